@@ -1,0 +1,191 @@
+//! Angles and trigonometry.
+
+use core::fmt;
+use core::ops::{Add, AddAssign, Mul, MulAssign, Neg, Sub, SubAssign};
+
+use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::fx::operator;
+use super::{Fx, Vec2, round};
+
+/// An anticlockwise angle, held as a 32-bit fraction of a turn so that it wraps exactly.
+///
+/// Sine, cosine and arctangent are within 1e-8, and exact at quarter turns. Text formats read and write degrees.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Angle(u32);
+
+/// 2π x 2^60.
+const TAU_Q60: i64 = 0x6487_ED51_10B4_611A;
+/// 2^64 / 2π.
+const TURNS_PER_RADIAN_Q64: i64 = 0x28BE_60DB_9391_054A;
+const ONE_Q32: u64 = 1 << 32;
+
+impl Angle {
+    /// Along +x.
+    pub const ZERO: Self = Self(0);
+    /// A quarter turn: along +y.
+    pub const QUARTER: Self = Self(1 << 30);
+    /// Half a turn.
+    pub const HALF: Self = Self(1 << 31);
+
+    /// The angle of `bits / 2^32` turns.
+    pub const fn from_bits(bits: u32) -> Self {
+        Self(bits)
+    }
+
+    /// The fraction of a turn, times 2^32.
+    pub const fn to_bits(self) -> u32 {
+        self.0
+    }
+
+    /// The signed bits: half a turn is `i32::MIN`.
+    pub(crate) const fn signed(self) -> i64 {
+        self.0 as i32 as i64
+    }
+
+    /// An angle given in turns.
+    pub const fn from_turns(turns: Fx) -> Self {
+        Self(turns.to_bits() as u32)
+    }
+
+    /// `numerator / denominator` of a turn.
+    pub const fn from_ratio(numerator: i32, denominator: i32) -> Self {
+        Self::from_turns(Fx::from_ratio(numerator, denominator))
+    }
+
+    /// An angle given in degrees.
+    pub const fn from_degrees(degrees: Fx) -> Self {
+        Self(round::div_wide(degrees.to_bits() as i128, 360) as u32)
+    }
+
+    /// An angle given in radians.
+    pub const fn from_radians(radians: Fx) -> Self {
+        Self(round::mul_shift(radians.to_bits(), TURNS_PER_RADIAN_Q64, 64) as u32)
+    }
+
+    /// In turns, from -0.5 up to 0.5.
+    pub const fn to_turns(self) -> Fx {
+        Fx::raw(self.signed())
+    }
+
+    /// In degrees, from -180 up to 180.
+    pub const fn to_degrees(self) -> Fx {
+        Fx::raw(self.signed() * 360)
+    }
+
+    /// In radians, from -π up to π.
+    pub const fn to_radians(self) -> Fx {
+        Fx::raw(round::mul_shift(self.signed(), TAU_Q60, 60))
+    }
+
+    /// The sine.
+    pub fn sin(self) -> Fx {
+        self.direction().y
+    }
+
+    /// The cosine.
+    pub fn cos(self) -> Fx {
+        self.direction().x
+    }
+
+    /// The unit vector `(cos, sin)`.
+    #[inline]
+    pub fn direction(self) -> Vec2 {
+        // Folding into the first octant makes every mirror image exact.
+        let upper = self.signed().abs();
+        let first = upper.min(i64::from(Self::HALF.0) - upper);
+        let rest = i64::from(Self::QUARTER.0) - first;
+        let (cos, sin) = octant_cos_sin(first.min(rest) as u64);
+        let (x, y) = if first <= rest { (cos, sin) } else { (sin, cos) };
+        Vec2::raw(if first == upper { x } else { -x }, if self.signed() < 0 { -y } else { y })
+    }
+
+    /// The direction of the vector `(x, y)`. That of the zero vector is zero.
+    pub fn atan2(y: Fx, x: Fx) -> Self {
+        let (rise, run) = (i128::from(y.abs().to_bits()), i128::from(x.abs().to_bits()));
+        let first = if rise <= run { octant_atan(rise, run) } else { Self::QUARTER - octant_atan(run, rise) };
+        let upper = if x < Fx::ZERO { Self::HALF - first } else { first };
+        if y < Fx::ZERO { -upper } else { upper }
+    }
+
+    /// The angle that is the fraction `t` of the shorter way to `other`.
+    pub fn lerp(self, other: Self, t: Fx) -> Self {
+        self + (other - self) * t
+    }
+}
+
+/// Taylor series, in Q32, for up to an eighth of a turn. The first terms left out are below 2e-10.
+#[inline]
+fn octant_cos_sin(turns: u64) -> (i64, i64) {
+    let mul = |a: u64, b: u64| (a * b + ONE_Q32 / 2) >> 32;
+    let x = (turns * (TAU_Q60 >> 28) as u64 + ONE_Q32 / 2) >> 32;
+    let square = mul(x, x);
+    let series = |factorials: [u64; 5]| {
+        ONE_Q32 - factorials.iter().fold(0, |tail, factorial| mul(square, (ONE_Q32 + factorial / 2) / factorial - tail))
+    };
+    let cos = series([3_628_800, 40_320, 720, 24, 2]);
+    let sin = mul(x, series([39_916_800, 362_880, 5_040, 120, 6]));
+    (cos as i64, sin as i64)
+}
+
+/// The arctangent of `rise / run`, for `0 <= rise <= run`.
+fn octant_atan(rise: i128, run: i128) -> Angle {
+    const BITS: u32 = 60;
+    if rise == 0 {
+        return Angle::ZERO;
+    }
+    // atan(t) = 1/8 turn + atan((t - 1) / (t + 1)) keeps the series' argument within 0.43.
+    let (base, rise, run) =
+        if rise * 5 > run * 2 { (Angle(1 << 29), rise - run, rise + run) } else { (Angle::ZERO, rise, run) };
+    let t = round::div_wide(rise << BITS, run) as i64;
+    let square = round::mul_shift(t, t, BITS);
+    let series =
+        (0..13).rev().fold(0, |tail, term| (1 << BITS) / (2 * term + 1) - round::mul_shift(square, tail, BITS));
+    let radians = round::mul_shift(t, series, BITS);
+    base + Angle(round::mul_shift(radians, TURNS_PER_RADIAN_Q64, BITS + 32) as u32)
+}
+
+operator!(Angle, Angle, Add add, AddAssign add_assign, |a, b| Angle(a.0.wrapping_add(b.0)));
+operator!(Angle, Angle, Sub sub, SubAssign sub_assign, |a, b| Angle(a.0.wrapping_sub(b.0)));
+operator!(Angle, i32, Mul mul, MulAssign mul_assign, |a, b| Angle(a.0.wrapping_mul(b as u32)));
+operator!(Angle, Fx, Mul mul, MulAssign mul_assign, |a, b| Angle::from_turns(a.to_turns() * b));
+
+impl Neg for Angle {
+    type Output = Self;
+    fn neg(self) -> Self {
+        Self(self.0.wrapping_neg())
+    }
+}
+
+impl fmt::Debug for Angle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}°", self.to_degrees())
+    }
+}
+
+impl Serialize for Angle {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if serializer.is_human_readable() {
+            self.to_degrees().serialize(serializer)
+        } else {
+            Bits(self.0 as i32).serialize(serializer)
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Angle {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if deserializer.is_human_readable() {
+            Fx::deserialize(deserializer).map(Self::from_degrees)
+        } else {
+            Bits::deserialize(deserializer).map(|bits| Self(bits.0 as u32))
+        }
+    }
+}
+
+/// Signed, so that small angles either way are short as varints.
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Angle")]
+struct Bits(i32);

@@ -1,0 +1,289 @@
+//! The public scalar.
+
+use core::fmt;
+use core::iter::Sum;
+use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
+use core::str::FromStr;
+
+use bytemuck::{Pod, Zeroable};
+use fixed::types::I32F32;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use super::round;
+
+/// A number with 32 whole and 32 fraction bits: about ±2.1 billion, in steps of 2.3e-10.
+///
+/// No operation panics or wraps. Results saturate at [`Fx::MIN`] and [`Fx::MAX`], and round to nearest with ties away
+/// from zero, so `(-a) * b == -(a * b)`. Dividing by zero saturates, except that `0 / 0` is zero.
+///
+/// Text formats read and write it as a decimal, binary formats as its bits.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Fx(I32F32);
+
+/// An [`Fx`] constant, parsed at compile time: `fx!(9.81)`.
+#[macro_export]
+macro_rules! fx {
+    ($value:literal) => {
+        const { $crate::Fx::from_literal(::core::stringify!($value)) }
+    };
+}
+
+impl Fx {
+    /// The number of fraction bits.
+    pub const FRACTION_BITS: u32 = 32;
+    /// 0.
+    pub const ZERO: Self = Self::from_bits(0);
+    /// The smallest positive value.
+    pub const EPSILON: Self = Self::from_bits(1);
+    /// 0.5.
+    pub const HALF: Self = fx!(0.5);
+    /// 1.
+    pub const ONE: Self = Self::from_int(1);
+    /// π.
+    pub const PI: Self = Self(I32F32::PI);
+    /// The largest value.
+    pub const MAX: Self = Self::from_bits(i64::MAX);
+    /// The smallest value, which is exactly `-Fx::MAX`.
+    pub const MIN: Self = Self::from_bits(-i64::MAX);
+
+    /// The value `bits / 2^32`.
+    #[inline]
+    pub const fn from_bits(bits: i64) -> Self {
+        Self::raw(if bits == i64::MIN { -i64::MAX } else { bits })
+    }
+
+    /// As `from_bits`, for bits known not to be `i64::MIN`.
+    #[inline(always)]
+    pub(crate) const fn raw(bits: i64) -> Self {
+        Self(I32F32::from_bits(bits))
+    }
+
+    /// The value times 2^32.
+    #[inline(always)]
+    pub const fn to_bits(self) -> i64 {
+        self.0.to_bits()
+    }
+
+    #[inline]
+    pub(crate) const fn saturate(bits: i128) -> Self {
+        if bits > i64::MAX as i128 {
+            Self::MAX
+        } else if bits < -i64::MAX as i128 {
+            Self::MIN
+        } else {
+            Self::raw(bits as i64)
+        }
+    }
+
+    /// A whole number.
+    #[inline]
+    pub const fn from_int(value: i32) -> Self {
+        Self::from_bits((value as i64) << Self::FRACTION_BITS)
+    }
+
+    /// `numerator / denominator`.
+    pub const fn from_ratio(numerator: i32, denominator: i32) -> Self {
+        Self::quotient((numerator as i128) << Self::FRACTION_BITS, denominator as i64)
+    }
+
+    #[doc(hidden)]
+    pub const fn from_literal(text: &str) -> Self {
+        Self::from_bits(I32F32::lit(text).to_bits())
+    }
+
+    const fn quotient(numerator: i128, denominator: i64) -> Self {
+        if denominator == 0 {
+            return Self::raw(numerator.signum() as i64 * i64::MAX);
+        }
+        Self::saturate(round::div_wide(numerator * denominator.signum() as i128, denominator.unsigned_abs() as i128))
+    }
+
+    /// The largest whole number that is not above the value.
+    pub const fn floor_to_int(self) -> i32 {
+        (self.to_bits() >> Self::FRACTION_BITS) as i32
+    }
+
+    /// The nearest whole number within `±i32::MAX`, ties away from zero.
+    pub fn round_to_int(self) -> i32 {
+        let limit = i128::from(i32::MAX);
+        round::shift_wide(self.to_bits().into(), Self::FRACTION_BITS).clamp(-limit, limit) as i32
+    }
+
+    /// The magnitude.
+    #[inline]
+    pub const fn abs(self) -> Self {
+        Self::raw(self.to_bits().saturating_abs())
+    }
+
+    /// -1, 0 or 1.
+    pub const fn signum(self) -> Self {
+        Self::from_int(self.to_bits().signum() as i32)
+    }
+
+    /// The value, held within `low..=high`. If the bounds cross, `high`.
+    #[inline]
+    pub fn clamp(self, low: Self, high: Self) -> Self {
+        self.max(low).min(high)
+    }
+
+    /// The square root, rounded down. The root of a negative value is zero.
+    pub const fn sqrt(self) -> Self {
+        if self.to_bits() <= 0 {
+            return Self::ZERO;
+        }
+        Self::raw(((self.to_bits() as u128) << Self::FRACTION_BITS).isqrt() as i64)
+    }
+
+    /// The value that is the fraction `t` of the way to `other`.
+    pub fn lerp(self, other: Self, t: Self) -> Self {
+        self + (other - self) * t
+    }
+}
+
+impl From<i32> for Fx {
+    fn from(value: i32) -> Self {
+        Self::from_int(value)
+    }
+}
+
+impl Neg for Fx {
+    type Output = Self;
+    #[inline]
+    fn neg(self) -> Self {
+        Self::raw(self.to_bits().saturating_neg())
+    }
+}
+
+/// Implements an operator and its assigning form.
+macro_rules! operator {
+    ($lhs:ty, $rhs:ty, $trait:ident $method:ident, $assign_trait:ident $assign:ident, |$a:ident, $b:ident| $body:expr) => {
+        impl $trait<$rhs> for $lhs {
+            type Output = Self;
+            #[inline]
+            fn $method(self, $b: $rhs) -> Self {
+                let $a = self;
+                $body
+            }
+        }
+        impl $assign_trait<$rhs> for $lhs {
+            #[inline]
+            fn $assign(&mut self, other: $rhs) {
+                *self = $trait::$method(*self, other);
+            }
+        }
+    };
+}
+pub(super) use operator;
+
+operator!(Fx, Fx, Add add, AddAssign add_assign, |a, b| Fx::from_bits(a.to_bits().saturating_add(b.to_bits())));
+operator!(Fx, Fx, Sub sub, SubAssign sub_assign, |a, b| Fx::from_bits(a.to_bits().saturating_sub(b.to_bits())));
+operator!(Fx, i32, Mul mul, MulAssign mul_assign, |a, b| Fx::from_bits(a.to_bits().saturating_mul(b.into())));
+operator!(Fx, i32, Div div, DivAssign div_assign, |a, b| Fx::quotient(a.to_bits().into(), b.into()));
+operator!(Fx, Fx, Mul mul, MulAssign mul_assign, |a, b| {
+    Fx::saturate(round::shift_wide(i128::from(a.to_bits()) * i128::from(b.to_bits()), Fx::FRACTION_BITS))
+});
+operator!(Fx, Fx, Div div, DivAssign div_assign, |a, b| {
+    Fx::quotient(i128::from(a.to_bits()) << Fx::FRACTION_BITS, b.to_bits())
+});
+
+impl Sum for Fx {
+    fn sum<I: Iterator<Item = Self>>(values: I) -> Self {
+        values.fold(Self::ZERO, Add::add)
+    }
+}
+
+/// Without a precision, prints the shortest decimal that parses back to the same bits.
+impl fmt::Display for Fx {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.0, f)
+    }
+}
+
+impl fmt::Debug for Fx {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// Text that is not a decimal number within the range of [`Fx`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("not a decimal number within ±2147483647: {0}")]
+pub struct ParseFxError(fixed::ParseFixedError);
+
+impl FromStr for Fx {
+    type Err = ParseFxError;
+    fn from_str(text: &str) -> Result<Self, ParseFxError> {
+        text.trim().parse::<I32F32>().map(|value| Self::from_bits(value.to_bits())).map_err(ParseFxError)
+    }
+}
+
+/// Writes a decimal as a string, because a text format's own numbers are floats and would lose bits.
+impl Serialize for Fx {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if serializer.is_human_readable() {
+            serializer.collect_str(self)
+        } else {
+            serializer.serialize_newtype_struct("Fx", &self.to_bits())
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Fx {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if deserializer.is_human_readable() {
+            deserializer.deserialize_any(Decimal)
+        } else {
+            deserializer.deserialize_newtype_struct("Fx", Bits)
+        }
+    }
+}
+
+struct Bits;
+
+impl<'de> de::Visitor<'de> for Bits {
+    type Value = Fx;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the bits of a fixed-point number")
+    }
+
+    fn visit_newtype_struct<D: Deserializer<'de>>(self, deserializer: D) -> Result<Fx, D::Error> {
+        i64::deserialize(deserializer).map(Fx::from_bits)
+    }
+}
+
+struct Decimal;
+
+impl Decimal {
+    fn convert<E: de::Error>(value: impl fixed::traits::ToFixed + fmt::Display + Copy) -> Result<Fx, E> {
+        I32F32::checked_from_num(value)
+            .map(|value| Fx::from_bits(value.to_bits()))
+            .ok_or_else(|| E::custom(format_args!("{value} is not a number within ±2147483647")))
+    }
+}
+
+impl de::Visitor<'_> for Decimal {
+    type Value = Fx;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a decimal number")
+    }
+
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Fx, E> {
+        Self::convert(value)
+    }
+
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Fx, E> {
+        Self::convert(value)
+    }
+
+    #[expect(clippy::disallowed_types, reason = "text parsers hand over decimals as correctly rounded floats")]
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Fx, E> {
+        Self::convert(value)
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Fx, E> {
+        text.parse().map_err(E::custom)
+    }
+}

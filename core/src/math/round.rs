@@ -1,0 +1,43 @@
+//! Integer scaling that rounds to nearest, ties away from zero, so that mirrored values stay mirrored.
+
+/// `value / 2^bits`, for `bits` in `1..63` and `|value| < 2^63 - 2^bits`.
+#[inline(always)]
+pub(crate) const fn shift(value: i64, bits: u32) -> i64 {
+    (value + (1 << (bits - 1)) + (value >> 63)) >> bits
+}
+
+/// `value / 2^bits`, for `bits` in `1..127` and `|value| < 2^127 - 2^bits`.
+#[inline(always)]
+pub(crate) const fn shift_wide(value: i128, bits: u32) -> i128 {
+    (value + (1 << (bits - 1)) + (value >> 127)) >> bits
+}
+
+/// `value * 2^exponent`, where the exponent may have either sign and the result fits.
+#[inline(always)]
+pub(crate) const fn scale(value: i64, exponent: i32) -> i64 {
+    if exponent >= 0 { value << exponent } else { shift(value, exponent.unsigned_abs()) }
+}
+
+/// `a * b / 2^bits`, where the result fits.
+#[inline(always)]
+pub(crate) const fn mul_shift(a: i64, b: i64, bits: u32) -> i64 {
+    shift_wide(a as i128 * b as i128, bits) as i64
+}
+
+/// `numerator / denominator`, for a positive denominator.
+#[inline(always)]
+pub(crate) const fn div(numerator: i64, denominator: i64) -> i64 {
+    (numerator + numerator.signum() * (denominator / 2)) / denominator
+}
+
+/// `numerator / denominator`, for a positive denominator.
+#[inline]
+pub(crate) const fn div_wide(numerator: i128, denominator: i128) -> i128 {
+    (numerator + numerator.signum() * (denominator / 2)) / denominator
+}
+
+/// The number of bits in `value`'s magnitude.
+#[inline(always)]
+pub(crate) const fn bit_length(value: i64) -> i32 {
+    (i64::BITS - value.unsigned_abs().leading_zeros()) as i32
+}

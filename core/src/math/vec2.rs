@@ -1,0 +1,177 @@
+//! The 2D vector.
+
+use core::fmt;
+use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
+
+use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
+
+use super::fx::operator;
+use super::{Angle, Fx, round};
+
+/// A point or vector. Its operations saturate and round like those of [`Fx`], each rounding once.
+///
+/// Text formats also read it as `[x, y]`.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Pod, Zeroable, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[repr(C)]
+pub struct Vec2 {
+    /// To the right.
+    pub x: Fx,
+    /// Upward.
+    pub y: Fx,
+}
+
+/// A [`Vec2`] constant, parsed at compile time: `vec2!(0, -9.81)`.
+#[macro_export]
+macro_rules! vec2 {
+    ($x:literal, $y:literal) => {
+        $crate::Vec2::new($crate::fx!($x), $crate::fx!($y))
+    };
+}
+
+impl Vec2 {
+    /// `(0, 0)`.
+    pub const ZERO: Self = vec2!(0, 0);
+    /// `(1, 0)`.
+    pub const X: Self = vec2!(1, 0);
+    /// `(0, 1)`.
+    pub const Y: Self = vec2!(0, 1);
+
+    /// The vector `(x, y)`.
+    #[inline(always)]
+    pub const fn new(x: Fx, y: Fx) -> Self {
+        Self { x, y }
+    }
+
+    #[inline(always)]
+    pub(crate) const fn raw(x: i64, y: i64) -> Self {
+        Self::new(Fx::raw(x), Fx::raw(y))
+    }
+
+    #[inline(always)]
+    pub(crate) const fn bits(self) -> (i64, i64) {
+        (self.x.to_bits(), self.y.to_bits())
+    }
+
+    /// The sum without saturation, for values within the world's limits.
+    #[inline(always)]
+    pub(crate) const fn plus(self, other: Self) -> Self {
+        Self::raw(self.x.to_bits() + other.x.to_bits(), self.y.to_bits() + other.y.to_bits())
+    }
+
+    /// The difference without saturation, for values within the world's limits.
+    #[inline(always)]
+    pub(crate) const fn minus(self, other: Self) -> Self {
+        Self::raw(self.x.to_bits() - other.x.to_bits(), self.y.to_bits() - other.y.to_bits())
+    }
+
+    /// The exact dot product, with 64 fraction bits.
+    #[inline]
+    pub(crate) fn dot_wide(self, other: Self) -> i128 {
+        let product = |a: Fx, b: Fx| i128::from(a.to_bits()) * i128::from(b.to_bits());
+        product(self.x, other.x).saturating_add(product(self.y, other.y))
+    }
+
+    /// The dot product.
+    #[inline]
+    pub fn dot(self, other: Self) -> Fx {
+        Fx::saturate(round::shift_wide(self.dot_wide(other).min(1 << 126), Fx::FRACTION_BITS))
+    }
+
+    /// The cross product: positive when `other` lies anticlockwise of `self`.
+    #[inline]
+    pub fn cross(self, other: Self) -> Fx {
+        self.perp().dot(other)
+    }
+
+    /// Turned a quarter turn anticlockwise.
+    #[inline]
+    pub fn perp(self) -> Self {
+        Self::new(-self.y, self.x)
+    }
+
+    /// The squared length, which saturates for lengths past 46,340.
+    pub fn length_squared(self) -> Fx {
+        self.dot(self)
+    }
+
+    /// The length, rounded down.
+    pub fn length(self) -> Fx {
+        Fx::saturate(self.dot_wide(self).isqrt())
+    }
+
+    /// The distance to `other`.
+    pub fn distance(self, other: Self) -> Fx {
+        (other - self).length()
+    }
+
+    /// The unit vector in this direction. The zero vector stays zero.
+    pub fn normalize(self) -> Self {
+        if self == Self::ZERO {
+            return self;
+        }
+        // Scaled up first, so that a tiny vector's length is not rounded coarsely.
+        let (x, y) = self.bits();
+        let up = (62 - round::bit_length(x).max(round::bit_length(y))).max(0);
+        let large = Self::raw(x << up, y << up);
+        let length = large.dot_wide(large).isqrt();
+        let part = |value: Fx| round::div_wide(i128::from(value.to_bits()) << Fx::FRACTION_BITS, length) as i64;
+        Self::raw(part(large.x), part(large.y))
+    }
+
+    /// Shortened, if need be, to at most `limit`.
+    pub fn clamp_length(self, limit: Fx) -> Self {
+        let limit = i128::from(limit.to_bits().max(0));
+        let square = self.dot_wide(self);
+        if square <= limit * limit {
+            return self;
+        }
+        // The length rounds up and the parts toward zero, so the result never exceeds the limit.
+        let length = (square - 1).isqrt() + 1;
+        let part = |value: Fx| (i128::from(value.to_bits()) * limit / length) as i64;
+        Self::raw(part(self.x), part(self.y))
+    }
+
+    /// Turned anticlockwise by `angle`.
+    pub fn rotate(self, angle: Angle) -> Self {
+        let Self { x: cos, y: sin } = angle.direction();
+        Self::new(self.dot(Self::new(cos, -sin)), self.dot(Self::new(sin, cos)))
+    }
+
+    /// The direction. That of the zero vector is zero.
+    pub fn angle(self) -> Angle {
+        Angle::atan2(self.y, self.x)
+    }
+
+    /// The anticlockwise angle from this direction to `other`'s.
+    pub fn angle_to(self, other: Self) -> Angle {
+        other.angle() - self.angle()
+    }
+
+    /// The point that is the fraction `t` of the way to `other`.
+    pub fn lerp(self, other: Self, t: Fx) -> Self {
+        self + (other - self) * t
+    }
+}
+
+operator!(Vec2, Vec2, Add add, AddAssign add_assign, |a, b| Vec2::new(a.x + b.x, a.y + b.y));
+operator!(Vec2, Vec2, Sub sub, SubAssign sub_assign, |a, b| Vec2::new(a.x - b.x, a.y - b.y));
+operator!(Vec2, Fx, Mul mul, MulAssign mul_assign, |a, b| Vec2::new(a.x * b, a.y * b));
+operator!(Vec2, Fx, Div div, DivAssign div_assign, |a, b| Vec2::new(a.x / b, a.y / b));
+operator!(Vec2, i32, Mul mul, MulAssign mul_assign, |a, b| Vec2::new(a.x * b, a.y * b));
+operator!(Vec2, i32, Div div, DivAssign div_assign, |a, b| Vec2::new(a.x / b, a.y / b));
+
+impl Neg for Vec2 {
+    type Output = Self;
+    #[inline]
+    fn neg(self) -> Self {
+        Self::new(-self.x, -self.y)
+    }
+}
+
+impl fmt::Debug for Vec2 {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "({}, {})", self.x, self.y)
+    }
+}

@@ -1,0 +1,74 @@
+//! The frame around all portable bytes: magic, format version, simulation revision, body, CRC-32.
+
+use postcard::ser_flavors::Size;
+use serde::Serialize;
+
+use crate::{Error, SIMULATION_REVISION};
+
+const HEADER_BYTES: usize = 10;
+const CRC_BYTES: usize = 4;
+static CRC: crc::Crc<u32, crc::Table<16>> = crc::Crc::<u32, crc::Table<16>>::new(&crc::CRC_32_ISO_HDLC);
+const UNWRITABLE: Error = Error::Invalid("the state cannot be serialised: postcard needs every length up front");
+
+/// What kind of bytes these are, and the latest version of their layout.
+#[derive(Clone, Copy)]
+pub(crate) struct Format {
+    pub(crate) magic: [u8; 4],
+    pub(crate) version: u16,
+}
+
+/// Bytes whose frame is sound.
+pub(crate) struct Opened<'a> {
+    /// The simulation revision that wrote them.
+    pub(crate) revision: u32,
+    pub(crate) body: &'a [u8],
+}
+
+/// The length that [`seal`] writes.
+pub(crate) fn sealed_len(body: &impl Serialize) -> Result<usize, Error> {
+    let len: usize = postcard::serialize_with_flavor(body, Size::default()).map_err(|_| UNWRITABLE)?;
+    Ok(HEADER_BYTES + len + CRC_BYTES)
+}
+
+/// Writes `body` as postcard inside a frame, and returns the length.
+pub(crate) fn seal(format: Format, body: &impl Serialize, out: &mut [u8]) -> Result<usize, Error> {
+    let available = out.len();
+    let written = out
+        .get_mut(HEADER_BYTES..available.saturating_sub(CRC_BYTES))
+        .and_then(|room| postcard::to_slice(body, room).ok());
+    let Some(end) = written.map(|body| HEADER_BYTES + body.len()) else {
+        return Err(Error::TooSmall { what: "the buffer for portable bytes", needed: sealed_len(body)?, available });
+    };
+    out[..4].copy_from_slice(&format.magic);
+    out[4..6].copy_from_slice(&format.version.to_le_bytes());
+    out[6..HEADER_BYTES].copy_from_slice(&SIMULATION_REVISION.to_le_bytes());
+    let crc = CRC.checksum(&out[..end]);
+    out[end..end + CRC_BYTES].copy_from_slice(&crc.to_le_bytes());
+    Ok(end + CRC_BYTES)
+}
+
+/// As [`seal`], into a new vector.
+#[cfg(feature = "alloc")]
+pub(crate) fn seal_to_vec(format: Format, body: &impl Serialize) -> Result<alloc::vec::Vec<u8>, Error> {
+    let mut out = alloc::vec![0; sealed_len(body)?];
+    seal(format, body, &mut out)?;
+    Ok(out)
+}
+
+/// Checks the frame and returns what is inside.
+pub(crate) fn open(format: Format, bytes: &[u8]) -> Result<Opened<'_>, Error> {
+    const SHORT: Error = Error::Damaged("they are too short to hold a header");
+    let (covered, crc) = bytes.split_last_chunk::<CRC_BYTES>().ok_or(SHORT)?;
+    let (&[m0, m1, m2, m3, v0, v1, r0, r1, r2, r3], body) = covered.split_first_chunk::<HEADER_BYTES>().ok_or(SHORT)?;
+    if [m0, m1, m2, m3] != format.magic {
+        return Err(Error::Damaged("they do not start like what this call reads"));
+    }
+    if CRC.checksum(covered) != u32::from_le_bytes(*crc) {
+        return Err(Error::Damaged("the CRC does not match, so they were cut short or altered"));
+    }
+    match u16::from_le_bytes([v0, v1]) {
+        0 => Err(Error::Damaged("the format version is zero")),
+        found if found > format.version => Err(Error::NewerFormat { found, supported: format.version }),
+        _ => Ok(Opened { revision: u32::from_le_bytes([r0, r1, r2, r3]), body }),
+    }
+}

@@ -1,0 +1,3 @@
+//! Saving, restoring, hashing and serialising a world.
+
+pub(crate) mod envelope;

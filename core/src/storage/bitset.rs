@@ -1,0 +1,65 @@
+//! A set of indices that can be walked in order without visiting the empty stretches.
+
+use super::{Buf, Memory};
+use crate::Error;
+
+const WORD: usize = u64::BITS as usize;
+
+pub(crate) struct BitSet<'s> {
+    words: Buf<'s, u64>,
+    /// One bit for each word that is not zero.
+    summary: Buf<'s, u64>,
+}
+
+impl<'s> BitSet<'s> {
+    pub(crate) fn new(memory: &mut Memory<'s>, capacity: u32) -> Result<Self, Error> {
+        let words = (capacity as usize).div_ceil(WORD);
+        Ok(Self { words: memory.take(words)?, summary: memory.take(words.div_ceil(WORD))? })
+    }
+
+    #[inline]
+    pub(crate) fn contains(&self, index: u32) -> bool {
+        self.words[index as usize / WORD] >> (index as usize % WORD) & 1 == 1
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, index: u32, member: bool) {
+        let assign = |word: &mut u64, bit: usize, on: bool| *word = *word & !(1 << bit) | u64::from(on) << bit;
+        let word = index as usize / WORD;
+        assign(&mut self.words[word], index as usize % WORD, member);
+        assign(&mut self.summary[word / WORD], word % WORD, self.words[word] != 0);
+    }
+
+    /// Returns the first member at or after `*cursor`, and moves the cursor past it. The set may change between calls.
+    #[inline]
+    pub(crate) fn next(&self, cursor: &mut u32) -> Option<u32> {
+        let from = *cursor as usize;
+        let rest = self.words.get(from / WORD)? >> (from % WORD);
+        let found =
+            if rest != 0 { from + rest.trailing_zeros() as usize } else { self.first_from_word(from / WORD + 1)? };
+        *cursor = found as u32 + 1;
+        Some(found as u32)
+    }
+
+    fn first_from_word(&self, from: usize) -> Option<usize> {
+        (from / WORD..self.summary.len()).find_map(|group| {
+            let skip = from.saturating_sub(group * WORD);
+            let rest = self.summary[group] >> skip;
+            let word = group * WORD + skip + rest.trailing_zeros() as usize;
+            (rest != 0).then(|| word * WORD + self.words[word].trailing_zeros() as usize)
+        })
+    }
+
+    /// Removes and returns the first member at or after `*cursor`.
+    #[inline]
+    pub(crate) fn take_next(&mut self, cursor: &mut u32) -> Option<u32> {
+        let index = self.next(cursor)?;
+        self.set(index, false);
+        Some(index)
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = u32> {
+        let mut cursor = 0;
+        core::iter::from_fn(move || self.next(&mut cursor))
+    }
+}

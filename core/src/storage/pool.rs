@@ -1,0 +1,197 @@
+//! Slots with generations, handed out in a deterministic order.
+
+use core::ops::{Index, IndexMut};
+
+use super::{Memory, Record, Stamps, Table, hash_records, record};
+use crate::Error;
+
+/// The index of nothing.
+pub(crate) const NONE: u32 = u32::MAX;
+
+record! {
+    struct Slot {
+        /// Odd while the slot is alive. It rises on each insertion and each removal.
+        generation: u32,
+        /// For a dead slot, the next on the free list.
+        next_free: u32,
+    }
+}
+
+record! {
+    struct Counts {
+        /// Slots that have ever been used.
+        used: u32,
+        alive: u32,
+        /// The most recently freed slot, which is the next to be reused.
+        first_free: u32,
+    }
+}
+
+/// Records that come and go. A dead slot's record is all zeros.
+pub(crate) struct Pool<'s, T> {
+    items: Table<'s, T>,
+    slots: Table<'s, Slot>,
+    counts: Counts,
+    capacity: u32,
+    what: &'static str,
+}
+
+impl<'s, T: Record> Pool<'s, T> {
+    const EMPTY: Counts = Counts { used: 0, alive: 0, first_free: NONE };
+
+    /// A pool of `what`, a plural for messages.
+    pub(crate) fn new(memory: &mut Memory<'s>, capacity: u32, what: &'static str) -> Result<Self, Error> {
+        let (items, slots) = (Table::new(memory, capacity)?, Table::new(memory, capacity)?);
+        Ok(Self { items, slots, counts: Self::EMPTY, capacity, what })
+    }
+
+    #[inline(always)]
+    pub(crate) fn as_slice(&self) -> &[T] {
+        self.items.as_slice()
+    }
+
+    pub(crate) fn len(&self) -> u32 {
+        self.counts.alive
+    }
+
+    pub(crate) fn used(&self) -> u32 {
+        self.counts.used
+    }
+
+    /// Refuses unless `count` more records fit.
+    pub(crate) fn reserve(&self, count: usize) -> Result<(), Error> {
+        if count > (self.capacity - self.counts.alive) as usize { Err(self.full()) } else { Ok(()) }
+    }
+
+    fn full(&self) -> Error {
+        Error::Full { what: self.what, capacity: self.capacity }
+    }
+
+    pub(crate) fn insert(&mut self, item: T) -> Result<u32, Error> {
+        self.reserve(1)?;
+        let index = if self.counts.first_free == NONE { self.counts.used } else { self.counts.first_free };
+        if index == self.counts.used {
+            self.counts.used += 1;
+        } else {
+            self.counts.first_free = self.slots[index].next_free;
+        }
+        self.slots[index] = Slot { generation: self.generation(index).wrapping_add(1), next_free: 0 };
+        self.items[index] = item;
+        self.counts.alive += 1;
+        Ok(index)
+    }
+
+    pub(crate) fn remove(&mut self, index: u32) {
+        self.slots[index] =
+            Slot { generation: self.generation(index).wrapping_add(1), next_free: self.counts.first_free };
+        self.items[index] = T::zeroed();
+        self.counts.first_free = index;
+        self.counts.alive -= 1;
+    }
+
+    #[inline]
+    pub(crate) fn generation(&self, index: u32) -> u32 {
+        self.slots[index].generation
+    }
+
+    #[inline]
+    pub(crate) fn is_alive(&self, index: u32) -> bool {
+        index < self.counts.used && self.generation(index) % 2 == 1
+    }
+
+    /// The index that an id names, unless the id is stale.
+    pub(crate) fn resolve(&self, what: &'static str, index: u32, generation: u32) -> Result<u32, Error> {
+        if self.is_alive(index) && self.generation(index) == generation {
+            Ok(index)
+        } else {
+            Err(Error::StaleId { what, index, generation })
+        }
+    }
+
+    /// The live slots, in order.
+    pub(crate) fn indices(&self) -> impl Iterator<Item = u32> + Clone {
+        (0..self.counts.used).filter(|&index| self.is_alive(index))
+    }
+
+    /// The dead slots, in the order in which they will be reused.
+    pub(crate) fn free_slots(&self) -> impl Iterator<Item = u32> + Clone {
+        let some = |index: u32| (index != NONE).then_some(index);
+        core::iter::successors(some(self.counts.first_free), move |&index| some(self.slots[index].next_free))
+    }
+
+    /// Empties the pool for loading `used` slots, each of which must then be placed or freed exactly once.
+    pub(crate) fn begin_load(&mut self, used: u32) -> Result<(), Error> {
+        if used > self.capacity {
+            return Err(self.full());
+        }
+        self.items.clear();
+        self.slots.clear();
+        self.counts = Counts { used, ..Self::EMPTY };
+        Ok(())
+    }
+
+    fn load_slot(&mut self, index: u32, slot: Slot, alive: bool) -> Result<(), Error> {
+        // A dead slot whose generation has wrapped to zero still differs from an unloaded one, unless it links to slot
+        // 0; `end_load` catches that by counting.
+        if index >= self.counts.used || self.slots[index] != (Slot { generation: 0, next_free: 0 }) {
+            return Err(Error::Damaged("a slot is out of range or listed twice"));
+        }
+        if (slot.generation % 2 == 1) != alive {
+            return Err(Error::Damaged("a slot's generation does not match its state"));
+        }
+        self.slots[index] = slot;
+        Ok(())
+    }
+
+    pub(crate) fn load_alive(&mut self, index: u32, generation: u32, item: T) -> Result<(), Error> {
+        self.load_slot(index, Slot { generation, next_free: 0 }, true)?;
+        self.items[index] = item;
+        self.counts.alive += 1;
+        Ok(())
+    }
+
+    /// Appends a slot to the free list, whose last slot so far is `previous`.
+    pub(crate) fn load_free(&mut self, index: u32, generation: u32, previous: u32) -> Result<(), Error> {
+        self.load_slot(index, Slot { generation, next_free: NONE }, false)?;
+        if previous == NONE {
+            self.counts.first_free = index;
+        } else {
+            self.slots[previous].next_free = index;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn end_load(&self) -> Result<(), Error> {
+        let dead = (self.counts.used - self.counts.alive) as usize;
+        let sound = self.free_slots().take(dead + 1).filter(|&index| !self.is_alive(index)).count() == dead
+            && self.free_slots().nth(dead).is_none();
+        if sound { Ok(()) } else { Err(Error::Damaged("a slot is neither alive nor free")) }
+    }
+
+    /// See [`Table::copy_from`].
+    #[inline]
+    pub(crate) fn copy_from(&mut self, source: &Pool<'_, T>, stamps: Stamps, watch: impl FnMut(u32, &T, &T)) -> usize {
+        self.counts = source.counts;
+        self.items.copy_from(&source.items, stamps, watch) + self.slots.copy_from(&source.slots, stamps, |_, _, _| {})
+    }
+
+    pub(crate) fn hash(&mut self) -> u64 {
+        hash_records(&[self.items.hash(), self.slots.hash(), hash_records(&[self.counts], 0)], 0)
+    }
+}
+
+impl<T> Index<u32> for Pool<'_, T> {
+    type Output = T;
+    #[inline(always)]
+    fn index(&self, index: u32) -> &T {
+        &self.items[index]
+    }
+}
+
+/// Counts as a write.
+impl<T: Record> IndexMut<u32> for Pool<'_, T> {
+    #[inline(always)]
+    fn index_mut(&mut self, index: u32) -> &mut T {
+        &mut self.items[index]
+    }
+}
