@@ -8,11 +8,14 @@ extern crate alloc;
 
 mod error;
 mod math;
+mod sim;
 mod snapshot;
 mod storage;
 
 pub use error::Error;
 pub use math::{Angle, Fx, ParseFxError, Rng, Vec2};
+pub use sim::*;
+pub use snapshot::diff::Difference;
 pub use storage::Memory;
 
 /// Rises whenever any simulated result changes. Peers must have the same one.

@@ -1,3 +1,4 @@
 //! Saving, restoring, hashing and serialising a world.
 
+pub(crate) mod diff;
 pub(crate) mod envelope;

@@ -1,0 +1,51 @@
+//! What simulations and timelines refuse.
+
+use core::ops::RangeInclusive;
+
+use crate::Error;
+
+/// Why a [`Simulation`](crate::Simulation) or a [`Timeline`](crate::Timeline) refused a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SimError {
+    /// The world, its storage or the game's [`start`](crate::Game::start) refused.
+    #[error(transparent)]
+    Core(#[from] Error),
+    /// A number was outside its limits.
+    #[error("{what} {value} is outside {min}..={max}")]
+    OutOfRange {
+        /// What the number stands for.
+        what: &'static str,
+        /// The number given.
+        value: usize,
+        /// The least that would do.
+        min: usize,
+        /// The most that would do.
+        max: usize,
+    },
+    /// One more unconfirmed frame would overwrite a state that a rollback may need.
+    #[error("all {window} frames of the rollback window are unconfirmed; confirm some before advancing")]
+    WindowFull {
+        /// The most frames that may be unconfirmed.
+        window: u32,
+    },
+    /// A game's state, setup or assets use a part of serde that the portable encoding lacks.
+    #[error("the game's {0} cannot be serialised; #[serde(flatten)] and sequences of unknown length are not supported")]
+    Unserialisable(&'static str),
+    /// The bytes are intact, but do not hold this game's state.
+    #[error("the bytes do not hold a state of the game \"{expected}\" as this build defines it")]
+    OtherGame {
+        /// The [`NAME`](crate::Game::NAME) of the game that tried to load them.
+        expected: &'static str,
+    },
+}
+
+impl SimError {
+    /// Refuses `value` with [`OutOfRange`](Self::OutOfRange) unless it lies in `range`.
+    pub fn check_range(what: &'static str, value: usize, range: RangeInclusive<usize>) -> Result<(), Self> {
+        if range.contains(&value) {
+            return Ok(());
+        }
+        Err(Self::OutOfRange { what, value, min: *range.start(), max: *range.end() })
+    }
+}

@@ -1,0 +1,286 @@
+//! A serialiser that flattens a value into named leaves, without allocating.
+//!
+//! Lengths, variants and the presence of an option are leaves too, ahead of their contents, so that two values of one
+//! type have the same paths up to their first difference.
+
+use core::fmt::{self, Display, Write};
+
+use serde::ser::{self, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::{Angle, Fx};
+
+/// Text that is cut to fit `N` bytes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Text<const N: usize>(heapless::String<N>);
+
+impl<const N: usize> Text<N> {
+    pub(super) fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// Appends what fits, and returns `hash` extended by all of it, so that cutting hides no difference.
+    fn append(&mut self, text: impl Display, hash: u64) -> u64 {
+        let mut writer = Appender { text: self, hash };
+        // Only a faulty `Display` can fail, and what it wrote is still worth comparing.
+        let _ = write!(writer, "{text}");
+        writer.hash
+    }
+}
+
+struct Appender<'a, const N: usize> {
+    text: &'a mut Text<N>,
+    hash: u64,
+}
+
+impl<const N: usize> Write for Appender<'_, N> {
+    fn write_str(&mut self, piece: &str) -> fmt::Result {
+        self.hash = xxh3_64_with_seed(piece.as_bytes(), self.hash);
+        let text = &mut self.text.0;
+        for next in piece.chars() {
+            let room = (N - '…'.len_utf8()).checked_sub(text.len());
+            let Some(room) = room else { break };
+            let _ = text.push(if next.len_utf8() <= room { next } else { '…' });
+        }
+        Ok(())
+    }
+}
+
+pub(super) struct Leaf<'a> {
+    pub(super) path: &'a Text<160>,
+    pub(super) path_hash: u64,
+    pub(super) value: &'a Text<48>,
+    pub(super) value_hash: u64,
+}
+
+pub(super) fn for_each_leaf(value: &impl Serialize, visit: &mut dyn FnMut(Leaf)) {
+    let mut walk = Walk { path: Text::default(), path_hash: 0, newtype: "", visit };
+    if value.serialize(&mut walk).is_err() {
+        let _ = walk.leaf("(cannot be serialised)");
+    }
+}
+
+struct Walk<'v> {
+    path: Text<160>,
+    path_hash: u64,
+    /// The newtype being visited, which tells the raw form of an `Fx` or an `Angle` from a plain integer.
+    newtype: &'static str,
+    visit: &'v mut dyn FnMut(Leaf),
+}
+
+impl<'v> Walk<'v> {
+    fn leaf(&mut self, shown: impl Display) -> fmt::Result {
+        let mut value = Text::default();
+        let value_hash = value.append(shown, 0);
+        (self.visit)(Leaf { path: &self.path, path_hash: self.path_hash, value: &value, value_hash });
+        Ok(())
+    }
+
+    fn child(&mut self, step: impl Display, value: &(impl Serialize + ?Sized)) -> fmt::Result {
+        let (len, hash) = (self.path.0.len(), self.path_hash);
+        self.path_hash = self.path.append(step, hash);
+        value.serialize(&mut *self)?;
+        self.path.0.truncate(len);
+        self.path_hash = hash;
+        Ok(())
+    }
+
+    /// Records a leaf at the current path, and keeps its contents from sharing that path's identity.
+    fn header(&mut self, shown: impl Display) -> fmt::Result {
+        self.leaf(shown)?;
+        self.path_hash = xxh3_64_with_seed(&[], self.path_hash);
+        Ok(())
+    }
+
+    fn items(&mut self) -> Result<Items<'_, 'v>, fmt::Error> {
+        Ok(Items { walk: self, index: 0 })
+    }
+
+    fn counted_items(&mut self, len: Option<usize>) -> Result<Items<'_, 'v>, fmt::Error> {
+        len.map_or(Ok(()), |len| self.child(".len", &len))?;
+        self.items()
+    }
+
+    fn variant_items(&mut self, variant: &str) -> Result<Items<'_, 'v>, fmt::Error> {
+        self.header(variant)?;
+        self.items()
+    }
+}
+
+macro_rules! leaves {
+    ($format:literal: $($method:ident($kind:ty))*) => {$(
+        fn $method(self, value: $kind) -> fmt::Result {
+            self.leaf(format_args!($format, value))
+        }
+    )*};
+}
+
+#[expect(clippy::disallowed_types, reason = "floats in a game's state are only printed")]
+impl<'w, 'v> ser::Serializer for &'w mut Walk<'v> {
+    type Ok = ();
+    type Error = fmt::Error;
+    type SerializeSeq = Items<'w, 'v>;
+    type SerializeTuple = Items<'w, 'v>;
+    type SerializeTupleStruct = Items<'w, 'v>;
+    type SerializeTupleVariant = Items<'w, 'v>;
+    type SerializeMap = Items<'w, 'v>;
+    type SerializeStruct = Items<'w, 'v>;
+    type SerializeStructVariant = Items<'w, 'v>;
+
+    leaves!("{:?}": serialize_bool(bool) serialize_char(char) serialize_str(&str) serialize_f32(f32) serialize_f64(f64));
+    leaves!("{}": serialize_i8(i8) serialize_i16(i16) serialize_i128(i128));
+    leaves!("{}": serialize_u8(u8) serialize_u16(u16) serialize_u32(u32) serialize_u64(u64) serialize_u128(u128));
+
+    // The fields compared must be those of the portable bytes.
+    fn is_human_readable(&self) -> bool {
+        false
+    }
+
+    fn serialize_i64(self, value: i64) -> fmt::Result {
+        if self.newtype == "Fx" { self.leaf(Fx::from_bits(value)) } else { self.leaf(value) }
+    }
+
+    fn serialize_i32(self, value: i32) -> fmt::Result {
+        let angle = Angle::from_bits(value as u32);
+        if self.newtype == "Angle" { self.leaf(format_args!("{angle:?}")) } else { self.leaf(value) }
+    }
+
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &'static str, value: &T) -> fmt::Result {
+        self.newtype = name;
+        let result = value.serialize(&mut *self);
+        self.newtype = "";
+        result
+    }
+
+    fn collect_str<T: Display + ?Sized>(self, value: &T) -> fmt::Result {
+        self.leaf(value)
+    }
+
+    fn serialize_bytes(self, bytes: &[u8]) -> fmt::Result {
+        self.collect_seq(bytes)
+    }
+
+    fn serialize_none(self) -> fmt::Result {
+        self.leaf("None")
+    }
+
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> fmt::Result {
+        self.header("Some")?;
+        value.serialize(self)
+    }
+
+    fn serialize_unit(self) -> fmt::Result {
+        Ok(())
+    }
+
+    fn serialize_unit_struct(self, _: &'static str) -> fmt::Result {
+        Ok(())
+    }
+
+    fn serialize_unit_variant(self, _: &'static str, _: u32, variant: &'static str) -> fmt::Result {
+        self.leaf(variant)
+    }
+
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        _: &'static str,
+        _: u32,
+        variant: &'static str,
+        value: &T,
+    ) -> fmt::Result {
+        self.header(variant)?;
+        value.serialize(self)
+    }
+
+    fn serialize_seq(self, len: Option<usize>) -> Result<Items<'w, 'v>, fmt::Error> {
+        self.counted_items(len)
+    }
+
+    fn serialize_map(self, len: Option<usize>) -> Result<Items<'w, 'v>, fmt::Error> {
+        self.counted_items(len)
+    }
+
+    fn serialize_tuple(self, _: usize) -> Result<Items<'w, 'v>, fmt::Error> {
+        self.items()
+    }
+
+    fn serialize_tuple_struct(self, _: &'static str, _: usize) -> Result<Items<'w, 'v>, fmt::Error> {
+        self.items()
+    }
+
+    fn serialize_struct(self, _: &'static str, _: usize) -> Result<Items<'w, 'v>, fmt::Error> {
+        self.items()
+    }
+
+    fn serialize_tuple_variant(
+        self,
+        _: &'static str,
+        _: u32,
+        variant: &'static str,
+        _: usize,
+    ) -> Result<Items<'w, 'v>, fmt::Error> {
+        self.variant_items(variant)
+    }
+
+    fn serialize_struct_variant(
+        self,
+        _: &'static str,
+        _: u32,
+        variant: &'static str,
+        _: usize,
+    ) -> Result<Items<'w, 'v>, fmt::Error> {
+        self.variant_items(variant)
+    }
+}
+
+struct Items<'w, 'v> {
+    walk: &'w mut Walk<'v>,
+    index: usize,
+}
+
+macro_rules! items {
+    ($($kind:ident::$method:ident($items:ident, $($name:ident: $name_type:ty)?) => $step:expr;)*) => {$(
+        impl ser::$kind for Items<'_, '_> {
+            type Ok = ();
+            type Error = fmt::Error;
+
+            fn $method<T: Serialize + ?Sized>(&mut self, $($name: $name_type,)? value: &T) -> fmt::Result {
+                let $items = self.index;
+                self.index += 1;
+                self.walk.child($step, value)
+            }
+
+            fn end(self) -> fmt::Result {
+                Ok(())
+            }
+        }
+    )*};
+}
+
+items! {
+    SerializeSeq::serialize_element(index,) => format_args!("[{index}]");
+    SerializeTuple::serialize_element(index,) => format_args!("[{index}]");
+    SerializeTupleStruct::serialize_field(index,) => format_args!(".{index}");
+    SerializeTupleVariant::serialize_field(index,) => format_args!(".{index}");
+    SerializeStruct::serialize_field(_index, name: &'static str) => format_args!(".{name}");
+    SerializeStructVariant::serialize_field(_index, name: &'static str) => format_args!(".{name}");
+}
+
+// Entries go by position, not by key: their order is part of the checksum, so a change of order must show.
+impl ser::SerializeMap for Items<'_, '_> {
+    type Ok = ();
+    type Error = fmt::Error;
+
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> fmt::Result {
+        self.walk.child(format_args!("[{}].key", self.index), key)
+    }
+
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> fmt::Result {
+        self.index += 1;
+        self.walk.child(format_args!("[{}].value", self.index - 1), value)
+    }
+
+    fn end(self) -> fmt::Result {
+        Ok(())
+    }
+}

@@ -1,0 +1,179 @@
+//! Maps the requests of a [`ggrs::P2PSession`] onto a [`Timeline`].
+//!
+//! [`Session`](crate::Session) uses this. Use it directly to bring your own GGRS session and socket:
+//!
+//! ```
+//! use tickback::{Simulate, Timeline};
+//! use tickback_net::adapter::{Adapter, Config, WireInput};
+//! use tickback_net::{NetError, ggrs};
+//!
+//! fn tick<'s, S: Simulate<'s>>(
+//!     ggrs: &mut ggrs::P2PSession<Config<S::Input, std::net::SocketAddr>>,
+//!     adapter: &Adapter,
+//!     timeline: &mut Timeline<'s, S>,
+//!     input: S::Input,
+//! ) -> Result<(), NetError> {
+//!     ggrs.add_local_input(0, WireInput::new(input))?;
+//!     adapter.advance(ggrs, timeline)?;
+//!     Ok(())
+//! }
+//! ```
+//!
+//! The timeline's window must be at least GGRS's prediction window plus [`WINDOW_MARGIN`]. Leave GGRS's sparse saving
+//! and desync detection off: the timeline saves every frame, and hashes one only when asked.
+
+use std::{fmt, hash::Hash, marker::PhantomData};
+
+use ggrs::{GgrsRequest, InputStatus, P2PSession};
+use serde::de::{Error as _, SeqAccess, Visitor};
+use serde::ser::SerializeTuple;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use smallvec::SmallVec;
+use tickback::{Input, InputRow, Simulate, Timeline};
+
+use crate::NetError;
+
+/// A frame is confirmed only after the requests that GGRS made on the strength of it, which play one frame more.
+pub const WINDOW_MARGIN: u32 = 1;
+
+/// The [`ggrs::Config`] for an input type `I` and an address type `A`.
+pub struct Config<I, A>(PhantomData<fn() -> (I, A)>);
+
+impl<I: Input, A: Clone + Eq + Hash + fmt::Debug + Send + Sync + 'static> ggrs::Config for Config<I, A> {
+    type Input = WireInput<I>;
+    type InputPredictor = Self;
+    type State = ();
+    type Address = A;
+}
+
+impl<I: Input, A> ggrs::InputPredictor<WireInput<I>> for Config<I, A> {
+    fn predict(previous: WireInput<I>) -> WireInput<I> {
+        WireInput::new(I::from_slice(&previous.bytes).predict())
+    }
+}
+
+/// An input as GGRS holds it. It always serialises to the same length, which GGRS needs to tell apart the players
+/// of one machine.
+#[derive(Clone, Copy)]
+pub struct WireInput<I> {
+    bytes: [u8; tickback::MAX_INPUT_BYTES],
+    input: PhantomData<fn() -> I>,
+}
+
+impl<I: Input> WireInput<I> {
+    /// Encodes an input.
+    pub fn new(input: I) -> Self {
+        Self { bytes: Input::from_slice(input.to_bytes().as_ref()), input: PhantomData }
+    }
+
+    fn len() -> usize {
+        I::Bytes::default().as_ref().len().min(tickback::MAX_INPUT_BYTES)
+    }
+}
+
+impl<I> Default for WireInput<I> {
+    fn default() -> Self {
+        Self { bytes: Default::default(), input: PhantomData }
+    }
+}
+
+impl<I> PartialEq for WireInput<I> {
+    fn eq(&self, other: &Self) -> bool {
+        self.bytes == other.bytes
+    }
+}
+
+impl<I: Input> Serialize for WireInput<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut tuple = serializer.serialize_tuple(Self::len())?;
+        self.bytes[..Self::len()].iter().try_for_each(|byte| tuple.serialize_element(byte))?;
+        tuple.end()
+    }
+}
+
+impl<'de, I: Input> Deserialize<'de> for WireInput<I> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_tuple(Self::len(), Fill(Self::default()))
+    }
+}
+
+struct Fill<I>(WireInput<I>);
+
+impl<'de, I: Input> Visitor<'de> for Fill<I> {
+    type Value = WireInput<I>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} bytes of input", WireInput::<I>::len())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut bytes: A) -> Result<Self::Value, A::Error> {
+        for index in 0..WireInput::<I>::len() {
+            self.0.bytes[index] = bytes.next_element()?.ok_or_else(|| A::Error::invalid_length(index, &self))?;
+        }
+        Ok(self.0)
+    }
+}
+
+/// Ties GGRS's frames and player handles to a timeline's frames and seats.
+#[derive(Clone, Debug)]
+pub struct Adapter {
+    first_frame: u32,
+    seats: SmallVec<[usize; 8]>,
+}
+
+/// What one [`Adapter::advance`] did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Advanced {
+    /// How many frames were undone and played again.
+    pub rolled_back: u32,
+    /// GGRS is a whole window ahead of a peer, and played no new frame. It keeps the input that it was first offered.
+    pub stalled: bool,
+}
+
+impl Adapter {
+    /// GGRS's frame 0 is the timeline's `first_frame`, and its handle `n` sits in the `n`th of `seats`. Other seats
+    /// are empty.
+    pub fn new(first_frame: u32, seats: impl IntoIterator<Item = usize>) -> Self {
+        Self { first_frame, seats: seats.into_iter().collect() }
+    }
+
+    /// Advances GGRS, whose local inputs must have been added, carries out its requests and confirms what it can.
+    pub fn advance<'s, S, C>(
+        &self,
+        ggrs: &mut P2PSession<C>,
+        timeline: &mut Timeline<'s, S>,
+    ) -> Result<Advanced, NetError>
+    where
+        S: Simulate<'s>,
+        C: ggrs::Config<Input = WireInput<S::Input>>,
+    {
+        let before = ggrs.current_frame();
+        let mut row = InputRow::new(timeline.sim().layout());
+        let mut rolled_back = 0;
+        for request in ggrs.advance_frame()? {
+            match request {
+                GgrsRequest::SaveGameState { cell, frame } => cell.save(frame, None, None),
+                GgrsRequest::LoadGameState { frame, .. } => {
+                    let frame = self.played(frame, timeline.frame());
+                    rolled_back += timeline.frame() - frame;
+                    timeline.rewind(frame)?;
+                }
+                GgrsRequest::AdvanceFrame { inputs } => {
+                    for (&seat, (input, status)) in self.seats.iter().zip(&inputs) {
+                        row.set(seat, (*status != InputStatus::Disconnected).then_some(&input.bytes))?;
+                    }
+                    timeline.advance(row.inputs())?;
+                }
+            }
+        }
+        // GGRS never delivers a correct prediction again, so the inputs last played are the final ones.
+        timeline.confirm(self.played(ggrs.confirmed_frame() + 1, timeline.frame()))?;
+        Ok(Advanced { rolled_back, stalled: ggrs.current_frame() == before })
+    }
+
+    // A timeline stops at the end of the match, while GGRS counts on.
+    fn played(&self, ggrs_frame: ggrs::Frame, timeline_frame: u32) -> u32 {
+        self.first_frame.saturating_add_signed(ggrs_frame).min(timeline_frame)
+    }
+}

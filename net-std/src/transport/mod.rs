@@ -1,0 +1,51 @@
+//! Ways to carry datagrams between peers.
+
+mod link;
+mod memory;
+mod udp;
+
+use std::{fmt, io, time::Duration};
+
+pub use link::{LinkConditions, SimulatedLink};
+pub use memory::{MemoryNetwork, MemoryTransport};
+pub use udp::UdpTransport;
+
+/// Names another machine. Only the [`Transport`] that uses it gives the number a meaning: an index, a Steam id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PeerId(pub u64);
+
+impl fmt::Display for PeerId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "peer {}", self.0)
+    }
+}
+
+/// Carries datagrams, which may be lost, repeated or reordered. No call may block.
+pub trait Transport {
+    /// Sends one datagram. A session treats an error as a loss, and keeps the latest for the caller to see.
+    fn send(&mut self, to: PeerId, datagram: &[u8]) -> io::Result<()>;
+
+    /// Copies the next waiting datagram into `buffer`, cut to fit, and returns its sender and the length copied.
+    fn receive(&mut self, buffer: &mut [u8]) -> io::Result<Option<(PeerId, usize)>>;
+
+    /// Says how much time has passed since the last call, so that a transport needs no clock of its own.
+    fn pass_time(&mut self, _elapsed: Duration) {}
+}
+
+impl<T: Transport + ?Sized> Transport for Box<T> {
+    fn send(&mut self, to: PeerId, datagram: &[u8]) -> io::Result<()> {
+        (**self).send(to, datagram)
+    }
+
+    fn receive(&mut self, buffer: &mut [u8]) -> io::Result<Option<(PeerId, usize)>> {
+        (**self).receive(buffer)
+    }
+
+    fn pass_time(&mut self, elapsed: Duration) {
+        (**self).pass_time(elapsed);
+    }
+}
+
+fn unknown_peer(peer: PeerId) -> io::Error {
+    io::Error::new(io::ErrorKind::NotFound, format!("{peer} is not known to this transport"))
+}

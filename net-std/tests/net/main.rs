@@ -1,0 +1,3 @@
+//! Transports, and sessions in real time. Those on a virtual clock are in the workspace's `tests` crate.
+
+mod transport;
