@@ -1,20 +1,24 @@
 //! Deterministic fixed-point 2D physics with exact snapshots and rollback.
 #![no_std]
 #![deny(clippy::float_arithmetic)]
-#![allow(dead_code, unused_imports, unused_macros)]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
 
 mod error;
+mod geometry;
 mod math;
+mod physics;
 mod sim;
 mod snapshot;
 mod storage;
 
 pub use error::Error;
+pub use geometry::{Geometry, MAX_POLYGON_POINTS, Points};
 pub use math::{Angle, Fx, ParseFxError, Rng, Vec2};
+pub use physics::*;
 pub use sim::*;
+pub use snapshot::Snapshot;
 pub use snapshot::diff::Difference;
 pub use storage::Memory;
 

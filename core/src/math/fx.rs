@@ -84,7 +84,11 @@ impl Fx {
 
     /// `numerator / denominator`.
     pub const fn from_ratio(numerator: i32, denominator: i32) -> Self {
-        Self::quotient((numerator as i128) << Self::FRACTION_BITS, denominator as i64)
+        Self::ratio(numerator as i64, denominator as i64)
+    }
+
+    const fn ratio(numerator: i64, denominator: i64) -> Self {
+        Self::quotient((numerator as i128) << Self::FRACTION_BITS, denominator)
     }
 
     #[doc(hidden)]
@@ -184,7 +188,7 @@ operator!(Fx, Fx, Mul mul, MulAssign mul_assign, |a, b| {
     Fx::saturate(round::shift_wide(i128::from(a.to_bits()) * i128::from(b.to_bits()), Fx::FRACTION_BITS))
 });
 operator!(Fx, Fx, Div div, DivAssign div_assign, |a, b| {
-    Fx::quotient(i128::from(a.to_bits()) << Fx::FRACTION_BITS, b.to_bits())
+    Fx::ratio(a.to_bits(), b.to_bits())
 });
 
 impl Sum for Fx {

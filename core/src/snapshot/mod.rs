@@ -2,3 +2,8 @@
 
 pub(crate) mod diff;
 pub(crate) mod envelope;
+mod load;
+mod portable;
+mod slot;
+
+pub use slot::Snapshot;

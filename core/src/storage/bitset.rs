@@ -18,11 +18,6 @@ impl<'s> BitSet<'s> {
     }
 
     #[inline]
-    pub(crate) fn contains(&self, index: u32) -> bool {
-        self.words[index as usize / WORD] >> (index as usize % WORD) & 1 == 1
-    }
-
-    #[inline]
     pub(crate) fn set(&mut self, index: u32, member: bool) {
         let assign = |word: &mut u64, bit: usize, on: bool| *word = *word & !(1 << bit) | u64::from(on) << bit;
         let word = index as usize / WORD;

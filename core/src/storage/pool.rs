@@ -45,11 +45,6 @@ impl<'s, T: Record> Pool<'s, T> {
         Ok(Self { items, slots, counts: Self::EMPTY, capacity, what })
     }
 
-    #[inline(always)]
-    pub(crate) fn as_slice(&self) -> &[T] {
-        self.items.as_slice()
-    }
-
     pub(crate) fn len(&self) -> u32 {
         self.counts.alive
     }

@@ -56,11 +56,6 @@ impl<'s, T: Record> Table<'s, T> {
     }
 
     #[inline(always)]
-    pub(crate) fn as_slice(&self) -> &[T] {
-        &self.items
-    }
-
-    #[inline(always)]
     fn touch(&mut self, chunk: usize) {
         self.clock += 1;
         self.chunks[chunk].stamp = self.clock;

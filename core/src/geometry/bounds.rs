@@ -1,0 +1,58 @@
+//! Exact axis-aligned boxes.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::{Fx, Vec2};
+
+/// A box within the world's limits, so that sums cannot overflow.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Bounds {
+    pub(crate) min: Vec2,
+    pub(crate) max: Vec2,
+}
+
+impl Bounds {
+    #[inline(always)]
+    pub(crate) fn around(center: Vec2, half: Vec2) -> Self {
+        Self { min: center.minus(half), max: center.plus(half) }
+    }
+
+    pub(crate) fn point(point: Vec2) -> Self {
+        Self { min: point, max: point }
+    }
+
+    #[inline(always)]
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        (self.min.x <= other.max.x)
+            & (other.min.x <= self.max.x)
+            & (self.min.y <= other.max.y)
+            & (other.min.y <= self.max.y)
+    }
+
+    #[inline(always)]
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self {
+            min: Vec2::new(self.min.x.min(other.min.x), self.min.y.min(other.min.y)),
+            max: Vec2::new(self.max.x.max(other.max.x), self.max.y.max(other.max.y)),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn grown(self, margin: Fx) -> Self {
+        let margin = Vec2::new(margin, margin);
+        Self { min: self.min.minus(margin), max: self.max.plus(margin) }
+    }
+
+    /// All that the box covers while it moves by `travel`.
+    #[inline(always)]
+    pub(crate) fn swept(self, travel: Vec2) -> Self {
+        self.union(Self { min: self.min.plus(travel), max: self.max.plus(travel) })
+    }
+
+    /// The longer side.
+    pub(crate) fn size(self) -> Fx {
+        let size = self.max - self.min;
+        size.x.max(size.y)
+    }
+}

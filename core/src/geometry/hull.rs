@@ -1,0 +1,155 @@
+//! The one form that every shape takes inside: a convex core of 1 to 8 points, with a radius around it.
+
+use bytemuck::Zeroable;
+
+use super::outline::corners;
+use super::{Bounds, Geometry, MAX_POLYGON_POINTS};
+use crate::math::Unit;
+use crate::storage::record;
+use crate::{Error, Fx, Vec2, fx};
+
+const MIN_RADIUS: Fx = fx!(0.01);
+const MIN_EDGE: Fx = fx!(0.001);
+const MAX_OFFSET: Fx = fx!(1_000_000);
+
+record! {
+    struct Hull {
+        /// The middle of the core's bounding box, in the body's frame.
+        center: Vec2,
+        /// Half of that box's size.
+        half: Vec2,
+        radius: Fx,
+        /// The furthest that the core reaches from `center`.
+        reach: Fx,
+        /// Half the shape's width where it is thinnest.
+        inner: Fx,
+        count: u64,
+        /// Anticlockwise, from `center`.
+        points: [Vec2; MAX_POLYGON_POINTS],
+        /// Outward, for the edge from each point to the next.
+        normals: [Unit; MAX_POLYGON_POINTS],
+    }
+}
+
+type Corners = heapless::Vec<Vec2, MAX_POLYGON_POINTS>;
+
+impl Hull {
+    /// Checks `geometry`, which may be up to `max_size` across. A hull's own `geometry()` gives the same hull again.
+    pub(crate) fn new(geometry: &Geometry, max_size: Fx) -> Result<Self, Error> {
+        let radii = MIN_RADIUS..=max_size / 2;
+        match *geometry {
+            Geometry::Circle { center, radius } => {
+                Error::check_length("circle radius", radius, radii)?;
+                Self::around(&[center], radius, max_size)
+            }
+            Geometry::Capsule { a, b, radius } => {
+                Error::check_length("capsule radius", radius, radii)?;
+                Error::check_length("capsule length", a.distance(b), MIN_EDGE..=max_size)?;
+                Self::around(&[a, b], radius, max_size)
+            }
+            Geometry::Segment { a, b } => {
+                Error::check_length("segment length", a.distance(b), MIN_RADIUS * 2..=max_size)?;
+                Self::around(&[a, b], Fx::ZERO, max_size)
+            }
+            Geometry::Rect { half } => {
+                Error::check_length("rectangle half width", half.x, radii.clone())?;
+                Error::check_length("rectangle half height", half.y, radii)?;
+                Self::around(&corners(half), Fx::ZERO, max_size)
+            }
+            Geometry::Polygon { points } => {
+                let hint = "; split a larger outline into convex parts";
+                let most = Fx::from_int(MAX_POLYGON_POINTS as i32);
+                let given = Fx::from_int(points.given().try_into().unwrap_or(i32::MAX));
+                Error::check_hinted("polygon point count", given, fx!(3)..=most, if given > most { hint } else { "" })?;
+                checked_bounds(&points, Fx::ZERO, max_size)?;
+                let hull = Self::around(&convex_corners(&points)?, Fx::ZERO, max_size)?;
+                Error::check_length("polygon thickness", hull.inner * 2, MIN_EDGE..=max_size * 2)?;
+                Ok(hull)
+            }
+        }
+    }
+
+    fn around(points: &[Vec2], radius: Fx, max_size: Fx) -> Result<Self, Error> {
+        let bounds = checked_bounds(points, radius, max_size)?;
+        let center = bounds.min + (bounds.max - bounds.min) / 2;
+        let mut hull = Self { center, half: center - bounds.min, radius, count: points.len() as u64, ..Self::zeroed() };
+        let mut width = if points.len() > 2 { Fx::MAX } else { Fx::ZERO };
+        for (i, &point) in points.iter().enumerate() {
+            hull.points[i] = point - center;
+            hull.reach = hull.reach.max(hull.points[i].length());
+            let (x, y) = (points[(i + 1) % points.len()] - point).bits();
+            if let Some((normal, _)) = Unit::along(y, -x) {
+                hull.normals[i] = normal;
+                width = width.min(points.iter().fold(Fx::ZERO, |most, &other| most.max(normal.dot(point - other))));
+            }
+        }
+        hull.inner = width / 2 + radius;
+        Ok(hull)
+    }
+
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        (self.count as usize).min(MAX_POLYGON_POINTS)
+    }
+
+    /// The outline, in the body's frame.
+    pub(crate) fn geometry(&self) -> Geometry {
+        let (a, b, radius) = (self.center + self.points[0], self.center + self.points[1], self.radius);
+        match self.len() {
+            0 | 1 => Geometry::Circle { center: self.center, radius },
+            2 if radius == Fx::ZERO => Geometry::Segment { a, b },
+            2 => Geometry::Capsule { a, b, radius },
+            len => Geometry::Polygon { points: self.points[..len].iter().map(|&point| self.center + point).collect() },
+        }
+    }
+
+    /// A box around the shape when its middle is at `center` and it is turned by `rotation`.
+    #[inline]
+    pub(crate) fn bounds(&self, center: Vec2, rotation: Unit) -> Bounds {
+        if self.count == 1 {
+            return Bounds::point(center).grown(self.radius);
+        }
+        let (cos, sin) = (rotation.x.abs(), rotation.y.abs());
+        let half = Vec2::new(Unit { x: cos, y: sin }.dot(self.half), Unit { x: sin, y: cos }.dot(self.half));
+        Bounds::around(center, half).grown(self.radius)
+    }
+}
+
+/// The box around `points`, unless it is too large, too small or too far out.
+fn checked_bounds(points: &[Vec2], radius: Fx, max_size: Fx) -> Result<Bounds, Error> {
+    let bounds = points.iter().fold(Bounds::point(points[0]), |bounds, &point| bounds.union(Bounds::point(point)));
+    // Turning a shape rounds its points, and may shrink its box by up to the root of 2.
+    Error::check_length("shape size", bounds.size() + radius * 2, fx!(0.01)..=max_size)?;
+    for offset in [bounds.min.x, bounds.min.y, bounds.max.x, bounds.max.y] {
+        Error::check_length("shape offset", offset, -MAX_OFFSET..=MAX_OFFSET)?;
+    }
+    Ok(bounds)
+}
+
+/// The true corners of a convex outline, anticlockwise. Repeated points and points along an edge are left out.
+fn convex_corners(points: &[Vec2]) -> Result<Corners, Error> {
+    let side = |a: Vec2, b: Vec2, point: Vec2| (b - a).perp().dot_wide(point - a).signum();
+    let mut corners: Corners = points.iter().copied().collect();
+    let at = |corners: &Corners, i: usize| corners[i % corners.len()];
+    let is_needless = |corners: &Corners, i: usize| {
+        let (before, point, after) = (at(corners, i + corners.len() - 1), corners[i], at(corners, i + 1));
+        side(before, point, after) == 0 && (point - before).dot_wide(after - point) >= 0
+    };
+    while let Some(i) = (0..corners.len()).find(|&i| is_needless(&corners, i)) {
+        corners.remove(i);
+    }
+    if corners.len() < 3 {
+        return Err(Error::Invalid("a polygon's points all lie on one line; use a segment or a capsule"));
+    }
+    if side(corners[0], corners[1], corners[2]) < 0 {
+        corners.reverse();
+    }
+    for i in 0..corners.len() {
+        let (a, b) = (corners[i], at(&corners, i + 1));
+        if (2..corners.len()).any(|ahead| side(a, b, at(&corners, i + ahead)) <= 0) {
+            return Err(Error::Invalid("a polygon is concave or crosses itself; split it into convex parts"));
+        }
+        Error::check_length("polygon edge length", a.distance(b), MIN_EDGE..=Fx::MAX)?;
+    }
+    Ok(corners)
+}

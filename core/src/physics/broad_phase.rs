@@ -1,0 +1,325 @@
+//! Which shapes are near each other, and which bodies need stepping.
+//!
+//! Each shape sits in a tree under a roomy *cover*, and each moving shape keeps a sorted list of the shapes whose covers
+//! meet its own. Both change only when a shape leaves its cover. They depend on history, so they only nominate: whether
+//! two shapes interact is decided from their exact [`Proxy`], which is a pure function of the state.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::contact::MARGIN;
+use super::state::{Changed, State};
+use super::tree::{Coarse, Forest, Tree};
+use super::{BodyKind, Capacity};
+use crate::geometry::Bounds;
+use crate::math::Unit;
+use crate::storage::{BitSet, Buf, Memory};
+use crate::{Angle, Error, Fx, Vec2, fx};
+
+/// How much larger than its shape a moving cover is on every side.
+const COVER_MARGIN: Fx = fx!(0.06);
+/// How many steps of its present motion a cover allows for.
+const COVER_STEPS: i32 = 10;
+/// The furthest that a cover reaches ahead for that.
+const MAX_COVER_LEAD: Fx = fx!(1.5);
+const MAX_NEIGHBOURS: usize = 23;
+/// In place of a count: there are too many to list, so ask the trees.
+const CROWDED: u32 = u32::MAX;
+
+/// How a shape's body moves, for now.
+pub(crate) mod class {
+    pub(crate) const ABSENT: u32 = 0;
+    pub(crate) const STATIC: u32 = 1;
+    pub(crate) const KINEMATIC: u32 = 2;
+    pub(crate) const ASLEEP: u32 = 3;
+    pub(crate) const AWAKE: u32 = 4;
+}
+
+/// Where a shape is, and what else a pair test reads.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Proxy {
+    /// Around the shape and half the contact margin. During a step, around all that it is expected to cover.
+    pub(crate) bounds: Bounds,
+    pub(crate) class: u32,
+    pub(crate) body: u32,
+    pub(crate) layers: u32,
+    pub(crate) mask: u32,
+    /// What lever arms are measured from: the body's centre, or the shape's own middle if it is static.
+    pub(crate) anchor: Vec2,
+    /// The furthest that the shape's core moves for each radian that the body turns, rounded up.
+    pub(crate) swing: Fx,
+    /// See `Hull::inner`.
+    pub(crate) inner: Fx,
+    pub(crate) angle: Angle,
+    pub(crate) spin_exponent: i32,
+    /// During a step, the body's place in the solver. Zero for one that is static or asleep.
+    pub(crate) slot: u32,
+    pub(crate) flags: u32,
+    /// The hull's middle.
+    pub(crate) center: Vec2,
+    pub(crate) rotation: Unit,
+}
+
+impl Proxy {
+    fn tree(&self) -> Option<Tree> {
+        match self.class {
+            class::ABSENT => None,
+            class::STATIC => Some(Tree::Level),
+            _ => Some(Tree::Moving),
+        }
+    }
+
+    /// Whether the two are close enough to test, on different bodies, and in each other's masks.
+    #[inline(always)]
+    pub(crate) fn may_meet(&self, other: &Self) -> bool {
+        self.bounds.overlaps(&other.bounds)
+            & (self.body != other.body)
+            & (self.layers & other.mask != 0)
+            & (other.layers & self.mask != 0)
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Neighbours {
+    len: u32,
+    /// Ascending. Some may have moved away or been removed.
+    shapes: [u32; MAX_NEIGHBOURS],
+}
+
+/// The trees, and the lists drawn from them.
+pub(crate) struct Nearby<'s> {
+    pub(crate) forest: Forest<'s>,
+    lists: Buf<'s, Neighbours>,
+    found: Buf<'s, u32>,
+}
+
+impl Nearby<'_> {
+    /// In ascending order, a superset of the shapes whose bounds meet those of a moving `shape`.
+    #[inline]
+    pub(crate) fn of(&mut self, shape: u32) -> &[u32] {
+        match self.lists[shape as usize].len {
+            CROWDED => {
+                let (_, len) = self.gather(shape);
+                self.store(shape, len);
+                &self.found[..len]
+            }
+            len => &self.lists[shape as usize].shapes[..len as usize],
+        }
+    }
+
+    /// Fills `found` with the other shapes that meet the cover. Returns how many are moving, which come first, and all.
+    fn gather(&mut self, shape: u32) -> (usize, usize) {
+        let moving = self.gather_from(Tree::Moving, shape, 0);
+        (moving, self.gather_from(Tree::Level, shape, moving))
+    }
+
+    fn gather_from(&mut self, tree: Tree, shape: u32, mut len: usize) -> usize {
+        let found: &mut [u32] = &mut self.found;
+        self.forest.query(tree, self.forest.cover(shape), |other| {
+            found[len] = other;
+            len += usize::from(other != shape);
+        });
+        len
+    }
+
+    fn store(&mut self, shape: u32, len: usize) {
+        let (found, list) = (&mut self.found[..len], &mut self.lists[shape as usize]);
+        found.sort_unstable();
+        list.len = list.shapes.get_mut(..len).map_or(CROWDED, |room| {
+            room.copy_from_slice(found);
+            len as u32
+        });
+    }
+
+    /// Puts a shape that is in no tree into one, and tells its new neighbours.
+    fn enter(&mut self, tree: Tree, shape: u32, cover: Coarse) {
+        self.forest.insert(tree, shape, cover);
+        let (moving, all) = match tree {
+            Tree::Moving => self.gather(shape),
+            Tree::Level => (self.gather_from(Tree::Moving, shape, 0), 0),
+        };
+        for i in 0..moving {
+            self.introduce(self.found[i], shape);
+        }
+        self.store(shape, all);
+    }
+
+    fn introduce(&mut self, owner: u32, newcomer: u32) {
+        let list = &mut self.lists[owner as usize];
+        if list.len == CROWDED || list.shapes[..list.len as usize].contains(&newcomer) {
+            return;
+        }
+        // Those that have moved away are dropped on the way.
+        let cover = self.forest.cover(owner);
+        let mut len = 0;
+        for i in 0..list.len as usize {
+            list.shapes[len] = list.shapes[i];
+            len += usize::from(self.forest.cover(list.shapes[i]).overlaps(cover));
+        }
+        if len == MAX_NEIGHBOURS {
+            list.len = CROWDED;
+            return;
+        }
+        let place = list.shapes[..len].partition_point(|&other| other < newcomer);
+        list.shapes.copy_within(place..len, place + 1);
+        list.shapes[place] = newcomer;
+        list.len = len as u32 + 1;
+    }
+}
+
+pub(crate) struct BroadPhase<'s> {
+    /// By shape.
+    pub(crate) proxies: Buf<'s, Proxy>,
+    pub(crate) nearby: Nearby<'s>,
+    /// Kinematic bodies, and dynamic ones that are awake.
+    pub(crate) active_bodies: BitSet<'s>,
+    /// Their shapes.
+    pub(crate) active_shapes: BitSet<'s>,
+    stale_bodies: BitSet<'s>,
+    stale_shapes: BitSet<'s>,
+}
+
+impl<'s> BroadPhase<'s> {
+    pub(crate) fn new(memory: &mut Memory<'s>, capacity: Capacity) -> Result<Self, Error> {
+        let shapes = capacity.shapes as usize;
+        Ok(Self {
+            proxies: memory.take(shapes)?,
+            nearby: Nearby {
+                forest: Forest::new(memory, capacity.shapes)?,
+                lists: memory.take(shapes)?,
+                found: memory.take(shapes + 1)?,
+            },
+            active_bodies: BitSet::new(memory, capacity.bodies)?,
+            active_shapes: BitSet::new(memory, capacity.shapes)?,
+            stale_bodies: BitSet::new(memory, capacity.bodies)?,
+            stale_shapes: BitSet::new(memory, capacity.shapes)?,
+        })
+    }
+
+    /// Notes a change that `sync_stale` must follow, once the whole state is in place.
+    #[inline]
+    pub(crate) fn mark_stale(&mut self, changed: Changed) {
+        match changed {
+            Changed::Body(index) => self.stale_bodies.set(index, true),
+            Changed::Shape(index) => self.stale_shapes.set(index, true),
+        }
+    }
+
+    pub(crate) fn sync_stale(&mut self, state: &State<'_>) {
+        let mut cursor = 0;
+        while let Some(shape) = self.stale_shapes.take_next(&mut cursor) {
+            self.sync_shape(state, shape);
+        }
+        cursor = 0;
+        while let Some(body) = self.stale_bodies.take_next(&mut cursor) {
+            self.sync_body(state, body);
+        }
+    }
+
+    /// Follows any change to a body, its removal included.
+    pub(crate) fn sync_body(&mut self, state: &State<'_>, body: u32) {
+        let class = class_of(state, body);
+        self.active_bodies.set(body, matches!(class, class::KINEMATIC | class::AWAKE));
+        if class != class::ABSENT {
+            state.shapes_of(body).for_each(|shape| self.sync_shape(state, shape));
+        }
+    }
+
+    /// Follows any change to a shape, its removal included.
+    pub(crate) fn sync_shape(&mut self, state: &State<'_>, shape: u32) {
+        let proxy = &mut self.proxies[shape as usize];
+        let before = proxy.tree();
+        if state.shapes.is_alive(shape) {
+            let record = &state.shapes[shape];
+            let (hull, body) = (&record.hull, record.links.body);
+            let bulk = &state.bodies[body].bulk;
+            let lever = hull.center - bulk.center;
+            proxy.class = class_of(state, body);
+            (proxy.body, proxy.layers, proxy.mask, proxy.flags) = (body, record.layers, record.mask, record.flags);
+            (proxy.inner, proxy.spin_exponent, proxy.slot) = (hull.inner, bulk.spin_exponent, 0);
+            proxy.swing = bulk.radius.min(lever.x.abs() + lever.y.abs() + hull.reach);
+            place(proxy, state, shape);
+        } else {
+            *proxy = Proxy::zeroed();
+        }
+        let (after, bounds) = (proxy.tree(), proxy.bounds);
+        self.active_shapes.set(shape, matches!(proxy.class, class::KINEMATIC | class::AWAKE));
+
+        let tight = Coarse::around(&bounds);
+        if before == after && self.nearby.forest.cover(shape).contains(tight) {
+            return;
+        }
+        if let Some(tree) = before {
+            self.nearby.forest.remove(tree, shape);
+        }
+        match after {
+            Some(Tree::Level) => self.nearby.enter(Tree::Level, shape, tight),
+            Some(Tree::Moving) => {
+                let velocity = state.motions[self.proxies[shape as usize].body].velocity;
+                let travel = velocity / state.header.rules.tick_rate as i32;
+                self.nearby.enter(Tree::Moving, shape, roomy(bounds, travel));
+            }
+            None => {}
+        }
+    }
+
+    /// Follows an active shape whose body has moved by `travel`, and changed in no other way.
+    #[inline]
+    pub(crate) fn follow(&mut self, state: &State<'_>, shape: u32, travel: Vec2) {
+        place(&mut self.proxies[shape as usize], state, shape);
+        self.cover(shape, travel);
+    }
+
+    /// Widens an active shape's bounds to all that it covers while its body moves by `travel` and turns by `turn`.
+    #[inline]
+    pub(crate) fn sweep(&mut self, shape: u32, travel: Vec2, turn: Fx) {
+        let proxy = &mut self.proxies[shape as usize];
+        proxy.bounds = proxy.bounds.swept(travel).grown(proxy.swung(turn));
+        self.cover(shape, travel);
+    }
+
+    /// Gives a moving shape a new cover if its bounds have left the old one, or if that is now far too large.
+    #[inline]
+    fn cover(&mut self, shape: u32, travel: Vec2) {
+        let bounds = self.proxies[shape as usize].bounds;
+        let (tight, cover) = (Coarse::around(&bounds), self.nearby.forest.cover(shape));
+        let slack = Coarse::around(&Bounds::point(Vec2::ZERO).grown(MAX_COVER_LEAD)).girth();
+        if !cover.contains(tight) || cover.girth() > tight.girth() * 2 + slack {
+            self.nearby.forest.remove(Tree::Moving, shape);
+            self.nearby.enter(Tree::Moving, shape, roomy(bounds, travel));
+        }
+    }
+}
+
+impl Proxy {
+    /// The furthest that the shape moves when its body turns by up to `turn` radians, which is not negative.
+    #[inline(always)]
+    pub(crate) fn swung(&self, turn: Fx) -> Fx {
+        Fx::raw(((i128::from(turn.to_bits()) * i128::from(self.swing.to_bits())) >> Fx::FRACTION_BITS) as i64)
+    }
+}
+
+fn class_of(state: &State<'_>, body: u32) -> u32 {
+    match state.bodies[body].kind() {
+        _ if !state.bodies.is_alive(body) => class::ABSENT,
+        BodyKind::Static => class::STATIC,
+        BodyKind::Kinematic => class::KINEMATIC,
+        BodyKind::Dynamic if state.motions[body].is_asleep() => class::ASLEEP,
+        BodyKind::Dynamic => class::AWAKE,
+    }
+}
+
+#[inline(always)]
+fn place(proxy: &mut Proxy, state: &State<'_>, shape: u32) {
+    let (hull, motion) = (&state.shapes[shape].hull, &state.motions[proxy.body]);
+    proxy.center = motion.locate(hull.center, &state.bodies[proxy.body].bulk);
+    proxy.anchor = if proxy.class == class::STATIC { proxy.center } else { motion.center };
+    (proxy.rotation, proxy.angle) = (motion.rotation, motion.angle);
+    proxy.bounds = hull.bounds(proxy.center, motion.rotation).grown(Fx::raw(MARGIN.to_bits() / 2));
+}
+
+fn roomy(bounds: Bounds, travel: Vec2) -> Coarse {
+    let lead = |travel: Fx| (travel * COVER_STEPS).clamp(-MAX_COVER_LEAD, MAX_COVER_LEAD);
+    Coarse::around(&bounds.swept(Vec2::new(lead(travel.x), lead(travel.y))).grown(COVER_MARGIN))
+}

@@ -1,0 +1,57 @@
+//! How much a world can hold.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+const MAX_OBJECTS: u32 = 1 << 20;
+const MAX_PAIRS: u32 = 1 << 23;
+
+/// How much a world can hold. It is fixed when the world is built, and peers must agree on it.
+///
+/// Unused room costs memory but no time. The limits are 1,048,576 bodies or shapes, and 8,388,608 contacts or events.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Capacity {
+    pub(crate) bodies: u32,
+    pub(crate) shapes: u32,
+    pub(crate) contacts: u32,
+    events: Option<u32>,
+}
+
+impl Capacity {
+    /// Room for `bodies`, twice as many shapes, and four times as many contacts (at least 64).
+    pub const fn bodies(bodies: u32) -> Self {
+        let contacts = if bodies < 16 { 64 } else { bodies.saturating_mul(4) };
+        let shapes = if bodies < MAX_OBJECTS / 2 { bodies * 2 } else { MAX_OBJECTS };
+        Self { bodies, shapes, contacts, events: None }
+    }
+
+    /// Room for `shapes` over all bodies.
+    pub const fn shapes(self, shapes: u32) -> Self {
+        Self { shapes, ..self }
+    }
+
+    /// Room for `contacts` pairs of shapes that touch or nearly do. A step with more drops the pairs with the highest
+    /// shape indices, and counts them in [`World::dropped_contacts`](crate::World::dropped_contacts).
+    pub const fn contacts(self, contacts: u32) -> Self {
+        Self { contacts, ..self }
+    }
+
+    /// Room for `events` in one step. By default there is room for the most that a step can raise. A step with more
+    /// counts the rest in [`World::dropped_events`](crate::World::dropped_events).
+    pub const fn events(self, events: u32) -> Self {
+        Self { events: Some(events), ..self }
+    }
+
+    pub(crate) fn event_room(self) -> u32 {
+        // Each old contact can end, and each new one can begin and hit.
+        self.events.unwrap_or(self.contacts.saturating_mul(3))
+    }
+
+    pub(crate) fn check(self) -> Result<(), Error> {
+        Error::check_count("body capacity", self.bodies, 1..=MAX_OBJECTS)?;
+        Error::check_count("shape capacity", self.shapes, 1..=MAX_OBJECTS)?;
+        Error::check_count("contact capacity", self.contacts, 0..=MAX_PAIRS)?;
+        Error::check_count("event capacity", self.events.unwrap_or(0), 0..=MAX_PAIRS)
+    }
+}

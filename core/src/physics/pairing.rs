@@ -1,0 +1,141 @@
+//! Turns the last step's contacts into this step's, in order of pair.
+
+use super::broad_phase::{BroadPhase, Proxy, class};
+use super::contact::{Contact, MARGIN, TOUCHING, pair_key, to_length};
+use super::solver::{Link, Solver};
+use super::state::State;
+use super::{Event, EventKind};
+use crate::geometry::{Pair, approach};
+use crate::storage::Buf;
+use crate::{Fx, World};
+
+impl World<'_> {
+    /// Finds the step's contacts, hands them to the solver, and ends those that are gone.
+    pub(super) fn find_contacts(&mut self) {
+        let Self { state, broad_phase, solver, spare_contacts, .. } = self;
+        let room = state.contacts.capacity() - state.sleeping_contacts.len();
+        let mut pass = Pass { state, solver, next: spare_contacts, len: 0, room, cursor: 0 };
+        pass.run(broad_phase);
+        let len = pass.len;
+        state.contacts.swap_in(spare_contacts, len);
+        solver.adopt_rows();
+    }
+}
+
+struct Pass<'a, 's> {
+    state: &'a mut State<'s>,
+    solver: &'a mut Solver<'s>,
+    next: &'a mut Buf<'s, Contact>,
+    len: usize,
+    room: usize,
+    /// The first old contact that has been neither carried over nor ended.
+    cursor: usize,
+}
+
+impl Pass<'_, '_> {
+    fn run(&mut self, broad_phase: &mut BroadPhase<'_>) {
+        let proxies: &[Proxy] = &broad_phase.proxies;
+        for a in broad_phase.active_shapes.iter() {
+            let own = &proxies[a as usize];
+            if own.class != class::AWAKE {
+                continue;
+            }
+            for &b in broad_phase.nearby.of(a) {
+                let other = &proxies[b as usize];
+                // Sleepers that are touched have been woken by now.
+                let owned = (other.class == class::STATIC)
+                    | (other.class == class::KINEMATIC)
+                    | (other.class == class::AWAKE) & (a < b);
+                if owned && own.may_meet(other) {
+                    self.visit((a, b), own, other);
+                }
+            }
+        }
+        self.end_before(u64::MAX);
+    }
+
+    #[inline(always)]
+    fn end_before(&mut self, key: u64) {
+        while self.state.contacts.get(self.cursor).is_some_and(|old| old.key() < key) {
+            self.end_old();
+        }
+    }
+
+    fn end_old(&mut self) {
+        let old = &self.state.contacts[self.cursor];
+        if old.has(TOUCHING) {
+            self.state.raise(Event::bare(
+                EventKind::End,
+                self.state.former_party(old.a),
+                self.state.former_party(old.b),
+            ));
+        }
+        self.cursor += 1;
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, shapes: (u32, u32), a: &Proxy, b: &Proxy) {
+        let key = pair_key(shapes.0, shapes.1);
+        self.end_before(key);
+        let state = &*self.state;
+        let mut old = state.contacts.get(self.cursor).filter(|old| old.key() == key);
+        let edited = !state.edits.is_empty() && (state.edit_of[shapes.0] != 0 || state.edit_of[shapes.1] != 0);
+        if edited && (state.was_removed(shapes.0) || state.was_removed(shapes.1)) {
+            old = None;
+        }
+
+        if let Some(old) = old
+            && !edited
+            && self.len < self.room
+            && let (separations, true) = old.separations_now(a, b)
+            && separations[0].min(separations[1]) <= const { to_length(MARGIN) }
+        {
+            self.next[self.len] = *old;
+            self.solver.keep(self.len, self.cursor, Link::new(a, b, separations), state, old);
+            (self.len, self.cursor) = (self.len + 1, self.cursor + 1);
+            return;
+        }
+
+        let Some(mut contact) = measure(state, self.solver, shapes, a, b) else { return };
+        if self.len == self.room {
+            self.state.header.dropped_contacts = state.header.dropped_contacts.saturating_add(1);
+            return;
+        }
+        if let Some(old) = old {
+            contact.inherit(old);
+            self.cursor += 1;
+        }
+        self.solver.add(self.len, Link::new(a, b, contact.separations_now(a, b).0), state, &contact);
+        self.next[self.len] = contact;
+        self.len += 1;
+    }
+}
+
+/// A new contact, if the shapes are within the margin or their present motion brings them there during the step.
+///
+/// One that lies ahead is measured where the shapes will meet, so a fast shape is not deflected by what it would miss.
+#[inline(never)]
+pub(super) fn measure(
+    state: &State<'_>,
+    solver: &Solver<'_>,
+    shapes: (u32, u32),
+    a: &Proxy,
+    b: &Proxy,
+) -> Option<Contact> {
+    let (course_a, course_b) = (solver.course(a.slot), solver.course(b.slot));
+    let near = MARGIN + a.swung(course_a.turn) + b.swung(course_b.turn);
+    let found = approach(&pair(state, shapes, a, b), course_b.travel.minus(course_a.travel), Fx::ZERO, near)?;
+    Some(Contact::measure(shapes, a, b, &found.manifold, found.moved))
+}
+
+/// The two shapes as they lie.
+#[inline(always)]
+pub(super) fn pair<'a>(state: &'a State<'_>, shapes: (u32, u32), a: &Proxy, b: &Proxy) -> Pair<'a> {
+    Pair {
+        a: &state.shapes[shapes.0].hull,
+        b: &state.shapes[shapes.1].hull,
+        rotation_a: a.rotation,
+        rotation_b: b.rotation,
+        offset: b.center.minus(a.center),
+    }
+}

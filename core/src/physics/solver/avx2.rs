@@ -1,0 +1,156 @@
+//! [`Lanes`] in AVX2: eight values in a register, with products split into the even and the odd lanes.
+#![expect(unsafe_code, reason = "vector intrinsics")]
+
+use core::arch::x86_64::*;
+
+use bytemuck::cast;
+
+use super::kernel::{self, Batch, Pass};
+use super::lanes::{Column, Lanes, Speeds};
+
+cpufeatures::new!(detected, "avx2");
+
+/// Proof that this CPU has AVX2.
+#[derive(Clone, Copy)]
+pub(super) struct Vector(());
+
+impl Vector {
+    pub(super) fn detect() -> Option<Self> {
+        detected::get().then_some(Self(()))
+    }
+
+    pub(super) fn run(self, pass: Pass, batches: &mut [Batch], bodies: &mut [Speeds]) {
+        // SAFETY: a `Vector` exists only where the CPU has AVX2.
+        unsafe { run(pass, batches, bodies) }
+    }
+}
+
+#[target_feature(enable = "avx2")]
+fn run(pass: Pass, batches: &mut [Batch], bodies: &mut [Speeds]) {
+    kernel::run::<Avx2>(pass, batches, bodies);
+}
+
+#[derive(Clone, Copy)]
+struct Avx2(__m256i);
+
+macro_rules! avx2 {
+    ($body:expr) => {
+        // SAFETY: `Avx2` is private to this module, which uses it only under `run`, so the CPU has AVX2. None of these
+        // intrinsics touches memory.
+        unsafe { $body }
+    };
+}
+
+impl Lanes for Avx2 {
+    const WIDTH: usize = 8;
+    type Wide = [__m256i; 2];
+
+    #[inline(always)]
+    fn splat(value: i32) -> Self {
+        avx2!(Self(_mm256_set1_epi32(value)))
+    }
+    #[inline(always)]
+    fn load(column: &Column, _: usize) -> Self {
+        Self(cast(*column))
+    }
+    #[inline(always)]
+    fn store(self, column: &mut Column, _: usize) {
+        *column = cast(self.0);
+    }
+    #[inline(always)]
+    fn gather(bodies: &[Speeds], slots: &Column, _: usize, moved: bool) -> [Self; 3] {
+        let [b0, b1, b2, b3, b4, b5, b6, b7] = slots.0;
+        let half = |slot: i32| {
+            let body = &bodies[slot as u32 as usize];
+            cast::<_, __m128i>(if moved { body.moved } else { body.now })
+        };
+        avx2!({
+            let (r0, r1) = (_mm256_set_m128i(half(b4), half(b0)), _mm256_set_m128i(half(b5), half(b1)));
+            let (r2, r3) = (_mm256_set_m128i(half(b6), half(b2)), _mm256_set_m128i(half(b7), half(b3)));
+            let (xy01, xy23) = (_mm256_unpacklo_epi32(r0, r1), _mm256_unpacklo_epi32(r2, r3));
+            let spin = _mm256_unpacklo_epi64(_mm256_unpackhi_epi32(r0, r1), _mm256_unpackhi_epi32(r2, r3));
+            [Self(_mm256_unpacklo_epi64(xy01, xy23)), Self(_mm256_unpackhi_epi64(xy01, xy23)), Self(spin)]
+        })
+    }
+    #[inline(always)]
+    fn scatter([x, y, spin]: [Self; 3], bodies: &mut [Speeds], slots: &Column, _: usize) {
+        let rows = avx2!({
+            let zero = _mm256_setzero_si256();
+            let (xy01, xy23) = (_mm256_unpacklo_epi32(x.0, y.0), _mm256_unpackhi_epi32(x.0, y.0));
+            let (spin01, spin23) = (_mm256_unpacklo_epi32(spin.0, zero), _mm256_unpackhi_epi32(spin.0, zero));
+            [
+                _mm256_unpacklo_epi64(xy01, spin01),
+                _mm256_unpackhi_epi64(xy01, spin01),
+                _mm256_unpacklo_epi64(xy23, spin23),
+                _mm256_unpackhi_epi64(xy23, spin23),
+            ]
+        });
+        let slots = slots.0;
+        for (i, row) in rows.into_iter().enumerate() {
+            let (low, high) = avx2!((_mm256_castsi256_si128(row), _mm256_extracti128_si256::<1>(row)));
+            bodies[slots[i] as u32 as usize].now = cast(low);
+            bodies[slots[i + 4] as u32 as usize].now = cast(high);
+        }
+    }
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        avx2!(Self(_mm256_add_epi32(self.0, other.0)))
+    }
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        avx2!(Self(_mm256_sub_epi32(self.0, other.0)))
+    }
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        avx2!(Self(_mm256_min_epi32(self.0, other.0)))
+    }
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        avx2!(Self(_mm256_max_epi32(self.0, other.0)))
+    }
+    #[inline(always)]
+    fn shift_left(self, bits: u32) -> Self {
+        avx2!(Self(_mm256_sll_epi32(self.0, _mm_cvtsi32_si128(bits as i32))))
+    }
+    #[inline(always)]
+    fn if_above(self, other: Self, then: Self, otherwise: Self) -> Self {
+        avx2!(Self(_mm256_blendv_epi8(otherwise.0, then.0, _mm256_cmpgt_epi32(self.0, other.0))))
+    }
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self::Wide {
+        const ODD_TO_EVEN: i32 = 0b11_11_01_01;
+        avx2!([
+            _mm256_mul_epi32(self.0, other.0),
+            _mm256_mul_epi32(_mm256_shuffle_epi32::<ODD_TO_EVEN>(self.0), _mm256_shuffle_epi32::<ODD_TO_EVEN>(other.0)),
+        ])
+    }
+    #[inline(always)]
+    fn add_wide(a: Self::Wide, b: Self::Wide) -> Self::Wide {
+        avx2!([_mm256_add_epi64(a[0], b[0]), _mm256_add_epi64(a[1], b[1])])
+    }
+    #[inline(always)]
+    fn sub_wide(a: Self::Wide, b: Self::Wide) -> Self::Wide {
+        avx2!([_mm256_sub_epi64(a[0], b[0]), _mm256_sub_epi64(a[1], b[1])])
+    }
+    #[inline(always)]
+    fn narrow([even, odd]: Self::Wide, bits: u32) -> Self {
+        avx2!({
+            let (zero, half) = (_mm256_setzero_si256(), _mm256_set1_epi64x(1 << (bits - 1)));
+            let even = _mm256_add_epi64(_mm256_add_epi64(even, half), _mm256_cmpgt_epi64(zero, even));
+            let odd = _mm256_add_epi64(_mm256_add_epi64(odd, half), _mm256_cmpgt_epi64(zero, odd));
+            let low = _mm256_srl_epi64(even, _mm_cvtsi32_si128(bits as i32));
+            let high = _mm256_sll_epi64(odd, _mm_cvtsi32_si128(32 - bits as i32));
+            Self(_mm256_blend_epi32::<0b1010_1010>(low, high))
+        })
+    }
+    #[inline(always)]
+    fn limit([even, odd]: Self::Wide, bits: u32) -> Self::Wide {
+        let most: i64 = 1 << (bits - 2);
+        avx2!({
+            // The bounds on the lower words let every value through.
+            let (low, high) =
+                (_mm256_set1_epi64x(-most << 32 | 0x8000_0000), _mm256_set1_epi64x((most - 1) << 32 | 0x7FFF_FFFF));
+            [_mm256_min_epi32(_mm256_max_epi32(even, low), high), _mm256_min_epi32(_mm256_max_epi32(odd, low), high)]
+        })
+    }
+}

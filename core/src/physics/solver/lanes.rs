@@ -1,0 +1,124 @@
+//! The integer operations that the contact kernel is written in, and their plain form, which defines them.
+
+use bytemuck::{Pod, Zeroable};
+
+/// Contacts in a batch.
+pub(super) const BATCH: usize = 8;
+
+/// One number for each contact of a batch.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub(super) struct Column(pub(super) [i32; BATCH]);
+
+/// A body as the kernel sees it. Each half is `[x, y, spin, unused]`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub(super) struct Speeds {
+    pub(super) now: [i32; 4],
+    /// What the body moved at during the latest substep.
+    pub(super) moved: [i32; 4],
+}
+
+/// `WIDTH` 32-bit values side by side. Everything wraps, so that all forms agree on any input.
+pub(super) trait Lanes: Copy {
+    const WIDTH: usize;
+    /// As many 64-bit values.
+    type Wide: Copy;
+
+    fn splat(value: i32) -> Self;
+    /// Reads `WIDTH` values from `lane` on.
+    fn load(column: &Column, lane: usize) -> Self;
+    fn store(self, column: &mut Column, lane: usize);
+    /// Reads `[x, y, spin]` of the bodies that `slots` names: their `moved` half, or else `now`.
+    fn gather(bodies: &[Speeds], slots: &Column, lane: usize, moved: bool) -> [Self; 3];
+    fn scatter(values: [Self; 3], bodies: &mut [Speeds], slots: &Column, lane: usize);
+
+    fn add(self, other: Self) -> Self;
+    fn sub(self, other: Self) -> Self;
+    fn min(self, other: Self) -> Self;
+    fn max(self, other: Self) -> Self;
+    fn shift_left(self, bits: u32) -> Self;
+    /// `then` where `self > other`, and `otherwise` elsewhere.
+    fn if_above(self, other: Self, then: Self, otherwise: Self) -> Self;
+
+    fn mul(self, other: Self) -> Self::Wide;
+    fn add_wide(a: Self::Wide, b: Self::Wide) -> Self::Wide;
+    fn sub_wide(a: Self::Wide, b: Self::Wide) -> Self::Wide;
+    /// `wide / 2^bits`, rounded with ties away from zero, for `bits` in `2..=32`.
+    fn narrow(wide: Self::Wide, bits: u32) -> Self;
+    /// Clamps the upper word so that `narrow(_, bits)` gives at most 2^30 either way.
+    fn limit(wide: Self::Wide, bits: u32) -> Self::Wide;
+}
+
+impl Lanes for i32 {
+    const WIDTH: usize = 1;
+    type Wide = i64;
+
+    #[inline(always)]
+    fn splat(value: i32) -> Self {
+        value
+    }
+    #[inline(always)]
+    fn load(column: &Column, lane: usize) -> Self {
+        column.0[lane]
+    }
+    #[inline(always)]
+    fn store(self, column: &mut Column, lane: usize) {
+        column.0[lane] = self;
+    }
+    #[inline(always)]
+    fn gather(bodies: &[Speeds], slots: &Column, lane: usize, moved: bool) -> [Self; 3] {
+        let body = &bodies[slots.0[lane] as usize];
+        let [x, y, spin, _] = if moved { body.moved } else { body.now };
+        [x, y, spin]
+    }
+    #[inline(always)]
+    fn scatter([x, y, spin]: [Self; 3], bodies: &mut [Speeds], slots: &Column, lane: usize) {
+        bodies[slots.0[lane] as usize].now = [x, y, spin, 0];
+    }
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        self.wrapping_add(other)
+    }
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        self.wrapping_sub(other)
+    }
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        Ord::min(self, other)
+    }
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        Ord::max(self, other)
+    }
+    #[inline(always)]
+    fn shift_left(self, bits: u32) -> Self {
+        self << bits
+    }
+    #[inline(always)]
+    fn if_above(self, other: Self, then: Self, otherwise: Self) -> Self {
+        if self > other { then } else { otherwise }
+    }
+    #[inline(always)]
+    fn mul(self, other: Self) -> i64 {
+        i64::from(self) * i64::from(other)
+    }
+    #[inline(always)]
+    fn add_wide(a: i64, b: i64) -> i64 {
+        a.wrapping_add(b)
+    }
+    #[inline(always)]
+    fn sub_wide(a: i64, b: i64) -> i64 {
+        a.wrapping_sub(b)
+    }
+    #[inline(always)]
+    fn narrow(wide: i64, bits: u32) -> Self {
+        (wide.wrapping_add((1 << (bits - 1)) + (wide >> 63)) >> bits) as i32
+    }
+    #[inline(always)]
+    fn limit(wide: i64, bits: u32) -> i64 {
+        let most = 1 << (bits - 2);
+        (wide >> 32).clamp(-most, most - 1) << 32 | wide & 0xFFFF_FFFF
+    }
+}

@@ -1,0 +1,132 @@
+//! A contact's coefficients. They follow from the contact, its bodies' masses and its materials, so they are a cache.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{TURN_BITS, Timing};
+use crate::math::{UNIT_BITS, round};
+use crate::physics::contact::{Contact, TWO_POINTS};
+use crate::physics::mass::Bulk;
+use crate::physics::state::State;
+use crate::{BodyKind, Fx};
+
+/// The fraction bits of masses, couplings and materials.
+pub(super) const RATIO_BITS: u32 = 24;
+
+/// Where each coefficient is. Of a group of three, the first two are for the points and the last is for friction.
+pub(super) mod at {
+    /// x and y, with `UNIT_BITS`.
+    pub(in super::super) const NORMAL: usize = 0;
+    /// Three lever arms, with `UNIT_BITS`.
+    pub(in super::super) const ARMS_A: usize = 2;
+    pub(in super::super) const ARMS_B: usize = 5;
+    /// x and y of the velocity that a unit impulse along the normal gives, with `UNIT_BITS`.
+    pub(in super::super) const PUSH_A: usize = 8;
+    pub(in super::super) const PUSH_B: usize = 10;
+    /// Three spins that a unit impulse gives, with `TURN_BITS`.
+    pub(in super::super) const TURNS_A: usize = 12;
+    pub(in super::super) const TURNS_B: usize = 15;
+    /// Three impulses that cancel a unit of speed.
+    pub(in super::super) const MASSES: usize = 18;
+    /// For each point, the impulse that cancels a unit impulse at the other.
+    pub(in super::super) const COUPLINGS: usize = 21;
+    /// The second row of the inverse of the points' 2 x 2 matrix, or zeros where that is ill-conditioned.
+    pub(in super::super) const BLOCK: usize = 23;
+    pub(in super::super) const FRICTION: usize = 25;
+    /// See `Softness`.
+    pub(in super::super) const SOFT_SCALE: usize = 26;
+    pub(in super::super) const SOFT_RATE: usize = 27;
+    pub(in super::super) const COUNT: usize = 28;
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Row {
+    pub(super) values: [i32; at::COUNT],
+    pub(super) restitution: i32,
+}
+
+/// How two bodies share an impulse.
+///
+/// Impulses are held times `1/mass_a + 1/mass_b`, which makes them speeds whatever the bodies weigh.
+#[derive(Clone, Copy)]
+pub(super) struct Shares {
+    /// For each body, its part of that sum, with `UNIT_BITS`.
+    pub(super) linear: [i64; 2],
+    /// The same, times `Bulk::turn`, with `TURN_BITS`.
+    pub(super) angular: [i64; 2],
+}
+
+impl Shares {
+    /// A mass of zero stands for one that cannot be moved.
+    #[inline]
+    pub(super) fn of(a: &Bulk, b: &Bulk) -> Self {
+        let one = 1 << UNIT_BITS;
+        let linear = match (a.mass.to_bits(), b.mass.to_bits()) {
+            (a, b) if a == 0 || b == 0 => [a.signum() * one, b.signum() * one],
+            (a, b) if a == b => [one / 2; 2],
+            (a, b) => {
+                let down = (round::bit_length(a + b) - 32).max(0);
+                let (a, b) = (a >> down, b >> down);
+                [round::div(b * one, a + b), round::div(a * one, a + b)]
+            }
+        };
+        let angular =
+            [(linear[0], a), (linear[1], b)].map(|(share, bulk)| round::shift(share * i64::from(bulk.turn), UNIT_BITS));
+        Self { linear, angular }
+    }
+}
+
+impl Row {
+    #[inline(never)]
+    pub(super) fn new(state: &State<'_>, timing: &Timing, contact: &Contact) -> Self {
+        let (shape_a, shape_b) = (&state.shapes[contact.a], &state.shapes[contact.b]);
+        let (body_a, body_b) = (&state.bodies[shape_a.links.body], &state.bodies[shape_b.links.body]);
+        let shares = Shares::of(&body_a.bulk, &body_b.bulk);
+        let mut row = Self::zeroed();
+        let mut put = |place: usize, values: &[i64]| {
+            row.values[place..][..values.len()].iter_mut().zip(values).for_each(|(slot, &value)| *slot = value as i32);
+        };
+
+        let normal = [contact.normal.x, contact.normal.y].map(i64::from);
+        let arms = [(contact.arms_a, 0), (contact.arms_b, 1)]
+            .map(|([first, second], side)| [first, second, contact.friction_arms[side]].map(i64::from));
+        let turns = [0, 1].map(|side| arms[side].map(|arm| round::shift(shares.angular[side] * arm, UNIT_BITS)));
+        put(at::NORMAL, &normal);
+        for (side, places) in
+            [(at::ARMS_A, at::TURNS_A, at::PUSH_A), (at::ARMS_B, at::TURNS_B, at::PUSH_B)].into_iter().enumerate()
+        {
+            put(places.0, &arms[side]);
+            put(places.1, &turns[side]);
+            put(places.2, &normal.map(|part| round::shift(part * shares.linear[side], UNIT_BITS)));
+        }
+
+        // The speed at row i from a unit impulse at row j, with `TURN_BITS`: from 1 to 1,025 on the diagonal.
+        let response = |i: usize, j: usize| {
+            (1 << TURN_BITS) + round::shift(turns[0][j] * arms[0][i] + turns[1][j] * arms[1][i], UNIT_BITS)
+        };
+        let mass = |response: i64| round::div(1 << (TURN_BITS + RATIO_BITS), response);
+        let first = response(0, 0);
+        let mut masses = [mass(first), 0, mass(response(2, 2))];
+        if contact.has(TWO_POINTS) {
+            let (second, mutual) = (response(1, 1), response(0, 1));
+            masses[1] = mass(second);
+            put(at::COUPLINGS, &[0, 1].map(|i| round::shift(mutual * masses[i], TURN_BITS)));
+            let determinant = first * second - mutual * mutual;
+            if determinant > first * second / 100 {
+                const SPARE_BITS: u32 = 12;
+                let inverse =
+                    |value: i64| round::div(value << (TURN_BITS + RATIO_BITS - SPARE_BITS), determinant >> SPARE_BITS);
+                put(at::BLOCK, &[inverse(-mutual), inverse(first)]);
+            }
+        }
+        put(at::MASSES, &masses);
+
+        let ratio = |value: Fx| round::shift(value.to_bits(), Fx::FRACTION_BITS - RATIO_BITS);
+        let (friction_a, friction_b) = (ratio(shape_a.friction), ratio(shape_b.friction));
+        put(at::FRICTION, &[if friction_a == friction_b { friction_a } else { (friction_a * friction_b).isqrt() }]);
+        let softness = if body_b.kind() == BodyKind::Dynamic { timing.between_bodies } else { timing.against_level };
+        put(at::SOFT_SCALE, &[softness.scale.into(), softness.rate.into()]);
+        row.restitution = ratio(shape_a.restitution.max(shape_b.restitution)) as i32;
+        row
+    }
+}

@@ -1,0 +1,151 @@
+//! Adding, changing and removing bodies and shapes. Each call checks everything before it changes anything.
+
+use bytemuck::Zeroable;
+
+use super::body::BodyRecord;
+use super::mass::Bulk;
+use super::shape::ShapeRecord;
+use super::{Body, BodyId, BodyKind, Shape, ShapeId, World};
+use crate::Error;
+use crate::storage::NONE;
+
+impl World<'_> {
+    /// Adds a body with one shape.
+    pub fn spawn(&mut self, body: Body, shape: Shape) -> Result<BodyId, Error> {
+        self.spawn_compound(body, &[shape])
+    }
+
+    /// Adds a body with any number of shapes, up to 256 if it can move.
+    pub fn spawn_compound(&mut self, body: Body, shapes: &[Shape]) -> Result<BodyId, Error> {
+        self.state.bodies.reserve(1)?;
+        self.state.shapes.reserve(shapes.len())?;
+        let mut record = body.to_record()?;
+        shapes.iter().try_for_each(|shape| shape.to_record(body.kind).map(drop))?;
+        let records = shapes.iter().filter_map(|shape| shape.to_record(body.kind).ok());
+        record.bulk = Bulk::of(&record, records.clone())?;
+        let motion = body.to_motion(&record.bulk)?;
+
+        let index = self.state.bodies.insert(record)?;
+        self.state.motions[index] = motion;
+        for record in records {
+            let shape = self.state.shapes.insert(record)?;
+            self.state.link_shape(index, shape);
+        }
+        self.after_body_edit(index);
+        Ok(self.state.body_id(index))
+    }
+
+    /// Removes a body and its shapes. Their contacts end in the next step's events.
+    pub fn despawn(&mut self, id: BodyId) -> Result<(), Error> {
+        let body = self.state.body_index(id)?;
+        self.before_body_edit(body);
+        let mut walk = self.state.walk_shapes(body);
+        while let Some(shape) = walk.next(&self.state) {
+            self.state.shapes.remove(shape);
+            self.broad_phase.sync_shape(&self.state, shape);
+        }
+        self.state.bodies.remove(body);
+        self.state.motions[body] = Zeroable::zeroed();
+        self.state.loads[body] = Zeroable::zeroed();
+        self.broad_phase.sync_body(&self.state, body);
+        Ok(())
+    }
+
+    /// Adds a shape to a body.
+    pub fn add_shape(&mut self, id: BodyId, shape: Shape) -> Result<ShapeId, Error> {
+        let body = self.state.body_index(id)?;
+        self.state.shapes.reserve(1)?;
+        let record = shape.to_record(self.state.bodies[body].kind())?;
+        let bulk = self.bulk_with(&self.state.bodies[body], body, NONE, Some(record))?;
+        self.before_shape_edit(body, NONE);
+        let index = self.state.shapes.insert(record)?;
+        self.state.link_shape(body, index);
+        self.after_shape_edit(body, index, bulk);
+        Ok(self.state.shape_id(index))
+    }
+
+    /// Replaces a shape's outline, material, layers and tag. It keeps its id, and what it touches raises no new events.
+    pub fn set_shape(&mut self, id: ShapeId, shape: Shape) -> Result<(), Error> {
+        let index = self.state.shape_index(id)?;
+        let links = self.state.shapes[index].links;
+        let record = ShapeRecord { links, ..shape.to_record(self.state.bodies[links.body].kind())? };
+        if record == self.state.shapes[index] {
+            return Ok(());
+        }
+        let bulk = self.bulk_with(&self.state.bodies[links.body], links.body, index, Some(record))?;
+        self.before_shape_edit(links.body, index);
+        self.state.shapes[index] = record;
+        self.after_shape_edit(links.body, index, bulk);
+        Ok(())
+    }
+
+    /// Removes a shape from its body. A dynamic body must be left with some mass.
+    pub fn remove_shape(&mut self, id: ShapeId) -> Result<(), Error> {
+        let index = self.state.shape_index(id)?;
+        let body = self.state.shapes[index].links.body;
+        let bulk = self.bulk_with(&self.state.bodies[body], body, index, None)?;
+        self.before_shape_edit(body, index);
+        self.state.unlink_shape(index);
+        self.state.shapes.remove(index);
+        self.after_shape_edit(body, index, bulk);
+        Ok(())
+    }
+
+    /// The bulk of `record` with the shapes of `body`, less one and plus another.
+    pub(super) fn bulk_with(
+        &self,
+        record: &BodyRecord,
+        body: u32,
+        without: u32,
+        with: Option<ShapeRecord>,
+    ) -> Result<Bulk, Error> {
+        let kept = self.state.shapes_of(body).filter(|&shape| shape != without).map(|shape| self.state.shapes[shape]);
+        Bulk::of(record, kept.chain(with))
+    }
+
+    /// To be called before a change that the body's contacts cannot outlive as they are.
+    pub(super) fn before_body_edit(&mut self, body: u32) {
+        self.wake(body);
+        let mut walk = self.state.walk_shapes(body);
+        while let Some(shape) = walk.next(&self.state) {
+            self.state.note_edit(shape);
+        }
+    }
+
+    pub(super) fn after_body_edit(&mut self, body: u32) {
+        self.broad_phase.sync_body(&self.state, body);
+        let mut walk = self.state.walk_shapes(body);
+        while let Some(shape) = walk.next(&self.state) {
+            self.wake_around(shape);
+        }
+    }
+
+    /// A static body's other shapes are left alone, so that editing a large level costs no more than a small one.
+    fn before_shape_edit(&mut self, body: u32, shape: u32) {
+        if self.state.bodies[body].kind() != BodyKind::Static {
+            self.before_body_edit(body);
+        } else if shape != NONE {
+            self.state.note_edit(shape);
+        }
+    }
+
+    fn after_shape_edit(&mut self, body: u32, shape: u32, bulk: Bulk) {
+        let moves = self.state.bodies[body].kind() != BodyKind::Static;
+        if moves {
+            self.set_bulk(body, bulk);
+        }
+        self.broad_phase.sync_shape(&self.state, shape);
+        if moves { self.after_body_edit(body) } else { self.wake_around(shape) }
+    }
+
+    /// Changes a body's bulk. Its origin stays where it is, and moves as it did.
+    pub(super) fn set_bulk(&mut self, body: u32, bulk: Bulk) {
+        let old = core::mem::replace(&mut self.state.bodies[body].bulk, bulk);
+        let motion = &mut self.state.motions[body];
+        let center = motion.center;
+        motion.place(motion.origin(&old), motion.angle, &bulk);
+        motion.spin = motion.spin.clamp(-bulk.spin_limit, bulk.spin_limit);
+        motion.velocity =
+            (motion.velocity + (motion.center - center).perp() * motion.spin).clamp_length(super::limits::MAX_SPEED);
+    }
+}

@@ -1,0 +1,230 @@
+//! Everything that a world's future depends on. A world holds one, and so does each snapshot.
+
+use bytemuck::Zeroable;
+
+use super::body::{BodyRecord, Load, Motion};
+use super::contact::Contact;
+use super::event::{EventRecord, PartyRecord};
+use super::settings::Rules;
+use super::shape::ShapeRecord;
+use super::{BodyId, BodyKind, Capacity, Event, Party, ShapeId};
+use crate::Error;
+use crate::storage::{List, Memory, NONE, Pool, Stamps, Table, hash_records, record};
+
+record! {
+    struct Header {
+        rules: Rules,
+        steps: u64,
+        /// In the last step.
+        dropped_contacts: u32,
+        dropped_events: u32,
+        /// Bodies that are asleep.
+        sleepers: u32,
+        /// Not zero if some sleeping contact may have to wake at the next step.
+        stirred: u32,
+    }
+}
+
+pub(crate) struct State<'s> {
+    pub(crate) header: Header,
+    pub(crate) bodies: Pool<'s, BodyRecord>,
+    /// By body.
+    pub(crate) motions: Table<'s, Motion>,
+    /// By body.
+    pub(crate) loads: Table<'s, Load>,
+    pub(crate) shapes: Pool<'s, ShapeRecord>,
+    /// The shapes that the game has changed or removed since the last step, each as it was then. Their contacts cannot
+    /// be reused as they are, and those of a removed one must end under its old name.
+    pub(crate) edits: List<'s, PartyRecord>,
+    /// By shape: one more than its place in `edits`, or zero.
+    pub(crate) edit_of: Table<'s, u32>,
+    /// In order of pair.
+    pub(crate) contacts: List<'s, Contact>,
+    /// In order of pair. Kept apart so that a save does not copy them again.
+    pub(crate) sleeping_contacts: List<'s, Contact>,
+    pub(crate) events: List<'s, EventRecord>,
+}
+
+/// A record that a copy has changed in a way that caches care about.
+pub(crate) enum Changed {
+    Body(u32),
+    Shape(u32),
+}
+
+impl<'s> State<'s> {
+    pub(crate) fn new(memory: &mut Memory<'s>, capacity: Capacity) -> Result<Self, Error> {
+        Ok(Self {
+            header: Header::zeroed(),
+            bodies: Pool::new(memory, capacity.bodies, "bodies")?,
+            motions: Table::new(memory, capacity.bodies)?,
+            loads: Table::new(memory, capacity.bodies)?,
+            shapes: Pool::new(memory, capacity.shapes, "shapes")?,
+            edits: List::new(memory, capacity.shapes)?,
+            edit_of: Table::new(memory, capacity.shapes)?,
+            contacts: List::new(memory, capacity.contacts)?,
+            sleeping_contacts: List::new(memory, capacity.contacts)?,
+            events: List::new(memory, capacity.event_room())?,
+        })
+    }
+
+    /// Becomes equal to `source`, which has the same capacity, and returns the bytes copied.
+    #[inline]
+    pub(crate) fn copy_from(&mut self, source: &State<'_>, stamps: Stamps, mut watch: impl FnMut(Changed)) -> usize {
+        let Self { header, bodies, motions, loads, shapes, edits, edit_of, contacts, sleeping_contacts, events } = self;
+        *header = source.header;
+        size_of::<Header>()
+            + bodies.copy_from(&source.bodies, stamps, |index, old, new| {
+                if (old.kind, old.flags, old.bulk) != (new.kind, new.flags, new.bulk) {
+                    watch(Changed::Body(index));
+                }
+            })
+            + motions.copy_from(&source.motions, stamps, |index, old, new| {
+                if (old.center, old.angle, old.next_asleep) != (new.center, new.angle, new.next_asleep) {
+                    watch(Changed::Body(index));
+                }
+            })
+            + shapes.copy_from(&source.shapes, stamps, |index, old, new| {
+                if old != new {
+                    watch(Changed::Shape(index));
+                }
+            })
+            + loads.copy_from(&source.loads, stamps, |_, _, _| {})
+            + edit_of.copy_from(&source.edit_of, stamps, |_, _, _| {})
+            + edits.copy_from(&source.edits, stamps)
+            + contacts.copy_from(&source.contacts, stamps)
+            + sleeping_contacts.copy_from(&source.sleeping_contacts, stamps)
+            + events.copy_from(&source.events, stamps)
+    }
+
+    pub(crate) fn checksum(&mut self) -> u64 {
+        let Self { header, bodies, motions, loads, shapes, edits, edit_of: _, contacts, sleeping_contacts, events } =
+            self;
+        let parts = [
+            hash_records(&[*header], 0),
+            bodies.hash(),
+            motions.hash(),
+            loads.hash(),
+            shapes.hash(),
+            edits.hash(),
+            contacts.hash(),
+            sleeping_contacts.hash(),
+            events.hash(),
+        ];
+        hash_records(&parts, 0)
+    }
+
+    pub(crate) fn body_id(&self, index: u32) -> BodyId {
+        BodyId { index, generation: self.bodies.generation(index) }
+    }
+
+    pub(crate) fn shape_id(&self, index: u32) -> ShapeId {
+        ShapeId { index, generation: self.shapes.generation(index) }
+    }
+
+    pub(crate) fn body_index(&self, id: BodyId) -> Result<u32, Error> {
+        self.bodies.resolve("body", id.index, id.generation)
+    }
+
+    pub(crate) fn shape_index(&self, id: ShapeId) -> Result<u32, Error> {
+        self.shapes.resolve("shape", id.index, id.generation)
+    }
+
+    /// A walk over a live body's shapes, in the order they were added, that does not hold a borrow.
+    #[inline]
+    pub(crate) fn walk_shapes(&self, body: u32) -> ShapeWalk {
+        ShapeWalk(self.bodies[body].first_shape)
+    }
+
+    #[inline]
+    pub(crate) fn shapes_of(&self, body: u32) -> impl Iterator<Item = u32> + Clone {
+        let mut walk = self.walk_shapes(body);
+        core::iter::from_fn(move || walk.next(self))
+    }
+
+    /// Adds a shape to the end of its body's list.
+    pub(crate) fn link_shape(&mut self, body: u32, shape: u32) {
+        let record = &mut self.bodies[body];
+        let previous = core::mem::replace(&mut record.last_shape, shape);
+        record.shape_count += 1;
+        if previous == NONE {
+            record.first_shape = shape;
+        } else {
+            self.shapes[previous].links.next = shape;
+        }
+        self.shapes[shape].links = super::shape::Links { body, previous, next: NONE };
+    }
+
+    pub(crate) fn unlink_shape(&mut self, shape: u32) {
+        let super::shape::Links { body, previous, next } = self.shapes[shape].links;
+        let record = &mut self.bodies[body];
+        record.shape_count -= 1;
+        *(if previous == NONE { &mut record.first_shape } else { &mut self.shapes[previous].links.next }) = next;
+        *(if next == NONE { &mut record.last_shape } else { &mut self.shapes[next].links.previous }) = previous;
+    }
+
+    pub(crate) fn party(&self, shape: u32) -> Party {
+        let record = &self.shapes[shape];
+        let body = record.links.body;
+        Party {
+            body: self.body_id(body),
+            shape: self.shape_id(shape),
+            body_tag: self.bodies[body].tag,
+            shape_tag: record.tag,
+        }
+    }
+
+    /// The shape as it was at the last step, if it has been changed or removed since.
+    #[inline]
+    pub(crate) fn edit(&self, shape: u32) -> Option<Party> {
+        self.edit_of[shape].checked_sub(1).map(|place| self.edits[place as usize].into())
+    }
+
+    /// The name under which a shape's contacts from the last step end.
+    pub(crate) fn former_party(&self, shape: u32) -> Party {
+        if self.was_removed(shape) { self.edit(shape) } else { None }.unwrap_or_else(|| self.party(shape))
+    }
+
+    /// Whether the shape that had this slot at the last step is gone.
+    #[inline]
+    pub(crate) fn was_removed(&self, shape: u32) -> bool {
+        self.edit(shape).is_some_and(|former| former.shape != self.shape_id(shape))
+    }
+
+    /// Records that a live shape is about to change or go.
+    pub(crate) fn note_edit(&mut self, shape: u32) {
+        // A sleeper can rest only on its own island, which its caller wakes, and on bodies that are not dynamic.
+        if self.header.sleepers > 0 && self.bodies[self.shapes[shape].links.body].kind() != BodyKind::Dynamic {
+            self.header.stirred = 1;
+        }
+        // There is room for one edit for each slot.
+        if self.edit_of[shape] == 0 && self.edits.push(self.party(shape).into()) {
+            self.edit_of[shape] = self.edits.len() as u32;
+        }
+    }
+
+    pub(crate) fn clear_edits(&mut self) {
+        for edit in self.edits.iter() {
+            self.edit_of[Party::from(*edit).shape.index] = 0;
+        }
+        self.edits.truncate(0);
+    }
+
+    pub(crate) fn raise(&mut self, event: Event) {
+        if !self.events.push(event.into()) {
+            self.header.dropped_events = self.header.dropped_events.saturating_add(1);
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct ShapeWalk(u32);
+
+impl ShapeWalk {
+    #[inline]
+    pub(crate) fn next(&mut self, state: &State<'_>) -> Option<u32> {
+        (self.0 != NONE).then(|| {
+            let next = state.shapes[self.0].links.next;
+            core::mem::replace(&mut self.0, next)
+        })
+    }
+}

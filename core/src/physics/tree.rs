@@ -1,0 +1,236 @@
+//! Bounding-volume trees over coarse boxes. They are caches: no result depends on their shape.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::Error;
+use crate::geometry::Bounds;
+use crate::storage::{Buf, Memory};
+
+/// Coarse boxes count in 1/512 m, which spans the world in 32 bits.
+const COARSE_SHIFT: u32 = 23;
+/// Subtrees differ in height by at most one, so a million leaves are under 30 deep.
+const MAX_DEPTH: usize = 48;
+/// Node 0 is never used, so that zeroed memory is an empty forest.
+const NIL: u32 = 0;
+
+/// A box rounded outward, as `[min x, min y, -max x, -max y]`, so that a union is four minima.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Coarse([i32; 4]);
+
+impl Coarse {
+    #[inline(always)]
+    pub(crate) fn around(bounds: &Bounds) -> Self {
+        let ((x0, y0), (x1, y1)) = (bounds.min.bits(), bounds.max.bits());
+        let limit = i64::from(i32::MAX);
+        Self([x0, y0, -x1, -y1].map(|edge| (edge >> COARSE_SHIFT).clamp(-limit, limit) as i32))
+    }
+
+    #[inline(always)]
+    pub(crate) fn overlaps(self, other: Self) -> bool {
+        let [x0, y0, x1, y1] = other.0;
+        self.contains(Self([-x1, -y1, -x0, -y0]))
+    }
+
+    #[inline(always)]
+    pub(crate) fn contains(self, other: Self) -> bool {
+        (0..4).fold(true, |all, i| all & (self.0[i] <= other.0[i]))
+    }
+
+    #[inline(always)]
+    fn union(self, other: Self) -> Self {
+        Self(core::array::from_fn(|i| self.0[i].min(other.0[i])))
+    }
+
+    /// Width plus height.
+    #[inline(always)]
+    pub(crate) fn girth(self) -> i64 {
+        -self.0.iter().map(|&edge| i64::from(edge)).sum::<i64>()
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Node {
+    cover: Coarse,
+    /// For a free branch, the next free one.
+    parent: u32,
+    children: [u32; 2],
+    /// Zero for a leaf.
+    height: u32,
+}
+
+/// Which tree a shape is in. The level has its own, so that moving bodies never reshape it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Tree {
+    Level,
+    Moving,
+}
+
+/// Both trees. Shape `i` is always leaf `i + 1`, and the branches come after the leaves.
+pub(crate) struct Forest<'s> {
+    nodes: Buf<'s, Node>,
+    roots: [u32; 2],
+    first_free: u32,
+    first_unused: u32,
+}
+
+impl<'s> Forest<'s> {
+    pub(crate) fn new(memory: &mut Memory<'s>, shapes: u32) -> Result<Self, Error> {
+        Ok(Self {
+            nodes: memory.take(2 * shapes as usize + 1)?,
+            roots: [NIL; 2],
+            first_free: NIL,
+            first_unused: shapes + 1,
+        })
+    }
+
+    #[inline(always)]
+    fn node(&mut self, index: u32) -> &mut Node {
+        &mut self.nodes[index as usize]
+    }
+
+    /// The box under which a shape was last inserted.
+    #[inline(always)]
+    pub(crate) fn cover(&self, shape: u32) -> Coarse {
+        self.nodes[shape as usize + 1].cover
+    }
+
+    pub(crate) fn insert(&mut self, tree: Tree, shape: u32, cover: Coarse) {
+        let leaf = shape + 1;
+        *self.node(leaf) = Node { cover, ..Node::zeroed() };
+        let mut sibling = self.roots[tree as usize];
+        if sibling == NIL {
+            self.roots[tree as usize] = leaf;
+            return;
+        }
+        while self.node(sibling).height > 0 {
+            let children = self.node(sibling).children;
+            // The child that grows least, and of two that do not grow, the smaller.
+            let cost = children.map(|child| {
+                let own = self.nodes[child as usize].cover;
+                own.union(cover).girth() * 9 - own.girth() * 8
+            });
+            sibling = children[usize::from(cost[1] < cost[0])];
+        }
+        let branch = self.take_branch();
+        self.replace(tree, sibling, branch);
+        self.node(branch).height = 0;
+        self.adopt(branch, 0, sibling);
+        self.adopt(branch, 1, leaf);
+        self.repair(tree, branch);
+    }
+
+    pub(crate) fn remove(&mut self, tree: Tree, shape: u32) {
+        let leaf = shape + 1;
+        let branch = self.node(leaf).parent;
+        if branch == NIL {
+            self.roots[tree as usize] = NIL;
+            return;
+        }
+        let Node { children, parent, .. } = *self.node(branch);
+        self.replace(tree, branch, children[usize::from(children[0] == leaf)]);
+        self.node(branch).parent = self.first_free;
+        self.first_free = branch;
+        self.repair(tree, parent);
+    }
+
+    fn take_branch(&mut self) -> u32 {
+        if self.first_free == NIL {
+            self.first_unused += 1;
+            return self.first_unused - 1;
+        }
+        let branch = self.first_free;
+        self.first_free = self.node(branch).parent;
+        branch
+    }
+
+    #[inline(always)]
+    fn adopt(&mut self, parent: u32, side: usize, child: u32) {
+        self.node(parent).children[side] = child;
+        self.node(child).parent = parent;
+    }
+
+    /// Hangs `new` where `old` hangs.
+    #[inline]
+    fn replace(&mut self, tree: Tree, old: u32, new: u32) {
+        let parent = self.node(old).parent;
+        if parent == NIL {
+            self.roots[tree as usize] = new;
+            self.node(new).parent = NIL;
+        } else {
+            let side = usize::from(self.node(parent).children[1] == old);
+            self.adopt(parent, side, new);
+        }
+    }
+
+    /// Recomputes a branch from its children, and says whether it changed.
+    #[inline(always)]
+    fn refit(&mut self, branch: u32) -> bool {
+        let [left, right] = self.node(branch).children.map(|child| self.nodes[child as usize]);
+        let (cover, height) = (left.cover.union(right.cover), left.height.max(right.height) + 1);
+        let node = self.node(branch);
+        let changed = node.cover.0 != cover.0 || node.height != height;
+        (node.cover, node.height) = (cover, height);
+        changed
+    }
+
+    /// Refits and rebalances from `branch` upward, as far as anything changes.
+    fn repair(&mut self, tree: Tree, mut branch: u32) {
+        while branch != NIL {
+            let children = self.node(branch).children;
+            let heights = children.map(|child| self.nodes[child as usize].height);
+            if heights[0].abs_diff(heights[1]) > 1 {
+                branch = self.rotate(tree, branch, usize::from(heights[1] > heights[0]));
+            } else if !self.refit(branch) {
+                return;
+            }
+            branch = self.node(branch).parent;
+        }
+    }
+
+    /// Lifts the child on the `tall` side above `branch`, which takes that child's shorter subtree. Returns the child.
+    fn rotate(&mut self, tree: Tree, branch: u32, tall: usize) -> u32 {
+        let children = self.node(branch).children;
+        let (lifted, kept) = (children[tall], self.node(children[1 - tall]).cover);
+        let grandchildren = self.node(lifted).children;
+        let cost = grandchildren.map(|index| {
+            let node = &self.nodes[index as usize];
+            (node.height, node.cover.union(kept).girth())
+        });
+        let given = usize::from(cost[1] < cost[0]);
+        self.replace(tree, branch, lifted);
+        self.adopt(branch, tall, grandchildren[given]);
+        self.adopt(lifted, given, branch);
+        self.refit(branch);
+        self.refit(lifted);
+        lifted
+    }
+
+    /// Visits the shapes of `tree` that `enter` accepts, along with every box around them, in no set order.
+    #[inline]
+    pub(crate) fn search(&self, tree: Tree, mut enter: impl FnMut(Coarse) -> bool, mut visit: impl FnMut(u32)) {
+        let nodes: &[Node] = &self.nodes;
+        let mut stack = [NIL; MAX_DEPTH];
+        stack[0] = self.roots[tree as usize];
+        let mut len = usize::from(stack[0] != NIL && enter(nodes[stack[0] as usize].cover));
+        while len > 0 {
+            len -= 1;
+            let node = &nodes[stack[len] as usize];
+            if node.height == 0 {
+                visit(stack[len] - 1);
+                continue;
+            }
+            for child in node.children {
+                stack[len] = child;
+                len += usize::from(enter(nodes[child as usize].cover));
+            }
+        }
+    }
+
+    /// Visits the shapes of `tree` whose boxes overlap `area`, in no set order.
+    #[inline]
+    pub(crate) fn query(&self, tree: Tree, area: Coarse, visit: impl FnMut(u32)) {
+        self.search(tree, |cover| cover.overlaps(area), visit);
+    }
+}

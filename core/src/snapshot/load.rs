@@ -1,0 +1,152 @@
+//! Reading portable bytes. They pass the same checks as the calls that build a world, in a state of their own, and only
+//! then replace the world's.
+
+use serde::Deserialize;
+
+use super::envelope;
+use super::portable::{BodyImage, FORMAT, FreeSlot, ShapeImage, Totals};
+use crate::physics::body::Load;
+use crate::physics::contact::Contact;
+use crate::physics::mass::Bulk;
+use crate::physics::state::{Header, State};
+use crate::storage::{List, NONE, Pool, Record, Stamps};
+use crate::{BodyKind, Error, Event, Fx, Party, SIMULATION_REVISION, Settings, Vec2, World};
+
+impl World<'_> {
+    /// Replaces the state with that in portable bytes, from any world whose contents fit this one's capacity.
+    ///
+    /// Damaged bytes are refused, and leave the world as it was. Bytes from another [`SIMULATION_REVISION`] load without
+    /// their contacts, which the next step finds again.
+    pub fn load_bytes(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        let opened = envelope::open(FORMAT, bytes)?;
+        self.load_image(opened.body, opened.revision)
+    }
+
+    /// Loads what `Serialize` wrote as postcard under simulation `revision`. It must be all of `body`.
+    pub(crate) fn load_image(&mut self, body: &[u8], revision: u32) -> Result<(), Error> {
+        let (mut reader, state) = (Reader(body), &mut self.staging);
+        read_logical(&mut reader, state)?;
+        state.contacts.truncate(0);
+        state.sleeping_contacts.truncate(0);
+        if revision == SIMULATION_REVISION {
+            read_solver_memory(&mut reader, state)?;
+        }
+        self.adopt(None, Stamps::Renew);
+        if revision != SIMULATION_REVISION {
+            self.wake_all();
+        }
+        Ok(())
+    }
+}
+
+struct Reader<'a>(&'a [u8]);
+
+impl<'a> Reader<'a> {
+    fn read<T: Deserialize<'a>>(&mut self) -> Result<T, Error> {
+        let (value, rest) =
+            postcard::take_from_bytes(self.0).map_err(|_| Error::Damaged("a value is malformed or missing"))?;
+        self.0 = rest;
+        Ok(value)
+    }
+
+    /// Reads a sequence. Every item takes at least a byte, so a false length soon runs out.
+    fn each<T: Deserialize<'a>>(
+        &mut self,
+        mut take: impl FnMut(&mut Self, T) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        (0..self.read::<u32>()?).try_for_each(|_| {
+            let item = self.read()?;
+            take(self, item)
+        })
+    }
+}
+
+fn ensure(sound: bool, fault: &'static str) -> Result<(), Error> {
+    if sound { Ok(()) } else { Err(Error::Damaged(fault)) }
+}
+
+fn push<T: Record>(list: &mut List<'_, T>, item: T, what: &'static str) -> Result<(), Error> {
+    if list.push(item) { Ok(()) } else { Err(Error::Full { what, capacity: list.capacity() as u32 }) }
+}
+
+fn read_logical(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Error> {
+    let (settings, steps, totals): (Settings, u64, Totals) = reader.read()?;
+    let Totals { body_slots, shape_slots, dropped_contacts, dropped_events, stirred } = totals;
+    state.header = Header {
+        rules: settings.to_rules()?,
+        steps,
+        dropped_contacts,
+        dropped_events,
+        sleepers: 0,
+        stirred: stirred.into(),
+    };
+    state.bodies.begin_load(body_slots)?;
+    state.shapes.begin_load(shape_slots)?;
+    state.motions.clear();
+    state.loads.clear();
+    state.clear_edits();
+    state.events.truncate(0);
+
+    reader.each(|reader, image| read_body(reader, state, image))?;
+    read_free_slots(reader, &mut state.bodies)?;
+    read_free_slots(reader, &mut state.shapes)?;
+    reader.each(|_, edit: Party| {
+        let shape = edit.shape.index();
+        ensure(shape < shape_slots && state.edit_of[shape] == 0, "an edited shape is out of range or listed twice")?;
+        push(&mut state.edits, edit.into(), "shapes")?;
+        state.edit_of[shape] = state.edits.len() as u32;
+        Ok(())
+    })?;
+    reader.each(|_, event: Event| push(&mut state.events, event.into(), "events"))
+}
+
+fn read_body(reader: &mut Reader<'_>, state: &mut State<'_>, image: BodyImage<()>) -> Result<(), Error> {
+    let BodyImage { id, body, force, torque, still_steps, asleep_with, shapes: () } = image;
+    state.bodies.load_alive(id.index, id.generation, body.to_record()?)?;
+    reader.each(|_, ShapeImage { id: shape_id, shape }| {
+        state.shapes.load_alive(shape_id.index, shape_id.generation, shape.to_record(body.kind)?)?;
+        state.link_shape(id.index, shape_id.index);
+        Ok(())
+    })?;
+    let bulk = Bulk::of(&state.bodies[id.index], state.shapes_of(id.index).map(|shape| state.shapes[shape]))?;
+    state.bodies[id.index].bulk = bulk;
+
+    let inert = (force, torque, still_steps, asleep_with) == (Vec2::ZERO, Fx::ZERO, 0, None);
+    ensure(inert || body.kind == BodyKind::Dynamic, "a body that is not dynamic has a force or sleeps")?;
+    ensure(asleep_with.is_none_or(|next| next < state.bodies.used()), "a sleeping island names a missing body")?;
+    let mut motion = body.to_motion(&bulk)?;
+    (motion.still_steps, motion.next_asleep) = (still_steps, asleep_with.map_or(0, |next| u64::from(next) + 1));
+    state.header.sleepers += u32::from(motion.is_asleep());
+    state.motions[id.index] = motion;
+    state.loads[id.index] = Load { force, torque };
+    Ok(())
+}
+
+fn read_free_slots<T: Record>(reader: &mut Reader<'_>, pool: &mut Pool<'_, T>) -> Result<(), Error> {
+    let mut previous = NONE;
+    reader.each(|_, FreeSlot { step, generation }| {
+        let index = if previous == NONE { 0 } else { previous }.wrapping_add_signed(step);
+        pool.load_free(index, generation, core::mem::replace(&mut previous, index))
+    })?;
+    pool.end_load()
+}
+
+fn read_solver_memory(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Error> {
+    for sleeping in [false, true] {
+        reader.each(|_, contact: Contact| {
+            // A shape that has been removed since the last step leaves its contacts, and an edit, behind.
+            let is_known =
+                |shape: u32| state.shapes.is_alive(shape) || (shape < state.shapes.used() && state.was_removed(shape));
+            ensure(is_known(contact.a) && is_known(contact.b), "a contact names a missing shape")?;
+            ensure(contact.is_sound(), "a contact's numbers are out of range")?;
+            let capacity = state.contacts.capacity();
+            if state.contacts.len() + state.sleeping_contacts.len() == capacity {
+                return Err(Error::Full { what: "contacts", capacity: capacity as u32 });
+            }
+            let list = if sleeping { &mut state.sleeping_contacts } else { &mut state.contacts };
+            ensure(list.last().is_none_or(|last| last.key() < contact.key()), "the contacts are out of order")?;
+            push(list, contact, "contacts")
+        })?;
+    }
+    ensure(reader.0.is_empty(), "there are bytes after the end of the state")
+}

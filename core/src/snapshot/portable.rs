@@ -1,0 +1,172 @@
+//! The logical state with named fields, in public units, and the portable bytes that hold it.
+//!
+//! `load` reads the fields in the order that they have here. Changing either needs a new format version.
+
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+
+use serde::ser::{SerializeSeq, Serializer};
+use serde::{Deserialize, Serialize};
+
+use super::Snapshot;
+use super::envelope::{self, Format};
+use crate::physics::state::State;
+use crate::storage::{Pool, Record};
+use crate::{Body, BodyId, Error, Event, Fx, Party, Settings, Shape, ShapeId, Vec2, World};
+
+pub(super) const FORMAT: Format = Format { magic: *b"TKBW", version: 1 };
+
+/// A sequence that is made as it is written.
+struct Seq<I>(I);
+
+impl<I: Iterator<Item: Serialize> + Clone> Serialize for Seq<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let len = match self.0.size_hint() {
+            (low, Some(high)) if low == high => low,
+            _ => self.0.clone().count(),
+        };
+        let mut seq = serializer.serialize_seq(Some(len))?;
+        self.0.clone().try_for_each(|item| seq.serialize_element(&item))?;
+        seq.end()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Totals {
+    pub(super) body_slots: u32,
+    pub(super) shape_slots: u32,
+    pub(super) dropped_contacts: u32,
+    pub(super) dropped_events: u32,
+    pub(super) stirred: bool,
+}
+
+/// A body. With `()` for the shapes, it reads up to the start of their list.
+#[derive(Serialize, Deserialize)]
+pub(super) struct BodyImage<Shapes> {
+    pub(super) id: BodyId,
+    pub(super) body: Body,
+    pub(super) force: Vec2,
+    pub(super) torque: Fx,
+    pub(super) still_steps: u32,
+    /// The index of the next body in its sleeping island.
+    pub(super) asleep_with: Option<u32>,
+    pub(super) shapes: Shapes,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct ShapeImage {
+    pub(super) id: ShapeId,
+    pub(super) shape: Shape,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct FreeSlot {
+    /// Its index less that of the one before, which is short when neighbours were freed together.
+    pub(super) step: i32,
+    pub(super) generation: u32,
+}
+
+/// What only the solver reads. It comes last, so that a later simulation revision can skip it.
+#[derive(Serialize)]
+struct SolverMemory<Contacts> {
+    contacts: Contacts,
+    sleeping_contacts: Contacts,
+}
+
+#[derive(Serialize)]
+#[serde(rename = "World")]
+struct Image<Bodies, FreeBodies, FreeShapes, Edits, Events, Solver> {
+    settings: Settings,
+    steps: u64,
+    totals: Totals,
+    bodies: Bodies,
+    free_bodies: FreeBodies,
+    free_shapes: FreeShapes,
+    edited_shapes: Edits,
+    events: Events,
+    solver: Solver,
+}
+
+fn free_slots<T: Record>(pool: &Pool<'_, T>) -> impl Serialize {
+    Seq(pool.free_slots().scan(0, |last: &mut u32, index| {
+        Some(FreeSlot {
+            step: index.wrapping_sub(core::mem::replace(last, index)) as i32,
+            generation: pool.generation(index),
+        })
+    }))
+}
+
+fn image(state: &State<'_>) -> impl Serialize {
+    let header = &state.header;
+    let shape = move |shape: u32| ShapeImage { id: state.shape_id(shape), shape: state.shapes[shape].to_def() };
+    let body = move |index: u32| {
+        let (motion, load) = (&state.motions[index], &state.loads[index]);
+        BodyImage {
+            id: state.body_id(index),
+            body: state.bodies[index].to_def(motion),
+            force: load.force,
+            torque: load.torque,
+            still_steps: motion.still_steps,
+            asleep_with: (motion.next_asleep as u32).checked_sub(1),
+            shapes: Seq(state.shapes_of(index).map(shape)),
+        }
+    };
+    Image {
+        settings: header.rules.to_settings(),
+        steps: header.steps,
+        totals: Totals {
+            body_slots: state.bodies.used(),
+            shape_slots: state.shapes.used(),
+            dropped_contacts: header.dropped_contacts,
+            dropped_events: header.dropped_events,
+            stirred: header.stirred != 0,
+        },
+        bodies: Seq(state.bodies.indices().map(body)),
+        free_bodies: free_slots(&state.bodies),
+        free_shapes: free_slots(&state.shapes),
+        edited_shapes: Seq(state.edits.iter().map(|&edit| Party::from(edit))),
+        events: Seq(state.events.iter().map(|&event| Event::from(event))),
+        solver: SolverMemory { contacts: &*state.contacts, sleeping_contacts: &*state.sleeping_contacts },
+    }
+}
+
+/// The whole logical state, for inspecting and comparing. To store it, use [`World::write_bytes`].
+impl Serialize for World<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        image(&self.state).serialize(serializer)
+    }
+}
+
+/// As for the [`World`] that was saved.
+impl Serialize for Snapshot<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        image(&self.state).serialize(serializer)
+    }
+}
+
+impl World<'_> {
+    /// Writes the state as portable bytes, which any CPU and any later release can load, and returns their length.
+    pub fn write_bytes(&self, out: &mut [u8]) -> Result<usize, Error> {
+        envelope::seal(FORMAT, self, out)
+    }
+
+    /// As [`write_bytes`](Self::write_bytes), into a new vector.
+    #[cfg(feature = "alloc")]
+    pub fn to_bytes(&self) -> Vec<u8> {
+        // Only a game's own types can fail to serialise.
+        envelope::seal_to_vec(FORMAT, self).unwrap_or_default()
+    }
+}
+
+impl Snapshot<'_> {
+    /// As [`World::write_bytes`], for the saved state.
+    pub fn write_bytes(&self, out: &mut [u8]) -> Result<usize, Error> {
+        if self.owner == 0 { Err(Error::EmptySnapshot) } else { envelope::seal(FORMAT, self, out) }
+    }
+
+    /// As [`write_bytes`](Self::write_bytes), into a new vector.
+    #[cfg(feature = "alloc")]
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+        if self.owner == 0 { Err(Error::EmptySnapshot) } else { envelope::seal_to_vec(FORMAT, self) }
+    }
+}

@@ -1,0 +1,90 @@
+//! Saving into a reusable slot, restoring from it, and checksums.
+
+use core::fmt;
+
+use crate::physics::state::State;
+use crate::storage::{Memory, Stamps};
+use crate::{Capacity, Error, World};
+
+/// A slot that holds one saved state of a world.
+///
+/// Reuse slots: a save into one that the same world used before copies only what has changed since.
+pub struct Snapshot<'s> {
+    pub(super) state: State<'s>,
+    capacity: Capacity,
+    /// The serial of the world that last saved here, or zero.
+    pub(super) owner: usize,
+}
+
+impl Capacity {
+    /// The bytes that [`Snapshot::new_in`] needs.
+    pub fn snapshot_bytes(self) -> usize {
+        if self.check().is_ok() { Memory::measure(|memory| State::new(memory, self)) } else { 0 }
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl Snapshot<'static> {
+    /// An empty slot for worlds of `capacity`.
+    pub fn new(capacity: Capacity) -> Result<Self, Error> {
+        Self::new_in(&mut Memory::heap(), capacity)
+    }
+}
+
+impl<'s> Snapshot<'s> {
+    /// An empty slot in `memory`, for worlds of `capacity`.
+    pub fn new_in(memory: &mut Memory<'s>, capacity: Capacity) -> Result<Self, Error> {
+        capacity.check()?;
+        memory.require("a snapshot of this capacity", capacity.snapshot_bytes())?;
+        Ok(Self { state: State::new(memory, capacity)?, capacity, owner: 0 })
+    }
+
+    /// What [`World::checksum`] would have given at the save.
+    pub fn checksum(&mut self) -> u64 {
+        self.state.checksum()
+    }
+}
+
+impl fmt::Debug for Snapshot<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Snapshot").field("steps", &self.state.header.steps).finish_non_exhaustive()
+    }
+}
+
+impl World<'_> {
+    /// Saves the whole state into `snapshot`, and returns how many bytes that copied. It allocates nothing.
+    pub fn save(&self, snapshot: &mut Snapshot<'_>) -> Result<usize, Error> {
+        if snapshot.capacity != self.capacity {
+            return Err(Error::CapacityMismatch);
+        }
+        let stamps = if snapshot.owner == self.serial { Stamps::Shared } else { Stamps::Adopt };
+        snapshot.owner = self.serial;
+        Ok(snapshot.state.copy_from(&self.state, stamps, |_| {}))
+    }
+
+    /// Returns to the state in `snapshot`, which any world of the same capacity may have saved. It allocates nothing.
+    pub fn restore(&mut self, snapshot: &Snapshot<'_>) -> Result<(), Error> {
+        if snapshot.capacity != self.capacity {
+            return Err(Error::CapacityMismatch);
+        }
+        if snapshot.owner == 0 {
+            return Err(Error::EmptySnapshot);
+        }
+        self.adopt(Some(&snapshot.state), if snapshot.owner == self.serial { Stamps::Shared } else { Stamps::Renew });
+        Ok(())
+    }
+
+    /// Takes on `source`, or else the staged state, and brings the caches in line.
+    pub(super) fn adopt(&mut self, source: Option<&State<'_>>, stamps: Stamps) {
+        let Self { state, staging, broad_phase, solver, .. } = self;
+        state.copy_from(source.unwrap_or(staging), stamps, |changed| broad_phase.mark_stale(changed));
+        broad_phase.sync_stale(state);
+        solver.forget_rows();
+    }
+
+    /// A 64-bit hash of everything that the future depends on, the same on every CPU. It hashes only what has changed
+    /// since the last call, which is why it takes `&mut self`.
+    pub fn checksum(&mut self) -> u64 {
+        self.state.checksum()
+    }
+}

@@ -1,0 +1,132 @@
+//! The corners of the supported range. Tests build with overflow checks, so any overflow panics here.
+
+use tickback::{Body, Capacity, Fx, Rng, Shape, Vec2, World, fx, vec2};
+
+use crate::scenes::*;
+
+pub(crate) fn assert_within_limits(world: &World) {
+    for body in world.bodies() {
+        assert!(body.velocity().length() <= fx!(400) && body.spin().abs() <= fx!(200), "{body:?}");
+        assert!(body.position().x.abs().max(body.position().y.abs()) <= fx!(1_000_000), "{body:?}");
+    }
+}
+
+fn shapes_of_size(size: f64) -> [Shape; 4] {
+    let half = fx(size / 2.0).max(fx!(0.01));
+    [
+        Shape::circle(half),
+        Shape::rect(half, half),
+        Shape::rect(half, fx!(0.01)),
+        Shape::polygon(&[Vec2::new(-half, -half), Vec2::new(half, -half), Vec2::new(Fx::ZERO, half)]),
+    ]
+}
+
+const SIZES: [f64; 3] = [0.02, 1.0, 100.0];
+const MASSES: [Fx; 3] = [fx!(0.0001), fx!(1), fx!(10_000_000)];
+
+#[test]
+fn violent_scenes_at_every_corner_stay_within_the_limits() {
+    let mut rng = Rng::new(3);
+    let mut pick = |count: usize| rng.below(count as u32) as usize;
+    let mut hits = 0;
+    for _ in 0..1500 {
+        let origin = [Vec2::ZERO, vec2!(999_800, 999_800), vec2!(-999_800, -999_800)][pick(3)];
+        let gravity = [Vec2::ZERO, vec2!(0, -10), vec2!(0, -1000)][pick(3)];
+        let mut world =
+            World::new(Capacity::bodies(8), awake().gravity(gravity).tick_rate([20, 60, 239, 240][pick(4)])).unwrap();
+        world
+            .spawn(Body::fixed().at(origin - vec2!(0, 60)), Shape::rect(fx!(5000), [fx!(0.01), fx!(50)][pick(2)]))
+            .unwrap();
+        for _ in 0..6 {
+            let (size, heading) = (SIZES[pick(3)], tickback::Angle::from_ratio(pick(8) as i32, 8).direction());
+            let body = [Body::dynamic(), Body::dynamic(), Body::dynamic(), Body::kinematic()][pick(4)];
+            let shape =
+                shapes_of_size(size)[pick(4)].restitution(fx(pick(2) as f64)).friction(fx(pick(2) as f64 * 10.0));
+            let id = world.spawn(body.at(origin - heading * fx(size + 5.0)).mass(MASSES[pick(3)]), shape).unwrap();
+            let mut body = world.body_mut(id).unwrap();
+            body.set_velocity(heading * [Fx::ZERO, fx!(400), Fx::MAX][pick(3)]);
+            body.set_spin([Fx::ZERO, Fx::MIN, fx!(200)][pick(3)]);
+            body.apply_force_at([Vec2::ZERO, Vec2::new(Fx::MAX, Fx::MIN)][pick(2)], Vec2::new(Fx::MIN, Fx::MAX));
+        }
+        for _ in 0..40 {
+            world.step();
+            assert_within_limits(&world);
+            hits += world.events().len();
+        }
+        let (bytes, checksum) = (world.to_bytes(), world.checksum());
+        world.load_bytes(&bytes).unwrap();
+        assert_eq!(world.checksum(), checksum);
+    }
+    assert!(hits > 10_000);
+}
+
+#[test]
+fn head_on_hits_at_top_speed_bounce_back_at_top_speed() {
+    for size in SIZES {
+        for shape in &shapes_of_size(size)[..2] {
+            let mut world = world(weightless());
+            let [left, right] = [-1.0, 1.0].map(|side| {
+                world
+                    .spawn(
+                        dynamic(side * (size + 20.0), 0.0).velocity(at(-400.0 * side, 0.0)),
+                        shape.restitution(Fx::ONE),
+                    )
+                    .unwrap()
+            });
+            run(&mut world, 20);
+            assert_near(velocity(&world, left).0, -400.0, 0.01);
+            assert_near(velocity(&world, right).0, 400.0, 0.01);
+        }
+    }
+}
+
+#[test]
+fn resting_bodies_of_every_size_and_mass_gain_no_energy() {
+    for (size, mass, rate) in SIZES
+        .into_iter()
+        .flat_map(|size| MASSES.into_iter().flat_map(move |mass| [20, 240].map(|rate| (size, mass, rate))))
+    {
+        for (i, shape) in shapes_of_size(size).into_iter().enumerate() {
+            let origin = vec2!(990_000, -990_000);
+            let mut world = World::new(Capacity::bodies(2), awake().tick_rate(rate)).unwrap();
+            world.spawn(Body::fixed().at(origin - vec2!(3000, 5000)), Shape::rect(fx!(5000), fx!(5000))).unwrap();
+            let start = origin + at(0.0, if i == 2 { 0.01 } else { size / 2.0 });
+            let id = world.spawn(Body::dynamic().at(start).mass(mass), shape).unwrap();
+            for _ in 0..rate * 5 {
+                world.step();
+                let body = world.body(id).unwrap();
+                let rim = (body.spin() * body.gyration_radius()).to_f64();
+                let energy = (body.velocity().length().to_f64().powi(2) + rim * rim) / 2.0
+                    + 10.0 * (body.position() - start).y.to_f64();
+                assert!(energy < 1e-6, "{energy} J/kg for {shape:?} of {mass} kg at {rate} Hz");
+            }
+            assert_near(world.body(id).unwrap().position().distance(start).to_f64(), 0.0, 0.002);
+        }
+    }
+}
+
+#[test]
+fn bodies_spawned_on_one_point_part_gently() {
+    for contacts in [1_000, 20_000] {
+        let mut world = World::new(Capacity::bodies(200).contacts(contacts), weightless()).unwrap();
+        for i in 0..200 {
+            world.spawn(Body::dynamic(), shapes_of_size(1.0)[[0, 1, 3][i % 3]]).unwrap();
+        }
+        world.step();
+        assert_eq!(world.contact_count() + world.dropped_contacts(), 200 * 199 / 2);
+        for _ in 0..120 {
+            world.step();
+            assert_within_limits(&world);
+        }
+        assert!(world.contact_count() + world.dropped_contacts() < 200 * 199 / 4);
+    }
+}
+
+#[test]
+fn motion_stops_at_the_edge_of_the_world() {
+    let mut world = world(weightless());
+    let id =
+        world.spawn(dynamic(999_990.0, 0.0).velocity(vec2!(400, 0)).spin(fx!(3)), unit_box().at(vec2!(5, 5))).unwrap();
+    run(&mut world, 60);
+    assert_near(position(&world, id).0, 1e6, 0.0);
+}
