@@ -1,3 +1,10 @@
 //! Games, timelines, the sync test and state diffs, through the public API.
 
+mod allocation;
+mod diff;
+mod events;
+mod runner;
+mod simulation;
 mod stick;
+mod sync_test;
+mod timeline;

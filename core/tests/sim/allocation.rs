@@ -1,0 +1,74 @@
+#![expect(unsafe_code, reason = "a counting allocator")]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use tickback::*;
+
+use crate::runner::*;
+
+thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+
+struct Counting;
+
+// SAFETY: every request goes to the system allocator unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller keeps the same contract.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: the pointer came from `System.alloc` with this layout.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+fn allocations(job: impl FnOnce()) -> usize {
+    let before = ALLOCATIONS.get();
+    job();
+    ALLOCATIONS.get() - before
+}
+
+#[test]
+fn heap_timeline_allocates_only_when_built() {
+    let mut built = None;
+    assert!(allocations(|| built = Some(timeline(8))) > 0);
+    let mut timeline = built.unwrap();
+    let count = allocations(|| {
+        for frame in 0..200u32 {
+            timeline.confirm(frame.saturating_sub(7)).unwrap();
+            timeline.rewind(timeline.confirmed()).unwrap();
+            play(&mut timeline, frame + 1, &[(frame, 5)]);
+            timeline.checksum(frame).unwrap();
+            while timeline.poll_event().is_some() {}
+        }
+    });
+    assert_eq!(count, 0);
+}
+
+#[test]
+fn sync_test_on_borrowed_storage_never_allocates_and_matches_the_heap() {
+    const SLOTS: usize = 5;
+    const STATE_BYTES: usize = 1024;
+    let (capacity, mut heap) = (Runner::capacity(&()), sim());
+    let per_slot = capacity.snapshot_bytes() + heap.layout().row_bytes();
+    let mut bytes = vec![0xAA; 2 * capacity.world_bytes() + SLOTS * per_slot + (SLOTS + 1) * (STATE_BYTES + 8)];
+    let count = allocations(|| {
+        let mut room = TimelineRoom::<_, SLOTS, 16>::new();
+        let mut memory = Memory::new(&mut bytes);
+        let sim = Simulation::<Runner>::new_in(&mut memory, (), (), 7).unwrap();
+        let mut test = SyncTest::new_in(&mut memory, &mut room, sim, STATE_BYTES).unwrap();
+        for frame in 0..150 {
+            test.tick(&[Some([frame % 2])]).unwrap();
+            heap.tick(&[Some([frame % 2])]).unwrap();
+        }
+        assert_eq!(test.checksum(), heap.checksum());
+        assert_eq!(Difference::first(test.sim(), &heap), None);
+    });
+    assert_eq!(count, 0);
+}
