@@ -9,8 +9,30 @@
 
 pub mod adapter;
 mod error;
+pub mod replay;
+mod session;
 mod transport;
 
 pub use error::NetError;
 pub use ggrs;
+pub use session::{Player, Session, SessionSettings, Stats, Status, Traffic};
 pub use transport::{LinkConditions, MemoryNetwork, MemoryTransport, PeerId, SimulatedLink, Transport, UdpTransport};
+
+/// Guards datagrams and replay chunks against accidental damage.
+const CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISCSI);
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/first-game.md")]
+struct FirstGame;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/networking.md")]
+struct Networking;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/replays.md")]
+struct Replays;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/desyncs.md")]
+struct Desyncs;

@@ -1,3 +1,4 @@
 //! Transports, and sessions in real time. Those on a virtual clock are in the workspace's `tests` crate.
 
+mod session;
 mod transport;

@@ -1,0 +1,98 @@
+//! The bytes of a replay file. docs/replays.md describes them for other readers.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Header, ReplayError};
+use crate::CRC;
+
+pub(super) const MAGIC: [u8; 4] = *b"TBKR";
+/// The version of the file layout that this release writes, and the latest that it reads.
+pub const FORMAT_VERSION: u16 = 1;
+/// The largest replay that is written or read.
+pub const MAX_FILE_BYTES: usize = 256 << 20;
+/// The largest header or keyframe.
+pub const MAX_CHUNK_BYTES: usize = 64 << 20;
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Chunk<'a> {
+    Header(Header),
+    Inputs {
+        first: u32,
+        packed: &'a [u8],
+    },
+    Checksum {
+        frame: u32,
+        #[serde(with = "postcard::fixint::le")]
+        checksum: u64,
+    },
+    Keyframe {
+        frame: u32,
+        state: &'a [u8],
+    },
+    End,
+}
+
+/// Why the bytes at some offset are not a chunk.
+pub(super) enum Flaw {
+    Cut,
+    Damaged,
+}
+
+impl<'a> Chunk<'a> {
+    /// Appends the length, the postcard body and the CRC of both.
+    pub(super) fn write(&self, out: &mut Vec<u8>) -> Result<(), ReplayError> {
+        let body = postcard::to_allocvec(self).ok().filter(|body| body.len() <= MAX_CHUNK_BYTES);
+        let body = body.ok_or(ReplayError::TooLarge { what: "a header or keyframe", limit: MAX_CHUNK_BYTES })?;
+        let start = out.len();
+        out.extend((body.len() as u32).to_le_bytes());
+        out.extend(body);
+        out.extend(CRC.checksum(&out[start..]).to_le_bytes());
+        Ok(())
+    }
+
+    /// Returns the first chunk and the bytes after it.
+    pub(super) fn read(bytes: &'a [u8]) -> Result<(Self, &'a [u8]), Flaw> {
+        let len = u32::from_le_bytes(*bytes.first_chunk().ok_or(Flaw::Cut)?) as usize;
+        if len > MAX_CHUNK_BYTES {
+            return Err(Flaw::Damaged);
+        }
+        let (covered, rest) = bytes.split_at_checked(size_of::<u32>() + len).ok_or(Flaw::Cut)?;
+        let (crc, rest) = rest.split_first_chunk().ok_or(Flaw::Cut)?;
+        if CRC.checksum(covered) != u32::from_le_bytes(*crc) {
+            return Err(Flaw::Damaged);
+        }
+        Ok((postcard::from_bytes(&covered[size_of::<u32>()..]).map_err(|_| Flaw::Damaged)?, rest))
+    }
+}
+
+/// Packs rows of inputs. Each group of eight bytes becomes a mask of those that differ from the row before, followed
+/// by just those. The row before the first counts as zeros, so that a chunk stands alone.
+pub(super) fn pack(rows: &[u8], row_bytes: usize) -> Vec<u8> {
+    let mut packed = Vec::new();
+    let mut mask_at = 0;
+    for (index, &byte) in rows.iter().enumerate() {
+        let bit = index % row_bytes % 8;
+        if bit == 0 {
+            mask_at = packed.len();
+            packed.push(0);
+        }
+        if byte != index.checked_sub(row_bytes).map_or(0, |above| rows[above]) {
+            packed[mask_at] |= 1 << bit;
+            packed.push(byte);
+        }
+    }
+    packed
+}
+
+/// Undoes [`pack`]. The result is at most eight times as long.
+pub(super) fn unpack(packed: &[u8], row_bytes: usize) -> Option<Vec<u8>> {
+    let mut packed = packed.iter().copied();
+    let mut rows = Vec::new();
+    while let Some(mask) = packed.next() {
+        for bit in 0..(row_bytes - rows.len() % row_bytes).min(8) {
+            let above = rows.len().checked_sub(row_bytes).map_or(0, |above| rows[above]);
+            rows.push(if mask >> bit & 1 == 1 { packed.next()? } else { above });
+        }
+    }
+    rows.len().is_multiple_of(row_bytes).then_some(rows)
+}

@@ -1,0 +1,195 @@
+//! Reads a replay file, keeping everything up to its first flaw.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use tickback::{InputLayout, Inputs};
+
+use super::format::{Chunk, FORMAT_VERSION, Flaw, MAGIC, MAX_FILE_BYTES, unpack};
+use super::{Header, ReplayError};
+
+/// How a replay's file ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ending {
+    /// The recorder finished it.
+    Complete,
+    /// It stops short, as when the recording program was killed. Everything before `offset` was read.
+    Cut {
+        /// Where the last whole chunk ends, in bytes.
+        offset: usize,
+    },
+    /// A chunk is damaged. Everything before `offset` was read.
+    Damaged {
+        /// Where the damaged chunk starts, in bytes.
+        offset: usize,
+    },
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Complete => f.write_str("complete"),
+            Self::Cut { offset } => write!(f, "cut short after byte {offset}"),
+            Self::Damaged { offset } => write!(f, "damaged after byte {offset}"),
+        }
+    }
+}
+
+/// A recorded match of any game. It prints as a summary, one fact a line.
+#[derive(Clone, Debug)]
+pub struct Replay {
+    header: Header,
+    layout: InputLayout,
+    first_frame: u32,
+    last_frame: u32,
+    rows: Vec<u8>,
+    pub(super) checksums: BTreeMap<u32, u64>,
+    /// There is always one for the first frame.
+    pub(super) keyframes: BTreeMap<u32, Box<[u8]>>,
+    ending: Ending,
+}
+
+impl Replay {
+    /// Reads a file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, ReplayError> {
+        let mut file = File::open(path)?;
+        check_size(file.metadata()?.len())?;
+        // The start is checked first, so that the wrong file is refused without being read. A pipe has no length.
+        let mut bytes = Vec::new();
+        Read::by_ref(&mut file).take((MAGIC.len() + size_of::<u16>()) as u64).read_to_end(&mut bytes)?;
+        check_start(&bytes)?;
+        file.take(MAX_FILE_BYTES as u64).read_to_end(&mut bytes)?;
+        Self::from_bytes(&bytes)
+    }
+
+    /// Reads the bytes of a file. One that is cut or damaged after its first keyframe still opens: see
+    /// [`ending`](Self::ending).
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, ReplayError> {
+        check_size(bytes.len() as u64)?;
+        let Ok((Chunk::Header(header), rest)) = Chunk::read(check_start(bytes)?) else {
+            return Err(ReplayError::Unusable("its header is cut short or damaged"));
+        };
+        let Ok((Chunk::Keyframe { frame, state }, mut rest)) = Chunk::read(rest) else {
+            return Err(ReplayError::Unusable("its first keyframe is cut short or damaged"));
+        };
+        tickback::SimError::check_range("the replay's tick rate", header.tick_rate as usize, 1..=1000)?;
+        let mut replay = Self {
+            layout: InputLayout::new(header.seats, header.input_bytes)?,
+            header,
+            first_frame: frame,
+            last_frame: frame,
+            rows: Vec::new(),
+            checksums: BTreeMap::new(),
+            keyframes: BTreeMap::from([(frame, state.into())]),
+            ending: Ending::Complete,
+        };
+        replay.ending = loop {
+            let offset = bytes.len() - rest.len();
+            match Chunk::read(rest) {
+                Ok((Chunk::End, [])) => break Ending::Complete,
+                Ok((chunk, after)) if replay.add(&chunk).is_some() => rest = after,
+                Err(Flaw::Cut) => break Ending::Cut { offset },
+                _ => break Ending::Damaged { offset },
+            }
+        };
+        Ok(replay)
+    }
+
+    /// Takes in a chunk, unless it does not fit what came before.
+    fn add(&mut self, chunk: &Chunk) -> Option<()> {
+        let recorded = self.first_frame..=self.last_frame;
+        match *chunk {
+            Chunk::Inputs { first, packed } if first == self.last_frame => {
+                let rows = unpack(packed, self.layout.row_bytes())?;
+                self.last_frame = first.checked_add((rows.len() / self.layout.row_bytes()) as u32)?;
+                self.rows.extend(rows);
+            }
+            Chunk::Checksum { frame, checksum } if recorded.contains(&frame) => {
+                self.checksums.insert(frame, checksum);
+            }
+            Chunk::Keyframe { frame, state } if recorded.contains(&frame) => {
+                self.keyframes.insert(frame, state.into());
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    /// What the file says about the match.
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// The first frame with a state.
+    pub fn first_frame(&self) -> u32 {
+        self.first_frame
+    }
+
+    /// The last frame with a state. Each frame before it has inputs.
+    pub fn last_frame(&self) -> u32 {
+        self.last_frame
+    }
+
+    /// Whether the file is whole.
+    pub fn ending(&self) -> Ending {
+        self.ending
+    }
+
+    /// The confirmed inputs of a frame.
+    pub fn inputs(&self, frame: u32) -> Option<Inputs<'_>> {
+        let index = frame.checked_sub(self.first_frame)? as usize;
+        Inputs::from_bytes(self.layout, self.rows.chunks_exact(self.layout.row_bytes()).nth(index)?).ok()
+    }
+
+    /// The recorded checksums, by rising frame.
+    pub fn checksums(&self) -> impl DoubleEndedIterator<Item = (u32, u64)> + ExactSizeIterator {
+        self.checksums.iter().map(|(&frame, &checksum)| (frame, checksum))
+    }
+
+    /// The recorded states as portable bytes, by rising frame.
+    pub fn keyframes(&self) -> impl DoubleEndedIterator<Item = (u32, &[u8])> + ExactSizeIterator {
+        self.keyframes.iter().map(|(&frame, state)| (frame, &**state))
+    }
+}
+
+// Text from the file is escaped, so that it cannot send control codes to a terminal.
+impl fmt::Display for Replay {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { header, first_frame, last_frame, .. } = self;
+        let seconds = f64::from(last_frame - first_frame) / f64::from(header.tick_rate);
+        writeln!(f, "game       {:?}, build {:?}, assets {:016x}", header.game, header.build, header.asset_hash)?;
+        write!(f, "revision   {}", header.revision)?;
+        if header.revision != tickback::SIMULATION_REVISION {
+            write!(f, " (this build has {}, and plays it from its keyframes)", tickback::SIMULATION_REVISION)?;
+        }
+        writeln!(f, "\nseats      {}, with {}-byte inputs", header.seats, header.input_bytes)?;
+        writeln!(f, "seed       {}", header.seed)?;
+        writeln!(f, "frames     {first_frame} to {last_frame}, {seconds:.1} s at {} Hz", header.tick_rate)?;
+        writeln!(f, "checksums  {}", self.checksums.len())?;
+        writeln!(f, "keyframes  {}", self.keyframes.len())?;
+        writeln!(f, "notes      {:?}", header.notes)?;
+        write!(f, "file       {}", self.ending)
+    }
+}
+
+fn check_size(len: u64) -> Result<(), ReplayError> {
+    if len > MAX_FILE_BYTES as u64 {
+        return Err(ReplayError::TooLarge { what: "the replay", limit: MAX_FILE_BYTES });
+    }
+    Ok(())
+}
+
+/// Checks the magic and the version, and returns the chunks.
+fn check_start(bytes: &[u8]) -> Result<&[u8], ReplayError> {
+    let (version, chunks) =
+        bytes.strip_prefix(&MAGIC).and_then(|rest| rest.split_first_chunk()).ok_or(ReplayError::NotAReplay)?;
+    match u16::from_le_bytes(*version) {
+        0 => Err(ReplayError::NotAReplay),
+        1..=FORMAT_VERSION => Ok(chunks),
+        later => Err(ReplayError::NewerFormat(later)),
+    }
+}

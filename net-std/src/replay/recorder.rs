@@ -1,0 +1,229 @@
+//! Writes a timeline's confirmed frames to a replay as the match goes.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::Path;
+
+use tickback::{Simulate, Timeline};
+
+use super::format::{Chunk, FORMAT_VERSION, MAGIC, MAX_CHUNK_BYTES, MAX_FILE_BYTES, pack};
+use super::{Header, ReplayError};
+
+const KEYFRAME_SECONDS: u32 = 30;
+
+/// Records a match. Give it to [`Session::record`](crate::Session::record), or drive it from any [`Timeline`].
+///
+/// It writes and flushes once for each second of play, so a killed process loses at most that. After an error it
+/// writes nothing more and keeps the error; the match need not stop.
+pub struct Recorder<W> {
+    out: W,
+    tape: Tape,
+    error: Option<ReplayError>,
+    closed: bool,
+}
+
+/// Turns frames into chunks.
+struct Tape {
+    header: Header,
+    checksum_interval: u32,
+    keyframe_interval: u32,
+    /// The frame to start from, if not the confirmed one.
+    start: Option<u32>,
+    /// The frame reached. `None` until the header is written.
+    frame: Option<u32>,
+    last_keyframe: u32,
+    /// The inputs of the frames just before `frame` that are in no chunk yet.
+    rows: Vec<u8>,
+    state: Vec<u8>,
+    unwritten: Vec<u8>,
+    written: usize,
+}
+
+impl Recorder<File> {
+    /// Records to a new file, replacing any that is there.
+    pub fn create(header: Header, path: impl AsRef<Path>) -> Result<Self, ReplayError> {
+        Ok(Self::new(header, File::create(path)?))
+    }
+}
+
+impl<W: Write> Recorder<W> {
+    /// Records to `out`, with a checksum each second and a keyframe every 30.
+    pub fn new(header: Header, out: W) -> Self {
+        let second = header.tick_rate.max(1);
+        let tape = Tape {
+            header,
+            checksum_interval: second,
+            keyframe_interval: second.saturating_mul(KEYFRAME_SECONDS),
+            start: None,
+            frame: None,
+            last_keyframe: 0,
+            rows: Vec::new(),
+            state: Vec::new(),
+            unwritten: Vec::new(),
+            written: 0,
+        };
+        Self { out, tape, error: None, closed: false }
+    }
+
+    /// Stores a checksum every this many frames. With 0, only keyframes have one.
+    #[must_use]
+    pub fn checksum_every(mut self, frames: u32) -> Self {
+        self.tape.checksum_interval = frames;
+        self
+    }
+
+    /// Stores the whole state every this many frames. With 0, only the first and the last are stored.
+    #[must_use]
+    pub fn keyframe_every(mut self, frames: u32) -> Self {
+        self.tape.keyframe_interval = frames;
+        self
+    }
+
+    pub(crate) fn start_at(mut self, frame: u32) -> Self {
+        self.tape.start = Some(frame);
+        self
+    }
+
+    /// Records what has been confirmed since the last call; the first call starts at the confirmed frame. Call it
+    /// after every [`Timeline::confirm`], before the timeline advances again.
+    pub fn record<'s, S: Simulate<'s>>(&mut self, timeline: &mut Timeline<'s, S>) {
+        self.attempt(|tape| tape.catch_up(timeline));
+    }
+
+    /// Why recording stopped, if it has.
+    pub fn error(&self) -> Option<&ReplayError> {
+        self.error.as_ref()
+    }
+
+    /// Records up to the confirmed frame, marks the replay as complete and returns the writer.
+    pub fn finish<'s, S: Simulate<'s>>(mut self, timeline: &mut Timeline<'s, S>) -> Result<W, ReplayError> {
+        self.close(timeline, None);
+        self.error.map_or(Ok(self.out), Err)
+    }
+
+    /// Finishes in place, first adding a keyframe for every recorded frame from `evidence` on.
+    pub(crate) fn close<'s, S: Simulate<'s>>(&mut self, timeline: &mut Timeline<'s, S>, evidence: Option<u32>) {
+        self.attempt(|tape| tape.close(timeline, evidence));
+        self.closed = true;
+    }
+
+    pub(crate) fn boxed(self) -> Recorder<Box<dyn Write + Send>>
+    where
+        W: Send + 'static,
+    {
+        Recorder { out: Box::new(self.out), tape: self.tape, error: self.error, closed: self.closed }
+    }
+
+    fn attempt(&mut self, step: impl FnOnce(&mut Tape) -> Result<(), ReplayError>) {
+        if self.error.is_none() && !self.closed {
+            self.error = step(&mut self.tape).and_then(|()| self.flush()).err();
+        }
+    }
+
+    fn flush(&mut self) -> Result<(), ReplayError> {
+        let Tape { unwritten, written, .. } = &mut self.tape;
+        *written += unwritten.len();
+        if *written > MAX_FILE_BYTES {
+            return Err(ReplayError::TooLarge { what: "the replay", limit: MAX_FILE_BYTES });
+        }
+        if !unwritten.is_empty() {
+            self.out.write_all(unwritten)?;
+            self.out.flush()?;
+            unwritten.clear();
+        }
+        Ok(())
+    }
+}
+
+impl Tape {
+    fn catch_up<'s, S: Simulate<'s>>(&mut self, timeline: &mut Timeline<'s, S>) -> Result<(), ReplayError> {
+        let from = match self.frame {
+            Some(frame) => frame,
+            None => self.begin(timeline)?,
+        };
+        if from > timeline.confirmed() {
+            return Err(ReplayError::Gap(from));
+        }
+        for played in from..timeline.confirmed() {
+            self.rows.extend(timeline.inputs(played).ok_or(ReplayError::Gap(played))?.as_bytes());
+            let frame = played + 1;
+            let due = |interval| frame.is_multiple_of(interval);
+            let (keyframe, checksum) = (due(self.keyframe_interval), due(self.checksum_interval));
+            if keyframe || checksum || due(self.header.tick_rate) {
+                self.add_inputs(timeline, frame)?;
+            }
+            if keyframe {
+                self.add_keyframe(timeline, frame)?;
+            } else if checksum {
+                self.add_checksum(timeline, frame)?;
+            }
+        }
+        self.frame = Some(timeline.confirmed());
+        Ok(())
+    }
+
+    fn begin<'s, S: Simulate<'s>>(&mut self, timeline: &mut Timeline<'s, S>) -> Result<u32, ReplayError> {
+        let layout = timeline.sim().layout();
+        if (self.header.seats, self.header.input_bytes) != (layout.seats(), layout.input_bytes()) {
+            return Err(ReplayError::Unusable("its header has other seats or inputs than the match"));
+        }
+        self.unwritten.extend(MAGIC.iter().chain(&FORMAT_VERSION.to_le_bytes()));
+        Chunk::Header(self.header.clone()).write(&mut self.unwritten)?;
+        let start = *self.start.get_or_insert(timeline.confirmed());
+        self.add_keyframe(timeline, start)?;
+        Ok(start)
+    }
+
+    fn close<'s, S: Simulate<'s>>(
+        &mut self,
+        timeline: &mut Timeline<'s, S>,
+        evidence: Option<u32>,
+    ) -> Result<(), ReplayError> {
+        self.catch_up(timeline)?;
+        let last = timeline.confirmed();
+        self.add_inputs(timeline, last)?;
+        for frame in evidence.unwrap_or(last).max(self.start.unwrap_or(0))..last {
+            self.add_keyframe(timeline, frame)?;
+        }
+        if self.last_keyframe != last {
+            self.add_keyframe(timeline, last)?;
+        }
+        Chunk::End.write(&mut self.unwritten)
+    }
+
+    fn add_inputs<'s, S: Simulate<'s>>(&mut self, timeline: &Timeline<'s, S>, end: u32) -> Result<(), ReplayError> {
+        let (rows, row_bytes) = (std::mem::take(&mut self.rows), timeline.sim().layout().row_bytes());
+        if rows.is_empty() {
+            return Ok(());
+        }
+        let first = end - (rows.len() / row_bytes) as u32;
+        Chunk::Inputs { first, packed: &pack(&rows, row_bytes) }.write(&mut self.unwritten)
+    }
+
+    fn add_checksum<'s, S: Simulate<'s>>(
+        &mut self,
+        timeline: &mut Timeline<'s, S>,
+        frame: u32,
+    ) -> Result<(), ReplayError> {
+        let checksum = timeline.checksum(frame).ok_or(ReplayError::Gap(frame))?;
+        Chunk::Checksum { frame, checksum }.write(&mut self.unwritten)
+    }
+
+    fn add_keyframe<'s, S: Simulate<'s>>(
+        &mut self,
+        timeline: &mut Timeline<'s, S>,
+        frame: u32,
+    ) -> Result<(), ReplayError> {
+        let saved = timeline.saved(frame).ok_or(ReplayError::Gap(frame))?;
+        let len = loop {
+            match S::write_saved(saved, &mut self.state)? {
+                len if len <= self.state.len() => break len,
+                len if len <= MAX_CHUNK_BYTES => self.state.resize(len, 0),
+                _ => return Err(ReplayError::TooLarge { what: "a keyframe", limit: MAX_CHUNK_BYTES }),
+            }
+        };
+        Chunk::Keyframe { frame, state: &self.state[..len] }.write(&mut self.unwritten)?;
+        self.last_keyframe = frame;
+        self.add_checksum(timeline, frame)
+    }
+}

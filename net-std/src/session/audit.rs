@@ -1,0 +1,87 @@
+//! Desync detection. Peers compare a running hash of the checksums of confirmed frames.
+//!
+//! Because each hash covers all earlier ones, only the newest need be sent, a lost one costs nothing, and a difference
+//! that heals by itself is still caught. GGRS's own reports are sent once and can be lost.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// More than the frames by which two peers' confirmations can differ: two windows and two input delays.
+const KEPT_CHECKPOINTS: usize = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Checkpoint {
+    pub(super) frame: u32,
+    #[serde(with = "postcard::fixint::le")]
+    hash: u64,
+}
+
+fn extend(hash: u64, value: u64) -> u64 {
+    xxh3_64_with_seed(&value.to_le_bytes(), hash)
+}
+
+/// This machine's checkpoints.
+pub(super) struct Audit {
+    older: VecDeque<Checkpoint>,
+    newest: Checkpoint,
+}
+
+impl Audit {
+    /// `terms` are what the peers must have in common besides their state.
+    pub(super) fn new(frame: u32, checksum: u64, terms: [u64; 3]) -> Self {
+        Self { older: VecDeque::new(), newest: Checkpoint { frame, hash: terms.into_iter().fold(checksum, extend) } }
+    }
+
+    pub(super) fn add(&mut self, frame: u32, checksum: u64) {
+        if self.older.len() == KEPT_CHECKPOINTS {
+            self.older.pop_front();
+        }
+        self.older.push_back(self.newest);
+        self.newest = Checkpoint { frame, hash: extend(self.newest.hash, checksum) };
+    }
+
+    pub(super) fn newest(&self) -> Checkpoint {
+        self.newest
+    }
+
+    /// The first checkpoint at or after `frame`, or failing that the newest.
+    pub(super) fn at(&self, frame: u32) -> Checkpoint {
+        *self.older.get(self.older.partition_point(|checkpoint| checkpoint.frame < frame)).unwrap_or(&self.newest)
+    }
+
+    fn has_forgotten(&self, frame: u32) -> bool {
+        self.older.len() == KEPT_CHECKPOINTS && frame < self.older[0].frame
+    }
+}
+
+/// How one peer's checkpoints compare with ours.
+#[derive(Default)]
+pub(super) struct Comparison {
+    /// The newest frame on which the peer is known to agree.
+    pub(super) agreed: Option<u32>,
+    /// The oldest checkpoint not yet compared. Always taking the newest would starve a machine that runs behind.
+    waiting: Option<Checkpoint>,
+}
+
+impl Comparison {
+    pub(super) fn hear(&mut self, theirs: Checkpoint) {
+        if Some(theirs.frame) > self.agreed && self.waiting.is_none_or(|waiting| theirs.frame < waiting.frame) {
+            self.waiting = Some(theirs);
+        }
+    }
+
+    /// Compares what it can, and returns the frame of a mismatch. `ended` says that `audit` will grow no further.
+    pub(super) fn mismatch(&mut self, audit: &Audit, ended: bool) -> Option<u32> {
+        let theirs = self.waiting.take_if(|theirs| ended || theirs.frame <= audit.newest.frame)?;
+        if audit.has_forgotten(theirs.frame) {
+            return None;
+        }
+        if audit.at(theirs.frame) != theirs {
+            return Some(theirs.frame.min(audit.newest.frame));
+        }
+        self.agreed = Some(theirs.frame);
+        None
+    }
+}

@@ -1,0 +1,77 @@
+//! The numbers that say how a match went.
+
+use std::time::Duration;
+
+/// What IP, UDP and a link layer add to each datagram, roughly.
+const HEADER_BYTES: u64 = 50;
+
+/// One machine's figures, from its first frame to its last.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Frames played, not counting those played again.
+    pub frames: u32,
+    /// The time that they took.
+    pub play_time: Duration,
+    /// How often a prediction was wrong.
+    pub rollbacks: u64,
+    /// Frames played again, in total.
+    pub resimulated_frames: u64,
+    /// The deepest rollback, in frames.
+    pub max_rollback: u32,
+    /// Frames that had to wait because the prediction window was full.
+    pub stalls: u64,
+    /// What was sent, to all peers together.
+    pub sent: Traffic,
+    /// What was received.
+    pub received: Traffic,
+    /// Datagrams dropped as damaged or from a stranger.
+    pub rejected: u64,
+}
+
+impl Stats {
+    /// Frames a second.
+    pub fn fps(&self) -> f64 {
+        self.rate(self.frames.into())
+    }
+
+    /// Bytes sent each second, counting 50 header bytes a datagram.
+    pub fn up_bytes_per_s(&self) -> f64 {
+        self.rate(self.sent.with_headers())
+    }
+
+    /// Bytes received each second, counting 50 header bytes a datagram.
+    pub fn down_bytes_per_s(&self) -> f64 {
+        self.rate(self.received.with_headers())
+    }
+
+    fn rate(&self, count: u64) -> f64 {
+        if self.play_time.is_zero() { 0.0 } else { count as f64 / self.play_time.as_secs_f64() }
+    }
+}
+
+/// Datagrams in one direction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Traffic {
+    /// How many.
+    pub datagrams: u64,
+    /// Their payloads, in total.
+    pub bytes: u64,
+    /// The largest payload, including those before and after play.
+    pub largest: usize,
+}
+
+impl Traffic {
+    pub(super) fn count(&mut self, len: usize, playing: bool) {
+        self.largest = self.largest.max(len);
+        if playing {
+            self.datagrams += 1;
+            self.bytes += len as u64;
+        }
+    }
+
+    fn with_headers(&self) -> u64 {
+        self.bytes + self.datagrams * HEADER_BYTES
+    }
+}
