@@ -1,0 +1,70 @@
+//! The engines under test, behind one interface.
+
+mod box2d;
+mod rapier;
+mod tickback;
+
+use clap::ValueEnum;
+use serde::Serialize;
+
+use crate::scene::{Kick, Point, Scene};
+
+/// Frames simulated again in one rollback frame.
+pub const ROLLBACK_DEPTH: usize = 8;
+/// Slots in each engine's ring: the frame rolled back to, and one for each frame after it.
+pub const SLOTS: usize = ROLLBACK_DEPTH + 1;
+
+/// One engine holding one scene and a ring of `SLOTS` saved states.
+pub trait Engine {
+    fn kick(&mut self, kick: &Kick);
+    fn step(&mut self);
+    fn save(&mut self, slot: usize);
+    fn restore(&mut self, slot: usize);
+    /// Tickback hashes its whole state. The peers have no checksum, so they get the cheapest that a game could
+    /// write: the poses and velocities of the movers.
+    fn checksum(&mut self) -> u64;
+    /// The size of the present state as bytes that another process could load.
+    fn portable_bytes(&mut self) -> usize;
+    /// The movers' centres, in the scene's order.
+    fn positions(&self) -> Vec<Point>;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Name {
+    Tickback,
+    Box2d,
+    Rapier,
+}
+
+impl Name {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Tickback => "tickback",
+            Self::Box2d => "box2d",
+            Self::Rapier => "rapier",
+        }
+    }
+
+    /// Builds the scene once for each way this engine has of saving; the fastest is the one reported.
+    /// There are none if the engine lacks something that the scene needs.
+    pub fn build(self, scene: &Scene) -> Vec<Box<dyn Engine>> {
+        match self {
+            Self::Tickback if !scene.hinges.is_empty() => Vec::new(),
+            Self::Tickback => vec![Box::new(tickback::Tickback::new(scene).expect("the scene is within the limits"))],
+            Self::Box2d => vec![Box::new(box2d::Box2d::new(scene))],
+            Self::Rapier => {
+                vec![Box::new(rapier::Rapier::cloning(scene)), Box::new(rapier::Rapier::serialising(scene))]
+            }
+        }
+    }
+}
+
+/// Hashes a peer's movers, each given as position, rotation, velocity and spin. `scratch` keeps its allocation.
+fn hash_motion(scratch: &mut Vec<u8>, movers: impl Iterator<Item = [f32; 7]>) -> u64 {
+    scratch.clear();
+    for motion in movers {
+        scratch.extend_from_slice(motion.map(f32::to_le_bytes).as_flattened());
+    }
+    xxhash_rust::xxh3::xxh3_64(scratch)
+}

@@ -1,0 +1,76 @@
+//! Tickback through its public API, on its defaults but for sleep.
+
+use tickback::{Body, BodyId, Capacity, Error, Fx, Settings, Shape, Snapshot, Vec2, World};
+
+use super::{Engine, SLOTS};
+use crate::scene::{FRICTION, Form, Kick, Mover, Point, Scene, TICK_RATE};
+
+pub struct Tickback {
+    world: World<'static>,
+    movers: Vec<BodyId>,
+    ring: Vec<Snapshot<'static>>,
+}
+
+fn vector([x, y]: Point) -> Vec2 {
+    Vec2::new(Fx::from_f32(x), Fx::from_f32(y))
+}
+
+impl Tickback {
+    pub fn new(scene: &Scene) -> Result<Self, Error> {
+        let (movers, blocks) = (scene.movers.len() as u32, scene.blocks.len() as u32);
+        let capacity = Capacity::bodies(movers + 1).shapes(movers + blocks);
+        let settings = Settings::new().gravity(vector([0.0, scene.gravity])).tick_rate(TICK_RATE).sleep(false);
+        let mut world = World::new(capacity, settings)?;
+        let level = scene.blocks.iter().map(|block| {
+            let half = vector(block.half);
+            Shape::rect(half.x, half.y).at(vector(block.at)).friction(Fx::from_f32(FRICTION))
+        });
+        world.spawn_compound(Body::fixed(), &level.collect::<Vec<_>>())?;
+        let movers = scene.movers.iter().map(|mover| add_mover(&mut world, mover)).collect::<Result<_, _>>()?;
+        let ring = (0..SLOTS).map(|_| Snapshot::new(capacity)).collect::<Result<_, _>>()?;
+        Ok(Self { world, movers, ring })
+    }
+}
+
+fn add_mover(world: &mut World, mover: &Mover) -> Result<BodyId, Error> {
+    let shape = match mover.form {
+        Form::Circle { radius } => Shape::circle(Fx::from_f32(radius)),
+        Form::Square { half } => Shape::rect(Fx::from_f32(half), Fx::from_f32(half)),
+        Form::Capsule { half_length, radius } => {
+            Shape::capsule(vector([-half_length, 0.0]), vector([half_length, 0.0]), Fx::from_f32(radius))
+        }
+    };
+    let shape = shape.friction(Fx::from_f32(FRICTION)).restitution(Fx::from_f32(mover.restitution));
+    world.spawn(Body::dynamic().at(vector(mover.at)), if mover.collides { shape } else { shape.layers(1, 0) })
+}
+
+impl Engine for Tickback {
+    fn kick(&mut self, kick: &Kick) {
+        self.world.body_mut(self.movers[kick.mover]).expect("movers stay").apply_impulse(vector(kick.impulse));
+    }
+
+    fn step(&mut self) {
+        self.world.step();
+    }
+
+    fn save(&mut self, slot: usize) {
+        self.world.save(&mut self.ring[slot]).expect("the slot has the world's capacity");
+    }
+
+    fn restore(&mut self, slot: usize) {
+        self.world.restore(&self.ring[slot]).expect("the slot has been saved into");
+    }
+
+    fn checksum(&mut self) -> u64 {
+        self.world.checksum()
+    }
+
+    fn portable_bytes(&mut self) -> usize {
+        self.world.to_bytes().len()
+    }
+
+    fn positions(&self) -> Vec<Point> {
+        let centres = self.movers.iter().map(|&id| self.world.body(id).expect("movers stay").position());
+        centres.map(|at| [at.x.to_f32(), at.y.to_f32()]).collect()
+    }
+}

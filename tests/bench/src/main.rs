@@ -1,0 +1,70 @@
+//! Times Tickback, Box2D and Rapier on the same scenes. The headline is the rollback frame: one restore, eight
+//! steps each followed by a save, and one checksum.
+
+mod check;
+mod engines;
+mod measure;
+mod report;
+mod scene;
+
+use std::process::ExitCode;
+
+use clap::builder::PossibleValuesParser;
+use clap::{Parser, ValueEnum, value_parser};
+
+use engines::Name;
+
+/// Times Tickback, Box2D and Rapier on the same scenes. Exits with 1 if an engine loses a scene.
+#[derive(Parser)]
+struct Args {
+    /// Run only this scene; may be repeated
+    #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(scene::ALL.map(|(name, _)| name)))]
+    scene: Vec<String>,
+    /// Run only this engine, as for profiling; may be repeated
+    #[arg(long, ignore_case = true)]
+    engine: Vec<Name>,
+    /// How often each engine runs the timed frames; its fastest run counts
+    #[arg(long, default_value_t = 40, value_parser = value_parser!(u32).range(9..=1_000_000))]
+    repeats: u32,
+    /// Print one JSON object a line instead of a table
+    #[arg(long)]
+    json: bool,
+}
+
+fn main() -> ExitCode {
+    let args = Args::parse();
+    keep_freed_memory();
+    let mut engines = Name::value_variants().to_vec();
+    engines.retain(|name| args.engine.is_empty() || args.engine.contains(name));
+    let wanted = |name: &str| args.scene.is_empty() || args.scene.iter().any(|scene| scene.eq_ignore_ascii_case(name));
+
+    let print = if args.json { report::print_json } else { report::print_rows };
+    if !args.json {
+        report::print_heading();
+    }
+    let mut status = ExitCode::SUCCESS;
+    for (name, describe) in scene::ALL.into_iter().filter(|(name, _)| wanted(name)) {
+        let scene = describe();
+        let outcomes = measure::run(&scene, &engines, args.repeats);
+        print(name, &outcomes);
+        for absent in engines.iter().filter(|&&engine| outcomes.iter().all(|outcome| outcome.engine != engine)) {
+            eprintln!("{name}: {} cannot build this scene", absent.label());
+        }
+        for fault in check::faults(&scene, &outcomes) {
+            eprintln!("{name}: {fault}");
+            status = ExitCode::FAILURE;
+        }
+    }
+    status
+}
+
+/// The peers allocate on every save. By default glibc hands large blocks back to the kernel, and they would be
+/// timed faulting the pages in again.
+fn keep_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    for (threshold, bytes) in [(libc::M_MMAP_THRESHOLD, 32 << 20), (libc::M_TRIM_THRESHOLD, 1 << 30)] {
+        // SAFETY: `mallopt` takes any values, and no other thread is running.
+        let accepted = unsafe { libc::mallopt(threshold, bytes) };
+        assert_eq!(accepted, 1, "glibc refused an allocator threshold");
+    }
+}

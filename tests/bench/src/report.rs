@@ -1,0 +1,44 @@
+//! Prints a scene's outcomes as rows of a table or as JSON lines.
+
+use serde::Serialize;
+
+use crate::engines::Name;
+use crate::measure::{Outcome, Times};
+
+pub fn print_json(scene: &str, outcomes: &[Outcome]) {
+    #[derive(Serialize)]
+    struct Line<'a> {
+        scene: &'a str,
+        #[serde(flatten)]
+        outcome: &'a Outcome,
+    }
+    for outcome in outcomes {
+        println!("{}", serde_json::to_string(&Line { scene, outcome }).expect("plain fields serialise"));
+    }
+}
+
+pub fn print_heading() {
+    println!("Times are microseconds. A ratio is against the better peer in that column; lower is better.\n");
+    println!(
+        "{:8} {:8} {:>9} {:>9} {:>9} {:>9} {:>15} {:>7} {:>15} {:>7}",
+        "scene", "engine", "step", "save", "restore", "checksum", "rollback frame", "ratio", "snapshot bytes", "ratio"
+    );
+}
+
+pub fn print_rows(scene: &str, outcomes: &[Outcome]) {
+    let ratio = |outcome: &Outcome, figure: fn(&Outcome) -> f64| {
+        let best_peer = outcomes.iter().filter(|peer| peer.engine != Name::Tickback).map(figure).reduce(f64::min);
+        best_peer.map_or("-".into(), |best| format!("{:.3}x", figure(outcome) / best))
+    };
+    for outcome in outcomes {
+        let Times { step_us, save_us, restore_us, checksum_us, rollback_frame_us } = outcome.times;
+        println!(
+            "{scene:8} {:8} {step_us:9.1} {save_us:9.1} {restore_us:9.1} {checksum_us:9.1} \
+             {rollback_frame_us:15.1} {:>7} {:15} {:>7}",
+            outcome.engine.label(),
+            ratio(outcome, |outcome| outcome.times.rollback_frame_us),
+            outcome.snapshot_bytes,
+            ratio(outcome, |outcome| outcome.snapshot_bytes as f64),
+        );
+    }
+}
