@@ -1,0 +1,203 @@
+//! The command line.
+
+use std::net::{IpAddr, SocketAddr};
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use tickback_net::LinkConditions;
+
+use crate::games::GameName;
+
+/// Plays Tickback's example games. With no command, four bots play 10 s of sumo over a bad link.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit status: 0 in sync, 1 on a desync or failed check, 2 if the command cannot start."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Bots play over UDP sockets on 127.0.0.1, in real time, with no window
+    #[command(allow_negative_numbers = true)]
+    Match(MatchArgs),
+    /// Play in a window, against bots or other processes
+    #[command(allow_negative_numbers = true)]
+    Play(PlayArgs),
+    /// Roll back on every frame of a bot match, and compare the states
+    #[command(allow_negative_numbers = true)]
+    Synctest(SynctestArgs),
+}
+
+/// A day at 60 Hz.
+const MAX_FRAMES: i64 = 5_184_000;
+
+#[derive(Args)]
+pub(crate) struct MatchArgs {
+    /// The game to play
+    #[arg(long, ignore_case = true, default_value = "sumo")]
+    pub(crate) game: GameName,
+    /// How the peers keep in step
+    #[arg(long, ignore_case = true, default_value = "rollback")]
+    pub(crate) mode: Mode,
+    /// How long to play, at 60 frames a second
+    #[arg(long, default_value_t = 600, value_parser = value_parser!(u32).range(1..=MAX_FRAMES))]
+    pub(crate) frames: u32,
+    /// Seeds the game and the simulated link
+    #[arg(long, default_value_t = 1)]
+    pub(crate) seed: u64,
+    /// Print the report as one JSON object
+    #[arg(long)]
+    pub(crate) json: bool,
+    #[command(flatten)]
+    pub(crate) picks: Picks,
+    #[command(flatten)]
+    pub(crate) link: Link,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Mode {
+    /// Predict the others' inputs, and simulate again when wrong
+    Rollback,
+}
+
+#[derive(Args)]
+pub(crate) struct SynctestArgs {
+    /// The game to test
+    #[arg(long, ignore_case = true, default_value = "sumo")]
+    pub(crate) game: GameName,
+    /// How many frames to test
+    #[arg(long, default_value_t = 3600, value_parser = value_parser!(u32).range(1..=MAX_FRAMES))]
+    pub(crate) frames: u32,
+    /// How many frames each rollback goes back
+    #[arg(long, default_value_t = 8)]
+    pub(crate) depth: u32,
+    /// Seeds the game
+    #[arg(long, default_value_t = 1)]
+    pub(crate) seed: u64,
+    #[command(flatten)]
+    pub(crate) picks: Picks,
+}
+
+#[derive(Args)]
+pub(crate) struct PlayArgs {
+    /// The game to play
+    #[arg(ignore_case = true)]
+    pub(crate) game: GameName,
+    /// Wait for others to join
+    #[arg(long)]
+    pub(crate) host: bool,
+    /// How many people the host waits for, itself included; bots take the other seats
+    #[arg(long, default_value_t = 2, requires = "host", value_parser = value_parser!(u8).range(2..))]
+    pub(crate) humans: u8,
+    /// Join the host at NAME[:PORT] or IP[:PORT], and play by its rules
+    #[arg(long, value_name = "ADDRESS", conflicts_with_all = ["host", "Picks", "goal", "seed"])]
+    pub(crate) join: Option<String>,
+    /// Listen on IP[:PORT]; 0.0.0.0 lets other machines in [default: 127.0.0.1, and port 7777 for a host]
+    #[arg(long, value_name = "ADDRESS", value_parser = parse_bind)]
+    pub(crate) bind: Option<Bind>,
+    /// The score that wins; 0 plays for ever
+    #[arg(long, value_name = "POINTS", default_value_t = 3)]
+    pub(crate) goal: u8,
+    /// Seeds the game [default: a new one for each match]
+    #[arg(long)]
+    pub(crate) seed: Option<u64>,
+    #[command(flatten)]
+    pub(crate) picks: Picks,
+    #[command(flatten)]
+    pub(crate) link: Link,
+}
+
+/// The choices from which a game makes its setup.
+#[derive(Args)]
+#[command(next_help_heading = "Rules")]
+pub(crate) struct Picks {
+    /// How many seats the match has [default: 4]
+    #[arg(long)]
+    pub(crate) players: Option<u8>,
+    /// Play one long bout in which the fallen come back
+    #[arg(long)]
+    pub(crate) no_rounds: bool,
+    /// Leave out the hazards, such as sumo's crates
+    #[arg(long)]
+    pub(crate) no_hazards: bool,
+    /// Leave out the abilities
+    #[arg(long)]
+    pub(crate) no_abilities: bool,
+}
+
+/// What is done to datagrams on top of what the real network does.
+#[derive(Args)]
+#[command(next_help_heading = "Link")]
+pub(crate) struct Link {
+    /// Simulated round trip
+    #[arg(long, value_name = "MS", default_value_t = 0, value_parser = value_parser!(u64).range(..=1000))]
+    pub(crate) rtt_ms: u64,
+    /// Simulated jitter on each datagram
+    #[arg(long, value_name = "MS", default_value_t = 0, value_parser = value_parser!(u64).range(..=500))]
+    pub(crate) jitter_ms: u64,
+    /// Simulated loss of datagrams, in each direction
+    #[arg(long, value_name = "PERCENT", default_value_t = 0.0, value_parser = parse_percent)]
+    pub(crate) loss: f64,
+    /// How long local input is held back; more means shorter rollbacks
+    #[arg(long, value_name = "FRAMES", default_value_t = 2)]
+    pub(crate) input_delay: u32,
+}
+
+impl Link {
+    pub(crate) fn conditions(&self) -> LinkConditions {
+        LinkConditions::new()
+            .round_trip(Duration::from_millis(self.rtt_ms))
+            .jitter(Duration::from_millis(self.jitter_ms))
+            .loss(self.loss / 100.0)
+    }
+}
+
+/// Where to listen. The port is the command's to choose if none was given.
+#[derive(Clone, Copy)]
+pub(crate) struct Bind {
+    pub(crate) ip: IpAddr,
+    pub(crate) port: Option<u16>,
+}
+
+fn parse_bind(text: &str) -> Result<Bind, &'static str> {
+    let text = text.trim();
+    let with_port = text.parse().map(|address: SocketAddr| Bind { ip: address.ip(), port: Some(address.port()) });
+    let without = || text.trim_matches(['[', ']']).parse().map(|ip| Bind { ip, port: None });
+    with_port.or_else(|_| without()).map_err(|_| "expected an IP address, such as 0.0.0.0, 0.0.0.0:7777 or [::]:7777")
+}
+
+fn parse_percent(text: &str) -> Result<f64, &'static str> {
+    let percent = text.trim().trim_end_matches('%').parse().ok();
+    percent.filter(|percent| (0.0..=100.0).contains(percent)).ok_or("expected a percentage from 0 to 100")
+}
+
+/// Reads the process's arguments. Asked for help or the version, it prints that and exits.
+pub(crate) fn parse() -> Result<Option<Command>> {
+    parse_from(std::env::args_os())
+}
+
+pub(crate) fn parse_from(args: impl IntoIterator<Item: Into<std::ffi::OsString> + Clone>) -> Result<Option<Command>> {
+    match Cli::try_parse_from(args) {
+        Ok(cli) => Ok(cli.command),
+        Err(error) if error.use_stderr() => Err(anyhow!(one_line(&error.to_string()))),
+        Err(help) => help.exit(),
+    }
+}
+
+/// The cause and any tip from one of clap's messages, without the usage that follows them.
+fn one_line(message: &str) -> String {
+    let lines = message.trim_start_matches("error: ").lines().map(str::trim).filter(|line| !line.is_empty());
+    let cause = lines.take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more information"));
+    cause.collect::<Vec<_>>().join(" ")
+}
+
+/// What runs when no command is given.
+pub(crate) fn showcase() -> Command {
+    let args = "tickback-demo match --players 4 --frames 600 --rtt-ms 100 --jitter-ms 20 --loss 5";
+    Cli::parse_from(args.split(' ')).command.expect("the arguments name a command")
+}

@@ -1,0 +1,40 @@
+//! The games that the demo knows. To add one, implement [`Example`] for it and give it a [`GameName`].
+
+mod sumo;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use tickback_games::Bot;
+use tickback_games::sumo::Sumo;
+
+use crate::Verdict;
+use crate::cli::Picks;
+use crate::play::View;
+
+/// What the demo needs from a game beyond its rules and its bot.
+pub(crate) trait Example: Bot<Assets: Default, Setup: Sync> + 'static {
+    /// Its controls and drawing.
+    type View: View<Self>;
+
+    /// The setup for a match that ends when someone has `goal` points, or never if that is 0.
+    fn setup(picks: &Picks, goal: u8) -> Self::Setup;
+}
+
+/// A command that works on any game.
+pub(crate) trait Task {
+    fn run<G: Example>(self) -> Result<Verdict>;
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum GameName {
+    /// Push the others out of a shrinking ring; 2 to 8 players
+    Sumo,
+}
+
+impl GameName {
+    pub(crate) fn run(self, task: impl Task) -> Result<Verdict> {
+        match self {
+            Self::Sumo => task.run::<Sumo>(),
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Plays Tickback's example games: between bots over UDP, under a sync test, or in a window.
+
+mod bot_match;
+mod cli;
+mod games;
+mod play;
+mod synctest;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use cli::Command;
+
+/// The exit status for a desync or another failed check.
+const FAILED: u8 = 1;
+/// The exit status when a command cannot start, as with a bad argument.
+const REFUSED: u8 = 2;
+
+/// How a command ended, once it had started.
+#[derive(Debug, PartialEq, Eq)]
+enum Verdict {
+    Passed,
+    Failed(String),
+}
+
+fn main() -> ExitCode {
+    ExitCode::from(conclude(cli::parse().and_then(run)))
+}
+
+fn run(command: Option<Command>) -> Result<Verdict> {
+    match command {
+        Some(Command::Match(args)) => args.game.run(args),
+        Some(Command::Synctest(args)) => args.game.run(args),
+        Some(Command::Play(args)) => args.game.run(args),
+        None => {
+            let verdict = run(Some(cli::showcase()))?;
+            println!("\nPlay it yourself:   cargo run --release -- play sumo");
+            println!("Other commands:     cargo run --release -- --help");
+            Ok(verdict)
+        }
+    }
+}
+
+/// Says in one line what went wrong, if anything, and gives the exit status.
+fn conclude(outcome: Result<Verdict>) -> u8 {
+    match outcome {
+        Ok(Verdict::Passed) => 0,
+        Ok(Verdict::Failed(reason)) => {
+            eprintln!("failed: {reason}");
+            FAILED
+        }
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            REFUSED
+        }
+    }
+}
+
+/// A bar on standard error, drawn only if that is a terminal.
+fn progress_bar(frames: u32) -> indicatif::ProgressBar {
+    let style =
+        indicatif::ProgressStyle::with_template("{bar:40} frame {pos} of {len}").expect("the template is valid");
+    indicatif::ProgressBar::new(frames.into()).with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
+}
+
+#[cfg(test)]
+mod tests;

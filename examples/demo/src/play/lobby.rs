@@ -1,0 +1,324 @@
+//! How processes meet before a match. Guests keep asking the host to join; when enough have, the host answers each
+//! with the setup, a seat and the others' addresses. It all goes over the socket that the match then uses, so the
+//! addresses are the ones that reach it.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::cli::Bind;
+
+const DEFAULT_PORT: u16 = 7777;
+/// Sets the lobby's datagrams apart from a session's.
+const MAGIC: &[u8] = b"tickback-lobby-1";
+const ASK_INTERVAL: Duration = Duration::from_millis(100);
+/// A guest that has not asked for this long has left.
+const GUEST_TIMEOUT: Duration = Duration::from_secs(3);
+/// Long enough to start the guest first and the host second.
+const HOST_TIMEOUT: Duration = Duration::from_secs(30);
+/// So that a flood cannot freeze the window.
+const MAX_DATAGRAMS_PER_POLL: usize = 256;
+
+#[derive(Serialize, Deserialize)]
+enum Message {
+    Join { game: String },
+    Wait { missing: usize },
+    Refuse { reason: String },
+    Welcome { terms: Terms, seat: usize, guests: Vec<SocketAddr> },
+}
+
+/// What the host decides for everyone.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Terms {
+    /// The game's setup, in postcard.
+    pub(crate) setup: Vec<u8>,
+    pub(crate) seed: u64,
+}
+
+/// The outcome of a lobby.
+#[derive(Debug)]
+pub(crate) struct Meeting {
+    pub(crate) terms: Terms,
+    pub(crate) socket: UdpSocket,
+    /// Where each seat's player is, from seat 0, the host's. `None` is this process.
+    pub(crate) seats: Vec<Option<SocketAddr>>,
+}
+
+pub(crate) enum Progress {
+    /// Not yet, with a line that says why.
+    Waiting(String),
+    Met(Meeting),
+}
+
+pub(crate) trait Lobby {
+    /// Handles what has arrived, without blocking. `now` is the time since the lobby opened.
+    fn poll(&mut self, now: Duration) -> Result<Progress>;
+}
+
+fn open_socket(address: SocketAddr) -> Result<UdpSocket> {
+    let socket = UdpSocket::bind(address).with_context(|| format!("cannot listen on {address}"))?;
+    socket.set_nonblocking(true)?;
+    Ok(socket)
+}
+
+fn send(socket: &UdpSocket, to: SocketAddr, message: &Message) -> Result<()> {
+    socket.send_to(&postcard::to_extend(message, MAGIC.to_vec())?, to)?;
+    Ok(())
+}
+
+/// The waiting datagrams, with `None` for any that is not the lobby's.
+fn receive(socket: &UdpSocket) -> Vec<(SocketAddr, Option<Message>)> {
+    let mut buffer = [0; 2048];
+    let next = || {
+        let (len, from) = socket.recv_from(&mut buffer).ok()?;
+        Some((from, buffer[..len].strip_prefix(MAGIC).and_then(|body| postcard::from_bytes(body).ok())))
+    };
+    std::iter::from_fn(next).take(MAX_DATAGRAMS_PER_POLL).collect()
+}
+
+pub(crate) struct Host {
+    socket: UdpSocket,
+    game: String,
+    terms: Terms,
+    wanted: usize,
+    guests: Vec<Visitor>,
+}
+
+struct Visitor {
+    address: SocketAddr,
+    last_heard: Duration,
+    /// Whether its session has been heard, which shows that the welcome reached it.
+    playing: bool,
+}
+
+impl Host {
+    /// Listens for `guests` processes that have the same `game`.
+    pub(crate) fn open(bind: Option<Bind>, game: String, terms: Terms, guests: usize) -> Result<Self> {
+        let Bind { ip, port } = bind.unwrap_or(Bind { ip: Ipv4Addr::LOCALHOST.into(), port: None });
+        let socket = open_socket((ip, port.unwrap_or(DEFAULT_PORT)).into())?;
+        Ok(Self { socket, game, terms, wanted: guests, guests: Vec::new() })
+    }
+
+    pub(crate) fn address(&self) -> Result<SocketAddr> {
+        Ok(self.socket.local_addr()?)
+    }
+
+    fn missing(&self) -> usize {
+        self.wanted - self.guests.len()
+    }
+
+    fn answer(&mut self, from: SocketAddr, game: &str, now: Duration) -> Message {
+        if game != self.game {
+            return Message::Refuse { reason: format!("it plays {}", self.game) };
+        }
+        let index = self.guests.iter().position(|guest| guest.address == from).unwrap_or(self.guests.len());
+        if index == self.wanted {
+            return Message::Refuse { reason: "its match is full".into() };
+        }
+        let visitor = Visitor { address: from, last_heard: now, playing: false };
+        match self.guests.get_mut(index) {
+            Some(known) => known.last_heard = now,
+            None => self.guests.push(visitor),
+        }
+        match self.missing() {
+            0 => {
+                let guests = self.guests.iter().map(|guest| guest.address).collect();
+                Message::Welcome { terms: self.terms.clone(), seat: index + 1, guests }
+            }
+            missing => Message::Wait { missing },
+        }
+    }
+}
+
+impl Lobby for Host {
+    fn poll(&mut self, now: Duration) -> Result<Progress> {
+        let is_gone = |guest: &Visitor| now.saturating_sub(guest.last_heard) > GUEST_TIMEOUT;
+        if self.missing() > 0 {
+            self.guests.retain(|guest| !is_gone(guest));
+        }
+        for (from, message) in receive(&self.socket) {
+            if let Some(Message::Join { game }) = message {
+                let answer = self.answer(from, &game, now);
+                // One guest that cannot be reached is no reason to close the lobby.
+                _ = send(&self.socket, from, &answer);
+            } else if let Some(guest) = self.guests.iter_mut().find(|guest| guest.address == from) {
+                guest.playing = true;
+            }
+        }
+        if self.missing() > 0 {
+            return Ok(Progress::Waiting(format!("Waiting for {} more to join {}", self.missing(), self.address()?)));
+        }
+        if !self.guests.iter().all(|guest| guest.playing || is_gone(guest)) {
+            return Ok(Progress::Waiting("Everyone is here".into()));
+        }
+        let seats = [None].into_iter().chain(self.guests.iter().map(|guest| Some(guest.address))).collect();
+        Ok(Progress::Met(Meeting { terms: self.terms.clone(), socket: self.socket.try_clone()?, seats }))
+    }
+}
+
+pub(crate) struct Guest {
+    socket: UdpSocket,
+    host: SocketAddr,
+    game: String,
+    next_ask: Duration,
+    last_heard: Duration,
+    news: String,
+}
+
+impl Guest {
+    pub(crate) fn open(bind: Option<Bind>, game: String, host: &str) -> Result<Self> {
+        let host = resolve(host.trim(), bind.is_some_and(|bind| bind.ip.is_ipv6()))?;
+        let (loopback, everywhere): (IpAddr, _) = match host {
+            SocketAddr::V4(_) => (Ipv4Addr::LOCALHOST.into(), "0.0.0.0"),
+            SocketAddr::V6(_) => (Ipv6Addr::LOCALHOST.into(), "::"),
+        };
+        let Bind { ip, port } = bind.unwrap_or(Bind { ip: loopback, port: None });
+        let reachable = ip.is_ipv6() == host.is_ipv6() && (host.ip().is_loopback() || !ip.is_loopback());
+        ensure!(reachable, "{host} cannot be reached from {ip}; use --bind {everywhere}");
+        let socket = open_socket((ip, port.unwrap_or(0)).into())?;
+        Ok(Self {
+            socket,
+            host,
+            game,
+            next_ask: Duration::ZERO,
+            last_heard: Duration::ZERO,
+            news: format!("Calling {host}"),
+        })
+    }
+
+    fn meeting(&self, terms: Terms, seat: usize, guests: Vec<SocketAddr>) -> Result<Meeting> {
+        // What the host sees on its loopback is on the host's machine.
+        let locate = |guest: SocketAddr| match guest.ip().to_canonical() {
+            ip if ip.is_loopback() && !self.host.ip().is_loopback() => SocketAddr::new(self.host.ip(), guest.port()),
+            ip => SocketAddr::new(ip, guest.port()),
+        };
+        let mut seats: Vec<_> = [self.host].into_iter().chain(guests.into_iter().map(locate)).map(Some).collect();
+        *seats.get_mut(seat).context("the host gave a seat that its match does not have")? = None;
+        Ok(Meeting { terms, socket: self.socket.try_clone()?, seats })
+    }
+}
+
+impl Lobby for Guest {
+    fn poll(&mut self, now: Duration) -> Result<Progress> {
+        for (_, message) in receive(&self.socket).into_iter().filter(|(from, _)| *from == self.host) {
+            match message {
+                Some(Message::Welcome { terms, seat, guests }) => {
+                    return self.meeting(terms, seat, guests).map(Progress::Met);
+                }
+                Some(Message::Refuse { reason }) => {
+                    bail!("the host cannot take a player of {}: {}", self.game, reason.escape_debug())
+                }
+                Some(Message::Wait { missing }) => {
+                    (self.last_heard, self.news) = (now, format!("The host is waiting for {missing} more"));
+                }
+                Some(Message::Join { .. }) | None => {}
+            }
+        }
+        ensure!(
+            now.saturating_sub(self.last_heard) < HOST_TIMEOUT,
+            "no host answered at {} for {HOST_TIMEOUT:?}",
+            self.host
+        );
+        if now >= self.next_ask {
+            self.next_ask = now + ASK_INTERVAL;
+            let join = Message::Join { game: self.game.clone() };
+            send(&self.socket, self.host, &join).with_context(|| format!("cannot send to {}", self.host))?;
+        }
+        Ok(Progress::Waiting(self.news.clone()))
+    }
+}
+
+/// Reads a name or an IP address, with or without a port. Of a name's addresses it prefers the family asked for.
+fn resolve(text: &str, ipv6: bool) -> Result<SocketAddr> {
+    let bare = text.trim_matches(['[', ']']);
+    let has_port = text.contains(':') && bare.parse::<IpAddr>().is_err();
+    let found = if has_port { text.to_socket_addrs() } else { (bare, DEFAULT_PORT).to_socket_addrs() };
+    let best = found.map(|addresses| addresses.min_by_key(|address| address.is_ipv6() != ipv6));
+    best.with_context(|| format!("cannot find the host {text:?}"))?.with_context(|| format!("{text:?} has no address"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn terms() -> Terms {
+        Terms { setup: vec![4, 2], seed: 9 }
+    }
+
+    fn host(guests: usize) -> Host {
+        Host::open(Some(Bind { ip: Ipv4Addr::LOCALHOST.into(), port: Some(0) }), "sumo".into(), terms(), guests)
+            .unwrap()
+    }
+
+    fn guest(of: &Host, game: &str) -> Guest {
+        Guest::open(None, game.into(), &format!(" {} ", of.address().unwrap())).unwrap()
+    }
+
+    /// Gives what is already sent the time to cross the loopback, then polls.
+    fn poll(lobby: &mut impl Lobby, seconds: u64) -> Result<Progress> {
+        std::thread::sleep(Duration::from_millis(10));
+        lobby.poll(Duration::from_secs(seconds))
+    }
+
+    fn ask(guest: &mut Guest, host: &mut Host, seconds: u64) -> Result<Progress> {
+        poll(guest, seconds)?;
+        poll(host, seconds)?;
+        poll(guest, seconds)
+    }
+
+    fn met(progress: Result<Progress>) -> Meeting {
+        match progress.unwrap() {
+            Progress::Met(meeting) => meeting,
+            Progress::Waiting(why) => panic!("still waiting: {why}"),
+        }
+    }
+
+    #[test]
+    fn everyone_gets_the_hosts_terms_and_the_others_addresses() {
+        let mut host = host(2);
+        let [mut first, mut second] = [guest(&host, "sumo"), guest(&host, "sumo")];
+        assert!(matches!(ask(&mut first, &mut host, 0), Ok(Progress::Waiting(news)) if news.contains("1 more")));
+        let second = met(ask(&mut second, &mut host, 0));
+        let first = met(ask(&mut first, &mut host, 1));
+        // A welcome can be lost, so the host stays until it has heard each guest's session.
+        for guest in [&first, &second] {
+            assert!(matches!(poll(&mut host, 1), Ok(Progress::Waiting(_))));
+            guest.socket.send_to(b"session", host.address().unwrap()).unwrap();
+        }
+        let meetings = [met(poll(&mut host, 1)), first, second];
+        for (seat, meeting) in meetings.iter().enumerate() {
+            let others = (0..3).map(|other| (other != seat).then(|| meetings[other].socket.local_addr().unwrap()));
+            assert_eq!((&meeting.terms, &meeting.seats), (&terms(), &others.collect()));
+        }
+    }
+
+    #[test]
+    fn a_guest_who_leaves_frees_the_seat() {
+        let mut host = host(2);
+        ask(&mut guest(&host, "sumo"), &mut host, 0).unwrap();
+        assert!(
+            matches!(ask(&mut guest(&host, "sumo"), &mut host, 9), Ok(Progress::Waiting(news)) if news.contains("1 more"))
+        );
+    }
+
+    #[test]
+    fn a_guest_is_told_why_it_cannot_play() {
+        let mut host = host(1);
+        let why = |progress: Result<Progress>| progress.err().expect("a refusal").to_string();
+        assert!(why(ask(&mut guest(&host, "chess"), &mut host, 0)).contains("it plays sumo"));
+        let _seated = met(ask(&mut guest(&host, "sumo"), &mut host, 0));
+        assert!(why(ask(&mut guest(&host, "sumo"), &mut host, 0)).contains("full"));
+        assert!(why(poll(&mut guest(&host, "sumo"), 31)).contains("no host answered"));
+    }
+
+    #[test]
+    fn an_address_may_leave_out_the_port() {
+        let cases =
+            [("127.0.0.1", "127.0.0.1:7777"), ("::1", "[::1]:7777"), ("[::1]", "[::1]:7777"), ("[::1]:9", "[::1]:9")];
+        for (typed, meant) in cases {
+            assert_eq!(resolve(typed, false).unwrap().to_string(), meant);
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! The `synctest` command: a bot match that rolls back on every frame.
+
+use anyhow::Result;
+use tickback::SyncTest;
+use tickback_games::bot_input;
+
+use crate::cli::SynctestArgs;
+use crate::games::{Example, Task};
+use crate::{Verdict, progress_bar};
+
+impl Task for SynctestArgs {
+    fn run<G: Example>(self) -> Result<Verdict> {
+        let setup = G::setup(&self.picks, 0);
+        let seats = G::seats(&setup);
+        let mut test = SyncTest::<G>::new(G::Assets::default(), setup, self.seed, self.depth)?;
+        let progress = progress_bar(self.frames);
+        for _ in 0..self.frames {
+            // Odd seats stay empty, so that the bots inside the tick are tested along with the inputs from outside.
+            let inputs: Vec<_> = (0..seats).map(|seat| (seat % 2 == 0).then(|| bot_input(test.sim(), seat))).collect();
+            if let Err(difference) = test.tick(&inputs) {
+                return Ok(Verdict::Failed(difference.to_string()));
+            }
+            progress.inc(1);
+        }
+        drop(progress);
+        println!("{}: {} frames, each rolled back by up to {}, all in sync", G::NAME, self.frames, self.depth);
+        Ok(Verdict::Passed)
+    }
+}

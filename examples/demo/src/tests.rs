@@ -1,0 +1,85 @@
+//! Shows that the commands notice a game that is not deterministic. No real game of the demo can show that.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use serde::{Deserialize, Serialize};
+use tickback::{Capacity, Error, EventReport, Game, Simulation, Start, Tick, World};
+use tickback_games::Bot;
+
+use crate::cli::{Command, Picks, parse_from};
+use crate::games::{Example, Task};
+use crate::play::{Moment, View};
+use crate::{Verdict, conclude};
+
+/// Reads a counter that no snapshot holds.
+#[derive(Clone, Serialize, Deserialize)]
+struct Leaky {
+    ticket: u32,
+}
+
+impl Game for Leaky {
+    const NAME: &'static str = "leaky";
+    type Assets = ();
+    type Setup = ();
+    type Input = [u8; 1];
+    type Event = ();
+
+    fn seats(_: &()) -> usize {
+        2
+    }
+
+    fn capacity(_: &()) -> Capacity {
+        Capacity::bodies(1)
+    }
+
+    fn start(_: &(), _: &mut Start<Self>) -> Result<Self, Error> {
+        Ok(Self { ticket: 0 })
+    }
+
+    fn tick(&mut self, _: &mut Tick<Self>) {
+        static TICKETS: AtomicU32 = AtomicU32::new(0);
+        self.ticket = TICKETS.fetch_add(1, Ordering::Relaxed);
+    }
+}
+
+impl Bot for Leaky {
+    fn bot(&self, _: &World, _: &(), _: usize) -> [u8; 1] {
+        [0]
+    }
+}
+
+impl Example for Leaky {
+    type View = ();
+
+    fn setup(_: &Picks, _: u8) {}
+}
+
+impl View<Leaky> for () {
+    fn input(&mut self, _: &Simulation<Leaky>, _: usize) -> [u8; 1] {
+        [0]
+    }
+
+    fn hear(&mut self, _: EventReport<()>) {}
+
+    fn draw(&mut self, _: &Moment<Leaky>) {}
+}
+
+fn assert_fails_with(command: &str, clue: &str) {
+    let outcome = match parse_from(["tickback-demo", command, "--frames", "60"]).unwrap() {
+        Some(Command::Match(args)) => args.run::<Leaky>(),
+        Some(Command::Synctest(args)) => args.run::<Leaky>(),
+        _ => unreachable!("{command} needs a window"),
+    };
+    assert!(matches!(&outcome, Ok(Verdict::Failed(reason)) if reason.contains(clue)), "{outcome:?}");
+    assert_eq!(conclude(outcome), 1);
+}
+
+#[test]
+fn a_match_that_desyncs_exits_with_1() {
+    assert_fails_with("match", "desync at frame");
+}
+
+#[test]
+fn a_failed_sync_test_names_the_field_and_exits_with_1() {
+    assert_fails_with("synctest", "ticket");
+}

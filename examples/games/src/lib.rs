@@ -1,0 +1,20 @@
+//! The rules and bots of Tickback's example games. They need neither `std` nor an allocator, and draw nothing, so the
+//! demo, the tests and the fuzzers all run the same code.
+#![no_std]
+#![deny(clippy::float_arithmetic)]
+
+pub mod sumo;
+
+use tickback::{Game, Simulation, World};
+
+/// A game that can play itself.
+pub trait Bot: Game {
+    /// What a bot in `seat` does now. It depends on the arguments alone, so it can run inside a tick for an empty
+    /// seat, or outside as a peer's source of input.
+    fn bot(&self, world: &World, assets: &Self::Assets, seat: usize) -> Self::Input;
+}
+
+/// What a bot in `seat` does on a simulation's next tick.
+pub fn bot_input<G: Bot>(sim: &Simulation<G>, seat: usize) -> G::Input {
+    sim.game().bot(sim.world(), sim.assets(), seat)
+}

@@ -1,0 +1,89 @@
+//! Step, save, restore and checksum never touch the heap, from their very first call.
+#![allow(unsafe_code)]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::hint::black_box;
+
+use tickback::{Body, Capacity, Fx, Memory, Settings, Shape, Simulation, Snapshot, Vec2, World, fx, vec2};
+use tickback_games::sumo::{Rules, Sumo, Tuning};
+
+thread_local! {
+    /// Per thread, since the test harness and the other tests allocate at the same time.
+    static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+// SAFETY: every call goes on to `System` unchanged. The trait's own `realloc` and `alloc_zeroed` go through `alloc`.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller keeps the contract of `GlobalAlloc::alloc`.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: `pointer` came from `System`, through `alloc` above.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+#[track_caller]
+fn without_allocating<T>(work: impl FnOnce() -> T) -> T {
+    let before = ALLOCATIONS.get();
+    let result = black_box(work());
+    assert_eq!(ALLOCATIONS.get() - before, 0, "allocations were made");
+    result
+}
+
+#[test]
+#[should_panic(expected = "allocations were made")]
+fn the_counter_sees_an_allocation() {
+    without_allocating(|| Box::new(1));
+}
+
+#[test]
+fn a_growing_heap_of_bodies_rolls_back_without_allocating() {
+    let capacity = Capacity::bodies(400);
+    let mut world = World::new(capacity, Settings::new()).unwrap();
+    let mut slot = Snapshot::new(capacity).unwrap();
+    world.spawn(Body::fixed(), Shape::rect(fx!(50), fx!(1))).unwrap();
+    let shapes = [
+        Shape::circle(fx!(0.3)),
+        Shape::rect(fx!(0.3), fx!(0.3)),
+        Shape::capsule(vec2!(-0.2, 0), vec2!(0.2, 0), fx!(0.15)),
+    ];
+    let mut events = 0;
+    for frame in 0..399 {
+        let at = Vec2::new(Fx::from_ratio(frame * 7 % 23, 2), fx!(9));
+        without_allocating(|| world.spawn(Body::dynamic().at(at), shapes[frame as usize % 3])).unwrap();
+        without_allocating(|| world.save(&mut slot)).unwrap();
+        without_allocating(|| world.step());
+        let first_try = without_allocating(|| world.checksum());
+        without_allocating(|| slot.checksum());
+        without_allocating(|| world.restore(&slot)).unwrap();
+        without_allocating(|| world.step());
+        assert_eq!(without_allocating(|| world.checksum()), first_try);
+        events += world.events().count();
+    }
+    assert!(events > 400, "only {events} events, so little can have collided");
+}
+
+#[test]
+fn whole_rounds_of_sumo_roll_back_without_allocating() {
+    let mut sim = Simulation::<Sumo>::new(Tuning::default(), Rules::new(8), 1).unwrap();
+    let mut slot = sim.new_saved(&mut Memory::heap()).unwrap();
+    for _ in 0..5000 {
+        without_allocating(|| sim.save(&mut slot)).unwrap();
+        without_allocating(|| sim.tick(&[])).unwrap();
+        let first_try = without_allocating(|| sim.checksum());
+        without_allocating(|| sim.restore(&slot)).unwrap();
+        without_allocating(|| sim.tick(&[])).unwrap();
+        assert_eq!(without_allocating(|| sim.checksum()), first_try);
+    }
+    assert!(sim.game().round >= 3);
+}
