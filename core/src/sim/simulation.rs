@@ -115,6 +115,11 @@ impl<'s, G: Game> Simulation<'s, G> {
         &self.world
     }
 
+    /// As [`World::use_simd`]. It changes no result.
+    pub fn use_simd(&mut self, wanted: bool) -> bool {
+        self.world.use_simd(wanted)
+    }
+
     /// The game's read-only data.
     pub fn assets(&self) -> &G::Assets {
         &self.assets

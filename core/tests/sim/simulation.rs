@@ -92,3 +92,23 @@ fn every_short_buffer_is_told_the_length_that_would_do() {
         assert!(matches!(error, Err(SimError::Core(Error::TooSmall { needed, .. })) if needed == len), "{error:?}");
     }
 }
+
+#[test]
+fn state_from_another_simulation_revision_loads_and_plays_on() {
+    let mut old = sim();
+    (0..50).for_each(|_| old.tick(&[Some([3])]).unwrap());
+    let mut bytes = old.to_bytes().unwrap();
+    let (len, sections) = bytes.split_first_chunk_mut().unwrap();
+    for section in <[_; 2]>::from(sections.split_at_mut(u32::from_le_bytes(*len) as usize)) {
+        let (covered, crc) = section.split_last_chunk_mut().unwrap();
+        covered[6..10].copy_from_slice(&(SIMULATION_REVISION + 1).to_le_bytes());
+        *crc = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(covered).to_le_bytes();
+    }
+    let mut new = sim();
+    new.load_bytes(&bytes).unwrap();
+    for sim in [&mut old, &mut new] {
+        sim.tick(&IDLE).unwrap();
+    }
+    let ball = |sim: &Simulation<Runner>| sim.world().body(sim.game().ball).unwrap().position();
+    assert_eq!((new.frame(), new.game().swings, ball(&new)), (51, 50, ball(&old)));
+}

@@ -1,0 +1,9 @@
+//! Whole matches on a virtual clock: sessions, replays and desync reports.
+#![cfg(target_os = "linux")]
+
+mod clock;
+mod desync;
+mod pucks;
+mod replay;
+mod session;
+mod table;
