@@ -193,7 +193,7 @@ pub(crate) fn parse_from(args: impl IntoIterator<Item: Into<std::ffi::OsString> 
 fn one_line(message: &str) -> String {
     let lines = message.trim_start_matches("error: ").lines().map(str::trim).filter(|line| !line.is_empty());
     let cause = lines.take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more information"));
-    cause.collect::<Vec<_>>().join(" ")
+    cause.collect::<Vec<_>>().join(" ").replace(" tip:", "; tip:")
 }
 
 /// What runs when no command is given.

@@ -60,7 +60,7 @@ fn sumo_passes_the_sync_test_with_each_toggle() {
 fn bad_arguments_exit_with_2_and_give_the_cause_in_one_line() {
     assert_refused("matc", "similar subcommand");
     assert_refused("match --game chess", "possible values: sumo");
-    assert_refused("match --players 0", "1..=64");
+    assert_refused("match --players 0", "2 to 8");
     assert_refused("match --players 9", "2 to 8");
     assert_refused("match --frames 0", "--frames");
     assert_refused("match --loss 101", "0 to 100");

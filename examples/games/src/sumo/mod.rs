@@ -72,7 +72,8 @@ impl Game for Sumo {
     type Event = Cue;
 
     fn seats(rules: &Rules) -> usize {
-        rules.players.into()
+        // `start` refuses a number outside these, and names sumo's limits in place of the engine's.
+        usize::from(rules.players).clamp(2, MAX_PLAYERS)
     }
 
     fn capacity(_: &Rules) -> Capacity {

@@ -21,6 +21,7 @@ pub(super) fn draw(moment: &Moment<Sumo>) {
     draw_floor(sumo, tuning);
     // Bodies keep their velocities while the game is paused between rounds.
     let lead = if sumo.phase == Phase::Fight { moment.since_tick } else { 0.0 };
+    let mut marker = None;
     for body in moment.sim.world().bodies() {
         let at = floats(body.position()) + floats(body.velocity()) * lead;
         match Piece::from_tag(body.tag()) {
@@ -33,10 +34,13 @@ pub(super) fn draw(moment: &Moment<Sumo>) {
                 let seat = usize::from(seat);
                 draw_wrestler(&sumo.wrestlers[seat], seat, at, floats(body.velocity()), tuning);
                 if seat == moment.seat {
-                    draw_marker(at + Vec2::Y * (sumo.wrestlers[seat].radius().to_f32() + 0.35));
+                    marker = Some(at + Vec2::Y * (sumo.wrestlers[seat].radius().to_f32() + 0.35));
                 }
             }
         }
+    }
+    if let Some(tip) = marker {
+        draw_marker(tip);
     }
 }
 
