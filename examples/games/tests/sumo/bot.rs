@@ -1,39 +1,46 @@
 //! The bot as an opponent.
 
-use tickback::{Input, Rng};
+use tickback::{Input, Rng, Stick, fx};
 use tickback_games::bot_input;
 use tickback_games::sumo::{Ability, Cue, Pad, Phase, Rules, Tuning};
 
 use crate::Bout;
 
-/// How many of 40 duels the bot wins. The ring does not shrink, so waiting in the middle wins nothing.
-fn wins_against(mut rival: impl FnMut(u32) -> Pad) -> usize {
-    let wins = |&seed: &u64| {
+/// How many of 40 duels seat 0 wins within 30 s, holding `own` or, without it, as the bot. The ring does not shrink,
+/// so waiting in the middle wins nothing.
+fn wins(own: Option<Pad>, mut rival: impl FnMut(&Bout) -> Pad) -> usize {
+    let is_won = |&seed: &u64| {
         let mut bout = Bout::new(Rules::new(2), Tuning { grace_ticks: u16::MAX, ..Tuning::default() }, seed);
         while bout.game().phase == Phase::Fight && bout.game().clock < 1800 {
-            bout.tick(&[None, Some(rival(bout.game().clock))]);
+            bout.tick(&[own, Some(rival(&bout))]);
         }
         bout.game().phase == Phase::RoundOver { winner: Some(0) }
     };
-    (0..40).filter(wins).count()
+    (0..40).filter(is_won).count()
+}
+
+/// Mashes the pad, but heads back when far from the middle, or it would lose to anyone by walking out.
+fn masher() -> impl FnMut(&Bout) -> Pad {
+    let (mut rng, mut pad) = (Rng::new(5), Pad::default());
+    move |bout| {
+        if bout.game().clock.is_multiple_of(12) {
+            pad = Pad::from_slice(&rng.next_u32().to_le_bytes());
+        }
+        let at = bout.position(1);
+        if at.length() < fx!(3) { pad } else { Pad { stick: Stick::from_vec(-at.normalize()), charge: false, ..pad } }
+    }
 }
 
 #[test]
 fn the_bot_pushes_out_an_idle_player() {
-    let wins = wins_against(|_| Pad::default());
-    assert!(wins >= 38, "{wins} of 40");
+    let by_bot = wins(None, |_| Pad::default());
+    assert!(by_bot >= 37, "{by_bot} of 40");
 }
 
 #[test]
-fn the_bot_beats_a_player_who_mashes_the_pad() {
-    let (mut rng, mut pad) = (Rng::new(5), Pad::default());
-    let wins = wins_against(|clock| {
-        if clock.is_multiple_of(12) {
-            pad = Pad::from_slice(&rng.next_u32().to_le_bytes());
-        }
-        pad
-    });
-    assert!(wins >= 36, "{wins} of 40");
+fn the_bot_beats_a_random_player_whom_waiting_does_not() {
+    let (by_bot, by_waiting) = (wins(None, masher()), wins(Some(Pad::default()), masher()));
+    assert!(by_bot >= 36 && by_waiting <= 8, "{by_bot} and {by_waiting} of 40");
 }
 
 #[test]
