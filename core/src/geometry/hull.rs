@@ -69,6 +69,11 @@ impl Hull {
         }
     }
 
+    /// A point well inside the shape, from `center`: at least a quarter of `inner` from its surface.
+    pub(crate) fn heart(&self) -> Vec2 {
+        self.points[..self.len()].iter().fold(Vec2::ZERO, |sum, &point| sum.plus(point)) / self.len() as i32
+    }
+
     fn around(points: &[Vec2], radius: Fx, max_size: Fx) -> Result<Self, Error> {
         let bounds = checked_bounds(points, radius, max_size)?;
         let center = bounds.min + (bounds.max - bounds.min) / 2;

@@ -3,11 +3,11 @@
 use bytemuck::Zeroable;
 use serde::{Deserialize, Serialize};
 
-use super::limits::{self, MAX_DAMPING, MAX_GRAVITY_SCALE, MAX_MASS, MAX_SPIN, MIN_MASS};
+use super::limits::{self, MAX_DAMPING, MAX_GRAVITY_SCALE, MAX_MASS, MAX_POSITION, MAX_SPIN, MIN_MASS};
 use super::mass::Bulk;
 use crate::math::Unit;
 use crate::storage::{NONE, record};
-use crate::{Angle, Error, Fx, Vec2};
+use crate::{Angle, Error, Fx, Vec2, fx};
 
 /// What moves a body.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +38,8 @@ pub struct Body {
     pub(crate) gravity_scale: Fx,
     pub(crate) mass: Option<Fx>,
     pub(crate) lock_rotation: bool,
+    pub(crate) fast: bool,
+    pub(crate) frozen: bool,
     pub(crate) tag: u64,
 }
 
@@ -55,6 +57,8 @@ impl Body {
             gravity_scale: Fx::ONE,
             mass: None,
             lock_rotation: false,
+            fast: false,
+            frozen: false,
             tag: 0,
         }
     }
@@ -114,6 +118,12 @@ impl Body {
         Self { lock_rotation: true, ..self }
     }
 
+    /// Guards the body against passing through other dynamic bodies, as every body is guarded against static and
+    /// kinematic ones. It costs a little in steps where the body moves far.
+    pub const fn fast(self) -> Self {
+        Self { fast: true, ..self }
+    }
+
     /// A number of the game's own, reported in events. Tags that are never reused (say kind, spawner and sequence) tell
     /// bodies apart across a rollback.
     pub const fn tag(self, tag: u64) -> Self {
@@ -142,7 +152,10 @@ impl Body {
             angular_damping: self.angular_damping,
             gravity_scale: self.gravity_scale,
             kind: self.kind as u16,
-            flags: if self.lock_rotation { LOCKED } else { 0 },
+            flags: u16::from(self.lock_rotation) * LOCKED
+                + u16::from(self.fast) * FAST
+                + u16::from(self.frozen) * FROZEN,
+            first_joint: NONE,
             first_shape: NONE,
             last_shape: NONE,
             ..BodyRecord::zeroed()
@@ -167,6 +180,8 @@ impl Default for Body {
 
 /// The body cannot turn.
 pub(crate) const LOCKED: u16 = 1;
+pub(crate) const FAST: u16 = 2;
+pub(crate) const FROZEN: u16 = 4;
 
 record! {
     /// The part of a body that changes only when the game changes it.
@@ -182,7 +197,8 @@ record! {
         flags: u16,
         first_shape: u32,
         last_shape: u32,
-        shape_count: u32,
+        /// Its joints are listed from the highest index down.
+        first_joint: u32,
     }
 }
 
@@ -201,10 +217,16 @@ impl BodyRecord {
         self.flags & flag != 0
     }
 
-    /// A new record from a definition, with this one's shapes and what follows from them.
+    /// The mass that contacts and joints see: zero for a body that they cannot move.
+    #[inline]
+    pub(crate) fn movable_mass(&self) -> Fx {
+        if self.has(FROZEN) { Fx::ZERO } else { self.bulk.mass }
+    }
+
+    /// A new record from a definition, with this one's shapes and joints, and what follows from them.
     pub(crate) fn redefined(self, new: Self) -> Self {
-        let Self { bulk, first_shape, last_shape, shape_count, .. } = self;
-        Self { bulk, first_shape, last_shape, shape_count, ..new }
+        let Self { bulk, first_shape, last_shape, first_joint, .. } = self;
+        Self { bulk, first_shape, last_shape, first_joint, ..new }
     }
 
     /// The definition that would spawn the body as it now is.
@@ -220,6 +242,8 @@ impl BodyRecord {
             gravity_scale: self.gravity_scale,
             mass: (self.given_mass != Fx::ZERO).then_some(self.given_mass),
             lock_rotation: self.has(LOCKED),
+            fast: self.has(FAST),
+            frozen: self.has(FROZEN),
             tag: self.tag,
         }
     }
@@ -238,7 +262,9 @@ record! {
         /// Steps for which it has been nearly still.
         still_steps: u32,
         /// Zero while awake. A sleeping island is a ring, and this is one more than the next body's index.
-        next_asleep: u64,
+        next_asleep: u32,
+        /// Steps for which it still drops through the one-way shapes that it is at.
+        drop_steps: u32,
     }
 }
 
@@ -260,6 +286,15 @@ impl Motion {
 
     pub(crate) fn origin(&self, bulk: &Bulk) -> Vec2 {
         self.locate(Vec2::ZERO, bulk)
+    }
+
+    #[inline]
+    pub(crate) fn keep_in_world(&mut self, bulk: &Bulk) {
+        // No body's centre is 256 m from its origin.
+        if self.center.x.abs().max(self.center.y.abs()) > MAX_POSITION - fx!(256) {
+            let (origin, keep) = (self.origin(bulk), |part: Fx| part.clamp(-MAX_POSITION, MAX_POSITION));
+            self.place(Vec2::new(keep(origin.x), keep(origin.y)), self.angle, bulk);
+        }
     }
 
     /// Puts the body where `origin` will then report exactly `position`.

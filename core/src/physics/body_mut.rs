@@ -156,8 +156,32 @@ impl BodyMut<'_, '_> {
 
     /// See [`Body::lock_rotation`]. Locking stops any spin.
     pub fn set_rotation_locked(&mut self, lock_rotation: bool) {
-        // A lock changes nothing that is checked.
-        let _ = self.redefine(|body| Body { lock_rotation, ..body });
+        self.set_flag(|body| Body { lock_rotation, ..body });
+    }
+
+    /// See [`Body::fast`].
+    pub fn set_fast(&mut self, fast: bool) {
+        self.set_flag(|body| Body { fast, ..body });
+    }
+
+    /// Holds the body in place for hit-stop, as if it had infinite mass, or lets it go. It keeps its velocity and what
+    /// it touches. Impulses add to that velocity meanwhile; forces are lost.
+    pub fn set_frozen(&mut self, frozen: bool) {
+        self.set_flag(|body| Body { frozen, ..body });
+    }
+
+    fn set_flag(&mut self, change: impl FnOnce(Body) -> Body) {
+        // A flag changes nothing that is checked.
+        let _ = self.redefine(change);
+    }
+
+    /// Lets a dynamic body fall through the one-way shapes that it stands on. Those further down still catch it.
+    pub fn drop_through(&mut self) {
+        if self.is_dynamic() {
+            self.world.before_body_edit(self.index);
+            let state = &mut self.world.state;
+            state.motions[self.index].drop_steps = state.header.rules.steps_to_drop();
+        }
     }
 
     /// Replaces the part of the definition that is not motion, under the checks of a spawn.
@@ -179,6 +203,7 @@ impl BodyMut<'_, '_> {
         self.world.set_bulk(body, bulk);
         if !self.is_dynamic() {
             self.world.state.loads[body] = Zeroable::zeroed();
+            self.world.state.motions[body].drop_steps = 0;
         }
         if record.kind() == BodyKind::Static {
             self.world.state.motions[body].velocity = Vec2::ZERO;

@@ -7,6 +7,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::contact::MARGIN;
+use super::shape::SENSOR;
 use super::state::{Changed, State};
 use super::tree::{Coarse, Forest, Tree};
 use super::{BodyKind, Capacity};
@@ -24,6 +25,9 @@ const MAX_COVER_LEAD: Fx = fx!(1.5);
 const MAX_NEIGHBOURS: usize = 23;
 /// In place of a count: there are too many to list, so ask the trees.
 const CROWDED: u32 = u32::MAX;
+
+/// Among a proxy's flags: contacts cannot move its body.
+pub(crate) const HELD: u32 = 1 << 31;
 
 /// How a shape's body moves, for now.
 pub(crate) mod class {
@@ -54,6 +58,7 @@ pub(crate) struct Proxy {
     pub(crate) spin_exponent: i32,
     /// During a step, the body's place in the solver. Zero for one that is static or asleep.
     pub(crate) slot: u32,
+    /// The shape's flags, and `HELD`.
     pub(crate) flags: u32,
     /// The hull's middle.
     pub(crate) center: Vec2,
@@ -67,6 +72,11 @@ impl Proxy {
             class::STATIC => Some(Tree::Level),
             _ => Some(Tree::Moving),
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn has(&self, flags: u32) -> bool {
+        self.flags & flags != 0
     }
 
     /// Whether the two are close enough to test, on different bodies, and in each other's masks.
@@ -176,6 +186,8 @@ pub(crate) struct BroadPhase<'s> {
     pub(crate) active_bodies: BitSet<'s>,
     /// Their shapes.
     pub(crate) active_shapes: BitSet<'s>,
+    /// How many shapes are sensors.
+    pub(crate) sensors: u32,
     stale_bodies: BitSet<'s>,
     stale_shapes: BitSet<'s>,
 }
@@ -192,6 +204,7 @@ impl<'s> BroadPhase<'s> {
             },
             active_bodies: BitSet::new(memory, capacity.bodies)?,
             active_shapes: BitSet::new(memory, capacity.shapes)?,
+            sensors: 0,
             stale_bodies: BitSet::new(memory, capacity.bodies)?,
             stale_shapes: BitSet::new(memory, capacity.shapes)?,
         })
@@ -230,6 +243,7 @@ impl<'s> BroadPhase<'s> {
     pub(crate) fn sync_shape(&mut self, state: &State<'_>, shape: u32) {
         let proxy = &mut self.proxies[shape as usize];
         let before = proxy.tree();
+        self.sensors -= u32::from(proxy.has(SENSOR));
         if state.shapes.is_alive(shape) {
             let record = &state.shapes[shape];
             let (hull, body) = (&record.hull, record.links.body);
@@ -237,6 +251,8 @@ impl<'s> BroadPhase<'s> {
             let lever = hull.center - bulk.center;
             proxy.class = class_of(state, body);
             (proxy.body, proxy.layers, proxy.mask, proxy.flags) = (body, record.layers, record.mask, record.flags);
+            proxy.flags |= if state.bodies[body].movable_mass() == Fx::ZERO { HELD } else { 0 };
+            self.sensors += u32::from(proxy.has(SENSOR));
             (proxy.inner, proxy.spin_exponent, proxy.slot) = (hull.inner, bulk.spin_exponent, 0);
             proxy.swing = bulk.radius.min(lever.x.abs() + lever.y.abs() + hull.reach);
             place(proxy, state, shape);
@@ -276,6 +292,15 @@ impl<'s> BroadPhase<'s> {
     pub(crate) fn sweep(&mut self, shape: u32, travel: Vec2, turn: Fx) {
         let proxy = &mut self.proxies[shape as usize];
         proxy.bounds = proxy.bounds.swept(travel).grown(proxy.swung(turn));
+        self.cover(shape, travel);
+    }
+
+    /// Widens an active shape's bounds to take in where its body has gone, while its proxy stays at the start.
+    pub(crate) fn cover_path(&mut self, state: &State<'_>, shape: u32, travel: Vec2) {
+        let proxy = &mut self.proxies[shape as usize];
+        let mut end = *proxy;
+        place(&mut end, state, shape);
+        proxy.bounds = proxy.bounds.union(end.bounds);
         self.cover(shape, travel);
     }
 

@@ -9,21 +9,24 @@ const MAX_PAIRS: u32 = 1 << 23;
 
 /// How much a world can hold. It is fixed when the world is built, and peers must agree on it.
 ///
-/// Unused room costs memory but no time. The limits are 1,048,576 bodies or shapes, and 8,388,608 contacts or events.
+/// Unused room costs memory but no time. The limits are 1,048,576 bodies, shapes or joints, and 8,388,608 of the rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Capacity {
     pub(crate) bodies: u32,
     pub(crate) shapes: u32,
     pub(crate) contacts: u32,
+    pub(crate) joints: u32,
+    pub(crate) overlaps: u32,
     events: Option<u32>,
 }
 
 impl Capacity {
-    /// Room for `bodies`, twice as many shapes, and four times as many contacts (at least 64).
+    /// Room for `bodies`, as many joints, twice as many shapes and sensor overlaps, and four times as many contacts
+    /// (at least 64).
     pub const fn bodies(bodies: u32) -> Self {
         let contacts = if bodies < 16 { 64 } else { bodies.saturating_mul(4) };
         let shapes = if bodies < MAX_OBJECTS / 2 { bodies * 2 } else { MAX_OBJECTS };
-        Self { bodies, shapes, contacts, events: None }
+        Self { bodies, shapes, contacts, joints: bodies, overlaps: shapes, events: None }
     }
 
     /// Room for `shapes` over all bodies.
@@ -37,6 +40,17 @@ impl Capacity {
         Self { contacts, ..self }
     }
 
+    /// Room for `joints`.
+    pub const fn joints(self, joints: u32) -> Self {
+        Self { joints, ..self }
+    }
+
+    /// Room for `overlaps` pairs of a sensor and a shape inside it. A step with more does not notice the rest, and
+    /// counts them as dropped contacts.
+    pub const fn overlaps(self, overlaps: u32) -> Self {
+        Self { overlaps, ..self }
+    }
+
     /// Room for `events` in one step. By default there is room for the most that a step can raise. A step with more
     /// counts the rest in [`World::dropped_events`](crate::World::dropped_events).
     pub const fn events(self, events: u32) -> Self {
@@ -44,14 +58,16 @@ impl Capacity {
     }
 
     pub(crate) fn event_room(self) -> u32 {
-        // Each old contact can end, and each new one can begin and hit.
-        self.events.unwrap_or(self.contacts.saturating_mul(3))
+        // Each old pair can end, each new one can raise two events, and each joint can break.
+        self.events.unwrap_or((self.contacts + self.overlaps) * 3 + self.joints)
     }
 
     pub(crate) fn check(self) -> Result<(), Error> {
         Error::check_count("body capacity", self.bodies, 1..=MAX_OBJECTS)?;
         Error::check_count("shape capacity", self.shapes, 1..=MAX_OBJECTS)?;
         Error::check_count("contact capacity", self.contacts, 0..=MAX_PAIRS)?;
+        Error::check_count("joint capacity", self.joints, 0..=MAX_OBJECTS)?;
+        Error::check_count("overlap capacity", self.overlaps, 0..=MAX_PAIRS)?;
         Error::check_count("event capacity", self.events.unwrap_or(0), 0..=MAX_PAIRS)
     }
 }

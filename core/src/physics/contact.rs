@@ -30,7 +30,11 @@ pub(crate) const TOUCHING: u32 = 1;
 pub(crate) const TWO_POINTS: u32 = 2;
 /// The normal is that of a face of `b`.
 pub(crate) const ON_FACE_OF_B: u32 = 4;
-pub(crate) const ALL_FLAGS: u32 = 7;
+/// One shape is passing through the other, which is one-way.
+pub(crate) const PASSING: u32 = 8;
+/// It is on a seam that a neighbouring shape's face covers.
+pub(crate) const BURIED: u32 = 16;
+const ALL_FLAGS: u32 = 31;
 
 record! {
     /// Lever arms have `UNIT_BITS`, and are divided by their body's `2^spin_exponent`.
@@ -125,11 +129,28 @@ impl Contact {
         self.impulses[0] = self.impulses[0].min(super::solver::MAX_IMPULSE);
     }
 
+    /// How far `b` has moved from its reference place, as seen from `a`.
+    #[inline(always)]
+    fn shift_since(&self, a: &Proxy, b: &Proxy) -> [i64; 2] {
+        let now = low_bits(b.anchor.minus(a.anchor));
+        [0, 1].map(|axis| i64::from(now[axis].wrapping_sub(self.offset[axis])))
+    }
+
+    /// Where the points are on the surface of `b`, from the centre of `a`, neglecting any turn of `b`.
+    pub(crate) fn points_on_b(&self, a: &Proxy, b: &Proxy) -> [Vec2; 2] {
+        let [x, y] = self.shift_since(a, b);
+        [0, usize::from(self.has(TWO_POINTS))].map(|i| {
+            let gap =
+                if self.has(ON_FACE_OF_B) { self.separations[0].min(self.separations[1]) } else { self.separations[i] };
+            let across = self.normal.times(Fx::raw(i64::from(gap) << FROM_FX));
+            self.lever(a.spin_exponent, [i == 0, i == 1]).plus(across).plus(Vec2::raw(x << FROM_FX, y << FROM_FX))
+        })
+    }
+
     /// Each point's separation at the present pose, and whether that is near enough to the reference to be trusted.
     #[inline(always)]
     pub(crate) fn separations_now(&self, a: &Proxy, b: &Proxy) -> ([i32; 2], bool) {
-        let now = low_bits(b.anchor.minus(a.anchor));
-        let [x, y] = [0, 1].map(|axis| i64::from(now[axis].wrapping_sub(self.offset[axis])));
+        let [x, y] = self.shift_since(a, b);
         let radians = |angle: Angle, from: Angle| round::shift((angle - from).signed() * TAU_Q28, 60 - LENGTH_BITS);
         let (turn_a, turn_b) = (radians(a.angle, self.angles[0]), radians(b.angle, self.angles[1]));
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{BodyId, ShapeId};
+use super::{BodyId, JointId, ShapeId};
 use crate::storage::record;
 use crate::{Fx, Vec2};
 
@@ -16,6 +16,17 @@ pub enum EventKind {
     End,
     /// Two shapes struck each other faster than [`Settings::hit_speed`](crate::Settings::hit_speed).
     Hit,
+    /// The solid shape `b` came inside the sensor `a`. One that crosses it within a step enters and exits in that step.
+    Enter,
+    /// The shape `b` left the sensor `a`, or one of them was removed.
+    Exit,
+    /// A joint bore more than its breaking force or torque, and was removed. The parties name its bodies and no shape.
+    Break {
+        /// The joint's id, now stale.
+        joint: JointId,
+        /// The joint's tag.
+        tag: u64,
+    },
 }
 
 /// One side of an [`Event`]. The tags stay readable after the body is gone.
@@ -32,7 +43,7 @@ pub struct Party {
     pub shape_tag: u64,
 }
 
-/// Something that happened between two shapes during the last step.
+/// Something that happened between two shapes or bodies during the last step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Event {
@@ -42,7 +53,7 @@ pub struct Event {
     pub a: Party,
     /// The other side.
     pub b: Party,
-    /// Where they met, for `Begin` and `Hit`.
+    /// Where they met, for `Begin` and `Hit`. For `Break`, the anchor on `b`.
     pub point: Vec2,
     /// The unit vector from `a` toward `b`, for `Begin` and `Hit`.
     pub normal: Vec2,
@@ -80,7 +91,8 @@ impl From<PartyRecord> for Party {
 
 record! {
     struct EventRecord {
-        kind: u64,
+        /// The variant, then its fields.
+        kind: [u64; 3],
         a: PartyRecord,
         b: PartyRecord,
         point: Vec2,
@@ -91,14 +103,29 @@ record! {
 
 impl From<Event> for EventRecord {
     fn from(Event { kind, a, b, point, normal, speed }: Event) -> Self {
-        Self { kind: kind as u64, a: a.into(), b: b.into(), point, normal, speed }
+        let kind = match kind {
+            EventKind::Begin => [0; 3],
+            EventKind::End => [1, 0, 0],
+            EventKind::Hit => [2, 0, 0],
+            EventKind::Enter => [3, 0, 0],
+            EventKind::Exit => [4, 0, 0],
+            EventKind::Break { joint, tag } => [5, joint.to_bits(), tag],
+        };
+        Self { kind, a: a.into(), b: b.into(), point, normal, speed }
     }
 }
 
 impl From<EventRecord> for Event {
     fn from(EventRecord { kind, a, b, point, normal, speed }: EventRecord) -> Self {
-        const KINDS: &[EventKind] = &[EventKind::Begin, EventKind::End, EventKind::Hit];
-        Self { kind: KINDS[kind as usize], a: a.into(), b: b.into(), point, normal, speed }
+        let kind = match kind {
+            [0, ..] => EventKind::Begin,
+            [1, ..] => EventKind::End,
+            [2, ..] => EventKind::Hit,
+            [3, ..] => EventKind::Enter,
+            [4, ..] => EventKind::Exit,
+            [_, joint, tag] => EventKind::Break { joint: JointId::from_bits(joint), tag },
+        };
+        Self { kind, a: a.into(), b: b.into(), point, normal, speed }
     }
 }
 

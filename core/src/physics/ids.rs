@@ -49,3 +49,7 @@ id! {
     /// Names a shape.
     ShapeId
 }
+id! {
+    /// Names a joint.
+    JointId
+}

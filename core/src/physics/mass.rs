@@ -5,7 +5,7 @@ use bytemuck::Zeroable;
 use super::BodyKind;
 use super::body::{BodyRecord, LOCKED};
 use super::limits::{MAX_MASS, MAX_MOVING_SIZE, MAX_SHAPES_PER_MOVING_BODY, MAX_SPEED, MAX_SPIN, MIN_MASS};
-use super::shape::ShapeRecord;
+use super::shape::{SENSOR, ShapeRecord};
 use super::solver::TURN_BITS;
 use crate::geometry::{Bounds, Hull};
 use crate::math::{Unit, round};
@@ -61,7 +61,7 @@ impl Bulk {
     }
 
     fn weigh(&mut self, body: &BodyRecord, shapes: impl Iterator<Item = ShapeRecord> + Clone) -> Result<(), Error> {
-        let parts = shapes.map(|shape| {
+        let parts = shapes.filter(|shape| !shape.has(SENSOR)).map(|shape| {
             let spread = shape.hull.spread();
             (shape.density * spread.area, spread)
         });

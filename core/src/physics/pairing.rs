@@ -1,12 +1,13 @@
 //! Turns the last step's contacts into this step's, in order of pair.
 
 use super::broad_phase::{BroadPhase, Proxy, class};
-use super::contact::{Contact, MARGIN, TOUCHING, pair_key, to_length};
+use super::contact::{BURIED, Contact, MARGIN, PASSING, TOUCHING, pair_key, to_length};
+use super::shape::{ONE_WAY, SENSOR};
 use super::solver::{Link, Solver};
 use super::state::State;
-use super::{Event, EventKind};
+use super::{Event, EventKind, surfaces};
 use crate::geometry::{Pair, approach};
-use crate::storage::Buf;
+use crate::storage::{Buf, NONE};
 use crate::{Fx, World};
 
 impl World<'_> {
@@ -37,18 +38,27 @@ impl Pass<'_, '_> {
         let proxies: &[Proxy] = &broad_phase.proxies;
         for a in broad_phase.active_shapes.iter() {
             let own = &proxies[a as usize];
-            if own.class != class::AWAKE {
+            if own.class != class::AWAKE || own.has(SENSOR) {
                 continue;
             }
+            let (first, jointed) = (self.len, self.state.bodies[own.body].first_joint != NONE);
+            let mut on_level = 0;
             for &b in broad_phase.nearby.of(a) {
                 let other = &proxies[b as usize];
                 // Sleepers that are touched have been woken by now.
                 let owned = (other.class == class::STATIC)
                     | (other.class == class::KINEMATIC)
                     | (other.class == class::AWAKE) & (a < b);
-                if owned && own.may_meet(other) {
+                if owned & !other.has(SENSOR)
+                    && own.may_meet(other)
+                    && !(jointed && self.state.keeps_apart(own.body, other.body))
+                {
+                    on_level += u32::from(other.class != class::AWAKE);
                     self.visit((a, b), own, other);
                 }
+            }
+            if on_level > 1 {
+                surfaces::bury_seams(&mut self.next[first..self.len], proxies);
             }
         }
         self.end_before(u64::MAX);
@@ -86,11 +96,12 @@ impl Pass<'_, '_> {
 
         if let Some(old) = old
             && !edited
+            && !old.has(PASSING)
             && self.len < self.room
             && let (separations, true) = old.separations_now(a, b)
             && separations[0].min(separations[1]) <= const { to_length(MARGIN) }
         {
-            self.next[self.len] = *old;
+            self.next[self.len] = Contact { flags: old.flags & !BURIED, ..*old };
             self.solver.keep(self.len, self.cursor, Link::new(a, b, separations), state, old);
             (self.len, self.cursor) = (self.len + 1, self.cursor + 1);
             return;
@@ -105,7 +116,13 @@ impl Pass<'_, '_> {
             contact.inherit(old);
             self.cursor += 1;
         }
-        self.solver.add(self.len, Link::new(a, b, contact.separations_now(a, b).0), state, &contact);
+        let (separations, _) = contact.separations_now(a, b);
+        if (a.has(ONE_WAY) || b.has(ONE_WAY))
+            && surfaces::passes(state, self.solver, [a, b], &contact, separations, old)
+        {
+            contact.flags |= PASSING;
+        }
+        self.solver.add(self.len, Link::new(a, b, separations), state, &contact);
         self.next[self.len] = contact;
         self.len += 1;
     }

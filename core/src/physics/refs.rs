@@ -2,10 +2,10 @@
 
 use core::fmt;
 
-use super::body::{BodyRecord, LOCKED, Motion};
-use super::shape::ShapeRecord;
+use super::body::{BodyRecord, FAST, FROZEN, LOCKED, Motion};
+use super::shape::{ONE_WAY, SENSOR, ShapeRecord};
 use super::state::State;
-use super::{Body, BodyId, BodyKind, Shape, ShapeId};
+use super::{Body, BodyId, BodyKind, JointRef, Shape, ShapeId};
 use crate::{Angle, Fx, Geometry, Vec2};
 
 /// A body in a world.
@@ -99,6 +99,21 @@ impl<'w> BodyRef<'w> {
         self.record().has(LOCKED)
     }
 
+    /// See [`Body::fast`].
+    pub fn is_fast(self) -> bool {
+        self.record().has(FAST)
+    }
+
+    /// See [`BodyMut::set_frozen`](crate::BodyMut::set_frozen).
+    pub fn is_frozen(self) -> bool {
+        self.record().has(FROZEN)
+    }
+
+    /// The joints that hold it, from the highest index down.
+    pub fn joints(self) -> impl Iterator<Item = JointRef<'w>> {
+        self.state.joints_of(self.index).map(move |joint| JointRef::new(self.state, joint))
+    }
+
     /// See [`Settings::sleep`](crate::Settings::sleep).
     pub fn is_asleep(self) -> bool {
         self.motion().is_asleep()
@@ -185,6 +200,21 @@ impl<'w> ShapeRef<'w> {
     /// See [`Shape::layers`]: the layers that it is in, then its mask.
     pub fn layers(self) -> (u32, u32) {
         (self.record().layers, self.record().mask)
+    }
+
+    /// See [`Shape::sensor`].
+    pub fn is_sensor(self) -> bool {
+        self.record().has(SENSOR)
+    }
+
+    /// See [`Shape::one_way`].
+    pub fn is_one_way(self) -> bool {
+        self.record().has(ONE_WAY)
+    }
+
+    /// See [`Shape::surface_speed`].
+    pub fn surface_speed(self) -> Fx {
+        self.record().surface_speed
     }
 
     /// Its definition, to change and pass to [`World::set_shape`](crate::World::set_shape).

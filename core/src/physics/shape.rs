@@ -3,12 +3,15 @@
 use serde::{Deserialize, Serialize};
 
 use super::BodyKind;
-use super::limits::{MAX_MOVING_SIZE, MAX_STATIC_SIZE};
+use super::limits::{MAX_MOVING_SIZE, MAX_STATIC_SIZE, check_speed};
 use crate::geometry::{Geometry, Hull, Points};
 use crate::storage::{NONE, record};
 use crate::{Angle, Error, Fx, Vec2, fx};
 
 const DEFAULT_FRICTION: Fx = fx!(0.6);
+
+pub(crate) const SENSOR: u32 = 1;
+pub(crate) const ONE_WAY: u32 = 2;
 
 /// The definition of a shape, checked when it is added to a body. In a text format, only `geometry` is required.
 ///
@@ -31,6 +34,12 @@ pub struct Shape {
     layers: u32,
     #[serde(default = "defaults::mask")]
     mask: u32,
+    #[serde(default)]
+    sensor: bool,
+    #[serde(default)]
+    one_way: bool,
+    #[serde(default)]
+    surface_speed: Fx,
     #[serde(default)]
     tag: u64,
 }
@@ -64,6 +73,9 @@ impl Shape {
             restitution: Fx::ZERO,
             layers: defaults::layers(),
             mask: defaults::mask(),
+            sensor: false,
+            one_way: false,
+            surface_speed: Fx::ZERO,
             tag: 0,
         }
     }
@@ -129,6 +141,25 @@ impl Shape {
         Self { layers, mask, ..self }
     }
 
+    /// Makes the shape a sensor: it has no mass and pushes nothing, but raises [`EventKind::Enter`] and
+    /// [`EventKind::Exit`] for solid shapes that overlap it, unless both are static.
+    ///
+    /// [`EventKind::Enter`]: crate::EventKind::Enter
+    /// [`EventKind::Exit`]: crate::EventKind::Exit
+    pub const fn sensor(self) -> Self {
+        Self { sensor: true, ..self }
+    }
+
+    /// Makes the shape solid only to what comes from its body's +y side.
+    pub const fn one_way(self) -> Self {
+        Self { one_way: true, ..self }
+    }
+
+    /// Makes the shape a conveyor whose surface runs clockwise at this speed, so that its top moves toward +x.
+    pub const fn surface_speed(self, surface_speed: Fx) -> Self {
+        Self { surface_speed, ..self }
+    }
+
     /// A number of the game's own, reported in events.
     pub const fn tag(self, tag: u64) -> Self {
         Self { tag, ..self }
@@ -155,9 +186,11 @@ impl Shape {
         Error::check_range("density", self.density, Fx::ZERO..=fx!(1_000_000_000))?;
         Error::check_range("friction", self.friction, Fx::ZERO..=fx!(10))?;
         Error::check_range("restitution", self.restitution, Fx::ZERO..=Fx::ONE)?;
-        let Self { density, friction, restitution, layers, mask, tag, .. } = self;
+        check_speed("surface speed", self.surface_speed)?;
+        let Self { density, friction, restitution, surface_speed, layers, mask, tag, .. } = self;
+        let flags = if self.sensor { SENSOR } else { 0 } | if self.one_way { ONE_WAY } else { 0 };
         let links = Links { body: NONE, previous: NONE, next: NONE };
-        Ok(ShapeRecord { density, friction, restitution, tag, layers, mask, flags: 0, links, hull })
+        Ok(ShapeRecord { density, friction, restitution, surface_speed, tag, layers, mask, flags, links, hull })
     }
 }
 
@@ -175,6 +208,7 @@ record! {
         density: Fx,
         friction: Fx,
         restitution: Fx,
+        surface_speed: Fx,
         tag: u64,
         layers: u32,
         mask: u32,
@@ -187,7 +221,13 @@ record! {
 impl ShapeRecord {
     /// The definition that gives this record again.
     pub(crate) fn to_def(self) -> Shape {
-        let Self { density, friction, restitution, layers, mask, tag, .. } = self;
-        Shape { density, friction, restitution, layers, mask, tag, ..Shape::new(self.hull.geometry()) }
+        let Self { density, friction, restitution, surface_speed, layers, mask, tag, .. } = self;
+        let (sensor, one_way, plain) = (self.has(SENSOR), self.has(ONE_WAY), Shape::new(self.hull.geometry()));
+        Shape { density, friction, restitution, layers, mask, sensor, one_way, surface_speed, tag, ..plain }
+    }
+
+    #[inline]
+    pub(crate) fn has(&self, flag: u32) -> bool {
+        self.flags & flag != 0
     }
 }

@@ -5,6 +5,7 @@ use super::broad_phase::{Proxy, class};
 use super::contact::Contact;
 use super::pairing::measure;
 use super::settings::Rules;
+use super::shape::SENSOR;
 use super::tree::{Coarse, Tree};
 use super::{BodyKind, World};
 use crate::storage::{Buf, List};
@@ -26,12 +27,13 @@ impl Motion {
     #[inline]
     pub(super) fn count_stillness(&mut self, body: &BodyRecord, rules: &Rules) {
         let still = rules.sleep != 0
-            && body.kind() == BodyKind::Dynamic
+            && body.movable_mass() != Fx::ZERO
+            && self.drop_steps == 0
             && self.velocity.x.abs().max(self.velocity.y.abs()) + self.spin.abs() * body.bulk.radius < STILL_SPEED;
         self.still_steps = if still { self.still_steps.saturating_add(1).min(rules.steps_to_sleep()) } else { 0 };
     }
 
-    fn is_moving(&self) -> bool {
+    pub(super) fn is_moving(&self) -> bool {
         self.velocity != Vec2::ZERO || self.spin != Fx::ZERO
     }
 }
@@ -44,7 +46,7 @@ impl World<'_> {
         }
         while self.state.motions[body].is_asleep() {
             let motion = &mut self.state.motions[body];
-            let next = (core::mem::take(&mut motion.next_asleep) - 1) as u32;
+            let next = core::mem::take(&mut motion.next_asleep) - 1;
             motion.still_steps = 0;
             self.state.header.sleepers -= 1;
             self.state.header.stirred = 1;
@@ -75,7 +77,7 @@ impl World<'_> {
     }
 
     /// Wakes `to_wake`, and says whether it had any members.
-    fn wake_marked(&mut self) -> bool {
+    pub(super) fn wake_marked(&mut self) -> bool {
         let mut cursor = 0;
         while let Some(body) = self.to_wake.take_next(&mut cursor) {
             self.wake(body);
@@ -109,15 +111,23 @@ impl World<'_> {
 
     fn mark_touched(&mut self) {
         let Self { state, broad_phase, solver, to_wake, .. } = self;
+        for body in broad_phase.active_bodies.iter().filter(|&body| state.motions[body].is_moving()) {
+            for other in state.joints_of(body).map(|joint| state.joints[joint].other(body)) {
+                if state.motions[other].is_asleep() {
+                    to_wake.set(other, true);
+                }
+            }
+        }
         let proxies: &[Proxy] = &broad_phase.proxies;
         for shape in broad_phase.active_shapes.iter() {
             let own = &proxies[shape as usize];
-            if own.class == class::KINEMATIC && !state.motions[own.body].is_moving() {
+            if own.has(SENSOR) || (own.class == class::KINEMATIC && !state.motions[own.body].is_moving()) {
                 continue;
             }
             for &sleeper in broad_phase.nearby.of(shape) {
                 let other = &proxies[sleeper as usize];
                 if other.class == class::ASLEEP
+                    && !other.has(SENSOR)
                     && own.may_meet(other)
                     && measure(state, solver, (sleeper, shape), other, own).is_some()
                 {
@@ -137,15 +147,19 @@ impl World<'_> {
         for slot in solver.slots() {
             solver.marks[slot as usize] = slot | if is_ready(solver.body_in(slot)) { 0 } else { RESTLESS };
         }
-        for index in 0..state.contacts.len() {
-            let [a, b] = solver.links[index].slots;
-            // A moving kinematic body is never ready, so it keeps what it touches awake.
-            if solver.links[index].shared == 1 || (b != 0 && state.motions[solver.body_in(b)].is_moving()) {
+        // A moving kinematic body is never ready, so it keeps what it touches awake.
+        let binds = |body: u32| state.bodies[body].kind() == BodyKind::Dynamic || state.motions[body].is_moving();
+        for index in 0..state.contacts.len() + solver.joint_count() {
+            let [a, b] = match index.checked_sub(state.contacts.len()) {
+                None => solver.links[index].slots,
+                Some(joint) => solver.joint_slots(joint),
+            };
+            if [a, b].iter().all(|&slot| slot != 0 && binds(solver.body_in(slot))) {
                 unite(&mut solver.marks, a, b);
             }
         }
 
-        // Each ring starts at its island's lowest body, which `firsts` finds by the island's root.
+        // Each ring starts at its island's lowest body, which `ring_starts` finds by the island's root.
         let (before, mut cursor) = (state.header.sleepers, 0);
         self.ring_starts[..solver.slots().end as usize].fill(0);
         while let Some(body) = broad_phase.active_bodies.next(&mut cursor) {
@@ -154,7 +168,7 @@ impl World<'_> {
             if solver.marks[root] & RESTLESS != 0 {
                 continue;
             }
-            let link = u64::from(body) + 1;
+            let link = body + 1;
             let next = match self.ring_starts[root].checked_sub(1) {
                 Some(first) => core::mem::replace(&mut state.motions[first].next_asleep, link),
                 None => {

@@ -35,10 +35,13 @@ impl World<'_> {
         Ok(self.state.body_id(index))
     }
 
-    /// Removes a body and its shapes. Their contacts end in the next step's events.
+    /// Removes a body, its shapes and its joints. Contacts and overlaps end in the next step's events.
     pub fn despawn(&mut self, id: BodyId) -> Result<(), Error> {
         let body = self.state.body_index(id)?;
         self.before_body_edit(body);
+        while let Some(joint) = { self.state.joints_of(body).next() } {
+            self.unlink_joint(joint);
+        }
         let mut walk = self.state.walk_shapes(body);
         while let Some(shape) = walk.next(&self.state) {
             self.state.shapes.remove(shape);
@@ -106,6 +109,10 @@ impl World<'_> {
     /// To be called before a change that the body's contacts cannot outlive as they are.
     pub(super) fn before_body_edit(&mut self, body: u32) {
         self.wake(body);
+        for joint in self.state.joints_of(body) {
+            self.to_wake.set(self.state.joints[joint].other(body), true);
+        }
+        self.wake_marked();
         let mut walk = self.state.walk_shapes(body);
         while let Some(shape) = walk.next(&self.state) {
             self.state.note_edit(shape);

@@ -5,6 +5,8 @@ use bytemuck::Zeroable;
 use super::body::{BodyRecord, Load, Motion};
 use super::contact::Contact;
 use super::event::{EventRecord, PartyRecord};
+use super::joint::{JointRecord, Strain};
+use super::sensors::Overlap;
 use super::settings::Rules;
 use super::shape::ShapeRecord;
 use super::{BodyId, BodyKind, Capacity, Event, Party, ShapeId};
@@ -42,6 +44,11 @@ pub(crate) struct State<'s> {
     pub(crate) contacts: List<'s, Contact>,
     /// In order of pair. Kept apart so that a save does not copy them again.
     pub(crate) sleeping_contacts: List<'s, Contact>,
+    /// By sensor, then by visitor.
+    pub(crate) overlaps: List<'s, Overlap>,
+    pub(crate) joints: Pool<'s, JointRecord>,
+    /// By joint.
+    pub(crate) strains: Table<'s, Strain>,
     pub(crate) events: List<'s, EventRecord>,
 }
 
@@ -63,6 +70,9 @@ impl<'s> State<'s> {
             edit_of: Table::new(memory, capacity.shapes)?,
             contacts: List::new(memory, capacity.contacts)?,
             sleeping_contacts: List::new(memory, capacity.contacts)?,
+            overlaps: List::new(memory, capacity.overlaps)?,
+            joints: Pool::new(memory, capacity.joints, "joints")?,
+            strains: Table::new(memory, capacity.joints)?,
             events: List::new(memory, capacity.event_room())?,
         })
     }
@@ -70,7 +80,21 @@ impl<'s> State<'s> {
     /// Becomes equal to `source`, which has the same capacity, and returns the bytes copied.
     #[inline]
     pub(crate) fn copy_from(&mut self, source: &State<'_>, stamps: Stamps, mut watch: impl FnMut(Changed)) -> usize {
-        let Self { header, bodies, motions, loads, shapes, edits, edit_of, contacts, sleeping_contacts, events } = self;
+        let Self {
+            header,
+            bodies,
+            motions,
+            loads,
+            shapes,
+            edits,
+            edit_of,
+            contacts,
+            sleeping_contacts,
+            overlaps,
+            joints,
+            strains,
+            events,
+        } = self;
         *header = source.header;
         size_of::<Header>()
             + bodies.copy_from(&source.bodies, stamps, |index, old, new| {
@@ -93,12 +117,28 @@ impl<'s> State<'s> {
             + edits.copy_from(&source.edits, stamps)
             + contacts.copy_from(&source.contacts, stamps)
             + sleeping_contacts.copy_from(&source.sleeping_contacts, stamps)
+            + overlaps.copy_from(&source.overlaps, stamps)
+            + joints.copy_from(&source.joints, stamps, |_, _, _| {})
+            + strains.copy_from(&source.strains, stamps, |_, _, _| {})
             + events.copy_from(&source.events, stamps)
     }
 
     pub(crate) fn checksum(&mut self) -> u64 {
-        let Self { header, bodies, motions, loads, shapes, edits, edit_of: _, contacts, sleeping_contacts, events } =
-            self;
+        let Self {
+            header,
+            bodies,
+            motions,
+            loads,
+            shapes,
+            edits,
+            edit_of: _,
+            contacts,
+            sleeping_contacts,
+            overlaps,
+            joints,
+            strains,
+            events,
+        } = self;
         let parts = [
             hash_records(&[*header], 0),
             bodies.hash(),
@@ -108,6 +148,9 @@ impl<'s> State<'s> {
             edits.hash(),
             contacts.hash(),
             sleeping_contacts.hash(),
+            overlaps.hash(),
+            joints.hash(),
+            strains.hash(),
             events.hash(),
         ];
         hash_records(&parts, 0)
@@ -145,7 +188,6 @@ impl<'s> State<'s> {
     pub(crate) fn link_shape(&mut self, body: u32, shape: u32) {
         let record = &mut self.bodies[body];
         let previous = core::mem::replace(&mut record.last_shape, shape);
-        record.shape_count += 1;
         if previous == NONE {
             record.first_shape = shape;
         } else {
@@ -157,7 +199,6 @@ impl<'s> State<'s> {
     pub(crate) fn unlink_shape(&mut self, shape: u32) {
         let super::shape::Links { body, previous, next } = self.shapes[shape].links;
         let record = &mut self.bodies[body];
-        record.shape_count -= 1;
         *(if previous == NONE { &mut record.first_shape } else { &mut self.shapes[previous].links.next }) = next;
         *(if next == NONE { &mut record.last_shape } else { &mut self.shapes[next].links.previous }) = previous;
     }

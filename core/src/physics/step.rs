@@ -18,6 +18,10 @@ impl World<'_> {
         self.solver.solve(&self.state);
         self.settle_contacts();
         self.move_bodies();
+        self.stop_tunnelling();
+        self.sense();
+        self.follow_bodies();
+        self.settle_joints();
         self.state.clear_edits();
         self.put_still_islands_to_sleep();
         self.state.header.steps = self.state.header.steps.wrapping_add(1);
@@ -72,13 +76,15 @@ impl World<'_> {
         state.contacts.swap_in(spare_contacts, len);
     }
 
+    /// Moves the bodies, and makes each course what the body really did. Their proxies stay at the start for now.
     fn move_bodies(&mut self) {
-        let Self { state, broad_phase, solver, .. } = self;
+        let Self { state, solver, .. } = self;
         for slot in solver.slots() {
             let body = solver.body_in(slot);
             let mut motion = solver.outcome(state, slot);
             motion.count_stillness(&state.bodies[body], &state.header.rules);
-            let travel = motion.center.minus(state.motions[body].center);
+            motion.drop_steps = motion.drop_steps.saturating_sub(1);
+            solver.course_mut(slot).travel = motion.center.minus(state.motions[body].center);
             // Writing only what changed keeps an idle body out of the next save.
             if motion != state.motions[body] {
                 state.motions[body] = motion;
@@ -86,7 +92,14 @@ impl World<'_> {
             if state.loads[body] != Load::zeroed() {
                 state.loads[body] = Load::zeroed();
             }
-            state.shapes_of(body).for_each(|shape| broad_phase.follow(state, shape, travel));
+        }
+    }
+
+    fn follow_bodies(&mut self) {
+        let Self { state, broad_phase, solver, .. } = self;
+        for slot in solver.slots() {
+            let travel = solver.course(slot).travel;
+            state.shapes_of(solver.body_in(slot)).for_each(|shape| broad_phase.follow(state, shape, travel));
         }
     }
 }

@@ -5,6 +5,7 @@ use core::sync::atomic::{AtomicUsize, Ordering};
 
 use super::broad_phase::BroadPhase;
 use super::contact::Contact;
+use super::sensors::Overlap;
 use super::solver::Solver;
 use super::state::State;
 use super::{BodyId, BodyMut, BodyRef, Capacity, Event, Settings, ShapeId, ShapeRef};
@@ -41,6 +42,7 @@ pub struct World<'s> {
     pub(crate) broad_phase: BroadPhase<'s>,
     pub(crate) solver: Solver<'s>,
     pub(super) spare_contacts: Buf<'s, Contact>,
+    pub(super) spare_overlaps: Buf<'s, Overlap>,
     /// By body.
     pub(super) to_wake: BitSet<'s>,
     /// By slot.
@@ -84,6 +86,7 @@ impl<'s> World<'s> {
             broad_phase: BroadPhase::new(memory, capacity)?,
             solver: Solver::new(memory, capacity)?,
             spare_contacts: memory.take(capacity.contacts as usize)?,
+            spare_overlaps: memory.take(capacity.overlaps as usize)?,
             to_wake: BitSet::new(memory, capacity.bodies)?,
             ring_starts: memory.take(capacity.bodies as usize + 1)?,
         })

@@ -4,10 +4,12 @@
 use serde::Deserialize;
 
 use super::envelope;
-use super::portable::{BodyImage, FORMAT, FreeSlot, ShapeImage, Totals};
+use super::portable::{BodyImage, FORMAT, FreeSlot, JointImage, ShapeImage, Totals};
 use crate::physics::body::Load;
 use crate::physics::contact::Contact;
+use crate::physics::joint::{JointRecord, Strain};
 use crate::physics::mass::Bulk;
+use crate::physics::sensors::Overlap;
 use crate::physics::state::{Header, State};
 use crate::storage::{List, NONE, Pool, Record, Stamps};
 use crate::{BodyKind, Error, Event, Fx, Party, SIMULATION_REVISION, Settings, Vec2, World};
@@ -71,7 +73,7 @@ fn push<T: Record>(list: &mut List<'_, T>, item: T, what: &'static str) -> Resul
 
 fn read_logical(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Error> {
     let (settings, steps, totals): (Settings, u64, Totals) = reader.read()?;
-    let Totals { body_slots, shape_slots, dropped_contacts, dropped_events, stirred } = totals;
+    let Totals { body_slots, shape_slots, joint_slots, dropped_contacts, dropped_events, stirred } = totals;
     state.header = Header {
         rules: settings.to_rules()?,
         steps,
@@ -82,6 +84,9 @@ fn read_logical(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Er
     };
     state.bodies.begin_load(body_slots)?;
     state.shapes.begin_load(shape_slots)?;
+    state.joints.begin_load(joint_slots)?;
+    state.strains.clear();
+    state.overlaps.truncate(0);
     state.motions.clear();
     state.loads.clear();
     state.clear_edits();
@@ -90,6 +95,12 @@ fn read_logical(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Er
     reader.each(|reader, image| read_body(reader, state, image))?;
     read_free_slots(reader, &mut state.bodies)?;
     read_free_slots(reader, &mut state.shapes)?;
+    let mut last = None;
+    reader.each(|_, image: JointImage| {
+        ensure(last.replace(image.id.index) < Some(image.id.index), "the joints are out of order")?;
+        read_joint(state, image)
+    })?;
+    read_free_slots(reader, &mut state.joints)?;
     reader.each(|_, edit: Party| {
         let shape = edit.shape.index();
         ensure(shape < shape_slots && state.edit_of[shape] == 0, "an edited shape is out of range or listed twice")?;
@@ -97,11 +108,19 @@ fn read_logical(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Er
         state.edit_of[shape] = state.edits.len() as u32;
         Ok(())
     })?;
+    reader.each(|_, overlap: Overlap| {
+        ensure(
+            is_known(state, overlap.sensor) && is_known(state, overlap.visitor),
+            "an overlap names a missing shape",
+        )?;
+        ensure(state.overlaps.last().is_none_or(|last| *last < overlap), "the overlaps are out of order")?;
+        push(&mut state.overlaps, overlap, "sensor overlaps")
+    })?;
     reader.each(|_, event: Event| push(&mut state.events, event.into(), "events"))
 }
 
 fn read_body(reader: &mut Reader<'_>, state: &mut State<'_>, image: BodyImage<()>) -> Result<(), Error> {
-    let BodyImage { id, body, force, torque, still_steps, asleep_with, shapes: () } = image;
+    let BodyImage { id, body, force, torque, still_steps, drop_steps, asleep_with, shapes: () } = image;
     state.bodies.load_alive(id.index, id.generation, body.to_record()?)?;
     reader.each(|_, ShapeImage { id: shape_id, shape }| {
         state.shapes.load_alive(shape_id.index, shape_id.generation, shape.to_record(body.kind)?)?;
@@ -111,15 +130,31 @@ fn read_body(reader: &mut Reader<'_>, state: &mut State<'_>, image: BodyImage<()
     let bulk = Bulk::of(&state.bodies[id.index], state.shapes_of(id.index).map(|shape| state.shapes[shape]))?;
     state.bodies[id.index].bulk = bulk;
 
-    let inert = (force, torque, still_steps, asleep_with) == (Vec2::ZERO, Fx::ZERO, 0, None);
+    let inert = (force, torque, still_steps, drop_steps, asleep_with) == (Vec2::ZERO, Fx::ZERO, 0, 0, None);
     ensure(inert || body.kind == BodyKind::Dynamic, "a body that is not dynamic has a force or sleeps")?;
     ensure(asleep_with.is_none_or(|next| next < state.bodies.used()), "a sleeping island names a missing body")?;
     let mut motion = body.to_motion(&bulk)?;
-    (motion.still_steps, motion.next_asleep) = (still_steps, asleep_with.map_or(0, |next| u64::from(next) + 1));
+    (motion.still_steps, motion.next_asleep) = (still_steps, asleep_with.map_or(0, |next| next + 1));
+    motion.drop_steps = drop_steps;
     state.header.sleepers += u32::from(motion.is_asleep());
     state.motions[id.index] = motion;
     state.loads[id.index] = Load { force, torque };
     Ok(())
+}
+
+fn read_joint(state: &mut State<'_>, image: JointImage) -> Result<(), Error> {
+    let JointImage { id, bodies: [a, b], frame, tuning, force, torque } = image;
+    let bodies =
+        state.body_index(a).ok().zip(state.body_index(b).ok()).ok_or(Error::Damaged("a joint names a missing body"))?;
+    state.joints.load_alive(id.index, id.generation, JointRecord::new(bodies.into(), frame, tuning)?)?;
+    state.link_joint(id.index);
+    state.strains[id.index] = Strain { force, torque, impulses: Default::default() };
+    Ok(())
+}
+
+/// A shape that has been removed since the last step leaves its pairs, and an edit, behind.
+fn is_known(state: &State<'_>, shape: u32) -> bool {
+    state.shapes.is_alive(shape) || (shape < state.shapes.used() && state.was_removed(shape))
 }
 
 fn read_free_slots<T: Record>(reader: &mut Reader<'_>, pool: &mut Pool<'_, T>) -> Result<(), Error> {
@@ -134,10 +169,7 @@ fn read_free_slots<T: Record>(reader: &mut Reader<'_>, pool: &mut Pool<'_, T>) -
 fn read_solver_memory(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Error> {
     for sleeping in [false, true] {
         reader.each(|_, contact: Contact| {
-            // A shape that has been removed since the last step leaves its contacts, and an edit, behind.
-            let is_known =
-                |shape: u32| state.shapes.is_alive(shape) || (shape < state.shapes.used() && state.was_removed(shape));
-            ensure(is_known(contact.a) && is_known(contact.b), "a contact names a missing shape")?;
+            ensure(is_known(state, contact.a) && is_known(state, contact.b), "a contact names a missing shape")?;
             ensure(contact.is_sound(), "a contact's numbers are out of range")?;
             let capacity = state.contacts.capacity();
             if state.contacts.len() + state.sleeping_contacts.len() == capacity {
@@ -147,6 +179,11 @@ fn read_solver_memory(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<
             ensure(list.last().is_none_or(|last| last.key() < contact.key()), "the contacts are out of order")?;
             push(list, contact, "contacts")
         })?;
+    }
+    ensure(reader.read::<u32>()? == state.joints.len(), "the joints' impulses are not one set each")?;
+    for joint in state.joints.indices() {
+        state.strains[joint].impulses = reader.read()?;
+        ensure(state.strains[joint].is_sound(), "a joint's impulses are out of range")?;
     }
     ensure(reader.0.is_empty(), "there are bytes after the end of the state")
 }

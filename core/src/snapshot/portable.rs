@@ -10,9 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Snapshot;
 use super::envelope::{self, Format};
+use crate::physics::joint::{Frame, Strain, Tuning};
 use crate::physics::state::State;
 use crate::storage::{Pool, Record};
-use crate::{Body, BodyId, Error, Event, Fx, Party, Settings, Shape, ShapeId, Vec2, World};
+use crate::{Body, BodyId, Error, Event, Fx, JointId, Party, Settings, Shape, ShapeId, Vec2, World};
 
 pub(super) const FORMAT: Format = Format { magic: *b"TKBW", version: 1 };
 
@@ -35,6 +36,7 @@ impl<I: Iterator<Item: Serialize> + Clone> Serialize for Seq<I> {
 pub(super) struct Totals {
     pub(super) body_slots: u32,
     pub(super) shape_slots: u32,
+    pub(super) joint_slots: u32,
     pub(super) dropped_contacts: u32,
     pub(super) dropped_events: u32,
     pub(super) stirred: bool,
@@ -48,6 +50,7 @@ pub(super) struct BodyImage<Shapes> {
     pub(super) force: Vec2,
     pub(super) torque: Fx,
     pub(super) still_steps: u32,
+    pub(super) drop_steps: u32,
     /// The index of the next body in its sleeping island.
     pub(super) asleep_with: Option<u32>,
     pub(super) shapes: Shapes,
@@ -60,6 +63,16 @@ pub(super) struct ShapeImage {
 }
 
 #[derive(Serialize, Deserialize)]
+pub(super) struct JointImage {
+    pub(super) id: JointId,
+    pub(super) bodies: [BodyId; 2],
+    pub(super) frame: Frame,
+    pub(super) tuning: Tuning,
+    pub(super) force: Vec2,
+    pub(super) torque: Fx,
+}
+
+#[derive(Serialize, Deserialize)]
 pub(super) struct FreeSlot {
     /// Its index less that of the one before, which is short when neighbours were freed together.
     pub(super) step: i32,
@@ -68,21 +81,26 @@ pub(super) struct FreeSlot {
 
 /// What only the solver reads. It comes last, so that a later simulation revision can skip it.
 #[derive(Serialize)]
-struct SolverMemory<Contacts> {
+struct SolverMemory<Contacts, Impulses> {
     contacts: Contacts,
     sleeping_contacts: Contacts,
+    /// For each joint in turn.
+    joint_impulses: Impulses,
 }
 
 #[derive(Serialize)]
 #[serde(rename = "World")]
-struct Image<Bodies, FreeBodies, FreeShapes, Edits, Events, Solver> {
+struct Image<Bodies, FreeBodies, FreeShapes, Joints, FreeJoints, Edits, Overlaps, Events, Solver> {
     settings: Settings,
     steps: u64,
     totals: Totals,
     bodies: Bodies,
     free_bodies: FreeBodies,
     free_shapes: FreeShapes,
+    joints: Joints,
+    free_joints: FreeJoints,
     edited_shapes: Edits,
+    overlaps: Overlaps,
     events: Events,
     solver: Solver,
 }
@@ -107,9 +125,15 @@ fn image(state: &State<'_>) -> impl Serialize {
             force: load.force,
             torque: load.torque,
             still_steps: motion.still_steps,
-            asleep_with: (motion.next_asleep as u32).checked_sub(1),
+            drop_steps: motion.drop_steps,
+            asleep_with: motion.next_asleep.checked_sub(1),
             shapes: Seq(state.shapes_of(index).map(shape)),
         }
+    };
+    let joint = move |index: u32| {
+        let (record, Strain { force, torque, .. }) = (&state.joints[index], state.strains[index]);
+        let bodies = record.bodies.map(|body| state.body_id(body));
+        JointImage { id: state.joint_id(index), bodies, frame: record.frame, tuning: record.tuning(), force, torque }
     };
     Image {
         settings: header.rules.to_settings(),
@@ -117,6 +141,7 @@ fn image(state: &State<'_>) -> impl Serialize {
         totals: Totals {
             body_slots: state.bodies.used(),
             shape_slots: state.shapes.used(),
+            joint_slots: state.joints.used(),
             dropped_contacts: header.dropped_contacts,
             dropped_events: header.dropped_events,
             stirred: header.stirred != 0,
@@ -124,9 +149,16 @@ fn image(state: &State<'_>) -> impl Serialize {
         bodies: Seq(state.bodies.indices().map(body)),
         free_bodies: free_slots(&state.bodies),
         free_shapes: free_slots(&state.shapes),
+        joints: Seq(state.joints.indices().map(joint)),
+        free_joints: free_slots(&state.joints),
         edited_shapes: Seq(state.edits.iter().map(|&edit| Party::from(edit))),
+        overlaps: &*state.overlaps,
         events: Seq(state.events.iter().map(|&event| Event::from(event))),
-        solver: SolverMemory { contacts: &*state.contacts, sleeping_contacts: &*state.sleeping_contacts },
+        solver: SolverMemory {
+            contacts: &*state.contacts,
+            sleeping_contacts: &*state.sleeping_contacts,
+            joint_impulses: Seq(state.joints.indices().map(|joint| state.strains[joint].impulses)),
+        },
     }
 }
 

@@ -8,14 +8,15 @@ use bytemuck::Zeroable;
 use super::Solver;
 use super::kernel::Batch;
 use super::lanes::BATCH;
-use crate::physics::contact::Contact;
+use crate::physics::contact::{BURIED, Contact, PASSING};
+use crate::storage::NONE;
 
 /// Colour 0 is for contacts that fit no other. Its batches come first, and are solved a lane at a time.
 pub(super) const COLOURS: usize = 32;
 
 impl Solver<'_> {
     pub(super) fn fill_batches(&mut self, contacts: &[Contact]) {
-        let mut places = self.colour(contacts.len());
+        let mut places = self.colour(contacts);
         let batches: &mut [Batch] = &mut self.batches;
         let mut used = 0;
         self.serial_batches = (places[0] as usize).div_ceil(BATCH);
@@ -33,7 +34,7 @@ impl Solver<'_> {
         self.batch_count = used;
 
         for ((contact, link), row) in contacts.iter().zip(self.links.iter_mut()).zip(self.rows.iter()) {
-            let place = &mut places[link.place as usize];
+            let Some(place) = places.get_mut(link.place as usize) else { continue };
             link.place = *place;
             *place += 1;
             let (batch, lane) = (&mut batches[link.place as usize / BATCH], link.place as usize % BATCH);
@@ -47,11 +48,15 @@ impl Solver<'_> {
     }
 
     /// Leaves each contact's colour in its link, and returns how many have each colour.
-    fn colour(&mut self, contacts: usize) -> [u32; COLOURS] {
+    fn colour(&mut self, contacts: &[Contact]) -> [u32; COLOURS] {
         let mut counts = [0; COLOURS];
         let taken: &mut [u32] = &mut self.marks[..self.slot_count];
         taken.fill(0);
-        for link in &mut self.links[..contacts] {
+        for (link, contact) in self.links.iter_mut().zip(contacts) {
+            if link.held == 1 || contact.has(PASSING | BURIED) {
+                link.place = NONE;
+                continue;
+            }
             let [a, b] = link.slots.map(|slot| slot as usize);
             let free = !(taken[a] | taken[b] | 1);
             // Contacts with the level count down, so that they are solved last and nothing is pushed through a wall.
@@ -61,7 +66,7 @@ impl Solver<'_> {
                 _ => free.trailing_zeros(),
             };
             taken[a] |= 1 << link.place;
-            taken[b] |= link.shared << link.place;
+            taken[b] |= u32::from(link.shared) << link.place;
             counts[link.place as usize] += 1;
         }
         counts

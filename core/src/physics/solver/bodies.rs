@@ -5,15 +5,18 @@ use bytemuck::{Pod, Zeroable};
 use super::lanes::Speeds;
 use super::{SPEED_BITS, Solver};
 use crate::math::{UNIT_BITS, Unit, round};
-use crate::physics::body::Motion;
-use crate::physics::limits::{MAX_POSITION, MAX_SPEED};
+use crate::physics::body::{FROZEN, Motion};
+use crate::physics::limits::MAX_SPEED;
 use crate::physics::state::State;
-use crate::{Angle, BodyKind, Fx, Vec2, fx};
+use crate::{Angle, Fx, Vec2, fx};
 
 const FROM_FX: u32 = Fx::FRACTION_BITS - SPEED_BITS;
 const TOP_SPEED: i64 = MAX_SPEED.to_bits() >> FROM_FX;
 
-/// Where a body is expected to go during the step, if nothing stops it.
+const BY_FORCES: u32 = 1;
+const BY_VELOCITY: u32 = 2;
+
+/// Where a body is expected to go during the step, if nothing stops it. After the solve, where it went.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Course {
@@ -35,8 +38,8 @@ pub(super) struct Active {
     losses: [i32; 2],
     spin_limit: i32,
     pub(super) body: u32,
-    /// One for a dynamic body.
-    pub(super) dynamic: u32,
+    /// What moves it: `BY_FORCES`, `BY_VELOCITY`, or zero while it is frozen.
+    driver: u32,
 }
 
 impl Solver<'_> {
@@ -48,9 +51,11 @@ impl Solver<'_> {
         let speed = |value: Fx| round::shift(value.to_bits(), FROM_FX) as i32;
         let spin = |value: Fx| round::shift(value.to_bits(), (FROM_FX as i32 - bulk.spin_exponent) as u32) as i32;
         let mut active = Active { body, spin_limit: spin(bulk.spin_limit), ..Active::zeroed() };
-        let (mut velocity, mut turning) = (motion.velocity, motion.spin);
+        let start = if record.has(FROZEN) { (Vec2::ZERO, Fx::ZERO) } else { (motion.velocity, motion.spin) };
+        let (mut velocity, mut turning) = start;
+        active.driver = if record.has(FROZEN) { 0 } else { BY_VELOCITY };
 
-        if record.kind() == BodyKind::Dynamic {
+        if record.movable_mass() != Fx::ZERO {
             let (load, gravity) = (&state.loads[body], state.header.rules.gravity);
             let mut acceleration =
                 if record.gravity_scale == Fx::ONE { gravity } else { gravity * record.gravity_scale };
@@ -66,7 +71,7 @@ impl Solver<'_> {
             }
             active.losses =
                 [record.linear_damping, record.angular_damping].map(|damping| loss(timing.per_substep(damping)));
-            active.dynamic = 1;
+            active.driver = BY_FORCES;
         }
 
         let travel = |speed: Fx| timing.per_step(speed.clamp(-MAX_SPEED, MAX_SPEED));
@@ -75,7 +80,7 @@ impl Solver<'_> {
         let slot = self.slot_count;
         self.slot_count += 1;
         self.actives[slot] = active;
-        self.speeds[slot].now = [speed(motion.velocity.x), speed(motion.velocity.y), spin(motion.spin), 0];
+        self.speeds[slot].now = [speed(start.0.x), speed(start.0.y), spin(start.1), 0];
         self.slot_of[body as usize] = slot as u32;
         slot as u32
     }
@@ -116,26 +121,24 @@ impl Solver<'_> {
     pub(crate) fn outcome(&self, state: &State<'_>, slot: u32) -> Motion {
         let (active, timing) = (&self.actives[slot as usize], &self.timing);
         let (mut motion, bulk) = (state.motions[active.body], &state.bodies[active.body].bulk);
-        let turn = if active.dynamic == 1 {
+        let turn = if active.driver == BY_FORCES {
             let [x, y, spin, _] = limited(&self.speeds[slot as usize], active).map(i64::from);
             motion.velocity = Vec2::raw(x << FROM_FX, y << FROM_FX);
             motion.spin =
                 Fx::raw(spin << (FROM_FX as i32 - bulk.spin_exponent)).clamp(-bulk.spin_limit, bulk.spin_limit);
             motion.center = self.center_after(state, slot);
             Angle::from_turns(timing.turns(active.sums[2], bulk.spin_exponent))
-        } else {
+        } else if active.driver == BY_VELOCITY {
             motion.center = motion.center.plus(active.course.travel);
             Angle::from_radians(timing.per_step(motion.spin))
+        } else {
+            Angle::ZERO
         };
         if turn != Angle::ZERO {
             motion.angle += turn;
             motion.rotation = Unit::from_angle(motion.angle);
         }
-        // No body's centre is 256 m from its origin.
-        if motion.center.x.abs().max(motion.center.y.abs()) > MAX_POSITION - fx!(256) {
-            let (origin, keep) = (motion.origin(bulk), |part: Fx| part.clamp(-MAX_POSITION, MAX_POSITION));
-            motion.place(Vec2::new(keep(origin.x), keep(origin.y)), motion.angle, bulk);
-        }
+        motion.keep_in_world(bulk);
         motion
     }
 }

@@ -10,7 +10,7 @@ use super::{GAP_BITS, MAX_GAP, MAX_IMPULSE, SPEED_BITS, TURN_BITS};
 use crate::math::UNIT_BITS;
 
 /// Between contacts speeds stay within this, so that a relative speed plus a bias fits 32 bits.
-const MAX_PART: i32 = 1_200 << SPEED_BITS;
+pub(super) const MAX_PART: i32 = 1_200 << SPEED_BITS;
 /// The fastest that an overlap is pushed out.
 const MAX_PUSH_OUT: i32 = 3 << SPEED_BITS;
 /// A gap at least this large allows any closing speed.
@@ -231,7 +231,7 @@ impl<'a, L: Lanes> Contacts<'a, L> {
         // The push is along the normal, so its linear part does not change the sliding speed and can wait.
         let (x, y) = (self.b[0].sub(self.a[0]), self.b[1].sub(self.a[1]));
         let linear = L::sub_wide(y.mul(self.get(at::NORMAL)), x.mul(self.get(at::NORMAL + 1)));
-        let sliding = L::narrow(self.with_spins(linear, 2, self.a[2], self.b[2]), UNIT_BITS);
+        let sliding = L::narrow(self.with_spins(linear, 2, self.a[2], self.b[2]), UNIT_BITS).add(self.get(at::SURFACE));
         let grip = impulses[0].add(impulses[1]).mul(self.get(at::FRICTION));
         let grip = narrow_limited::<L>(grip, RATIO_BITS).min(L::splat(MAX_IMPULSE));
         let old = self.impulse(2);

@@ -7,6 +7,8 @@
 mod avx2;
 mod batches;
 mod bodies;
+mod joint_rows;
+mod joints;
 mod kernel;
 mod lanes;
 mod row;
@@ -18,18 +20,19 @@ use bytemuck::{Pod, Zeroable};
 use self::avx2::Vector;
 use self::bodies::Active;
 pub(crate) use self::bodies::Course;
+use self::joints::{Linkage, Pose};
 use self::kernel::{Batch, Pass};
 use self::lanes::{BATCH, Speeds};
 use self::row::{RATIO_BITS, Row};
 use self::timing::Timing;
 use super::Capacity;
-use super::broad_phase::{Proxy, class};
+use super::broad_phase::{HELD, Proxy, class};
 use super::contact::{Contact, TOUCHING, TWO_POINTS, to_length};
 use super::settings::Rules;
 use super::state::State;
 use crate::geometry::SLOP;
 use crate::math::round;
-use crate::storage::{Buf, Memory};
+use crate::storage::{BitSet, Buf, Memory, NONE};
 use crate::{Error, Fx, fx};
 
 /// The fraction bits of speeds, of spins times `2^spin_exponent`, and of impulses.
@@ -40,6 +43,12 @@ const GAP_BITS: u32 = 16;
 pub(crate) const TURN_BITS: u32 = 20;
 /// Two and a half times what a head-on hit at top speed needs.
 pub(crate) const MAX_IMPULSE: i32 = 2_000 << SPEED_BITS;
+/// Three for what a joint holds, and one each for its spring, limits and motor.
+pub(crate) const JOINT_IMPULSES: usize = 7;
+/// With 32 fraction bits. Turning a 100 m body needs far more than moving it does.
+pub(crate) const MAX_JOINT_IMPULSE: i64 = 30_000 << 32;
+/// A joint's lever arm over `2^spin_exponent`, with 32 fraction bits.
+pub(crate) const MAX_JOINT_ARM: i64 = 512 << 32;
 /// More than a pair can close in 16 substeps, with room to add one more.
 const MAX_GAP: i32 = 26_000 << GAP_BITS;
 /// At the end of a step, a gap wider than this slows nothing: the impact belongs to the next step, at its full speed.
@@ -66,15 +75,23 @@ pub(crate) struct Link {
     pub(crate) slots: [u32; 2],
     separations: [i32; 2],
     /// One if both bodies are dynamic.
-    pub(crate) shared: u32,
-    /// Its colour, and then its lane counted over all batches.
+    shared: u16,
+    /// One if neither body can be moved.
+    held: u16,
+    /// Its colour, and then its lane counted over all batches. `NONE` if it is not solved.
     place: u32,
 }
 
 impl Link {
     #[inline(always)]
     pub(crate) fn new(a: &Proxy, b: &Proxy, separations: [i32; 2]) -> Self {
-        Self { slots: [a.slot, b.slot], separations, shared: (b.class == class::AWAKE).into(), place: 0 }
+        Self {
+            slots: [a.slot, b.slot],
+            separations,
+            shared: (b.class == class::AWAKE).into(),
+            held: (a.has(HELD) & b.has(HELD)).into(),
+            place: 0,
+        }
     }
 }
 
@@ -109,6 +126,12 @@ pub(crate) struct Solver<'s> {
     batches: Buf<'s, Batch>,
     serial_batches: usize,
     batch_count: usize,
+    /// By slot. Kept up to date only for bodies with joints.
+    poses: Buf<'s, Pose>,
+    /// The joints that are solved in this step, in order.
+    linkages: Buf<'s, Linkage>,
+    linkage_count: usize,
+    wanted_joints: BitSet<'s>,
 }
 
 impl<'s> Solver<'s> {
@@ -129,6 +152,10 @@ impl<'s> Solver<'s> {
             batches: memory.take(contacts / BATCH + batches::COLOURS.min(contacts))?,
             serial_batches: 0,
             batch_count: 0,
+            poses: memory.take(slots)?,
+            linkages: memory.take(capacity.joints as usize)?,
+            linkage_count: 0,
+            wanted_joints: BitSet::new(memory, capacity.joints)?,
         })
     }
 
@@ -173,6 +200,11 @@ impl<'s> Solver<'s> {
         &self.actives[slot as usize].course
     }
 
+    #[inline(always)]
+    pub(crate) fn course_mut(&mut self, slot: u32) -> &mut Course {
+        &mut self.actives[slot as usize].course
+    }
+
     /// Takes a contact that was measured in this step as number `index`.
     #[inline(always)]
     pub(crate) fn add(&mut self, index: usize, link: Link, state: &State<'_>, contact: &Contact) {
@@ -198,17 +230,21 @@ impl<'s> Solver<'s> {
 
     pub(crate) fn solve(&mut self, state: &State<'_>) {
         self.fill_batches(&state.contacts);
+        self.prepare_joints(state);
         self.run(Pass::Measure);
         let arrived = self.timing.gap(const { to_length(ARRIVED) });
         for remaining in (0..self.timing.substeps).rev() {
             self.accelerate();
+            self.warm_start_joints();
             self.run(Pass::WarmStart);
+            self.solve_joints();
             self.run(Pass::Solve);
             self.advance();
+            self.relax_joints();
             self.run(Pass::Relax { ignore_beyond: if remaining == 0 { arrived } else { kernel::OPEN_GAP } });
         }
         for (index, contact) in state.contacts.iter().enumerate() {
-            if self.rows[index].restitution != 0 {
+            if self.rows[index].restitution != 0 && self.links[index].place != NONE {
                 self.bounce(index, contact, state.header.rules.bounce_speed, arrived);
             }
         }
@@ -248,8 +284,13 @@ impl<'s> Solver<'s> {
 
     #[inline(always)]
     pub(crate) fn contact_outcome(&self, index: usize, contact: &Contact) -> Outcome {
-        let place = self.links[index].place as usize;
-        let (batch, lane) = (&self.batches[place / BATCH], place % BATCH);
+        let link = &self.links[index];
+        if link.place == NONE {
+            let (impulses, touching) =
+                if link.held == 1 { (contact.impulses, contact.has(TOUCHING)) } else { ([0; 3], false) };
+            return Outcome { impulses, touching, pushed: [false; 2], speed: Fx::ZERO };
+        }
+        let (batch, lane) = (&self.batches[link.place as usize / BATCH], link.place as usize % BATCH);
         let pushed = batch.peaks.each_ref().map(|column| column.0[lane] > 0);
         let gap = batch.gaps[0].0[lane].min(if contact.has(TWO_POINTS) { batch.gaps[1].0[lane] } else { MAX_GAP });
         // Parting takes twice the gap, so that a resting contact does not flicker.

@@ -2,10 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{TURN_BITS, Timing};
+use super::{SPEED_BITS, TURN_BITS, Timing};
 use crate::math::{UNIT_BITS, round};
+use crate::physics::body::BodyRecord;
 use crate::physics::contact::{Contact, TWO_POINTS};
-use crate::physics::mass::Bulk;
 use crate::physics::state::State;
 use crate::{BodyKind, Fx};
 
@@ -35,7 +35,9 @@ pub(super) mod at {
     /// See `Softness`.
     pub(in super::super) const SOFT_SCALE: usize = 26;
     pub(in super::super) const SOFT_RATE: usize = 27;
-    pub(in super::super) const COUNT: usize = 28;
+    /// How fast conveyors make the surfaces slide, with `SPEED_BITS`.
+    pub(in super::super) const SURFACE: usize = 28;
+    pub(in super::super) const COUNT: usize = 29;
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -57,11 +59,10 @@ pub(super) struct Shares {
 }
 
 impl Shares {
-    /// A mass of zero stands for one that cannot be moved.
     #[inline]
-    pub(super) fn of(a: &Bulk, b: &Bulk) -> Self {
+    pub(super) fn of(a: &BodyRecord, b: &BodyRecord) -> Self {
         let one = 1 << UNIT_BITS;
-        let linear = match (a.mass.to_bits(), b.mass.to_bits()) {
+        let linear = match (a.movable_mass().to_bits(), b.movable_mass().to_bits()) {
             (a, b) if a == 0 || b == 0 => [a.signum() * one, b.signum() * one],
             (a, b) if a == b => [one / 2; 2],
             (a, b) => {
@@ -70,8 +71,8 @@ impl Shares {
                 [round::div(b * one, a + b), round::div(a * one, a + b)]
             }
         };
-        let angular =
-            [(linear[0], a), (linear[1], b)].map(|(share, bulk)| round::shift(share * i64::from(bulk.turn), UNIT_BITS));
+        let angular = [(linear[0], a), (linear[1], b)]
+            .map(|(share, body)| round::shift(share * i64::from(body.bulk.turn), UNIT_BITS));
         Self { linear, angular }
     }
 }
@@ -81,7 +82,7 @@ impl Row {
     pub(super) fn new(state: &State<'_>, timing: &Timing, contact: &Contact) -> Self {
         let (shape_a, shape_b) = (&state.shapes[contact.a], &state.shapes[contact.b]);
         let (body_a, body_b) = (&state.bodies[shape_a.links.body], &state.bodies[shape_b.links.body]);
-        let shares = Shares::of(&body_a.bulk, &body_b.bulk);
+        let shares = Shares::of(body_a, body_b);
         let mut row = Self::zeroed();
         let mut put = |place: usize, values: &[i64]| {
             row.values[place..][..values.len()].iter_mut().zip(values).for_each(|(slot, &value)| *slot = value as i32);
@@ -126,6 +127,8 @@ impl Row {
         put(at::FRICTION, &[if friction_a == friction_b { friction_a } else { (friction_a * friction_b).isqrt() }]);
         let softness = if body_b.kind() == BodyKind::Dynamic { timing.between_bodies } else { timing.against_level };
         put(at::SOFT_SCALE, &[softness.scale.into(), softness.rate.into()]);
+        let surface = shape_a.surface_speed + shape_b.surface_speed;
+        put(at::SURFACE, &[round::shift(surface.to_bits(), Fx::FRACTION_BITS - SPEED_BITS)]);
         row.restitution = ratio(shape_a.restitution.max(shape_b.restitution)) as i32;
         row
     }

@@ -1,5 +1,7 @@
 //! The constants that follow from the tick rate and the number of substeps.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::{GAP_BITS, MAX_GAP, SPEED_BITS};
 use crate::math::{UNIT_BITS, round};
 use crate::physics::contact::LENGTH_BITS;
@@ -10,6 +12,9 @@ use crate::{Fx, fx};
 const CONTACT_HERTZ: Fx = fx!(40);
 const LEVEL_HERTZ: Fx = fx!(80);
 const CONTACT_DAMPING: Fx = fx!(10);
+/// Joints are springs too, as stiff as the substep rate allows.
+const SUBSTEPS_PER_JOINT_PERIOD: i32 = 4;
+const JOINT_DAMPING: Fx = fx!(2);
 /// The fraction bits of the reciprocals below.
 const INVERSE_BITS: u32 = 62;
 /// 2^62 / 2π.
@@ -19,7 +24,8 @@ const TURNS_PER_RADIAN: i64 = 0x0A2F_9836_E4E4_4153;
 ///
 /// Implicit Euler on `x'' = -2ζω x' - ω² x` over a substep `h` gives the rigid impulse for a target speed of
 /// `-rate * x / h`, times `scale`. With `u = hω`: `rate = u / (2ζ + u)` and `scale = 1 - 1 / (1 + u (2ζ + u))`.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct Softness {
     pub(super) scale: i32,
     pub(super) rate: i32,
@@ -45,6 +51,7 @@ pub(super) struct Timing {
     turns_per_substep: i64,
     pub(super) between_bodies: Softness,
     pub(super) against_level: Softness,
+    pub(super) joints: Softness,
 }
 
 impl Timing {
@@ -58,6 +65,7 @@ impl Timing {
             step: round::div(1 << INVERSE_BITS, rules.tick_rate.into()),
             turns_per_substep: round::div(TURNS_PER_RADIAN, rate.into()),
             between_bodies: Softness::new(CONTACT_HERTZ, CONTACT_DAMPING, rate),
+            joints: Softness::new(Fx::from_ratio(rate as i32, SUBSTEPS_PER_JOINT_PERIOD), JOINT_DAMPING, rate),
             against_level: Softness::new(LEVEL_HERTZ, CONTACT_DAMPING, rate),
         }
     }

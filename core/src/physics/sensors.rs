@@ -1,0 +1,134 @@
+//! Which shapes are inside which sensors.
+
+use serde::{Deserialize, Serialize};
+
+use super::broad_phase::{Proxy, class};
+use super::pairing::pair;
+use super::shape::SENSOR;
+use super::state::State;
+use super::{Event, EventKind, ShapeId, World};
+use crate::geometry::{Pair, SLOP, approach};
+use crate::storage::record;
+use crate::{Error, Fx, Vec2};
+
+record! {
+    #[derive(Eq, PartialOrd, Ord, Serialize, Deserialize)]
+    struct Overlap {
+        sensor: u32,
+        visitor: u32,
+    }
+}
+
+fn is_active(proxy: &Proxy) -> bool {
+    matches!(proxy.class, class::KINEMATIC | class::AWAKE)
+}
+
+impl World<'_> {
+    /// The shapes that were inside a sensor after the last step and still exist, in order of index.
+    pub fn visitors(&self, sensor: ShapeId) -> Result<impl Iterator<Item = ShapeId>, Error> {
+        let (state, sensor) = (&self.state, self.state.shape_index(sensor)?);
+        let from = &state.overlaps[state.overlaps.partition_point(|overlap| overlap.sensor < sensor)..];
+        let own = from.iter().take_while(move |overlap| overlap.sensor == sensor);
+        Ok(own.filter(|&&overlap| !was_removed(state, overlap)).map(|overlap| state.shape_id(overlap.visitor)))
+    }
+
+    /// Updates the overlaps and raises their events. The bodies have moved, but their proxies are still at the start.
+    pub(super) fn sense(&mut self) {
+        if self.broad_phase.sensors == 0 && self.state.overlaps.is_empty() {
+            return;
+        }
+        let len = self.find_overlaps();
+        let Self { state, spare_overlaps, .. } = self;
+        let found = &mut spare_overlaps[..len];
+        found.sort_unstable();
+        if *found == *state.overlaps && state.edits.is_empty() {
+            return;
+        }
+        for index in 0..state.overlaps.len() {
+            let old = state.overlaps[index];
+            if was_removed(state, old) || found.binary_search(&old).is_err() {
+                state.raise(Event::bare(
+                    EventKind::Exit,
+                    state.former_party(old.sensor),
+                    state.former_party(old.visitor),
+                ));
+            }
+        }
+        let mut kept = 0;
+        for index in 0..len {
+            let overlap = found[index];
+            if !was_inside(state, overlap) {
+                let enter = Event::bare(EventKind::Enter, state.party(overlap.sensor), state.party(overlap.visitor));
+                state.raise(enter);
+                if !is_inside(state, overlap) {
+                    state.raise(Event { kind: EventKind::Exit, ..enter });
+                    continue;
+                }
+            }
+            found[kept] = overlap;
+            kept += 1;
+        }
+        state.overlaps.swap_in(spare_overlaps, kept);
+    }
+
+    /// Fills `spare_overlaps` with the pairs that end the step overlapping or crossed during it, and counts them.
+    fn find_overlaps(&mut self) -> usize {
+        let Self { state, broad_phase, solver, spare_overlaps, .. } = self;
+        let mut cursor = 0;
+        while let Some(shape) = broad_phase.active_shapes.next(&mut cursor) {
+            broad_phase.cover_path(state, shape, solver.course(broad_phase.proxies[shape as usize].slot).travel);
+        }
+        let (proxies, mut len, mut dropped): (&[Proxy], _, u32) = (&broad_phase.proxies, 0, 0);
+        let mut keep = |overlap: Overlap| match spare_overlaps.get_mut(len) {
+            Some(slot) => (*slot, len) = (overlap, len + 1),
+            None => dropped = dropped.saturating_add(1),
+        };
+        // Pairs in which nothing has moved or changed stay as they are.
+        let is_idle = |shape: u32| !is_active(&proxies[shape as usize]) && state.edit_of[shape] == 0;
+        state.overlaps.iter().filter(|old| is_idle(old.sensor) && is_idle(old.visitor)).for_each(|&old| keep(old));
+
+        for shape in broad_phase.active_shapes.iter() {
+            let own = &proxies[shape as usize];
+            for &near in broad_phase.nearby.of(shape) {
+                let other = &proxies[near as usize];
+                if own.has(SENSOR) == other.has(SENSOR) || (is_active(other) && near < shape) || !own.may_meet(other) {
+                    continue;
+                }
+                let overlap = if own.has(SENSOR) {
+                    Overlap { sensor: shape, visitor: near }
+                } else {
+                    Overlap { sensor: near, visitor: shape }
+                };
+                let [sensor, visitor] = [overlap.sensor, overlap.visitor].map(|shape| &proxies[shape as usize]);
+                let travel = solver.course(visitor.slot).travel.minus(solver.course(sensor.slot).travel);
+                let crossed = || {
+                    approach(&pair(state, (overlap.sensor, overlap.visitor), sensor, visitor), travel, -SLOP, Fx::ZERO)
+                        .is_some()
+                };
+                if is_inside(state, overlap) || (travel != Vec2::ZERO && !was_inside(state, overlap) && crossed()) {
+                    keep(overlap);
+                }
+            }
+        }
+        state.header.dropped_contacts = state.header.dropped_contacts.saturating_add(dropped);
+        len
+    }
+}
+
+fn was_removed(state: &State<'_>, overlap: Overlap) -> bool {
+    state.was_removed(overlap.sensor) || state.was_removed(overlap.visitor)
+}
+
+fn was_inside(state: &State<'_>, overlap: Overlap) -> bool {
+    state.overlaps.binary_search(&overlap).is_ok() && !was_removed(state, overlap)
+}
+
+/// Whether the shapes overlap where their bodies now are.
+fn is_inside(state: &State<'_>, overlap: Overlap) -> bool {
+    let [(a, center_a, rotation_a), (b, center_b, rotation_b)] = [overlap.sensor, overlap.visitor].map(|shape| {
+        let (hull, body) = (&state.shapes[shape].hull, state.shapes[shape].links.body);
+        (hull, state.motions[body].locate(hull.center, &state.bodies[body].bulk), state.motions[body].rotation)
+    });
+    let manifold = Pair { a, b, rotation_a, rotation_b, offset: center_b.minus(center_a) }.manifold(Fx::ZERO);
+    manifold.is_some_and(|manifold| manifold.deepest().separation <= Fx::ZERO)
+}
