@@ -6,14 +6,17 @@
 //! - [`adapter`] is the small part that connects GGRS to a [`Timeline`](tickback::Timeline), for people who build
 //!   their own [`ggrs::P2PSession`].
 //! - [`replay`] records matches, plays them back, and traces a desync to its frame and field.
+//! - [`fuzz_game`] lets a fuzzer look for desyncs in your own game.
 
 pub mod adapter;
 mod error;
+mod fuzz;
 pub mod replay;
 mod session;
 mod transport;
 
 pub use error::NetError;
+pub use fuzz::{FuzzError, fuzz_game};
 pub use ggrs;
 pub use session::{Player, Session, SessionSettings, Stats, Status, Traffic};
 pub use transport::{LinkConditions, MemoryNetwork, MemoryTransport, PeerId, SimulatedLink, Transport, UdpTransport};

@@ -1,4 +1,5 @@
 //! Transports, and sessions in real time. Those on a virtual clock are in the workspace's `tests` crate.
 
+mod fuzz;
 mod session;
 mod transport;

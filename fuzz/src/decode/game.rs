@@ -1,0 +1,96 @@
+//! Forged states and replay files of a game.
+
+use arbitrary::Arbitrary;
+use tickback::{Input, Simulation, Timeline, TimelineSettings};
+use tickback_games::bot_input;
+use tickback_net::replay::{Header, Playback, Recorder, Replay, diff, verify};
+
+use super::edit::Edits;
+use super::seal::{ChunkEdit, StateEdits, forge_replay};
+use crate::games::Example;
+use crate::values::Few;
+
+/// Three players, with everything switched on.
+const SETUP: u8 = 2;
+/// The recording starts in mid-match and is short, since a forged file is played several times over.
+const FRAMES: std::ops::Range<u32> = 100..124;
+
+/// A real replay of a game.
+pub(super) struct Recording {
+    file: Vec<u8>,
+    replay: Replay,
+}
+
+fn start<G: Example>() -> Simulation<'static, G> {
+    let (assets, setup) = G::pick(SETUP);
+    Simulation::new(assets, setup, 1).unwrap()
+}
+
+impl Recording {
+    pub(super) fn of<G: Example>() -> Self {
+        let mut timeline = Timeline::new(start::<G>(), TimelineSettings::new()).unwrap();
+        let header = Header::of(timeline.sim()).unwrap().with_notes("notes");
+        let mut recorder = Recorder::new(header, Vec::new()).checksum_every(5).keyframe_every(10);
+        for frame in 0..FRAMES.end {
+            if FRAMES.contains(&frame) {
+                recorder.record(&mut timeline);
+            }
+            timeline.tick(&[0, 1].map(|seat| Some(bot_input(timeline.sim(), seat)))).unwrap();
+            timeline.confirm(timeline.frame()).unwrap();
+        }
+        let file = recorder.finish(&mut timeline).unwrap();
+        Self { replay: Replay::from_bytes(&file).unwrap(), file }
+    }
+
+    fn state(&self, index: usize) -> &[u8] {
+        self.replay.keyframes().nth(index % self.replay.keyframes().len()).unwrap().1
+    }
+}
+
+#[derive(Arbitrary, Debug)]
+pub(super) enum GameForgery {
+    State(u8, StateEdits),
+    Chunks(Few<(u8, ChunkEdit), 3>),
+    /// With no repair of lengths or CRCs.
+    File(Edits),
+}
+
+impl GameForgery {
+    pub(super) fn check<G: Example>(&self, real: &Recording) -> bool {
+        match self {
+            Self::State(index, edits) => load_state::<G>(real, &edits.apply(real.state((*index).into())).unwrap()),
+            Self::Chunks(edits) => play_replay::<G>(real, &forge_replay(&real.file, &edits.0)),
+            Self::File(edits) => play_replay::<G>(real, &edits.apply(&real.file)),
+        }
+    }
+}
+
+pub(super) fn load_state<G: Example>(real: &Recording, bytes: &[u8]) -> bool {
+    let mut sim = start::<G>();
+    sim.load_bytes(real.state(0)).unwrap();
+    if sim.load_bytes(bytes).is_err() {
+        assert!(sim.to_bytes().unwrap() == real.state(0), "a refused load changed the simulation");
+        return false;
+    }
+    for frame in 0..20u8 {
+        let mashed = G::Input::from_slice(&crate::noise((frame / 4).into(), 8));
+        sim.tick(&[Some(mashed), Some(bot_input(&sim, 1))]).unwrap();
+    }
+    sim.load_bytes(&sim.to_bytes().unwrap()).expect("a loaded simulation writes bytes that load");
+    true
+}
+
+/// Does all that a viewer or a desync report does with a file.
+pub(super) fn play_replay<G: Example>(real: &Recording, file: &[u8]) -> bool {
+    let Ok(replay) = Replay::from_bytes(file) else { return false };
+    let assets = || G::pick(SETUP).0;
+    let verdict = verify::<G>(&replay, assets(), |done, all| assert!(done <= all));
+    let comparison = diff::<G>(&real.replay, &replay, assets());
+    let printed = format!("{replay} {:?} {:?}", verdict.map(|it| it.to_string()), comparison.map(|it| it.to_string()));
+    assert!(!printed.contains('\x1b'), "a file's text can send control codes to a terminal");
+    let Ok(mut playback) = Playback::<G>::new(&replay, assets()) else { return false };
+    let (first, last) = (replay.first_frame(), replay.last_frame());
+    [last, first.midpoint(last)]
+        .into_iter()
+        .all(|frame| playback.seek(frame).is_ok() && playback.step(&mut |_, _| ()).is_ok())
+}

@@ -1,0 +1,41 @@
+//! The example games, each played, recorded, replayed and compared by [`fuzz_game`].
+
+use tickback_games::Bot;
+use tickback_games::sumo::{self, Sumo};
+use tickback_net::fuzz_game;
+
+/// A game that the targets can start.
+pub(crate) trait Example: Bot {
+    /// Some valid match, whatever the bits.
+    fn pick(bits: u8) -> (Self::Assets, Self::Setup);
+}
+
+impl Example for Sumo {
+    fn pick(bits: u8) -> (sumo::Tuning, sumo::Rules) {
+        let flag = |bit: u8| bits >> bit & 1 == 0;
+        let (rounds, hazards, abilities) = (flag(3), flag(4), flag(5));
+        let rules = sumo::Rules { players: (bits & 7).max(1) + 1, goal: bits >> 6, rounds, hazards, abilities };
+        // Brisk, so that a short input reaches the end of a round.
+        let tuning = sumo::Tuning {
+            countdown_ticks: 5,
+            grace_ticks: 20,
+            closing_ticks: 200,
+            pause_ticks: 5,
+            cooldown_ticks: 40,
+            ..Default::default()
+        };
+        (tuning, rules)
+    }
+}
+
+/// Panics if the match that `data` describes depends on how it is run.
+pub fn check(data: &[u8]) {
+    if let [_game, bits, data @ ..] = data {
+        play::<Sumo>(*bits, data);
+    }
+}
+
+fn play<G: Example>(bits: u8, data: &[u8]) {
+    let (assets, setup) = G::pick(bits);
+    fuzz_game::<G>(assets, setup, data).unwrap_or_else(|error| panic!("{}: {error}", G::NAME));
+}

@@ -1,0 +1,153 @@
+//! Every call that changes a world. A test fails until each new public call is used somewhere in this directory.
+
+use std::fmt::Debug;
+
+use arbitrary::{Arbitrary, Unstructured};
+use tickback::{BodyId, BodyMut, Error, ShapeId, Vec2, World};
+
+use super::defs::{BodyDef, Kind, Rules, ShapeDef, ShapeTrait, wide};
+use super::read::Read;
+use crate::values::{Bearing, Few, Pick, Point, Push, Scale, Share, Signed};
+
+/// What a call returned, as text.
+pub(super) type Answer = Result<String, Error>;
+
+pub(super) fn answer(result: Result<impl Debug, Error>) -> Answer {
+    result.map(|value| format!("{value:?}"))
+}
+
+pub(super) fn body(world: &World, pick: Pick) -> BodyId {
+    pick.among(world.bodies().map(|body| body.id()), BodyId::from_bits)
+}
+
+pub(super) fn shape(world: &World, pick: Pick) -> ShapeId {
+    pick.among(world.bodies().flat_map(|body| body.shapes()).map(|shape| shape.id()), ShapeId::from_bits)
+}
+
+#[derive(Debug)]
+pub(super) enum Call {
+    Step(u8),
+    Build(Build),
+    Change(Pick, Change),
+    Read(Read),
+}
+
+impl Arbitrary<'_> for Call {
+    fn arbitrary(input: &mut Unstructured) -> arbitrary::Result<Self> {
+        Ok(match input.arbitrary::<u8>()? {
+            byte @ ..64 => Self::Step(byte % 3 + 1),
+            64..72 => Self::Step(10),
+            // Long enough to fall asleep at 60 Hz.
+            72..76 => Self::Step(35),
+            76..156 => Self::Build(input.arbitrary()?),
+            156..216 => Self::Change(input.arbitrary()?, input.arbitrary()?),
+            _ => Self::Read(input.arbitrary()?),
+        })
+    }
+}
+
+impl Call {
+    /// Makes the call. Places are measured from `origin`.
+    pub(super) fn apply(&self, world: &mut World, origin: Vec2) -> Answer {
+        match self {
+            Self::Step(count) => {
+                let step = |_| {
+                    world.step();
+                    world.events().len()
+                };
+                answer(Ok((0..*count).map(step).sum::<usize>()))
+            }
+            Self::Build(build) => build.apply(world, origin),
+            Self::Change(pick, change) => answer(change.apply(&mut world.body_mut(body(world, *pick))?, origin)),
+            Self::Read(read) => read.apply(world, origin),
+        }
+    }
+}
+
+#[derive(Arbitrary, Debug)]
+pub(super) enum Build {
+    Spawn(BodyDef, ShapeDef),
+    SpawnCompound(BodyDef, Few<ShapeDef, 3>),
+    /// Spawns a copy of a body, exactly on top of it.
+    Duplicate(Pick),
+    Despawn(Pick),
+    AddShape(Pick, ShapeDef),
+    SetShape(Pick, ShapeTrait),
+    RemoveShape(Pick),
+    SetSettings(Rules),
+    SetGravity(Push),
+}
+
+impl Build {
+    fn apply(&self, world: &mut World, origin: Vec2) -> Answer {
+        match self {
+            Self::Spawn(body, shape) => answer(world.spawn(body.get(origin), shape.get())),
+            Self::SpawnCompound(body, shapes) => {
+                answer(world.spawn_compound(body.get(origin), &shapes.0.iter().map(ShapeDef::get).collect::<Vec<_>>()))
+            }
+            Self::Duplicate(pick) => {
+                let model = world.body(body(world, *pick))?;
+                let shapes: Vec<_> = model.shapes().map(|shape| shape.def()).collect();
+                answer(world.spawn_compound(model.def(), &shapes))
+            }
+            Self::Despawn(pick) => answer(world.despawn(body(world, *pick))),
+            Self::AddShape(pick, shape) => answer(world.add_shape(body(world, *pick), shape.get())),
+            Self::SetShape(pick, change) => {
+                let id = shape(world, *pick);
+                let old = world.shape(id).map_or(tickback::Shape::circle(1.into()), |shape| shape.def());
+                answer(world.set_shape(id, change.on(old)))
+            }
+            Self::RemoveShape(pick) => answer(world.remove_shape(shape(world, *pick))),
+            Self::SetSettings(rules) => answer(world.set_settings(rules.get())),
+            Self::SetGravity(gravity) => answer(world.set_gravity(gravity.get())),
+        }
+    }
+}
+
+#[derive(Arbitrary, Debug)]
+pub(super) enum Change {
+    Velocity(Push),
+    Spin(Signed, Scale),
+    Impulse(Push),
+    ImpulseAt(Push, Point),
+    AngularImpulse(Signed),
+    Force(Push),
+    ForceAt(Push, Point),
+    Torque(Signed),
+    Wake,
+    Tag(u8),
+    Teleport(Point, Bearing),
+    /// A teleport short enough to keep the body's contacts.
+    Nudge(Point),
+    Kind(Kind),
+    Mass(Option<Scale>),
+    Damping(Share, Share),
+    GravityScale(Signed),
+    RotationLocked(bool),
+}
+
+impl Change {
+    fn apply(&self, body: &mut BodyMut, origin: Vec2) -> Result<(), Error> {
+        let here = body.get().position();
+        match *self {
+            Self::Velocity(velocity) => body.set_velocity(velocity.get()),
+            Self::Spin(spin, scale) => body.set_spin(spin.0 * scale.0),
+            Self::Impulse(impulse) => body.apply_impulse(impulse.get()),
+            Self::ImpulseAt(impulse, offset) => body.apply_impulse_at(impulse.get(), here + offset.get()),
+            Self::AngularImpulse(impulse) => body.apply_angular_impulse(impulse.0),
+            Self::Force(force) => body.apply_force(force.get()),
+            Self::ForceAt(force, offset) => body.apply_force_at(force.get(), here + offset.get()),
+            Self::Torque(torque) => body.apply_torque(torque.0),
+            Self::Wake => body.wake(),
+            Self::Tag(tag) => body.set_tag(wide(tag)),
+            Self::Teleport(place, angle) => body.teleport(origin + place.get(), angle.get())?,
+            Self::Nudge(offset) => body.teleport(here + offset.get() / tickback::fx!(64), body.get().angle())?,
+            Self::Kind(kind) => body.set_kind(kind.get())?,
+            Self::Mass(mass) => body.set_mass(mass.map(|mass| mass.0))?,
+            Self::Damping(linear, angular) => body.set_damping(linear.0, angular.0)?,
+            Self::GravityScale(scale) => body.set_gravity_scale(scale.0)?,
+            Self::RotationLocked(locked) => body.set_rotation_locked(locked),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,165 @@
+//! Definitions of worlds, bodies and shapes. Each is a plain one with a few changes, so most are valid.
+
+use arbitrary::Arbitrary;
+use tickback::{Angle, Body, BodyKind, Capacity, Fx, Geometry, Settings, Shape, Vec2, vec2};
+
+use crate::values::{Bearing, Few, Point, Push, Scale, Share, Signed, Size};
+
+/// Small pools, so that they fill. The largest still span several of the chunks in which changes are tracked.
+#[derive(Arbitrary, Debug)]
+pub(super) struct Room(u8, Few<Squeeze, 2>);
+
+#[derive(Arbitrary, Debug)]
+enum Squeeze {
+    Shapes(u8),
+    Contacts(u8),
+    Events(u8),
+}
+
+impl Room {
+    pub(super) fn get(&self) -> Capacity {
+        let roomy = Capacity::bodies([16, 40, 24, 8, 20, 4, 12, 2][usize::from(self.0 % 8)]);
+        self.1.0.iter().fold(roomy, |capacity, squeeze| match *squeeze {
+            Squeeze::Shapes(count) => capacity.shapes(u32::from(count % 32) + 1),
+            Squeeze::Contacts(count) => capacity.contacts(u32::from(count % 32)),
+            Squeeze::Events(count) => capacity.events(u32::from(count % 8)),
+        })
+    }
+}
+
+#[derive(Arbitrary, Debug)]
+pub(super) struct Rules(Few<Rule, 2>);
+
+#[derive(Arbitrary, Debug)]
+enum Rule {
+    Gravity(Push),
+    TickRate(u8),
+    MinSubsteps(u8),
+    Sleep(bool),
+    HitSpeed(Share),
+    BounceSpeed(Share),
+}
+
+impl Rules {
+    pub(super) fn get(&self) -> Settings {
+        self.0.0.iter().fold(Settings::new(), |settings, rule| match *rule {
+            Rule::Gravity(gravity) => settings.gravity(gravity.get()),
+            Rule::TickRate(rate) => settings.tick_rate(rate.into()),
+            Rule::MinSubsteps(count) => settings.min_substeps(u32::from(count % 18)),
+            Rule::Sleep(sleep) => settings.sleep(sleep),
+            Rule::HitSpeed(speed) => settings.hit_speed(speed.0),
+            Rule::BounceSpeed(speed) => settings.bounce_speed(speed.0),
+        })
+    }
+}
+
+#[derive(Arbitrary, Clone, Copy, Debug)]
+pub(super) struct Kind(u8);
+
+impl Kind {
+    pub(super) fn get(self) -> BodyKind {
+        [BodyKind::Dynamic, BodyKind::Dynamic, BodyKind::Static, BodyKind::Kinematic][usize::from(self.0 % 4)]
+    }
+}
+
+#[derive(Arbitrary, Debug)]
+pub(super) struct BodyDef(Kind, Point, Few<BodyTrait, 3>);
+
+#[derive(Arbitrary, Debug)]
+enum BodyTrait {
+    Angle(Bearing),
+    Velocity(Push),
+    Spin(Signed),
+    Damping(Share, Share),
+    GravityScale(Signed),
+    Mass(Scale),
+    LockRotation,
+    Tag(u8),
+}
+
+impl BodyDef {
+    pub(super) fn get(&self, origin: Vec2) -> Body {
+        self.2.0.iter().fold(Body::new(self.0.get()).at(origin + self.1.get()), |body, change| match *change {
+            BodyTrait::Angle(angle) => body.angle(angle.get()),
+            BodyTrait::Velocity(velocity) => body.velocity(velocity.get()),
+            BodyTrait::Spin(spin) => body.spin(spin.0),
+            BodyTrait::Damping(linear, angular) => body.damping(linear.0, angular.0),
+            BodyTrait::GravityScale(scale) => body.gravity_scale(scale.0),
+            BodyTrait::Mass(mass) => body.mass(mass.0),
+            BodyTrait::LockRotation => body.lock_rotation(),
+            BodyTrait::Tag(tag) => body.tag(wide(tag)),
+        })
+    }
+}
+
+/// A tag that uses both halves of its 64 bits.
+pub(super) fn wide(tag: u8) -> u64 {
+    u64::from(tag) * 0x0101_0101_0101_0101
+}
+
+#[derive(Arbitrary, Debug)]
+pub(super) enum Outline {
+    Circle(Size),
+    Rect(Size, Size),
+    Capsule(Point, Size),
+    Segment(Point, Point),
+    Regular(u8, Size),
+    Polygon(Few<Point, 9>),
+    Plank(Scale),
+}
+
+impl Outline {
+    pub(super) fn get(&self) -> Shape {
+        match *self {
+            Self::Circle(radius) => Shape::circle(radius.0),
+            Self::Rect(width, height) => Shape::rect(width.0, height.0),
+            Self::Capsule(end, radius) => Shape::capsule(Vec2::ZERO, end.get() * Fx::HALF, radius.0),
+            Self::Segment(a, b) => Shape::segment(a.get(), b.get()),
+            Self::Regular(sides, radius) => {
+                let sides = i32::from(sides % 6) + 3;
+                let corner = |index| Angle::from_ratio(index, sides).direction() * radius.0;
+                Shape::new(Geometry::Polygon { points: (0..sides).map(corner).collect() })
+            }
+            Self::Polygon(ref points) => Shape::polygon(&points.0.iter().map(|point| point.get()).collect::<Vec<_>>()),
+            Self::Plank(length) => Shape::rect(length.0, Fx::from_ratio(1, 16)).at(vec2!(0, 0.25)),
+        }
+    }
+}
+
+#[derive(Arbitrary, Debug)]
+pub(super) struct ShapeDef(Outline, Few<ShapeTrait, 3>);
+
+#[derive(Arbitrary, Debug)]
+pub(super) enum ShapeTrait {
+    At(Point),
+    Rotated(Bearing),
+    Outline(Outline),
+    Mirrored,
+    Density(Scale),
+    Friction(Share),
+    Restitution(Share),
+    Layers(u8),
+    Tag(u8),
+}
+
+impl ShapeDef {
+    pub(super) fn get(&self) -> Shape {
+        self.1.0.iter().fold(self.0.get(), |shape, change| change.on(shape))
+    }
+}
+
+impl ShapeTrait {
+    pub(super) fn on(&self, shape: Shape) -> Shape {
+        match *self {
+            Self::At(offset) => shape.at(offset.get()),
+            Self::Rotated(angle) => shape.rotated(angle.get()),
+            Self::Outline(ref outline) => shape.with_geometry(outline.get().geometry()),
+            Self::Mirrored => shape.with_geometry(shape.geometry().mirrored()),
+            Self::Density(density) => shape.density(density.0),
+            Self::Friction(friction) => shape.friction(friction.0),
+            Self::Restitution(restitution) => shape.restitution(restitution.0),
+            Self::Layers(bits) => shape.layers(u32::from(bits & 3), u32::from(bits >> 2 & 3)),
+            Self::Tag(tag) => shape.tag(wide(tag)),
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Starting scenes. They put a short input straight among stacks, sleepers and crowds, which random spawns seldom build.
+
+use arbitrary::Arbitrary;
+use tickback::{Body, Fx, Shape, Vec2, World, fx, vec2};
+
+#[derive(Arbitrary, Debug)]
+pub(super) struct Stage {
+    floor: Floor,
+    load: Load,
+    count: u8,
+    /// Three in four wait until the load has had time to fall asleep.
+    settle: u8,
+}
+
+#[derive(Arbitrary, Debug)]
+enum Floor {
+    Slab,
+    Tiles,
+    Moving,
+    Absent,
+}
+
+#[derive(Arbitrary, Debug)]
+enum Load {
+    Row,
+    Stack,
+    /// Overlapping shapes of every kind: enough contacts to fill vector lanes and colours.
+    Crowd,
+}
+
+impl Stage {
+    /// Whatever does not fit the world's capacity is left out.
+    pub(super) fn build(&self, world: &mut World, origin: Vec2) {
+        let (slab, under) = (Shape::rect(fx!(6), fx!(0.5)), origin + vec2!(0, -1));
+        match self.floor {
+            Floor::Slab => drop(world.spawn(Body::fixed().at(under), slab)),
+            Floor::Tiles => {
+                let tile = |x| Shape::rect(fx!(1), fx!(0.5)).at(vec2!(2, 0) * Fx::from_int(x));
+                let _ = world.spawn_compound(Body::fixed().at(under), &[-2, -1, 0, 1, 2].map(tile));
+            }
+            Floor::Moving => drop(world.spawn(Body::kinematic().at(under).velocity(vec2!(0.5, 0)), slab)),
+            Floor::Absent => {}
+        }
+        for index in 0..i32::from(self.count % 14) {
+            let (place, shape) = self.load.item(index);
+            let _ = world.spawn(Body::dynamic().at(origin + place), shape);
+        }
+        if !self.settle.is_multiple_of(4) {
+            (0..world.tick_rate().min(60) * 2 / 3).for_each(|_| world.step());
+        }
+    }
+}
+
+impl Load {
+    fn item(&self, index: i32) -> (Vec2, Shape) {
+        let grid = |x: i32, y: i32| Vec2::new(Fx::from_int(x), Fx::from_int(y));
+        let cube = Shape::rect(Fx::HALF, Fx::HALF);
+        match self {
+            Self::Row => (grid(index % 7 - 3, index / 7) * fx!(1.25), cube),
+            Self::Stack => (grid(index / 4 * 2 - 3, index % 4), cube),
+            Self::Crowd => {
+                let shapes = [cube, Shape::circle(Fx::HALF), Shape::capsule(-Vec2::X, Vec2::ZERO, fx!(0.25))];
+                (grid(index % 4, index / 4) * fx!(0.625), shapes[index as usize % shapes.len()])
+            }
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! Runs the fuzz targets' bodies as ordinary tests.
+
+mod coverage;
+mod samples;

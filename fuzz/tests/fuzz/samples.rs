@@ -1,0 +1,36 @@
+//! A seeded sample of each target's inputs, and checks that such inputs get somewhere.
+
+use tickback::World;
+use tickback_fuzz::decode::Forgery;
+use tickback_fuzz::world::Script;
+use tickback_fuzz::{games, noise, sample};
+
+#[test]
+fn random_scripts_give_the_same_bits_however_they_are_run() {
+    (0..1500).for_each(|seed| sample::<Script>(seed, 700).check());
+}
+
+#[test]
+fn random_scripts_reach_contacts_sleep_and_full_pools() {
+    let worlds: Vec<_> = (0..500).filter_map(|seed| sample::<Script>(seed, 120).outcome()).collect();
+    let reaches = |what: &str, at_least: usize, test: fn(&World) -> bool| {
+        let count = worlds.iter().filter(|world| test(world)).count();
+        assert!(count >= at_least, "only {count} of 500 scripts end with {what}");
+    };
+    reaches("a contact", 200, |world| world.contact_count() > 0);
+    reaches("more contacts than vector lanes", 40, |world| world.contact_count() > 8);
+    reaches("a sleeping body", 10, |world| world.bodies().any(|body| body.is_asleep()));
+    reaches("a full contact pool", 10, |world| world.dropped_contacts() > 0);
+    reaches("a full event list", 3, |world| world.dropped_events() > 0);
+}
+
+#[test]
+fn random_matches_replay_and_roll_back_exactly() {
+    (0..40).for_each(|seed| games::check(&noise(seed, 120)));
+}
+
+#[test]
+fn forged_bytes_do_no_harm_and_many_get_past_the_checks() {
+    let accepted = (0..5000).filter(|&seed| sample::<Forgery>(seed, 120).check()).count();
+    assert!((500..4000).contains(&accepted), "{accepted} of 5,000 were accepted");
+}
