@@ -2,7 +2,7 @@
 
 use core::ops::RangeInclusive;
 
-use crate::math::Fx;
+use crate::math::{Fx, Vec2};
 
 /// Why a call was refused. A refused call changes nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -26,6 +26,15 @@ pub enum Error {
     /// A definition makes no sense, whatever its size.
     #[error("{0}")]
     Invalid(&'static str),
+    /// An outline crosses or touches itself.
+    #[error("an outline crosses or touches itself: see the edges that start at {first:?} and {second:?}")]
+    #[non_exhaustive]
+    SelfCrossing {
+        /// Where one of the edges starts.
+        first: Vec2,
+        /// Where the other starts.
+        second: Vec2,
+    },
     /// An id names something that was removed, or that this world never held.
     #[error("no {what} has the id {index}v{generation}: it was removed, rolled back, or belongs to another world")]
     #[non_exhaustive]

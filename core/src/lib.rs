@@ -14,7 +14,7 @@ mod snapshot;
 mod storage;
 
 pub use error::Error;
-pub use geometry::{Geometry, MAX_POLYGON_POINTS, Points};
+pub use geometry::{Geometry, MAX_OUTLINE_POINTS, MAX_POLYGON_POINTS, Points};
 pub use math::{Angle, Fx, ParseFxError, Rng, Vec2};
 pub use physics::*;
 pub use sim::*;

@@ -9,7 +9,7 @@ use crate::storage::record;
 use crate::{Error, Fx, Vec2, fx};
 
 const MIN_RADIUS: Fx = fx!(0.01);
-const MIN_EDGE: Fx = fx!(0.001);
+pub(super) const MIN_EDGE: Fx = fx!(0.001);
 const MAX_OFFSET: Fx = fx!(1_000_000);
 
 record! {

@@ -78,7 +78,7 @@ impl Geometry {
 }
 
 /// A rectangle's corners, anticlockwise.
-pub(super) fn corners(half: Vec2) -> [Vec2; 4] {
+pub(crate) fn corners(half: Vec2) -> [Vec2; 4] {
     [-half, Vec2::new(half.x, -half.y), half, Vec2::new(-half.x, half.y)]
 }
 

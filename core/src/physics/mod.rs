@@ -3,17 +3,22 @@
 //! [`state`] holds everything that the future depends on. The broad phase and the solver hold only caches and scratch.
 
 pub(crate) mod body;
+mod body_map;
 mod body_mut;
 mod broad_phase;
 mod capacity;
+mod character;
 pub(crate) mod contact;
+mod draw;
 pub(crate) mod event;
 mod ids;
 pub(crate) mod joint;
 mod joints;
+mod level;
 mod limits;
 pub(crate) mod mass;
 mod pairing;
+mod query;
 mod refs;
 pub(crate) mod sensors;
 mod settings;
@@ -29,12 +34,19 @@ mod tunnelling;
 mod world;
 
 pub use body::{Body, BodyKind};
+pub use body_map::BodyMap;
 pub use body_mut::BodyMut;
 pub use capacity::Capacity;
+pub use character::{Character, Movement, Mover, Surface};
+pub use draw::{Figure, Ink};
 pub use event::{Event, EventKind, Party};
 pub use ids::{BodyId, JointId, ShapeId};
 pub use joint::{Joint, JointKind};
 pub use joints::{JointMut, JointRef};
+#[cfg(feature = "alloc")]
+pub use level::PrefabBuf;
+pub use level::{Part, Prefab, deserialize_checked};
+pub use query::{Filter, Found, Gap, Hit};
 pub use refs::{BodyRef, ShapeRef};
 pub use settings::Settings;
 pub use shape::Shape;

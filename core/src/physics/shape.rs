@@ -31,15 +31,15 @@ pub struct Shape {
     #[serde(default)]
     restitution: Fx,
     #[serde(default = "defaults::layers")]
-    layers: u32,
+    pub(super) layers: u32,
     #[serde(default = "defaults::mask")]
-    mask: u32,
+    pub(super) mask: u32,
     #[serde(default)]
     sensor: bool,
     #[serde(default)]
     one_way: bool,
     #[serde(default)]
-    surface_speed: Fx,
+    pub(super) surface_speed: Fx,
     #[serde(default)]
     tag: u64,
 }

@@ -17,11 +17,17 @@ impl World<'_> {
 
     /// Adds a body with any number of shapes, up to 256 if it can move.
     pub fn spawn_compound(&mut self, body: Body, shapes: &[Shape]) -> Result<BodyId, Error> {
+        self.spawn_shapes(body, shapes.iter().copied())
+    }
+
+    /// As [`spawn_compound`](Self::spawn_compound), from an iterator such as [`Shape::outline`]. It is cloned to check
+    /// every shape before any is added, so each clone must give the same shapes.
+    pub fn spawn_shapes(&mut self, body: Body, shapes: impl Iterator<Item = Shape> + Clone) -> Result<BodyId, Error> {
         self.state.bodies.reserve(1)?;
-        self.state.shapes.reserve(shapes.len())?;
+        self.state.shapes.reserve(shapes.clone().take(self.capacity.shapes as usize + 1).count())?;
         let mut record = body.to_record()?;
-        shapes.iter().try_for_each(|shape| shape.to_record(body.kind).map(drop))?;
-        let records = shapes.iter().filter_map(|shape| shape.to_record(body.kind).ok());
+        shapes.clone().try_for_each(|shape| shape.to_record(body.kind).map(drop))?;
+        let records = shapes.filter_map(|shape| shape.to_record(body.kind).ok());
         record.bulk = Bulk::of(&record, records.clone())?;
         let motion = body.to_motion(&record.bulk)?;
 

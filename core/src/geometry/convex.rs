@@ -1,0 +1,147 @@
+//! A hull laid out in a query's frame, and the distance between two of them.
+//!
+//! Unlike a manifold, nothing here depends on the order of a hull's points, so a mirrored question gets the exactly
+//! mirrored answer. Coordinates stay below 2^25 m.
+
+use super::{Bounds, Hull, MAX_POLYGON_POINTS};
+use crate::math::Unit;
+use crate::{Fx, Vec2};
+
+/// A convex core of 1 to 8 points, with a radius around it.
+#[derive(Clone, Copy)]
+pub(crate) struct Convex {
+    points: [Vec2; MAX_POLYGON_POINTS],
+    normals: [Unit; MAX_POLYGON_POINTS],
+    len: usize,
+    pub(super) radius: Fx,
+    /// Bounds what rounding does to a height: normals have 30 bits, so it grows with the size.
+    blur: Fx,
+}
+
+/// How far apart two shapes are along the axis that parts them best.
+#[derive(Clone, Copy)]
+pub(crate) struct Separation {
+    /// Negative for an overlap.
+    pub(crate) distance: Fx,
+    /// From the first shape toward the second.
+    pub(crate) normal: Unit,
+}
+
+const MIN_BLUR: Fx = Fx::raw(1 << 7);
+
+impl Convex {
+    /// The origin alone.
+    pub(crate) const POINT: Self = Self {
+        points: [Vec2::ZERO; MAX_POLYGON_POINTS],
+        normals: [Unit::Y; MAX_POLYGON_POINTS],
+        len: 1,
+        radius: Fx::ZERO,
+        blur: MIN_BLUR,
+    };
+
+    /// `hull` turned by `rotation`. `locate` takes a point from the body's frame to the query's.
+    pub(crate) fn new(hull: &Hull, rotation: Unit, locate: impl Fn(Vec2) -> Vec2) -> Self {
+        // Whole metres, because `reach` may differ by a bit between mirror images.
+        let blur = MIN_BLUR + Fx::EPSILON * 32 * hull.reach.round_to_int();
+        let mut convex = Self { len: hull.len(), radius: hull.radius, blur, ..Self::POINT };
+        for i in 0..convex.len {
+            convex.points[i] = locate(hull.center.plus(hull.points[i]));
+            convex.normals[i] = rotation.turn(hull.normals[i]);
+        }
+        convex
+    }
+
+    pub(crate) fn rect(Bounds { min, max }: Bounds) -> Self {
+        let mut convex = Self { len: 4, ..Self::POINT };
+        convex.points[..4].copy_from_slice(&[min, Vec2::new(max.x, min.y), max, Vec2::new(min.x, max.y)]);
+        convex.normals[..4].copy_from_slice(&[-Unit::Y, Unit::X, Unit::Y, -Unit::X]);
+        convex
+    }
+
+    pub(crate) fn moved(mut self, by: Vec2) -> Self {
+        self.points[..self.len].iter_mut().for_each(|point| *point = point.plus(by));
+        self
+    }
+
+    pub(crate) fn grown(self, margin: Fx) -> Self {
+        Self { radius: self.radius + margin, ..self }
+    }
+
+    pub(crate) fn bounds(&self) -> Bounds {
+        let around = |bounds: Bounds, &point| bounds.union(Bounds::point(point));
+        self.points().iter().fold(Bounds::point(self.points[0]), around).grown(self.radius)
+    }
+
+    pub(super) fn points(&self) -> &[Vec2] {
+        &self.points[..self.len]
+    }
+
+    fn normals(&self) -> &[Unit] {
+        &self.normals[..if self.len > 1 { self.len } else { 0 }]
+    }
+
+    /// The furthest that the core reaches in `direction`.
+    fn top(&self, direction: Unit) -> Fx {
+        self.points().iter().fold(Fx::MIN, |top, &point| top.max(direction.dot(point)))
+    }
+
+    /// Distances within this are rounding.
+    pub(crate) fn tolerance(&self, other: &Self) -> Fx {
+        self.blur + other.blur
+    }
+
+    /// The normals of the faces of both, pointing from `self` toward `other`.
+    pub(super) fn axes(&self, other: &Self) -> impl Iterator<Item = Unit> {
+        self.normals().iter().copied().chain(other.normals().iter().map(|&normal| -normal))
+    }
+
+    /// For a line, the directions of its ends.
+    pub(super) fn ends(&self) -> impl Iterator<Item = Unit> {
+        self.normals[..if self.len == 2 { 2 } else { 0 }].iter().map(|normal| normal.perp())
+    }
+
+    /// How far `other` lies beyond `self` along `axis`.
+    pub(crate) fn clearance(&self, other: &Self, axis: Unit) -> Fx {
+        -other.top(-axis) - self.top(axis) - self.radius - other.radius
+    }
+
+    /// Every vector from a corner of `self` to one of `other`.
+    pub(super) fn corner_offsets(&self, other: &Self) -> impl Iterator<Item = Vec2> {
+        self.points().iter().flat_map(|&own| other.points().iter().map(move |theirs| theirs.minus(own)))
+    }
+
+    /// The distance is the greatest clearance over all axes, and the best axis is either a face's normal or the line
+    /// between the nearest two corners. Of equal faces, the one that points most upward wins.
+    pub(crate) fn separation(&self, other: &Self) -> Separation {
+        let along = |normal| Separation { distance: self.clearance(other, normal), normal };
+        let face = self.axes(other).map(along).max_by_key(|found| (found.distance, found.normal.y));
+        let nearest = self.corner_offsets(other).min_by_key(|offset| offset.dot_wide(*offset));
+        let corner = nearest.map(Vec2::bits).and_then(|(x, y)| Unit::along(x, y)).map(|(normal, _)| along(normal));
+        match (face, corner) {
+            (Some(face), Some(corner)) if corner.distance > face.distance + self.tolerance(other) => corner,
+            _ => face.or(corner).unwrap_or_else(|| along(Unit::Y)),
+        }
+    }
+
+    /// The stretch across `direction` of the corner or face that reaches furthest in it.
+    fn crest(&self, direction: Unit, across: Unit, tolerance: Fx) -> (Fx, Fx) {
+        let level = self.top(direction) - tolerance;
+        let places =
+            self.points().iter().filter(|&&point| direction.dot(point) >= level).map(|&point| across.dot(point));
+        places.fold((Fx::MAX, Fx::MIN), |(low, high), place| (low.min(place), high.max(place)))
+    }
+
+    /// The point of this surface that faces `other` along `normal`. Where two faces meet, the middle of what they share.
+    pub(crate) fn facing_point(&self, other: &Self, normal: Unit) -> Vec2 {
+        let (across, tolerance) = (normal.perp(), self.tolerance(other));
+        let (own, theirs) = (self.crest(normal, across, tolerance), other.crest(-normal, across, tolerance));
+        let middle = (theirs.0.clamp(own.0, own.1) + theirs.1.clamp(own.0, own.1)) / 2;
+        normal.times(self.top(normal) + self.radius).plus(across.times(middle))
+    }
+
+    /// Of the flat faces that pass through `point`, the one that points most nearly `up`.
+    pub(crate) fn face_at(&self, point: Vec2, up: Unit) -> Option<Unit> {
+        let is_on = |&normal: &Unit| self.top(normal) + self.radius - normal.dot(point) <= self.blur * 64;
+        self.normals().iter().copied().filter(is_on).max_by_key(|normal| normal.cosine(up))
+    }
+}

@@ -1,0 +1,172 @@
+//! Where a shape that moves in a straight line first meets another. A ray is a moving point.
+//!
+//! The places at which the mover would overlap the target form a convex polygon with rounded corners, whose faces are
+//! those of the two shapes. The path is clipped against the faces, then tested against the corners, so there is no
+//! iteration and a grazing path is as exact as any.
+
+use super::Bounds;
+use super::convex::{Convex, Separation};
+use crate::math::{UNIT_BITS, Unit, round};
+use crate::{Fx, Vec2};
+
+/// The fraction bits of a direction: enough to aim at a millimetre from the far end of an `Fx`.
+const AIM_BITS: u32 = 60;
+/// A path that closes on a face more slowly than this, with `AIM_BITS`, is parallel to it within rounding.
+const PARALLEL: i128 = 1 << (AIM_BITS - 28);
+
+/// A straight path from the origin. Lengths along it are the bits of an `Fx`, widened because they can exceed one.
+#[derive(Clone, Copy)]
+pub(crate) struct Path {
+    aim: [i64; 2],
+    pub(crate) length: i128,
+}
+
+/// Where a path meets a shape.
+#[derive(Clone, Copy)]
+pub(crate) struct Impact {
+    pub(crate) distance: i128,
+    /// Out of the shape.
+    pub(crate) normal: Unit,
+}
+
+fn wide(value: Fx) -> i128 {
+    value.to_bits().into()
+}
+
+impl Path {
+    pub(crate) fn new(travel: Vec2) -> Self {
+        let (x, y) = travel.bits();
+        if (x, y) == (0, 0) {
+            return Self { aim: [1 << AIM_BITS, 0], length: 0 };
+        }
+        // Scaled up first, so that a short path's direction is not rounded coarsely.
+        let up = 63 - round::bit_length(x.abs() | y.abs());
+        let large = [x, y].map(|part| i128::from(part << up));
+        let length = (large[0].pow(2) + large[1].pow(2)).isqrt();
+        Self { aim: large.map(|part| round::div_wide(part << AIM_BITS, length) as i64), length: length >> up }
+    }
+
+    /// The point at `distance` from `origin`.
+    pub(crate) fn point(&self, origin: Vec2, distance: i128) -> Vec2 {
+        let part = |from, aim| Fx::saturate(wide(from) + round::shift_wide(i128::from(aim) * distance, AIM_BITS));
+        Vec2::new(part(origin.x, self.aim[0]), part(origin.y, self.aim[1]))
+    }
+
+    /// The share of the path that `distance` is.
+    pub(crate) fn fraction(&self, distance: i128) -> Fx {
+        Fx::saturate(round::div_wide(distance << Fx::FRACTION_BITS, self.length.max(1)))
+    }
+
+    /// How much nearer to a face with `normal` each metre of the path comes, with `AIM_BITS`.
+    fn closing(&self, normal: Unit) -> i128 {
+        let [x, y] = self.aim.map(i128::from);
+        -round::shift_wide(x * i128::from(normal.x) + y * i128::from(normal.y), UNIT_BITS)
+    }
+
+    /// Whether the path heads into a face with `normal`.
+    pub(crate) fn enters(&self, normal: Unit) -> bool {
+        self.length > 0 && self.closing(normal) > PARALLEL
+    }
+
+    /// How far along the path it takes to come `height` nearer to a face that it enters.
+    pub(crate) fn run_for(&self, height: Fx, normal: Unit) -> i128 {
+        (wide(height) << AIM_BITS) / self.closing(normal).max(PARALLEL)
+    }
+
+    /// If a box `own` around `origin` may meet `target` on the way, a distance before which it does not.
+    ///
+    /// Nothing is rounded before it is compared, so a larger target passes whenever a smaller one does.
+    #[inline]
+    pub(crate) fn reaches(&self, origin: Vec2, own: &Bounds, target: &Bounds) -> Option<i128> {
+        let span = |origin, own: [Fx; 2], target: [Fx; 2]| {
+            [wide(target[0] - own[1]) - wide(origin), wide(target[1] - own[0]) - wide(origin)]
+        };
+        let x = span(origin.x, [own.min.x, own.max.x], [target.min.x, target.max.x]);
+        let y = span(origin.y, [own.min.y, own.max.y], [target.min.y, target.max.y]);
+        let least = |span: [i128; 2], factor: i64| span[usize::from(factor < 0)] * i128::from(factor);
+        let [dx, dy] = self.aim;
+        let beside = least(x, -dy) + least(y, dx) > 0 || least(x, dy) + least(y, -dx) > 0;
+        let behind = least(x, -dx) + least(y, -dy) > 0;
+        let distance = ((least(x, dx) + least(y, dy)) >> AIM_BITS).max(0);
+        (!beside && !behind && distance <= self.length).then_some(distance)
+    }
+
+    /// What is left after `distance`.
+    pub(crate) fn after(self, distance: i128) -> Self {
+        Self { length: self.length - distance, ..self }
+    }
+
+    /// The first meeting of `mover` with `target`. One that starts inside meets it at once. One that starts on the
+    /// surface meets it only by heading in.
+    pub(crate) fn cast(&self, mover: &Convex, target: &Convex) -> Option<Impact> {
+        let (start, tolerance) = (target.separation(mover), target.tolerance(mover));
+        if start.distance > tolerance {
+            return self.cast_from_outside(mover, target);
+        }
+        // A point on a line is on both of its sides, and leaves it whichever way it goes.
+        let is_flat = mover.points().len() + target.points().len() <= 3 && mover.radius + target.radius == Fx::ZERO;
+        let meets = start.distance < -tolerance || !is_flat && self.enters(start.normal);
+        meets.then_some(Impact { distance: 0, normal: start.normal })
+    }
+
+    /// As `cast`, but a mover that starts inside is free to move along or out. `start` is how they lie.
+    pub(crate) fn cast_leniently(&self, mover: &Convex, target: &Convex, start: Separation) -> Option<Impact> {
+        if start.distance > target.tolerance(mover) {
+            return self.cast_from_outside(mover, target);
+        }
+        self.enters(start.normal).then_some(Impact { distance: 0, normal: start.normal })
+    }
+
+    fn cast_from_outside(&self, mover: &Convex, target: &Convex) -> Option<Impact> {
+        let face = self.clip(mover, target)?;
+        let radius = mover.radius + target.radius;
+        if radius == Fx::ZERO {
+            return face;
+        }
+        // The faces meet in sharp corners, which stand out from the true, rounded ones.
+        let is_true = |face: &Impact| {
+            let there = mover.moved(self.point(Vec2::ZERO, face.distance));
+            target.separation(&there).distance <= target.tolerance(mover) * 2
+        };
+        face.filter(is_true).or_else(|| {
+            let corners = mover.corner_offsets(target).filter_map(|center| self.meet_disc(center, radius));
+            corners.min_by_key(|impact| (impact.distance, -impact.normal.y))
+        })
+    }
+
+    /// Nothing if the path stays outside some face. Otherwise the last face that it enters, if it starts outside any.
+    ///
+    /// Faces that it leaves by or runs along stand a little further out, so that no ray slips between two shapes.
+    fn clip(&self, mover: &Convex, target: &Convex) -> Option<Option<Impact>> {
+        let tolerance = target.tolerance(mover);
+        let faces = target.axes(mover).map(|normal| (normal, Fx::ZERO));
+        let ends = target.ends().chain(mover.ends()).map(|normal| (normal, tolerance));
+        let (mut entry, mut exit) = (None::<Impact>, self.length);
+        for (normal, slack) in faces.chain(ends) {
+            let (height, closing) = (target.clearance(mover, normal) - slack, self.closing(normal));
+            if closing <= PARALLEL && height > tolerance {
+                return None;
+            } else if closing < -PARALLEL {
+                exit = exit.min((wide(height - tolerance) << AIM_BITS) / closing);
+            } else if closing > PARALLEL && height >= Fx::ZERO {
+                let distance = round::div_wide(wide(height) << AIM_BITS, closing);
+                if entry.is_none_or(|last| (distance, normal.y) > (last.distance, last.normal.y)) {
+                    entry = Some(Impact { distance, normal });
+                }
+            }
+        }
+        entry.is_none_or(|entry| entry.distance <= exit).then_some(entry)
+    }
+
+    fn meet_disc(&self, center: Vec2, radius: Fx) -> Option<Impact> {
+        let ([dx, dy], x, y) = (self.aim.map(i128::from), wide(center.x), wide(center.y));
+        let (ahead, aside) =
+            (round::shift_wide(x * dx + y * dy, AIM_BITS), round::shift_wide(y * dx - x * dy, AIM_BITS));
+        if ahead <= 0 || aside.abs() > wide(radius) {
+            return None;
+        }
+        let distance = (ahead - (wide(radius).pow(2) - aside.pow(2)).isqrt()).max(0);
+        let (x, y) = self.point(-center, distance).bits();
+        Unit::along(x, y).filter(|_| distance <= self.length).map(|(normal, _)| Impact { distance, normal })
+    }
+}

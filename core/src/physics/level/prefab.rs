@@ -1,0 +1,73 @@
+//! A body with its shapes, as data.
+
+use core::ops::Deref;
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::{Part, deserialize_checked};
+use crate::physics::mass::Bulk;
+use crate::{Body, BodyId, Error, Shape, Vec2, World};
+
+/// A body with its shapes, as a level file holds it. It is checked as it is read, so that a mistake gets its line.
+///
+/// `L` is a list of [`Part`]s. With an allocator, use [`PrefabBuf`]. Without one, name the room:
+/// `Prefab<heapless::Vec<Part<heapless::Vec<Vec2, 32>>, 8>>`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Prefab<L>(PrefabFields<L>);
+
+/// A [`Prefab`] of any size, on the heap.
+#[cfg(feature = "alloc")]
+pub type PrefabBuf = Prefab<alloc::vec::Vec<Part<alloc::vec::Vec<Vec2>>>>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename = "Prefab", deny_unknown_fields)]
+struct PrefabFields<L> {
+    #[serde(default)]
+    body: Body,
+    shapes: L,
+}
+
+impl<P: Deref<Target = [Vec2]>, L: Deref<Target = [Part<P>]>> Prefab<L> {
+    /// Checks a body and its parts, as reading them from a file would.
+    pub fn new(body: Body, parts: L) -> Result<Self, Error> {
+        parts.iter().try_for_each(|part| part.shapes().map(drop))?;
+        let (record, prefab) = (body.to_record()?, Self(PrefabFields { body, shapes: parts }));
+        prefab.shapes().try_for_each(|shape| shape.to_record(body.kind).map(drop))?;
+        body.to_motion(&Bulk::of(&record, prefab.shapes().filter_map(|shape| shape.to_record(body.kind).ok()))?)?;
+        Ok(prefab)
+    }
+
+    /// Its parts, as they were given.
+    pub fn parts(&self) -> &[Part<P>] {
+        &self.0.shapes
+    }
+
+    /// The body's definition.
+    pub fn body(&self) -> Body {
+        self.0.body
+    }
+
+    /// Its shapes, with outlines and chains in pieces. To place a copy elsewhere, pass them to [`World::spawn_shapes`].
+    pub fn shapes<'a>(&'a self) -> impl Iterator<Item = Shape> + Clone
+    where
+        P: 'a,
+    {
+        // Each part was checked by `new`.
+        self.0.shapes.iter().flat_map(|part| part.shapes().into_iter().flatten())
+    }
+
+    /// Adds the body with all of its shapes, or nothing.
+    pub fn spawn(&self, world: &mut World<'_>) -> Result<BodyId, Error> {
+        world.spawn_shapes(self.body(), self.shapes())
+    }
+}
+
+impl<'de, P, L> Deserialize<'de> for Prefab<L>
+where
+    P: Deref<Target = [Vec2]>,
+    L: Deref<Target = [Part<P>]> + Deserialize<'de>,
+{
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserialize_checked(deserializer, |PrefabFields { body, shapes }| Self::new(body, shapes))
+    }
+}

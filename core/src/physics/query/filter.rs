@@ -1,0 +1,57 @@
+//! Which shapes a query sees.
+
+use serde::{Deserialize, Serialize};
+
+use crate::physics::shape::{ONE_WAY, SENSOR};
+use crate::{BodyId, World};
+
+/// Which shapes a query sees. In a text format, any field may be left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Filter {
+    mask: u32,
+    excluded: Option<BodyId>,
+    sensors: bool,
+    one_way: bool,
+}
+
+impl Filter {
+    /// Sees every shape that is in some layer and is not a sensor.
+    pub const fn new() -> Self {
+        Self { mask: u32::MAX, excluded: None, sensors: false, one_way: true }
+    }
+
+    /// Sees only shapes that are in one of these layers. The shapes' own masks play no part.
+    pub const fn mask(self, mask: u32) -> Self {
+        Self { mask, ..self }
+    }
+
+    /// Does not see one body, such as the one that asks.
+    pub const fn excluding(self, body: BodyId) -> Self {
+        Self { excluded: Some(body), ..self }
+    }
+
+    /// Sees sensors too.
+    pub const fn with_sensors(self) -> Self {
+        Self { sensors: true, ..self }
+    }
+
+    /// Does not see one-way shapes, which a query otherwise meets from every side.
+    pub const fn without_one_way(self) -> Self {
+        Self { one_way: false, ..self }
+    }
+
+    pub(super) fn sees(&self, world: &World<'_>, shape: u32) -> bool {
+        let proxy = &world.broad_phase.proxies[shape as usize];
+        let hidden = if self.sensors { 0 } else { SENSOR } | if self.one_way { 0 } else { ONE_WAY };
+        proxy.layers & self.mask != 0
+            && proxy.flags & hidden == 0
+            && self.excluded != Some(world.state.body_id(proxy.body))
+    }
+}
+
+impl Default for Filter {
+    fn default() -> Self {
+        Self::new()
+    }
+}

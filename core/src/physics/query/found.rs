@@ -1,0 +1,56 @@
+//! The results of a query that can have many.
+
+use core::ops::Deref;
+
+/// The first `N` results of a query, in its order. It reads as a slice, and does not borrow the world.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Found<T, const N: usize> {
+    items: heapless::Vec<T, N>,
+    dropped: u32,
+}
+
+impl<T, const N: usize> Found<T, N> {
+    pub(super) fn new() -> Self {
+        Self { items: heapless::Vec::new(), dropped: 0 }
+    }
+
+    /// How many later results there was no room for.
+    pub fn dropped(&self) -> u32 {
+        self.dropped
+    }
+
+    /// Keeps `item` if its rank is among the `N` lowest so far.
+    pub(super) fn offer<K: Ord>(&mut self, item: T, rank: impl Fn(&T) -> K) {
+        let own = rank(&item);
+        let place = self.items.partition_point(|other| rank(other) < own);
+        self.dropped += u32::from(self.items.is_full());
+        if place < N {
+            self.items.truncate(N - 1);
+            // There is room now.
+            let _ = self.items.insert(place, item);
+        }
+    }
+}
+
+impl<T, const N: usize> Deref for Found<T, N> {
+    type Target = [T];
+    fn deref(&self) -> &[T] {
+        &self.items
+    }
+}
+
+impl<T, const N: usize> IntoIterator for Found<T, N> {
+    type Item = T;
+    type IntoIter = <heapless::Vec<T, N> as IntoIterator>::IntoIter;
+    fn into_iter(self) -> Self::IntoIter {
+        self.items.into_iter()
+    }
+}
+
+impl<'a, T, const N: usize> IntoIterator for &'a Found<T, N> {
+    type Item = &'a T;
+    type IntoIter = core::slice::Iter<'a, T>;
+    fn into_iter(self) -> Self::IntoIter {
+        self.items.iter()
+    }
+}

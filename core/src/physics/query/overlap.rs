@@ -1,0 +1,92 @@
+//! What is in a place, or nearest to it.
+
+use super::{Filter, Found, Hit};
+use crate::geometry::{Bounds, Convex};
+use crate::{Error, Fx, Party, Shape, Vec2, World};
+
+/// Further than any two shapes can be from each other.
+const MAX_RANGE: Fx = Fx::from_int(10_000_000);
+
+/// `bounds` moved to `origin`, which may be anywhere.
+fn placed(bounds: Bounds, origin: Vec2) -> Bounds {
+    Bounds { min: origin + bounds.min, max: origin + bounds.max }
+}
+
+impl World<'_> {
+    /// The shapes that hold `point` or have it on their surface, in order of index.
+    pub fn overlap_point<const N: usize>(&self, point: Vec2, filter: Filter) -> Found<Party, N> {
+        self.overlap(Bounds::point(point), filter, |_| (Convex::POINT, point))
+    }
+
+    /// The shapes whose outlines touch the upright box between two opposite corners, in order of index.
+    pub fn overlap_box<const N: usize>(&self, corner: Vec2, opposite: Vec2, filter: Filter) -> Found<Party, N> {
+        let area = Bounds::point(corner).union(Bounds::point(opposite));
+        // Only the part near each shape is tested, so that the box may have any size.
+        self.overlap(area, filter, |near| {
+            let min = Vec2::new(area.min.x.max(near.min.x), area.min.y.max(near.min.y));
+            let max = Vec2::new(area.max.x.min(near.max.x), area.max.y.min(near.max.y));
+            (Convex::rect(Bounds { min: Vec2::ZERO, max: max - min }), min)
+        })
+    }
+
+    /// The shapes that touch `shape` when it is at `position`, in order of index. Only its outline, offset and angle
+    /// count. They are refused if a static body could not have them.
+    pub fn overlap_shape<const N: usize>(
+        &self,
+        shape: Shape,
+        position: Vec2,
+        filter: Filter,
+    ) -> Result<Found<Party, N>, Error> {
+        let probe = shape.to_convex()?;
+        Ok(self.overlap(placed(probe.bounds(), position), filter, |_| (probe, position)))
+    }
+
+    /// The shape nearest to `point`, if any is within `range`, which is held to 10,000 km. Of two as near, the one with
+    /// the lower index. A shape that holds the point is at distance zero.
+    pub fn nearest(&self, point: Vec2, range: Fx, filter: Filter) -> Option<Hit> {
+        let range = range.clamp(Fx::ZERO, MAX_RANGE);
+        let (mut found, needed) = (Found::<Hit, 1>::new(), core::cell::Cell::new(range));
+        // A shape's box has a margin that is far more than rounding, so one that is passed over could not have won.
+        let is_near = |bounds: &Bounds| placed(Bounds::point(Vec2::ZERO).grown(needed.get()), point).overlaps(bounds);
+        self.nominate(is_near, |shape| {
+            if !filter.sees(self, shape) {
+                return;
+            }
+            let center = self.broad_phase.proxies[shape as usize].center;
+            let (target, probe) = (self.convex(shape, center), Convex::POINT.moved(point - center));
+            let apart = target.separation(&probe);
+            let surface = center + target.facing_point(&probe, apart.normal);
+            let distance = if apart.distance > Fx::ZERO { surface.distance(point) } else { Fx::ZERO };
+            if distance <= needed.get() {
+                let (target, normal) = (self.state.party(shape), apart.normal.to_vec2());
+                found.offer(Hit { target, point: surface, normal, distance, fraction: distance / range }, Hit::rank);
+                needed.set(distance);
+            }
+        });
+        found.first().copied()
+    }
+
+    /// `probe` gives the outline to test a shape against, and its origin, from the box around that shape.
+    fn overlap<const N: usize>(
+        &self,
+        area: Bounds,
+        filter: Filter,
+        probe: impl Fn(&Bounds) -> (Convex, Vec2),
+    ) -> Found<Party, N> {
+        let mut found = Found::new();
+        let touches = |shape: u32| {
+            let (probe, origin) = probe(&self.broad_phase.proxies[shape as usize].bounds);
+            let target = self.convex(shape, origin);
+            target.separation(&probe).distance <= target.tolerance(&probe)
+        };
+        self.nominate(
+            |bounds| bounds.overlaps(&area),
+            |shape| {
+                if filter.sees(self, shape) && touches(shape) {
+                    found.offer(self.state.party(shape), |party| party.shape.index);
+                }
+            },
+        );
+        found
+    }
+}

@@ -1,0 +1,11 @@
+//! Queries, characters, levels and drawing, against geometry worked out in floats.
+#![allow(clippy::disallowed_types)]
+
+mod body_map;
+mod casts;
+mod characters;
+mod drawing;
+mod levels;
+mod platforms;
+mod reference;
+mod scenes;
