@@ -199,6 +199,8 @@ record! {
         last_shape: u32,
         /// Its joints are listed from the highest index down.
         first_joint: u32,
+        /// Wraps.
+        teleports: u64,
     }
 }
 
@@ -225,8 +227,8 @@ impl BodyRecord {
 
     /// A new record from a definition, with this one's shapes and joints, and what follows from them.
     pub(crate) fn redefined(self, new: Self) -> Self {
-        let Self { bulk, first_shape, last_shape, first_joint, .. } = self;
-        Self { bulk, first_shape, last_shape, first_joint, ..new }
+        let Self { bulk, first_shape, last_shape, first_joint, teleports, .. } = self;
+        Self { bulk, first_shape, last_shape, first_joint, teleports, ..new }
     }
 
     /// The definition that would spawn the body as it now is.

@@ -116,16 +116,26 @@ impl BodyMut<'_, '_> {
 
     /// Moves the body's origin at once, through anything in the way. It keeps its velocity.
     pub fn teleport(&mut self, position: Vec2, angle: Angle) -> Result<(), Error> {
+        if self.relocate(position, angle)? {
+            let count = &mut self.world.state.bodies[self.index].teleports;
+            *count = count.wrapping_add(1);
+        }
+        Ok(())
+    }
+
+    /// A teleport that is drawn as motion. Says whether the body moved.
+    pub(crate) fn relocate(&mut self, position: Vec2, angle: Angle) -> Result<bool, Error> {
         limits::check_position(position)?;
         let mut moved = *self.motion();
         moved.place(position, angle, &self.record().bulk);
-        if moved != *self.motion() {
+        let moves = moved != *self.motion();
+        if moves {
             self.world.before_body_edit(self.index);
             let state = &mut self.world.state;
             state.motions[self.index].place(position, angle, &state.bodies[self.index].bulk);
             self.world.after_body_edit(self.index);
         }
-        Ok(())
+        Ok(moves)
     }
 
     /// Changes what moves the body. One that becomes static stops.

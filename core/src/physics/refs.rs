@@ -109,6 +109,11 @@ impl<'w> BodyRef<'w> {
         self.record().has(FROZEN)
     }
 
+    /// How many times it has been teleported. A renderer should not blend across a change in this.
+    pub fn teleports(self) -> u64 {
+        self.record().teleports
+    }
+
     /// The joints that hold it, from the highest index down.
     pub fn joints(self) -> impl Iterator<Item = JointRef<'w>> {
         self.state.joints_of(self.index).map(move |joint| JointRef::new(self.state, joint))

@@ -55,7 +55,8 @@ pub(super) fn passes(
             let (up, travel) =
                 (platform.rotation.perp(), solver.course(rider.slot).travel - solver.course(platform.slot).travel);
             let lands = on_face || up.cosine(normal) > STRAIGHT_UP || -up.dot(travel) >= up.perp().dot(travel).abs();
-            !(was_solid || (lands && separation >= -margin))
+            // What has come up from below must clear the top first.
+            !(was_solid || (lands && (old.is_none() || separation >= -margin)))
         })
 }
 

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::envelope;
 use super::portable::{BodyImage, FORMAT, FreeSlot, JointImage, ShapeImage, Totals};
-use crate::physics::body::Load;
+use crate::physics::body::{BodyRecord, Load};
 use crate::physics::contact::Contact;
 use crate::physics::joint::{JointRecord, Strain};
 use crate::physics::mass::Bulk;
@@ -120,8 +120,8 @@ fn read_logical(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Er
 }
 
 fn read_body(reader: &mut Reader<'_>, state: &mut State<'_>, image: BodyImage<()>) -> Result<(), Error> {
-    let BodyImage { id, body, force, torque, still_steps, drop_steps, asleep_with, shapes: () } = image;
-    state.bodies.load_alive(id.index, id.generation, body.to_record()?)?;
+    let BodyImage { id, body, force, torque, still_steps, drop_steps, teleports, asleep_with, shapes: () } = image;
+    state.bodies.load_alive(id.index, id.generation, BodyRecord { teleports, ..body.to_record()? })?;
     reader.each(|_, ShapeImage { id: shape_id, shape }| {
         state.shapes.load_alive(shape_id.index, shape_id.generation, shape.to_record(body.kind)?)?;
         state.link_shape(id.index, shape_id.index);

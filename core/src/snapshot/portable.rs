@@ -51,6 +51,7 @@ pub(super) struct BodyImage<Shapes> {
     pub(super) torque: Fx,
     pub(super) still_steps: u32,
     pub(super) drop_steps: u32,
+    pub(super) teleports: u64,
     /// The index of the next body in its sleeping island.
     pub(super) asleep_with: Option<u32>,
     pub(super) shapes: Shapes,
@@ -126,6 +127,7 @@ fn image(state: &State<'_>) -> impl Serialize {
             torque: load.torque,
             still_steps: motion.still_steps,
             drop_steps: motion.drop_steps,
+            teleports: state.bodies[index].teleports,
             asleep_with: motion.next_asleep.checked_sub(1),
             shapes: Seq(state.shapes_of(index).map(shape)),
         }

@@ -131,6 +131,7 @@ fn teleport_is_exact_and_contacts_follow() {
     assert_eq!((world.body(id).unwrap().position(), world.body(id).unwrap().angle()), (place, turn));
     run(&mut world, 120);
     assert_near(position(&world, id).1, 0.2, 0.002);
+    assert_eq!(world.body(id).unwrap().teleports(), 1);
 }
 
 #[test]

@@ -22,7 +22,7 @@ fn wide(a: i64, b: i64) -> i128 {
 }
 
 #[inline(always)]
-pub(super) fn mul(a: i64, b: i64) -> i64 {
+fn mul(a: i64, b: i64) -> i64 {
     round::mul_shift(a, b, BITS)
 }
 
@@ -51,18 +51,12 @@ impl Line {
         (self.direction.cosine(other.direction) << (BITS - UNIT_BITS))
             .wrapping_add(round::shift_wide(turning, BITS) as i64)
     }
-
-    /// The impulse that cancels a unit of speed.
-    #[inline]
-    pub(super) fn mass(&self) -> Mass {
-        Mass::of(self.response(self))
-    }
 }
 
 /// The reciprocal of a response, to 31 bits. Zero where nothing can move.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Mass(i64);
+struct Mass(i64);
 
 impl Mass {
     #[inline(always)]
@@ -79,7 +73,7 @@ impl Mass {
 
     /// `speed` times this, held within twice the largest impulse.
     #[inline(always)]
-    pub(super) fn times(self, speed: i64) -> i64 {
+    fn times(self, speed: i64) -> i64 {
         let most = i128::from(2 * MAX_JOINT_IMPULSE);
         round::shift_wide(wide(self.0, speed), MASS_BITS).clamp(-most, most) as i64
     }
@@ -183,5 +177,53 @@ impl Block {
             (i + 1..N).for_each(|j| speeds[i] = speeds[i].wrapping_sub(mul(self.factors[i + j - 1], speeds[j])));
         }
         speeds
+    }
+}
+
+/// A line that a block of up to two leaves free, solved as if the block held.
+///
+/// An impulse along it comes with those that keep the block still, so a limit or spring on a hinge feels the inertia
+/// about the pivot, not that about the centre.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct FreeLine {
+    pub(super) line: Line,
+    /// The block's impulses that cancel what a unit impulse along the line does to it.
+    reactions: [i64; 2],
+    mass: Mass,
+}
+
+impl FreeLine {
+    /// `held` is how many lines `block` has.
+    pub(super) fn new(line: Line, block: &Block, held: usize) -> Self {
+        let mutual = block.lines().map(|other| other.response(&line));
+        let reactions = match held {
+            0 => [0; 2],
+            1 => [block.solve([mutual[0]])[0], 0],
+            _ => block.solve(mutual),
+        };
+        let lost = mul(reactions[0], mutual[0]).wrapping_add(mul(reactions[1], mutual[1]));
+        Self { line, reactions, mass: Mass::of(line.response(&line).wrapping_sub(lost)) }
+    }
+
+    /// The speed along the line once the block is solved.
+    pub(super) fn speed(&self, ends: &Ends, block: &Block) -> i64 {
+        let held = (0..2).map(|i| wide(self.reactions[i], ends.speed(&block.lines[i]))).sum();
+        (i128::from(ends.speed(&self.line)) - round::shift_wide(held, BITS)).clamp(-(1 << 60), 1 << 60) as i64
+    }
+
+    /// The impulse that cancels `speed`.
+    pub(super) fn impulse_for(&self, speed: i64) -> i64 {
+        self.mass.times(speed)
+    }
+
+    /// Applies `impulse`, and adds the reactions to the block's impulses.
+    pub(super) fn apply(&self, ends: &mut Ends, block: &Block, held: &mut [i64], impulse: i64) {
+        let [first, second] = [0, 1].map(|i| {
+            let new =
+                held[i].wrapping_sub(mul(self.reactions[i], impulse)).clamp(-MAX_JOINT_IMPULSE, MAX_JOINT_IMPULSE);
+            new - core::mem::replace(&mut held[i], new)
+        });
+        ends.apply([&self.line, &block.lines[0], &block.lines[1]], [impulse, first, second]);
     }
 }

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::joint_rows::{BITS, Block, Ends, Line, Mass};
+use super::joint_rows::{BITS, Block, Ends, FreeLine, Line};
 use super::lanes::Speeds;
 use super::row::Shares;
 use super::timing::{Softness, Timing};
@@ -78,10 +78,9 @@ pub(super) struct Linkage {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Free {
-    line: Line,
-    mass: Mass,
-    motor_line: Line,
-    motor_mass: Mass,
+    along: FreeLine,
+    /// The same line, except on a wheel.
+    driven: FreeLine,
     value: Fx,
     rest: Fx,
     limits: [Fx; 2],
@@ -286,10 +285,9 @@ impl Linkage {
                 (line, length)
             }
         };
-        let free = &mut self.free;
-        (free.line, free.mass, free.value) = (line, line.mass(), value);
-        (free.motor_line, free.motor_mass) =
-            if self.holds == holds::TRACK { (turning(), turning().mass()) } else { (line, free.mass) };
+        let along = FreeLine::new(line, &self.block, self.held());
+        let driven = if self.holds == holds::TRACK { FreeLine::new(turning(), &self.block, 1) } else { along };
+        self.free = Free { along, driven, value, ..self.free };
     }
 
     #[inline(always)]
@@ -323,7 +321,7 @@ impl Linkage {
     #[inline(always)]
     fn warm_start(&mut self, ends: &mut Ends) {
         if self.extras != 0 {
-            ends.apply([&self.free.line, &self.free.motor_line], self.free_impulses());
+            ends.apply([&self.free.along.line, &self.free.driven.line], self.free_impulses());
         }
         let [first, second, third, ..] = self.impulses;
         match self.held() {
@@ -360,20 +358,22 @@ impl Linkage {
     }
 
     fn solve_free(&mut self, ends: &mut Ends, timing: &Timing, push: Option<Softness>) {
-        let free = self.free;
-        let rate = i64::from(timing.rate);
-        if self.uses(SPRING) {
+        let (free, rate) = (self.free, i64::from(timing.rate));
+        // Solving a spring again after the move would only damp it.
+        if self.uses(SPRING) && push.is_some() {
             // Scaled before the mass is applied, because a soft spring's rigid impulse is far out of range.
             let pull = round::mul_shift((free.value - free.rest).to_bits(), free.spring.rate.into(), UNIT_BITS);
-            let speed = ends.speed(&free.line).saturating_add(pull.saturating_mul(rate));
-            let new =
-                soften(self.impulses[SPRING], Some(free.spring)) - free.mass.times(soften(speed, Some(free.spring)));
-            self.set_impulse(ends, SPRING, &free.line, 1, new.clamp(-MAX_JOINT_IMPULSE, MAX_JOINT_IMPULSE));
+            let speed = soften(
+                free.along.speed(ends, &self.block) + pull.saturating_mul(rate).clamp(-(1 << 60), 1 << 60),
+                Some(free.spring),
+            );
+            let new = soften(self.impulses[SPRING], Some(free.spring)) - free.along.impulse_for(speed);
+            self.set_impulse(ends, SPRING, &free.along, 1, new.clamp(-MAX_JOINT_IMPULSE, MAX_JOINT_IMPULSE));
         }
         if self.uses(MOTOR) {
-            let new =
-                self.impulses[MOTOR] - free.motor_mass.times(ends.speed(&free.motor_line) - free.motor_speed.to_bits());
-            self.set_impulse(ends, MOTOR, &free.motor_line, 1, new.clamp(-free.motor_impulse, free.motor_impulse));
+            let excess = free.driven.speed(ends, &self.block) - free.motor_speed.to_bits();
+            let new = self.impulses[MOTOR] - free.driven.impulse_for(excess);
+            self.set_impulse(ends, MOTOR, &free.driven, 1, new.clamp(-free.motor_impulse, free.motor_impulse));
         }
         for (place, sign, limit) in [(LOWER, 1, free.limits[0]), (UPPER, -1, free.limits[1])] {
             if self.uses(place) {
@@ -382,14 +382,18 @@ impl Linkage {
                 let push = push.filter(|_| room <= 0);
                 let bias =
                     push.map_or(room.clamp(0, 10 * MAX_SPEED.to_bits()) * rate, |push| closing(room, push, timing));
-                let new = self.impulses[place] - free.mass.times(sign * ends.speed(&free.line) + bias);
-                self.set_impulse(ends, place, &free.line, sign, soften(new.clamp(0, MAX_JOINT_IMPULSE), push));
+                let new =
+                    self.impulses[place] - free.along.impulse_for(sign * free.along.speed(ends, &self.block) + bias);
+                self.set_impulse(ends, place, &free.along, sign, soften(new.clamp(0, MAX_JOINT_IMPULSE), push));
             }
         }
     }
 
-    fn set_impulse(&mut self, ends: &mut Ends, place: usize, line: &Line, sign: i64, new: i64) {
-        ends.apply([line], [sign * (new - core::mem::replace(&mut self.impulses[place], new))]);
+    fn set_impulse(&mut self, ends: &mut Ends, place: usize, line: &FreeLine, sign: i64, new: i64) {
+        let change = new - core::mem::replace(&mut self.impulses[place], new);
+        if change != 0 {
+            line.apply(ends, &self.block, &mut self.impulses, sign * change);
+        }
     }
 
     #[inline(always)]
@@ -399,7 +403,7 @@ impl Linkage {
             return;
         }
         let held = self.block.lines.iter().zip(self.impulses).take(self.held());
-        let free = [&self.free.line, &self.free.motor_line].into_iter().zip(self.free_impulses());
+        let free = [&self.free.along.line, &self.free.driven.line].into_iter().zip(self.free_impulses());
         for (line, impulse) in held.chain(free.filter(|_| self.extras != 0)) {
             let (x, y) = line.direction.times(Fx::raw(impulse)).bits();
             let torque = if line.direction == Unit::zeroed() { impulse } else { 0 };

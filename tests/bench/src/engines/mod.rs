@@ -47,10 +47,8 @@ impl Name {
     }
 
     /// Builds the scene once for each way this engine has of saving; the fastest is the one reported.
-    /// There are none if the engine lacks something that the scene needs.
     pub fn build(self, scene: &Scene) -> Vec<Box<dyn Engine>> {
         match self {
-            Self::Tickback if !scene.hinges.is_empty() => Vec::new(),
             Self::Tickback => vec![Box::new(tickback::Tickback::new(scene).expect("the scene is within the limits"))],
             Self::Box2d => vec![Box::new(box2d::Box2d::new(scene))],
             Self::Rapier => {

@@ -1,6 +1,6 @@
 //! Tickback through its public API, on its defaults but for sleep.
 
-use tickback::{Body, BodyId, Capacity, Error, Fx, Settings, Shape, Snapshot, Vec2, World};
+use tickback::{Body, BodyId, Capacity, Error, Fx, Joint, Settings, Shape, Snapshot, Vec2, World};
 
 use super::{Engine, SLOTS};
 use crate::scene::{FRICTION, Form, Kick, Mover, Point, Scene, TICK_RATE};
@@ -25,8 +25,12 @@ impl Tickback {
             let half = vector(block.half);
             Shape::rect(half.x, half.y).at(vector(block.at)).friction(Fx::from_f32(FRICTION))
         });
-        world.spawn_compound(Body::fixed(), &level.collect::<Vec<_>>())?;
-        let movers = scene.movers.iter().map(|mover| add_mover(&mut world, mover)).collect::<Result<_, _>>()?;
+        let ground = world.spawn_compound(Body::fixed(), &level.collect::<Vec<_>>())?;
+        let movers: Vec<_> = scene.movers.iter().map(|mover| add_mover(&mut world, mover)).collect::<Result<_, _>>()?;
+        for hinge in &scene.hinges {
+            let parent = hinge.parent.map_or(ground, |parent| movers[parent]);
+            world.add_joint(parent, movers[hinge.child], Joint::revolute(vector(hinge.at)))?;
+        }
         let ring = (0..SLOTS).map(|_| Snapshot::new(capacity)).collect::<Result<_, _>>()?;
         Ok(Self { world, movers, ring })
     }
