@@ -96,12 +96,12 @@ impl Pass<'_, '_> {
 
         if let Some(old) = old
             && !edited
-            && !old.has(PASSING)
+            && !old.has(PASSING | BURIED)
             && self.len < self.room
             && let (separations, true) = old.separations_now(a, b)
             && separations[0].min(separations[1]) <= const { to_length(MARGIN) }
         {
-            self.next[self.len] = Contact { flags: old.flags & !BURIED, ..*old };
+            self.next[self.len] = *old;
             self.solver.keep(self.len, self.cursor, Link::new(a, b, separations), state, old);
             (self.len, self.cursor) = (self.len + 1, self.cursor + 1);
             return;

@@ -127,7 +127,7 @@ fn one_way_platform_does_not_block_from_the_side_or_lift_a_short_jump() {
 #[test]
 fn tumbling_things_do_not_fall_through_unasked() {
     let mut world = world(Settings::new());
-    world.spawn(fixed(0.0, -0.1), Shape::rect(fx!(40), fx!(0.1)).one_way()).unwrap();
+    world.spawn(fixed(0.0, -0.1), Shape::rect(fx!(400), fx!(0.1)).one_way()).unwrap();
     let ids = heap(&mut world, vec2!(0, 8), 60, 3);
     for _ in 0..400 {
         world.step();
