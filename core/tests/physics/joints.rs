@@ -132,7 +132,8 @@ fn springs_sag_by_gravity_over_frequency_squared_and_decay_by_their_ratio() {
 fn motors_accelerate_by_their_force_then_hold_their_speed() {
     let slider = |world: &World, body| velocity(world, body).0;
     let winch = Joint::distance(vec2!(-1, 0), Vec2::ZERO).limits(Fx::ZERO, fx!(100));
-    let cases: [(Joint, fn(&World, BodyId) -> f64, f64); 4] = [
+    type Speed = fn(&World, BodyId) -> f64;
+    let cases: [(Joint, Speed, f64); 4] = [
         (Joint::revolute(Vec2::ZERO), spin, 3.0),
         (Joint::wheel(Vec2::ZERO, UP), spin, 3.0),
         (Joint::prismatic(Vec2::ZERO, Vec2::X), slider, 0.5),

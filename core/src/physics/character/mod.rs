@@ -200,7 +200,7 @@ impl Character {
         }
         let mut body = world.body_mut(self.body)?;
         body.set_velocity(ride);
-        body.teleport(self.left_at.0, body.get().angle())
+        body.relocate(self.left_at.0, body.get().angle()).map(drop)
     }
 }
 
