@@ -3,9 +3,10 @@
 use std::fmt::Debug;
 
 use arbitrary::{Arbitrary, Unstructured};
-use tickback::{BodyId, BodyMut, Error, ShapeId, Vec2, World};
+use tickback::{BodyId, BodyMut, Error, Fx, Shape, ShapeId, Vec2, World, fx};
 
 use super::defs::{BodyDef, Kind, Rules, ShapeDef, ShapeTrait, wide};
+use super::joint::JointCall;
 use super::read::Read;
 use crate::values::{Bearing, Few, Pick, Point, Push, Scale, Share, Signed};
 
@@ -29,6 +30,7 @@ pub(super) enum Call {
     Step(u8),
     Build(Build),
     Change(Pick, Change),
+    Joint(JointCall),
     Read(Read),
 }
 
@@ -39,8 +41,9 @@ impl Arbitrary<'_> for Call {
             64..72 => Self::Step(10),
             // Long enough to fall asleep at 60 Hz.
             72..76 => Self::Step(35),
-            76..156 => Self::Build(input.arbitrary()?),
-            156..216 => Self::Change(input.arbitrary()?, input.arbitrary()?),
+            76..136 => Self::Build(input.arbitrary()?),
+            136..166 => Self::Joint(input.arbitrary()?),
+            166..216 => Self::Change(input.arbitrary()?, input.arbitrary()?),
             _ => Self::Read(input.arbitrary()?),
         })
     }
@@ -59,6 +62,7 @@ impl Call {
             }
             Self::Build(build) => build.apply(world, origin),
             Self::Change(pick, change) => answer(change.apply(&mut world.body_mut(body(world, *pick))?, origin)),
+            Self::Joint(call) => call.apply(world),
             Self::Read(read) => read.apply(world, origin),
         }
     }
@@ -94,7 +98,7 @@ impl Build {
             Self::AddShape(pick, shape) => answer(world.add_shape(body(world, *pick), shape.get())),
             Self::SetShape(pick, change) => {
                 let id = shape(world, *pick);
-                let old = world.shape(id).map_or(tickback::Shape::circle(1.into()), |shape| shape.def());
+                let old = world.shape(id).map_or(Shape::circle(Fx::ONE), |shape| shape.def());
                 answer(world.set_shape(id, change.on(old)))
             }
             Self::RemoveShape(pick) => answer(world.remove_shape(shape(world, *pick))),
@@ -124,6 +128,9 @@ pub(super) enum Change {
     Damping(Share, Share),
     GravityScale(Signed),
     RotationLocked(bool),
+    Fast(bool),
+    Frozen(bool),
+    DropThrough,
 }
 
 impl Change {
@@ -141,12 +148,15 @@ impl Change {
             Self::Wake => body.wake(),
             Self::Tag(tag) => body.set_tag(wide(tag)),
             Self::Teleport(place, angle) => body.teleport(origin + place.get(), angle.get())?,
-            Self::Nudge(offset) => body.teleport(here + offset.get() / tickback::fx!(64), body.get().angle())?,
+            Self::Nudge(offset) => body.teleport(here + offset.get() / fx!(64), body.get().angle())?,
             Self::Kind(kind) => body.set_kind(kind.get())?,
             Self::Mass(mass) => body.set_mass(mass.map(|mass| mass.0))?,
             Self::Damping(linear, angular) => body.set_damping(linear.0, angular.0)?,
             Self::GravityScale(scale) => body.set_gravity_scale(scale.0)?,
             Self::RotationLocked(locked) => body.set_rotation_locked(locked),
+            Self::Fast(fast) => body.set_fast(fast),
+            Self::Frozen(frozen) => body.set_frozen(frozen),
+            Self::DropThrough => body.drop_through(),
         }
         Ok(())
     }

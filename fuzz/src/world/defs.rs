@@ -14,6 +14,8 @@ enum Squeeze {
     Shapes(u8),
     Contacts(u8),
     Events(u8),
+    Joints(u8),
+    Overlaps(u8),
 }
 
 impl Room {
@@ -22,7 +24,9 @@ impl Room {
         self.1.0.iter().fold(roomy, |capacity, squeeze| match *squeeze {
             Squeeze::Shapes(count) => capacity.shapes(u32::from(count % 32) + 1),
             Squeeze::Contacts(count) => capacity.contacts(u32::from(count % 32)),
-            Squeeze::Events(count) => capacity.events(u32::from(count % 8)),
+            Squeeze::Events(count) => capacity.events(u32::from(count % 4)),
+            Squeeze::Joints(count) => capacity.joints(u32::from(count % 8)),
+            Squeeze::Overlaps(count) => capacity.overlaps(u32::from(count % 8)),
         })
     }
 }
@@ -74,6 +78,7 @@ enum BodyTrait {
     GravityScale(Signed),
     Mass(Scale),
     LockRotation,
+    Fast,
     Tag(u8),
 }
 
@@ -87,6 +92,7 @@ impl BodyDef {
             BodyTrait::GravityScale(scale) => body.gravity_scale(scale.0),
             BodyTrait::Mass(mass) => body.mass(mass.0),
             BodyTrait::LockRotation => body.lock_rotation(),
+            BodyTrait::Fast => body.fast(),
             BodyTrait::Tag(tag) => body.tag(wide(tag)),
         })
     }
@@ -139,6 +145,9 @@ pub(super) enum ShapeTrait {
     Friction(Share),
     Restitution(Share),
     Layers(u8),
+    Sensor,
+    OneWay,
+    SurfaceSpeed(Signed),
     Tag(u8),
 }
 
@@ -159,6 +168,9 @@ impl ShapeTrait {
             Self::Friction(friction) => shape.friction(friction.0),
             Self::Restitution(restitution) => shape.restitution(restitution.0),
             Self::Layers(bits) => shape.layers(u32::from(bits & 3), u32::from(bits >> 2 & 3)),
+            Self::Sensor => shape.sensor(),
+            Self::OneWay => shape.one_way(),
+            Self::SurfaceSpeed(speed) => shape.surface_speed(speed.0),
             Self::Tag(tag) => shape.tag(wide(tag)),
         }
     }

@@ -6,6 +6,7 @@
 
 mod call;
 mod defs;
+mod joint;
 mod read;
 mod rough;
 mod stage;

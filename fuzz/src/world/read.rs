@@ -1,9 +1,10 @@
 //! Every call that only reads a world. Their answers are compared between runs, since they may come from caches.
 
 use arbitrary::Arbitrary;
-use tickback::{BodyRef, ShapeRef, Vec2, World};
+use tickback::{BodyRef, JointRef, ShapeRef, Vec2, World};
 
 use super::call::{Answer, answer, body, shape};
+use super::joint::joint;
 use crate::values::{Pick, Point};
 
 #[derive(Arbitrary, Debug)]
@@ -12,6 +13,8 @@ pub(super) enum Read {
     Events(u8, Pick),
     Body(Pick, Point),
     Shape(Pick),
+    Joint(Pick),
+    Visitors,
 }
 
 impl Read {
@@ -27,18 +30,30 @@ impl Read {
             }
             Self::Body(pick, point) => Ok(describe_body(world.body(body(world, pick))?, origin + point.get())),
             Self::Shape(pick) => Ok(describe_shape(world.shape(shape(world, pick))?)),
+            Self::Joint(pick) => Ok(describe_joint(world.joint(joint(world, pick))?)),
+            Self::Visitors => {
+                let shapes = world.bodies().flat_map(|body| body.shapes());
+                answer(Ok(shapes.map(|shape| world.visitors(shape.id()).map(Vec::from_iter).ok()).collect::<Vec<_>>()))
+            }
         }
     }
 }
 
 fn describe_body(body: BodyRef, point: Vec2) -> String {
     let made = (body.kind(), body.tag(), body.damping(), body.gravity_scale(), body.is_rotation_locked());
+    let ties = (body.is_fast(), body.is_frozen(), body.joints().map(|joint| joint.id()).collect::<Vec<_>>());
     let bulk = (body.mass(), body.gyration_radius(), body.center_of_mass());
     let motion = (body.position(), body.angle(), body.velocity(), body.spin(), body.is_asleep());
-    format!("{:?}", (made, bulk, motion, body.velocity_at(point), body.to_world(point), body.to_local(point)))
+    format!("{:?}", (made, ties, bulk, motion, body.velocity_at(point), body.to_world(point), body.to_local(point)))
 }
 
 fn describe_shape(shape: ShapeRef) -> String {
     let material = (shape.density(), shape.friction(), shape.restitution(), shape.layers());
-    format!("{:?}", (shape.body(), shape.tag(), shape.geometry(), material))
+    let surface = (shape.is_sensor(), shape.is_one_way(), shape.surface_speed());
+    format!("{:?}", (shape.body(), shape.tag(), shape.geometry(), material, surface))
+}
+
+fn describe_joint(joint: JointRef) -> String {
+    let made = (joint.kind(), joint.tag(), joint.bodies(), joint.limits(), joint.motor(), joint.spring(), joint.rest());
+    format!("{:?}", (made, joint.anchors(), joint.value(), joint.force(), joint.torque()))
 }

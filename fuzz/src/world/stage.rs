@@ -3,11 +3,17 @@
 use arbitrary::Arbitrary;
 use tickback::{Body, Fx, Shape, Vec2, World, fx, vec2};
 
+use super::joint::JointDef;
+
 #[derive(Arbitrary, Debug)]
 pub(super) struct Stage {
     floor: Floor,
     load: Load,
     count: u8,
+    /// Joins each item of the load to the one before, and the first to the floor.
+    links: Option<JointDef>,
+    /// Whether a sensor covers part of the load.
+    zone: bool,
     /// Three in four wait until the load has had time to fall asleep.
     settle: u8,
 }
@@ -16,6 +22,7 @@ pub(super) struct Stage {
 enum Floor {
     Slab,
     Tiles,
+    OneWay,
     Moving,
     Absent,
 }
@@ -38,12 +45,20 @@ impl Stage {
                 let tile = |x| Shape::rect(fx!(1), fx!(0.5)).at(vec2!(2, 0) * Fx::from_int(x));
                 let _ = world.spawn_compound(Body::fixed().at(under), &[-2, -1, 0, 1, 2].map(tile));
             }
+            Floor::OneWay => drop(world.spawn(Body::fixed().at(under), slab.one_way())),
             Floor::Moving => drop(world.spawn(Body::kinematic().at(under).velocity(vec2!(0.5, 0)), slab)),
             Floor::Absent => {}
         }
+        let mut last = world.bodies().next().map(|floor| floor.id());
         for index in 0..i32::from(self.count % 14) {
             let (place, shape) = self.load.item(index);
-            let _ = world.spawn(Body::dynamic().at(origin + place), shape);
+            let item = world.spawn(Body::dynamic().at(origin + place), shape).ok();
+            if let (Some(link), Some(a), Some(b)) = (&self.links, std::mem::replace(&mut last, item), item) {
+                let _ = world.add_joint(a, b, link.get(origin + self.load.item((index - 1).max(0)).0, origin + place));
+            }
+        }
+        if self.zone {
+            let _ = world.spawn(Body::fixed().at(origin - Vec2::X), Shape::circle(fx!(1.5)).sensor());
         }
         if !self.settle.is_multiple_of(4) {
             (0..world.tick_rate().min(60) * 2 / 3).for_each(|_| world.step());

@@ -1,6 +1,6 @@
 //! A seeded sample of each target's inputs, and checks that such inputs get somewhere.
 
-use tickback::World;
+use tickback::{Vec2, World};
 use tickback_fuzz::decode::Forgery;
 use tickback_fuzz::world::Script;
 use tickback_fuzz::{games, noise, sample};
@@ -20,6 +20,11 @@ fn random_scripts_reach_contacts_sleep_and_full_pools() {
     reaches("a contact", 200, |world| world.contact_count() > 0);
     reaches("more contacts than vector lanes", 40, |world| world.contact_count() > 8);
     reaches("a sleeping body", 10, |world| world.bodies().any(|body| body.is_asleep()));
+    reaches("a loaded joint", 40, |world| world.joints().any(|joint| joint.force() != Vec2::ZERO));
+    reaches("something in a sensor", 40, |world| {
+        let mut shapes = world.bodies().flat_map(|body| body.shapes());
+        shapes.any(|shape| world.visitors(shape.id()).is_ok_and(|mut inside| inside.next().is_some()))
+    });
     reaches("a full contact pool", 10, |world| world.dropped_contacts() > 0);
     reaches("a full event list", 3, |world| world.dropped_events() > 0);
 }
