@@ -6,17 +6,19 @@
 mod edit;
 mod game;
 mod seal;
+mod text;
 
 use std::sync::LazyLock;
 
 use arbitrary::Arbitrary;
-use tickback::{Capacity, Fx, Settings, World};
+use tickback::{BodyMap, Capacity, Fx, Settings, World};
 use tickback_games::sumo::Sumo;
 
 use crate::sample;
 use crate::world::Script;
 use edit::Edits;
 use game::{GameForgery, Recording};
+use text::Typos;
 
 /// Bytes that no encoder wrote.
 #[derive(Arbitrary, Debug)]
@@ -29,6 +31,7 @@ enum Kind {
     /// Loaded into a world with less room than the one that wrote it.
     Cramped(u8, Edits, u8),
     Sumo(GameForgery),
+    Prefab(Typos),
     Raw(Vec<u8>),
 }
 
@@ -57,6 +60,7 @@ impl Forgery {
                 load_world(sample_world(!index), capacity, &bytes, None)
             }
             Kind::Sumo(forgery) => forgery.check::<Sumo>(&SUMO),
+            Kind::Prefab(typos) => typos.check_prefab(),
             Kind::Raw(bytes) => raw(bytes),
         }
     }
@@ -94,7 +98,12 @@ fn raw(bytes: &[u8]) -> bool {
         let _ =
             World::new(Capacity::bodies(1), settings).map(|mut world| world.spawn(body, shape).map(|_| world.step()));
     }
-    game::load_state::<Sumo>(&SUMO, bytes)
+    if let Ok(mut map) = postcard::from_bytes::<BodyMap<u8, 4>>(bytes) {
+        assert!(map.iter().all(|(body, value)| map.get(body) == Some(value)), "a loaded map cannot find its own keys");
+        map.prune(world);
+    }
+    postcard::from_bytes(bytes).is_ok_and(|prefab| text::drop_on_itself(&prefab))
+        | game::load_state::<Sumo>(&SUMO, bytes)
         | game::play_replay::<Sumo>(&SUMO, bytes)
         | load_world(world, world.capacity(), bytes, None)
         | load_world(world, world.capacity(), &framed, None)

@@ -7,7 +7,10 @@ use tickback::{BodyId, BodyMut, Error, Fx, Shape, ShapeId, Vec2, World, fx};
 
 use super::defs::{BodyDef, Kind, Rules, ShapeDef, ShapeTrait, wide};
 use super::joint::JointCall;
+use super::level::Level;
+use super::query::Query;
 use super::read::Read;
+use super::walk::Walk;
 use crate::values::{Bearing, Few, Pick, Point, Push, Scale, Share, Signed};
 
 /// What a call returned, as text.
@@ -32,6 +35,8 @@ pub(super) enum Call {
     Change(Pick, Change),
     Joint(JointCall),
     Read(Read),
+    Walk(Walk),
+    Query(Query),
 }
 
 impl Arbitrary<'_> for Call {
@@ -43,7 +48,9 @@ impl Arbitrary<'_> for Call {
             72..76 => Self::Step(35),
             76..136 => Self::Build(input.arbitrary()?),
             136..166 => Self::Joint(input.arbitrary()?),
-            166..216 => Self::Change(input.arbitrary()?, input.arbitrary()?),
+            166..208 => Self::Change(input.arbitrary()?, input.arbitrary()?),
+            208..218 => Self::Walk(input.arbitrary()?),
+            218..240 => Self::Query(input.arbitrary()?),
             _ => Self::Read(input.arbitrary()?),
         })
     }
@@ -63,6 +70,8 @@ impl Call {
             Self::Build(build) => build.apply(world, origin),
             Self::Change(pick, change) => answer(change.apply(&mut world.body_mut(body(world, *pick))?, origin)),
             Self::Joint(call) => call.apply(world),
+            Self::Walk(walk) => walk.apply(world, origin),
+            Self::Query(query) => query.apply(world, origin),
             Self::Read(read) => read.apply(world, origin),
         }
     }
@@ -74,6 +83,7 @@ pub(super) enum Build {
     SpawnCompound(BodyDef, Few<ShapeDef, 3>),
     /// Spawns a copy of a body, exactly on top of it.
     Duplicate(Pick),
+    Level(Level),
     Despawn(Pick),
     AddShape(Pick, ShapeDef),
     SetShape(Pick, ShapeTrait),
@@ -94,6 +104,7 @@ impl Build {
                 let shapes: Vec<_> = model.shapes().map(|shape| shape.def()).collect();
                 answer(world.spawn_compound(model.def(), &shapes))
             }
+            Self::Level(level) => level.apply(world, origin),
             Self::Despawn(pick) => answer(world.despawn(body(world, *pick))),
             Self::AddShape(pick, shape) => answer(world.add_shape(body(world, *pick), shape.get())),
             Self::SetShape(pick, change) => {

@@ -7,10 +7,13 @@
 mod call;
 mod defs;
 mod joint;
+mod level;
+mod query;
 mod read;
 mod rough;
 mod stage;
 mod straight;
+mod walk;
 
 use arbitrary::{Arbitrary, Result, Unstructured};
 use tickback::{Capacity, Vec2, World, vec2};

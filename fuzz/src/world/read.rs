@@ -1,7 +1,9 @@
 //! Every call that only reads a world. Their answers are compared between runs, since they may come from caches.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use arbitrary::Arbitrary;
-use tickback::{BodyRef, JointRef, ShapeRef, Vec2, World};
+use tickback::{BodyRef, Figure, Fx, JointRef, ShapeRef, Vec2, World};
 
 use super::call::{Answer, answer, body, shape};
 use super::joint::joint;
@@ -15,6 +17,7 @@ pub(super) enum Read {
     Shape(Pick),
     Joint(Pick),
     Visitors,
+    Draw,
 }
 
 impl Read {
@@ -31,12 +34,29 @@ impl Read {
             Self::Body(pick, point) => Ok(describe_body(world.body(body(world, pick))?, origin + point.get())),
             Self::Shape(pick) => Ok(describe_shape(world.shape(shape(world, pick))?)),
             Self::Joint(pick) => Ok(describe_joint(world.joint(joint(world, pick))?)),
+            Self::Draw => answer(Ok(drawing(world))),
             Self::Visitors => {
                 let shapes = world.bodies().flat_map(|body| body.shapes());
                 answer(Ok(shapes.map(|shape| world.visitors(shape.id()).map(Vec::from_iter).ok()).collect::<Vec<_>>()))
             }
         }
     }
+}
+
+/// A hash, since the text would be slow to write.
+fn drawing(world: &World) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    let mut draw = |figure, rgb: [u8; 3]| {
+        let (a, b) = match figure {
+            Figure::Line { a, b } => (a, b),
+            Figure::Circle { center, radius } => (center, Vec2::X * radius),
+        };
+        ([a.x, a.y, b.x, b.y].map(Fx::to_bits), rgb).hash(&mut hasher);
+    };
+    world.draw(|figure, ink| draw(figure, ink.rgb()));
+    let last = world.bodies().flat_map(|body| body.shapes()).last();
+    last.inspect(|shape| shape.geometry().draw(|figure| draw(figure, [0; 3])));
+    hasher.finish()
 }
 
 fn describe_body(body: BodyRef, point: Vec2) -> String {

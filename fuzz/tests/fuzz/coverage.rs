@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-/// Types whose calls neither read nor change a world.
-const EXEMPT: &[&str] = &["Difference"];
+/// Types that hold no part of a world, and cannot change one.
+const EXEMPT: &[&str] = &["BodyMap", "Difference"];
 
 /// The Rust files under `path`, without their comment lines.
 fn sources(path: &Path) -> Vec<String> {
@@ -40,7 +40,7 @@ fn public_calls(files: &[String]) -> BTreeMap<&str, Vec<&str>> {
 fn the_world_target_makes_every_public_call() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let engine = ["physics", "snapshot"].map(|layer| sources(&root.join("../core/src").join(layer))).concat();
-    let generator = sources(&root.join("src/world")).concat();
+    let generator = sources(&root.join("src/world")).concat().replace("::<ROOM>", "");
     let calls = public_calls(&engine);
     assert_eq!(calls["step"], ["World"], "the scan no longer understands the source");
 

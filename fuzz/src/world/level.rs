@@ -1,0 +1,82 @@
+//! Outlines, chains and prefabs.
+
+use arbitrary::Arbitrary;
+use tickback::{Angle, Part, Prefab, Shape, Vec2, World};
+
+use super::call::{Answer, answer};
+use super::defs::{BodyDef, ShapeTrait, wide};
+use crate::values::{Few, Point, Size};
+
+#[derive(Arbitrary, Debug)]
+pub(super) struct Level(BodyDef, Form, Path, Few<ShapeTrait, 2>);
+
+#[derive(Arbitrary, Debug)]
+enum Form {
+    Outline,
+    Chain,
+    Loop,
+    /// A prefab with one of the three above, and a plain shape.
+    Prefab(u8, Size),
+}
+
+#[derive(Arbitrary, Debug)]
+enum Path {
+    /// Points at equal angles never cross, so most of these are accepted.
+    Star(Few<Size, 12>),
+    Any(Few<Point, 10>),
+}
+
+impl Path {
+    fn get(&self) -> Vec<Vec2> {
+        match self {
+            Self::Star(Few(radii)) => {
+                let spoke = |index| Angle::from_ratio(index, radii.len() as i32).direction();
+                (0..).zip(radii).map(|(index, radius)| spoke(index) * (radius.0 * 3)).collect()
+            }
+            Self::Any(Few(points)) => points.iter().map(|point| point.get()).collect(),
+        }
+    }
+}
+
+impl Level {
+    pub(super) fn apply(&self, world: &mut World, origin: Vec2) -> Answer {
+        let (body, points) = (self.0.get(origin), self.2.get());
+        answer(match self.1 {
+            Form::Outline => world.spawn_shapes(body, Shape::outline(&points)?),
+            Form::Chain => world.spawn_shapes(body, Shape::chain(&points)?),
+            Form::Loop => world.spawn_shapes(body, Shape::chain_loop(&points)?),
+            Form::Prefab(choice, Size(size)) => {
+                let long = match choice % 3 {
+                    0 => Part::outline(points),
+                    1 => Part::chain(points),
+                    _ => Part::chain_loop(points),
+                };
+                let plain = match choice / 3 % 3 {
+                    0 => Part::circle(size),
+                    1 => Part::rect(size, size),
+                    _ => Part::capsule(Vec2::ZERO, Vec2::Y, size),
+                };
+                let prefab = Prefab::new(body, vec![self.3.0.iter().fold(long, dress), plain])?;
+                let pieces: usize = prefab.parts().iter().map(|part| part.shapes().unwrap().count()).sum();
+                assert_eq!((prefab.body(), prefab.shapes().count()), (body, pieces));
+                prefab.spawn(world)
+            }
+        })
+    }
+}
+
+fn dress(part: Part<Vec<Vec2>>, change: &ShapeTrait) -> Part<Vec<Vec2>> {
+    match *change {
+        ShapeTrait::At(offset) => part.at(offset.get()),
+        ShapeTrait::Rotated(angle) => part.rotated(angle.get()),
+        ShapeTrait::Density(density) => part.density(density.0),
+        ShapeTrait::Friction(friction) => part.friction(friction.0),
+        ShapeTrait::Restitution(restitution) => part.restitution(restitution.0),
+        ShapeTrait::Layers(bits) => part.layers(u32::from(bits & 3), u32::from(bits >> 2 & 3)),
+        ShapeTrait::Sensor => part.sensor(),
+        ShapeTrait::OneWay => part.one_way(),
+        ShapeTrait::SurfaceSpeed(speed) => part.surface_speed(speed.0),
+        ShapeTrait::Tag(tag) => part.tag(wide(tag)),
+        ShapeTrait::Outline(_) | ShapeTrait::Mirrored => part,
+    }
+}

@@ -1,0 +1,67 @@
+//! Queries. They read the broad phase, whose shape depends on history, and their answers must not.
+
+use arbitrary::Arbitrary;
+use tickback::{Filter, Shape, Vec2, World};
+
+use super::call::{Answer, answer, body, shape};
+use super::defs::ShapeDef;
+use crate::values::{Few, Pick, Point, Push, Scale};
+
+/// Short, so that results overflow and the choice of which to keep is tested.
+const ROOM: usize = 3;
+
+#[derive(Arbitrary, Debug)]
+pub(super) struct Query(Kind, Point, Few<Sieve, 2>);
+
+#[derive(Arbitrary, Debug)]
+enum Kind {
+    Ray(Push),
+    Cast(ShapeDef, Push),
+    Point,
+    Box(Point),
+    Overlap(ShapeDef),
+    Nearest(Scale),
+    Pair(ShapeDef, Push, Pick),
+}
+
+#[derive(Arbitrary, Debug)]
+enum Sieve {
+    Mask(u8),
+    Excluding(Pick),
+    WithSensors,
+    WithoutOneWay,
+}
+
+impl Query {
+    pub(super) fn apply(&self, world: &World, origin: Vec2) -> Answer {
+        let filter = self.2.0.iter().fold(Filter::new(), |filter, sieve| match *sieve {
+            Sieve::Mask(mask) => filter.mask(mask.into()),
+            Sieve::Excluding(pick) => filter.excluding(body(world, pick)),
+            Sieve::WithSensors => filter.with_sensors(),
+            Sieve::WithoutOneWay => filter.without_one_way(),
+        });
+        let at = origin + self.1.get();
+        match &self.0 {
+            Kind::Ray(path) => {
+                let all = world.cast_ray_all::<ROOM>(at, path.get(), filter);
+                assert_eq!(world.cast_ray(at, path.get(), filter), all.first().copied(), "the nearest is not first");
+                answer(Ok((all.dropped(), all)))
+            }
+            Kind::Cast(probe, path) => {
+                let all = world.cast_shape_all::<ROOM>(probe.get(), at, path.get(), filter)?;
+                let nearest = world.cast_shape(probe.get(), at, path.get(), filter)?;
+                assert_eq!(nearest, all.first().copied(), "the nearest is not first");
+                answer(Ok(all))
+            }
+            Kind::Point => answer(Ok(world.overlap_point::<ROOM>(at, filter))),
+            Kind::Box(corner) => answer(Ok(world.overlap_box::<ROOM>(at, origin + corner.get(), filter))),
+            Kind::Overlap(probe) => answer(world.overlap_shape::<ROOM>(probe.get(), at, filter)),
+            Kind::Nearest(range) => answer(Ok(world.nearest(at, range.0, filter))),
+            Kind::Pair(probe, path, pick) => {
+                let (probe, other): (Shape, _) = (probe.get().mirrored(), world.shape(shape(world, *pick))?.def());
+                let still = (probe.overlaps(at, other, origin), probe.gap(at, other, origin));
+                answer(Ok((still, probe.cast(at, path.get(), other, origin))))
+            }
+        }
+    }
+}
