@@ -32,6 +32,15 @@ pub enum SimError {
     /// A game's state, setup or assets use a part of serde that the portable encoding lacks.
     #[error("the game's {0} cannot be serialised; #[serde(flatten)] and sequences of unknown length are not supported")]
     Unserialisable(&'static str),
+    /// A command does not fit the room that the game gives it.
+    #[error("the command does not fit the game's COMMAND_BYTES of {limit}, which can be raised to 64")]
+    CommandTooLarge {
+        /// The game's [`COMMAND_BYTES`](crate::Game::COMMAND_BYTES).
+        limit: usize,
+    },
+    /// A [`Simulate`](crate::Simulate) that cannot load portable bytes was given some.
+    #[error("this simulation does not implement Simulate::load, which joining and spectating need")]
+    CannotLoad,
     /// The bytes are intact, but do not hold this game's state.
     #[error("the bytes do not hold a state of the game \"{expected}\" as this build defines it")]
     OtherGame {

@@ -2,7 +2,7 @@
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{EventSink, Input, Inputs};
+use super::{EventSink, Input, Inputs, MAX_COMMAND_BYTES};
 use crate::{Capacity, Error, Rng, Settings, World};
 
 /// The rules of a game. The implementing type is the game's own state: whatever it serialises is saved, hashed and
@@ -15,6 +15,12 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     const NAME: &'static str;
     /// Names this version of the rules in replays. Change it whenever a result changes.
     const BUILD: &'static str = "";
+    /// The most bytes that a [`Command`](Game::Command) encodes to, up to [`MAX_COMMAND_BYTES`]. The default, twice its
+    /// size in memory, is enough for any that holds no pointer and is not zero-sized.
+    const COMMAND_BYTES: usize = match 2 * size_of::<Self::Command>() {
+        bytes @ ..MAX_COMMAND_BYTES => bytes,
+        _ => MAX_COMMAND_BYTES,
+    };
 
     /// Read-only data such as tuning and levels. It is never saved; replays hold its hash. Large assets can be a
     /// `&'static` reference.
@@ -23,6 +29,9 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     type Setup: Clone + Serialize + DeserializeOwned;
     /// What one player does in one tick.
     type Input: Input;
+    /// Something rare that a player asks for, such as a character pick, a purchase or a pause; `()` if there is
+    /// none. It is never predicted, and takes effect once, on the same frame on every machine.
+    type Command: Serialize + DeserializeOwned;
     /// What the game tells its presentation about: a sound, a spark, a score.
     type Event: Clone;
 
@@ -94,6 +103,13 @@ impl<'t, G: Game> Tick<'t, '_, G> {
     /// One seat's input, or `None` if the seat is empty or does not exist.
     pub fn input(&self, seat: usize) -> Option<G::Input> {
         self.inputs.get(seat)
+    }
+
+    /// This frame's commands with their seats, in seat order: at most one a seat. They come from other machines, so
+    /// check that each is allowed. The iterator does not borrow the tick.
+    pub fn commands(&self) -> impl Iterator<Item = (usize, G::Command)> + use<'t, G> {
+        let inputs = self.inputs;
+        (0..inputs.seats()).filter_map(move |seat| Some((seat, inputs.command(seat)?)))
     }
 
     /// Tells the presentation that something happened.

@@ -1,11 +1,15 @@
 //! What a player does in one tick, and the inputs of all seats for one frame.
 
+use serde::{Serialize, de::DeserializeOwned};
+
 use super::SimError;
 
 /// The most seats in a match.
 pub const MAX_SEATS: usize = 64;
 /// The largest input of one seat.
 pub const MAX_INPUT_BYTES: usize = 32;
+/// The largest encoded [`Command`](crate::Game::Command).
+pub const MAX_COMMAND_BYTES: usize = 64;
 
 /// What one player does in one tick, with its fixed-size encoding.
 ///
@@ -80,17 +84,19 @@ where
 /// The inputs of every seat for one frame, as bytes. Each seat is empty or holds an input.
 ///
 /// The encoding is one bit a seat, set if it is taken, rounded up to whole bytes; then each seat's input in order.
+/// If the layout has commands, each seat's follows: 0 for none or else its length plus one, then its bytes, padded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Inputs<'a> {
     layout: InputLayout,
     row: &'a [u8],
 }
 
-/// How many seats a match has and how large each one's input is.
+/// How many seats a match has and how large each one's input and command are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct InputLayout {
     seats: u8,
     input_bytes: u8,
+    command_bytes: u8,
 }
 
 impl InputLayout {
@@ -98,7 +104,24 @@ impl InputLayout {
     pub fn new(seats: usize, input_bytes: usize) -> Result<Self, SimError> {
         SimError::check_range("seats", seats, 1..=MAX_SEATS)?;
         SimError::check_range("input bytes", input_bytes, 0..=MAX_INPUT_BYTES)?;
-        Ok(Self { seats: seats as u8, input_bytes: input_bytes as u8 })
+        Ok(Self { seats: seats as u8, input_bytes: input_bytes as u8, command_bytes: 0 })
+    }
+
+    /// Gives each seat room for one command a frame, of up to [`MAX_COMMAND_BYTES`]. With 0 there are no commands.
+    pub fn with_commands(self, command_bytes: usize) -> Result<Self, SimError> {
+        SimError::check_range("command bytes", command_bytes, 0..=MAX_COMMAND_BYTES)?;
+        Ok(Self { command_bytes: command_bytes as u8, ..self })
+    }
+
+    /// The size of the largest command.
+    pub fn command_bytes(self) -> usize {
+        self.command_bytes.into()
+    }
+
+    /// Refuses an encoded command of `len` bytes unless it fits.
+    pub fn check_command(self, len: usize) -> Result<(), SimError> {
+        let limit = self.command_bytes();
+        if limit == 0 || len > limit { Err(SimError::CommandTooLarge { limit }) } else { Ok(()) }
     }
 
     /// The number of seats.
@@ -113,16 +136,25 @@ impl InputLayout {
 
     /// The size of one frame's [`Inputs`].
     pub fn row_bytes(self) -> usize {
-        self.offset(self.seats())
+        self.command_offset(self.seats())
     }
 
     pub(super) fn check(self, given: Self) -> Result<(), SimError> {
         SimError::check_range("seats in the inputs", given.seats(), self.seats()..=self.seats())?;
-        SimError::check_range("input bytes", given.input_bytes(), self.input_bytes()..=self.input_bytes())
+        SimError::check_range("input bytes", given.input_bytes(), self.input_bytes()..=self.input_bytes())?;
+        SimError::check_range("command bytes", given.command_bytes(), self.command_bytes()..=self.command_bytes())
     }
 
     fn offset(self, seat: usize) -> usize {
         self.seats().div_ceil(8) + seat * self.input_bytes()
+    }
+
+    fn command_offset(self, seat: usize) -> usize {
+        self.offset(self.seats()) + seat * (self.command_bytes() + usize::from(self.command_bytes > 0))
+    }
+
+    fn command_slot(self, seat: usize) -> core::ops::Range<usize> {
+        self.command_offset(seat)..self.command_offset(seat + 1)
     }
 }
 
@@ -158,13 +190,25 @@ impl<'a> Inputs<'a> {
     pub fn get<I: Input>(&self, seat: usize) -> Option<I> {
         self.bytes(seat).map(I::from_slice)
     }
+
+    /// The encoded command that a seat gives on this frame, if any.
+    pub fn command_bytes(&self, seat: usize) -> Option<&'a [u8]> {
+        self.bytes(seat)?;
+        let (len, bytes) = self.row[self.layout.command_slot(seat)].split_first()?;
+        bytes.get(..usize::from(len.checked_sub(1)?))
+    }
+
+    /// The command that a seat gives on this frame, if any. Bytes that are no `C` count as none.
+    pub fn command<C: DeserializeOwned>(&self, seat: usize) -> Option<C> {
+        postcard::from_bytes(self.command_bytes(seat)?).ok()
+    }
 }
 
 /// Builds one frame's [`Inputs`] without allocating.
 #[derive(Clone, Debug)]
 pub struct InputRow {
     layout: InputLayout,
-    row: [u8; MAX_SEATS / 8 + MAX_SEATS * MAX_INPUT_BYTES],
+    row: [u8; MAX_SEATS / 8 + MAX_SEATS * (MAX_INPUT_BYTES + 1 + MAX_COMMAND_BYTES)],
 }
 
 impl InputRow {
@@ -191,6 +235,28 @@ impl InputRow {
         self.row[seat / 8] &= !(1 << (seat % 8));
         self.row[seat / 8] |= u8::from(input.is_some()) << (seat % 8);
         Ok(())
+    }
+
+    /// Gives a seat an encoded command, or takes its command away. It counts only while the seat has an input.
+    pub fn set_command_bytes(&mut self, seat: usize, command: Option<&[u8]>) -> Result<(), SimError> {
+        SimError::check_range("seat", seat, 0..=self.layout.seats() - 1)?;
+        command.map_or(Ok(()), |command| self.layout.check_command(command.len()))?;
+        let slot = &mut self.row[self.layout.command_slot(seat)];
+        slot.fill(0);
+        if let Some(command) = command {
+            slot[0] = command.len() as u8 + 1;
+            copy_prefix(&mut slot[1..], command);
+        }
+        Ok(())
+    }
+
+    /// Gives a seat a command. It counts only while the seat has an input.
+    pub fn set_command(&mut self, seat: usize, command: &impl Serialize) -> Result<(), SimError> {
+        match postcard::to_slice(command, &mut [0; MAX_COMMAND_BYTES]) {
+            Ok(bytes) => self.set_command_bytes(seat, Some(bytes)),
+            Err(postcard::Error::SerializeBufferFull) => self.layout.check_command(usize::MAX),
+            Err(_) => Err(SimError::Unserialisable("command")),
+        }
     }
 
     /// The row as it stands.

@@ -55,6 +55,8 @@ pub(super) struct Entry<E> {
     order: u64,
     orphan: bool,
     announced: bool,
+    /// The timeline has been replaced, so no frame can change this entry any more.
+    settled: bool,
     event: E,
 }
 
@@ -105,11 +107,17 @@ impl<'s, E: Clone> Ledger<'s, E> {
     pub(super) fn undo_from(&mut self, frame: u32) {
         self.restart_pass();
         for entry in self.entries[..self.len].iter_mut().flatten() {
-            if entry.frame >= frame && !entry.orphan {
+            if entry.frame >= frame && !entry.orphan && !entry.settled {
                 entry.orphan = true;
                 self.orphans += 1;
             }
         }
+    }
+
+    /// Cancels the events from `confirmed` on, and makes every entry final.
+    pub(super) fn settle(&mut self, confirmed: u32) {
+        self.undo_from(confirmed);
+        self.entries[..self.len].iter_mut().flatten().for_each(|entry| entry.settled = true);
     }
 
     pub(super) fn emit(&mut self, frame: u32, key: u64, event: E) {
@@ -119,7 +127,8 @@ impl<'s, E: Clone> Ledger<'s, E> {
             (entry.frame, entry.order, entry.orphan, entry.event) = (frame, order, false, event);
             self.orphans -= 1;
         } else if let Some(free) = self.entries.get_mut(self.len) {
-            *free = Some(Entry { id: order, key, frame, order, orphan: false, announced: false, event });
+            *free =
+                Some(Entry { id: order, key, frame, order, orphan: false, announced: false, settled: false, event });
             self.len += 1;
         } else {
             self.dropped += 1;
@@ -131,7 +140,8 @@ impl<'s, E: Clone> Ledger<'s, E> {
             return None;
         }
         (self.entries[..self.len].iter_mut().flatten())
-            .filter(|entry| entry.orphan && entry.key == key && entry.frame.abs_diff(frame) <= self.tolerance)
+            .filter(|entry| entry.orphan && !entry.settled)
+            .filter(|entry| entry.key == key && entry.frame.abs_diff(frame) <= self.tolerance)
             .min_by_key(|entry| (entry.frame.abs_diff(frame), entry.order))
     }
 
@@ -161,7 +171,7 @@ impl<'s, E: Clone> Ledger<'s, E> {
 impl<E: Clone> Entry<E> {
     fn is_final(&self, now: Progress, tolerance: u32) -> bool {
         let last_frame_that_matters = self.frame.saturating_add(if self.orphan { tolerance } else { 0 });
-        now.ended || last_frame_that_matters < now.confirmed
+        self.settled || now.ended || last_frame_that_matters < now.confirmed
     }
 
     fn report(&self, status: EventStatus, now: Progress) -> EventReport<E> {

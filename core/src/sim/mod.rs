@@ -15,11 +15,11 @@ mod timeline;
 
 pub use error::SimError;
 pub use game::{Game, Seat, Start, Tick};
-pub use input::{Input, InputLayout, InputRow, Inputs, MAX_INPUT_BYTES, MAX_SEATS};
+pub use input::{Input, InputLayout, InputRow, Inputs, MAX_COMMAND_BYTES, MAX_INPUT_BYTES, MAX_SEATS};
 pub use ledger::{EventReport, EventSink, EventStatus};
 pub use simulation::{SavedState, Simulation};
 pub use stick::{Stick, StickQuantiser};
 pub use sync_test::{Restore, SyncError, SyncTest};
 #[cfg(feature = "alloc")]
 pub use timeline::TimelineSettings;
-pub use timeline::{Simulate, Timeline, TimelineRoom};
+pub use timeline::{Identity, Simulate, Timeline, TimelineRoom};

@@ -4,7 +4,7 @@ use postcard::ser_flavors::Flavor;
 use serde::{Deserialize, Serialize, Serializer, ser::SerializeStruct};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{EventSink, Game, Input, InputLayout, InputRow, Inputs, SimError, Simulate, Start, Tick};
+use super::{EventSink, Game, Identity, Input, InputLayout, InputRow, Inputs, SimError, Simulate, Start, Tick};
 use crate::snapshot::envelope::{self, Format};
 use crate::{Error, Memory, Rng, Snapshot, World};
 
@@ -97,7 +97,7 @@ impl<'s, G: Game> Simulation<'s, G> {
     /// Starts a match on borrowed storage, which must hold [`Capacity::world_bytes`](crate::Capacity::world_bytes).
     pub fn new_in(memory: &mut Memory<'s>, assets: G::Assets, setup: G::Setup, seed: u64) -> Result<Self, SimError> {
         let input_bytes = <G::Input as Input>::Bytes::default().as_ref().len();
-        let layout = InputLayout::new(G::seats(&setup), input_bytes)?;
+        let layout = InputLayout::new(G::seats(&setup), input_bytes)?.with_commands(G::COMMAND_BYTES)?;
         let mut world = World::new_in(memory, G::capacity(&setup), G::settings(&setup))?;
         let mut rng = Rng::new(seed);
         let game = G::start(&setup, &mut Start { world: &mut world, rng: &mut rng, assets: &assets })?;
@@ -316,6 +316,19 @@ impl<'s, G: Game> Simulate<'s> for Simulation<'s, G> {
             Err(SimError::Core(Error::TooSmall { needed, .. })) => Ok(needed),
             written => written,
         }
+    }
+
+    fn load(&mut self, bytes: &[u8]) -> Result<(), SimError> {
+        self.load_bytes(bytes)
+    }
+
+    fn identity(&self) -> Result<Identity<'_>, SimError> {
+        Ok(Identity {
+            build: G::BUILD,
+            assets: Self::hash_assets(&self.assets)?,
+            setup: hash(&(&self.setup, self.world.capacity())).ok_or(SimError::Unserialisable("setup"))?,
+            ..Identity::new(G::NAME)
+        })
     }
 }
 

@@ -8,7 +8,7 @@
 
 use core::fmt;
 
-use super::{EventReport, Game, SimError, Simulation, Timeline, TimelineRoom};
+use super::{EventReport, Game, InputRow, Inputs, SimError, Simulation, Timeline, TimelineRoom};
 use crate::storage::Buf;
 use crate::{Difference, Memory};
 
@@ -146,12 +146,17 @@ impl<'s, G: Game> SyncTest<'s, G> {
 
     /// Plays one frame with `seats[i]` in seat `i`, and checks it. Once the game has diverged, every call says so.
     pub fn tick(&mut self, seats: &[Option<G::Input>]) -> Result<(), SyncError> {
+        self.advance(InputRow::from_seats(self.sim().layout(), seats)?.inputs())
+    }
+
+    /// Like [`tick`](Self::tick), with encoded inputs, which may hold commands.
+    pub fn advance(&mut self, inputs: Inputs) -> Result<(), SyncError> {
         if let Some(failure) = &self.failure {
             return Err(failure.clone());
         }
         let from = (self.timeline.frame().saturating_sub(self.timeline.window() - 1)).max(self.timeline.confirmed());
         self.timeline.confirm(from)?;
-        self.timeline.tick(seats)?;
+        self.timeline.advance(inputs)?;
         self.first_run.store(self.timeline.sim())?;
         let to = self.timeline.frame();
         // A state that cannot be restored from a slot would fail the second check for the wrong reason.

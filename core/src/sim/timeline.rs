@@ -50,6 +50,40 @@ pub trait Simulate<'s> {
     /// Writes a slot in a form that any machine can load, for replays, and returns its length. If that is more
     /// than `out` holds, the caller ignores `out` and tries again with enough room.
     fn write_saved(slot: &Self::Saved, out: &mut [u8]) -> Result<usize, SimError>;
+
+    /// Takes the state that [`write_saved`](Self::write_saved) wrote on another machine, frame number included.
+    /// Bytes that are refused must change nothing. Without it, a machine cannot join or watch a match under way.
+    fn load(&mut self, _bytes: &[u8]) -> Result<(), SimError> {
+        Err(SimError::CannotLoad)
+    }
+
+    /// What machines compare before they play together.
+    fn identity(&self) -> Result<Identity<'_>, SimError> {
+        Ok(Identity::new(""))
+    }
+}
+
+/// What must be equal, besides the state, for two simulations to give the same results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Identity<'a> {
+    /// The game's name.
+    pub game: &'a str,
+    /// The version of its rules.
+    pub build: &'a str,
+    /// The engine's [`SIMULATION_REVISION`](crate::SIMULATION_REVISION).
+    pub revision: u32,
+    /// A hash of the assets.
+    pub assets: u64,
+    /// A hash of the setup and the world's capacity.
+    pub setup: u64,
+}
+
+impl<'a> Identity<'a> {
+    /// A game on this engine, with the other fields left blank.
+    pub const fn new(game: &'a str) -> Self {
+        Self { game, build: "", revision: crate::SIMULATION_REVISION, assets: 0, setup: 0 }
+    }
 }
 
 /// The sizes of a [`Timeline`] on the heap.
@@ -269,6 +303,16 @@ impl<'s, S: Simulate<'s>> Timeline<'s, S> {
         self.confirmed = frame;
         self.ledger.restart_pass();
         Ok(())
+    }
+
+    /// Forgets the past and goes on from another machine's state, as [`Simulate::write_saved`] wrote it. Its frame,
+    /// earlier or later, counts as confirmed. Events that were only predicted are cancelled.
+    pub fn replace(&mut self, state: &[u8]) -> Result<(), SimError> {
+        self.sim.load(state)?;
+        self.ledger.settle(self.confirmed);
+        let frame = self.sim.frame();
+        (self.oldest, self.confirmed, self.frame) = (frame, frame, frame);
+        self.save()
     }
 
     /// The inputs that `frame` was last played with, if it has been played and is still held.

@@ -1,6 +1,7 @@
 //! Games, timelines, the sync test and state diffs, through the public API.
 
 mod allocation;
+mod commands;
 mod diff;
 mod events;
 mod runner;

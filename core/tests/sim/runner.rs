@@ -25,6 +25,7 @@ impl Game for Runner {
     type Assets = ();
     type Setup = ();
     type Input = [u8; 1];
+    type Command = ();
     type Event = u8;
 
     fn seats((): &()) -> usize {

@@ -12,6 +12,7 @@ impl Game for Still {
     type Assets = ();
     type Setup = (u8, i32);
     type Input = [u8; 0];
+    type Command = ();
     type Event = ();
 
     fn seats(_: &Self::Setup) -> usize {

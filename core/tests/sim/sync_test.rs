@@ -45,6 +45,7 @@ impl Game for Faulty {
     type Assets = ();
     type Setup = Fault;
     type Input = [u8; 0];
+    type Command = ();
     type Event = ();
 
     fn seats(_: &Fault) -> usize {

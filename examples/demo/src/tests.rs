@@ -22,6 +22,7 @@ impl Game for Leaky {
     type Assets = ();
     type Setup = ();
     type Input = [u8; 1];
+    type Command = ();
     type Event = ();
 
     fn seats(_: &()) -> usize {

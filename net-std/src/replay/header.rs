@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use tickback::{Game, SIMULATION_REVISION, SimError, Simulate, Simulation};
+use tickback::{Game, InputLayout, SIMULATION_REVISION, SimError, Simulate, Simulation};
 
 /// The start of a replay.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +27,8 @@ pub struct Header {
     pub seats: usize,
     /// The size of one seat's input.
     pub input_bytes: usize,
+    /// The size of the largest command, or 0 if the game has none.
+    pub command_bytes: usize,
     /// Whatever the recording program wants to keep, such as names and the date.
     pub notes: String,
 }
@@ -55,6 +57,7 @@ impl Header {
             tick_rate: sim.tick_rate(),
             seats: sim.layout().seats(),
             input_bytes: sim.layout().input_bytes(),
+            command_bytes: sim.layout().command_bytes(),
             notes: String::new(),
         }
     }
@@ -63,6 +66,10 @@ impl Header {
     #[must_use]
     pub fn with_notes(self, notes: impl Into<String>) -> Self {
         Self { notes: notes.into(), ..self }
+    }
+
+    pub(super) fn layout(&self) -> Result<InputLayout, SimError> {
+        InputLayout::new(self.seats, self.input_bytes)?.with_commands(self.command_bytes)
     }
 
     /// The first reason why the same inputs need not give the same results under the two headers.

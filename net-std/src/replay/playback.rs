@@ -28,7 +28,7 @@ impl<'r, G: Game> Playback<'r, G> {
         };
         let sim = Simulation::new(assets, setup, header.seed)?;
         let ours = Header::of(&sim)?;
-        if (header.seats, header.input_bytes) != (ours.seats, ours.input_bytes) {
+        if header.layout() != ours.layout() {
             return Err(ReplayError::Unusable("its seats or inputs differ from those of this build of the game"));
         }
         let mut playback = Self { replay, sim, frame: replay.first_frame(), mismatch: header.mismatch(&ours) };

@@ -78,7 +78,7 @@ impl Replay {
         };
         tickback::SimError::check_range("the replay's tick rate", header.tick_rate as usize, 1..=1000)?;
         let mut replay = Self {
-            layout: InputLayout::new(header.seats, header.input_bytes)?,
+            layout: header.layout()?,
             header,
             first_frame: frame,
             last_frame: frame,

@@ -163,8 +163,7 @@ impl Tape {
     }
 
     fn begin<'s, S: Simulate<'s>>(&mut self, timeline: &mut Timeline<'s, S>) -> Result<u32, ReplayError> {
-        let layout = timeline.sim().layout();
-        if (self.header.seats, self.header.input_bytes) != (layout.seats(), layout.input_bytes()) {
+        if self.header.layout() != Ok(timeline.sim().layout()) {
             return Err(ReplayError::Unusable("its header has other seats or inputs than the match"));
         }
         self.unwritten.extend(MAGIC.iter().chain(&FORMAT_VERSION.to_le_bytes()));

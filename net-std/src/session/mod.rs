@@ -71,6 +71,8 @@ struct LocalSeat<I> {
     latest: I,
     /// What GGRS was given for the frame that it is waiting to play.
     offered: Option<I>,
+    /// What GGRS holds for the coming frames.
+    buffered: std::collections::VecDeque<I>,
 }
 
 /// One machine's part in a match. Call [`set_input`](Self::set_input) and [`update`](Self::update) once for each
@@ -124,6 +126,7 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
                 pending: None,
                 latest: Input::from_slice(&[]),
                 offered: None,
+                buffered: vec![Input::from_slice(&[]); settings.input_delay as usize].into(),
             })
             .collect();
         // Peers that differ in these would stall or part later. In the first checkpoint, they stop at once.
@@ -220,6 +223,11 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
         self.stats.rollbacks += u64::from(advanced.rolled_back > 0);
         self.stats.resimulated_frames += u64::from(advanced.rolled_back);
         self.stats.max_rollback = self.stats.max_rollback.max(advanced.rolled_back);
+        if advanced.rolled_back > 0 {
+            self.stats.last_rollback = advanced.rolled_back;
+        }
+        let pings = self.ggrs.remote_player_handles().into_iter().flat_map(|handle| self.ggrs.network_stats(handle));
+        self.stats.round_trip = Duration::from_millis(pings.map(|stats| stats.ping as u64).max().unwrap_or(0));
         let frames = self.timeline.frame() - self.first_frame;
         if frames != self.stats.frames {
             (self.stats.frames, self.stats.play_time) = (frames, self.status_time);
@@ -228,7 +236,10 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
             self.stats.stalls += u64::from(!was_stalled && self.status == Status::Playing);
             self.pace.stalled();
         } else {
-            self.locals.iter_mut().for_each(|local| local.offered = None);
+            for local in &mut self.locals {
+                local.buffered.extend(local.offered.take());
+                local.buffered.pop_front();
+            }
             self.pace.ticked(self.ggrs.frames_ahead());
         }
         Ok(!advanced.stalled)
@@ -340,6 +351,16 @@ impl<S: Simulate<'static>, T> Session<S, T> {
         let rows = self.confirmed_rows.chunks_exact(layout.row_bytes());
         (self.confirmed() - rows.len() as u32..self.confirmed())
             .zip(rows.flat_map(move |row| Inputs::from_bytes(layout, row)))
+    }
+
+    /// Whether a seat is played on this machine.
+    pub fn is_local(&self, seat: usize) -> bool {
+        self.locals.iter().any(|local| local.seat == seat)
+    }
+
+    /// A local seat's inputs that the input delay holds back, from that of [`frame`](Self::frame) on.
+    pub fn buffered_inputs(&self, seat: usize) -> impl Iterator<Item = S::Input> {
+        self.locals.iter().filter(move |local| local.seat == seat).flat_map(|local| local.buffered.iter().copied())
     }
 
     /// The next piece of news about an event. After each update, call it until it gives `None`.

@@ -23,6 +23,8 @@ pub(super) struct Peer {
     pub(super) comparison: Comparison,
     pub(super) silent_for: Duration,
     idle_for: Duration,
+    sent: u64,
+    newest: u64,
 }
 
 pub(super) struct Peers<T> {
@@ -39,7 +41,15 @@ impl<T: Transport> Peers<T> {
         for id in ids {
             if list.iter().all(|peer| peer.id != id) {
                 let (stage, comparison) = Default::default();
-                list.push(Peer { id, stage, comparison, silent_for: Duration::ZERO, idle_for: REPEAT_INTERVAL });
+                list.push(Peer {
+                    id,
+                    stage,
+                    comparison,
+                    silent_for: Duration::ZERO,
+                    idle_for: REPEAT_INTERVAL,
+                    sent: 0,
+                    newest: 0,
+                });
             }
         }
         Self { transport, list, mailbox: Mailbox::default(), error: None, buffer: vec![0; BUFFER_BYTES].into() }
@@ -63,6 +73,8 @@ impl<T: Transport> Peers<T> {
                 stats.rejected += 1;
                 continue;
             };
+            stats.lost = stats.lost.saturating_add(datagram.number.saturating_sub(peer.newest)).saturating_sub(1);
+            peer.newest = peer.newest.max(datagram.number);
             peer.stage = peer.stage.max(datagram.stage);
             peer.comparison.hear(datagram.checkpoint);
             // A peer that has stopped will send no more inputs, so it must not hold off the time-out.
@@ -81,7 +93,9 @@ impl<T: Transport> Peers<T> {
                 continue;
             }
             peer.idle_for = Duration::ZERO;
-            let encoded = Datagram { stage, checkpoint, messages }.encode(&mut self.buffer).map_err(too_large);
+            peer.sent += 1;
+            let encoded =
+                Datagram { number: peer.sent, stage, checkpoint, messages }.encode(&mut self.buffer).map_err(too_large);
             let sent = encoded.and_then(|bytes| {
                 stats.sent.count(bytes.len(), playing);
                 self.transport.send(peer.id, bytes)

@@ -19,6 +19,8 @@ pub struct Stats {
     pub resimulated_frames: u64,
     /// The deepest rollback, in frames.
     pub max_rollback: u32,
+    /// The depth of the latest rollback, in frames.
+    pub last_rollback: u32,
     /// Frames that had to wait because the prediction window was full.
     pub stalls: u64,
     /// What was sent, to all peers together.
@@ -27,6 +29,10 @@ pub struct Stats {
     pub received: Traffic,
     /// Datagrams dropped as damaged or from a stranger.
     pub rejected: u64,
+    /// The peers' datagrams that never came, or came damaged.
+    pub lost: u64,
+    /// The present round trip to the slowest peer.
+    pub round_trip: Duration,
 }
 
 impl Stats {

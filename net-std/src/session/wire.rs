@@ -22,6 +22,7 @@ pub(super) enum Stage {
 /// All that one update has for one peer. On the wire it is postcard, then a CRC-32C.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Datagram {
+    pub(super) number: u64,
     pub(super) stage: Stage,
     pub(super) checkpoint: Checkpoint,
     pub(super) messages: Vec<ggrs::Message>,

@@ -30,6 +30,7 @@ impl Game for Tally {
     type Assets = ();
     type Setup = Fault;
     type Input = [u8; 1];
+    type Command = ();
     type Event = ();
 
     fn seats(_: &Fault) -> usize {

@@ -81,6 +81,7 @@ impl Game for Pucks {
     type Assets = Faults;
     type Setup = Rules;
     type Input = Pad;
+    type Command = ();
     /// The seat that tapped.
     type Event = usize;
 

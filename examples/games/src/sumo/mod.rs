@@ -69,6 +69,7 @@ impl Game for Sumo {
     type Assets = Tuning;
     type Setup = Rules;
     type Input = Pad;
+    type Command = ();
     type Event = Cue;
 
     fn seats(rules: &Rules) -> usize {
