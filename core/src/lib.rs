@@ -24,3 +24,15 @@ pub use storage::Memory;
 
 /// Rises whenever any simulated result changes. Peers must have the same one.
 pub const SIMULATION_REVISION: u32 = 1;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/queries.md")]
+struct QueriesGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/characters.md")]
+struct CharactersGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/levels.md")]
+struct LevelsGuide;

@@ -259,6 +259,24 @@ fn a_restore_from_any_tick_replays_the_same_path() {
 }
 
 #[test]
+fn a_character_loaded_from_altered_bytes_moves_or_is_refused() {
+    let (mut hero, mut rng) = (Hero::standing(hill(30.0), builds()[1], -2.0, 0.0), Rng::new(9));
+    let (sound, mut moved) = (hero.character, 0);
+    let extreme = [0xFE, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0x01];
+    for _ in 0..3_000 {
+        let mut character = sound;
+        character.advance(&mut hero.world, &hero.mover, -Vec2::Y).unwrap();
+        let mut bytes = postcard::to_allocvec(&character).unwrap();
+        let place = rng.below(bytes.len() as u32) as usize;
+        bytes.splice(place..=place, extreme[rng.below(10) as usize..].iter().copied());
+        if let Ok(mut altered) = postcard::from_bytes::<Character>(&bytes) {
+            moved += u32::from(altered.advance(&mut hero.world, &hero.mover, -Vec2::Y).is_ok());
+        }
+    }
+    assert!(moved > 500, "{moved}");
+}
+
+#[test]
 fn a_wrong_body_or_tuning_is_refused_by_name_and_changes_nothing() {
     let mut world = grounded();
     let disc = Shape::circle(fx!(1));

@@ -184,6 +184,40 @@ fn weighs_on_a_sprung_platform_and_rides_a_dynamic_lift() {
 }
 
 #[test]
+fn ground_that_fell_asleep_under_it_springs_back_when_it_leaves() {
+    let mut world = world();
+    let base = world.spawn_compound(Body::fixed(), &[]).unwrap();
+    let deck = world.spawn(Body::dynamic().gravity_scale(Fx::ZERO), slab()).unwrap();
+    world.add_joint(base, deck, Joint::prismatic(Vec2::ZERO, Vec2::Y).spring(fx!(1), fx!(1))).unwrap();
+    let mut hero = Hero::standing(world, builds()[0], 0.0, 0.0);
+    hero.walk(0.0, 300);
+    assert!(hero.world.body(deck).unwrap().is_asleep() && hero.y() < -0.15);
+    hero.go(vec2!(0, 30));
+    hero.run(0.0, 100);
+    assert_near(place(&hero.world, deck)[1], 0.0, 0.01);
+}
+
+#[test]
+fn crosses_a_rope_bridge_on_foot() {
+    for build in builds() {
+        let mut world = world();
+        let mut last = block(&mut world, [-5.0, -1.0], [0.0, 0.0]);
+        for x in (0..=12).map(|i| f64::from(i) / 2.0) {
+            let plank = Body::dynamic().at(at(x + 0.25, -0.1)).mass(fx!(0.5));
+            let next = match x < 6.0 {
+                true => world.spawn(plank, Shape::rect(fx!(0.25), fx!(0.1))).unwrap(),
+                false => block(&mut world, [6.0, -1.0], [11.0, 0.0]),
+            };
+            world.add_joint(last, next, Joint::revolute(at(x, -0.1))).unwrap();
+            last = next;
+        }
+        let mut hero = Hero::standing(world, build, -2.0, 0.0);
+        hero.walk(3.0, 200);
+        assert_near(hero.x(), 8.0, 0.2);
+    }
+}
+
+#[test]
 fn a_ball_that_leans_on_it_does_not_move_it() {
     let mut world = grounded();
     world.spawn(Body::dynamic().at(vec2!(2, 0.5)).velocity(vec2!(-4, 0)), Shape::circle(fx!(0.5))).unwrap();

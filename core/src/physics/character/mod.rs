@@ -151,7 +151,9 @@ impl Character {
         let (body, (left_at, step)) = (world.body(self.body)?, self.left_at);
         let steps = world.steps().wrapping_sub(step).min(world.tick_rate().into()) as i32;
         let ridden = body.velocity().length() * steps / world.tick_rate() as i32;
-        Ok(match self.ground.filter(|ground| world.shape(ground.target.shape).is_ok()) {
+        let exists =
+            |Surface { target, .. }: &Surface| world.shape(target.shape).is_ok_and(|it| it.body() == target.body);
+        Ok(match self.ground.filter(exists) {
             Some(ground) if body.position().distance(left_at) <= ridden + HAIR => (left_at, Some(ground)),
             _ => (body.position(), None),
         })
