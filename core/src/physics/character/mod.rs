@@ -132,7 +132,8 @@ impl Character {
             self.velocity = push::push(world, mover, touch, velocity, self.velocity)?;
         }
         if let Some(ground) = self.ground {
-            push::weigh_on(world, mover, &ground, was_on.is_none_or(|was| was.target.body != ground.target.body))?;
+            let weight = world.gravity() * mover.mass;
+            world.body_mut(ground.target.body)?.apply_force_at(weight, ground.point);
         }
         self.finish(world, position)?;
         Ok(movement)

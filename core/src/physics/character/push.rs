@@ -1,7 +1,7 @@
 //! What a character does to the dynamic bodies that it meets.
 
+use super::Mover;
 use super::feel::Touch;
-use super::{Mover, Surface};
 use crate::{BodyKind, BodyRef, Error, Fx, Vec2, World};
 
 impl World<'_> {
@@ -42,14 +42,4 @@ pub(super) fn push(
     let regained = inward * (giving - left.dot(inward)).max(Fx::ZERO);
     // Gaining height from a push would count as a jump.
     Ok(left + if mover.top_down { regained } else { Vec2::X * regained.x })
-}
-
-/// Puts the character's weight on its ground for the next step. Ground that fell asleep under that weight sleeps on.
-pub(super) fn weigh_on(world: &mut World<'_>, mover: &Mover, ground: &Surface, is_new: bool) -> Result<(), Error> {
-    let weight = world.gravity() * mover.mass;
-    let mut body = world.body_mut(ground.target.body)?;
-    if is_new || !body.get().is_asleep() {
-        body.apply_force_at(weight, ground.point);
-    }
-    Ok(())
 }
