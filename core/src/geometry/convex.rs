@@ -139,9 +139,9 @@ impl Convex {
         normal.times(self.top(normal) + self.radius).plus(across.times(middle))
     }
 
-    /// Of the flat faces that pass through `point`, the one that points most nearly `up`.
-    pub(crate) fn face_at(&self, point: Vec2, up: Unit) -> Option<Unit> {
+    /// Of the flat faces that pass through `point`, the one that points most nearly `up`, or else along `toward`.
+    pub(crate) fn face_at(&self, point: Vec2, up: Unit, toward: Unit) -> Option<Unit> {
         let is_on = |&normal: &Unit| self.top(normal) + self.radius - normal.dot(point) <= self.blur * 64;
-        self.normals().iter().copied().filter(is_on).max_by_key(|normal| normal.cosine(up))
+        self.normals().iter().copied().filter(is_on).max_by_key(|normal| (normal.cosine(up), normal.cosine(toward)))
     }
 }

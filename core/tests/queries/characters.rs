@@ -89,6 +89,27 @@ fn walks_stairs_both_ways_and_falls_off_a_ledge() {
 }
 
 #[test]
+fn steps_and_steep_slopes_act_alike_when_made_of_segments_or_pieces() {
+    let mut points = vec![vec2!(-9, 0)];
+    points.extend((1..=6).flat_map(|i| [i - 1, i].map(|up| at(f64::from(i), 0.25 * f64::from(up)))));
+    points.extend((0..40).map(|i| at(8.0 + 0.05 * f64::from(i), 1.5 + 0.1 * f64::from(i))));
+    points.extend([vec2!(12, -1), vec2!(-9, -1)]);
+    for (build, speed) in builds().into_iter().flat_map(|build| [1.0, 4.0, 9.0].map(|speed| (build, speed))) {
+        for solid in [false, false, true] {
+            points.reverse();
+            let (mut world, chain) = (world(), Shape::chain(&points).unwrap().collect());
+            let shapes: Vec<_> = if solid { Shape::outline(&points).unwrap().collect() } else { chain };
+            world.spawn_compound(Body::fixed(), &shapes).unwrap();
+            let mut hero = Hero::standing(world, build, 0.0, 0.0);
+            hero.walk(speed, (7.0 / speed * 60.0).round() as u32);
+            assert_near(hero.x(), 7.0, 0.06);
+            hero.walk(speed, 120);
+            assert_near(hero.y(), 1.5, 1e-3);
+        }
+    }
+}
+
+#[test]
 fn does_not_step_where_its_head_has_no_room() {
     let mut world = grounded();
     block(&mut world, [1.0, 0.0], [9.0, 0.3]);

@@ -4,7 +4,7 @@
 //! slide runs just clear of the surface, and never finds the corners between tiles.
 
 use crate::geometry::{Bounds, Convex, Impact, Path, SLOP, Separation};
-use crate::math::Unit;
+use crate::math::{UNIT_BITS, Unit};
 use crate::physics::broad_phase::{Proxy, class};
 use crate::physics::shape::{ONE_WAY, SENSOR};
 use crate::{Fx, Vec2, World, fx};
@@ -13,6 +13,9 @@ use crate::{Fx, Vec2, World, fx};
 pub(super) const SKIN: Fx = fx!(0.01);
 /// How far short a move stops. It is more than the rounding on the largest shape.
 pub(super) const HAIR: Fx = fx!(0.0001);
+
+/// Normals with at least this cosine, half a degree, are those of one face.
+const HEAD_ON: i64 = (1 << UNIT_BITS) - (1 << (UNIT_BITS - 15));
 
 /// Where a sweep stopped.
 #[derive(Clone, Copy)]
@@ -105,7 +108,7 @@ impl Feeler<'_, '_> {
         let (up, allowance) = (self.proxy(shape).rotation.perp(), self.allowance(shape, position));
         let is_above = || {
             let point = target.facing_point(&self.outline.moved(moved), normal);
-            target.clearance(self.outline, target.face_at(point, up).unwrap_or(up)) >= -allowance
+            target.clearance(self.outline, target.face_at(point, up, normal).unwrap_or(up)) >= -allowance
         };
         up.dot(normal.to_vec2()) >= self.min_rise
             && start.distance >= -allowance
@@ -143,9 +146,22 @@ impl Feeler<'_, '_> {
         let there = path.point(position, distance);
         let target = self.world.convex(shape, there);
         let point = target.facing_point(self.outline, normal);
-        let face = target.face_at(point, Unit::Y).unwrap_or(normal);
+        let mut face = target.face_at(point, Unit::Y, normal).unwrap_or(normal);
+        if normal.y > 0 && !self.is_gentle(face) && face.cosine(normal) < HEAD_ON {
+            face = self.tread_at(there, point, normal).unwrap_or(face);
+        }
         let moved = path.point(Vec2::ZERO, (distance - path.run_for(HAIR, normal)).max(0));
         Some(Touch { shape, moved, point: there + point, normal, face })
+    }
+
+    /// Ground that starts at a corner which the character touches. The top of a step may be another shape than its side.
+    fn tread_at(&self, position: Vec2, corner: Vec2, normal: Unit) -> Option<Unit> {
+        let (point, mut tread) = (Convex::POINT.moved(corner), None::<Unit>);
+        self.each_near(position, |_, target, _| {
+            let face = target.face_at(corner, Unit::Y, normal).filter(|_| target.separation(&point).distance < HAIR);
+            tread = tread.into_iter().chain(face).max_by_key(|face| (face.y, face.cosine(normal)));
+        });
+        tread.filter(|&face| self.is_gentle(face))
     }
 
     /// The solid shape that reaches deepest into the skin, if any does.
