@@ -309,8 +309,10 @@ impl<'s> BroadPhase<'s> {
     fn cover(&mut self, shape: u32, travel: Vec2) {
         let bounds = self.proxies[shape as usize].bounds;
         let (tight, cover) = (Coarse::around(&bounds), self.nearby.forest.cover(shape));
-        let slack = Coarse::around(&Bounds::point(Vec2::ZERO).grown(MAX_COVER_LEAD)).girth();
-        if !cover.contains(tight) || cover.girth() > tight.girth() * 2 + slack {
+        // A new cover's own room, twice over for the lead and with some to spare, so that covers do not flutter.
+        let lead = (travel.x.to_bits().abs() + travel.y.to_bits().abs()) * i64::from(COVER_STEPS);
+        let room = Coarse::length(Fx::raw(2 * lead + 7 * COVER_MARGIN.to_bits()));
+        if !cover.contains(tight) || cover.girth() > tight.girth() + room {
             self.nearby.forest.remove(Tree::Moving, shape);
             self.nearby.enter(Tree::Moving, shape, roomy(bounds, travel));
         }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::broad_phase::{Proxy, class};
 use crate::geometry::{Feature, Manifold};
-use crate::math::{UNIT_BITS, Unit, round};
+use crate::math::{UNIT_BITS, Unit, both, round};
 use crate::storage::record;
 use crate::{Angle, Fx, Vec2, fx};
 
@@ -133,7 +133,7 @@ impl Contact {
     #[inline(always)]
     fn shift_since(&self, a: &Proxy, b: &Proxy) -> [i64; 2] {
         let now = low_bits(b.anchor.minus(a.anchor));
-        [0, 1].map(|axis| i64::from(now[axis].wrapping_sub(self.offset[axis])))
+        both!(|axis| i64::from(now[axis].wrapping_sub(self.offset[axis])))
     }
 
     /// Where the points are on the surface of `b`, from the centre of `a`, neglecting any turn of `b`.
@@ -159,7 +159,7 @@ impl Contact {
         let swept = |arm: i32, turn: i64, proxy: &Proxy| {
             round::shift(i64::from(arm) * turn, (UNIT_BITS as i32 - proxy.spin_exponent) as u32)
         };
-        let separations = [0, 1].map(|i| {
+        let separations = both!(|i| {
             let change = closing + swept(self.arms_b[i], turn_b, b) - swept(self.arms_a[i], turn_a, a);
             (i64::from(self.separations[i]) + change).clamp(-i64::from(FAR), FAR.into()) as i32
         });
@@ -212,5 +212,5 @@ pub(crate) const fn to_length(length: Fx) -> i32 {
 /// Differences of these are right up to 128 m, and a pair moves at most 40 m in a step.
 #[inline(always)]
 fn low_bits(offset: Vec2) -> [i32; 2] {
-    [offset.x, offset.y].map(|part| round::shift(part.to_bits(), FROM_FX) as i32)
+    both!(|axis| round::shift([offset.x, offset.y][axis].to_bits(), FROM_FX) as i32)
 }

@@ -6,7 +6,7 @@ use super::BodyKind;
 use super::body::{BodyRecord, Motion};
 use super::limits::{self, MAX_POSITION, MAX_SPEED, MAX_SPIN, MAX_STATIC_SIZE};
 use super::solver::{JOINT_IMPULSES, MAX_JOINT_ARM, MAX_JOINT_IMPULSE};
-use crate::math::round;
+use crate::math::{both, round};
 use crate::storage::{NONE, record};
 use crate::{Angle, Error, Fx, Vec2, fx};
 
@@ -283,8 +283,9 @@ impl JointRecord {
     #[inline]
     pub(crate) fn tuning(&self) -> Tuning {
         let used = |bit: usize| self.flags >> bit & 1 == 1;
-        let [limits, motor, spring] = [0, 1, 2].map(|i| used(i).then_some(self.pairs[i]));
-        let [break_force, break_torque] = [0, 1].map(|i| used(3 + i).then_some(self.breaks[i]));
+        let pair = |i: usize| used(i).then_some(self.pairs[i]);
+        let (limits, motor, spring) = (pair(0), pair(1), pair(2));
+        let [break_force, break_torque] = both!(|i| used(3 + i).then_some(self.breaks[i]));
         let (kind, collide) = (KINDS[self.kind as usize], self.collides());
         Tuning { kind, rest: self.rest, limits, motor, spring, break_force, break_torque, collide, tag: self.tag }
     }

@@ -3,8 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::geometry::Bounds;
+use crate::math::both;
 use crate::storage::{Buf, Memory};
-use crate::{Error, Vec2};
+use crate::{Error, Fx, Vec2};
 
 /// Coarse boxes count in 1/512 m, which spans the world in 32 bits.
 const COARSE_SHIFT: u32 = 23;
@@ -23,7 +24,8 @@ impl Coarse {
     pub(crate) fn around(bounds: &Bounds) -> Self {
         let ((x0, y0), (x1, y1)) = (bounds.min.bits(), bounds.max.bits());
         let limit = i64::from(i32::MAX);
-        Self([x0, y0, -x1, -y1].map(|edge| (edge >> COARSE_SHIFT).clamp(-limit, limit) as i32))
+        let coarse = |edge: i64| (edge >> COARSE_SHIFT).clamp(-limit, limit) as i32;
+        Self([coarse(x0), coarse(y0), coarse(-x1), coarse(-y1)])
     }
 
     #[inline(always)]
@@ -46,6 +48,12 @@ impl Coarse {
     pub(crate) fn to_bounds(self) -> Bounds {
         let [x0, y0, x1, y1] = self.0.map(|edge| i64::from(edge) << COARSE_SHIFT);
         Bounds { min: Vec2::raw(x0, y0), max: Vec2::raw(-x1, -y1) }
+    }
+
+    /// A length in the unit of `girth`.
+    #[inline(always)]
+    pub(crate) fn length(length: Fx) -> i64 {
+        length.to_bits() >> COARSE_SHIFT
     }
 
     /// Width plus height.
@@ -113,8 +121,8 @@ impl<'s> Forest<'s> {
         while self.node(sibling).height > 0 {
             let children = self.node(sibling).children;
             // The child that grows least, and of two that do not grow, the smaller.
-            let cost = children.map(|child| {
-                let own = self.nodes[child as usize].cover;
+            let cost = both!(|side| {
+                let own = self.nodes[children[side] as usize].cover;
                 own.union(cover).girth() * 9 - own.girth() * 8
             });
             sibling = children[usize::from(cost[1] < cost[0])];

@@ -15,6 +15,7 @@ use crate::storage::NONE;
 pub(super) const COLOURS: usize = 32;
 
 impl Solver<'_> {
+    #[inline(never)]
     pub(super) fn fill_batches(&mut self, contacts: &[Contact]) {
         let mut places = self.colour(contacts);
         let batches: &mut [Batch] = &mut self.batches;

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::lanes::Speeds;
-use super::{SPEED_BITS, Solver};
+use super::{SPEED_BITS, Solver, Timing};
 use crate::math::{UNIT_BITS, Unit, round};
 use crate::physics::body::{FROZEN, Motion};
 use crate::physics::limits::MAX_SPEED;
@@ -69,8 +69,7 @@ impl Solver<'_> {
                 active.gains[2] = spin(gain);
                 turning += gain * timing.substeps as i32;
             }
-            active.losses =
-                [record.linear_damping, record.angular_damping].map(|damping| loss(timing.per_substep(damping)));
+            active.losses = [loss(record.linear_damping, timing), loss(record.angular_damping, timing)];
             active.driver = BY_FORCES;
         }
 
@@ -143,13 +142,13 @@ impl Solver<'_> {
     }
 }
 
-/// The share that `exp(-x)` falls short of one, by the first Padé step `x / (1 + x)`.
-#[inline]
-fn loss(x: Fx) -> i32 {
-    if x == Fx::ZERO {
+/// What a substep `h` takes away: `1 - exp(-x)` for `x = damping * h`, by implicit Euler `x / (1 + x)`.
+#[inline(always)]
+fn loss(damping: Fx, timing: &Timing) -> i32 {
+    if damping == Fx::ZERO {
         return 0;
     }
-    let x = round::shift(x.to_bits(), Fx::FRACTION_BITS - UNIT_BITS);
+    let x = round::shift(timing.per_substep(damping).to_bits(), Fx::FRACTION_BITS - UNIT_BITS);
     round::div(x << UNIT_BITS, (1 << UNIT_BITS) + x) as i32
 }
 

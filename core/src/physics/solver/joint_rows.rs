@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use super::kernel::MAX_PART;
 use super::lanes::Speeds;
 use super::{MAX_JOINT_IMPULSE, SPEED_BITS};
-use crate::math::{UNIT_BITS, Unit, round};
+use crate::math::{UNIT_BITS, Unit, both, round};
 
 pub(super) const BITS: u32 = 32;
 /// The fraction bits of an effective mass, which spans 2^-30 to 2^16.
@@ -74,8 +74,7 @@ impl Mass {
     /// `speed` times this, held within twice the largest impulse.
     #[inline(always)]
     fn times(self, speed: i64) -> i64 {
-        let most = i128::from(2 * MAX_JOINT_IMPULSE);
-        round::shift_wide(wide(self.0, speed), MASS_BITS).clamp(-most, most) as i64
+        round::mul_shift(self.0, speed, MASS_BITS).clamp(-2 * MAX_JOINT_IMPULSE, 2 * MAX_JOINT_IMPULSE)
     }
 }
 
@@ -104,32 +103,45 @@ impl Ends {
     }
 
     #[inline(always)]
+    fn turning(&self, line: &Line) -> i64 {
+        round::shift_wide(wide(line.arms[1], self.speeds[1][2]) - wide(line.arms[0], self.speeds[0][2]), SPEED_BITS)
+            as i64
+    }
+
+    #[inline(always)]
     pub(super) fn speed(&self, line: &Line) -> i64 {
         let [a, b] = self.speeds;
         let linear = i64::from(line.direction.x) * (b[0] - a[0]) + i64::from(line.direction.y) * (b[1] - a[1]);
-        let turning = wide(line.arms[1], b[2]) - wide(line.arms[0], a[2]);
-        round::shift(linear, UNIT_BITS + SPEED_BITS - BITS) + round::shift_wide(turning, SPEED_BITS) as i64
+        round::shift(linear, UNIT_BITS + SPEED_BITS - BITS) + self.turning(line)
+    }
+
+    /// As `speed`, for two lines that are known to lie along x and y.
+    #[inline(always)]
+    pub(super) fn point_speeds(&self, lines: [&Line; 2]) -> [i64; 2] {
+        both!(|axis| ((self.speeds[1][axis] - self.speeds[0][axis]) << (BITS - SPEED_BITS)) + self.turning(lines[axis]))
     }
 
     /// Applies an impulse along each line.
     #[inline(always)]
     pub(super) fn apply<const N: usize>(&mut self, lines: [&Line; N], impulses: [i64; N]) {
-        let total = |part: &dyn Fn(&Line) -> i64| (0..N).map(|i| wide(part(lines[i]), impulses[i])).sum::<i128>();
-        // Kept to one bit more than a speed has and 32 in all, so that a share multiplies it in 64 bits.
-        let linear =
-            |sum: i128| round::shift_wide(sum, UNIT_BITS + BITS - SPEED_BITS - 1).clamp(-(1 << 32), 1 << 32) as i64;
-        let (x, y) = (linear(total(&|line| line.direction.x.into())), linear(total(&|line| line.direction.y.into())));
-        for (side, sign) in [(0, -1), (1, 1)] {
-            let spin = round::shift_wide(total(&|line| line.turns[side]), 2 * BITS - SPEED_BITS) as i64;
-            let change = [
-                round::shift(x * self.shares[side], UNIT_BITS + 1),
-                round::shift(y * self.shares[side], UNIT_BITS + 1),
-                spin,
-            ];
-            for (speed, change) in self.speeds[side].iter_mut().zip(change) {
-                *speed = (*speed + sign * change).clamp(-i64::from(MAX_PART), MAX_PART.into());
-            }
-        }
+        let linear = both!(|axis| {
+            let parts = (0..N).map(|i| wide([lines[i].direction.x, lines[i].direction.y][axis].into(), impulses[i]));
+            round::shift_wide(parts.sum(), UNIT_BITS) as i64
+        });
+        self.apply_vector(lines, impulses, linear);
+    }
+
+    /// As `apply`, given the impulses' sum as a vector.
+    #[inline(always)]
+    pub(super) fn apply_vector<const N: usize>(&mut self, lines: [&Line; N], impulses: [i64; N], linear: [i64; 2]) {
+        let bounded = |speed: i64| speed.max(-i64::from(MAX_PART)).min(MAX_PART.into());
+        self.speeds = both!(|side| {
+            let ([x, y, spin], sign) = (self.speeds[side], [-1, 1][side]);
+            let push = both!(|axis| round::mul_shift(linear[axis], self.shares[side], UNIT_BITS + BITS - SPEED_BITS));
+            let turn = (0..N).map(|i| wide(lines[i].turns[side], impulses[i])).sum();
+            let turn = round::shift_wide(turn, 2 * BITS - SPEED_BITS) as i64;
+            [bounded(x + sign * push[0]), bounded(y + sign * push[1]), bounded(spin + sign * turn)]
+        });
     }
 }
 
@@ -219,7 +231,7 @@ impl FreeLine {
 
     /// Applies `impulse`, and adds the reactions to the block's impulses.
     pub(super) fn apply(&self, ends: &mut Ends, block: &Block, held: &mut [i64], impulse: i64) {
-        let [first, second] = [0, 1].map(|i| {
+        let [first, second] = both!(|i| {
             let new =
                 held[i].wrapping_sub(mul(self.reactions[i], impulse)).clamp(-MAX_JOINT_IMPULSE, MAX_JOINT_IMPULSE);
             new - core::mem::replace(&mut held[i], new)

@@ -7,7 +7,7 @@ use super::lanes::Speeds;
 use super::row::Shares;
 use super::timing::{Softness, Timing};
 use super::{JOINT_IMPULSES, MAX_JOINT_ARM, MAX_JOINT_IMPULSE, Solver, TURN_BITS};
-use crate::math::{UNIT_BITS, Unit, round};
+use crate::math::{UNIT_BITS, Unit, both, round};
 use crate::physics::joint::{Strain, Tuning};
 use crate::physics::limits::MAX_SPEED;
 use crate::physics::state::State;
@@ -90,6 +90,7 @@ struct Free {
 }
 
 impl Solver<'_> {
+    #[inline(never)]
     pub(super) fn prepare_joints(&mut self, state: &State<'_>) {
         self.linkage_count = 0;
         if state.joints.len() == 0 {
@@ -127,10 +128,12 @@ impl Solver<'_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn warm_start_joints(&mut self) {
         Self::each_joint(&mut self.linkages[..self.linkage_count], &mut self.speeds, Linkage::warm_start);
     }
 
+    #[inline(never)]
     pub(super) fn solve_joints(&mut self) {
         let timing = &self.timing;
         Self::each_joint(&mut self.linkages[..self.linkage_count], &mut self.speeds, |linkage, ends| {
@@ -138,6 +141,7 @@ impl Solver<'_> {
         });
     }
 
+    #[inline(never)]
     pub(super) fn relax_joints(&mut self) {
         if self.linkage_count == 0 {
             return;
@@ -232,7 +236,7 @@ impl Linkage {
 
     #[inline(always)]
     fn rebuild(&mut self, poses: &[Pose]) {
-        let [a, b] = self.slots.map(|slot| &poses[slot as usize]);
+        let [a, b] = both!(|side| &poses[self.slots[side] as usize]);
         let (lever_a, lever_b) = (a.rotation.rotate(self.levers[0]), b.rotation.rotate(self.levers[1]));
         let gap = self.span.plus(b.travel.plus(lever_b)).minus(a.travel.plus(lever_a));
         let (angle_a, angular) = (a.angle + self.angles[0], self.angular);
@@ -245,14 +249,12 @@ impl Linkage {
             Line::new(direction, [arm(across.dot(lever_a), a), arm(across.dot(lever_b), b)], angular)
         };
         let turning = || Line::new(Unit::zeroed(), [arm(Fx::ONE, a), arm(Fx::ONE, b)], angular);
-        let point = || {
-            let x = Line::new(Unit::X, [arm(-lever_a.y, a), arm(-lever_b.y, b)], angular);
-            [x, Line::new(Unit::Y, [arm(lever_a.x, a), arm(lever_b.x, b)], angular)]
-        };
+        let x = Line::new(Unit::X, [-arm(lever_a.y, a), -arm(lever_b.y, b)], angular);
+        let y = Line::new(Unit::Y, [arm(lever_a.x, a), arm(lever_b.x, b)], angular);
 
         let (line, value) = match self.holds {
             holds::POINT => {
-                self.hold(point(), [gap.x, gap.y]);
+                self.hold([x, y], [gap.x, gap.y]);
                 if self.extras == 0 {
                     return;
                 }
@@ -261,7 +263,6 @@ impl Linkage {
                 (turning(), middle + (twist - Angle::from_radians(middle)).to_radians())
             }
             holds::POINT_AND_ANGLE => {
-                let [x, y] = point();
                 return self.hold([x, y, turning()], [gap.x, gap.y, twist.to_radians()]);
             }
             holds::TRACK | holds::TRACK_AND_ANGLE => {
@@ -325,6 +326,7 @@ impl Linkage {
         }
         let [first, second, third, ..] = self.impulses;
         match self.held() {
+            _ if self.holds == holds::POINT => ends.apply_vector(self.block.lines(), [first, second], [first, second]),
             1 => ends.apply(self.block.lines(), [first]),
             2 => ends.apply(self.block.lines(), [first, second]),
             3 => ends.apply(self.block.lines(), [first, second, third]),
@@ -339,6 +341,10 @@ impl Linkage {
             self.solve_free(ends, timing, push);
         }
         match self.held() {
+            _ if self.holds == holds::POINT => {
+                let changes = self.correct(ends.point_speeds(self.block.lines()), timing, push);
+                ends.apply_vector(self.block.lines(), changes, changes);
+            }
             1 => self.solve_block::<1>(ends, timing, push),
             2 => self.solve_block::<2>(ends, timing, push),
             3 => self.solve_block::<3>(ends, timing, push),
@@ -346,15 +352,23 @@ impl Linkage {
         }
     }
 
-    #[inline(always)]
     fn solve_block<const N: usize>(&mut self, ends: &mut Ends, timing: &Timing, push: Option<Softness>) {
-        let bias = |i: usize| push.map_or(0, |push| closing(self.errors[i], push, timing));
-        let mut changes = self.block.solve::<N>(core::array::from_fn(|i| ends.speed(&self.block.lines[i]) + bias(i)));
+        let changes = self.correct::<N>(core::array::from_fn(|i| ends.speed(&self.block.lines[i])), timing, push);
+        ends.apply(self.block.lines(), changes);
+    }
+
+    /// Updates the block's impulses for the speeds along its lines, and returns the changes.
+    #[inline(always)]
+    fn correct<const N: usize>(&mut self, mut speeds: [i64; N], timing: &Timing, push: Option<Softness>) -> [i64; N] {
+        if let Some(push) = push {
+            (0..N).for_each(|i| speeds[i] += closing(self.errors[i], push, timing));
+        }
+        let mut changes = self.block.solve(speeds);
         for (impulse, change) in self.impulses.iter_mut().zip(&mut changes) {
             let new = soften(impulse.wrapping_sub(*change).clamp(-MAX_JOINT_IMPULSE, MAX_JOINT_IMPULSE), push);
             *change = new - core::mem::replace(impulse, new);
         }
-        ends.apply(self.block.lines(), changes);
+        changes
     }
 
     fn solve_free(&mut self, ends: &mut Ends, timing: &Timing, push: Option<Softness>) {

@@ -31,7 +31,7 @@ use super::contact::{Contact, TOUCHING, TWO_POINTS, to_length};
 use super::settings::Rules;
 use super::state::State;
 use crate::geometry::SLOP;
-use crate::math::round;
+use crate::math::{both, round};
 use crate::storage::{BitSet, Buf, Memory, NONE};
 use crate::{Error, Fx, fx};
 
@@ -266,7 +266,7 @@ impl<'s> Solver<'s> {
         let (batch, lane) = (&mut self.batches[link.place as usize / BATCH], link.place as usize % BATCH);
         let [a, b] = link.slots.map(|slot| self.actives[slot as usize].gains.map(i64::from));
         let pull = contact.normal.project(a[0] - b[0], a[1] - b[1]);
-        let speeds = [0, 1].map(|i| {
+        let speeds = both!(|i| {
             let closing = -i64::from(batch.arrivals[i].0[lane]);
             (batch.peaks[i].0[lane] > 0 && to_fx(closing) > threshold).then(|| {
                 let fallen = i64::from(self.timing.gap(link.separations[i])) - i64::from(batch.gaps[i].0[lane].max(0));
@@ -291,13 +291,13 @@ impl<'s> Solver<'s> {
             return Outcome { impulses, touching, pushed: [false; 2], speed: Fx::ZERO };
         }
         let (batch, lane) = (&self.batches[link.place as usize / BATCH], link.place as usize % BATCH);
-        let pushed = batch.peaks.each_ref().map(|column| column.0[lane] > 0);
+        let pushed = both!(|i| batch.peaks[i].0[lane] > 0);
         let gap = batch.gaps[0].0[lane].min(if contact.has(TWO_POINTS) { batch.gaps[1].0[lane] } else { MAX_GAP });
         // Parting takes twice the gap, so that a resting contact does not flicker.
         let slop = self.timing.gap(const { to_length(SLOP) }) << u32::from(contact.has(TOUCHING));
-        let closing = [0, 1].map(|i| if pushed[i] { -i64::from(batch.arrivals[i].0[lane]) } else { 0 });
+        let closing = both!(|i| if pushed[i] { -i64::from(batch.arrivals[i].0[lane]) } else { 0 });
         Outcome {
-            impulses: batch.impulses.each_ref().map(|column| column.0[lane]),
+            impulses: [batch.impulses[0].0[lane], batch.impulses[1].0[lane], batch.impulses[2].0[lane]],
             touching: pushed[0] | pushed[1] | (gap <= slop),
             pushed,
             speed: to_fx(closing[0].max(closing[1]).max(0)),

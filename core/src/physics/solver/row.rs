@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::{SPEED_BITS, TURN_BITS, Timing};
-use crate::math::{UNIT_BITS, round};
+use crate::math::{UNIT_BITS, both, round};
 use crate::physics::body::BodyRecord;
 use crate::physics::contact::{Contact, TWO_POINTS};
 use crate::physics::state::State;
@@ -71,8 +71,7 @@ impl Shares {
                 [round::div(b * one, a + b), round::div(a * one, a + b)]
             }
         };
-        let angular = [(linear[0], a), (linear[1], b)]
-            .map(|(share, body)| round::shift(share * i64::from(body.bulk.turn), UNIT_BITS));
+        let angular = both!(|side| round::shift(linear[side] * i64::from([a, b][side].bulk.turn), UNIT_BITS));
         Self { linear, angular }
     }
 }
@@ -89,9 +88,14 @@ impl Row {
         };
 
         let normal = [contact.normal.x, contact.normal.y].map(i64::from);
-        let arms = [(contact.arms_a, 0), (contact.arms_b, 1)]
-            .map(|([first, second], side)| [first, second, contact.friction_arms[side]].map(i64::from));
-        let turns = [0, 1].map(|side| arms[side].map(|arm| round::shift(shares.angular[side] * arm, UNIT_BITS)));
+        let arms: [[i64; 3]; 2] = both!(|side| {
+            let [first, second] = [contact.arms_a, contact.arms_b][side];
+            [first.into(), second.into(), contact.friction_arms[side].into()]
+        });
+        let turns = both!(|side| {
+            let turn = |row: usize| round::shift(shares.angular[side] * arms[side][row], UNIT_BITS);
+            [turn(0), turn(1), turn(2)]
+        });
         put(at::NORMAL, &normal);
         for (side, places) in
             [(at::ARMS_A, at::TURNS_A, at::PUSH_A), (at::ARMS_B, at::TURNS_B, at::PUSH_B)].into_iter().enumerate()
@@ -111,7 +115,7 @@ impl Row {
         if contact.has(TWO_POINTS) {
             let (second, mutual) = (response(1, 1), response(0, 1));
             masses[1] = mass(second);
-            put(at::COUPLINGS, &[0, 1].map(|i| round::shift(mutual * masses[i], TURN_BITS)));
+            put(at::COUPLINGS, &both!(|i| round::shift(mutual * masses[i], TURN_BITS)));
             let determinant = first * second - mutual * mutual;
             if determinant > first * second / 100 {
                 const SPARE_BITS: u32 = 12;
