@@ -103,22 +103,11 @@ impl Ends {
     }
 
     #[inline(always)]
-    fn turning(&self, line: &Line) -> i64 {
-        round::shift_wide(wide(line.arms[1], self.speeds[1][2]) - wide(line.arms[0], self.speeds[0][2]), SPEED_BITS)
-            as i64
-    }
-
-    #[inline(always)]
     pub(super) fn speed(&self, line: &Line) -> i64 {
         let [a, b] = self.speeds;
         let linear = i64::from(line.direction.x) * (b[0] - a[0]) + i64::from(line.direction.y) * (b[1] - a[1]);
-        round::shift(linear, UNIT_BITS + SPEED_BITS - BITS) + self.turning(line)
-    }
-
-    /// As `speed`, for two lines that are known to lie along x and y.
-    #[inline(always)]
-    pub(super) fn point_speeds(&self, lines: [&Line; 2]) -> [i64; 2] {
-        both!(|axis| ((self.speeds[1][axis] - self.speeds[0][axis]) << (BITS - SPEED_BITS)) + self.turning(lines[axis]))
+        round::shift(linear, UNIT_BITS + SPEED_BITS - BITS)
+            + round::shift_wide(wide(line.arms[1], b[2]) - wide(line.arms[0], a[2]), SPEED_BITS) as i64
     }
 
     /// Applies an impulse along each line.
@@ -128,12 +117,6 @@ impl Ends {
             let parts = (0..N).map(|i| wide([lines[i].direction.x, lines[i].direction.y][axis].into(), impulses[i]));
             round::shift_wide(parts.sum(), UNIT_BITS) as i64
         });
-        self.apply_vector(lines, impulses, linear);
-    }
-
-    /// As `apply`, given the impulses' sum as a vector.
-    #[inline(always)]
-    pub(super) fn apply_vector<const N: usize>(&mut self, lines: [&Line; N], impulses: [i64; N], linear: [i64; 2]) {
         let bounded = |speed: i64| speed.max(-i64::from(MAX_PART)).min(MAX_PART.into());
         self.speeds = both!(|side| {
             let ([x, y, spin], sign) = (self.speeds[side], [-1, 1][side]);

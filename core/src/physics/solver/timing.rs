@@ -52,11 +52,14 @@ pub(super) struct Timing {
     pub(super) between_bodies: Softness,
     pub(super) against_level: Softness,
     pub(super) joints: Softness,
+    /// The speed at which a joint closes a unit of error, with `UNIT_BITS`.
+    pub(super) joint_closing: i64,
 }
 
 impl Timing {
     pub(super) fn new(rules: &Rules) -> Self {
         let rate = rules.tick_rate * rules.substeps;
+        let joints = Softness::new(Fx::from_ratio(rate as i32, SUBSTEPS_PER_JOINT_PERIOD), JOINT_DAMPING, rate);
         Self {
             tick_rate: rules.tick_rate,
             substeps: rules.substeps,
@@ -65,7 +68,8 @@ impl Timing {
             step: round::div(1 << INVERSE_BITS, rules.tick_rate.into()),
             turns_per_substep: round::div(TURNS_PER_RADIAN, rate.into()),
             between_bodies: Softness::new(CONTACT_HERTZ, CONTACT_DAMPING, rate),
-            joints: Softness::new(Fx::from_ratio(rate as i32, SUBSTEPS_PER_JOINT_PERIOD), JOINT_DAMPING, rate),
+            joints,
+            joint_closing: i64::from(joints.rate) * i64::from(rate),
             against_level: Softness::new(LEVEL_HERTZ, CONTACT_DAMPING, rate),
         }
     }
