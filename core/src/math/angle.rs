@@ -20,7 +20,6 @@ pub struct Angle(u32);
 const TAU_Q60: i64 = 0x6487_ED51_10B4_611A;
 /// 2^64 / 2π.
 const TURNS_PER_RADIAN_Q64: i64 = 0x28BE_60DB_9391_054A;
-const ONE_Q32: u64 = 1 << 32;
 
 impl Angle {
     /// Along +x.
@@ -97,7 +96,7 @@ impl Angle {
         let upper = self.signed().abs();
         let first = upper.min(i64::from(Self::HALF.0) - upper);
         let rest = i64::from(Self::QUARTER.0) - first;
-        let (cos, sin) = octant_cos_sin(first.min(rest) as u64);
+        let (cos, sin) = octant_cos_sin(first.min(rest));
         let (x, y) = if first <= rest { (cos, sin) } else { (sin, cos) };
         Vec2::raw(if first == upper { x } else { -x }, if self.signed() < 0 { -y } else { y })
     }
@@ -116,18 +115,35 @@ impl Angle {
     }
 }
 
-/// Taylor series, in Q32, for up to an eighth of a turn. The first terms left out are below 2e-10.
+/// The table below has an entry every `2^TABLE_STEP_BITS` of 2^32 turns.
+const TABLE_STEP_BITS: u32 = 21;
+
+/// `(cos, sin)` in Q32 over an eighth of a turn, summed from their Taylor series at compile time.
+static OCTANT: [(i64, i64); 257] = {
+    let mut table = [(0, 0); 257];
+    let mut entry = 0;
+    while entry < table.len() {
+        let x = round::mul_shift((entry as i64) << TABLE_STEP_BITS, TAU_Q60, 32);
+        let (mut sums, mut term, mut power) = ([0; 2], 1 << 60, 0);
+        while term != 0 {
+            sums[power % 2] += if power % 4 < 2 { term } else { -term };
+            power += 1;
+            term = round::mul_shift(term, x, 60) / power as i64;
+        }
+        table[entry] = (round::shift(sums[0], 28), round::shift(sums[1], 28));
+        entry += 1;
+    }
+    table
+};
+
+/// Turns the nearest entry by the rest, `d`, to second order. `d` is at most 0.0016 rad, so `d^3 / 6` is below 7e-10.
 #[inline]
-fn octant_cos_sin(turns: u64) -> (i64, i64) {
-    let mul = |a: u64, b: u64| (a * b + ONE_Q32 / 2) >> 32;
-    let x = (turns * (TAU_Q60 >> 28) as u64 + ONE_Q32 / 2) >> 32;
-    let square = mul(x, x);
-    let series = |factorials: [u64; 5]| {
-        ONE_Q32 - factorials.iter().fold(0, |tail, factorial| mul(square, (ONE_Q32 + factorial / 2) / factorial - tail))
-    };
-    let cos = series([3_628_800, 40_320, 720, 24, 2]);
-    let sin = mul(x, series([39_916_800, 362_880, 5_040, 120, 6]));
-    (cos as i64, sin as i64)
+fn octant_cos_sin(turns: i64) -> (i64, i64) {
+    let entry = (turns + (1 << (TABLE_STEP_BITS - 1))) >> TABLE_STEP_BITS;
+    let (cos, sin) = OCTANT[entry as usize];
+    let rest = round::shift((turns - (entry << TABLE_STEP_BITS)) * (TAU_Q60 >> 28), 32);
+    let bend = (rest * rest) >> 33;
+    (cos - round::shift(sin * rest + cos * bend, 32), sin + round::shift(cos * rest - sin * bend, 32))
 }
 
 /// The arctangent of `rise / run`, for `0 <= rise <= run`.

@@ -254,6 +254,7 @@ record! {
     }
 }
 
+const BREAKS: u32 = 3 << 3;
 const COLLIDE: u32 = 1 << 5;
 
 impl JointRecord {
@@ -293,6 +294,11 @@ impl JointRecord {
     #[inline]
     pub(crate) fn collides(&self) -> bool {
         self.flags & COLLIDE != 0
+    }
+
+    #[inline]
+    pub(crate) fn can_break(&self) -> bool {
+        self.flags & BREAKS != 0
     }
 
     /// Which of the two bodies `body` is.

@@ -97,6 +97,9 @@ impl<'s> World<'s> {
         for index in 0..self.solver.joint_count() {
             let Some((joint, strain)) = self.solver.joint_outcome(index) else { continue };
             self.state.strains[joint] = strain;
+            if !self.state.joints[joint].can_break() {
+                continue;
+            }
             let (state, Tuning { break_force, break_torque, tag, .. }) =
                 (&self.state, self.state.joints[joint].tuning());
             if break_force.is_some_and(|most| strain.force.length() > most)

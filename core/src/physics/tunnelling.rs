@@ -23,7 +23,7 @@ impl World<'_> {
     pub(super) fn stop_tunnelling(&mut self) {
         let Self { state, broad_phase, solver, .. } = self;
         let is_at_risk = |proxy: &Proxy, travel: Vec2| {
-            (travel.x.abs() + travel.y.abs()) * 2 > proxy.inner && !proxy.has(HELD | SENSOR)
+            (travel.x.abs() + travel.y.abs()) * 2 > proxy.inner && !proxy.has(HELD | SENSOR) && proxy.mask != 0
         };
         let (mut cursor, mut any) = (0, false);
         while let Some(shape) = broad_phase.active_shapes.next(&mut cursor) {

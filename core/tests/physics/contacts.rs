@@ -281,3 +281,16 @@ fn full_contact_pool_drops_the_highest_pairs_and_counts_them() {
         [true, true, true, false, false]
     );
 }
+
+#[test]
+fn pyramid_comes_to_rest_without_sleep() {
+    let mut world = grounded(awake());
+    pyramid(&mut world, Vec2::ZERO, 20);
+    run(&mut world, 600);
+    let top_speed = |world: &tickback::World| world.bodies().map(|body| body.velocity().length()).max().unwrap();
+    let fastest = (0..600).map(|_| {
+        world.step();
+        top_speed(&world)
+    });
+    assert_near(fastest.max().unwrap().to_f64(), 0.0, 0.001);
+}

@@ -1,6 +1,6 @@
 //! The commonest joint, a plain hinge near its bodies, in the contact solver's narrow numbers.
 //!
-//! It solves the same equations as the general rows in a third of the time, which matters for ropes and ragdolls.
+//! It solves the same equations as the general rows with far less work, which matters for ropes and ragdolls.
 
 use bytemuck::{Pod, Zeroable};
 
