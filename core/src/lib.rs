@@ -12,6 +12,7 @@ mod physics;
 mod sim;
 mod snapshot;
 mod storage;
+pub mod view;
 
 pub use error::Error;
 pub use geometry::{Geometry, MAX_OUTLINE_POINTS, MAX_POLYGON_POINTS, Points};

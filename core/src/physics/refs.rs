@@ -15,6 +15,13 @@ pub struct BodyRef<'w> {
     index: u32,
 }
 
+impl State<'_> {
+    /// The body in a slot, if there is one.
+    pub(crate) fn body_at(&self, index: u32) -> Option<BodyRef<'_>> {
+        self.bodies.is_alive(index).then(|| BodyRef::new(self, index))
+    }
+}
+
 impl<'w> BodyRef<'w> {
     pub(super) fn new(state: &'w State<'w>, index: u32) -> Self {
         Self { state, index }

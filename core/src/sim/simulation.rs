@@ -236,6 +236,10 @@ impl<'s, G: Game> Simulation<'s, G> {
 }
 
 impl<G: Game> SavedState<'_, G> {
+    pub(crate) fn world(&self) -> &Snapshot<'_> {
+        &self.world
+    }
+
     /// The frame held.
     pub fn frame(&self) -> u32 {
         self.state.frame

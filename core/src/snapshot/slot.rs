@@ -10,7 +10,7 @@ use crate::{Capacity, Error, World};
 ///
 /// Reuse slots: a save into one that the same world used before copies only what has changed since.
 pub struct Snapshot<'s> {
-    pub(super) state: State<'s>,
+    pub(crate) state: State<'s>,
     capacity: Capacity,
     /// The serial of the world that last saved here, or zero.
     pub(super) owner: usize,

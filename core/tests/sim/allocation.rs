@@ -72,3 +72,24 @@ fn sync_test_on_borrowed_storage_never_allocates_and_matches_the_heap() {
     });
     assert_eq!(count, 0);
 }
+
+impl view::Visible for Runner {}
+
+#[test]
+fn view_and_preview_on_borrowed_storage_never_allocate() {
+    let (capacity, mut timeline, spare) = (Runner::capacity(&()), timeline(8), sim());
+    let bytes = vec![0xAA; view::View::<Runner>::bytes(capacity) + 2 * capacity.snapshot_bytes()].leak();
+    let room = Box::leak(Box::new([None, None]));
+    let count = allocations(|| {
+        let mut memory = Memory::new(bytes);
+        let mut view = view::View::new_in(&mut memory, &spare, view::Feel::new().hide_input_delay(true)).unwrap();
+        let mut preview = Preview::new_in(&mut memory, room, spare).unwrap();
+        for frame in 1..8 {
+            play(&mut timeline, frame, &[]);
+            preview.update(&timeline, |seat, _| (seat == 0).then_some([5])).unwrap();
+            view.update(&timeline, Some(&preview), 0.5, std::time::Duration::from_millis(17));
+        }
+        assert_eq!((view.game_of(0).swings, view.game().swings), (2, 0));
+    });
+    assert_eq!(count, 0);
+}

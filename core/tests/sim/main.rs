@@ -9,3 +9,4 @@ mod simulation;
 mod stick;
 mod sync_test;
 mod timeline;
+mod view;

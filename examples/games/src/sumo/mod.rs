@@ -5,6 +5,7 @@
 mod bot;
 mod cue;
 mod fight;
+mod looks;
 mod pad;
 mod setup;
 mod wrestler;

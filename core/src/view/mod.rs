@@ -1,0 +1,212 @@
+//! What to draw: bodies and game values between ticks, with corrections faded out.
+//!
+//! A [`View`] reads a simulation and never writes it, so nothing here can change a checksum, and floats are allowed.
+//!
+//! ```
+//! # use std::time::Duration;
+//! use tickback::view::{Feel, View, Visible};
+//! use tickback::{SimError, Simulation, Timeline};
+//!
+//! fn picture<G: Visible>(view: &mut View<G>, timeline: &Timeline<Simulation<G>>, fraction: f32, elapsed: Duration) {
+//!     view.update(timeline, None, fraction, elapsed);
+//!     for body in view.bodies() {
+//!         println!("{} is at {:?}", body.tag, body.position.to_f32());
+//!     }
+//! }
+//! ```
+//!
+//! Things are drawn on one of three *lanes*, each with a clock of its own: the predicted present, the preview ahead
+//! of it, and the confirmed past behind it.
+#![expect(clippy::disallowed_types, clippy::float_arithmetic, reason = "nothing here feeds the simulation")]
+
+mod clock;
+mod feel;
+mod lane;
+mod still;
+mod track;
+mod update;
+mod visible;
+
+pub use feel::{Feel, Remote};
+pub use visible::{Value, Visible};
+
+use core::time::Duration;
+
+use crate::storage::Buf;
+use crate::{Angle, BodyId, Capacity, Error, Fx, MAX_SEATS, Memory, Simulation, Vec2};
+use lane::{LANES, Lane, LaneId};
+use track::{Pose, Track};
+
+/// Where to draw a body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Drawn {
+    /// The body. On the preview or the confirmed lane, it may not be in the present world.
+    pub id: BodyId,
+    /// See [`Body::tag`](crate::Body::tag).
+    pub tag: u64,
+    /// Where to put its origin. It stays fixed-point, so that a far camera can be subtracted without loss.
+    pub position: Vec2,
+    /// How to turn it.
+    pub angle: Angle,
+    /// Its simulated velocity, for trails and animation.
+    pub velocity: Vec2,
+}
+
+/// How much the rollbacks have moved the bodies. Lengths are in metres, and are measured with smoothing on or off.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ViewStats {
+    /// The furthest that the last update found any body moved by a rollback.
+    pub correction: f32,
+    /// The furthest that any body is now drawn from where it belongs.
+    pub offset: f32,
+    /// How many corrections of a body there have been.
+    pub corrections: u64,
+    /// How many of those passed [`Feel::snap_distance`].
+    pub snaps: u64,
+}
+
+/// One picture of a match. Update it once for each picture, then read from it. It allocates only when it is built.
+pub struct View<'s, G> {
+    feel: Feel,
+    lanes: [Lane<G>; LANES],
+    /// The game's values, then the bodies by index.
+    slots: Buf<'s, [Track; LANES]>,
+    /// No slot from this one on is drawn.
+    used: usize,
+    seat_lanes: [LaneId; MAX_SEATS],
+    playout: clock::Playout,
+    tick_rate: f64,
+    /// The share of each offset that [`coast`](Self::coast) has left.
+    fade: Fx,
+    stats: ViewStats,
+}
+
+#[cfg(feature = "alloc")]
+impl<G: Visible> View<'static, G> {
+    /// A view that shows `sim` as it stands.
+    pub fn new(sim: &Simulation<G>, feel: Feel) -> Result<Self, Error> {
+        Self::new_in(&mut Memory::heap(), sim, feel)
+    }
+}
+
+impl<'s, G: Visible> View<'s, G> {
+    /// The bytes that [`new_in`](Self::new_in) needs.
+    pub fn bytes(capacity: Capacity) -> usize {
+        Memory::measure(|memory| memory.take::<[Track; LANES]>(Self::slot_count(capacity)))
+    }
+
+    fn slot_count(capacity: Capacity) -> usize {
+        G::VALUES.saturating_add(capacity.bodies as usize)
+    }
+
+    /// A view on borrowed storage.
+    pub fn new_in(memory: &mut Memory<'s>, sim: &Simulation<G>, feel: Feel) -> Result<Self, Error> {
+        let capacity = sim.world().capacity();
+        memory.require("a view of this capacity", Self::bytes(capacity))?;
+        let mut view = Self {
+            feel,
+            lanes: core::array::from_fn(|_| Lane::new(sim.game().clone())),
+            slots: memory.take(Self::slot_count(capacity))?,
+            used: 0,
+            seat_lanes: [LaneId::Present; MAX_SEATS],
+            playout: clock::Playout::default(),
+            tick_rate: 0.0,
+            fade: Fx::ONE,
+            stats: ViewStats::default(),
+        };
+        view.follow(sim, 1.0, Duration::ZERO);
+        Ok(view)
+    }
+
+    /// The aids in use.
+    pub fn feel(&self) -> Feel {
+        self.feel
+    }
+
+    /// Changes the aids from the next update on. A player who changes lanes glides there, as after a correction.
+    pub fn set_feel(&mut self, feel: Feel) {
+        self.feel = feel;
+    }
+
+    /// Every body to draw, in order of index.
+    pub fn bodies(&self) -> impl Iterator<Item = Drawn> {
+        (G::VALUES..self.used).flat_map(|slot| self.tracks(slot)).map(|(track, pose)| track.drawn(pose))
+    }
+
+    /// One body, if it is to be drawn.
+    pub fn body(&self, id: BodyId) -> Option<Drawn> {
+        let mut tracks = self.tracks(G::VALUES.saturating_add(id.index() as usize));
+        tracks.find(|(track, _)| track.name.id == id.to_bits()).map(|(track, pose)| track.drawn(pose))
+    }
+
+    /// The value that the game gave as a [`Value::number`].
+    pub fn number(&self, index: usize) -> Option<f32> {
+        self.value(index).map(|pose| pose.position.x.to_f32())
+    }
+
+    /// The value that the game gave as a [`Value::point`].
+    pub fn point(&self, index: usize) -> Option<Vec2> {
+        self.value(index).map(|pose| pose.position)
+    }
+
+    /// The value that the game gave as a [`Value::angle`].
+    pub fn angle(&self, index: usize) -> Option<Angle> {
+        self.value(index).map(|pose| pose.angle)
+    }
+
+    /// The game's state in the predicted present.
+    pub fn game(&self) -> &G {
+        &self.lanes[LaneId::Present as usize].game
+    }
+
+    /// The game's state at the moment when a seat's bodies are drawn. Take that player's animation from it.
+    pub fn game_of(&self, seat: usize) -> &G {
+        &self.lanes[self.lane_of(Some(seat)) as usize].game
+    }
+
+    /// The moment when a seat's bodies are drawn, in frames. With `None`, that of the bodies that nobody owns.
+    pub fn time(&self, seat: Option<usize>) -> f64 {
+        self.lanes[self.lane_of(seat) as usize].span.map_or(0.0, |span| span.time)
+    }
+
+    /// The size and number of corrections.
+    pub fn stats(&self) -> ViewStats {
+        self.stats
+    }
+
+    fn lane_of(&self, seat: Option<usize>) -> LaneId {
+        seat.and_then(|seat| self.seat_lanes.get(seat)).copied().unwrap_or(LaneId::Present)
+    }
+
+    fn value(&self, index: usize) -> Option<Pose> {
+        self.tracks(index).next().filter(|_| index < G::VALUES).map(|(_, pose)| pose)
+    }
+
+    /// What a slot draws. Lanes show different moments, so one index can stand for a different body on each.
+    fn tracks(&self, slot: usize) -> impl Iterator<Item = (&Track, Pose)> {
+        let tracks = self.slots[..self.used].get(slot).into_iter().flatten().zip(&self.lanes);
+        tracks.filter(|(track, _)| track.is_live()).map(|(track, lane)| (track, track.shown(lane.share, self.fade)))
+    }
+}
+
+/// `clone_from` reuses the room, which suits handing pictures to another thread.
+#[cfg(feature = "alloc")]
+impl<G: Clone> Clone for View<'static, G> {
+    fn clone(&self) -> Self {
+        Self { lanes: self.lanes.clone(), slots: Buf::Owned(self.slots.iter().copied().collect()), ..*self }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        if self.slots.len() != source.slots.len() {
+            return *self = source.clone();
+        }
+        let stale = ..self.used.max(source.used);
+        self.slots[stale].copy_from_slice(&source.slots[stale]);
+        self.lanes.iter_mut().zip(&source.lanes).for_each(|(lane, source)| lane.copy_from(source));
+        let Self { feel, lanes: _, slots: _, used, seat_lanes, playout, tick_rate, fade, stats } = *source;
+        (self.feel, self.used, self.seat_lanes, self.playout) = (feel, used, seat_lanes, playout);
+        (self.tick_rate, self.fade, self.stats) = (tick_rate, fade, stats);
+    }
+}

@@ -1,0 +1,56 @@
+//! Reads the bodies and values of one frame, live or saved.
+
+use super::Visible;
+use super::track::{Name, Pose};
+use crate::physics::state::State;
+use crate::{SavedState, Simulation, Vec2};
+
+pub(super) struct Still<'a, G> {
+    pub(super) game: &'a G,
+    state: &'a State<'a>,
+}
+
+/// One body or value on one frame.
+#[derive(Clone, Copy)]
+pub(super) struct Sample {
+    pub(super) name: Name,
+    pub(super) pose: Pose,
+    pub(super) velocity: Vec2,
+    pub(super) owner: Option<usize>,
+}
+
+impl<'a, G: Visible> Still<'a, G> {
+    pub(super) fn live(sim: &'a Simulation<G>) -> Self {
+        Self { game: sim.game(), state: &sim.world().state }
+    }
+
+    pub(super) fn saved(saved: &'a SavedState<G>) -> Self {
+        Self { game: saved.game(), state: &saved.world().state }
+    }
+
+    /// No slot from this one on holds anything.
+    pub(super) fn slots(&self) -> usize {
+        G::VALUES + self.state.bodies.used() as usize
+    }
+
+    pub(super) fn sample(&self, slot: usize) -> Option<Sample> {
+        let Some(index) = slot.checked_sub(G::VALUES) else {
+            let value = self.game.value(slot)?;
+            let name = Name { id: 0, tag: value.tag, teleports: 0 };
+            let pose = Pose::new(value.point, value.angle);
+            return Some(Sample { name, pose, velocity: Vec2::ZERO, owner: value.owner });
+        };
+        let body = self.state.body_at(index as u32)?;
+        Some(Sample {
+            name: Name { id: body.id().to_bits(), tag: body.tag(), teleports: body.teleports() },
+            pose: Pose::new(body.position(), body.angle()),
+            velocity: body.velocity(),
+            owner: self.game.owner(body),
+        })
+    }
+
+    /// The pose of whatever is in `slot`, if it goes by `name`.
+    pub(super) fn pose_of(&self, slot: usize, name: Name) -> Option<Pose> {
+        self.sample(slot).filter(|sample| sample.name == name).map(|sample| sample.pose)
+    }
+}

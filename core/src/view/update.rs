@@ -1,0 +1,168 @@
+//! Moves a view on to the next picture.
+
+use core::time::Duration;
+
+use bytemuck::Zeroable;
+
+use super::lane::{LANES, LaneId, Plan, Shot};
+use super::still::{Sample, Still};
+use super::track::{Pose, Track};
+use super::{View, Visible, clock};
+use crate::{Fx, Preview, Simulation, Timeline};
+
+/// What holds for every slot during one update.
+struct Pass<'a, G> {
+    plans: [Plan<'a, G>; LANES],
+    newest: Still<'a, G>,
+    /// Each lane's share in the last update.
+    last_shares: [Fx; LANES],
+    fade: Fx,
+}
+
+impl<G: Visible> View<'_, G> {
+    /// Shows a timeline whose rollbacks have been played out. `fraction` is how far it is to the next tick, from 0
+    /// to 1, and `elapsed` is the real time since the last update.
+    ///
+    /// A `preview` must be up to date, and is used if the [`Feel`](super::Feel) asks for it.
+    pub fn update<'t>(
+        &mut self,
+        timeline: &Timeline<'t, Simulation<'t, G>>,
+        preview: Option<&Preview<'t, Simulation<'t, G>>>,
+        fraction: f32,
+        elapsed: Duration,
+    ) {
+        let preview = preview.filter(|_| self.feel.hides_input_delay());
+        for (seat, lane) in self.seat_lanes.iter_mut().enumerate() {
+            *lane = match preview {
+                Some(preview) if preview.leads(seat) => LaneId::Preview,
+                _ if self.feel.draws_confirmed(seat) => LaneId::Confirmed,
+                _ => LaneId::Present,
+            };
+        }
+        self.tick_rate = timeline.sim().world().tick_rate().into();
+        let step = elapsed.as_secs_f64() * self.tick_rate;
+        let (oldest, frame, confirmed) = (timeline.oldest(), timeline.frame(), timeline.confirmed());
+        let still = |frame| timeline.saved(frame).or_else(|| preview?.saved(frame)).map(Still::saved);
+        let chase = |newest| move |last| clock::chase(last, moment(newest, fraction), step);
+        let playout = |last| self.playout.advance(last, moment(frame, fraction), confirmed, step);
+
+        let [present, ahead, behind] = &self.lanes;
+        let furthest = preview.map(|preview| preview.frame().max(frame));
+        let plans = [
+            present.plan(oldest..=frame, still, chase(frame)),
+            furthest.map_or(Plan::Unused, |furthest| ahead.plan(oldest..=furthest, still, chase(furthest))),
+            behind.plan(oldest..=confirmed, still, playout),
+        ];
+        self.carry_out(plans, Still::live(timeline.sim()), elapsed);
+    }
+
+    /// Shows a simulation that never rolls back, such as a replay or an offline game. The arguments are those of
+    /// [`update`](Self::update). If the frame number has gone back, everything snaps.
+    pub fn follow(&mut self, sim: &Simulation<G>, fraction: f32, elapsed: Duration) {
+        if self.time(None) > f64::from(sim.frame()) {
+            self.reset();
+        }
+        self.seat_lanes.fill(LaneId::Present);
+        self.tick_rate = sim.world().tick_rate().into();
+        let time = moment(sim.frame(), fraction).max(0.0);
+        let present = self.lanes[LaneId::Present as usize].plan_live(sim.frame(), Still::live(sim), time);
+        self.carry_out([present, Plan::Unused, Plan::Unused], Still::live(sim), elapsed);
+    }
+
+    /// Forgets the last picture, so that the next update blends from nothing. Call it after a seek.
+    pub fn reset(&mut self) {
+        self.slots[..self.used].fill(Zeroable::zeroed());
+        self.lanes.iter_mut().for_each(|lane| lane.span = None);
+        (self.used, self.playout) = Default::default();
+    }
+
+    /// Shows the picture as it is `since_update` after the last update, up to the next tick, without the simulation.
+    /// It is for a renderer that is handed views by another thread.
+    pub fn coast(&mut self, since_update: Duration) {
+        let ahead = since_update.as_secs_f64() * self.tick_rate;
+        for lane in &mut self.lanes {
+            lane.share = lane.span.map_or(Fx::ONE, |span| span.share(ahead, self.feel.interpolate));
+        }
+        self.fade = self.feel.fade(since_update);
+    }
+
+    fn carry_out(&mut self, plans: [Plan<G>; LANES], newest: Still<G>, elapsed: Duration) {
+        self.coast(Duration::ZERO);
+        let last_shares = self.lanes.each_ref().map(|lane| lane.share);
+        let mut used = 0;
+        for (lane, plan) in self.lanes.iter_mut().zip(&plans) {
+            lane.carry_out(plan, self.feel.interpolate);
+            used = used.max(match plan {
+                Plan::Unused => 0,
+                Plan::Wait => self.used,
+                Plan::Show(shot) => shot.to.slots().min(self.slots.len()),
+            });
+        }
+        let pass = Pass { plans, newest, last_shares, fade: self.feel.fade(elapsed) };
+        (self.stats.correction, self.stats.offset) = (0.0, 0.0);
+        for slot in 0..used.max(self.used) {
+            let last = self.slots[slot];
+            self.slots[slot] = core::array::from_fn(|lane| match &pass.plans[lane] {
+                Plan::Unused => Track::zeroed(),
+                Plan::Wait => last[lane].with_offset(last[lane].offset.faded(pass.fade)),
+                Plan::Show(shot) => self.retrack(&pass, shot, lane, slot, &last).unwrap_or(Track::zeroed()),
+            });
+        }
+        self.used = used;
+    }
+
+    /// What `lane` now draws in `slot`, given what every lane drew there before.
+    fn retrack(
+        &mut self,
+        pass: &Pass<G>,
+        shot: &Shot<G>,
+        lane: usize,
+        slot: usize,
+        last: &[Track; LANES],
+    ) -> Option<Track> {
+        if lane != LaneId::Present as usize && !self.seat_lanes.iter().any(|&used| used as usize == lane) {
+            return None;
+        }
+        let sample = shot.to.sample(slot)?;
+        // The newest frame says who owns a thing, or one that changes hands would be on two lanes at once, or on none.
+        let is_same = |now: &Sample| (now.name.id, now.name.tag) == (sample.name.id, sample.name.tag);
+        let owner = pass.newest.sample(slot).filter(is_same).unwrap_or(sample).owner;
+        if self.lane_of(owner) as usize != lane {
+            return None;
+        }
+        let track = shot.track(slot, sample, &last[lane]);
+        let Some(was) = (0..LANES).find(|&was| last[was].is(sample.name)) else { return Some(track) };
+        let (last, last_share) = (&last[was], pass.last_shares[was]);
+        let jump = if was == lane {
+            shot.correction(slot, last, last_share).unwrap_or_default()
+        } else {
+            last.simulated(last_share).minus(track.simulated(self.lanes[lane].share))
+        };
+        let offset = if self.feel.smooths() { last.offset.faded(pass.fade).plus(jump) } else { Pose::default() };
+        // A game's values have units of their own, so only bodies are measured.
+        let too_far = slot >= G::VALUES && self.measure(Some(jump).filter(|_| was == lane), offset);
+        Some(if too_far { track } else { track.with_offset(offset) })
+    }
+
+    /// Counts a body's correction, and says whether its offset is too long to glide.
+    fn measure(&mut self, correction: Option<Pose>, offset: Pose) -> bool {
+        let length = |pose: Pose| if pose == Pose::default() { Fx::ZERO } else { pose.position.length() };
+        let (stats, distance) = (&mut self.stats, length(offset));
+        let too_far = distance > self.feel.snap_distance;
+        if let Some(correction) = correction.filter(|&correction| correction != Pose::default()) {
+            stats.correction = stats.correction.max(length(correction).to_f32());
+            stats.corrections += 1;
+            stats.snaps += u64::from(too_far);
+        }
+        if !too_far {
+            stats.offset = stats.offset.max(distance.to_f32());
+        }
+        too_far
+    }
+}
+
+/// The moment to show when `newest` is the last frame played: a tick behind, so that both sides of it are known.
+fn moment(newest: u32, fraction: f32) -> f64 {
+    let fraction = if fraction.is_nan() { 1.0 } else { fraction.clamp(0.0, 1.0) };
+    f64::from(newest) - 1.0 + f64::from(fraction)
+}
