@@ -1,6 +1,7 @@
 //! Online play and replays for [`tickback`] games.
 //!
 //! - A [`Session`] runs a match between peers: feed it elapsed time and local input, and draw what it holds.
+//! - A [`Presenter`] turns it into smooth pictures, and a [`Runner`] keeps it on a thread of its own.
 //! - A [`Transport`] carries its datagrams: [`UdpTransport`], [`MemoryTransport`] or your own. [`SimulatedLink`] makes
 //!   any of them as bad as you like.
 //! - [`adapter`] is the small part that connects GGRS to a [`Timeline`](tickback::Timeline), for people who build
@@ -11,13 +12,17 @@
 pub mod adapter;
 mod error;
 mod fuzz;
+mod presenter;
 pub mod replay;
+mod runner;
 mod session;
 mod transport;
 
 pub use error::NetError;
 pub use fuzz::{FuzzError, fuzz_game};
 pub use ggrs;
+pub use presenter::{Monitor, Picture, Presenter, Reading};
+pub use runner::{Observer, Published, Runner, RunnerError};
 pub use session::{Player, Session, SessionSettings, Stats, Status, Traffic};
 pub use transport::{LinkConditions, MemoryNetwork, MemoryTransport, PeerId, SimulatedLink, Transport, UdpTransport};
 

@@ -77,7 +77,7 @@ impl Traffic {
         }
     }
 
-    fn with_headers(&self) -> u64 {
+    pub(crate) fn with_headers(&self) -> u64 {
         self.bytes + self.datagrams * HEADER_BYTES
     }
 }

@@ -1,5 +1,6 @@
 //! Transports, and sessions in real time. Those on a virtual clock are in the workspace's `tests` crate.
 
 mod fuzz;
+mod runner;
 mod session;
 mod transport;

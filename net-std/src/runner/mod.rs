@@ -1,0 +1,216 @@
+//! Runs a session on a thread of its own, so that a slow picture or a dragged window does not stall the match.
+
+mod handoff;
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+use std::{io, thread};
+
+use tickback::{EventReport, Simulate};
+
+use crate::{NetError, Session, Stats, Status, Transport};
+use handoff::{Back, Front, Mail};
+
+/// The pause between updates: under half a tick at the highest tick rate.
+const PAUSE: Duration = Duration::from_millis(2);
+/// How long stopping waits for a game that is stuck in a tick.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+/// Makes what a [`Runner`] hands to the renderer. [`Presenter`](crate::Presenter) is one; write your own to hand over
+/// more, or for state that is not a Rust `Game`.
+pub trait Observer<S: Simulate<'static>, T> {
+    /// What the renderer gets. It crosses by `clone_from`, about 500 times a second.
+    type Frame: Clone + Send + 'static;
+
+    /// Reads the session after an update that covered `elapsed`.
+    fn observe(&mut self, session: &Session<S, T>, elapsed: Duration) -> Result<&Self::Frame, NetError>;
+}
+
+/// Why a [`Runner`] could not start, go on or stop.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RunnerError {
+    /// The session refused a call. If it had started, its thread has now ended.
+    #[error(transparent)]
+    Net(#[from] NetError),
+    /// The system refused a thread.
+    #[error("cannot start the session's thread: {0}")]
+    Thread(#[from] io::Error),
+    /// The thread did not stop, and was left behind.
+    #[error("the session's thread did not stop within {PATIENCE:?}; a tick or a call is stuck")]
+    Stuck,
+    /// The thread ended with an error or a panic that has already been reported.
+    #[error("the session's thread has already failed")]
+    Failed,
+}
+
+/// The match as it stood after one update.
+#[non_exhaustive]
+pub struct Published<F> {
+    /// What the [`Observer`] made.
+    pub frame: F,
+    /// As [`Session::status`].
+    pub status: Status,
+    /// As [`Session::stats`].
+    pub stats: Stats,
+    /// When the update began. Pass the time since then to [`View::coast`](tickback::view::View::coast).
+    pub at: Instant,
+    /// One bit for each seat that is played on this machine.
+    local_seats: u64,
+}
+
+impl<F: Clone> Clone for Published<F> {
+    fn clone(&self) -> Self {
+        Self { frame: self.frame.clone(), ..*self }
+    }
+}
+
+type Call<S, T, O> = Box<dyn FnOnce(&mut Session<S, T>, &mut O) + Send>;
+type Outcome = thread::Result<Result<(), NetError>>;
+type FrameOf<S, T, O> = Published<<O as Observer<S, T>>::Frame>;
+type InputOf<S> = <S as Simulate<'static>>::Input;
+type ReportOf<S> = EventReport<<S as Simulate<'static>>::Event>;
+type FrontOf<S, T, O> = Front<FrameOf<S, T, O>, InputOf<S>, ReportOf<S>, Call<S, T, O>, Outcome>;
+type BackOf<S, T, O> = Back<FrameOf<S, T, O>, InputOf<S>, ReportOf<S>, Call<S, T, O>, Outcome>;
+
+/// A [`Session`] on its own thread. The thread runs until the runner is stopped or dropped, even after the match.
+///
+/// A panic on that thread continues on this one, from the next [`latest`](Self::latest), [`stop`](Self::stop) or drop.
+pub struct Runner<S: Simulate<'static>, T, O: Observer<S, T>> {
+    front: FrontOf<S, T, O>,
+    stopped: bool,
+}
+
+impl<S, T, O> Runner<S, T, O>
+where
+    S: Simulate<'static, Input: Send, Event: Send> + 'static,
+    T: Transport + 'static,
+    O: Observer<S, T> + 'static,
+{
+    /// Starts the thread, and waits for `build` to run on it. What `build` makes never leaves that thread.
+    pub fn spawn(
+        build: impl FnOnce() -> Result<(Session<S, T>, O), NetError> + Send + 'static,
+    ) -> Result<Self, RunnerError> {
+        let (started, start) = mpsc::channel();
+        let thread = thread::Builder::new().name("tickback-session".into()).spawn(move || {
+            let (session, mut observer) = build()?;
+            let frame = observer.observe(&session, Duration::ZERO)?.clone();
+            let (status, stats, local_seats) = (session.status(), session.stats(), local_seats(&session));
+            let (front, mut back) = Front::new(Published { frame, status, stats, at: Instant::now(), local_seats });
+            // `spawn` is waiting for this, so it cannot fail.
+            _ = started.send(front);
+            // The session is dropped inside, so its recording is whole by the time that the outcome is seen.
+            let outcome = panic::catch_unwind(AssertUnwindSafe(|| run(session, observer, &mut back)));
+            back.finish(outcome);
+            Ok(())
+        })?;
+        match start.recv() {
+            Ok(front) => Ok(Self { front, stopped: false }),
+            Err(_) => Err(report(thread.join()).err().unwrap_or(RunnerError::Failed)),
+        }
+    }
+
+    /// As [`Session::set_input`]. Samples are merged until the session takes them, so a short tap is not lost.
+    pub fn set_input(&mut self, seat: usize, input: S::Input) -> Result<(), NetError> {
+        if seat >= tickback::MAX_SEATS || self.front.frame().local_seats >> seat & 1 == 0 {
+            return Err(NetError::NotLocal(seat));
+        }
+        self.front.set_input(seat, input);
+        Ok(())
+    }
+
+    /// The newest whole frame. It never waits for the session's thread.
+    ///
+    /// An error that ended the thread is returned once. After that, this gives the last frame before the error.
+    pub fn latest(&mut self) -> Result<&mut Published<O::Frame>, RunnerError> {
+        self.front.take_outcome().map_or(Ok(()), report)?;
+        Ok(self.front.frame())
+    }
+
+    /// As [`Session::poll_event`]. Each report comes once, in order, and no later than the frame that shows it.
+    pub fn poll_event(&mut self) -> Option<EventReport<S::Event>> {
+        self.front.poll_event()
+    }
+
+    /// Runs `call` on the session's thread before its next update, for anything else: to start a recording, to
+    /// change the feel. Calls run in order, and all of them before the thread stops.
+    pub fn call(&self, call: impl FnOnce(&mut Session<S, T>, &mut O) + Send + 'static) {
+        if !self.front.is_finished() {
+            self.front.call(Box::new(call));
+        }
+    }
+
+    /// Ends the thread and drops the session. Dropping the runner does the same, but cannot return an error.
+    pub fn stop(mut self) -> Result<(), RunnerError> {
+        report(self.wait_for_end()?)
+    }
+}
+
+impl<S: Simulate<'static>, T, O: Observer<S, T>> Runner<S, T, O> {
+    fn wait_for_end(&mut self) -> Result<Outcome, RunnerError> {
+        self.stopped = true;
+        self.front.ask_to_stop();
+        let asked = Instant::now();
+        while !self.front.is_finished() {
+            if asked.elapsed() > PATIENCE {
+                return Err(RunnerError::Stuck);
+            }
+            thread::sleep(PAUSE);
+        }
+        self.front.take_outcome().ok_or(RunnerError::Failed)
+    }
+}
+
+impl<S: Simulate<'static>, T, O: Observer<S, T>> Drop for Runner<S, T, O> {
+    fn drop(&mut self) {
+        // A second panic while one unwinds would abort.
+        if !self.stopped
+            && let Ok(Err(panic)) = self.wait_for_end()
+            && !thread::panicking()
+        {
+            panic::resume_unwind(panic);
+        }
+    }
+}
+
+fn report(outcome: Outcome) -> Result<(), RunnerError> {
+    Ok(outcome.unwrap_or_else(|panic| panic::resume_unwind(panic))?)
+}
+
+fn local_seats<S: Simulate<'static>, T>(session: &Session<S, T>) -> u64 {
+    (0..session.sim().layout().seats()).filter(|&seat| session.is_local(seat)).map(|seat| 1 << seat).sum()
+}
+
+/// The session's thread.
+fn run<S: Simulate<'static>, T: Transport, O: Observer<S, T>>(
+    mut session: Session<S, T>,
+    mut observer: O,
+    back: &mut BackOf<S, T, O>,
+) -> Result<(), NetError> {
+    let (mut mail, mut last) = (Mail::default(), Instant::now());
+    loop {
+        back.take_mail(&mut mail);
+        mail.calls.drain(..).for_each(|call| call(&mut session, &mut observer));
+        if mail.stop {
+            return Ok(());
+        }
+        for samples in &mail.inputs {
+            // The renderer may not have heard yet that a seat was given up.
+            if session.is_local(samples.seat) {
+                samples.in_order().try_for_each(|input| session.set_input(samples.seat, input))?;
+            }
+        }
+        let at = Instant::now();
+        let elapsed = at - std::mem::replace(&mut last, at);
+        let status = session.update(elapsed)?;
+        back.send_events(|| session.poll_event());
+        let frame = observer.observe(&session, elapsed)?;
+        back.publish(|published| {
+            published.frame.clone_from(frame);
+            (published.status, published.stats, published.at) = (status, session.stats(), at);
+            published.local_seats = local_seats(&session);
+        });
+        thread::sleep(PAUSE.saturating_sub(at.elapsed()));
+    }
+}
