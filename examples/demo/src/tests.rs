@@ -49,6 +49,8 @@ impl Bot for Leaky {
     }
 }
 
+impl tickback::view::Visible for Leaky {}
+
 impl Example for Leaky {
     type View = ();
 

@@ -4,6 +4,7 @@ mod sumo;
 
 use anyhow::Result;
 use clap::ValueEnum;
+use tickback::view::Visible;
 use tickback_games::Bot;
 use tickback_games::sumo::Sumo;
 
@@ -12,7 +13,7 @@ use crate::cli::Picks;
 use crate::play::View;
 
 /// What the demo needs from a game beyond its rules and its bot.
-pub(crate) trait Example: Bot<Assets: Default, Setup: Sync> + 'static {
+pub(crate) trait Example: Bot<Assets: Default, Setup: Sync> + Visible {
     /// Its controls and drawing.
     type View: View<Self>;
 

@@ -6,8 +6,10 @@ use tickback::{EventReport, EventStatus};
 use tickback_games::sumo::{Ability, Cue, Piece, Tuning};
 
 use super::{ability_colour, ring};
-use crate::play::canvas::{BACKGROUND, arc, disc, floats, line, mix, seat_colour};
+use crate::play::canvas::{BACKGROUND, arc, disc, floats, mix, seat_colour};
+use crate::play::particles::{Burst, Particles};
 
+const SPARK: Color = Color::from_hex(0xfffbd0);
 const LIFE_SECONDS: f32 = 0.5;
 /// A hit at this speed, in metres a second, gets the largest sparks and shake.
 const HARDEST_HIT: f32 = 14.0;
@@ -15,6 +17,7 @@ const HARDEST_HIT: f32 = 14.0;
 #[derive(Default)]
 pub(super) struct Effects {
     running: Vec<Effect>,
+    hits: Particles,
 }
 
 struct Effect {
@@ -26,6 +29,9 @@ struct Effect {
 
 impl Effects {
     pub(super) fn hear(&mut self, report: EventReport<Cue>) {
+        if let Cue::Hit { at, speed, .. } = report.event {
+            self.hits.hear(&report, Some(Burst { at: floats(at), force: force(speed), colour: SPARK }));
+        }
         match report.status {
             EventStatus::Predicted => self.running.push(Effect { id: report.id, cue: report.event, progress: 0.0 }),
             EventStatus::Cancelled => self.running.retain(|effect| effect.id != report.id),
@@ -48,6 +54,7 @@ impl Effects {
             effect.progress += elapsed_seconds / LIFE_SECONDS;
         }
         self.running.retain(|effect| effect.progress < 1.0);
+        self.hits.draw(elapsed_seconds);
     }
 }
 
@@ -60,21 +67,13 @@ impl Effect {
         let fade = 1.0 - self.progress;
         let spread = 1.0 - fade.powi(3);
         match self.cue {
-            Cue::Hit { at, speed, .. } => {
-                let (at, size) = (floats(at), 0.3 + 1.5 * force(speed));
-                arc(at, size * 0.7 * spread, 0.14 * fade, 0.0..1.0, WHITE.with_alpha(fade));
-                for spark in 0..8 {
-                    let ray = Vec2::from_angle(spark as f32 * 0.785 + (self.id % 16) as f32) * size;
-                    line(at + ray * spread, at + ray * (spread + 0.3 * fade), 0.09, Color::new(1.0, 0.95, 0.6, fade));
-                }
-            }
             Cue::Launch { at, toward, .. } => {
                 for puff in [-0.7, -0.25, 0.25, 0.7] {
                     let back = Vec2::from_angle(puff).rotate(-floats(toward));
                     disc(floats(at) + back * (0.5 + spread), 0.15 + 0.2 * spread, WHITE.with_alpha(0.5 * fade));
                 }
             }
-            Cue::Cast { ability: Ability::Shield, .. } | Cue::Score { .. } => {}
+            Cue::Hit { .. } | Cue::Cast { ability: Ability::Shield, .. } | Cue::Score { .. } => {}
             Cue::Cast { ability, at, .. } => {
                 let (reach, colour) = (tuning.ability_range.to_f32() * spread, ability_colour(ability));
                 disc(floats(at), reach, colour.with_alpha(0.35 * fade));

@@ -47,7 +47,7 @@ fn draw_controls(moment: &Moment<Sumo>, left: f32) {
     write("Arrows or WASD steer", vec2(right, 36.0), 16.0, Align::Right, FAINT_INK);
     write("Hold Space or click to charge", vec2(right, 57.0), 16.0, Align::Right, FAINT_INK);
     write("Let go to launch", vec2(right, 78.0), 16.0, Align::Right, FAINT_INK);
-    let cooldown = sumo.wrestlers[moment.seat].cooldown;
+    let cooldown = moment.view.game_of(moment.seat).wrestlers[moment.seat].cooldown;
     let readiness = 1.0 - f32::from(cooldown) / f32::from(moment.sim.assets().cooldown_ticks.max(1));
     for (row, (_, name, colour, keys)) in ABILITIES.into_iter().enumerate().filter(|_| sumo.rules.abilities) {
         let corner = row_corner(left, row);

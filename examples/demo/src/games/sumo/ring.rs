@@ -17,24 +17,24 @@ const SHADOW: Color = Color::new(0.2, 0.1, 0.05, 0.25);
 const SHADOW_OFFSET: Vec2 = vec2(0.1, -0.14);
 
 pub(super) fn draw(moment: &Moment<Sumo>) {
-    let (sumo, tuning) = (moment.sim.game(), moment.sim.assets());
-    draw_floor(sumo, tuning);
-    // Bodies keep their velocities while the game is paused between rounds.
-    let lead = if sumo.phase == Phase::Fight { moment.since_tick } else { 0.0 };
+    let (view, tuning) = (moment.view, moment.sim.assets());
+    draw_floor(view.game(), view.number(Sumo::RING_VALUE).unwrap_or_default(), tuning);
     let mut marker = None;
-    for body in moment.sim.world().bodies() {
-        let at = floats(body.position()) + floats(body.velocity()) * lead;
-        match Piece::from_tag(body.tag()) {
+    for body in view.bodies() {
+        let at = floats(body.position);
+        match Piece::from_tag(body.tag) {
             Piece::Crate(_) => {
-                let (half, radians) = (tuning.crate_half.to_f32(), body.angle().to_radians().to_f32());
+                let (half, radians) = (tuning.crate_half.to_f32(), body.angle.to_radians().to_f32());
                 square(at + SHADOW_OFFSET, half, radians, SHADOW);
                 draw_crate(at, half, radians);
             }
             Piece::Wrestler(seat) => {
                 let seat = usize::from(seat);
-                draw_wrestler(&sumo.wrestlers[seat], seat, at, floats(body.velocity()), tuning);
+                let wrestler = &view.game_of(seat).wrestlers[seat];
+                let facing = view.angle(Sumo::facing_value(seat)).map_or(wrestler.facing, |angle| angle.direction());
+                draw_wrestler(wrestler, seat, at, floats(body.velocity), floats(facing), tuning);
                 if seat == moment.seat {
-                    marker = Some(at + Vec2::Y * (sumo.wrestlers[seat].radius().to_f32() + 0.35));
+                    marker = Some(at + Vec2::Y * (wrestler.radius().to_f32() + 0.35));
                 }
             }
         }
@@ -44,8 +44,8 @@ pub(super) fn draw(moment: &Moment<Sumo>) {
     }
 }
 
-fn draw_floor(sumo: &Sumo, tuning: &Tuning) {
-    let (full, radius) = (sumo.full_ring(tuning).to_f32(), sumo.ring.to_f32());
+fn draw_floor(sumo: &Sumo, radius: f32, tuning: &Tuning) {
+    let full = sumo.full_ring(tuning).to_f32();
     disc(Vec2::ZERO, full + 0.55, mix(BACKGROUND, PANEL, 0.7));
     arc(Vec2::ZERO, full + 0.55, 0.05, 0.0..1.0, mix(PANEL, INK, 0.12));
     disc(vec2(0.0, -0.3), radius + 0.15, mix(CLAY, BLACK, 0.55));
@@ -96,8 +96,8 @@ pub(super) fn draw_figure(at: Vec2, radius: f32, facing: Vec2, colour: Color, fi
     }
 }
 
-fn draw_wrestler(wrestler: &Wrestler, seat: usize, at: Vec2, velocity: Vec2, tuning: &Tuning) {
-    let (radius, facing, colour) = (wrestler.radius().to_f32(), floats(wrestler.facing), seat_colour(seat).0);
+fn draw_wrestler(wrestler: &Wrestler, seat: usize, at: Vec2, velocity: Vec2, facing: Vec2, tuning: &Tuning) {
+    let (radius, colour) = (wrestler.radius().to_f32(), seat_colour(seat).0);
     let charge = wrestler.charge(tuning).to_f32();
     let blur = ((velocity.length() - 6.0) / 8.0).clamp(0.0, 1.0);
     for ghost in (1..=4).map(|ghost| ghost as f32).filter(|_| blur > 0.0) {
