@@ -130,6 +130,16 @@ impl Body {
         Self { tag, ..self }
     }
 
+    /// What moves it.
+    pub const fn kind(&self) -> BodyKind {
+        self.kind
+    }
+
+    /// See [`at`](Self::at).
+    pub const fn position(&self) -> Vec2 {
+        self.position
+    }
+
     /// Checks all but what depends on the shapes, and gives a record that has none yet.
     pub(crate) fn to_record(self) -> Result<BodyRecord, Error> {
         limits::check_position(self.position)?;

@@ -3,6 +3,7 @@
 #![no_std]
 #![deny(clippy::float_arithmetic)]
 
+pub mod brawl;
 pub mod sumo;
 
 use tickback::{Game, Simulation, World};
