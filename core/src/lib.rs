@@ -1,4 +1,20 @@
-//! Deterministic fixed-point 2D physics with exact snapshots and rollback.
+//! Deterministic fixed-point 2D physics with exact snapshots and rollback, for `no_std`.
+//!
+//! Start with [`World`] for physics alone, or with [`Game`] for a whole game that a [`Timeline`] can roll back. The
+//! `tickback-net` crate plays such a game over a network.
+//!
+//! Each layer uses only those above it:
+//!
+//! | layer | main types |
+//! |---|---|
+//! | maths | [`Fx`], [`Vec2`], [`Angle`], [`Rng`] |
+//! | storage | [`Memory`] |
+//! | geometry | [`Geometry`] |
+//! | physics | [`World`], [`Body`], [`Shape`], [`Joint`], [`Event`], [`Filter`], [`Character`] |
+//! | snapshots | [`Snapshot`], [`Difference`] |
+//! | simulation | [`Game`], [`Simulation`], [`Timeline`], [`SyncTest`] |
+//!
+//! The one feature, `alloc`, is on by default. Without it everything is built in a [`Memory`] that the caller lends.
 #![no_std]
 #![deny(clippy::float_arithmetic)]
 
@@ -37,3 +53,11 @@ struct CharactersGuide;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/levels.md")]
 struct LevelsGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/physics.md")]
+struct PhysicsGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/snapshots.md")]
+struct SnapshotsGuide;

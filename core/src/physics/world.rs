@@ -168,6 +168,11 @@ impl<'s> World<'s> {
         self.state.events.iter().map(|&event| event.into())
     }
 
+    /// How many [`events`](Self::events) there are.
+    pub fn event_count(&self) -> usize {
+        self.state.events.len()
+    }
+
     /// One of [`events`](Self::events), for a loop that changes the world as it goes.
     pub fn event(&self, index: usize) -> Option<Event> {
         self.state.events.get(index).map(|&event| event.into())
