@@ -405,3 +405,18 @@ fn abused_joints_stay_within_the_limits() {
         world.load_bytes(&bytes).unwrap();
     }
 }
+
+#[test]
+fn motor_swings_a_small_ball_on_a_long_hinge() {
+    let mut world = world(awake().gravity(vec2!(0, -30)));
+    let post = world.spawn_compound(fixed(0.0, 9.5), &[]).unwrap();
+    let ball = world.spawn(dynamic(0.0, 2.1).mass(fx!(30)), Shape::circle(fx!(0.7))).unwrap();
+    let id = world.add_joint(post, ball, Joint::revolute(vec2!(0, 9.5))).unwrap();
+    for tick in 0..600 {
+        let target = 0.5585 * (TAU * f64::from(tick) / 240.0).sin();
+        let speed = fx((target - value(&world, id)) * 60.0);
+        world.joint_mut(id).unwrap().set_motor(Some((speed, fx!(444_000)))).unwrap();
+        world.step();
+        assert_near(position(&world, ball).0, 7.4 * target.sin(), 0.01);
+    }
+}
