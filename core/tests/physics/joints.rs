@@ -420,3 +420,19 @@ fn motor_swings_a_small_ball_on_a_long_hinge() {
         assert_near(position(&world, ball).0, 7.4 * target.sin(), 0.01);
     }
 }
+
+#[test]
+fn limits_hold_a_small_ball_far_from_its_anchor() {
+    let end: f64 = -0.3;
+    for (joint, height) in [(Joint::revolute(vec2!(-8, 0)), 8.0 * end.sin()), (Joint::prismatic(vec2!(-8, 0), UP), end)]
+    {
+        let mut world = world(awake());
+        let post = world.spawn_compound(Body::fixed(), &[]).unwrap();
+        let ball = world.spawn(Body::dynamic(), Shape::circle(fx!(0.2))).unwrap();
+        let id = world.add_joint(post, ball, joint.limits(fx(end), Fx::ONE)).unwrap();
+        run(&mut world, 120);
+        assert_near(value(&world, id), end, 0.005);
+        assert_near(position(&world, ball).1, height, 0.01);
+        assert_near(world.body(ball).unwrap().velocity().length().to_f64(), 0.0, 0.001);
+    }
+}

@@ -185,6 +185,8 @@ pub(super) struct FreeLine {
     pub(super) line: Line,
     /// The block's impulses that cancel what a unit impulse along the line does to it.
     reactions: [i64; 2],
+    /// The impulse along the line that cancels what a unit impulse along each of the block's does to it.
+    echoes: [i64; 2],
     mass: Mass,
 }
 
@@ -198,7 +200,23 @@ impl FreeLine {
             _ => block.solve(mutual),
         };
         let lost = mul(reactions[0], mutual[0]).wrapping_add(mul(reactions[1], mutual[1]));
-        Self { line, reactions, mass: Mass::of(line.response(&line).wrapping_sub(lost)) }
+        let response = line.response(&line);
+        let alone = Mass::of(response);
+        let echoes = both!(|i| if i < held { alone.times(mutual[i]) } else { 0 });
+        Self { line, reactions, echoes, mass: Mass::of(response.wrapping_sub(lost)) }
+    }
+
+    /// The part of the block's `impulses` that only balances a load along this line.
+    ///
+    /// That part must not be softened. A spring sized for a small body's own inertia is far too weak for the reaction
+    /// to a motor that swings it on a long arm.
+    pub(super) fn balancing(&self, impulses: &[i64]) -> [i64; 2] {
+        let load = self
+            .echoes
+            .iter()
+            .zip(impulses)
+            .fold(0, |sum: i64, (&echo, &impulse)| sum.wrapping_add(mul(echo, impulse)));
+        both!(|i| mul(self.reactions[i], load).clamp(-MAX_JOINT_IMPULSE, MAX_JOINT_IMPULSE))
     }
 
     /// The speed along the line once the block is solved.

@@ -329,11 +329,16 @@ impl Linkage {
         if push.is_some() {
             (0..N).for_each(|i| speeds[i] += closing(self.errors[i], timing));
         }
-        let mut changes = self.block.solve(speeds);
-        for (impulse, change) in self.impulses.iter_mut().zip(&mut changes) {
-            let new = soften(impulse.wrapping_sub(*change).clamp(-MAX_JOINT_IMPULSE, MAX_JOINT_IMPULSE), push);
-            *change = new - core::mem::replace(impulse, new);
-        }
+        let (drops, bounded) =
+            (self.block.solve(speeds), |impulse: i64| impulse.clamp(-MAX_JOINT_IMPULSE, MAX_JOINT_IMPULSE));
+        let rigid: [i64; N] = core::array::from_fn(|i| bounded(self.impulses[i].wrapping_sub(drops[i])));
+        let [first, second] =
+            if self.extras != 0 && push.is_some() { self.free.along.balancing(&rigid) } else { [0; 2] };
+        let changes: [i64; N] = core::array::from_fn(|i| {
+            let firm = [first, second, 0][i];
+            let new = bounded(firm + soften(rigid[i] - firm, push));
+            new - core::mem::replace(&mut self.impulses[i], new)
+        });
         ends.apply(self.block.lines(), changes);
     }
 
