@@ -47,6 +47,21 @@ pub struct EventReport<E> {
     pub event: E,
 }
 
+impl<E: Clone> EventReport<E> {
+    /// The two reports of an event that cannot be rolled back, such as a replay's: predicted, then confirmed. With
+    /// them, the code that presents a session's events can present these too.
+    pub fn certain(id: u64, key: u64, frame: u32, event: E) -> [Self; 2] {
+        [EventStatus::Predicted, EventStatus::Confirmed].map(|status| Self {
+            id,
+            key,
+            status,
+            frame,
+            age: 0,
+            event: event.clone(),
+        })
+    }
+}
+
 pub(super) struct Entry<E> {
     id: u64,
     key: u64,

@@ -13,6 +13,7 @@ use tickback_net::{Player, Session, SessionSettings, SimulatedLink, Stats, Statu
 
 use crate::cli::{MatchArgs, Mode};
 use crate::games::{Example, Task};
+use crate::replay::Recording;
 use crate::{Verdict, progress_bar};
 
 /// How long a peer sleeps between updates. Simulated delays are only as exact as this.
@@ -22,14 +23,19 @@ impl Task for MatchArgs {
     fn run<G: Example>(self) -> Result<Verdict> {
         let setup = G::setup(&self.picks, 0);
         // A setup that the game refuses should be reported before any socket is opened for it.
-        Simulation::<G>::new(G::Assets::default(), setup.clone(), self.seed)?;
+        let assets = &self.assets.load::<G>()?;
+        Simulation::<G>::new(assets.clone(), setup.clone(), self.seed)?;
+        let mut recording = self.record.create()?;
         let sockets = bind_mesh(G::seats(&setup))?;
         let progress = progress_bar(self.frames);
         let (args, setup, bar) = (&self, &setup, &progress);
         let endings = thread::scope(|scope| {
             let peers: Vec<_> = sockets
                 .into_iter()
-                .map(|socket| scope.spawn(move || play_peer::<G>(args, setup, socket, bar)))
+                .map(|socket| {
+                    let recording = recording.take();
+                    scope.spawn(move || play_peer::<G>(args, assets, setup, socket, recording, bar))
+                })
                 .collect();
             let endings =
                 peers.into_iter().map(|peer| peer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
@@ -74,16 +80,26 @@ struct Ending {
     /// The checksum of a second simulation that was given only the confirmed inputs, and never rolled back.
     offline_checksum: u64,
     stats: Stats,
+    /// Why its recording stopped early.
+    unrecorded: Option<String>,
 }
 
-fn play_peer<G: Example>(args: &MatchArgs, setup: &G::Setup, socket: Socket, progress: &ProgressBar) -> Result<Ending> {
-    let new_sim = || Simulation::<G>::new(G::Assets::default(), setup.clone(), args.seed);
+fn play_peer<G: Example>(
+    args: &MatchArgs,
+    assets: &G::Assets,
+    setup: &G::Setup,
+    socket: Socket,
+    recording: Option<Recording>,
+    progress: &ProgressBar,
+) -> Result<Ending> {
+    let new_sim = || Simulation::<G>::new(assets.clone(), setup.clone(), args.seed);
     let link =
         SimulatedLink::new(socket.transport, args.link.conditions(), args.seed.wrapping_add(socket.seat as u64))?;
     let settings = match args.mode {
         Mode::Rollback => SessionSettings::new().input_delay(args.link.input_delay).end_at(args.frames),
     };
     let mut session = Session::new(new_sim()?, &socket.players, link, settings)?;
+    recording.as_ref().map(|recording| recording.start(&mut session)).transpose()?;
     let mut offline = new_sim()?;
     let mut last_update = Instant::now();
     loop {
@@ -98,8 +114,9 @@ fn play_peer<G: Example>(args: &MatchArgs, setup: &G::Setup, socket: Socket, pro
             progress.set_position(session.confirmed().into());
         }
         if status.is_over() {
+            let unrecorded = recording.and_then(|recording| recording.finish(&mut session));
             let (frames, checksum, stats) = (session.confirmed(), session.checksum(), session.stats());
-            return Ok(Ending { status, frames, checksum, offline_checksum: offline.checksum(), stats });
+            return Ok(Ending { status, frames, checksum, offline_checksum: offline.checksum(), stats, unrecorded });
         }
         thread::sleep(POLL_INTERVAL);
     }
@@ -119,7 +136,8 @@ fn judge(endings: &[Ending]) -> Verdict {
     // A peer that finds a desync stops, and the others may then time out. The desync is the cause.
     let mut peers: Vec<_> = endings.iter().enumerate().collect();
     peers.sort_by_key(|(_, ending)| !matches!(ending.status, Status::Desynced { .. }));
-    peers.into_iter().find_map(fault).map_or(Verdict::Passed, Verdict::Failed)
+    let unrecorded = || endings.iter().find_map(|ending| ending.unrecorded.clone());
+    peers.into_iter().find_map(fault).or_else(unrecorded).map_or(Verdict::Passed, Verdict::Failed)
 }
 
 /// What went wrong, if a session has ended badly.

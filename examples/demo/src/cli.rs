@@ -7,7 +7,9 @@ use anyhow::{Result, anyhow};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use tickback_net::LinkConditions;
 
+use crate::assets::AssetsArg;
 use crate::games::GameName;
+use crate::replay::{RecordArg, ReplayArgs};
 
 /// Plays Tickback's example games. With no command, four bots play 10 s of sumo over a bad link.
 #[derive(Parser)]
@@ -31,6 +33,9 @@ pub(crate) enum Command {
     /// Roll back on every frame of a bot match, and compare the states
     #[command(allow_negative_numbers = true)]
     Synctest(SynctestArgs),
+    /// Inspect, verify, compare or watch recordings
+    #[command(arg_required_else_help = false)]
+    Replay(ReplayArgs),
 }
 
 /// A day at 60 Hz.
@@ -53,6 +58,10 @@ pub(crate) struct MatchArgs {
     /// Print the report as one JSON object
     #[arg(long)]
     pub(crate) json: bool,
+    #[command(flatten)]
+    pub(crate) record: RecordArg,
+    #[command(flatten)]
+    pub(crate) assets: AssetsArg,
     #[command(flatten)]
     pub(crate) picks: Picks,
     #[command(flatten)]
@@ -80,6 +89,8 @@ pub(crate) struct SynctestArgs {
     #[arg(long, default_value_t = 1)]
     pub(crate) seed: u64,
     #[command(flatten)]
+    pub(crate) assets: AssetsArg,
+    #[command(flatten)]
     pub(crate) picks: Picks,
 }
 
@@ -100,12 +111,14 @@ pub(crate) struct PlayArgs {
     /// Listen on IP[:PORT]; 0.0.0.0 lets other machines in [default: 127.0.0.1, and port 7777 for a host]
     #[arg(long, value_name = "ADDRESS", value_parser = parse_bind)]
     pub(crate) bind: Option<Bind>,
-    /// The score that wins; 0 plays for ever
+    /// The score that wins in sumo, or the stocks in brawl; 0 plays for ever
     #[arg(long, value_name = "POINTS", default_value_t = 3)]
     pub(crate) goal: u8,
     /// Seeds the game [default: a new one for each match]
     #[arg(long)]
     pub(crate) seed: Option<u64>,
+    #[command(flatten)]
+    pub(crate) assets: AssetsArg,
     #[command(flatten)]
     pub(crate) picks: Picks,
     #[command(flatten)]
@@ -122,10 +135,10 @@ pub(crate) struct Picks {
     /// Play one long bout in which the fallen come back
     #[arg(long)]
     pub(crate) no_rounds: bool,
-    /// Leave out the hazards, such as sumo's crates
+    /// Leave out the hazards: sumo's crates or brawl's swinging ball
     #[arg(long)]
     pub(crate) no_hazards: bool,
-    /// Leave out the abilities
+    /// Leave out sumo's abilities or brawl's items
     #[arg(long)]
     pub(crate) no_abilities: bool,
 }

@@ -1,9 +1,11 @@
-//! Plays Tickback's example games: between bots over UDP, under a sync test, or in a window.
+//! Plays Tickback's example games: between bots over UDP, under a sync test, in a window, or from a replay.
 
+mod assets;
 mod bot_match;
 mod cli;
 mod games;
 mod play;
+mod replay;
 mod synctest;
 
 use std::process::ExitCode;
@@ -33,9 +35,10 @@ fn run(command: Option<Command>) -> Result<Verdict> {
         Some(Command::Match(args)) => args.game.run(args),
         Some(Command::Synctest(args)) => args.game.run(args),
         Some(Command::Play(args)) => args.game.run(args),
+        Some(Command::Replay(args)) => args.open()?.dispatch(),
         None => {
             let verdict = run(Some(cli::showcase()))?;
-            println!("\nPlay it yourself:   cargo run --release -- play sumo");
+            println!("\nPlay it yourself:   cargo run --release -- play sumo      (or: play brawl)");
             println!("Other commands:     cargo run --release -- --help");
             Ok(verdict)
         }

@@ -12,7 +12,7 @@ impl Task for SynctestArgs {
     fn run<G: Example>(self) -> Result<Verdict> {
         let setup = G::setup(&self.picks, 0);
         let seats = G::seats(&setup);
-        let mut test = SyncTest::<G>::new(G::Assets::default(), setup, self.seed, self.depth)?;
+        let mut test = SyncTest::<G>::new(self.assets.load::<G>()?, setup, self.seed, self.depth)?;
         let progress = progress_bar(self.frames);
         for _ in 0..self.frames {
             // Odd seats stay empty, so that the bots inside the tick are tested along with the inputs from outside.

@@ -1,11 +1,18 @@
 //! The games that the demo knows. To add one, implement [`Example`] for it and give it a [`GameName`].
 
+mod animations;
+mod brawl;
+mod common;
+mod debug;
 mod sumo;
 
-use anyhow::Result;
+use std::path::Path;
+
+use anyhow::{Result, bail};
 use clap::ValueEnum;
 use tickback::view::Visible;
 use tickback_games::Bot;
+use tickback_games::brawl::Brawl;
 use tickback_games::sumo::Sumo;
 
 use crate::Verdict;
@@ -13,12 +20,17 @@ use crate::cli::Picks;
 use crate::play::View;
 
 /// What the demo needs from a game beyond its rules and its bot.
-pub(crate) trait Example: Bot<Assets: Default, Setup: Sync> + Visible {
+pub(crate) trait Example: Bot<Assets: Default + Sync, Setup: Sync> + Visible {
     /// Its controls and drawing.
     type View: View<Self>;
 
     /// The setup for a match that ends when someone has `goal` points, or never if that is 0.
     fn setup(picks: &Picks, goal: u8) -> Self::Setup;
+
+    /// The assets that `--assets` names.
+    fn read_assets(_: &Path) -> Result<Self::Assets> {
+        bail!("{} has no asset file, so --assets does not apply; brawl has one", Self::NAME)
+    }
 }
 
 /// A command that works on any game.
@@ -30,12 +42,15 @@ pub(crate) trait Task {
 pub(crate) enum GameName {
     /// Push the others out of a shrinking ring; 2 to 8 players
     Sumo,
+    /// Knock the others off a stage of platforms; 2 to 4 players
+    Brawl,
 }
 
 impl GameName {
     pub(crate) fn run(self, task: impl Task) -> Result<Verdict> {
         match self {
             Self::Sumo => task.run::<Sumo>(),
+            Self::Brawl => task.run::<Brawl>(),
         }
     }
 }

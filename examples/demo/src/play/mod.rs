@@ -5,7 +5,7 @@ mod lobby;
 mod overlay;
 pub(crate) mod particles;
 mod table;
-mod window;
+pub(crate) mod window;
 
 use std::hash::{BuildHasher, RandomState};
 use std::time::Instant;

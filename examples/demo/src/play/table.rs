@@ -53,7 +53,8 @@ fn machine<G: Example>(
 impl<G: Example> Table<G> {
     pub(super) fn against_bots(args: &PlayArgs) -> Result<Self> {
         let (setup, seed) = (G::setup(&args.picks, args.goal), choose_seed(args));
-        let sim = || Simulation::new(G::Assets::default(), setup.clone(), seed);
+        let assets = args.assets.load::<G>()?;
+        let sim = || Simulation::new(assets.clone(), setup.clone(), seed);
         let seating = |first, rest| -> Vec<_> {
             (0..G::seats(&setup)).map(|seat| if seat == 0 { first } else { rest }).collect()
         };
@@ -68,7 +69,7 @@ impl<G: Example> Table<G> {
 
     pub(super) fn after(meeting: Meeting, args: &PlayArgs) -> Result<Self> {
         let setup = postcard::from_bytes(&meeting.terms.setup).context("cannot read the host's setup")?;
-        let sim = Simulation::new(G::Assets::default(), setup, meeting.terms.seed)?;
+        let sim = Simulation::new(args.assets.load::<G>()?, setup, meeting.terms.seed)?;
         let mut transport = UdpTransport::from_socket(meeting.socket)?;
         let humans =
             meeting.seats.iter().map(|seat| seat.map_or(Player::Local, |at| Player::Remote(transport.add_peer(at))));

@@ -9,6 +9,7 @@ mod combat;
 mod cue;
 mod fighter;
 mod items;
+mod looks;
 mod machinery;
 mod pad;
 

@@ -4,6 +4,7 @@ use macroquad::prelude::*;
 use tickback_games::sumo::{Phase, Sumo};
 
 use super::ABILITIES;
+use crate::games::common::{acclaim, count_down, own_seat};
 use crate::play::Moment;
 use crate::play::canvas::{
     Align, BACKGROUND, FAINT_INK, INK, PANEL, banner, disc, mix, seat_colour, use_layout, write,
@@ -16,8 +17,10 @@ const ROW_PITCH: f32 = 44.0;
 pub(super) fn draw(moment: &Moment<Sumo>) {
     let size = use_layout();
     draw_scores(moment);
-    draw_controls(moment, size.x - MARGIN - ROW.x);
-    announce(moment, size);
+    if own_seat(moment).is_some() {
+        draw_controls(moment, size.x - MARGIN - ROW.x);
+    }
+    announce(moment);
 }
 
 fn row_corner(left: f32, row: usize) -> Vec2 {
@@ -65,23 +68,13 @@ fn draw_controls(moment: &Moment<Sumo>, left: f32) {
     }
 }
 
-fn announce(moment: &Moment<Sumo>, size: Vec2) {
+fn announce(moment: &Moment<Sumo>) {
     let sumo = moment.sim.game();
-    let acclaim = |winner: u8, prize: &str, detail: &str| {
-        let (colour, name) = seat_colour(winner.into());
-        let subject = if usize::from(winner) == moment.seat { "You win".into() } else { format!("{name} wins") };
-        banner(&format!("{subject} the {prize}"), colour, detail);
-    };
     match sumo.phase {
-        Phase::Countdown => {
-            let ticks = u32::from(moment.sim.assets().countdown_ticks).max(1);
-            let count = 3 - (3 * sumo.clock / ticks).min(2);
-            disc(size / 2.0, 46.0, BACKGROUND.with_alpha(0.85));
-            write(&count.to_string(), size / 2.0 + vec2(0.0, 21.0), 60.0, Align::Centre, INK);
-        }
+        Phase::Countdown => count_down(sumo.clock, moment.sim.assets().countdown_ticks),
         Phase::Fight => {}
         Phase::RoundOver { winner: None } => banner("A draw", INK, "The last ones fell together"),
-        Phase::RoundOver { winner: Some(winner) } => acclaim(winner, "round", "Get ready for the next"),
-        Phase::MatchOver { winner } => acclaim(winner, "match", moment.what_next),
+        Phase::RoundOver { winner: Some(winner) } => acclaim(moment, winner, "round", "Get ready for the next"),
+        Phase::MatchOver { winner } => acclaim(moment, winner, "match", moment.what_next),
     }
 }

@@ -5,10 +5,12 @@ mod hud;
 mod ring;
 
 use macroquad::prelude::*;
-use tickback::{EventReport, Fx, Simulation, Stick};
+use tickback::{EventReport, Simulation};
 use tickback_games::sumo::{Ability, Cue, Pad, Rules, Sumo};
 
 use super::Example;
+use super::common::{is_held, keyboard_heading, stick};
+use super::debug::DebugLayer;
 use crate::cli::Picks;
 use crate::play::canvas::{camera_fitting, floats};
 use crate::play::{Moment, View};
@@ -41,22 +43,20 @@ impl Example for Sumo {
 #[derive(Default)]
 pub(crate) struct SumoView {
     effects: effects::Effects,
+    debug: DebugLayer,
 }
 
 impl View<Sumo> for SumoView {
     fn input(&mut self, sim: &Simulation<Sumo>, seat: usize) -> Pad {
-        use KeyCode::*;
-        let held = |keys: [KeyCode; 2]| f32::from(keys.into_iter().any(|key| is_key_down(key) || is_key_pressed(key)));
         let pointing = is_mouse_button_down(MouseButton::Left) || is_mouse_button_pressed(MouseButton::Left);
         let body = sim.game().wrestlers[seat].body.and_then(|id| sim.world().body(id).ok());
         let heading = match body {
             Some(body) if pointing => camera(sim).screen_to_world(mouse_position().into()) - floats(body.position()),
-            _ => vec2(held([Right, D]) - held([Left, A]), held([Up, W]) - held([Down, S])),
+            _ => keyboard_heading(),
         };
-        let heading = heading.normalize_or_zero();
         Pad {
-            stick: Stick::from_vec(tickback::Vec2::new(Fx::from_f32(heading.x), Fx::from_f32(heading.y))),
-            charge: pointing || is_key_down(Space) || is_key_pressed(Space),
+            stick: stick(heading),
+            charge: pointing || is_held(&[KeyCode::Space]),
             ability: ABILITIES
                 .iter()
                 .find(|(.., keys)| keys.iter().any(|&key| is_key_pressed(key)))
@@ -74,6 +74,7 @@ impl View<Sumo> for SumoView {
         set_camera(&camera);
         ring::draw(moment);
         self.effects.draw(moment.sim.assets(), get_frame_time());
+        self.debug.draw(moment.sim.world(), &camera);
         hud::draw(moment);
     }
 }

@@ -4,6 +4,7 @@ use macroquad::prelude::*;
 use tickback_games::sumo::{Ability, Phase, Piece, Stance, Sumo, Tuning, Wrestler};
 
 use super::ability_colour;
+use crate::games::common::own_seat;
 use crate::play::Moment;
 use crate::play::canvas::{BACKGROUND, INK, PANEL, arc, disc, floats, line, mix, seat_colour, square};
 
@@ -33,7 +34,7 @@ pub(super) fn draw(moment: &Moment<Sumo>) {
                 let wrestler = &view.game_of(seat).wrestlers[seat];
                 let facing = view.angle(Sumo::facing_value(seat)).map_or(wrestler.facing, |angle| angle.direction());
                 draw_wrestler(wrestler, seat, at, floats(body.velocity), floats(facing), tuning);
-                if seat == moment.seat {
+                if own_seat(moment) == Some(seat) {
                     marker = Some(at + Vec2::Y * (wrestler.radius().to_f32() + 0.35));
                 }
             }

@@ -1,6 +1,10 @@
 //! The demo as a script sees it: exit statuses, JSON and one-line errors.
 
+mod brawl;
+mod replay;
+
 use std::net::UdpSocket;
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value;
@@ -12,14 +16,22 @@ struct Run {
 }
 
 fn demo(args: &str) -> Run {
+    demo_in(Path::new("."), args)
+}
+
+fn demo_in(folder: &Path, args: &str) -> Run {
     let mut command = Command::new(env!("CARGO_BIN_EXE_tickback-demo"));
-    let output = command.args(args.split_whitespace()).env_remove("DISPLAY").output().unwrap();
+    let output = command.current_dir(folder).args(args.split_whitespace()).env_remove("DISPLAY").output().unwrap();
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Run { status: output.status.code(), stdout, stderr }
 }
 
 fn assert_refused(args: &str, cause: &str) {
-    let Run { status, stdout, stderr } = demo(args);
+    assert_refused_in(Path::new("."), args, cause);
+}
+
+fn assert_refused_in(folder: &Path, args: &str, cause: &str) {
+    let Run { status, stdout, stderr } = demo_in(folder, args);
     assert_eq!((status, stdout.as_str(), stderr.lines().count()), (Some(2), "", 1), "{args}: {stderr}");
     assert!(stderr.contains(cause), "{args}: {stderr}");
 }
@@ -59,7 +71,7 @@ fn sumo_passes_the_sync_test_with_each_toggle() {
 #[test]
 fn bad_arguments_exit_with_2_and_give_the_cause_in_one_line() {
     assert_refused("matc", "similar subcommand");
-    assert_refused("match --game chess", "possible values: sumo");
+    assert_refused("match --game chess", "possible values: sumo, brawl");
     assert_refused("match --players 0", "2 to 8");
     assert_refused("match --players 9", "2 to 8");
     assert_refused("match --frames 0", "--frames");

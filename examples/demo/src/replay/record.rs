@@ -1,0 +1,45 @@
+//! The `--record` flag.
+
+use std::fs::File;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use tickback::{Game, Simulation};
+use tickback_net::Session;
+use tickback_net::replay::{Header, Recorder};
+
+#[derive(Args)]
+pub(crate) struct RecordArg {
+    /// Record the match to a replay file, replacing any that is there
+    #[arg(long = "record", id = "record", value_name = "FILE")]
+    path: Option<PathBuf>,
+}
+
+impl RecordArg {
+    /// Creates the file, if one was asked for, so that a bad path is reported before any peer waits on this one.
+    pub(crate) fn create(&self) -> Result<Option<Recording>> {
+        let Some(path) = self.path.clone() else { return Ok(None) };
+        let file = File::create(&path).with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(Some(Recording { path, file }))
+    }
+}
+
+pub(crate) struct Recording {
+    path: PathBuf,
+    file: File,
+}
+
+impl Recording {
+    pub(crate) fn start<G: Game, T>(&self, session: &mut Session<Simulation<'static, G>, T>) -> Result<()> {
+        let header = Header::of(session.sim())?.with_notes(concat!("tickback-demo ", env!("CARGO_PKG_VERSION")));
+        session.record(Recorder::new(header, self.file.try_clone()?));
+        Ok(())
+    }
+
+    /// Ends the recording, and says why if it had stopped early. The match went on regardless.
+    pub(crate) fn finish<G: Game, T>(self, session: &mut Session<Simulation<'static, G>, T>) -> Option<String> {
+        session.stop_recording();
+        session.recording_error().map(|error| format!("the recording {} stopped early: {error}", self.path.display()))
+    }
+}
