@@ -52,6 +52,8 @@ pub(crate) struct Proxy {
     pub(crate) anchor: Vec2,
     /// The furthest that the shape's core moves for each radian that the body turns, rounded up.
     pub(crate) swing: Fx,
+    /// The most that any turn adds to how far the shape reaches in one direction.
+    pub(crate) bulge: Fx,
     /// See `Hull::inner`.
     pub(crate) inner: Fx,
     pub(crate) angle: Angle,
@@ -254,7 +256,9 @@ impl<'s> BroadPhase<'s> {
             proxy.flags |= if state.bodies[body].movable_mass() == Fx::ZERO { HELD } else { 0 };
             self.sensors += u32::from(proxy.has(SENSOR));
             (proxy.inner, proxy.spin_exponent, proxy.slot) = (hull.inner, bulk.spin_exponent, 0);
-            proxy.swing = bulk.radius.min(lever.x.abs() + lever.y.abs() + hull.reach);
+            let lever = lever.x.abs() + lever.y.abs();
+            proxy.swing = bulk.radius.min(lever + hull.reach);
+            proxy.bulge = (proxy.swing + lever + hull.radius - hull.inner).max(Fx::ZERO);
             place(proxy, state, shape);
         } else {
             *proxy = Proxy::zeroed();
@@ -320,10 +324,11 @@ impl<'s> BroadPhase<'s> {
 }
 
 impl Proxy {
-    /// The furthest that the shape moves when its body turns by up to `turn` radians, which is not negative.
+    /// The furthest that the shape advances when its body turns by up to `turn` radians, which is not negative.
     #[inline(always)]
     pub(crate) fn swung(&self, turn: Fx) -> Fx {
         Fx::raw(((i128::from(turn.to_bits()) * i128::from(self.swing.to_bits())) >> Fx::FRACTION_BITS) as i64)
+            .min(self.bulge)
     }
 }
 

@@ -6,9 +6,12 @@ use super::shape::{ONE_WAY, SENSOR};
 use super::solver::{Link, Solver};
 use super::state::State;
 use super::{Event, EventKind, surfaces};
-use crate::geometry::{Pair, approach};
+use crate::geometry::{Feature, Pair, approach};
 use crate::storage::{Buf, NONE};
-use crate::{Fx, World};
+use crate::{Fx, World, fx};
+
+/// Corners that will pass each other by more than this do not meet.
+const GRAZE: Fx = fx!(0.002);
 
 impl World<'_> {
     /// Finds the step's contacts, hands them to the solver, and ends those that are gone.
@@ -140,8 +143,14 @@ pub(super) fn measure(
     b: &Proxy,
 ) -> Option<Contact> {
     let (course_a, course_b) = (solver.course(a.slot), solver.course(b.slot));
-    let near = MARGIN + a.swung(course_a.turn) + b.swung(course_b.turn);
-    let found = approach(&pair(state, shapes, a, b), course_b.travel.minus(course_a.travel), Fx::ZERO, near)?;
+    let (swung, travel) = (a.swung(course_a.turn) + b.swung(course_b.turn), course_b.travel.minus(course_a.travel));
+    let pair = pair(state, shapes, a, b);
+    let mut found = approach(&pair, travel, Fx::ZERO, MARGIN + swung)?;
+    // The normal between corners swings round as they pass, so at speed it must be taken from closer than the margin.
+    let is_fast = travel.x.abs() + travel.y.abs() > MARGIN;
+    if is_fast && found.manifold.feature == Feature::Corners && found.manifold.deepest().separation > GRAZE + swung {
+        found = approach(&pair, travel, Fx::ZERO, GRAZE + swung)?;
+    }
     Some(Contact::measure(shapes, a, b, &found.manifold, found.moved))
 }
 

@@ -1,7 +1,7 @@
 //! Contacts that must not push: those passing through a one-way shape, and those on the seams of a level.
 
 use super::broad_phase::{Proxy, class};
-use super::contact::{BURIED, Contact, MARGIN, ON_FACE_OF_B, PASSING, to_length};
+use super::contact::{BURIED, Contact, MARGIN, ON_FACE_OF_B, PASSING, TWO_POINTS, to_length};
 use super::settings::Rules;
 use super::shape::ONE_WAY;
 use super::solver::Solver;
@@ -68,11 +68,15 @@ pub(super) fn bury_seams(contacts: &mut [Contact], proxies: &[Proxy]) {
         |contact: &Contact| proxies[contact.b as usize].class != class::AWAKE && !contact.has(PASSING | BURIED);
     let points = |contact: &Contact| contact.points_on_b(&proxies[contact.a as usize], &proxies[contact.b as usize]);
     let mut tried = heapless::Vec::<Unit, MAX_FACES>::new();
-    for index in 0..contacts.len() {
+    // The level's own faces come first. On a crest there are none, and the shape's flat side does as well.
+    let count = contacts.len();
+    for (kind, index) in
+        [ON_FACE_OF_B, TWO_POINTS].into_iter().flat_map(|kind| (0..count).map(move |index| (kind, index)))
+    {
         let face = contacts[index];
         // A line lies in the very plane that holds it, so walls would seem buried too.
         let tolerance = SLOP.min(proxies[face.a as usize].inner / 2);
-        if !is_solid_level(&face) || !face.has(ON_FACE_OF_B) || tried.contains(&face.normal) || tolerance == Fx::ZERO {
+        if !is_solid_level(&face) || !face.has(kind) || tried.contains(&face.normal) || tolerance == Fx::ZERO {
             continue;
         }
         if tried.push(face.normal).is_err() {
@@ -83,7 +87,8 @@ pub(super) fn bury_seams(contacts: &mut [Contact], proxies: &[Proxy]) {
             if other.has(ON_FACE_OF_B) && other.normal.cosine(face.normal) > CONTINUES {
                 continue;
             }
-            let plane = *plane.get_or_insert_with(|| points(&face)[0]);
+            let plane =
+                *plane.get_or_insert_with(|| points(&face)[usize::from(face.separations[1] < face.separations[0])]);
             if points(other).iter().all(|&point| face.normal.dot(plane.minus(point)) <= tolerance) {
                 other.flags |= BURIED;
             }

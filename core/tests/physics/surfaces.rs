@@ -168,3 +168,36 @@ fn conveyor_brings_a_box_to_its_speed_at_the_rate_friction_allows() {
     run(&mut world, 100);
     assert_near(velocity(&world, id).0, 3.0, 0.0001);
 }
+
+#[test]
+fn box_slides_over_a_crest_of_short_segments() {
+    let crest: Vec<_> = (-40..=40).map(|i| f64::from(i) * 0.5).map(|x| at(x, -0.004 * x * x)).collect();
+    for (lock, side) in [(true, 1.0), (true, -1.0), (false, 1.0)] {
+        for speed in [3.0, 8.0, 13.0] {
+            let mut world = world(awake());
+            world.spawn_shapes(Body::fixed(), Shape::chain(&crest).unwrap()).unwrap();
+            let body = dynamic(-8.0 * side, 0.3).velocity(at(speed * side, 0.0));
+            let id =
+                world.spawn(if lock { body.lock_rotation() } else { body }, unit_box().friction(Fx::ZERO)).unwrap();
+            assert!((0..900).any(|_| {
+                world.step();
+                position(&world, id).0 * side > 8.0
+            }));
+            // It is back at its starting height, less what the landing took.
+            assert_near(velocity(&world, id).0 * side, speed, speed * 0.05);
+        }
+    }
+}
+
+#[test]
+fn box_leaning_on_a_ledge_is_still_held_by_the_floor_and_the_wall() {
+    let mut world = grounded(awake());
+    world.spawn(fixed(1.5, 0.5), unit_box().friction(Fx::ZERO)).unwrap();
+    world.spawn(fixed(-1.5, 1.0), Shape::rect(fx!(0.5), fx!(1)).friction(Fx::ZERO)).unwrap();
+    let plank = dynamic(0.5, 1.2).angle(Angle::from_degrees(fx!(30)));
+    let plank = world.spawn(plank, Shape::rect(fx!(1.5), fx!(0.1)).friction(Fx::ZERO)).unwrap();
+    run(&mut world, 300);
+    let corners = [vec2!(-1.5, -0.1), vec2!(-1.5, 0.1)].map(|corner| world.body(plank).unwrap().to_world(corner));
+    assert_near(corners[0].y.to_f64(), 0.0, 0.002);
+    assert_near(corners[1].x.to_f64(), -1.0, 0.002);
+}

@@ -100,3 +100,28 @@ fn near_miss_is_not_deflected() {
     assert_eq!(event_kinds(&mut world, 3), Vec::<EventKind>::new());
     assert_eq!(world.body(shot).unwrap().velocity(), heading);
 }
+
+#[test]
+fn box_that_clears_a_corner_by_a_centimetre_flies_on() {
+    for start in 0..20 {
+        let mut world = world(weightless());
+        world.spawn(Body::fixed(), unit_box()).unwrap();
+        let flier =
+            world.spawn(dynamic(-2.0 - 0.005 * f64::from(start), 1.01).velocity(vec2!(6, 0)), unit_box()).unwrap();
+        run(&mut world, 40);
+        assert_eq!(velocity(&world, flier), (6.0, 0.0));
+    }
+}
+
+#[test]
+fn fast_spinner_is_not_struck_far_above_the_ground() {
+    let mut world = grounded(awake());
+    let spinner = world.spawn(dynamic(0.0, 3.0).spin(fx!(150)), unit_box()).unwrap();
+    while velocity(&world, spinner).1 <= 0.0 {
+        assert!(position(&world, spinner).1 > 0.5);
+        let before = position(&world, spinner).1;
+        world.step();
+        // Its corners reach 0.71 m, and it falls 0.11 m in a step.
+        assert!(world.events().len() == 0 || before < 0.71 + 0.21 + 0.11 + 0.02, "{before}");
+    }
+}
