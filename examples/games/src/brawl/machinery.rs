@@ -10,7 +10,6 @@ use super::{Bridge, Hazard, Piece, Stage, layer};
 const PLANK_RADIUS: Fx = fx!(0.1);
 /// Calms a bridge within a second or two of a landing.
 const PLANK_DAMPING: Fx = fx!(2);
-const ARM_RADIUS: Fx = fx!(0.08);
 /// Items barely slow it.
 const BALL_MASS: Fx = fx!(30);
 /// The most that a hazard's motor speeds its ball up, in m/s².
@@ -68,7 +67,7 @@ fn post(world: &mut World, at: Vec2) -> Result<BodyId, Error> {
 
 /// Lays the planks along a parabola, which is close to how they will hang.
 fn hang_bridge(world: &mut World, bridge: &Bridge, number: u8) -> Result<(), Error> {
-    let [left, right] = bridge.ends;
+    let [left, right] = bridge.ends[..] else { return Err(Error::Refused("a bridge needs 2 ends")) };
     let hinge = |index: u16| {
         let share = Fx::from_ratio(index.into(), bridge.planks.into());
         left.lerp(right, share) - Vec2::Y * (bridge.sag * 4 * share * (Fx::ONE - share))
@@ -90,10 +89,8 @@ fn hang_bridge(world: &mut World, bridge: &Bridge, number: u8) -> Result<(), Err
 
 fn hang_ball(world: &mut World, hazard: &Hazard, number: u8) -> Result<JointId, Error> {
     let body = Body::dynamic().at(hazard.pivot - Vec2::Y * hazard.length).mass(BALL_MASS);
-    // The mass is in a stiff arm that touches nothing. A motor has a poor grip on a small body far from its hinge.
-    let arm = Shape::capsule(Vec2::ZERO, Vec2::Y * hazard.length, ARM_RADIUS).layers(0, 0);
-    let round = Shape::circle(hazard.radius).density(Fx::ZERO);
-    let shapes = [arm, round.layers(layer::BALL, layer::ITEM), round.sensor().layers(layer::HARM, layer::FIGHTER)];
+    let round = Shape::circle(hazard.radius);
+    let shapes = [round.layers(layer::BALL, layer::ITEM), round.sensor().layers(layer::HARM, layer::FIGHTER)];
     let ball = world.spawn_compound(body.tag(Piece::Hazard(number).tag(0)), &shapes)?;
     let pivot = post(world, hazard.pivot)?;
     world.add_joint(pivot, ball, Joint::revolute(hazard.pivot))

@@ -119,7 +119,7 @@ impl Game for Brawl {
         let bodies = 1 + posts + planks + MAX_LIFTS + MAX_HAZARDS + MAX_ITEMS + MAX_PLAYERS;
         let sensors = MAX_HAZARDS + MAX_ITEMS;
         let props = (MAX_LIFTS + MAX_ITEMS) * MAX_PROP_SHAPES;
-        let shapes = MAX_GROUND_SHAPES + props + planks + 2 * MAX_HAZARDS + MAX_PLAYERS + sensors;
+        let shapes = MAX_GROUND_SHAPES + props + planks + MAX_HAZARDS + MAX_PLAYERS + sensors;
         Capacity::bodies(bodies as u32).shapes(shapes as u32).events(256)
     }
 

@@ -27,6 +27,7 @@ const MISTAKES: &[(&str, &str, &str, &str)] = &[
     ("\"kinematic\", position = [14", "\"static\", position = [14", "prop.body = { kind = \"static\"", "kinematic"),
     ("[[-4, -0.1], [4, -0.1]]", "[[4, -0.1], [-4, -0.1]]", "ends", "span from left end to right end"),
     (", [8, 4.5]]", ", [8, 4.5], [0, 0]]", "spawns", "at most 4 entries"),
+    ("[4, -0.1]]", "[4, -0.1], [5, 0]]", "ends", "at most 2 entries"),
     (", [8, 4.5]]", "]", "[stage]", "needs 4 points"),
     ("max = [21, 16]", "max = [21, 3]", "[stage]", "inside `blast_zone`"),
 ];

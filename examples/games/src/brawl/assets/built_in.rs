@@ -81,7 +81,8 @@ fn stage() -> Stage {
         let deck = Part::rect(half_width, fx!(0.15)).one_way();
         Lift { travel, period_ticks, prop: Prefab::new(Body::kinematic().at(position), [deck].into()).expect(VALID) }
     };
-    let bridge = Bridge { ends: [vec2!(-4, -0.1), vec2!(4, -0.1)], sag: fx!(0.5), planks: 12, plank_mass: fx!(1) };
+    let bridge =
+        Bridge { ends: [vec2!(-4, -0.1), vec2!(4, -0.1)].into(), sag: fx!(0.5), planks: 12, plank_mass: fx!(1) };
     let hazard = Hazard {
         pivot: vec2!(0, 9.5),
         length: fx!(7.4),

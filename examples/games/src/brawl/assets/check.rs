@@ -81,9 +81,10 @@ pub(super) fn travel<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec2,
     checked(deserializer, |&travel| check_within(travel, fx!(50)))
 }
 
-pub(super) fn ends<'de, D: Deserializer<'de>>(deserializer: D) -> Result<[Vec2; 2], D::Error> {
+pub(super) fn ends<'de, D: Deserializer<'de>>(deserializer: D) -> Result<List<Vec2, 2>, D::Error> {
     const SPAN: RangeInclusive<Fx> = fx!(1)..=fx!(40);
-    checked(deserializer, |&[left, right]: &[Vec2; 2]| {
+    checked(deserializer, |ends: &List<Vec2, 2>| {
+        let [left, right] = ends[..] else { return Err(Error::Refused("a bridge needs 2 ends")) };
         check_within(left, STAGE_LIMIT).and(check_within(right, STAGE_LIMIT))?;
         Error::check_range("span from left end to right end (metres)", right.x - left.x, SPAN)?;
         Error::check_range("distance between the ends (metres)", left.distance(right), SPAN)

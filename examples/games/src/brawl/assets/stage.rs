@@ -116,7 +116,7 @@ fn lift_prop<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Prop, D::Erro
 pub struct Bridge {
     /// The left post, then the right.
     #[serde(deserialize_with = "check::ends")]
-    pub ends: [Vec2; 2],
+    pub ends: List<Vec2, 2>,
     /// How far its middle hangs below a straight line.
     #[serde(deserialize_with = "check::sag")]
     pub sag: Fx,
