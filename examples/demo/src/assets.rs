@@ -40,9 +40,15 @@ pub(crate) fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
         let line_start = before.rfind('\n').map_or(0, |end| end + 1);
         let (line, column) = (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1);
         let quote = text[line_start..].trim_start_matches([' ', '\t']).lines().next().unwrap_or_default();
-        let quote: String = quote.replace(char::is_control, " ").chars().take(QUOTED_CHARS).collect();
+        let quote: String = quote.chars().take(QUOTED_CHARS).map(visible).collect();
         anyhow!("{}:{line}:{column}: {cause}; at `{}`", path.display(), quote.trim_end())
     })
+}
+
+/// Spells out a character that would not show, such as a no-break space from a web page.
+fn visible(character: char) -> String {
+    let is_hidden = !matches!(character, ' ' | '\t') && (character.is_whitespace() || character.is_control());
+    if is_hidden { format!("<U+{:04X}>", u32::from(character)) } else { character.into() }
 }
 
 fn read_text(path: &Path) -> Result<String> {

@@ -8,7 +8,7 @@ use crate::play::Moment;
 use crate::play::canvas::{Align, BACKGROUND, INK, banner, disc, seat_colour, use_layout, write};
 
 /// Whether any of the keys is down, or was tapped since the last picture.
-pub(super) fn is_held(keys: &[KeyCode]) -> bool {
+pub(crate) fn is_held(keys: &[KeyCode]) -> bool {
     keys.iter().any(|&key| is_key_down(key) || is_key_pressed(key))
 }
 

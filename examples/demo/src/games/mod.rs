@@ -2,7 +2,7 @@
 
 mod animations;
 mod brawl;
-mod common;
+pub(crate) mod common;
 mod debug;
 mod sumo;
 

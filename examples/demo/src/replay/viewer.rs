@@ -11,6 +11,7 @@ use tickback_net::{PeerId, Player};
 
 use crate::Verdict;
 use crate::games::Example;
+use crate::games::common::is_held;
 use crate::play::canvas::{Align, BACKGROUND, FAINT_INK, INK, PANEL, disc, mix, use_layout, write};
 use crate::play::{Moment, View, window};
 
@@ -69,7 +70,7 @@ impl<G: Example> Viewer<G> {
 
     fn read_controls(&mut self) -> Result<()> {
         let (replay, frame) = (self.playback.replay(), i64::from(self.playback.frame()));
-        let leaps = is_key_down(KeyCode::LeftShift) || is_key_down(KeyCode::RightShift);
+        let leaps = is_held(&[KeyCode::LeftShift, KeyCode::RightShift]);
         let leap = LEAP_SECONDS * i64::from(replay.header().tick_rate);
         match get_last_key_pressed() {
             Some(KeyCode::Space) if frame == i64::from(replay.last_frame()) => {

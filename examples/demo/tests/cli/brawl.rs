@@ -51,6 +51,7 @@ fn a_file_that_cannot_hold_assets_is_refused() {
     let cases = [
         (Vec::new(), "a.toml: missing field `gravity`"),
         (b"\xff\xfeg\0".to_vec(), "UTF-8"),
+        ("gravity =\u{a0}30".into(), "at `gravity =<U+00A0>30`"),
         (vec![b'#'; 2 << 20], "larger than the limit"),
         ([&b"gravity = "[..], &[b'['; 100_000]].concat(), "a.toml:1:"),
     ];

@@ -22,8 +22,8 @@ use crate::play::canvas::floats;
 use crate::play::{Moment, View};
 
 /// The room that the camera leaves round each fighter, in metres. There is more above, for the damage cards.
-const ROOM_BELOW_LEFT: Vec2 = vec2(5.0, 4.5);
-const ROOM_ABOVE_RIGHT: Vec2 = vec2(5.0, 6.5);
+const ROOM_BELOW_LEFT: Vec2 = vec2(7.5, 6.0);
+const ROOM_ABOVE_RIGHT: Vec2 = vec2(7.5, 6.5);
 /// The camera covers about two thirds of the way to its goal in this time.
 const CAMERA_SECONDS: f32 = 0.3;
 

@@ -11,7 +11,7 @@ use tickback_games::brawl::{Brawl, Bridge, Hazard, Piece, Prop};
 use crate::play::Moment;
 use crate::play::canvas::{arc, disc, floats, line, mix};
 
-const ROCK: Color = Color::from_hex(0x4a3f5c);
+const ROCK: Color = Color::from_hex(0x5c4638);
 const GRASS: Color = Color::from_hex(0x6fc276);
 const WOOD: Color = Color::from_hex(0xb9824a);
 const ROPE: Color = Color::from_hex(0xd9c08c);
@@ -131,7 +131,7 @@ fn draw_ground(moment: &Moment<Brawl>) {
 fn draw_bridge(moment: &Moment<Brawl>, bridge: &Bridge, number: u8) {
     let planks: Vec<_> =
         moment.view.bodies().filter(|body| Piece::from_tag(body.tag) == Piece::Plank(number)).collect();
-    let [left, right] = bridge.ends.map(floats);
+    let [left, right] = [0, 1].map(|end| floats(bridge.ends[end]));
     let deck: Vec<_> =
         [left].into_iter().chain(planks.iter().map(|plank| floats(plank.position))).chain([right]).collect();
     for pair in deck.windows(2) {
