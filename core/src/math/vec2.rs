@@ -4,7 +4,7 @@ use core::fmt;
 use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
 use bytemuck::{Pod, Zeroable};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::fx::operator;
 use super::{Angle, Fx, round};
@@ -12,8 +12,7 @@ use super::{Angle, Fx, round};
 /// A point or vector. Its operations saturate and round like those of [`Fx`], each rounding once.
 ///
 /// Text formats also read it as `[x, y]`.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Pod, Zeroable, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Pod, Zeroable, Serialize)]
 #[repr(C)]
 pub struct Vec2 {
     /// To the right.
@@ -173,5 +172,46 @@ impl Neg for Vec2 {
 impl fmt::Debug for Vec2 {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "({}, {})", self.x, self.y)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(remote = "Vec2", rename = "Vec2", deny_unknown_fields)]
+struct Fields {
+    x: Fx,
+    y: Fx,
+}
+
+impl<'de> Deserialize<'de> for Vec2 {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if deserializer.is_human_readable() {
+            deserializer.deserialize_struct("Vec2", &["x", "y"], Typed)
+        } else {
+            Fields::deserialize(deserializer)
+        }
+    }
+}
+
+/// TOML ignores what is left of a list, so that `[0, 9,5]`, typed with a decimal comma, would read as `[0, 9]`.
+struct Typed;
+
+impl<'de> de::Visitor<'de> for Typed {
+    type Value = Vec2;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a point, as [x, y]")
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, mut numbers: A) -> Result<Vec2, A::Error> {
+        let mut next = |index| numbers.next_element()?.ok_or_else(|| de::Error::invalid_length(index, &self));
+        let point = Vec2::new(next(0)?, next(1)?);
+        match numbers.next_element::<de::IgnoredAny>()? {
+            Some(_) => Err(de::Error::custom("a point has more than 2 numbers; write decimals with a dot")),
+            None => Ok(point),
+        }
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, fields: A) -> Result<Vec2, A::Error> {
+        Fields::deserialize(de::value::MapAccessDeserializer::new(fields))
     }
 }

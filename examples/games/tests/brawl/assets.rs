@@ -28,6 +28,7 @@ const MISTAKES: &[(&str, &str, &str, &str)] = &[
     ("[[-4, -0.1], [4, -0.1]]", "[[4, -0.1], [-4, -0.1]]", "ends", "span from left end to right end"),
     (", [8, 4.5]]", ", [8, 4.5], [0, 0]]", "spawns", "at most 4 entries"),
     ("[4, -0.1]]", "[4, -0.1], [5, 0]]", "ends", "at most 2 entries"),
+    ("pivot = [0, 9.5]", "pivot = [0, 9,5]", "pivot", "more than 2 numbers"),
     (", [8, 4.5]]", "]", "[stage]", "needs 4 points"),
     ("max = [21, 16]", "max = [21, 3]", "[stage]", "inside `blast_zone`"),
 ];
