@@ -1,6 +1,7 @@
 //! The example games, each played, recorded, replayed and compared by [`fuzz_game`].
 
 use tickback_games::Bot;
+use tickback_games::brawl::{self, Brawl};
 use tickback_games::sumo::{self, Sumo};
 use tickback_net::fuzz_game;
 
@@ -28,10 +29,22 @@ impl Example for Sumo {
     }
 }
 
+impl Example for Brawl {
+    fn pick(bits: u8) -> (brawl::Assets, brawl::Rules) {
+        let (hazards, items) = (bits & 8 == 0, bits & 16 == 0);
+        let rules = brawl::Rules { players: (bits & 3).max(1) + 1, stocks: bits >> 6, hazards, items };
+        let mut assets = brawl::Assets { countdown_ticks: 5, ..Default::default() };
+        assets.items.interval_ticks = 30;
+        (assets, rules)
+    }
+}
+
 /// Panics if the match that `data` describes depends on how it is run.
 pub fn check(data: &[u8]) {
-    if let [_game, bits, data @ ..] = data {
-        play::<Sumo>(*bits, data);
+    match data {
+        [game, bits, data @ ..] if game % 2 == 0 => play::<Sumo>(*bits, data),
+        [_, bits, data @ ..] => play::<Brawl>(*bits, data),
+        _ => {}
     }
 }
 

@@ -1,6 +1,8 @@
 //! Turns a fuzzer's bytes into a match of any game, and checks that every way of running it agrees.
 
-use tickback::{Difference, EventStatus, Game, Input, SimError, Simulation, Timeline, TimelineSettings};
+use tickback::{
+    Difference, EventStatus, Game, InputLayout, InputRow, SimError, Simulation, Timeline, TimelineSettings,
+};
 
 use crate::replay::{Header, Playback, Recorder, Replay, ReplayError, Verdict, verify};
 
@@ -50,20 +52,47 @@ impl From<SimError> for FuzzError {
 /// Plays the match that `data` describes, and fails if its result depends on how it is run. Call it from a fuzz target,
 /// or from a test with random bytes.
 ///
-/// Any bytes are a match of up to 3,600 frames: a seed, then players who come, go and change their input. It is played
-/// straight, with mispredictions and rollbacks, and by a scalar simulation that keeps starting afresh from portable
-/// bytes. It is also recorded, and the replay is verified and sought through.
+/// Any bytes are a match of up to 3,600 frames: a seed, then players who come, go, change their input and give
+/// commands. It is played straight, with mispredictions and rollbacks, and by a scalar simulation that keeps starting
+/// afresh from portable bytes. It is also recorded, and the replay is verified and sought through.
 pub fn fuzz_game<G: Game>(assets: G::Assets, setup: G::Setup, data: &[u8]) -> Result<(), FuzzError> {
-    let (seed, beats) = data.split_first_chunk().map_or((0, data), |(seed, rest)| (u64::from_le_bytes(*seed), rest));
+    let (seed, mut data) = data.split_first_chunk().map_or((0, data), |(seed, rest)| (u64::from_le_bytes(*seed), rest));
     let mut runs = Runs::<G>::new(Simulation::new(assets, setup, seed)?)?;
-    for beat in beats.chunks_exact(2 + runs.straight.layout().input_bytes()) {
-        runs.play(beat[0], beat[1], &beat[2..])?;
+    while let Some(beat) = Beat::take(&mut data, runs.straight.layout()) {
+        runs.play(&beat)?;
     }
     runs.check_replay()
 }
 
+/// A change to one seat, and the frames until the next.
+struct Beat<'d> {
+    seat: usize,
+    leaves: bool,
+    input: &'d [u8],
+    command: Option<&'d [u8]>,
+    mispredicted_frames: u8,
+    frames: u32,
+    rejoin: bool,
+}
+
+impl<'d> Beat<'d> {
+    fn take(data: &mut &'d [u8], layout: InputLayout) -> Option<Self> {
+        let (plan, seat) = (*data.split_off_first()?, *data.split_off_first()?);
+        let commands = plan & 0x80 != 0 && layout.command_bytes() > 0;
+        Some(Self {
+            seat: usize::from(seat) % layout.seats(),
+            leaves: seat >= LEAVE,
+            input: data.split_off(..layout.input_bytes())?,
+            command: if commands { data.split_off(..layout.command_bytes()) } else { None },
+            mispredicted_frames: plan & MAX_MISPREDICTION,
+            frames: 1 << (plan >> 3 & 7),
+            rejoin: plan & 0x40 != 0,
+        })
+    }
+}
+
 struct Runs<G: Game> {
-    seats: Vec<Option<G::Input>>,
+    row: InputRow,
     straight: Simulation<'static, G>,
     rolled: Timeline<'static, Simulation<'static, G>>,
     joiner: Simulation<'static, G>,
@@ -85,38 +114,34 @@ impl<G: Game> Runs<G> {
         let mut rolled = Timeline::new(another(&straight)?, TimelineSettings::new().window(MAX_MISPREDICTION.into()))?;
         let mut recorder = Recorder::new(Header::of(&straight)?, Vec::new()).keyframe_every(KEYFRAME_INTERVAL);
         recorder.record(&mut rolled);
-        let (seats, checksums) = (vec![None; straight.layout().seats()], vec![straight.checksum()]);
-        let mut runs = Self { seats, joiner: another(&straight)?, straight, rolled, recorder, checksums };
+        let (row, checksums) = (InputRow::new(straight.layout()), vec![straight.checksum()]);
+        let mut runs = Self { row, joiner: another(&straight)?, straight, rolled, recorder, checksums };
         runs.rejoin()?;
         Ok(runs)
     }
 
-    /// Changes one seat. From its low bits up, `plan` holds the frames to mispredict first (3 bits), the logarithm of
-    /// the frames to play (3 bits), and whether to start the joiner afresh.
-    fn play(&mut self, plan: u8, seat: u8, input: &[u8]) -> Result<(), FuzzError> {
+    fn play(&mut self, beat: &Beat) -> Result<(), FuzzError> {
         if self.straight.frame() >= MAX_FRAMES || self.straight.finished() {
             return Ok(());
         }
-        let index = usize::from(seat) % self.seats.len().max(1);
-        let wrong: Vec<u8> = input.iter().map(|byte| !byte).collect();
-        self.set_seat(index, Some(&wrong));
-        self.mispredict(plan & MAX_MISPREDICTION)?;
-        self.set_seat(index, (seat < LEAVE).then_some(input));
-        if plan & 0x40 != 0 {
+        let wrong: Vec<u8> = beat.input.iter().map(|byte| !byte).collect();
+        self.row.set(beat.seat, Some(&wrong))?;
+        self.mispredict(beat.mispredicted_frames)?;
+        self.row.set(beat.seat, (!beat.leaves).then_some(beat.input))?;
+        self.row.set_command_bytes(beat.seat, beat.command)?;
+        if beat.rejoin {
             self.rejoin()?;
         }
-        (0..(1 << (plan >> 3 & 7)).min(MAX_FRAMES - self.straight.frame())).try_for_each(|_| self.tick())
-    }
-
-    fn set_seat(&mut self, index: usize, input: Option<&[u8]>) {
-        if let Some(seat) = self.seats.get_mut(index) {
-            *seat = input.map(G::Input::from_slice);
+        for _ in 0..beat.frames.min(MAX_FRAMES - self.straight.frame()) {
+            self.tick()?;
+            self.row.set_command_bytes(beat.seat, None)?;
         }
+        Ok(())
     }
 
     fn mispredict(&mut self, frames: u8) -> Result<(), SimError> {
         for _ in 0..frames {
-            self.rolled.tick(&self.seats)?;
+            self.rolled.advance(self.row.inputs())?;
             while self.rolled.poll_event().is_some() {}
         }
         self.rolled.rewind(self.rolled.confirmed())
@@ -130,9 +155,9 @@ impl<G: Game> Runs<G> {
 
     fn tick(&mut self) -> Result<(), FuzzError> {
         let (frame, mut keys) = (self.straight.frame(), Vec::new());
-        self.straight.tick_with(&self.seats, &mut |key, _| keys.push(key))?;
-        self.joiner.tick(&self.seats)?;
-        self.rolled.tick(&self.seats)?;
+        self.straight.advance(self.row.inputs(), &mut |key, _| keys.push(key))?;
+        self.joiner.advance(self.row.inputs(), &mut |_, _| ())?;
+        self.rolled.advance(self.row.inputs())?;
         self.rolled.confirm(self.rolled.frame())?;
         self.recorder.record(&mut self.rolled);
 

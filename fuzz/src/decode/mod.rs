@@ -12,6 +12,7 @@ use std::sync::LazyLock;
 
 use arbitrary::Arbitrary;
 use tickback::{BodyMap, Capacity, Fx, Settings, World};
+use tickback_games::brawl::Brawl;
 use tickback_games::sumo::Sumo;
 
 use crate::sample;
@@ -31,7 +32,9 @@ enum Kind {
     /// Loaded into a world with less room than the one that wrote it.
     Cramped(u8, Edits, u8),
     Sumo(GameForgery),
+    Brawl(GameForgery),
     Prefab(Typos),
+    BrawlAssets(Typos),
     Raw(Vec<u8>),
 }
 
@@ -41,6 +44,7 @@ static WORLDS: LazyLock<Vec<World<'static>>> = LazyLock::new(|| {
     worlds.filter(|world| world.contact_count() > 0 && world.body_count() <= 8).take(64).collect()
 });
 static SUMO: LazyLock<Recording> = LazyLock::new(Recording::of::<Sumo>);
+static BRAWL: LazyLock<Recording> = LazyLock::new(Recording::of::<Brawl>);
 
 fn sample_world(index: u8) -> &'static World<'static> {
     &WORLDS[usize::from(index) % WORLDS.len()]
@@ -60,6 +64,8 @@ impl Forgery {
                 load_world(sample_world(!index), capacity, &bytes, None)
             }
             Kind::Sumo(forgery) => forgery.check::<Sumo>(&SUMO),
+            Kind::Brawl(forgery) => forgery.check::<Brawl>(&BRAWL),
+            Kind::BrawlAssets(typos) => typos.check_brawl_assets(),
             Kind::Prefab(typos) => typos.check_prefab(),
             Kind::Raw(bytes) => raw(bytes),
         }

@@ -1,11 +1,13 @@
-//! Forged level files.
+//! Forged level and asset files.
 
 use arbitrary::Arbitrary;
-use tickback::{Capacity, PrefabBuf, Settings, World};
+use tickback::{Capacity, PrefabBuf, Settings, Simulation, World};
+use tickback_games::brawl::{Assets, Brawl, Rules};
 
 use super::edit::Edits;
 use crate::values::{Few, Signed};
 
+const BRAWL: &str = include_str!("../../../examples/games/assets/brawl.toml");
 const PREFAB: &str = r#"
 body = { kind = "dynamic", position = [0, 2], angle = 30, velocity = [1, 0], mass = 4, linear_damping = 0.5, tag = 7 }
 shapes = [
@@ -36,6 +38,14 @@ impl Typos {
 
     pub(super) fn check_prefab(&self) -> bool {
         toml::from_str::<PrefabBuf>(&self.apply(PREFAB)).is_ok_and(|prefab| drop_on_itself(&prefab))
+    }
+
+    pub(super) fn check_brawl_assets(&self) -> bool {
+        let Ok(assets) = toml::from_str(&self.apply(BRAWL)) else { return false };
+        let assets = Assets { countdown_ticks: 1, ..assets };
+        let Ok(mut sim) = Simulation::<Brawl>::new(assets, Rules::new(4), 1) else { return false };
+        (0..60).for_each(|_| sim.tick(&[]).unwrap());
+        true
     }
 }
 

@@ -29,7 +29,7 @@ impl Read {
             ))),
             Self::Events(index, pick) => {
                 let met: Vec<_> = world.events().filter_map(|event| event.other(body(world, pick))).collect();
-                answer(Ok((world.event(usize::from(index % 8)), met)))
+                answer(Ok((world.event_count(), world.event(usize::from(index % 8)), met)))
             }
             Self::Body(pick, point) => Ok(describe_body(world.body(body(world, pick))?, origin + point.get())),
             Self::Shape(pick) => Ok(describe_shape(world.shape(shape(world, pick))?)),
@@ -61,10 +61,23 @@ fn drawing(world: &World) -> u64 {
 
 fn describe_body(body: BodyRef, point: Vec2) -> String {
     let made = (body.kind(), body.tag(), body.damping(), body.gravity_scale(), body.is_rotation_locked());
-    let ties = (body.is_fast(), body.is_frozen(), body.joints().map(|joint| joint.id()).collect::<Vec<_>>());
+    let ties =
+        (body.teleports(), body.is_fast(), body.is_frozen(), body.joints().map(|joint| joint.id()).collect::<Vec<_>>());
     let bulk = (body.mass(), body.gyration_radius(), body.center_of_mass());
     let motion = (body.position(), body.angle(), body.velocity(), body.spin(), body.is_asleep());
-    format!("{:?}", (made, ties, bulk, motion, body.velocity_at(point), body.to_world(point), body.to_local(point)))
+    format!(
+        "{:?}",
+        (
+            made,
+            (body.def().kind(), body.def().position()),
+            ties,
+            bulk,
+            motion,
+            body.velocity_at(point),
+            body.to_world(point),
+            body.to_local(point)
+        )
+    )
 }
 
 fn describe_shape(shape: ShapeRef) -> String {

@@ -30,7 +30,7 @@ impl Game for Tally {
     type Assets = ();
     type Setup = Fault;
     type Input = [u8; 1];
-    type Command = ();
+    type Command = u8;
     type Event = ();
 
     fn seats(_: &Fault) -> usize {
@@ -47,7 +47,7 @@ impl Game for Tally {
 
     fn tick(&mut self, tick: &mut Tick<Self>) {
         let pressed = tick.input(1).map_or(0, |[byte]| byte.into());
-        self.skipped += 1;
+        self.skipped += 1 + tick.commands().map(|(_, amount)| u32::from(amount)).sum::<u32>();
         self.shared.set(self.shared.get() + 1);
         self.score += match self.fault {
             Fault::SkippedField => self.skipped,
@@ -77,6 +77,14 @@ fn a_field_left_out_of_serialisation_is_named() {
     // 1 + 2 + 3, against 1 + 2 + 1 where the counter restarts.
     let expected = "frame 3: game.score: 6 vs 4 (the straight run vs one loaded from bytes)";
     assert_eq!(finding(Fault::SkippedField, 0x40), expected);
+}
+
+#[test]
+fn commands_reach_the_game_once() {
+    // A command of 10 in the first of two frames: 11 + 12 + 13, against 11 + 12 + 1.
+    let data = [0, 0, 0, 0, 0, 0, 0, 0, 0x88, 1, 5, 10, 0, 0x40, 1, 6];
+    let finding = fuzz_game::<Tally>((), Fault::SkippedField, &data).unwrap_err().to_string();
+    assert!(finding.starts_with("frame 3: game.score: 36 vs 24"), "{finding}");
 }
 
 #[test]
