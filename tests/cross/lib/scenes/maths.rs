@@ -1,0 +1,28 @@
+//! The number types on their own, from the smallest magnitudes to the largest.
+
+use tickback::{Angle, Error, Fx, Rng, Stick, StickQuantiser, Vec2, fx};
+
+use crate::scripted::{Scene, Stage};
+
+pub(super) const MATHS: Scene = Scene { frames: 600, ..Scene::new("maths", maths, |_| true) };
+
+fn any(rng: &mut Rng) -> Fx {
+    Fx::from_bits(rng.next_u64() as i64 >> rng.below(64))
+}
+
+fn maths(stage: &mut Stage) -> Result<(), Error> {
+    let [a, b, c, d] = [(); 4].map(|()| any(stage.rng));
+    let (u, v, angle, t) = (Vec2::new(a, b), Vec2::new(c, d), stage.rng.angle(), stage.rng.unit());
+    stage.note([a + b, a - b, a * b, a / b, a * 7, a / -7, a.sqrt(), a.lerp(b, t), a.clamp(c, d)]);
+    stage.note([a.floor_to_int(), a.round_to_int()]);
+    stage.note([u.dot(v), u.cross(v), u.length(), u.distance(v), angle.sin(), angle.cos(), angle.to_radians()]);
+    stage.note([u.normalize(), u.clamp_length(c), u.rotate(angle), u.lerp(v, t), u / c]);
+    stage.note([u.angle(), u.angle_to(v), Angle::from_degrees(a), Angle::from_radians(b), angle.lerp(v.angle(), t)]);
+    let drawn = (stage.rng.range(a, b), stage.rng.signed(), stage.rng.chance(t));
+    stage.note(drawn);
+
+    let reading = angle.direction() * t;
+    let stick = StickQuantiser::new().dead_zone(fx!(0.1)).update(reading);
+    stage.note((stick, stick.to_vec(), Stick::from_vec(reading)));
+    Ok(())
+}
