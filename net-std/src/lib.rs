@@ -44,3 +44,7 @@ struct Replays;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/desyncs.md")]
 struct Desyncs;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/feel.md")]
+struct Feel;

@@ -52,7 +52,7 @@ impl<'s, S: Simulate<'s>> Preview<'s, S> {
         let (layout, start) = (timeline.sim().layout(), timeline.frame());
         self.spare.layout().check(layout)?;
         timeline.saved(start).map_or(Ok(()), |present| self.spare.restore(present))?;
-        (self.start, self.depth, self.seats) = (start, 0, 0);
+        (self.start, self.depth) = (start, 0);
 
         let last_played = start.checked_sub(1).and_then(|frame| timeline.inputs(frame));
         let mut row = InputRow::new(layout);
@@ -64,8 +64,10 @@ impl<'s, S: Simulate<'s>> Preview<'s, S> {
                 let input = waiting(seat, ahead).inspect(|_| known |= 1 << seat).or(predicted);
                 row.set(seat, input.map(Input::to_bytes).as_ref().map(AsRef::as_ref))?;
             }
-            self.seats |= known;
-            if known == 0 || self.spare.finished() {
+            if ahead == 0 && known != 0 {
+                self.seats = known;
+            }
+            if known == 0 || self.spare.finished() || self.spare.frame() >= timeline.end {
                 break;
             }
             self.spare.advance(row.inputs(), &mut |_, _| ())?;
@@ -85,7 +87,7 @@ impl<'s, S: Simulate<'s>> Preview<'s, S> {
         self.start.saturating_add(self.depth)
     }
 
-    /// Whether a seat had inputs waiting.
+    /// Whether a seat had inputs waiting. While none has any, as during a change of roster, the last answer stands.
     pub fn leads(&self, seat: usize) -> bool {
         seat < super::MAX_SEATS && self.seats >> seat & 1 == 1
     }

@@ -162,7 +162,7 @@ pub struct Timeline<'s, S: Simulate<'s>> {
     oldest: u32,
     confirmed: u32,
     frame: u32,
-    end: u32,
+    pub(super) end: u32,
 }
 
 #[cfg(feature = "alloc")]

@@ -264,7 +264,7 @@ mod loom_tests {
             });
             let sent = front.frame()[0];
             let mut heard: Vec<_> = std::iter::from_fn(|| front.poll_event()).collect();
-            assert!(heard.len() >= sent.into());
+            assert!(heard.len() >= usize::from(sent));
             session.join().unwrap();
             heard.extend(std::iter::from_fn(|| front.poll_event()));
             assert_eq!(heard, [1, 2, 3]);

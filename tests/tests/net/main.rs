@@ -3,6 +3,7 @@
 
 mod clock;
 mod desync;
+mod feel;
 mod pucks;
 mod replay;
 mod session;

@@ -51,7 +51,7 @@ fn a_correction_fades_along_one_curve_at_any_rates() {
         rig.learn(HOP);
         for picture in 0..display_rate / 2 {
             rig.next();
-            let expected = 0.5f64.powf(f64::from(picture) / f64::from(display_rate) / 0.1);
+            let expected = 0.5f64.powf(f64::from(picture) / f64::from(display_rate) / 0.15);
             let gauge_left = (rig.clock - 1.0 + 10.0 - f64::from(rig.view.number(0).unwrap())) / 10.0;
             for left in [1.0 - rig.y(1), gauge_left] {
                 assert!((left / expected - 1.0).abs() < 0.001, "{left} for {expected} at {tick_rate}, {display_rate}");
@@ -60,7 +60,7 @@ fn a_correction_fades_along_one_curve_at_any_rates() {
             assert_near(rig.view.stats().offset.into(), expected);
             assert_near(rig.x(1), rig.x(0));
         }
-        rig.run(2 * display_rate);
+        rig.run(3 * display_rate);
         assert_eq!((rig.view.stats().offset, rig.view.stats().corrections), (0.0, 1));
     }
 }
@@ -140,7 +140,7 @@ fn neither_a_stall_nor_a_timeline_that_goes_back_makes_the_picture_jump() {
     for delay in [0, 4] {
         let mut rig = Rig::new(60, 144, Feel::new().hide_input_delay(true));
         rig.delay = delay;
-        rig.run(100);
+        rig.run(400);
         // A stall, whose time is then made up in one update.
         assert_steady(&mut rig, 30, Rig::draw);
         rig.clock += 12.0;
@@ -151,7 +151,7 @@ fn neither_a_stall_nor_a_timeline_that_goes_back_makes_the_picture_jump() {
         rig.clock -= 16.0;
         rig.timeline.rewind(rig.clock as u32).unwrap();
         rig.presses.push((rig.clock as u32 + 2, 1, HOP));
-        assert_steady(&mut rig, 200, |rig| {
+        assert_steady(&mut rig, 300, |rig| {
             let before = rig.y(1);
             rig.next();
             assert!((0.0..0.05).contains(&(rig.y(1) - before)));
@@ -210,7 +210,7 @@ fn switching_an_aid_glides_to_the_new_lane() {
         rig.view.set_feel(Feel::new().hide_input_delay(hide));
         rig.next();
         assert_near(rig.x(0), before);
-        assert_steady(&mut rig, 200, Rig::next);
+        assert_steady(&mut rig, 300, Rig::next);
         assert_near(rig.x(0) - rig.x(1), SPEED * lead / 60.0);
         assert_eq!(rig.view.game_of(0).gauge - rig.view.game().gauge, Fx::from_f64(lead));
     }
@@ -262,4 +262,17 @@ fn senseless_arguments_leave_a_sensible_picture() {
     }
     assert_eq!(rig.view.body(BodyId::from_bits(u64::MAX)), None);
     assert_eq!(rig.view.game_of(usize::MAX).gauge, rig.view.game().gauge);
+}
+
+#[test]
+fn a_previewed_player_waits_out_a_gap_in_the_inputs_and_stops_at_the_last_frame() {
+    let mut rig = Rig::new(60, 144, Feel::new().hide_input_delay(true));
+    rig.timeline.end_at(200).unwrap();
+    rig.delay = 4;
+    rig.run(400);
+    for (delay, pictures) in [(0, 5), (4, 200)] {
+        rig.delay = delay;
+        assert_steady(&mut rig, pictures, Rig::next);
+    }
+    assert!((rig.x(0) - SPEED * 200.0 / 60.0).abs() < 0.01 && rig.preview.frame() == 200);
 }

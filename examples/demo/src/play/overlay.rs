@@ -14,7 +14,7 @@ const JITTERS_MS: [f64; 5] = [0.0, 10.0, 20.0, 40.0, 80.0];
 const LOSSES_PERCENT: [f64; 6] = [0.0, 1.0, 2.0, 5.0, 10.0, 20.0];
 
 const WIDTH: f32 = 264.0;
-const HEIGHT: f32 = 400.0;
+const HEIGHT: f32 = 410.0;
 const PADDING: f32 = 12.0;
 const LINE: f32 = 19.0;
 const GRAPH_HEIGHT: f32 = 44.0;
@@ -93,9 +93,11 @@ impl Overlay {
         if !self.open {
             return write("F3 shows the network", vec2(24.0, size.y - 24.0), 15.0, Align::Left, FAINT_INK);
         }
-        let corner = vec2(PADDING, size.y - HEIGHT - PADDING);
+        let corner = size - vec2(WIDTH + PADDING, HEIGHT + 48.0);
         draw_rectangle(corner.x, corner.y, WIDTH, HEIGHT, PANEL.with_alpha(0.94));
         let mut pen = Pen(corner + vec2(PADDING, 6.0));
+        // Datagrams wait for the next picture, so a slow display shows up in the round trip too.
+        pen.row("Pictures a second", &get_fps().to_string(), INK);
         pen.row("Round trip", &format!("{} ms", monitor.round_trip().as_millis()), INK);
         pen.row("Loss", &format!("{:.1}%", 100.0 * monitor.loss()), INK);
         let [up, down] = [monitor.up_bytes_per_s(), monitor.down_bytes_per_s()].map(|rate| rate / 1000.0);
