@@ -4,10 +4,15 @@
 //!
 //! ```
 //! # use std::time::Duration;
-//! use tickback::view::{Feel, View, Visible};
-//! use tickback::{SimError, Simulation, Timeline};
+//! use tickback::view::{View, Visible};
+//! use tickback::{Simulation, Timeline};
 //!
-//! fn picture<G: Visible>(view: &mut View<G>, timeline: &Timeline<Simulation<G>>, fraction: f32, elapsed: Duration) {
+//! fn picture<'s, G: Visible>(
+//!     view: &mut View<G>,
+//!     timeline: &Timeline<'s, Simulation<'s, G>>,
+//!     fraction: f32,
+//!     elapsed: Duration,
+//! ) {
 //!     view.update(timeline, None, fraction, elapsed);
 //!     for body in view.bodies() {
 //!         println!("{} is at {:?}", body.tag, body.position.to_f32());
