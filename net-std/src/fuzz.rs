@@ -57,7 +57,7 @@ impl From<SimError> for FuzzError {
 /// afresh from portable bytes. It is also recorded, and the replay is verified and sought through.
 pub fn fuzz_game<G: Game>(assets: G::Assets, setup: G::Setup, data: &[u8]) -> Result<(), FuzzError> {
     let (seed, mut data) = data.split_first_chunk().map_or((0, data), |(seed, rest)| (u64::from_le_bytes(*seed), rest));
-    let mut runs = Runs::<G>::new(Simulation::new(assets, setup, seed)?)?;
+    let mut runs = Runs::<G>::new(assets, setup, seed)?;
     while let Some(beat) = Beat::take(&mut data, runs.straight.layout()) {
         runs.play(&beat)?;
     }
@@ -91,18 +91,19 @@ impl<'d> Beat<'d> {
     }
 }
 
+/// Boxed, since each simulation holds the assets, and a test thread has little stack.
 struct Runs<G: Game> {
     row: InputRow,
-    straight: Simulation<'static, G>,
-    rolled: Timeline<'static, Simulation<'static, G>>,
-    joiner: Simulation<'static, G>,
+    straight: Box<Simulation<'static, G>>,
+    rolled: Box<Timeline<'static, Simulation<'static, G>>>,
+    joiner: Box<Simulation<'static, G>>,
     recorder: Recorder<Vec<u8>>,
     /// The straight run's, by frame.
     checksums: Vec<u64>,
 }
 
-fn another<G: Game>(sim: &Simulation<G>) -> Result<Simulation<'static, G>, SimError> {
-    Simulation::new(sim.assets().clone(), sim.setup().clone(), sim.seed())
+fn another<G: Game>(sim: &Simulation<G>) -> Result<Box<Simulation<'static, G>>, SimError> {
+    Simulation::new(sim.assets().clone(), sim.setup().clone(), sim.seed()).map(Box::new)
 }
 
 fn diverged<G: Game>(straight: &Simulation<G>, other: &Simulation<G>, run: &'static str) -> FuzzError {
@@ -110,8 +111,12 @@ fn diverged<G: Game>(straight: &Simulation<G>, other: &Simulation<G>, run: &'sta
 }
 
 impl<G: Game> Runs<G> {
-    fn new(mut straight: Simulation<'static, G>) -> Result<Self, FuzzError> {
-        let mut rolled = Timeline::new(another(&straight)?, TimelineSettings::new().window(MAX_MISPREDICTION.into()))?;
+    // Not inlined, so that the unboxed simulations leave the stack before the match is played.
+    #[inline(never)]
+    fn new(assets: G::Assets, setup: G::Setup, seed: u64) -> Result<Self, FuzzError> {
+        let mut straight = Box::new(Simulation::new(assets, setup, seed)?);
+        let settings = TimelineSettings::new().window(MAX_MISPREDICTION.into());
+        let mut rolled = Box::new(Timeline::new(*another(&straight)?, settings)?);
         let mut recorder = Recorder::new(Header::of(&straight)?, Vec::new()).keyframe_every(KEYFRAME_INTERVAL);
         recorder.record(&mut rolled);
         let (row, checksums) = (InputRow::new(straight.layout()), vec![straight.checksum()]);

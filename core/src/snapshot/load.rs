@@ -170,6 +170,9 @@ fn read_solver_memory(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<
     for sleeping in [false, true] {
         reader.each(|_, contact: Contact| {
             ensure(is_known(state, contact.a) && is_known(state, contact.b), "a contact names a missing shape")?;
+            // Sleeping contacts are looked at again only when stirred, so this one would outlive its shape.
+            let is_orphan = state.was_removed(contact.a) || state.was_removed(contact.b);
+            ensure(!(sleeping && is_orphan) || state.header.stirred != 0, "a sleeping contact names a removed shape")?;
             ensure(contact.is_sound(), "a contact's numbers are out of range")?;
             let capacity = state.contacts.capacity();
             if state.contacts.len() + state.sleeping_contacts.len() == capacity {

@@ -1,4 +1,5 @@
 //! Runs the fuzz targets' bodies as ordinary tests.
 
 mod coverage;
+mod findings;
 mod samples;
