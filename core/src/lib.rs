@@ -12,7 +12,8 @@
 //! | geometry | [`Geometry`] |
 //! | physics | [`World`], [`Body`], [`Shape`], [`Joint`], [`Event`], [`Filter`], [`Character`] |
 //! | snapshots | [`Snapshot`], [`Difference`] |
-//! | simulation | [`Game`], [`Simulation`], [`Timeline`], [`SyncTest`] |
+//! | simulation | [`Game`], [`Simulation`], [`Timeline`], [`SyncTest`], [`Preview`] |
+//! | presentation | [`view`] |
 //!
 //! The one feature, `alloc`, is on by default. Without it everything is built in a [`Memory`] that the caller lends.
 #![no_std]

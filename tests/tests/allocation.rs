@@ -1,43 +1,19 @@
 //! Step, save, restore and checksum never touch the heap, from their very first call.
-#![allow(unsafe_code)]
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
+#[path = "../../core/tests/sim/counting.rs"]
+mod counting;
+
 use std::hint::black_box;
 
-use tickback::{Body, Capacity, Fx, Memory, Settings, Shape, Simulation, Snapshot, Vec2, World, fx, vec2};
+use tickback::{Body, Capacity, Fx, Game, Memory, Settings, Shape, Simulation, Snapshot, Vec2, World, fx, vec2};
+use tickback_games::brawl::{self, Brawl};
 use tickback_games::sumo::{Rules, Sumo, Tuning};
-
-thread_local! {
-    /// Per thread, since the test harness and the other tests allocate at the same time.
-    static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: every call goes on to `System` unchanged. The trait's own `realloc` and `alloc_zeroed` go through `alloc`.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller keeps the contract of `GlobalAlloc::alloc`.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: `pointer` came from `System`, through `alloc` above.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 #[track_caller]
 fn without_allocating<T>(work: impl FnOnce() -> T) -> T {
-    let before = ALLOCATIONS.get();
-    let result = black_box(work());
-    assert_eq!(ALLOCATIONS.get() - before, 0, "allocations were made");
-    result
+    let mut result = None;
+    assert_eq!(counting::allocations(|| result = Some(black_box(work()))), 0, "allocations were made");
+    result.unwrap()
 }
 
 #[test]
@@ -73,9 +49,7 @@ fn a_growing_heap_of_bodies_rolls_back_without_allocating() {
     assert!(events > 400, "only {events} events, so little can have collided");
 }
 
-#[test]
-fn whole_rounds_of_sumo_roll_back_without_allocating() {
-    let mut sim = Simulation::<Sumo>::new(Tuning::default(), Rules::new(8), 1).unwrap();
+fn roll_back<G: Game>(sim: &mut Simulation<'static, G>) {
     let mut slot = sim.new_saved(&mut Memory::heap()).unwrap();
     for _ in 0..5000 {
         without_allocating(|| sim.save(&mut slot)).unwrap();
@@ -85,5 +59,19 @@ fn whole_rounds_of_sumo_roll_back_without_allocating() {
         without_allocating(|| sim.tick(&[])).unwrap();
         assert_eq!(without_allocating(|| sim.checksum()), first_try);
     }
+}
+
+#[test]
+fn whole_rounds_of_sumo_roll_back_without_allocating() {
+    let mut sim = Simulation::<Sumo>::new(Tuning::default(), Rules::new(8), 1).unwrap();
+    roll_back(&mut sim);
     assert!(sim.game().round >= 3);
+}
+
+/// Brawl uses joints, sensors, queries and the character mover.
+#[test]
+fn a_brawl_rolls_back_without_allocating() {
+    let mut sim = Simulation::<Brawl>::new(brawl::Assets::default(), brawl::Rules::new(4), 1).unwrap();
+    roll_back(&mut sim);
+    assert!(sim.game().fighters.iter().any(|fighter| fighter.falls > 0));
 }

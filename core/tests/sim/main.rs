@@ -2,6 +2,7 @@
 
 mod allocation;
 mod commands;
+mod counting;
 mod diff;
 mod events;
 mod runner;
