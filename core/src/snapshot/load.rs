@@ -157,6 +157,16 @@ fn is_known(state: &State<'_>, shape: u32) -> bool {
     state.shapes.is_alive(shape) || (shape < state.shapes.used() && state.was_removed(shape))
 }
 
+/// Whether a sleeping contact will be looked at again before it could outlive either shape.
+fn is_watched(state: &State<'_>, contact: &Contact) -> bool {
+    let body = |shape: u32| state.shapes[shape].links.body;
+    let is_asleep = |shape: u32| state.shapes.is_alive(shape) && state.motions[body(shape)].is_asleep();
+    if !is_asleep(contact.a) || state.edit_of[contact.b] != 0 {
+        return state.header.stirred != 0;
+    }
+    !state.was_removed(contact.a) && (is_asleep(contact.b) || state.bodies[body(contact.b)].kind() != BodyKind::Dynamic)
+}
+
 fn read_free_slots<T: Record>(reader: &mut Reader<'_>, pool: &mut Pool<'_, T>) -> Result<(), Error> {
     let mut previous = NONE;
     reader.each(|_, FreeSlot { step, generation }| {
@@ -170,9 +180,10 @@ fn read_solver_memory(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<
     for sleeping in [false, true] {
         reader.each(|_, contact: Contact| {
             ensure(is_known(state, contact.a) && is_known(state, contact.b), "a contact names a missing shape")?;
-            // Sleeping contacts are looked at again only when stirred, so this one would outlive its shape.
-            let is_orphan = state.was_removed(contact.a) || state.was_removed(contact.b);
-            ensure(!(sleeping && is_orphan) || state.header.stirred != 0, "a sleeping contact names a removed shape")?;
+            ensure(
+                !sleeping || is_watched(state, &contact),
+                "a sleeping contact names a shape that is removed or awake",
+            )?;
             ensure(contact.is_sound(), "a contact's numbers are out of range")?;
             let capacity = state.contacts.capacity();
             if state.contacts.len() + state.sleeping_contacts.len() == capacity {

@@ -22,5 +22,5 @@ fn forged_bytes_cannot_leave_a_sleeper_resting_on_a_removed_shape() {
         world.step();
         assert_eq!(world.load_bytes(&world.to_bytes()), Ok(()), "after zeroing byte {at}");
     }
-    assert!(refusals.contains(&Error::Damaged("a sleeping contact names a removed shape")));
+    assert!(refusals.contains(&Error::Damaged("a sleeping contact names a shape that is removed or awake")));
 }
