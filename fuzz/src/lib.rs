@@ -3,6 +3,7 @@
 mod allocator;
 pub mod decode;
 pub mod games;
+pub mod link;
 mod values;
 pub mod world;
 

@@ -2,6 +2,8 @@
 
 use tickback::SimError;
 
+use crate::PeerId;
+
 /// Why a session or a simulated link refused a call.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -22,9 +24,32 @@ pub enum NetError {
         /// The game's seats.
         seats: usize,
     },
-    /// Every machine in a session must play.
-    #[error("no seat is Player::Local; a session needs at least one player on this machine")]
+    /// A machine that does not spectate must play.
+    #[error("no seat is Player::Local; a session needs at least one player on this machine, or else spectate")]
     NoLocalPlayer,
+    /// A spectator's list of players has a local seat, or no remote one.
+    #[error("a spectator lists at least one Player::Remote, and no Player::Local")]
+    SpectatorSeats,
+    /// An invitation was for a seat, or to a machine, that is in play.
+    #[error("seat {0} is in play, so neither it nor its machine can be given another")]
+    SeatTaken(usize),
+    /// Commands were queued faster than one a tick for too long.
+    #[error("seat {seat} already has {limit} commands waiting; one goes out on each tick")]
+    TooManyCommands {
+        /// Which seat.
+        seat: usize,
+        /// The most that may wait.
+        limit: usize,
+    },
+    /// Terms were proposed by a guest, or twice.
+    #[error("only the host, which holds the lowest seat, proposes the terms, and only once for each match")]
+    CannotPropose,
+    /// The host's setup is not of the type asked for.
+    #[error("the host's setup cannot be read; it has another game or build")]
+    UnreadableSetup,
+    /// A lobby's host did not connect, or fell silent.
+    #[error("the host, {0}, does not answer; check its address and the key")]
+    NoAnswer(PeerId),
     /// Input was given for a seat that is remote, empty or missing.
     #[error("seat {0} is not played on this machine")]
     NotLocal(usize),

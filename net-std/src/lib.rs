@@ -2,7 +2,8 @@
 //!
 //! - A [`Session`] runs a match between peers: feed it elapsed time and local input, and draw what it holds.
 //! - A [`Presenter`] turns it into smooth pictures, and a [`Runner`] keeps it on a thread of its own.
-//! - A [`Transport`] carries its datagrams: [`UdpTransport`], [`MemoryTransport`] or your own. [`SimulatedLink`] makes
+//! - A [`Lobby`] hands out the host's setup, and keeps the connections from one match to the next.
+//! - A [`Transport`] carries their datagrams: [`UdpTransport`], [`MemoryTransport`] or your own. [`SimulatedLink`] makes
 //!   any of them as bad as you like.
 //! - [`adapter`] is the small part that connects GGRS to a [`Timeline`](tickback::Timeline), for people who build
 //!   their own [`ggrs::P2PSession`].
@@ -12,6 +13,7 @@
 pub mod adapter;
 mod error;
 mod fuzz;
+mod link;
 mod presenter;
 pub mod replay;
 mod runner;
@@ -21,12 +23,15 @@ mod transport;
 pub use error::NetError;
 pub use fuzz::{FuzzError, fuzz_game};
 pub use ggrs;
+pub use link::{Key, MAX_DATAGRAM_BYTES};
 pub use presenter::{Monitor, Picture, Presenter, Reading};
 pub use runner::{Observer, Published, Runner, RunnerError};
-pub use session::{Player, Session, SessionSettings, Stats, Status, Traffic};
+pub use session::{
+    Lobby, Notice, OnDesync, PeerStats, Player, Refusal, Session, SessionSettings, Stats, Status, Traffic,
+};
 pub use transport::{LinkConditions, MemoryNetwork, MemoryTransport, PeerId, SimulatedLink, Transport, UdpTransport};
 
-/// Guards datagrams and replay chunks against accidental damage.
+/// Guards replay chunks against accidental damage.
 const CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISCSI);
 
 #[cfg(doctest)]
@@ -36,6 +41,10 @@ struct FirstGame;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/networking.md")]
 struct Networking;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/roster.md")]
+struct Roster;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/replays.md")]

@@ -1,17 +1,18 @@
 //! The `match` command: one bot, thread and UDP socket for each player, and a report on how they fared.
 
-use std::net::Ipv4Addr;
+use std::net::{Ipv4Addr, UdpSocket};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
 use serde::Serialize;
 use tickback::Simulation;
 use tickback_games::bot_input;
-use tickback_net::{Player, Session, SessionSettings, SimulatedLink, Stats, Status, UdpTransport};
+use tickback_net::{Notice, Player, Refusal, Session, SimulatedLink, Stats, Status, UdpTransport};
 
-use crate::cli::{MatchArgs, Mode};
+use crate::cli::{MatchArgs, Mode, Vanishing};
 use crate::games::{Example, Task};
 use crate::replay::Recording;
 use crate::{Verdict, progress_bar};
@@ -21,130 +22,196 @@ const POLL_INTERVAL: Duration = Duration::from_millis(1);
 
 impl Task for MatchArgs {
     fn run<G: Example>(self) -> Result<Verdict> {
-        let setup = G::setup(&self.picks, 0);
+        let (setup, assets) = (G::setup(&self.picks, 0), self.assets.load::<G>()?);
         // A setup that the game refuses should be reported before any socket is opened for it.
-        let assets = &self.assets.load::<G>()?;
         Simulation::<G>::new(assets.clone(), setup.clone(), self.seed)?;
+        let recorded = first_to_stay(&self, G::seats(&setup))?;
         let mut recording = self.record.create()?;
-        let sockets = bind_mesh(G::seats(&setup))?;
-        let progress = progress_bar(self.frames);
-        let (args, setup, bar) = (&self, &setup, &progress);
+        let bind = |_| UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).context("cannot open a UDP socket on 127.0.0.1");
+        let sockets = (0..G::seats(&setup)).map(bind).collect::<Result<Vec<_>>>()?;
+        let (progress, is_over) = (progress_bar(self.frames), AtomicBool::new(false));
+        let table = Table::<G> { args: &self, assets, setup, sockets, progress, is_over };
         let endings = thread::scope(|scope| {
-            let peers: Vec<_> = sockets
-                .into_iter()
-                .map(|socket| {
-                    let recording = recording.take();
-                    scope.spawn(move || play_peer::<G>(args, assets, setup, socket, recording, bar))
-                })
-                .collect();
+            let spawn = |seat| {
+                let (table, recording) = (&table, recording.take_if(|_| seat == recorded));
+                scope.spawn(move || table.play_seat(seat, recording))
+            };
+            let peers: Vec<_> = (0..table.sockets.len()).map(spawn).collect();
             let endings =
                 peers.into_iter().map(|peer| peer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            endings.collect::<Result<Vec<_>>>()
+            endings.filter_map(Result::transpose).collect::<Result<Vec<_>>>()
         })?;
-        drop(progress);
+        drop(table);
 
         let (report, verdict) = (Report::new(&endings), judge(&endings));
         if self.json {
             println!("{}", serde_json::to_string(&report)?);
         } else {
-            report.print(G::NAME, &self, &verdict);
+            report.print::<G>(&self, &endings, &verdict);
         }
         Ok(verdict)
     }
 }
 
-/// One peer's socket, and who sits where from its point of view.
-struct Socket {
-    seat: usize,
-    transport: UdpTransport,
-    players: Vec<Player>,
+/// Checks the drops, and returns the first player who plays the whole match.
+fn first_to_stay(args: &MatchArgs, seats: usize) -> Result<usize> {
+    for (index, Vanishing { player, frame }) in args.drop.iter().copied().enumerate() {
+        ensure!(player < seats, "--drop {player}@{frame}: the players are 0 to {}", seats - 1);
+        ensure!(frame < args.frames, "--drop {player}@{frame}: the match ends at frame {}", args.frames);
+        ensure!(
+            args.drop[..index].iter().all(|earlier| earlier.player != player),
+            "--drop names player {player} twice"
+        );
+    }
+    (0..seats).find(|&seat| args.drop.iter().all(|drop| drop.player != seat)).context("--drop must leave one player")
 }
 
-fn bind_mesh(peers: usize) -> Result<Vec<Socket>> {
-    let bind = |_| UdpTransport::bind((Ipv4Addr::LOCALHOST, 0)).context("cannot open a UDP socket on 127.0.0.1");
-    let transports = (0..peers).map(bind).collect::<Result<Vec<_>>>()?;
-    let addresses = transports.iter().map(UdpTransport::local_addr).collect::<Result<Vec<_>, _>>()?;
-    let introduce = |(seat, mut transport): (usize, UdpTransport)| {
-        let player =
-            |(other, &address)| if other == seat { Player::Local } else { Player::Remote(transport.add_peer(address)) };
-        Socket { seat, players: addresses.iter().enumerate().map(player).collect(), transport }
-    };
-    Ok(transports.into_iter().enumerate().map(introduce).collect())
+/// What the peers' threads share.
+struct Table<'a, G: Example> {
+    args: &'a MatchArgs,
+    assets: G::Assets,
+    setup: G::Setup,
+    sockets: Vec<UdpSocket>,
+    progress: ProgressBar,
+    /// A peer's session is over, so there is no match left to rejoin.
+    is_over: AtomicBool,
 }
 
 /// How the match ended for one peer.
 struct Ending {
+    seat: usize,
     status: Status,
+    refusal: Option<Refusal>,
     frames: u32,
     checksum: u64,
     /// The checksum of a second simulation that was given only the confirmed inputs, and never rolled back.
     offline_checksum: u64,
     stats: Stats,
+    notices: Vec<Notice>,
+    /// Which seats had a player on the last frame.
+    taken: Vec<bool>,
     /// Why its recording stopped early.
     unrecorded: Option<String>,
 }
 
-fn play_peer<G: Example>(
-    args: &MatchArgs,
-    assets: &G::Assets,
-    setup: &G::Setup,
-    socket: Socket,
-    recording: Option<Recording>,
-    progress: &ProgressBar,
-) -> Result<Ending> {
-    let new_sim = || Simulation::<G>::new(assets.clone(), setup.clone(), args.seed);
-    let link =
-        SimulatedLink::new(socket.transport, args.link.conditions(), args.seed.wrapping_add(socket.seat as u64))?;
-    let settings = match args.mode {
-        Mode::Rollback => SessionSettings::new().input_delay(args.link.input_delay).end_at(args.frames),
-    };
-    let mut session = Session::new(new_sim()?, &socket.players, link, settings)?;
-    recording.as_ref().map(|recording| recording.start(&mut session)).transpose()?;
-    let mut offline = new_sim()?;
-    let mut last_update = Instant::now();
-    loop {
-        let now = Instant::now();
-        let status = session.update_with(now - last_update, |seat, sim| bot_input(sim, seat))?;
-        last_update = now;
-        for (_, inputs) in session.confirmed_inputs() {
-            offline.advance(inputs, &mut |_, _| ())?;
+impl<G: Example> Table<'_, G> {
+    /// `None` for a player who was dropped and did not come back.
+    fn play_seat(&self, seat: usize, recording: Option<Recording>) -> Result<Option<Ending>> {
+        let vanishes_at = self.args.drop.iter().find(|drop| drop.player == seat).map(|drop| drop.frame);
+        let ending = self.run_program(seat, vanishes_at, recording)?;
+        let Some(away) = self.args.rejoin_after_ms.filter(|_| ending.is_none()) else { return Ok(ending) };
+        let back = Instant::now() + Duration::from_millis(away);
+        while Instant::now() < back && !self.is_over.load(Ordering::Relaxed) {
+            thread::sleep(POLL_INTERVAL);
         }
-        while session.poll_event().is_some() {}
-        if socket.seat == 0 {
-            progress.set_position(session.confirmed().into());
+        let ending = self.run_program(seat, None, None)?;
+        if ending.is_none() {
+            self.progress.suspend(|| eprintln!("warning: the match ended before player {seat} could rejoin"));
         }
-        if status.is_over() {
-            let unrecorded = recording.and_then(|recording| recording.finish(&mut session));
-            let (frames, checksum, stats) = (session.confirmed(), session.checksum(), session.stats());
-            return Ok(Ending { status, frames, checksum, offline_checksum: offline.checksum(), stats, unrecorded });
+        Ok(ending)
+    }
+
+    fn new_sim(&self) -> Result<Simulation<'static, G>> {
+        Ok(Simulation::new(self.assets.clone(), self.setup.clone(), self.args.seed)?)
+    }
+
+    fn connect(&self, seat: usize) -> Result<Session<Simulation<'static, G>, SimulatedLink<UdpTransport>>> {
+        let (args, mut udp) = (self.args, UdpTransport::from_socket(self.sockets[seat].try_clone()?)?);
+        let mut players = Vec::new();
+        for (other, socket) in self.sockets.iter().enumerate() {
+            players.push(if other == seat {
+                Player::Local
+            } else {
+                Player::Remote(udp.add_peer(socket.local_addr()?))
+            });
         }
-        thread::sleep(POLL_INTERVAL);
+        let link = SimulatedLink::new(udp, args.link.conditions(), args.seed.wrapping_add(seat as u64))?;
+        Ok(Session::new(self.new_sim()?, &players, link, args.link.settings().end_at(args.frames))?)
+    }
+
+    /// One session from start to end, or `None` if it vanished or came too late.
+    fn run_program(
+        &self,
+        seat: usize,
+        vanishes_at: Option<u32>,
+        recording: Option<Recording>,
+    ) -> Result<Option<Ending>> {
+        let (mut session, mut offline, mut notices) = (self.connect(seat)?, self.new_sim()?, Vec::new());
+        recording.as_ref().map(|recording| recording.start(&mut session)).transpose()?;
+        let (mut last_update, mut has_played) = (Instant::now(), false);
+        let is_second_run = vanishes_at.is_none() && self.args.drop.iter().any(|drop| drop.player == seat);
+        while !session.status().is_over() {
+            thread::sleep(POLL_INTERVAL);
+            let now = Instant::now();
+            let status = session.update_with(now - last_update, |seat, sim| bot_input(sim, seat))?;
+            last_update = now;
+            has_played |= status == Status::Playing;
+            let vanishes = has_played && vanishes_at.is_some_and(|frame| session.frame() >= frame);
+            if vanishes || (is_second_run && !has_played && !status.is_over() && self.is_over.load(Ordering::Relaxed)) {
+                return Ok(None);
+            }
+            follow_offline(&mut session, &mut offline, &mut notices)?;
+            self.progress.set_position(self.progress.position().max(session.confirmed().into()));
+        }
+        self.is_over.store(true, Ordering::Relaxed);
+        Ok(Some(Ending {
+            seat,
+            unrecorded: recording.and_then(|recording| recording.finish(&mut session)),
+            status: session.status(),
+            refusal: session.refusal().cloned(),
+            frames: session.confirmed(),
+            checksum: session.checksum(),
+            offline_checksum: offline.checksum(),
+            stats: session.stats(),
+            taken: (0..self.sockets.len()).map(|seat| session.player(seat) != Player::Empty).collect(),
+            notices,
+        }))
     }
 }
 
+/// Takes the news of one update, and brings `offline` up to the confirmed frame.
+fn follow_offline<G: Example, T>(
+    session: &mut Session<Simulation<'static, G>, T>,
+    offline: &mut Simulation<G>,
+    notices: &mut Vec<Notice>,
+) -> Result<()> {
+    while session.poll_event().is_some() {}
+    let known = notices.len();
+    notices.extend(std::iter::from_fn(|| session.poll_notice()));
+    if notices[known..].iter().any(|notice| matches!(notice, Notice::Replaced { .. })) {
+        // A session that has just taken a snapshot predicts nothing.
+        return Ok(offline.load_bytes(&session.sim().to_bytes()?)?);
+    }
+    Ok(session.confirmed_inputs().try_for_each(|(_, inputs)| offline.advance(inputs, &mut |_, _| ()))?)
+}
+
 fn judge(endings: &[Ending]) -> Verdict {
-    let fault = |(player, ending): (usize, &Ending)| {
-        if let Some(trouble) = trouble(ending.status) {
+    let fault = |ending: &Ending| {
+        let (player, first) = (ending.seat, &endings[0]);
+        if let Some(trouble) = trouble(ending.status, ending.refusal.as_ref()) {
             Some(format!("player {player}: {trouble}"))
         } else if ending.checksum != ending.offline_checksum {
             Some(format!("player {player}: desync from an offline run of the confirmed inputs"))
+        } else if ending.taken != first.taken {
+            Some(format!("player {player}: cut off from player {} at the end", first.seat))
         } else {
-            (ending.checksum != endings[0].checksum)
-                .then(|| format!("player {player}: desync from player 0 at the end"))
+            (ending.checksum != first.checksum)
+                .then(|| format!("player {player}: desync from player {} at the end", first.seat))
         }
     };
     // A peer that finds a desync stops, and the others may then time out. The desync is the cause.
-    let mut peers: Vec<_> = endings.iter().enumerate().collect();
-    peers.sort_by_key(|(_, ending)| !matches!(ending.status, Status::Desynced { .. }));
+    let mut peers: Vec<_> = endings.iter().collect();
+    peers.sort_by_key(|ending| !matches!(ending.status, Status::Desynced { .. }));
     let unrecorded = || endings.iter().find_map(|ending| ending.unrecorded.clone());
     peers.into_iter().find_map(fault).or_else(unrecorded).map_or(Verdict::Passed, Verdict::Failed)
 }
 
 /// What went wrong, if a session has ended badly.
-pub(crate) fn trouble(status: Status) -> Option<String> {
+pub(crate) fn trouble(status: Status, refusal: Option<&Refusal>) -> Option<String> {
     match status {
         Status::Desynced { frame, .. } => Some(format!("desync at frame {frame}")),
-        Status::TimedOut { .. } => Some("a peer stopped answering".into()),
+        Status::TimedOut { .. } => Some("a peer did not answer".into()),
+        Status::Refused { .. } => refusal.map(Refusal::to_string),
         _ => None,
     }
 }
@@ -176,16 +243,31 @@ impl Report {
         }
     }
 
-    fn print(&self, game: &str, args: &MatchArgs, verdict: &Verdict) {
+    fn print<G: Example>(&self, args: &MatchArgs, endings: &[Ending], verdict: &Verdict) {
         let link = &args.link;
-        println!("{game}: {} bots, each on its own UDP socket", self.checksums.len());
+        let mode = if matches!(link.mode, Mode::Lockstep) { ", in lockstep" } else { "" };
+        println!("{}: {} bots, each on its own UDP socket{mode}", G::NAME, endings[0].taken.len());
         println!("  link        {} ms round trip, {} ms jitter, {}% loss", link.rtt_ms, link.jitter_ms, link.loss);
         println!("  frames      {} confirmed, at {:.1} a second on the slowest peer", self.frames, self.fps);
-        println!("  rollbacks   {} over all peers, with {} frames of input delay", self.rollbacks, link.input_delay);
+        println!("  rollbacks   {} over all peers, with {} frames of input delay", self.rollbacks, link.input_delay());
         println!(
             "  traffic     {} B/s up and {} B/s down for the busiest player; largest datagram {} B",
             self.up_bytes_per_s, self.down_bytes_per_s, self.max_datagram_bytes
         );
+        if link.corrupt > 0.0 {
+            let rejected: u64 = endings.iter().map(|ending| ending.stats.rejected).sum();
+            println!("  damage      {rejected} datagrams dropped over all peers, with {}% corrupted", link.corrupt);
+        }
+        let stayed = endings.iter().find(|ending| args.drop.iter().all(|drop| drop.player != ending.seat));
+        for notice in stayed.iter().flat_map(|ending| &ending.notices) {
+            match notice {
+                Notice::SeatEmptied { seat, frame } => {
+                    println!("  roster      a bot took player {seat}'s seat at frame {frame}")
+                }
+                Notice::SeatTaken { seat, frame } => println!("  roster      player {seat} rejoined at frame {frame}"),
+                _ => {}
+            }
+        }
         println!("  checksums   {}", self.checksums.join(" "));
         if *verdict == Verdict::Passed {
             println!("In sync: every peer ended on the checksum of an offline run of the confirmed inputs.");

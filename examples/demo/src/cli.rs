@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
-use tickback_net::LinkConditions;
+use tickback_net::{Key, LinkConditions, SessionSettings};
 
 use crate::assets::AssetsArg;
 use crate::games::GameName;
@@ -46,15 +46,18 @@ pub(crate) struct MatchArgs {
     /// The game to play
     #[arg(long, ignore_case = true, default_value = "sumo")]
     pub(crate) game: GameName,
-    /// How the peers keep in step
-    #[arg(long, ignore_case = true, default_value = "rollback")]
-    pub(crate) mode: Mode,
     /// How long to play, at 60 frames a second
     #[arg(long, default_value_t = 600, value_parser = value_parser!(u32).range(1..=MAX_FRAMES))]
     pub(crate) frames: u32,
     /// Seeds the game and the simulated link
     #[arg(long, default_value_t = 1)]
     pub(crate) seed: u64,
+    /// Make a player, counted from 0, vanish without a word; a bot takes the seat. May be given more than once
+    #[arg(long, value_name = "PLAYER@FRAME", value_parser = parse_drop)]
+    pub(crate) drop: Vec<Vanishing>,
+    /// Start a dropped player's program again after this long, to take its seat back
+    #[arg(long, value_name = "MS", requires = "drop", value_parser = value_parser!(u64).range(..=3_600_000))]
+    pub(crate) rejoin_after_ms: Option<u64>,
     /// Print the report as one JSON object
     #[arg(long)]
     pub(crate) json: bool,
@@ -72,6 +75,21 @@ pub(crate) struct MatchArgs {
 pub(crate) enum Mode {
     /// Predict the others' inputs, and simulate again when wrong
     Rollback,
+    /// Wait for every input, and never predict
+    Lockstep,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Vanishing {
+    pub(crate) player: usize,
+    pub(crate) frame: u32,
+}
+
+fn parse_drop(text: &str) -> Result<Vanishing, &'static str> {
+    let parse = |(player, frame): (&str, &str)| {
+        Some(Vanishing { player: player.trim().parse().ok()?, frame: frame.trim().parse().ok()? })
+    };
+    text.split_once('@').and_then(parse).ok_or("expected a player and a frame, such as 2@300")
 }
 
 #[derive(Args)]
@@ -143,7 +161,7 @@ pub(crate) struct Picks {
     pub(crate) no_abilities: bool,
 }
 
-/// What is done to datagrams on top of what the real network does.
+/// How the peers talk, and what is done to datagrams on top of what the real network does.
 #[derive(Args)]
 #[command(next_help_heading = "Link")]
 pub(crate) struct Link {
@@ -156,17 +174,43 @@ pub(crate) struct Link {
     /// Simulated loss of datagrams, in each direction
     #[arg(long, value_name = "PERCENT", default_value_t = 0.0, value_parser = parse_percent)]
     pub(crate) loss: f64,
-    /// How long local input is held back; more means shorter rollbacks
-    #[arg(long, value_name = "FRAMES", default_value_t = 2)]
-    pub(crate) input_delay: u32,
+    /// Simulated damage: the share of datagrams with a flipped bit
+    #[arg(long, value_name = "PERCENT", default_value_t = 0.0, value_parser = parse_percent)]
+    pub(crate) corrupt: f64,
+    /// How the peers keep in step
+    #[arg(long, ignore_case = true, default_value = "rollback")]
+    pub(crate) mode: Mode,
+    /// How long local input is held back; more means shorter rollbacks [default: 2, or 6 in lockstep]
+    #[arg(long, value_name = "FRAMES")]
+    input_delay: Option<u32>,
+    /// The secret that the players share; datagrams made without it are dropped
+    #[arg(long, value_name = "TEXT")]
+    key: Option<String>,
 }
 
 impl Link {
+    pub(crate) fn input_delay(&self) -> u32 {
+        self.input_delay.unwrap_or(if matches!(self.mode, Mode::Lockstep) { 6 } else { 2 })
+    }
+
+    pub(crate) fn key(&self) -> Key {
+        self.key.as_deref().map(Key::from_phrase).unwrap_or_default()
+    }
+
+    pub(crate) fn settings(&self) -> SessionSettings {
+        let preset = match self.mode {
+            Mode::Rollback => SessionSettings::new(),
+            Mode::Lockstep => SessionSettings::lockstep(),
+        };
+        preset.input_delay(self.input_delay()).key(self.key())
+    }
+
     pub(crate) fn conditions(&self) -> LinkConditions {
         LinkConditions::new()
             .round_trip(Duration::from_millis(self.rtt_ms))
             .jitter(Duration::from_millis(self.jitter_ms))
             .loss(self.loss / 100.0)
+            .corruption(self.corrupt / 100.0)
     }
 }
 

@@ -6,7 +6,7 @@ use arbitrary::Arbitrary;
 use crate::values::{Few, Signed};
 
 #[derive(Arbitrary, Debug)]
-pub(super) struct Edits(Few<(u16, Edit), 5>);
+pub(crate) struct Edits(Few<(u16, Edit), 5>);
 
 #[derive(Arbitrary, Debug)]
 enum Edit {
@@ -29,7 +29,7 @@ fn varint(value: u64) -> Vec<u8> {
 }
 
 impl Edits {
-    pub(super) fn apply(&self, bytes: &[u8]) -> Vec<u8> {
+    pub(crate) fn apply(&self, bytes: &[u8]) -> Vec<u8> {
         self.0.0.iter().fold(bytes.to_vec(), |bytes, (at, edit)| edit.apply(*at, &bytes))
     }
 }

@@ -3,7 +3,7 @@
 //! Random bytes would stop at the first check, so most inputs are real bytes with a few edits and fresh CRCs. Whatever
 //! is accepted is then used.
 
-mod edit;
+pub(crate) mod edit;
 mod game;
 mod seal;
 mod text;

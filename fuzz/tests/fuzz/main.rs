@@ -2,4 +2,5 @@
 
 mod coverage;
 mod findings;
+mod link;
 mod samples;

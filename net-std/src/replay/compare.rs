@@ -180,6 +180,18 @@ pub fn diff<G: Game>(a: &Replay, b: &Replay, assets: G::Assets) -> Result<Compar
     Ok(Comparison::States(divergence))
 }
 
+/// Traces a desync from one machine's file, by comparing it with the evidence that the other side sent. In each field
+/// the file's own value comes first. It gives `None` if the file holds no such evidence that differs.
+pub fn explain<G: Game>(replay: &Replay, assets: G::Assets) -> Result<Option<Comparison>, ReplayError> {
+    for rival in replay.rivals() {
+        if let found @ (Comparison::States(_) | Comparison::Inputs { .. }) = diff::<G>(replay, &rival, assets.clone())?
+        {
+            return Ok(Some(found));
+        }
+    }
+    Ok(None)
+}
+
 fn first_differing_input(a: &Replay, b: &Replay, end: u32) -> Option<Comparison> {
     (a.first_frame().max(b.first_frame())..end).find_map(|frame| {
         let (a, b) = (a.inputs(frame)?, b.inputs(frame)?);

@@ -30,6 +30,8 @@ pub(super) enum Chunk<'a> {
         state: &'a [u8],
     },
     End,
+    /// Another machine's side of a desync: the chunks of a replay, without its header and end.
+    Rival(&'a [u8]),
 }
 
 /// Why the bytes at some offset are not a chunk.
@@ -67,7 +69,7 @@ impl<'a> Chunk<'a> {
 
 /// Packs rows of inputs. Each group of eight bytes becomes a mask of those that differ from the row before, followed
 /// by just those. The row before the first counts as zeros, so that a chunk stands alone.
-pub(super) fn pack(rows: &[u8], row_bytes: usize) -> Vec<u8> {
+pub(crate) fn pack(rows: &[u8], row_bytes: usize) -> Vec<u8> {
     let mut packed = Vec::new();
     let mut mask_at = 0;
     for (index, &byte) in rows.iter().enumerate() {
@@ -85,7 +87,7 @@ pub(super) fn pack(rows: &[u8], row_bytes: usize) -> Vec<u8> {
 }
 
 /// Undoes [`pack`]. The result is at most eight times as long.
-pub(super) fn unpack(packed: &[u8], row_bytes: usize) -> Option<Vec<u8>> {
+pub(crate) fn unpack(packed: &[u8], row_bytes: usize) -> Option<Vec<u8>> {
     let mut packed = packed.iter().copied();
     let mut rows = Vec::new();
     while let Some(mask) = packed.next() {

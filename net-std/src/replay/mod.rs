@@ -2,6 +2,7 @@
 //!
 //! A [`Recorder`] writes a match as it goes. [`Replay`] reads one without knowing its game. With the game,
 //! [`Playback`] shows any frame, [`verify`] checks the file against a clean run, and [`diff`] compares two files.
+//! [`explain`] compares one with the other side's evidence that it holds.
 
 mod compare;
 mod format;
@@ -12,12 +13,14 @@ mod recorder;
 
 use std::io;
 
-pub use compare::{Comparison, Divergence, Verdict, diff, verify};
+pub use compare::{Comparison, Divergence, Verdict, diff, explain, verify};
 pub use format::{FORMAT_VERSION, MAX_CHUNK_BYTES, MAX_FILE_BYTES};
+pub(crate) use format::{pack, unpack};
 pub use header::{Header, Mismatch};
 pub use playback::Playback;
 pub use reader::{Ending, Replay};
 pub use recorder::Recorder;
+pub(crate) use recorder::{clip, portable_state, write_clips};
 
 /// Why a replay could not be written, read or played.
 #[derive(Debug, thiserror::Error)]

@@ -11,6 +11,9 @@ use tickback::{InputLayout, Inputs};
 use super::format::{Chunk, FORMAT_VERSION, Flaw, MAGIC, MAX_FILE_BYTES, unpack};
 use super::{Header, ReplayError};
 
+/// Later evidence from other machines is passed over.
+const MAX_RIVALS: usize = 64;
+
 /// How a replay's file ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -50,6 +53,7 @@ pub struct Replay {
     pub(super) checksums: BTreeMap<u32, u64>,
     /// There is always one for the first frame.
     pub(super) keyframes: BTreeMap<u32, Box<[u8]>>,
+    rivals: Vec<Box<[u8]>>,
     ending: Ending,
 }
 
@@ -73,7 +77,12 @@ impl Replay {
         let Ok((Chunk::Header(header), rest)) = Chunk::read(check_start(bytes)?) else {
             return Err(ReplayError::Unusable("its header is cut short or damaged"));
         };
-        let Ok((Chunk::Keyframe { frame, state }, mut rest)) = Chunk::read(rest) else {
+        Self::from_chunks(header, rest, bytes.len())
+    }
+
+    /// Reads what follows the header in a file of `file_len` bytes.
+    fn from_chunks(header: Header, chunks: &[u8], file_len: usize) -> Result<Self, ReplayError> {
+        let Ok((Chunk::Keyframe { frame, state }, mut rest)) = Chunk::read(chunks) else {
             return Err(ReplayError::Unusable("its first keyframe is cut short or damaged"));
         };
         tickback::SimError::check_range("the replay's tick rate", header.tick_rate as usize, 1..=1000)?;
@@ -85,10 +94,11 @@ impl Replay {
             rows: Vec::new(),
             checksums: BTreeMap::new(),
             keyframes: BTreeMap::from([(frame, state.into())]),
+            rivals: Vec::new(),
             ending: Ending::Complete,
         };
         replay.ending = loop {
-            let offset = bytes.len() - rest.len();
+            let offset = file_len - rest.len();
             match Chunk::read(rest) {
                 Ok((Chunk::End, [])) => break Ending::Complete,
                 Ok((chunk, after)) if replay.add(&chunk).is_some() => rest = after,
@@ -114,6 +124,7 @@ impl Replay {
             Chunk::Keyframe { frame, state } if recorded.contains(&frame) => {
                 self.keyframes.insert(frame, state.into());
             }
+            Chunk::Rival(clip) => self.rivals.extend((self.rivals.len() < MAX_RIVALS).then(|| clip.into())),
             _ => return None,
         }
         Some(())
@@ -145,6 +156,11 @@ impl Replay {
         Inputs::from_bytes(self.layout, self.rows.chunks_exact(self.layout.row_bytes()).nth(index)?).ok()
     }
 
+    /// What other machines sent as their side of a desync, each as a short replay: the first 64 that can be read.
+    pub fn rivals(&self) -> impl Iterator<Item = Self> {
+        self.rivals.iter().filter_map(|clip| Self::from_chunks(self.header.clone(), clip, clip.len()).ok())
+    }
+
     /// The recorded checksums, by rising frame.
     pub fn checksums(&self) -> impl DoubleEndedIterator<Item = (u32, u64)> + ExactSizeIterator {
         self.checksums.iter().map(|(&frame, &checksum)| (frame, checksum))
@@ -171,6 +187,9 @@ impl fmt::Display for Replay {
         writeln!(f, "frames     {first_frame} to {last_frame}, {seconds:.1} s at {} Hz", header.tick_rate)?;
         writeln!(f, "checksums  {}", self.checksums.len())?;
         writeln!(f, "keyframes  {}", self.keyframes.len())?;
+        if !self.rivals.is_empty() {
+            writeln!(f, "desyncs    {} with the other side's evidence", self.rivals.len())?;
+        }
         writeln!(f, "notes      {:?}", header.notes)?;
         write!(f, "file       {}", self.ending)
     }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 
-use tickback::{Simulate, Timeline};
+use tickback::{InputLayout, Simulate, Timeline};
 
 use super::format::{Chunk, FORMAT_VERSION, MAGIC, MAX_CHUNK_BYTES, MAX_FILE_BYTES, pack};
 use super::{Header, ReplayError};
@@ -27,8 +27,7 @@ struct Tape {
     header: Header,
     checksum_interval: u32,
     keyframe_interval: u32,
-    /// The frame to start from, if not the confirmed one.
-    start: Option<u32>,
+    start: u32,
     /// The frame reached. `None` until the header is written.
     frame: Option<u32>,
     last_keyframe: u32,
@@ -54,7 +53,7 @@ impl<W: Write> Recorder<W> {
             header,
             checksum_interval: second,
             keyframe_interval: second.saturating_mul(KEYFRAME_SECONDS),
-            start: None,
+            start: 0,
             frame: None,
             last_keyframe: 0,
             rows: Vec::new(),
@@ -79,11 +78,6 @@ impl<W: Write> Recorder<W> {
         self
     }
 
-    pub(crate) fn start_at(mut self, frame: u32) -> Self {
-        self.tape.start = Some(frame);
-        self
-    }
-
     /// Records what has been confirmed since the last call; the first call starts at the confirmed frame. Call it
     /// after every [`Timeline::confirm`], before the timeline advances again.
     pub fn record<'s, S: Simulate<'s>>(&mut self, timeline: &mut Timeline<'s, S>) {
@@ -97,14 +91,25 @@ impl<W: Write> Recorder<W> {
 
     /// Records up to the confirmed frame, marks the replay as complete and returns the writer.
     pub fn finish<'s, S: Simulate<'s>>(mut self, timeline: &mut Timeline<'s, S>) -> Result<W, ReplayError> {
-        self.close(timeline, None);
+        self.close(timeline);
         self.error.map_or(Ok(self.out), Err)
     }
 
-    /// Finishes in place, first adding a keyframe for every recorded frame from `evidence` on.
-    pub(crate) fn close<'s, S: Simulate<'s>>(&mut self, timeline: &mut Timeline<'s, S>, evidence: Option<u32>) {
-        self.attempt(|tape| tape.close(timeline, evidence));
+    /// Finishes in place.
+    pub(crate) fn close<'s, S: Simulate<'s>>(&mut self, timeline: &mut Timeline<'s, S>) {
+        self.add_evidence(timeline, timeline.confirmed());
+        self.attempt(|tape| Chunk::End.write(&mut tape.unwritten));
         self.closed = true;
+    }
+
+    /// Adds a keyframe for every recorded frame from `from` on.
+    pub(crate) fn add_evidence<'s, S: Simulate<'s>>(&mut self, timeline: &mut Timeline<'s, S>, from: u32) {
+        self.attempt(|tape| tape.add_keyframes(timeline, from));
+    }
+
+    /// Adds another machine's [`clip`].
+    pub(crate) fn add_rival(&mut self, clip: &[u8]) {
+        self.attempt(|tape| Chunk::Rival(clip).write(&mut tape.unwritten));
     }
 
     pub(crate) fn boxed(self) -> Recorder<Box<dyn Write + Send>>
@@ -163,31 +168,27 @@ impl Tape {
     }
 
     fn begin<'s, S: Simulate<'s>>(&mut self, timeline: &mut Timeline<'s, S>) -> Result<u32, ReplayError> {
-        if self.header.layout() != Ok(timeline.sim().layout()) {
-            return Err(ReplayError::Unusable("its header has other seats or inputs than the match"));
-        }
-        self.unwritten.extend(MAGIC.iter().chain(&FORMAT_VERSION.to_le_bytes()));
-        Chunk::Header(self.header.clone()).write(&mut self.unwritten)?;
-        let start = *self.start.get_or_insert(timeline.confirmed());
-        self.add_keyframe(timeline, start)?;
-        Ok(start)
+        self.unwritten = file_start(self.header.clone(), timeline.sim().layout())?;
+        self.start = timeline.confirmed();
+        self.add_keyframe(timeline, self.start)?;
+        Ok(self.start)
     }
 
-    fn close<'s, S: Simulate<'s>>(
+    fn add_keyframes<'s, S: Simulate<'s>>(
         &mut self,
         timeline: &mut Timeline<'s, S>,
-        evidence: Option<u32>,
+        from: u32,
     ) -> Result<(), ReplayError> {
         self.catch_up(timeline)?;
         let last = timeline.confirmed();
         self.add_inputs(timeline, last)?;
-        for frame in evidence.unwrap_or(last).max(self.start.unwrap_or(0))..last {
+        for frame in from.max(self.start)..last {
             self.add_keyframe(timeline, frame)?;
         }
         if self.last_keyframe != last {
             self.add_keyframe(timeline, last)?;
         }
-        Chunk::End.write(&mut self.unwritten)
+        Ok(())
     }
 
     fn add_inputs<'s, S: Simulate<'s>>(&mut self, timeline: &Timeline<'s, S>, end: u32) -> Result<(), ReplayError> {
@@ -213,16 +214,58 @@ impl Tape {
         timeline: &mut Timeline<'s, S>,
         frame: u32,
     ) -> Result<(), ReplayError> {
-        let saved = timeline.saved(frame).ok_or(ReplayError::Gap(frame))?;
-        let len = loop {
-            match S::write_saved(saved, &mut self.state)? {
-                len if len <= self.state.len() => break len,
-                len if len <= MAX_CHUNK_BYTES => self.state.resize(len, 0),
-                _ => return Err(ReplayError::TooLarge { what: "a keyframe", limit: MAX_CHUNK_BYTES }),
-            }
-        };
+        let len = portable_state(timeline, frame, &mut self.state)?;
         Chunk::Keyframe { frame, state: &self.state[..len] }.write(&mut self.unwritten)?;
         self.last_keyframe = frame;
         self.add_checksum(timeline, frame)
     }
+}
+
+fn file_start(header: Header, layout: InputLayout) -> Result<Vec<u8>, ReplayError> {
+    if header.layout() != Ok(layout) {
+        return Err(ReplayError::Unusable("its header has other seats or inputs than the match"));
+    }
+    let mut bytes = [&MAGIC[..], &FORMAT_VERSION.to_le_bytes()].concat();
+    Chunk::Header(header).write(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Writes the state at `frame` to the start of `room`, which grows to fit, and returns its length.
+pub(crate) fn portable_state<'s, S: Simulate<'s>>(
+    timeline: &Timeline<'s, S>,
+    frame: u32,
+    room: &mut Vec<u8>,
+) -> Result<usize, ReplayError> {
+    let saved = timeline.saved(frame).ok_or(ReplayError::Gap(frame))?;
+    loop {
+        match S::write_saved(saved, room)? {
+            len if len <= room.len() => return Ok(len),
+            len if len <= MAX_CHUNK_BYTES => room.resize(len, 0),
+            _ => return Err(ReplayError::TooLarge { what: "a keyframe", limit: MAX_CHUNK_BYTES }),
+        }
+    }
+}
+
+/// The chunks that record the confirmed frames from `from` on, each with its state.
+pub(crate) fn clip<'s, S: Simulate<'s>>(timeline: &mut Timeline<'s, S>, from: u32) -> Result<Vec<u8>, ReplayError> {
+    let mut tape = Recorder::new(Header::new("", timeline.sim()), std::io::sink()).keyframe_every(1).tape;
+    tape.frame = Some(from);
+    tape.add_keyframe(timeline, from)?;
+    tape.catch_up(timeline)?;
+    Ok(tape.unwritten)
+}
+
+/// Writes a replay of one [`clip`], with those of the other side.
+pub(crate) fn write_clips<'a>(
+    header: Header,
+    layout: InputLayout,
+    own: &[u8],
+    rivals: impl Iterator<Item = &'a [u8]>,
+    mut out: impl Write,
+) -> Result<(), ReplayError> {
+    let mut bytes = file_start(header, layout)?;
+    bytes.extend(own);
+    rivals.map(Chunk::Rival).chain([Chunk::End]).try_for_each(|chunk| chunk.write(&mut bytes))?;
+    out.write_all(&bytes)?;
+    Ok(out.flush()?)
 }

@@ -18,6 +18,12 @@ pub(super) struct Checkpoint {
     hash: u64,
 }
 
+impl Checkpoint {
+    pub(super) fn first(frame: u32, checksum: u64) -> Self {
+        Self { frame, hash: checksum }
+    }
+}
+
 fn extend(hash: u64, value: u64) -> u64 {
     xxh3_64_with_seed(&value.to_le_bytes(), hash)
 }
@@ -29,9 +35,8 @@ pub(super) struct Audit {
 }
 
 impl Audit {
-    /// `terms` are what the peers must have in common besides their state.
-    pub(super) fn new(frame: u32, checksum: u64, terms: [u64; 3]) -> Self {
-        Self { older: VecDeque::new(), newest: Checkpoint { frame, hash: terms.into_iter().fold(checksum, extend) } }
+    pub(super) fn new(first: Checkpoint) -> Self {
+        Self { older: VecDeque::new(), newest: first }
     }
 
     pub(super) fn add(&mut self, frame: u32, checksum: u64) {
@@ -51,8 +56,18 @@ impl Audit {
         *self.older.get(self.older.partition_point(|checkpoint| checkpoint.frame < frame)).unwrap_or(&self.newest)
     }
 
+    pub(super) fn has_reached(&self, frame: u32) -> bool {
+        frame <= self.newest.frame
+    }
+
     fn has_forgotten(&self, frame: u32) -> bool {
-        self.older.len() == KEPT_CHECKPOINTS && frame < self.older[0].frame
+        frame < self.older.front().unwrap_or(&self.newest).frame
+    }
+
+    /// The frame on which `theirs` differs from ours, if it does and we still know.
+    pub(super) fn mismatch(&self, theirs: Checkpoint) -> Option<u32> {
+        let differs = !self.has_forgotten(theirs.frame) && self.at(theirs.frame) != theirs;
+        differs.then_some(theirs.frame.min(self.newest.frame))
     }
 }
 
@@ -74,14 +89,10 @@ impl Comparison {
 
     /// Compares what it can, and returns the frame of a mismatch. `ended` says that `audit` will grow no further.
     pub(super) fn mismatch(&mut self, audit: &Audit, ended: bool) -> Option<u32> {
-        let theirs = self.waiting.take_if(|theirs| ended || theirs.frame <= audit.newest.frame)?;
-        if audit.has_forgotten(theirs.frame) {
-            return None;
+        let theirs = self.waiting.take_if(|theirs| ended || audit.has_reached(theirs.frame))?;
+        if audit.at(theirs.frame) == theirs {
+            self.agreed = Some(theirs.frame);
         }
-        if audit.at(theirs.frame) != theirs {
-            return Some(theirs.frame.min(audit.newest.frame));
-        }
-        self.agreed = Some(theirs.frame);
-        None
+        audit.mismatch(theirs)
     }
 }

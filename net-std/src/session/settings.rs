@@ -4,7 +4,10 @@ use std::time::Duration;
 
 use tickback::{SimError, TimelineSettings};
 
-use crate::{PeerId, adapter::WINDOW_MARGIN};
+use crate::{Key, PeerId, adapter::WINDOW_MARGIN};
+
+/// The highest tick rate.
+const MAX_SEND_RATE: u32 = 1000;
 
 /// Who plays a seat. Every machine lists the same seats in the same order, each from its own point of view.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +21,17 @@ pub enum Player {
     Empty,
 }
 
+/// What a match does when two machines' states differ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OnDesync {
+    /// Ends with [`Status::Desynced`](crate::Status::Desynced).
+    Stop,
+    /// Goes on from the state of the group with more seats, or on a tie that with the lowest seat. The others' seats
+    /// are empty for about a second, until they have taken that state.
+    Repair,
+}
+
 /// The settings of a [`Session`](crate::Session), checked when it is built.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
@@ -28,6 +42,13 @@ pub struct SessionSettings {
     pub(super) end: Option<u32>,
     pub(super) timeout: Duration,
     pub(super) connect_timeout: Duration,
+    pub(super) connect_attempts: u32,
+    pub(super) load_timeout: Duration,
+    pub(super) key: Key,
+    pub(super) queue_bytes: usize,
+    pub(super) lockstep: bool,
+    pub(super) on_desync: OnDesync,
+    send_rate: u32,
     evidence_frames: u32,
     events: usize,
 }
@@ -40,11 +61,55 @@ impl SessionSettings {
             window: 16,
             check_interval: 10,
             end: None,
-            timeout: Duration::from_secs(5),
+            timeout: Duration::from_secs(2),
             connect_timeout: Duration::from_secs(30),
-            evidence_frames: 48,
+            connect_attempts: u32::MAX,
+            load_timeout: Duration::from_secs(120),
+            key: Key::new([0; 16]),
+            queue_bytes: 16 << 20,
+            lockstep: false,
+            on_desync: OnDesync::Stop,
+            send_rate: 20,
+            evidence_frames: 24,
             events: 1024,
         }
+    }
+
+    /// For metered links and large matches: 12 datagrams a second, with a window of 24 frames.
+    pub const fn thrifty() -> Self {
+        Self::new().send_rate(12).window(24)
+    }
+
+    /// For fighting games: a datagram on every tick, for the shallowest rollbacks.
+    pub const fn low_latency() -> Self {
+        Self::new().send_rate(MAX_SEND_RATE)
+    }
+
+    /// Never predicts: each frame waits for every input. It sends on every tick, with an input delay of 4. The delay
+    /// must cover half the round trip, and two frames more on a lossy link.
+    pub const fn lockstep() -> Self {
+        Self { lockstep: true, ..Self::low_latency().input_delay(4).window(2) }
+    }
+
+    /// The secret that every machine of the match has from the game's lobby. The default is public.
+    pub const fn key(self, key: Key) -> Self {
+        Self { key, ..self }
+    }
+
+    /// Datagrams a second to each player, 5 to 1,000, and at most one a tick. Default 20.
+    pub const fn send_rate(self, per_second: u32) -> Self {
+        Self { send_rate: per_second, ..self }
+    }
+
+    /// The most that may wait to go to one machine, or to be read from it, 4 KiB to 1 GiB. A joiner's snapshot, a
+    /// desync's evidence and twice the setup must each fit. Memory is taken only as needed. Default 16 MiB.
+    pub const fn queue_bytes(self, bytes: usize) -> Self {
+        Self { queue_bytes: bytes, ..self }
+    }
+
+    /// What a desync leads to. It must be the same on every machine. Default [`OnDesync::Stop`].
+    pub const fn on_desync(self, on_desync: OnDesync) -> Self {
+        Self { on_desync, ..self }
     }
 
     /// Frames between a local input and its effect, 0 to 16. Each makes rollbacks one frame shallower. Default 2.
@@ -67,18 +132,31 @@ impl SessionSettings {
         Self { end: Some(frame), ..self }
     }
 
-    /// Gives up on a peer that is silent for this long during play. Default 5 s.
+    /// Goes on without a peer that is silent for this long during play, 0.5 s to an hour. Default 2 s.
     pub const fn timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
     }
 
-    /// Gives up if play has not begun after this long. Default 30 s.
+    /// Gives up on a peer that is silent for this long before play, or while we join or watch, 0.1 s to an hour.
+    /// Default 30 s.
     pub const fn connect_timeout(self, timeout: Duration) -> Self {
         Self { connect_timeout: timeout, ..self }
     }
 
+    /// Gives up sooner, on a peer that has answered none of this many calls, 0.1 s apart. At least 1. By default only
+    /// the connect time-out applies.
+    pub const fn connect_attempts(self, attempts: u32) -> Self {
+        Self { connect_attempts: attempts, ..self }
+    }
+
+    /// Gives up on a peer that answers, but has not started its session this long after ours, 0.1 s to an hour.
+    /// Default 2 minutes.
+    pub const fn load_timeout(self, timeout: Duration) -> Self {
+        Self { load_timeout: timeout, ..self }
+    }
+
     /// Confirmed frames kept as evidence for a desync, up to 1,024. To name the very first bad frame they must cover
-    /// the check interval and a round trip. Each costs one snapshot's memory. Default 48.
+    /// the check interval and a round trip. Each costs one snapshot's memory. Default 24.
     pub const fn evidence_frames(self, frames: u32) -> Self {
         Self { evidence_frames: frames, ..self }
     }
@@ -89,10 +167,22 @@ impl SessionSettings {
     }
 
     pub(super) fn check(&self) -> Result<(), SimError> {
-        // Two windows and two delays must fit GGRS's queue of 128 inputs, or it panics.
+        let check_time = |what, time: Duration, min| {
+            SimError::check_range(what, time.as_millis().try_into().unwrap_or(usize::MAX), min..=3_600_000)
+        };
+        check_time("time-out in ms", self.timeout, 500)?;
+        check_time("connect time-out in ms", self.connect_timeout, 100)?;
+        check_time("load time-out in ms", self.load_timeout, 100)?;
+        SimError::check_range("connect attempts", self.connect_attempts as usize, 1..=u32::MAX as usize)?;
+        SimError::check_range("send rate", self.send_rate as usize, 5..=MAX_SEND_RATE as usize)?;
+        SimError::check_range("queue bytes", self.queue_bytes, 4 << 10..=1 << 30)?;
         SimError::check_range("input delay", self.input_delay as usize, 0..=16)?;
         SimError::check_range("prediction window", self.window as usize, 2..=40)?;
         SimError::check_range("check interval", self.check_interval as usize, 1..=3600)
+    }
+
+    pub(super) fn send_interval(&self) -> Duration {
+        Duration::from_secs(1) / self.send_rate
     }
 
     pub(super) fn timeline(&self) -> TimelineSettings {

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use crate::PeerId;
+
 /// What IP, UDP and a link layer add to each datagram, roughly.
 const HEADER_BYTES: u64 = 50;
 
@@ -21,13 +23,13 @@ pub struct Stats {
     pub max_rollback: u32,
     /// The depth of the latest rollback, in frames.
     pub last_rollback: u32,
-    /// Frames that had to wait because the prediction window was full.
+    /// Frames that had to wait because the prediction window was full, or in lockstep for an input.
     pub stalls: u64,
     /// What was sent, to all peers together.
     pub sent: Traffic,
     /// What was received.
     pub received: Traffic,
-    /// Datagrams dropped as damaged or from a stranger.
+    /// Datagrams dropped as damaged, repeated, malformed, or from a stranger or another match.
     pub rejected: u64,
     /// The peers' datagrams that never came, or came damaged.
     pub lost: u64,
@@ -49,6 +51,14 @@ impl Stats {
     /// Bytes received each second, counting 50 header bytes a datagram.
     pub fn down_bytes_per_s(&self) -> f64 {
         self.rate(self.received.with_headers())
+    }
+
+    pub(super) fn count_rollback(&mut self, frames: u32) {
+        if frames > 0 {
+            self.rollbacks += 1;
+            self.resimulated_frames += u64::from(frames);
+            (self.max_rollback, self.last_rollback) = (self.max_rollback.max(frames), frames);
+        }
     }
 
     fn rate(&self, count: u64) -> f64 {
@@ -79,5 +89,51 @@ impl Traffic {
 
     pub(crate) fn with_headers(&self) -> u64 {
         self.bytes + self.datagrams * HEADER_BYTES
+    }
+}
+
+/// The link to one other machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PeerStats {
+    /// Which machine.
+    pub peer: PeerId,
+    /// Whether it is in this machine's roster.
+    pub playing: bool,
+    /// The smoothed round trip, without the time that datagrams wait to be sent.
+    pub round_trip: Duration,
+    /// The time since its last datagram. Above a few tenths of a second, show that the match is waiting for it.
+    pub silent_for: Duration,
+    /// Its datagrams that never came, or came damaged.
+    pub lost: u64,
+}
+
+/// Counts frames and their time, from the first frame to the newest.
+pub(super) struct Stopwatch {
+    furthest: u32,
+    time: Duration,
+}
+
+impl Stopwatch {
+    pub(super) fn new(frame: u32) -> Self {
+        Self { furthest: frame, time: Duration::ZERO }
+    }
+
+    pub(super) fn pass_time(&mut self, elapsed: Duration, playing: bool) {
+        if playing || !self.time.is_zero() {
+            self.time = self.time.saturating_add(elapsed);
+        }
+    }
+
+    /// Leaves out frames that another machine played.
+    pub(super) fn skip_to(&mut self, frame: u32) {
+        self.furthest = frame;
+    }
+
+    pub(super) fn note(&mut self, frame: u32, stats: &mut Stats) {
+        if frame > self.furthest {
+            (stats.frames, stats.play_time) = (stats.frames.saturating_add(frame - self.furthest), self.time);
+            self.furthest = frame;
+        }
     }
 }

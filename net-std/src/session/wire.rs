@@ -1,66 +1,124 @@
-//! The session's datagrams, and the mailbox through which GGRS sends and receives without owning the transport.
-
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+//! What machines say to each other. A [`Live`] fills each datagram and replaces the one before, so a lost one is never
+//! sent again. A [`Message`] travels in the link's acknowledged pieces.
 
 use serde::{Deserialize, Serialize};
 
 use super::audit::Checkpoint;
-use crate::{CRC, PeerId};
+use super::greeting::Greeting;
+use super::roster::{Seats, View};
 
-/// How far the sender has come. Stages only rise, so a reordered datagram cannot take one back.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) enum Stage {
-    #[default]
-    Connecting,
-    /// GGRS has shaken hands with every peer.
-    Ready,
-    /// Every peer's last checkpoint has arrived and agrees.
-    Agreed,
-    Desynced,
-}
-
-/// All that one update has for one peer. On the wire it is postcard, then a CRC-32C.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Datagram {
-    pub(super) number: u64,
-    pub(super) stage: Stage,
+pub(super) struct Live<'a> {
+    /// Counts the matches played on these connections.
+    pub(super) round: u32,
+    pub(super) stance: Stance,
+    #[serde(borrow)]
+    pub(super) segment: Option<Segment<&'a [u8]>>,
+}
+
+/// What the sender is doing.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) enum Stance {
+    Lobby {
+        has_terms: bool,
+    },
+    /// It has its simulation, and has not yet been greeted by everyone.
+    Greeting,
+    /// It will start when all of these seats say the same.
+    Ready(Seats),
+    /// It has stopped play to change the roster, and its log reaches frame `end`.
+    Changing {
+        view: View,
+        end: u32,
+    },
+    /// Only members of the view are told the progress.
+    Playing {
+        view: View,
+        progress: Option<Progress>,
+    },
+    /// It takes confirmed frames from one member, to which it sends the request.
+    Following(Option<Request>),
+    Left,
+}
+
+impl Stance {
+    pub(super) fn view(self) -> Option<View> {
+        match self {
+            Self::Changing { view, .. } | Self::Playing { view, .. } => Some(view),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Progress {
+    /// The epoch's first frame, until the receiver has been seen to play in it.
+    pub(super) start: Option<u32>,
+    pub(super) frame: u32,
+    /// As [`Lead::report`](super::pace::Lead::report).
+    pub(super) lead: i16,
     pub(super) checkpoint: Checkpoint,
-    pub(super) messages: Vec<ggrs::Message>,
+    /// It has its result.
+    pub(super) done: bool,
 }
 
-impl Datagram {
-    pub(super) fn encode<'b>(&self, buffer: &'b mut [u8]) -> postcard::Result<&'b mut [u8]> {
-        postcard::to_slice_crc32(self, buffer, CRC.digest())
-    }
-
-    pub(super) fn decode(bytes: &[u8]) -> Option<Self> {
-        let (body, crc) = bytes.split_last_chunk()?;
-        (CRC.checksum(body) == u32::from_le_bytes(*crc)).then(|| postcard::from_bytes(body).ok())?
-    }
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Request {
+    /// A new ticket asks for a new snapshot.
+    pub(super) ticket: u32,
+    /// It has caught up to this frame, and wants its seats.
+    pub(super) join_at: Option<u32>,
 }
 
-#[derive(Default)]
-pub(super) struct Trays {
-    pub(super) incoming: Vec<(PeerId, ggrs::Message)>,
-    pub(super) outgoing: Vec<(PeerId, ggrs::Message)>,
+/// Part of the sender's stream of moves in its view, and how much of the receiver's it has.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Segment<B> {
+    pub(super) ack: u64,
+    pub(super) offset: u64,
+    pub(super) bytes: B,
 }
 
-/// Shared with GGRS. A mutex, because another crate can switch on GGRS's `sync-send` feature.
-#[derive(Clone, Default)]
-pub(super) struct Mailbox(Arc<Mutex<Trays>>);
-
-impl Mailbox {
-    pub(super) fn trays(&self) -> MutexGuard<'_, Trays> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+/// Each is sent with its round before it.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Message {
+    Greeting(Box<Greeting>),
+    Terms(Terms),
+    /// A follower's starting point. `parted` is how far the sender had confirmed when the two last played together.
+    Snapshot {
+        ticket: u32,
+        state: Vec<u8>,
+        checkpoint: Checkpoint,
+        parted: Option<u32>,
+    },
+    /// Newly confirmed frames for a follower.
+    Feed {
+        ticket: u32,
+        rows: Rows,
+        checkpoint: Checkpoint,
+    },
+    /// What a member's log lacks for a view to start.
+    Missing {
+        view: View,
+        rows: Rows,
+    },
+    /// The sender's checkpoint that differed from the receiver's, and a clip of the frames around it.
+    Evidence {
+        checkpoint: Checkpoint,
+        clip: Vec<u8>,
+    },
 }
 
-impl ggrs::NonBlockingSocket<PeerId> for Mailbox {
-    fn send_to(&mut self, message: &ggrs::Message, to: &PeerId) {
-        self.trays().outgoing.push((*to, message.clone()));
-    }
+/// What the host decides.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Terms {
+    pub(super) setup: Vec<u8>,
+    pub(super) seed: u64,
+    pub(super) roster: Seats,
+}
 
-    fn receive_all_messages(&mut self) -> Vec<(PeerId, ggrs::Message)> {
-        std::mem::take(&mut self.trays().incoming)
-    }
+/// The confirmed inputs of consecutive frames, packed as in a replay.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Rows {
+    pub(super) first: u32,
+    pub(super) packed: Vec<u8>,
 }

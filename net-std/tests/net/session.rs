@@ -107,6 +107,12 @@ fn session_names_what_is_wrong_with_its_arguments() {
     assert_eq!(refusal(&both, settings.window(u32::MAX)), "prediction window 4294967295 is outside 2..=40");
     assert_eq!(refusal(&both, settings.check_interval(0)), "check interval 0 is outside 1..=3600");
 
+    assert_eq!(refusal(&both, settings.send_rate(0)), "send rate 0 is outside 5..=1000");
+    assert_eq!(refusal(&both, settings.queue_bytes(9)), "queue bytes 9 is outside 4096..=1073741824");
+    assert_eq!(refusal(&both, settings.timeout(Duration::ZERO)), "time-out in ms 0 is outside 500..=3600000");
+    assert!(refusal(&both, settings.connect_timeout(Duration::MAX)).starts_with("connect time-out in ms"));
+    assert!(refusal(&both, settings.connect_attempts(0)).starts_with("connect attempts 0"));
+
     let mut session = build(&[Player::Local, Player::Empty], settings).unwrap();
     assert_eq!(session.set_input(1, [0]).unwrap_err().to_string(), "seat 1 is not played on this machine");
     (0..3).for_each(|_| assert_eq!(session.update(Duration::MAX).unwrap(), Status::Playing));

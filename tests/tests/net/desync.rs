@@ -1,4 +1,3 @@
-use tickback::Simulation;
 use tickback_net::replay::*;
 use tickback_net::*;
 
@@ -54,6 +53,8 @@ fn with_default_settings_on_a_lossy_link_every_peer_s_recording_holds_the_eviden
         assert_eq!((faulty.first_frame(), faulty.ending()), (0, Ending::Complete));
         assert!(check(&faulty).to_string().ends_with(FLIP_REPORT));
         for sound in [0, 1, 3] {
+            let told = explain::<Pucks>(&Replay::open(path(sound)).unwrap(), SOUND).unwrap().unwrap().to_string();
+            assert!(told.ends_with("frame 501: game.pucks[1].charge: 0.5 vs 0.5000000002"), "seed {seed}: {told}");
             assert!(matches!(machines[sound].status(), Status::Desynced { peer: PeerId(2), .. }), "seed {seed}");
             assert_eq!(compare(&faulty, &Replay::open(path(sound)).unwrap()), FLIP_REPORT, "seed {seed}");
         }
@@ -89,32 +90,4 @@ fn fault_on_the_very_last_tick_is_not_called_finished() {
     let mut machines = puck_match(&[FLIP, SOUND], link(100, 20, 0.2), SessionSettings::new().end_at(501), 0);
     run_scripted(&mut machines);
     assert!(machines.iter().all(|machine| matches!(machine.status(), Status::Desynced { frame: 501, .. })));
-}
-
-#[test]
-fn peers_that_start_from_different_seeds_are_stopped_before_the_first_frame() {
-    let sims = [1, 2].map(|seed| Simulation::<Pucks>::new(SOUND, Rules { seats: 2, goal: 9 }, seed).unwrap());
-    let mut machines = connect(sims, &[Some(0), Some(1)], link(100, 0, 0.0), SessionSettings::new(), 0);
-    run_scripted(&mut machines);
-    assert!(machines.iter().all(|machine| matches!(machine.status(), Status::Desynced { frame: 0, .. })));
-    let [a, b] = [0, 1].map(|index| evidence(&mut machines[index]));
-    assert!(compare(&a, &b).contains("\nframe 0: rng"));
-}
-
-#[test]
-fn peers_that_disagree_about_an_empty_seat_or_the_end_stop_instead_of_waiting_for_ever() {
-    let usual = ([Player::Local, Player::Remote(PeerId(1)), Player::Empty], SessionSettings::new());
-    let remote = Player::Remote(PeerId(0));
-    for other in
-        [([remote, Player::Local, Player::Local], usual.1), ([remote, Player::Local, Player::Empty], usual.1.end_at(9))]
-    {
-        crate::clock::freeze();
-        let network = MemoryNetwork::new();
-        let mut machines = [usual, other].map(|(players, settings)| {
-            let transport = SimulatedLink::new(network.join(), link(50, 0, 0.0), 0).unwrap();
-            Session::new(pucks(3, SOUND), &players, transport, settings).unwrap()
-        });
-        run_scripted(&mut machines);
-        assert!(machines.iter().all(|machine| matches!(machine.status(), Status::Desynced { frame: 0, .. })));
-    }
 }

@@ -9,7 +9,6 @@ use tickback_games::bot_input;
 use tickback_games::sumo::{Pad, Phase, Piece, Rules, Sumo, Tuning};
 use tickback_net::*;
 
-use crate::clock;
 use crate::table::{MS, Machine, agreed_end, connect, link};
 
 const PICTURE: Duration = Duration::from_nanos(16_666_667);
@@ -25,7 +24,6 @@ fn sumo_match(players: u8, link: LinkConditions, settings: SessionSettings, seed
 }
 
 fn play_bots(machines: &mut [Machine<Sumo>], elapsed: Duration) {
-    clock::pass(elapsed);
     for machine in machines {
         machine.update_with(elapsed, |seat, sim| bot_input(sim, seat)).unwrap();
     }
@@ -83,7 +81,7 @@ impl Jumps {
 #[test]
 fn smoothing_cuts_a_remote_players_unexplained_jump_to_under_a_quarter() {
     for seed in 1..=5 {
-        let mut machines = sumo_match(4, link(150, 10, 0.02), SessionSettings::new(), seed);
+        let mut machines = sumo_match(4, link(150, 10, 0.02), SessionSettings::low_latency(), seed);
         let mut watchers = [Feel::new(), Feel::new().half_life(Duration::ZERO)].map(|feel| Jumps {
             presenter: Presenter::new(machines[0].sim(), feel).unwrap(),
             reader: sumo(4, seed),
@@ -108,7 +106,6 @@ fn with_an_input_delay_of_4_a_press_moves_the_drawn_player_on_the_next_tick() {
     let mut presenters =
         [true, false].map(|hide| Presenter::new(machines[0].sim(), Feel::new().hide_input_delay(hide)).unwrap());
     let mut step = |machines: &mut [Machine<Sumo>]| {
-        clock::pass(MS);
         machines.iter_mut().for_each(|machine| _ = machine.update(MS).unwrap());
         presenters.each_mut().map(|presenter| {
             let view = &presenter.update(&machines[0], MS).unwrap().view;

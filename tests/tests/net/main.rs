@@ -1,10 +1,15 @@
-//! Whole matches on a virtual clock: sessions, replays and desync reports.
-#![cfg(target_os = "linux")]
+//! Whole matches on virtual time: sessions, rosters, traffic, replays and desync reports.
 
-mod clock;
 mod desync;
 mod feel;
+mod life;
+mod processes;
 mod pucks;
 mod replay;
+mod rig;
+mod roster;
 mod session;
+mod soak;
 mod table;
+mod tally;
+mod traffic;

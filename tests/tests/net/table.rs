@@ -1,11 +1,10 @@
-//! Several machines on one simulated network and one virtual clock.
+//! Several machines on one simulated network, in virtual time.
 
 use std::time::Duration;
 
 use tickback::{Game, Simulation};
 use tickback_net::*;
 
-use crate::clock;
 use crate::pucks::{Faults, Pucks, pucks, scripted};
 
 pub(crate) const MS: Duration = Duration::from_millis(1);
@@ -26,7 +25,6 @@ pub(crate) fn connect<G: Game>(
     settings: SessionSettings,
     seed: u64,
 ) -> Vec<Machine<G>> {
-    clock::freeze();
     let network = MemoryNetwork::new();
     let machine = |sim| {
         let transport = network.join();
@@ -55,11 +53,10 @@ pub(crate) fn puck_match(
 
 /// Calls `update` for each machine on each step. As in a real program, one that is over is never updated again.
 pub(crate) fn run<G: Game>(machines: &mut [Machine<G>], mut update: impl FnMut(usize, &mut Machine<G>)) {
-    for _ in 0..1_000_000 {
+    for _ in 0..2_000_000 {
         if machines.iter().all(|machine| machine.status().is_over()) {
             return;
         }
-        clock::pass(STEP);
         for (index, machine) in machines.iter_mut().enumerate().filter(|(_, machine)| !machine.status().is_over()) {
             update(index, machine);
         }

@@ -7,12 +7,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
+use tickback_net::Key;
 
 use crate::cli::Bind;
 
 const DEFAULT_PORT: u16 = 7777;
 /// Sets the lobby's datagrams apart from a session's.
-const MAGIC: &[u8] = b"tickback-lobby-1";
+const MAGIC: &[u8] = b"tickback-lobby-2";
 const ASK_INTERVAL: Duration = Duration::from_millis(100);
 /// A guest that has not asked for this long has left.
 const GUEST_TIMEOUT: Duration = Duration::from_secs(3);
@@ -23,7 +24,7 @@ const MAX_DATAGRAMS_PER_POLL: usize = 256;
 
 #[derive(Serialize, Deserialize)]
 enum Message {
-    Join { game: String },
+    Join { game: String, fingerprint: u16 },
     Wait { missing: usize },
     Refuse { reason: String },
     Welcome { terms: Terms, seat: usize, guests: Vec<SocketAddr> },
@@ -81,6 +82,7 @@ fn receive(socket: &UdpSocket) -> Vec<(SocketAddr, Option<Message>)> {
 pub(crate) struct Host {
     socket: UdpSocket,
     game: String,
+    key: Key,
     terms: Terms,
     wanted: usize,
     guests: Vec<Visitor>,
@@ -94,11 +96,11 @@ struct Visitor {
 }
 
 impl Host {
-    /// Listens for `guests` processes that have the same `game`.
-    pub(crate) fn open(bind: Option<Bind>, game: String, terms: Terms, guests: usize) -> Result<Self> {
+    /// Listens for `guests` processes that have the same `game` and `key`.
+    pub(crate) fn open(bind: Option<Bind>, game: String, key: Key, terms: Terms, guests: usize) -> Result<Self> {
         let Bind { ip, port } = bind.unwrap_or(Bind { ip: Ipv4Addr::LOCALHOST.into(), port: None });
         let socket = open_socket((ip, port.unwrap_or(DEFAULT_PORT)).into())?;
-        Ok(Self { socket, game, terms, wanted: guests, guests: Vec::new() })
+        Ok(Self { socket, game, key, terms, wanted: guests, guests: Vec::new() })
     }
 
     pub(crate) fn address(&self) -> Result<SocketAddr> {
@@ -109,7 +111,10 @@ impl Host {
         self.wanted - self.guests.len()
     }
 
-    fn answer(&mut self, from: SocketAddr, game: &str, now: Duration) -> Message {
+    fn answer(&mut self, from: SocketAddr, game: &str, fingerprint: u16, now: Duration) -> Message {
+        if fingerprint != self.key.fingerprint() {
+            return Message::Refuse { reason: "its --key is another".into() };
+        }
         if game != self.game {
             return Message::Refuse { reason: format!("it plays {}", self.game) };
         }
@@ -139,8 +144,8 @@ impl Lobby for Host {
             self.guests.retain(|guest| !is_gone(guest));
         }
         for (from, message) in receive(&self.socket) {
-            if let Some(Message::Join { game }) = message {
-                let answer = self.answer(from, &game, now);
+            if let Some(Message::Join { game, fingerprint }) = message {
+                let answer = self.answer(from, &game, fingerprint, now);
                 // One guest that cannot be reached is no reason to close the lobby.
                 _ = send(&self.socket, from, &answer);
             } else if let Some(guest) = self.guests.iter_mut().find(|guest| guest.address == from) {
@@ -162,13 +167,14 @@ pub(crate) struct Guest {
     socket: UdpSocket,
     host: SocketAddr,
     game: String,
+    key: Key,
     next_ask: Duration,
     last_heard: Duration,
     news: String,
 }
 
 impl Guest {
-    pub(crate) fn open(bind: Option<Bind>, game: String, host: &str) -> Result<Self> {
+    pub(crate) fn open(bind: Option<Bind>, game: String, key: Key, host: &str) -> Result<Self> {
         let host = resolve(host.trim(), bind.is_some_and(|bind| bind.ip.is_ipv6()))?;
         let (loopback, everywhere): (IpAddr, _) = match host {
             SocketAddr::V4(_) => (Ipv4Addr::LOCALHOST.into(), "0.0.0.0"),
@@ -182,6 +188,7 @@ impl Guest {
             socket,
             host,
             game,
+            key,
             next_ask: Duration::ZERO,
             last_heard: Duration::ZERO,
             news: format!("Calling {host}"),
@@ -223,7 +230,7 @@ impl Lobby for Guest {
         );
         if now >= self.next_ask {
             self.next_ask = now + ASK_INTERVAL;
-            let join = Message::Join { game: self.game.clone() };
+            let join = Message::Join { game: self.game.clone(), fingerprint: self.key.fingerprint() };
             send(&self.socket, self.host, &join).with_context(|| format!("cannot send to {}", self.host))?;
         }
         Ok(Progress::Waiting(self.news.clone()))
@@ -248,12 +255,18 @@ mod tests {
     }
 
     fn host(guests: usize) -> Host {
-        Host::open(Some(Bind { ip: Ipv4Addr::LOCALHOST.into(), port: Some(0) }), "sumo".into(), terms(), guests)
-            .unwrap()
+        Host::open(
+            Some(Bind { ip: Ipv4Addr::LOCALHOST.into(), port: Some(0) }),
+            "sumo".into(),
+            Key::default(),
+            terms(),
+            guests,
+        )
+        .unwrap()
     }
 
     fn guest(of: &Host, game: &str) -> Guest {
-        Guest::open(None, game.into(), &format!(" {} ", of.address().unwrap())).unwrap()
+        Guest::open(None, game.into(), Key::default(), &format!(" {} ", of.address().unwrap())).unwrap()
     }
 
     /// Gives what is already sent the time to cross the loopback, then polls.
@@ -308,6 +321,8 @@ mod tests {
         let mut host = host(1);
         let why = |progress: Result<Progress>| progress.err().expect("a refusal").to_string();
         assert!(why(ask(&mut guest(&host, "chess"), &mut host, 0)).contains("it plays sumo"));
+        let mut stranger = Guest { key: Key::from_phrase("guess"), ..guest(&host, "sumo") };
+        assert!(why(ask(&mut stranger, &mut host, 0)).contains("--key"));
         let _seated = met(ask(&mut guest(&host, "sumo"), &mut host, 0));
         assert!(why(ask(&mut guest(&host, "sumo"), &mut host, 0)).contains("full"));
         assert!(why(poll(&mut guest(&host, "sumo"), 31)).contains("no host answered"));

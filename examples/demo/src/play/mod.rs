@@ -79,7 +79,7 @@ fn choose_seed(args: &PlayArgs) -> u64 {
 fn open_lobby<G: Example>(args: &PlayArgs) -> Result<Option<Box<dyn Lobby>>> {
     let game = format!("{} (build {}, simulation revision {SIMULATION_REVISION})", G::NAME, G::BUILD);
     if let Some(host) = &args.join {
-        return Ok(Some(Box::new(Guest::open(args.bind, game, host)?)));
+        return Ok(Some(Box::new(Guest::open(args.bind, game, args.link.key(), host)?)));
     }
     if !args.host {
         ensure!(args.bind.is_none(), "--bind needs --host or --join");
@@ -89,7 +89,7 @@ fn open_lobby<G: Example>(args: &PlayArgs) -> Result<Option<Box<dyn Lobby>>> {
     let (humans, seats) = (usize::from(args.humans), G::seats(&setup));
     ensure!(humans <= seats, "--humans {humans} is more than the match's {seats} seats; raise --players");
     let terms = Terms { setup: postcard::to_allocvec(&setup)?, seed: choose_seed(args) };
-    Ok(Some(Box::new(Host::open(args.bind, game, terms, humans - 1)?)))
+    Ok(Some(Box::new(Host::open(args.bind, game, args.link.key(), terms, humans - 1)?)))
 }
 
 /// Shows the lobby until everyone has met, or the player gives up.

@@ -7,9 +7,7 @@ use macroquad::prelude::*;
 use tickback::Simulation;
 use tickback::view::Feel;
 use tickback_games::bot_input;
-use tickback_net::{
-    MemoryNetwork, Player, Presenter, Session, SessionSettings, SimulatedLink, Status, Transport, UdpTransport,
-};
+use tickback_net::{MemoryNetwork, Player, Presenter, Session, SimulatedLink, Status, Transport, UdpTransport};
 
 use super::canvas::{Align, FAINT_INK, INK, banner, use_layout, write};
 use super::lobby::Meeting;
@@ -22,6 +20,9 @@ use crate::games::Example;
 
 /// Against bots, a longer wait for a picture pauses the match, where a real peer would give up on it.
 const LONGEST_OFFLINE_STEP: Duration = Duration::from_millis(250);
+
+/// A longer silence is explained on screen.
+const HICCUP: Duration = Duration::from_millis(600);
 
 type Machine<G> = Session<Simulation<'static, G>, SimulatedLink<Box<dyn Transport>>>;
 
@@ -47,7 +48,7 @@ fn machine<G: Example>(
 ) -> Result<Machine<G>> {
     let seed = players.iter().position(|&player| player == Player::Local).unwrap_or(0) as u64;
     let link = SimulatedLink::new(Box::new(transport) as Box<dyn Transport>, args.link.conditions(), seed)?;
-    Ok(Session::new(sim, players, link, SessionSettings::new().input_delay(args.link.input_delay))?)
+    Ok(Session::new(sim, players, link, args.link.settings())?)
 }
 
 impl<G: Example> Table<G> {
@@ -100,25 +101,38 @@ impl<G: Example> Table<G> {
                 self = Self::against_bots(args)?;
             }
             overlay.read_keys(&self.remotes);
-            self.obey(&overlay)?;
+            self.obey(&overlay, args)?;
             let now = Instant::now();
             self.update(now - last_update)?;
             last_update = now;
             self.draw();
             overlay.draw(&self.presenter.picture().monitor, &self.remotes);
         }
+        let verdict = trouble(self.session.status(), self.session.refusal()).map_or(Verdict::Passed, Verdict::Failed);
+        self.say_goodbye()?;
         let (frames, checksum) = (self.session.confirmed(), self.session.checksum());
         println!(
             "{frames} frames confirmed, {} rollbacks, last checksum {checksum:016x}",
             self.session.stats().rollbacks
         );
-        Ok(trouble(self.session.status()).map_or(Verdict::Passed, Verdict::Failed))
+        Ok(verdict)
     }
 
-    fn obey(&mut self, overlay: &Overlay) -> Result<()> {
+    /// Spares the others the wait for a time-out.
+    fn say_goodbye(&mut self) -> Result<()> {
+        const STEP: Duration = Duration::from_millis(10);
+        self.session.leave();
+        while self.bots.is_none() && !self.session.update(STEP)?.is_over() {
+            std::thread::sleep(STEP);
+        }
+        Ok(())
+    }
+
+    fn obey(&mut self, overlay: &Overlay, args: &PlayArgs) -> Result<()> {
         self.presenter.set_feel(overlay.feel(&self.remotes));
+        let conditions = overlay.conditions().corruption(args.link.corrupt / 100.0);
         let mut machines = self.bots.iter_mut().chain([&mut self.session]);
-        Ok(machines.try_for_each(|machine| machine.transport_mut().set_conditions(overlay.conditions()))?)
+        Ok(machines.try_for_each(|machine| machine.transport_mut().set_conditions(conditions))?)
     }
 
     fn update(&mut self, mut elapsed: Duration) -> Result<()> {
@@ -129,6 +143,9 @@ impl<G: Example> Table<G> {
         }
         self.session.set_input(self.seat, self.view.input(self.session.sim(), self.seat))?;
         self.session.update(elapsed)?;
+        if self.bots.is_none() {
+            self.players = (0..self.players.len()).map(|seat| self.session.player(seat)).collect();
+        }
         self.presenter.update(&self.session, elapsed)?;
         while let Some(report) = self.session.poll_event() {
             self.view.hear(report);
@@ -142,10 +159,15 @@ impl<G: Example> Table<G> {
         self.view.draw(&Moment { sim, view, seat: self.seat, what_next, players: &self.players });
 
         write(what_next, use_layout() - 24.0, 15.0, Align::Right, FAINT_INK);
-        if let Some(trouble) = trouble(status) {
+        if let Some(trouble) = trouble(status, self.session.refusal()) {
             banner("The match has stopped", INK, &trouble);
         } else if status == Status::Connecting {
             banner("Connecting", INK, "Waiting until everyone has heard from everyone");
+        } else if status == Status::Joining {
+            banner("Rejoining", INK, "Catching up with the others");
+        } else if status == Status::Playing && self.session.peers().any(|peer| peer.playing && peer.silent_for > HICCUP)
+        {
+            banner("Waiting", INK, "A player has gone quiet, and a bot will soon take over");
         }
     }
 }

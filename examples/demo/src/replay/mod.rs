@@ -104,8 +104,11 @@ fn info(replay: &Replay) -> Verdict {
 
 fn verify<G: Game>(replay: &Replay, assets: G::Assets, json: bool) -> Result<Verdict> {
     let progress = progress_bar(replay.last_frame() - replay.first_frame());
-    let verdict = replay::verify::<G>(replay, assets, |done, _| progress.set_position(done.into()))?;
+    let verdict = replay::verify::<G>(replay, assets.clone(), |done, _| progress.set_position(done.into()))?;
     drop(progress);
+    if let Some(desync) = replay::explain::<G>(replay, assets)? {
+        eprintln!("this machine vs a peer that disagreed with it: {desync}");
+    }
     let (frames, checksums, outcome) = match &verdict {
         replay::Verdict::Matches { frame, checksum } => {
             // A kill leaves a file cut short. Damage is a fault, and may hide any amount of the match.

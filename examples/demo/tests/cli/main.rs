@@ -52,6 +52,23 @@ fn a_match_on_a_bad_link_prints_one_json_object_with_equal_checksums() {
 }
 
 #[test]
+fn a_bot_takes_a_dropped_seat_until_its_player_rejoins() {
+    let run = demo("match --players 3 --frames 420 --rtt-ms 40 --corrupt 5 --key k --drop 0@30 --rejoin-after-ms 700");
+    assert_eq!(run.status, Some(0), "{}", run.stderr);
+    for words in ["a bot took player 0's seat", "player 0 rejoined", "5% corrupted", "In sync"] {
+        assert!(run.stdout.contains(words), "{words} in {}", run.stdout);
+    }
+}
+
+#[test]
+fn lockstep_never_rolls_back_and_reports_only_the_remaining_peers() {
+    let run = demo("match --mode LockStep --players 3 --frames 120 --rtt-ms 60 --drop 2@60 --json");
+    assert_eq!(run.status, Some(0), "{}", run.stderr);
+    let report: Value = serde_json::from_str(&run.stdout).unwrap();
+    assert_eq!((report["rollbacks"].as_u64(), report["checksums"].as_array().unwrap().len()), (Some(0), 2));
+}
+
+#[test]
 fn no_command_plays_four_bots_and_says_how_to_play() {
     let run = demo("");
     assert_eq!(run.status, Some(0), "{}", run.stderr);
@@ -79,6 +96,11 @@ fn bad_arguments_exit_with_2_and_give_the_cause_in_one_line() {
     assert_refused("match --loss NaN", "0 to 100");
     assert_refused("match --rtt-ms -1", "--rtt-ms");
     assert_refused("match --input-delay 200", "input delay 200");
+    assert_refused("match --drop 2", "such as 2@300");
+    assert_refused("match --drop 4@10", "0 to 3");
+    assert_refused("match --drop 1@600", "ends at frame 600");
+    assert_refused("match --players 2 --drop 0@1 --drop 1@1", "leave one player");
+    assert_refused("match --rejoin-after-ms 5", "--drop");
     assert_refused("synctest --depth 0", "outside");
     assert_refused("play", "<GAME>");
     assert_refused("play sumo --players 1", "2 to 8");

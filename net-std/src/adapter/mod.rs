@@ -22,16 +22,16 @@
 //! The timeline's window must be at least GGRS's prediction window plus [`WINDOW_MARGIN`]. Leave GGRS's sparse saving
 //! and desync detection off: the timeline saves every frame, and hashes one only when asked.
 
+mod wire_input;
+
 use std::{fmt, hash::Hash, marker::PhantomData};
 
 use ggrs::{GgrsRequest, InputStatus, P2PSession};
-use serde::de::{Error as _, SeqAccess, Visitor};
-use serde::ser::SerializeTuple;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use smallvec::SmallVec;
 use tickback::{Input, InputRow, Simulate, Timeline};
 
 use crate::NetError;
+pub use wire_input::WireInput;
 
 /// A frame is confirmed only after the requests that GGRS made on the strength of it, which play one frame more.
 pub const WINDOW_MARGIN: u32 = 1;
@@ -48,69 +48,7 @@ impl<I: Input, A: Clone + Eq + Hash + fmt::Debug + Send + Sync + 'static> ggrs::
 
 impl<I: Input, A> ggrs::InputPredictor<WireInput<I>> for Config<I, A> {
     fn predict(previous: WireInput<I>) -> WireInput<I> {
-        WireInput::new(I::from_slice(&previous.bytes).predict())
-    }
-}
-
-/// An input as GGRS holds it. It always serialises to the same length, which GGRS needs to tell apart the players
-/// of one machine.
-#[derive(Clone, Copy)]
-pub struct WireInput<I> {
-    bytes: [u8; tickback::MAX_INPUT_BYTES],
-    input: PhantomData<fn() -> I>,
-}
-
-impl<I: Input> WireInput<I> {
-    /// Encodes an input.
-    pub fn new(input: I) -> Self {
-        Self { bytes: Input::from_slice(input.to_bytes().as_ref()), input: PhantomData }
-    }
-
-    fn len() -> usize {
-        I::Bytes::default().as_ref().len().min(tickback::MAX_INPUT_BYTES)
-    }
-}
-
-impl<I> Default for WireInput<I> {
-    fn default() -> Self {
-        Self { bytes: Default::default(), input: PhantomData }
-    }
-}
-
-impl<I> PartialEq for WireInput<I> {
-    fn eq(&self, other: &Self) -> bool {
-        self.bytes == other.bytes
-    }
-}
-
-impl<I: Input> Serialize for WireInput<I> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut tuple = serializer.serialize_tuple(Self::len())?;
-        self.bytes[..Self::len()].iter().try_for_each(|byte| tuple.serialize_element(byte))?;
-        tuple.end()
-    }
-}
-
-impl<'de, I: Input> Deserialize<'de> for WireInput<I> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_tuple(Self::len(), Fill(Self::default()))
-    }
-}
-
-struct Fill<I>(WireInput<I>);
-
-impl<'de, I: Input> Visitor<'de> for Fill<I> {
-    type Value = WireInput<I>;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} bytes of input", WireInput::<I>::len())
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut bytes: A) -> Result<Self::Value, A::Error> {
-        for index in 0..WireInput::<I>::len() {
-            self.0.bytes[index] = bytes.next_element()?.ok_or_else(|| A::Error::invalid_length(index, &self))?;
-        }
-        Ok(self.0)
+        WireInput::new(I::from_slice(previous.input()).predict())
     }
 }
 
@@ -118,6 +56,8 @@ impl<'de, I: Input> Visitor<'de> for Fill<I> {
 #[derive(Clone, Debug)]
 pub struct Adapter {
     first_frame: u32,
+    /// The GGRS frame that `first_frame` stands for.
+    first_ggrs_frame: ggrs::Frame,
     seats: SmallVec<[usize; 8]>,
 }
 
@@ -135,7 +75,12 @@ impl Adapter {
     /// GGRS's frame 0 is the timeline's `first_frame`, and its handle `n` sits in the `n`th of `seats`. Other seats
     /// are empty.
     pub fn new(first_frame: u32, seats: impl IntoIterator<Item = usize>) -> Self {
-        Self { first_frame, seats: seats.into_iter().collect() }
+        Self { first_frame, first_ggrs_frame: 0, seats: seats.into_iter().collect() }
+    }
+
+    /// For a session whose frame 0 only seeded its predictions.
+    pub(crate) fn after_primer(self) -> Self {
+        Self { first_ggrs_frame: 1, ..self }
     }
 
     /// Advances GGRS, whose local inputs must have been added, carries out its requests and confirms what it can.
@@ -161,7 +106,8 @@ impl Adapter {
                 }
                 GgrsRequest::AdvanceFrame { inputs } => {
                     for (&seat, (input, status)) in self.seats.iter().zip(&inputs) {
-                        row.set(seat, (*status != InputStatus::Disconnected).then_some(&input.bytes))?;
+                        row.set(seat, (*status != InputStatus::Disconnected).then_some(input.input()))?;
+                        row.set_command_bytes(seat, input.command())?;
                     }
                     timeline.advance(row.inputs())?;
                 }
@@ -174,6 +120,6 @@ impl Adapter {
 
     // A timeline stops at the end of the match, while GGRS counts on.
     fn played(&self, ggrs_frame: ggrs::Frame, timeline_frame: u32) -> u32 {
-        self.first_frame.saturating_add_signed(ggrs_frame).min(timeline_frame)
+        self.first_frame.saturating_add_signed(ggrs_frame - self.first_ggrs_frame).min(timeline_frame)
     }
 }

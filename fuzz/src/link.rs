@@ -1,0 +1,162 @@
+//! Three players and a spectator, on a network in memory. Chosen datagrams are edited and then tagged again with the
+//! right key, so the edits reach the decoders and the protocol behind them. Cuts and a desync bring about changes of
+//! roster, snapshots and evidence, so that there are such datagrams to edit.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, VecDeque};
+use std::hash::Hasher;
+use std::io;
+use std::time::Duration;
+
+use arbitrary::Arbitrary;
+use serde::{Deserialize, Serialize};
+use tickback::{Capacity, Error, Game, Simulation, Start, Tick};
+use tickback_net::*;
+
+use crate::decode::edit::Edits;
+use crate::values::Few;
+
+const KEY: [u8; 16] = *b"known to fuzzers";
+const STEP: Duration = Duration::from_millis(50);
+const STEPS: u8 = 64;
+
+/// What goes wrong in one match.
+#[derive(Arbitrary, Debug)]
+pub struct Plot {
+    lockstep: bool,
+    repair: bool,
+    end: u8,
+    /// The last player's state goes wrong on this frame.
+    fault: Option<u8>,
+    /// The steps during which the second player is cut off.
+    cut: (u8, u8),
+    forgeries: Few<Forgery, 8>,
+}
+
+#[derive(Arbitrary, Debug)]
+struct Forgery {
+    from: u8,
+    step: u8,
+    steps: u8,
+    edits: Edits,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Sum(u64);
+
+#[derive(Clone, Serialize)]
+struct Fault(#[serde(skip)] Option<u8>);
+
+impl Game for Sum {
+    const NAME: &'static str = "sum";
+    type Assets = Fault;
+    type Setup = ();
+    type Input = [u8; 2];
+    type Command = u16;
+    type Event = ();
+
+    fn seats((): &()) -> usize {
+        3
+    }
+
+    fn capacity((): &()) -> Capacity {
+        Capacity::bodies(1)
+    }
+
+    fn start((): &(), _: &mut Start<Self>) -> Result<Self, Error> {
+        Ok(Self(0))
+    }
+
+    fn tick(&mut self, tick: &mut Tick<Self>) {
+        let inputs = tick.seats().filter_map(|seat| seat.input).map(u16::from_le_bytes);
+        let fault = u16::from(tick.assets.0.map(u32::from) == Some(tick.frame()));
+        for value in inputs.chain(tick.commands().map(|(_, command)| command)).chain([fault]) {
+            self.0 = self.0.wrapping_mul(31).wrapping_add(value.into());
+        }
+    }
+}
+
+#[derive(Default)]
+struct Network {
+    step: u8,
+    inboxes: [VecDeque<(PeerId, Vec<u8>)>; 4],
+    /// By sender and receiver, as read from their hellos.
+    nonces: BTreeMap<(u64, u64), [u8; 8]>,
+    forged: u64,
+}
+
+struct Port<'a> {
+    id: u64,
+    plot: &'a Plot,
+    network: &'a RefCell<Network>,
+}
+
+/// The tag, as docs/protocol.md describes it.
+fn seal(context: &[u8], body: &[u8]) -> Vec<u8> {
+    let mut hasher = siphasher::sip::SipHasher24::new_with_key(&KEY);
+    hasher.write(&[context, body].concat());
+    [body, &hasher.finish().to_le_bytes()].concat()
+}
+
+impl Transport for Port<'_> {
+    fn send(&mut self, PeerId(to): PeerId, datagram: &[u8]) -> io::Result<()> {
+        assert!(datagram.len() <= MAX_DATAGRAM_BYTES);
+        let (mut network, body) = (self.network.borrow_mut(), &datagram[..datagram.len() - 8]);
+        let context = if body[0] == 0 {
+            network.nonces.insert((self.id, to), body[1..9].try_into().unwrap());
+            vec![0]
+        } else {
+            let nonce = |path| network.nonces.get(&path).copied().unwrap_or_default();
+            [&[1][..], &nonce((self.id, to)), &nonce((to, self.id))].concat()
+        };
+        let during = |first: u8, steps: u8| (first % STEPS..first % STEPS + steps).contains(&network.step);
+        if during(self.plot.cut.0, self.plot.cut.1 % 32) && (self.id == 1 || to == 1) {
+            return Ok(());
+        }
+        let applies =
+            |forgery: &&Forgery| u64::from(forgery.from % 4) == self.id && during(forgery.step, 1 + forgery.steps % 8);
+        let edited = self
+            .plot
+            .forgeries
+            .0
+            .iter()
+            .filter(applies)
+            .fold(body.to_vec(), |body, forgery| forgery.edits.apply(&body));
+        network.forged += u64::from(edited != body);
+        network.inboxes[to as usize].push_back((PeerId(self.id), seal(&context, &edited)));
+        Ok(())
+    }
+
+    fn receive(&mut self, buffer: &mut [u8]) -> io::Result<Option<(PeerId, usize)>> {
+        Ok(self.network.borrow_mut().inboxes[self.id as usize].pop_front().map(|(from, datagram)| {
+            let len = datagram.len().min(buffer.len());
+            buffer[..len].copy_from_slice(&datagram[..len]);
+            (from, len)
+        }))
+    }
+}
+
+/// Plays the match. It returns how many datagrams were forged, and how many were rejected.
+pub fn check(plot: &Plot) -> (u64, u64) {
+    let network = RefCell::new(Network::default());
+    let preset = if plot.lockstep { SessionSettings::lockstep() } else { SessionSettings::new().window(8) };
+    let on_desync = if plot.repair { OnDesync::Repair } else { OnDesync::Stop };
+    let settings = preset.key(Key::new(KEY)).timeout(10 * STEP).evidence_frames(4).events(0).on_desync(on_desync);
+    let mut sessions = [0, 1, 2, 3].map(|id| {
+        let players = [0, 1, 2].map(|seat| if seat == id { Player::Local } else { Player::Remote(PeerId(seat)) });
+        let sim = Simulation::<Sum>::new(Fault(plot.fault.filter(|_| id == 2)), (), 0).unwrap();
+        let start = if id < 3 { Session::new } else { Session::spectate };
+        start(sim, &players, Port { id, plot, network: &network }, settings.end_at(plot.end.into())).unwrap()
+    });
+    sessions[..3].iter_mut().for_each(|player| player.add_spectator(PeerId(3)).unwrap());
+    for step in 0..STEPS {
+        network.borrow_mut().step = step;
+        sessions[0].send_command(0, &step.into()).unwrap();
+        for session in &mut sessions {
+            session.update_with(STEP, |seat, sim| [(sim.frame() / 4) as u8, seat as u8]).unwrap();
+            session.confirmed_inputs().for_each(drop);
+        }
+    }
+    let forged = network.borrow().forged;
+    (forged, sessions.iter().map(|session| session.stats().rejected).sum())
+}

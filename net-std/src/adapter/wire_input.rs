@@ -1,0 +1,93 @@
+//! An input and its command, in the fixed size that GGRS needs.
+
+use std::{fmt, marker::PhantomData};
+
+use serde::de::{Error as _, SeqAccess, Visitor};
+use serde::ser::SerializeTuple;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use tickback::{Input, MAX_COMMAND_BYTES, MAX_INPUT_BYTES};
+
+/// 0 for no command or else its length plus one, and then its bytes.
+const COMMAND_SLOT: usize = 1 + MAX_COMMAND_BYTES;
+
+/// An input as GGRS holds it. It always serialises to the same length, which GGRS needs to tell apart the players
+/// of one machine.
+#[derive(Clone, Copy)]
+pub struct WireInput<I> {
+    /// The command slot, and then the input.
+    bytes: [u8; COMMAND_SLOT + MAX_INPUT_BYTES],
+    input: PhantomData<fn() -> I>,
+}
+
+impl<I: Input> WireInput<I> {
+    /// Encodes an input.
+    pub fn new(input: I) -> Self {
+        Self::from_bytes(Input::from_slice(input.to_bytes().as_ref()), None)
+    }
+
+    /// `command` must be no longer than [`MAX_COMMAND_BYTES`].
+    pub(crate) fn from_bytes(input: [u8; MAX_INPUT_BYTES], command: Option<&[u8]>) -> Self {
+        let mut wire = Self::default();
+        wire.bytes[COMMAND_SLOT..].copy_from_slice(&input);
+        if let Some(command) = command {
+            wire.bytes[0] = command.len() as u8 + 1;
+            wire.bytes[1..][..command.len()].copy_from_slice(command);
+        }
+        wire
+    }
+
+    pub(super) fn input(&self) -> &[u8] {
+        &self.bytes[COMMAND_SLOT..]
+    }
+
+    pub(super) fn command(&self) -> Option<&[u8]> {
+        self.bytes[1..COMMAND_SLOT].get(..usize::from(self.bytes[0].checked_sub(1)?))
+    }
+
+    fn len() -> usize {
+        COMMAND_SLOT + I::Bytes::default().as_ref().len().min(MAX_INPUT_BYTES)
+    }
+}
+
+impl<I> Default for WireInput<I> {
+    fn default() -> Self {
+        Self { bytes: [0; _], input: PhantomData }
+    }
+}
+
+impl<I> PartialEq for WireInput<I> {
+    fn eq(&self, other: &Self) -> bool {
+        self.bytes == other.bytes
+    }
+}
+
+impl<I: Input> Serialize for WireInput<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut tuple = serializer.serialize_tuple(Self::len())?;
+        self.bytes[..Self::len()].iter().try_for_each(|byte| tuple.serialize_element(byte))?;
+        tuple.end()
+    }
+}
+
+impl<'de, I: Input> Deserialize<'de> for WireInput<I> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_tuple(Self::len(), Fill(Self::default()))
+    }
+}
+
+struct Fill<I>(WireInput<I>);
+
+impl<'de, I: Input> Visitor<'de> for Fill<I> {
+    type Value = WireInput<I>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} bytes of input", WireInput::<I>::len())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut bytes: A) -> Result<Self::Value, A::Error> {
+        for index in 0..WireInput::<I>::len() {
+            self.0.bytes[index] = bytes.next_element()?.ok_or_else(|| A::Error::invalid_length(index, &self))?;
+        }
+        Ok(self.0)
+    }
+}

@@ -1,0 +1,103 @@
+//! What machines compare before they play together.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use tickback::{SimError, Simulate, Timeline};
+
+use super::SessionSettings;
+use super::roster::Seats;
+use crate::PeerId;
+
+/// Rises with any change to what machines say to each other. It stays the first fact of the first kind of message.
+const PROTOCOL_VERSION: u32 = 1;
+/// The most of another machine's text that is shown.
+const SHOWN_CHARS: usize = 100;
+
+/// From cause to effect, because the first difference is the one reported.
+const FACTS: [&str; 13] = [
+    "protocol version",
+    "game",
+    "simulation revision",
+    "build",
+    "asset hash",
+    "tick rate",
+    "number of seats",
+    "size of an input and a command",
+    "setup or capacity",
+    "check interval",
+    "end frame",
+    "desync policy",
+    "starting state",
+];
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Greeting {
+    facts: [String; FACTS.len()],
+    seats: Seats,
+}
+
+impl Greeting {
+    pub(super) fn new<S: Simulate<'static>>(
+        timeline: &mut Timeline<'static, S>,
+        settings: &SessionSettings,
+        seats: Seats,
+    ) -> Result<Self, SimError> {
+        let checksum = timeline.checksum(timeline.frame()).unwrap_or_default();
+        let sim = timeline.sim();
+        let (identity, layout) = (sim.identity()?, sim.layout());
+        let facts = [
+            PROTOCOL_VERSION.to_string(),
+            identity.game.into(),
+            identity.revision.to_string(),
+            identity.build.into(),
+            format!("{:016x}", identity.assets),
+            sim.tick_rate().to_string(),
+            layout.seats().to_string(),
+            format!("{} and {} bytes", layout.input_bytes(), layout.command_bytes()),
+            format!("{:016x}", identity.setup),
+            settings.check_interval.to_string(),
+            settings.end.map_or("none".into(), |end| end.to_string()),
+            format!("{:?}", settings.on_desync),
+            format!("{checksum:016x} at frame {}", sim.frame()),
+        ];
+        Ok(Self { facts, seats })
+    }
+
+    /// Compares the greeting of `peer`, which should hold the seats `expected`.
+    pub(super) fn check(&self, theirs: &Self, peer: PeerId, expected: Seats) -> Result<(), Refusal> {
+        match FACTS.iter().zip(self.facts.iter().zip(&theirs.facts)).find(|(_, (ours, theirs))| ours != theirs) {
+            Some((what, (ours, theirs))) => {
+                Err(Refusal { peer, what, ours: ours.clone(), theirs: theirs.chars().take(SHOWN_CHARS).collect() })
+            }
+            None if theirs.seats != expected => Err(Refusal::of_seats(peer, "place", expected, theirs.seats)),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Why two machines cannot play together. It prints as `peer 1 has another tick rate: "30", not "60"`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Refusal {
+    /// The other machine.
+    pub peer: PeerId,
+    /// The first thing that differs, such as `"game"`, `"asset hash"`, `"tick rate"` or `"simulation revision"`.
+    pub what: &'static str,
+    /// What this machine has, or expected.
+    pub ours: String,
+    /// What the other has.
+    pub theirs: String,
+}
+
+impl Refusal {
+    pub(super) fn of_seats(peer: PeerId, what: &'static str, ours: Seats, theirs: Seats) -> Self {
+        Self { peer, what, ours: format!("seats {ours:?}"), theirs: format!("seats {theirs:?}") }
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} has another {}: {:?}, not {:?}", self.peer, self.what, self.theirs, self.ours)
+    }
+}

@@ -1,0 +1,97 @@
+//! The timeline, and everything that follows its confirmed frames: the log, the audit, the recording and the notices.
+
+use std::io::Write;
+
+use tickback::{SimError, Simulate, Timeline};
+
+use super::Notice;
+use super::audit::{Audit, Checkpoint};
+use super::log::Log;
+use super::roster::Seats;
+use super::status::Notices;
+use crate::replay::Recorder;
+
+pub(super) struct History<S: Simulate<'static>> {
+    pub(super) timeline: Timeline<'static, S>,
+    pub(super) log: Log,
+    pub(super) audit: Audit,
+    pub(super) recorder: Option<Recorder<Box<dyn Write + Send>>>,
+    pub(super) notices: Notices,
+    /// The rows of the frames that this update confirmed.
+    pub(super) fresh_rows: Vec<u8>,
+    /// The seats that were taken on the last confirmed frame.
+    pub(super) taken: Seats,
+    check_interval: u32,
+}
+
+impl<S: Simulate<'static>> History<S> {
+    pub(super) fn new(mut timeline: Timeline<'static, S>, taken: Seats, check_interval: u32) -> Self {
+        let frame = timeline.frame();
+        let audit = Audit::new(Checkpoint::first(frame, timeline.checksum(frame).unwrap_or_default()));
+        let (log, (recorder, notices, fresh_rows)) = (Log::new(timeline.sim().layout(), frame), Default::default());
+        Self { timeline, log, audit, recorder, notices, fresh_rows, taken, check_interval }
+    }
+
+    pub(super) fn confirmed(&self) -> u32 {
+        self.timeline.confirmed()
+    }
+
+    /// Hands on the frames that have been confirmed since `from`.
+    pub(super) fn commit(&mut self, from: u32) {
+        let to = self.confirmed();
+        for frame in from..to {
+            let Some(inputs) = self.timeline.inputs(frame) else { continue };
+            self.fresh_rows.extend(inputs.as_bytes());
+            self.log.confirm(frame, inputs);
+            let taken: Seats = (0..inputs.seats()).filter(|&seat| inputs.bytes(seat).is_some()).collect();
+            (self.taken - taken).iter().for_each(|seat| self.notices.push(Notice::SeatEmptied { seat, frame }));
+            (taken - self.taken).iter().for_each(|seat| self.notices.push(Notice::SeatTaken { seat, frame }));
+            self.taken = taken;
+
+            let reached = frame + 1;
+            if reached.is_multiple_of(self.check_interval) || (reached == to && self.timeline.ended()) {
+                self.audit.add(reached, self.timeline.checksum(reached).unwrap_or_default());
+            }
+        }
+        if let Some(recorder) = &mut self.recorder {
+            recorder.record(&mut self.timeline);
+        }
+    }
+
+    /// Drops the predicted frames, and plays the log up to frame `to`, or as far as it goes.
+    pub(super) fn play_log(&mut self, to: u32) -> Result<(), SimError> {
+        if self.timeline.frame() > self.confirmed() {
+            self.timeline.rewind(self.confirmed())?;
+        }
+        for frame in self.confirmed()..to {
+            let Some(inputs) = self.log.get(frame).filter(|_| !self.timeline.ended()) else { break };
+            self.timeline.advance(inputs)?;
+            self.timeline.confirm(self.timeline.frame())?;
+            self.commit(frame);
+        }
+        Ok(())
+    }
+
+    /// Goes on from another machine's state. What we confirmed from frame `from` on is void.
+    pub(super) fn replace(&mut self, state: &[u8], checkpoint: Checkpoint, from: u32) -> Result<(), SimError> {
+        self.stop_recording();
+        self.timeline.replace(state)?;
+        let frame = self.timeline.frame();
+        (self.log, self.audit) = (Log::new(self.timeline.sim().layout(), frame), Audit::new(checkpoint));
+        self.fresh_rows.clear();
+        self.notices.push(Notice::Replaced { from: from.min(frame), frame });
+        Ok(())
+    }
+
+    pub(super) fn stop_recording(&mut self) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.close(&mut self.timeline);
+        }
+    }
+}
+
+impl<S: Simulate<'static>> Drop for History<S> {
+    fn drop(&mut self) {
+        self.stop_recording();
+    }
+}

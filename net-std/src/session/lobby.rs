@@ -1,0 +1,125 @@
+//! The connections before a match and between two: the host's setup reaches everyone while they load.
+
+use std::time::Duration;
+
+use serde::{Serialize, de::DeserializeOwned};
+use tickback::{SimError, Simulate};
+
+use super::mesh::{Mesh, Rhythm};
+use super::wire::{Message, Stance, Terms};
+use super::{Player, Session, SessionSettings};
+use crate::{NetError, PeerId, Transport};
+
+const SEND_INTERVAL: Duration = Duration::from_millis(50);
+
+/// Machines that are connected, and not in a match.
+///
+/// The host [proposes](Self::propose) a setup and a seed. Every machine calls [`update`](Self::update) until it has
+/// these [terms](Self::terms), builds its simulation from them, and [starts](Self::start). After the match,
+/// [`Session::into_lobby`] leads back here.
+pub struct Lobby<T> {
+    pub(super) mesh: Mesh<T>,
+}
+
+impl<T: Transport> Lobby<T> {
+    /// Starts to connect. `players` lists the seats from the first, and at least one must be local.
+    pub fn new(players: &[Player], transport: T, settings: SessionSettings) -> Result<Self, NetError> {
+        if !players.contains(&Player::Local) {
+            return Err(NetError::NoLocalPlayer);
+        }
+        Ok(Self { mesh: Mesh::new(players, transport, settings)? })
+    }
+
+    /// Starts to connect as a spectator. At least one of the players must [add](Self::add_spectator) this machine.
+    pub fn spectate(players: &[Player], transport: T, settings: SessionSettings) -> Result<Self, NetError> {
+        let mesh = Mesh::new(players, transport, settings)?;
+        if !mesh.own.is_empty() || mesh.peers.is_empty() {
+            return Err(NetError::SpectatorSeats);
+        }
+        Ok(Self { mesh })
+    }
+
+    /// Whether this machine holds the lowest seat that is taken, and so decides the terms.
+    pub fn is_host(&self) -> bool {
+        self.mesh.own.has(self.mesh.seats().lowest())
+    }
+
+    /// As the host, fixes the next match's setup and seed. The seats that are taken now will start it.
+    pub fn propose(&mut self, setup: &impl Serialize, seed: u64) -> Result<(), NetError> {
+        if !self.is_host() || self.mesh.terms.is_some() {
+            return Err(NetError::CannotPropose);
+        }
+        let setup = postcard::to_allocvec(setup).map_err(|_| SimError::Unserialisable("setup"))?;
+        SimError::check_range("bytes in the setup", setup.len(), 0..=self.mesh.settings.queue_bytes / 2)?;
+        self.mesh.terms = Some(Terms { setup, seed, roster: self.mesh.seats() });
+        Ok(())
+    }
+
+    /// The host's setup and seed, once they have arrived.
+    pub fn terms<Setup: DeserializeOwned>(&self) -> Result<Option<(Setup, u64)>, NetError> {
+        let read = |terms: &Terms| match postcard::take_from_bytes(&terms.setup) {
+            Ok((setup, [])) => Ok((setup, terms.seed)),
+            _ => Err(NetError::UnreadableSetup),
+        };
+        self.mesh.terms.as_ref().map(read).transpose()
+    }
+
+    /// Exchanges datagrams. While it is called, the others wait for this machine to load. A machine that has left is
+    /// forgotten.
+    ///
+    /// It fails with [`NetError::NoAnswer`] while the terms are missing and the host is past the connect time-out. To
+    /// go on under the next host, [remove](Self::remove_peer) that one.
+    pub fn update(&mut self, elapsed: Duration) -> Result<(), NetError> {
+        let mesh = &mut self.mesh;
+        mesh.receive(elapsed);
+        let players = mesh.peers.iter_mut().filter(|peer| !peer.seats.is_empty());
+        for (round, message) in players.flat_map(|peer| std::mem::take(&mut peer.inbox.messages)).collect::<Vec<_>>() {
+            if let Message::Terms(terms) = message
+                && (round, true) > (mesh.round, mesh.terms.is_some())
+            {
+                mesh.enter_round(round);
+                mesh.terms = Some(terms);
+            }
+        }
+        mesh.peers.retain(|peer| !matches!(peer.said.stance, Some((_, Stance::Left))));
+        let stance = Stance::Lobby { has_terms: mesh.terms.is_some() };
+        mesh.send(Rhythm::every(SEND_INTERVAL), |_| (stance, true));
+
+        let host = mesh.peers.iter().find(|peer| peer.seats.has(mesh.seats().lowest()));
+        let lost = host.filter(|host| mesh.terms.is_none() && mesh.has_given_up_on(host));
+        lost.map_or(Ok(()), |host| Err(NetError::NoAnswer(host.id)))
+    }
+
+    /// Enters the match with a simulation built from the terms. It begins when every machine has done so. If it is
+    /// already under way, this machine joins it.
+    pub fn start<S: Simulate<'static>>(self, sim: S) -> Result<Session<S, T>, NetError> {
+        Session::on(self.mesh, sim)
+    }
+}
+
+impl<T> Lobby<T> {
+    /// Who holds a seat.
+    pub fn player(&self, seat: usize) -> Player {
+        self.mesh.player(seat)
+    }
+
+    /// Gives a seat to another machine. Every machine must do the same.
+    pub fn invite(&mut self, peer: PeerId, seat: usize) -> Result<(), NetError> {
+        self.mesh.invite(peer, seat, self.mesh.own)
+    }
+
+    /// As [`Session::add_spectator`].
+    pub fn add_spectator(&mut self, peer: PeerId) -> Result<(), NetError> {
+        self.mesh.add_spectator(peer)
+    }
+
+    /// Forgets a machine, and frees its seats.
+    pub fn remove_peer(&mut self, peer: PeerId) {
+        self.mesh.peers.retain(|known| known.id != peer);
+    }
+
+    /// The transport, for example to add an address.
+    pub fn transport_mut(&mut self) -> &mut T {
+        &mut self.mesh.transport
+    }
+}

@@ -1,0 +1,139 @@
+//! What a game reads from its session, and recording.
+
+use std::io::{self, Write};
+
+use tickback::{EventReport, Inputs, Simulate, Timeline};
+
+use super::{Notice, PeerStats, Player, Refusal, Session, Stats, Status};
+use crate::replay::{Recorder, ReplayError};
+
+/// Reading the match.
+impl<S: Simulate<'static>, T> Session<S, T> {
+    /// What the last update returned.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// The newest state, predictions included: the one to draw.
+    pub fn sim(&self) -> &S {
+        self.history.timeline.sim()
+    }
+
+    /// The recent frames and their inputs.
+    pub fn timeline(&self) -> &Timeline<'static, S> {
+        &self.history.timeline
+    }
+
+    /// The frame that [`sim`](Self::sim) is at.
+    pub fn frame(&self) -> u32 {
+        self.history.timeline.frame()
+    }
+
+    /// The newest frame that no rollback can change.
+    pub fn confirmed(&self) -> u32 {
+        self.history.timeline.confirmed()
+    }
+
+    /// The checksum of the state at [`confirmed`](Self::confirmed).
+    pub fn checksum(&mut self) -> u64 {
+        self.history.timeline.checksum(self.history.timeline.confirmed()).unwrap_or_default()
+    }
+
+    /// The frames that the last update confirmed, with their inputs. Over a match, each frame comes once, in order,
+    /// unless the timeline is [replaced](Notice::Replaced).
+    pub fn confirmed_inputs(&self) -> impl Iterator<Item = (u32, Inputs<'_>)> {
+        let layout = self.sim().layout();
+        let rows = self.history.fresh_rows.chunks_exact(layout.row_bytes());
+        (self.confirmed() - rows.len() as u32..self.confirmed())
+            .zip(rows.flat_map(move |row| Inputs::from_bytes(layout, row)))
+    }
+
+    /// Whether a seat is played on this machine.
+    pub fn is_local(&self, seat: usize) -> bool {
+        self.mesh.own.has(seat)
+    }
+
+    /// A local seat's inputs that the input delay holds back, from that of [`frame`](Self::frame) on.
+    pub fn buffered_inputs(&self, seat: usize) -> impl Iterator<Item = S::Input> {
+        self.locals.buffered(seat, self.frame())
+    }
+
+    /// The next piece of news about an event. After each update, call it until it gives `None`.
+    pub fn poll_event(&mut self) -> Option<EventReport<S::Event>> {
+        self.history.timeline.poll_event()
+    }
+
+    /// The next piece of news about the roster or a desync. The latest 1,024 are kept.
+    pub fn poll_notice(&mut self) -> Option<Notice> {
+        self.history.notices.pop()
+    }
+
+    /// Who played a seat on the last confirmed frame.
+    pub fn player(&self, seat: usize) -> Player {
+        if self.history.taken.has(seat) { self.mesh.player(seat) } else { Player::Empty }
+    }
+
+    /// This machine's input delay, in frames.
+    pub fn input_delay(&self) -> u32 {
+        self.locals.delay
+    }
+
+    /// Why the latest machine to be refused was.
+    pub fn refusal(&self) -> Option<&Refusal> {
+        self.refusal.as_ref()
+    }
+
+    /// How the link to each other machine is doing.
+    pub fn peers(&self) -> impl Iterator<Item = PeerStats> {
+        self.mesh.peers.iter().map(|peer| PeerStats {
+            peer: peer.id,
+            playing: self.view.roster.includes(peer.seats),
+            round_trip: peer.link.round_trip(),
+            silent_for: peer.link.silent_for(),
+            lost: peer.link.lost(),
+        })
+    }
+
+    /// How far it is to the next tick, from 0 to 1, for drawing between ticks.
+    pub fn tick_fraction(&self) -> f32 {
+        self.pace.fraction()
+    }
+
+    /// Frame rate, rollbacks and traffic.
+    pub fn stats(&self) -> Stats {
+        self.mesh.stats
+    }
+
+    /// The transport, for example to change a simulated link's conditions.
+    pub fn transport_mut(&mut self) -> &mut T {
+        &mut self.mesh.transport
+    }
+
+    /// The transport's latest error. Errors count as losses, so this is the likely cause of a time-out.
+    pub fn transport_error(&self) -> Option<&io::Error> {
+        self.mesh.error.as_ref()
+    }
+}
+
+/// Recording.
+impl<S: Simulate<'static>, T> Session<S, T> {
+    /// Records from the confirmed frame on, until the match ends, the timeline is replaced or the session is dropped.
+    /// After a desync the recording includes both sides' evidence. A recording under way is finished first.
+    pub fn record(&mut self, recorder: Recorder<impl Write + Send + 'static>) {
+        self.stop_recording();
+        self.history.recorder.insert(recorder.boxed()).record(&mut self.history.timeline);
+        if self.status.is_over() {
+            self.stop_recording();
+        }
+    }
+
+    /// Finishes the recording now.
+    pub fn stop_recording(&mut self) {
+        self.history.stop_recording();
+    }
+
+    /// Why the recording stopped early, such as a full disk. The match goes on without it.
+    pub fn recording_error(&self) -> Option<&ReplayError> {
+        self.history.recorder.as_ref()?.error()
+    }
+}

@@ -1,0 +1,112 @@
+//! What a session tells its game.
+
+use std::collections::VecDeque;
+
+use crate::PeerId;
+
+/// Older notices are forgotten, if the game does not poll them.
+const MAX_NOTICES: usize = 1024;
+
+/// Where a [`Session`](crate::Session) stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// Waiting until every machine has loaded and heard from every other.
+    Connecting,
+    /// Catching up with a match that is under way, to take a seat in it or to watch it.
+    Joining,
+    /// Playing, or watching.
+    Playing,
+    /// Play has stopped, and the machines are comparing results.
+    Ending,
+    /// The match ended, and every machine still in it has the same last frame.
+    Finished,
+    /// A peer's state differs from ours. [`write_evidence`](crate::Session::write_evidence) keeps what is needed to
+    /// find out why.
+    Desynced {
+        /// The checked frame that differed. The cause is at or before it.
+        frame: u32,
+        /// The machine that disagreed. Either of the two may be at fault.
+        peer: PeerId,
+    },
+    /// A peer has another game, build or settings. [`refusal`](crate::Session::refusal) names the difference.
+    Refused {
+        /// The machine that differs.
+        peer: PeerId,
+    },
+    /// A peer did not connect or load in time, or the match that this machine was joining or watching fell silent.
+    TimedOut {
+        /// The machine that was waited for.
+        peer: PeerId,
+    },
+    /// This machine has [left](crate::Session::leave).
+    Left,
+}
+
+impl Status {
+    /// Whether the session has nothing more to do.
+    pub fn is_over(self) -> bool {
+        !matches!(self, Self::Connecting | Self::Joining | Self::Playing | Self::Ending)
+    }
+}
+
+/// News of the match, from [`Session::poll_notice`](crate::Session::poll_notice).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Notice {
+    /// A seat has a player from this frame on.
+    SeatTaken {
+        /// Which seat.
+        seat: usize,
+        /// The same on every machine that played it.
+        frame: u32,
+    },
+    /// A seat is empty from this frame on.
+    SeatEmptied {
+        /// Which seat.
+        seat: usize,
+        /// The same on every machine that played it.
+        frame: u32,
+    },
+    /// This machine has taken another's state. This is the only case in which confirmed frames and events are void.
+    /// Any recording ends here.
+    Replaced {
+        /// What this machine confirmed from this frame on may not have happened.
+        from: u32,
+        /// The frame of the new state.
+        frame: u32,
+    },
+    /// A peer's state differed from ours.
+    Desync {
+        /// The checked frame that differed.
+        frame: u32,
+        /// The machine that disagreed.
+        peer: PeerId,
+    },
+    /// A peer's side of a desync has arrived, and [`write_evidence`](crate::Session::write_evidence) now includes it.
+    Evidence {
+        /// The machine that sent it.
+        peer: PeerId,
+    },
+    /// A machine that wanted to join or watch cannot. [`refusal`](crate::Session::refusal) names the difference.
+    Refused {
+        /// The machine that differs.
+        peer: PeerId,
+    },
+}
+
+#[derive(Default)]
+pub(super) struct Notices(VecDeque<Notice>);
+
+impl Notices {
+    pub(super) fn push(&mut self, notice: Notice) {
+        if self.0.len() == MAX_NOTICES {
+            self.0.pop_front();
+        }
+        self.0.push_back(notice);
+    }
+
+    pub(super) fn pop(&mut self) -> Option<Notice> {
+        self.0.pop_front()
+    }
+}
