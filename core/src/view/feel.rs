@@ -32,7 +32,7 @@ impl Feel {
         Self {
             interpolate: true,
             snap_distance: fx!(4),
-            half_life: Duration::from_millis(150),
+            half_life: Duration::from_millis(200),
             hide_input_delay: false,
             confirmed_seats: 0,
         }
@@ -43,7 +43,7 @@ impl Feel {
         Self { interpolate, ..self }
     }
 
-    /// The real time in which a correction fades to half. Zero switches smoothing off. Default 150 ms.
+    /// The real time in which a correction fades to half. Zero switches smoothing off. Default 200 ms.
     pub const fn half_life(self, half_life: Duration) -> Self {
         Self { half_life, ..self }
     }

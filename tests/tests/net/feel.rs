@@ -81,7 +81,7 @@ impl Jumps {
 #[test]
 fn smoothing_cuts_a_remote_players_unexplained_jump_to_under_a_quarter() {
     for seed in 1..=5 {
-        let mut machines = sumo_match(4, link(150, 10, 0.02), SessionSettings::low_latency(), seed);
+        let mut machines = sumo_match(4, link(150, 10, 0.02), SessionSettings::new(), seed);
         let mut watchers = [Feel::new(), Feel::new().half_life(Duration::ZERO)].map(|feel| Jumps {
             presenter: Presenter::new(machines[0].sim(), feel).unwrap(),
             reader: sumo(4, seed),
