@@ -3,7 +3,7 @@
 //!
 //!     cargo test -p tickback-tests --no-default-features --test borrowed
 
-use tickback::{EventStatus, Input, Memory, Rng, Simulation, Timeline, TimelineRoom};
+use tickback::{EventStatus, Game, Input, Memory, Rng, Simulation, Timeline, TimelineRoom};
 use tickback_games::bot_input;
 use tickback_games::sumo::{Pad, Rules, Sumo, Tuning};
 
@@ -21,7 +21,9 @@ const DEPTH: usize = 8;
 
 #[test]
 fn sumo_rolls_back_on_borrowed_storage() {
-    let mut bytes = vec![0; 1 << 20];
+    let capacity = Sumo::capacity(&Rules::new(4));
+    // The last term is for the rows of inputs.
+    let mut bytes = vec![0; 2 * capacity.world_bytes() + (DEPTH + 1) * capacity.snapshot_bytes() + 1024];
     let mut room = TimelineRoom::<_, { DEPTH + 1 }, 256>::new();
     let mut memory = Memory::new(&mut bytes);
     let mut new_sim = || Simulation::<Sumo>::new_in(&mut memory, Tuning::default(), Rules::new(4), 7).unwrap();
