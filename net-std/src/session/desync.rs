@@ -36,6 +36,15 @@ impl Evidence {
         self.age = self.age.saturating_add(elapsed);
     }
 
+    /// Whether a desync is so recent that evidence of it may still be under way.
+    pub(super) fn is_fresh(&self) -> bool {
+        self.own.is_some() && self.age < 2 * HEARING
+    }
+
+    pub(super) fn has_rival(&self) -> bool {
+        !self.rivals.is_empty()
+    }
+
     /// Where our timeline parted from the others' in a desync that has not been repaired.
     pub(super) fn take_fork(&mut self) -> Option<u32> {
         self.fork.take()

@@ -82,7 +82,11 @@ impl<S: Simulate<'static>, T> Session<S, T> {
                     }
                     _ => false,
                 };
-                known_for >= LONG_LINGER || ((all_done || known_for >= LINGER) && !present.any(needs_us))
+                // A desync on the last frames can be repaired before its evidence has crossed.
+                let is_exchanging =
+                    |peer: &Peer| self.evidence.is_fresh() && (!self.evidence.has_rival() || !peer.link.is_flushed());
+                let is_needed = present.any(|peer| needs_us(peer) || is_exchanging(peer));
+                known_for >= LONG_LINGER || ((all_done || known_for >= LINGER) && !is_needed)
             }
             Status::Desynced { .. } => {
                 let is_exchanging = |peer: &Peer| {

@@ -56,16 +56,16 @@ impl Watched {
         let (session, shown) = (&mut self.session, self.notices.len());
         let before = session.frame();
         session.update_with(elapsed, |seat, sim| press(seat, sim.frame())).unwrap();
+        self.notices.extend(std::iter::from_fn(|| session.poll_notice()));
+        for notice in &self.notices[shown..] {
+            if let Notice::Replaced { from, .. } = *notice {
+                self.rows.split_off(&from);
+                self.events.retain(|&(at, _)| at < from);
+            }
+        }
         let confirmed =
             std::iter::from_fn(|| session.poll_event()).filter(|news| news.status == EventStatus::Confirmed);
         self.events.extend(confirmed.map(|news| (news.frame, news.event)));
-        self.notices.extend(std::iter::from_fn(|| session.poll_notice()));
-        for notice in &self.notices[shown..] {
-            if let Notice::Replaced { from, frame } = *notice {
-                self.rows.split_off(&from);
-                self.events.retain(|&(at, _)| at < from || (frame..session.confirmed()).contains(&at));
-            }
-        }
         for (frame, inputs) in session.confirmed_inputs() {
             let row = (0..inputs.seats()).map(|seat| inputs.get(seat)).collect();
             assert!(self.rows.insert(frame, row).is_none(), "frame {frame} was confirmed twice");
