@@ -150,6 +150,10 @@ impl<S: Simulate<'static>, T> Session<S, T> {
                     // Another machine's bad bytes are not this caller's error. Joining will time out.
                     Err(_) => return Ok(()),
                 }
+                // Those who shared our old timeline now differ from us as early as it did.
+                for parted in self.mesh.peers.iter_mut().filter_map(|peer| peer.standing.parted.as_mut()) {
+                    *parted = fork.min(*parted);
+                }
                 self.stopwatch.skip_to(self.history.confirmed());
                 self.pace.restart();
             }

@@ -7,4 +7,6 @@
 mod host;
 
 #[cfg(any(unix, windows))]
-use host::main;
+fn main() -> Result<(), String> {
+    host::main()
+}
