@@ -46,7 +46,7 @@ fn bodies_and_values_move_evenly_one_tick_behind_at_any_rates() {
 #[test]
 fn a_correction_fades_along_one_curve_at_any_rates() {
     for (tick_rate, display_rate) in every_rate() {
-        let mut rig = Rig::new(tick_rate, display_rate, Feel::new());
+        let mut rig = Rig::new(tick_rate, display_rate, Feel::new().half_life(Duration::from_millis(150)));
         rig.run(display_rate);
         rig.learn(HOP);
         for picture in 0..display_rate / 2 {
@@ -138,7 +138,7 @@ fn assert_steady(rig: &mut Rig, pictures: u32, next: impl Fn(&mut Rig)) {
 #[test]
 fn neither_a_stall_nor_a_timeline_that_goes_back_makes_the_picture_jump() {
     for delay in [0, 4] {
-        let mut rig = Rig::new(60, 144, Feel::new().hide_input_delay(true));
+        let mut rig = Rig::new(60, 144, Feel::new().half_life(Duration::from_millis(150)).hide_input_delay(true));
         rig.delay = delay;
         rig.run(400);
         // A stall, whose time is then made up in one update.
