@@ -40,6 +40,7 @@ pub struct Body {
     pub(crate) lock_rotation: bool,
     pub(crate) fast: bool,
     pub(crate) frozen: bool,
+    pub(crate) rewindable: bool,
     pub(crate) tag: u64,
 }
 
@@ -59,6 +60,7 @@ impl Body {
             lock_rotation: false,
             fast: false,
             frozen: false,
+            rewindable: false,
             tag: 0,
         }
     }
@@ -124,6 +126,12 @@ impl Body {
         Self { fast: true, ..self }
     }
 
+    /// Keeps the body's recent poses, so that [`World::rewind`](crate::World::rewind) finds it where it was. The world
+    /// needs room for that: see [`Capacity::history`](crate::Capacity::history).
+    pub const fn rewindable(self) -> Self {
+        Self { rewindable: true, ..self }
+    }
+
     /// A number of the game's own, reported in events. Tags that are never reused (say kind, spawner and sequence) tell
     /// bodies apart across a rollback.
     pub const fn tag(self, tag: u64) -> Self {
@@ -164,7 +172,8 @@ impl Body {
             kind: self.kind as u16,
             flags: u16::from(self.lock_rotation) * LOCKED
                 + u16::from(self.fast) * FAST
-                + u16::from(self.frozen) * FROZEN,
+                + u16::from(self.frozen) * FROZEN
+                + u16::from(self.rewindable) * REWINDABLE,
             first_joint: NONE,
             first_shape: NONE,
             last_shape: NONE,
@@ -192,6 +201,7 @@ impl Default for Body {
 pub(crate) const LOCKED: u16 = 1;
 pub(crate) const FAST: u16 = 2;
 pub(crate) const FROZEN: u16 = 4;
+pub(crate) const REWINDABLE: u16 = 8;
 
 record! {
     /// The part of a body that changes only when the game changes it.
@@ -256,6 +266,7 @@ impl BodyRecord {
             lock_rotation: self.has(LOCKED),
             fast: self.has(FAST),
             frozen: self.has(FROZEN),
+            rewindable: self.has(REWINDABLE),
             tag: self.tag,
         }
     }

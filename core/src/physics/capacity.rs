@@ -6,6 +6,8 @@ use crate::Error;
 
 const MAX_OBJECTS: u32 = 1 << 20;
 const MAX_PAIRS: u32 = 1 << 23;
+const MAX_REWINDABLE: u32 = 4_096;
+const MAX_REWIND_STEPS: u32 = 512;
 
 /// How much a world can hold. It is fixed when the world is built, and peers must agree on it.
 ///
@@ -18,6 +20,8 @@ pub struct Capacity {
     pub(crate) joints: u32,
     pub(crate) overlaps: u32,
     events: Option<u32>,
+    pub(crate) rewindable: u32,
+    pub(crate) rewind_steps: u32,
 }
 
 impl Capacity {
@@ -26,7 +30,16 @@ impl Capacity {
     pub const fn bodies(bodies: u32) -> Self {
         let contacts = if bodies < 16 { 64 } else { bodies.saturating_mul(4) };
         let shapes = if bodies < MAX_OBJECTS / 2 { bodies * 2 } else { MAX_OBJECTS };
-        Self { bodies, shapes, contacts, joints: bodies, overlaps: shapes, events: None }
+        Self {
+            bodies,
+            shapes,
+            contacts,
+            joints: bodies,
+            overlaps: shapes,
+            events: None,
+            rewindable: 0,
+            rewind_steps: 0,
+        }
     }
 
     /// Room for `shapes` over all bodies.
@@ -57,6 +70,12 @@ impl Capacity {
         Self { events: Some(events), ..self }
     }
 
+    /// Room for up to 4,096 [rewindable](crate::Body::rewindable) `bodies`, and for a
+    /// [`World::rewind`](crate::World::rewind) of up to 512 `steps`. By default there is none.
+    pub const fn history(self, bodies: u32, steps: u32) -> Self {
+        Self { rewindable: bodies, rewind_steps: steps, ..self }
+    }
+
     pub(crate) fn event_room(self) -> u32 {
         // Each old pair can end, each new one can raise two events, and each joint can break.
         self.events.unwrap_or((self.contacts + self.overlaps) * 3 + self.joints)
@@ -68,6 +87,8 @@ impl Capacity {
         Error::check_count("contact capacity", self.contacts, 0..=MAX_PAIRS)?;
         Error::check_count("joint capacity", self.joints, 0..=MAX_OBJECTS)?;
         Error::check_count("overlap capacity", self.overlaps, 0..=MAX_PAIRS)?;
+        Error::check_count("rewindable body capacity", self.rewindable, 0..=MAX_REWINDABLE)?;
+        Error::check_count("steps of history", self.rewind_steps, 0..=MAX_REWIND_STEPS)?;
         Error::check_count("event capacity", self.events.unwrap_or(0), 0..=MAX_PAIRS)
     }
 }

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::body::{BodyRecord, FAST, FROZEN, LOCKED, Motion};
+use super::body::{BodyRecord, FAST, FROZEN, LOCKED, Motion, REWINDABLE};
 use super::shape::{ONE_WAY, SENSOR, ShapeRecord};
 use super::state::State;
 use super::{Body, BodyId, BodyKind, JointRef, Shape, ShapeId};
@@ -114,6 +114,11 @@ impl<'w> BodyRef<'w> {
     /// See [`BodyMut::set_frozen`](crate::BodyMut::set_frozen).
     pub fn is_frozen(self) -> bool {
         self.record().has(FROZEN)
+    }
+
+    /// See [`Body::rewindable`].
+    pub fn is_rewindable(self) -> bool {
+        self.record().has(REWINDABLE)
     }
 
     /// How many times it has been teleported. A renderer should not blend across a change in this.

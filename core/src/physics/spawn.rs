@@ -24,6 +24,9 @@ impl World<'_> {
     /// every shape before any is added, so each clone must give the same shapes.
     pub fn spawn_shapes(&mut self, body: Body, shapes: impl Iterator<Item = Shape> + Clone) -> Result<BodyId, Error> {
         self.state.bodies.reserve(1)?;
+        if body.rewindable {
+            self.state.history.reserve()?;
+        }
         self.state.shapes.reserve(shapes.clone().take(self.capacity.shapes as usize + 1).count())?;
         let mut record = body.to_record()?;
         shapes.clone().try_for_each(|shape| shape.to_record(body.kind).map(drop))?;
@@ -33,6 +36,9 @@ impl World<'_> {
 
         let index = self.state.bodies.insert(record)?;
         self.state.motions[index] = motion;
+        if body.rewindable {
+            self.state.history.enrol(index);
+        }
         for record in records {
             let shape = self.state.shapes.insert(record)?;
             self.state.link_shape(index, shape);
@@ -44,6 +50,8 @@ impl World<'_> {
     /// Removes a body, its shapes and its joints. Contacts and overlaps end in the next step's events.
     pub fn despawn(&mut self, id: BodyId) -> Result<(), Error> {
         let body = self.state.body_index(id)?;
+        self.state.keep_former_shapes(body);
+        self.state.history.dismiss(body);
         self.before_body_edit(body);
         while let Some(joint) = { self.state.joints_of(body).next() } {
             self.unlink_joint(joint);
@@ -135,6 +143,7 @@ impl World<'_> {
 
     /// A static body's other shapes are left alone, so that editing a large level costs no more than a small one.
     fn before_shape_edit(&mut self, body: u32, shape: u32) {
+        self.state.keep_former_shapes(body);
         if self.state.bodies[body].kind() != BodyKind::Static {
             self.before_body_edit(body);
         } else if shape != NONE {

@@ -5,6 +5,7 @@ use bytemuck::Zeroable;
 use super::body::{BodyRecord, Load, Motion};
 use super::contact::Contact;
 use super::event::{EventRecord, PartyRecord};
+use super::history::History;
 use super::joint::{JointRecord, Strain};
 use super::sensors::Overlap;
 use super::settings::Rules;
@@ -50,6 +51,7 @@ pub(crate) struct State<'s> {
     /// By joint.
     pub(crate) strains: Table<'s, Strain>,
     pub(crate) events: List<'s, EventRecord>,
+    pub(crate) history: History<'s>,
 }
 
 /// A record that a copy has changed in a way that caches care about.
@@ -74,6 +76,7 @@ impl<'s> State<'s> {
             joints: Pool::new(memory, capacity.joints, "joints")?,
             strains: Table::new(memory, capacity.joints)?,
             events: List::new(memory, capacity.event_room())?,
+            history: History::new(memory, capacity)?,
         })
     }
 
@@ -94,6 +97,7 @@ impl<'s> State<'s> {
             joints,
             strains,
             events,
+            history,
         } = self;
         *header = source.header;
         size_of::<Header>()
@@ -121,6 +125,7 @@ impl<'s> State<'s> {
             + joints.copy_from(&source.joints, stamps, |_, _, _| {})
             + strains.copy_from(&source.strains, stamps, |_, _, _| {})
             + events.copy_from(&source.events, stamps)
+            + history.copy_from(&source.history, stamps)
     }
 
     pub(crate) fn checksum(&mut self) -> u64 {
@@ -138,6 +143,7 @@ impl<'s> State<'s> {
             joints,
             strains,
             events,
+            history,
         } = self;
         let parts = [
             hash_records(&[*header], 0),
@@ -153,7 +159,7 @@ impl<'s> State<'s> {
             strains.hash(),
             events.hash(),
         ];
-        hash_records(&parts, 0)
+        hash_records(&parts, history.hash())
     }
 
     pub(crate) fn body_id(&self, index: u32) -> BodyId {

@@ -9,6 +9,7 @@ use super::{Event, EventKind, World};
 impl World<'_> {
     /// Advances the world by one tick, and replaces the events with this step's. It allocates nothing.
     pub fn step(&mut self) {
+        self.record_first_poses();
         self.state.events.truncate(0);
         (self.state.header.dropped_contacts, self.state.header.dropped_events) = (0, 0);
         self.solver.begin(&self.state.header.rules);
@@ -25,6 +26,7 @@ impl World<'_> {
         self.state.clear_edits();
         self.put_still_islands_to_sleep();
         self.state.header.steps = self.state.header.steps.wrapping_add(1);
+        self.record_stepped_poses();
     }
 
     /// Gives each active body that has none a slot in the solver, and sweeps its shapes along its course.

@@ -4,7 +4,7 @@
 use serde::Deserialize;
 
 use super::envelope;
-use super::portable::{BodyImage, FORMAT, FreeSlot, JointImage, ShapeImage, Totals};
+use super::portable::{BodyImage, FORMAT, FreeSlot, JointImage, RowImage, ShapeImage, Totals};
 use crate::physics::body::{BodyRecord, Load};
 use crate::physics::contact::Contact;
 use crate::physics::joint::{JointRecord, Strain};
@@ -91,6 +91,7 @@ fn read_logical(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Er
     state.loads.clear();
     state.clear_edits();
     state.events.truncate(0);
+    state.history.begin_load();
 
     reader.each(|reader, image| read_body(reader, state, image))?;
     read_free_slots(reader, &mut state.bodies)?;
@@ -116,12 +117,22 @@ fn read_logical(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Er
         ensure(state.overlaps.last().is_none_or(|last| *last < overlap), "the overlaps are out of order")?;
         push(&mut state.overlaps, overlap, "sensor overlaps")
     })?;
-    reader.each(|_, event: Event| push(&mut state.events, event.into(), "events"))
+    reader.each(|_, event: Event| push(&mut state.events, event.into(), "events"))?;
+    let mut last = None;
+    reader.each(|reader, RowImage { step, poses: () }| {
+        ensure(last.replace(step) < Some(step), "the steps of the history are out of order")?;
+        state.history.load_row(steps, step, reader.read()?, || reader.read())
+    })?;
+    reader.each(|_, former| state.history.load_former(steps, former))
 }
 
 fn read_body(reader: &mut Reader<'_>, state: &mut State<'_>, image: BodyImage<()>) -> Result<(), Error> {
     let BodyImage { id, body, force, torque, still_steps, drop_steps, teleports, asleep_with, shapes: () } = image;
     state.bodies.load_alive(id.index, id.generation, BodyRecord { teleports, ..body.to_record()? })?;
+    if body.rewindable {
+        state.history.reserve()?;
+        state.history.enrol(id.index);
+    }
     reader.each(|_, ShapeImage { id: shape_id, shape }| {
         state.shapes.load_alive(shape_id.index, shape_id.generation, shape.to_record(body.kind)?)?;
         state.link_shape(id.index, shape_id.index);

@@ -80,6 +80,13 @@ pub(super) struct FreeSlot {
     pub(super) generation: u32,
 }
 
+/// The rewindable bodies at one step. With `()` for the poses, it reads up to the start of their list.
+#[derive(Serialize, Deserialize)]
+pub(super) struct RowImage<Poses> {
+    pub(super) step: u64,
+    pub(super) poses: Poses,
+}
+
 /// What only the solver reads. It comes last, so that a later simulation revision can skip it.
 #[derive(Serialize)]
 struct SolverMemory<Contacts, Impulses> {
@@ -91,7 +98,7 @@ struct SolverMemory<Contacts, Impulses> {
 
 #[derive(Serialize)]
 #[serde(rename = "World")]
-struct Image<Bodies, FreeBodies, FreeShapes, Joints, FreeJoints, Edits, Overlaps, Events, Solver> {
+struct Image<Bodies, FreeBodies, FreeShapes, Joints, FreeJoints, Edits, Overlaps, Events, Poses, Formers, Solver> {
     settings: Settings,
     steps: u64,
     totals: Totals,
@@ -103,6 +110,8 @@ struct Image<Bodies, FreeBodies, FreeShapes, Joints, FreeJoints, Edits, Overlaps
     edited_shapes: Edits,
     overlaps: Overlaps,
     events: Events,
+    history: Poses,
+    former_shapes: Formers,
     solver: Solver,
 }
 
@@ -156,6 +165,8 @@ fn image(state: &State<'_>) -> impl Serialize {
         edited_shapes: Seq(state.edits.iter().map(|&edit| Party::from(edit))),
         overlaps: &*state.overlaps,
         events: Seq(state.events.iter().map(|&event| Event::from(event))),
+        history: Seq(state.history.row_images(header.steps).map(|(step, poses)| RowImage { step, poses: Seq(poses) })),
+        former_shapes: Seq(state.history.former_images()),
         solver: SolverMemory {
             contacts: &*state.contacts,
             sleeping_contacts: &*state.sleeping_contacts,

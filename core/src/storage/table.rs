@@ -67,6 +67,11 @@ impl<'s, T: Record> Table<'s, T> {
         group * GROUP..((group + 1) * GROUP).min(self.chunks.len())
     }
 
+    /// The `len` records from `start` on.
+    pub(crate) fn slice(&self, start: u32, len: u32) -> &[T] {
+        &self.items[start as usize..][..len as usize]
+    }
+
     /// Sets every record to zero.
     pub(crate) fn clear(&mut self) {
         for chunk in 0..(self.used_groups * GROUP).min(self.chunks.len()) {

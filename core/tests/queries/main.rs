@@ -5,6 +5,7 @@ mod body_map;
 mod casts;
 mod characters;
 mod drawing;
+mod history;
 mod levels;
 mod platforms;
 mod reference;

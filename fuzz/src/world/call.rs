@@ -90,6 +90,7 @@ pub(super) enum Build {
     RemoveShape(Pick),
     SetSettings(Rules),
     SetGravity(Push),
+    RecordPoses,
 }
 
 impl Build {
@@ -115,6 +116,10 @@ impl Build {
             Self::RemoveShape(pick) => answer(world.remove_shape(shape(world, *pick))),
             Self::SetSettings(rules) => answer(world.set_settings(rules.get())),
             Self::SetGravity(gravity) => answer(world.set_gravity(gravity.get())),
+            Self::RecordPoses => {
+                world.record_poses();
+                answer(Ok(()))
+            }
         }
     }
 }

@@ -16,17 +16,19 @@ enum Squeeze {
     Events(u8),
     Joints(u8),
     Overlaps(u8),
+    History(u8),
 }
 
 impl Room {
     pub(super) fn get(&self) -> Capacity {
-        let roomy = Capacity::bodies([16, 40, 24, 8, 20, 4, 12, 2][usize::from(self.0 % 8)]);
+        let roomy = Capacity::bodies([16, 40, 24, 8, 20, 4, 12, 2][usize::from(self.0 % 8)]).history(10, 12);
         self.1.0.iter().fold(roomy, |capacity, squeeze| match *squeeze {
             Squeeze::Shapes(count) => capacity.shapes(u32::from(count % 32) + 1),
             Squeeze::Contacts(count) => capacity.contacts(u32::from(count % 32)),
             Squeeze::Events(count) => capacity.events(u32::from(count % 4)),
             Squeeze::Joints(count) => capacity.joints(u32::from(count % 8)),
             Squeeze::Overlaps(count) => capacity.overlaps(u32::from(count % 8)),
+            Squeeze::History(count) => capacity.history(u32::from(count % 4), u32::from(count / 4 % 8)),
         })
     }
 }
@@ -79,6 +81,7 @@ enum BodyTrait {
     Mass(Scale),
     LockRotation,
     Fast,
+    Rewindable,
     Tag(u8),
 }
 
@@ -93,6 +96,7 @@ impl BodyDef {
             BodyTrait::Mass(mass) => body.mass(mass.0),
             BodyTrait::LockRotation => body.lock_rotation(),
             BodyTrait::Fast => body.fast(),
+            BodyTrait::Rewindable => body.rewindable(),
             BodyTrait::Tag(tag) => body.tag(wide(tag)),
         })
     }

@@ -6,6 +6,7 @@
 
 mod call;
 mod defs;
+mod history;
 mod joint;
 mod level;
 mod query;

@@ -5,10 +5,11 @@ use tickback::{Filter, Shape, Vec2, World};
 
 use super::call::{Answer, answer, body, shape};
 use super::defs::ShapeDef;
+use super::history::Rewind;
 use crate::values::{Few, Pick, Point, Push, Scale};
 
 /// Short, so that results overflow and the choice of which to keep is tested.
-const ROOM: usize = 3;
+pub(super) const ROOM: usize = 3;
 
 #[derive(Arbitrary, Debug)]
 pub(super) struct Query(Kind, Point, Few<Sieve, 2>);
@@ -22,6 +23,7 @@ enum Kind {
     Overlap(ShapeDef),
     Nearest(Scale),
     Pair(ShapeDef, Push, Pick),
+    Rewind(Rewind),
 }
 
 #[derive(Arbitrary, Debug)]
@@ -53,6 +55,7 @@ impl Query {
                 assert_eq!(nearest, all.first().copied(), "the nearest is not first");
                 answer(Ok(all))
             }
+            Kind::Rewind(rewind) => rewind.apply(world, at, filter),
             Kind::Point => answer(Ok(world.overlap_point::<ROOM>(at, filter))),
             Kind::Box(corner) => answer(Ok(world.overlap_box::<ROOM>(at, origin + corner.get(), filter))),
             Kind::Overlap(probe) => answer(world.overlap_shape::<ROOM>(probe.get(), at, filter)),

@@ -61,8 +61,13 @@ fn drawing(world: &World) -> u64 {
 
 fn describe_body(body: BodyRef, point: Vec2) -> String {
     let made = (body.kind(), body.tag(), body.damping(), body.gravity_scale(), body.is_rotation_locked());
-    let ties =
-        (body.teleports(), body.is_fast(), body.is_frozen(), body.joints().map(|joint| joint.id()).collect::<Vec<_>>());
+    let ties = (
+        body.teleports(),
+        body.is_fast(),
+        body.is_frozen(),
+        body.is_rewindable(),
+        body.joints().map(|joint| joint.id()).collect::<Vec<_>>(),
+    );
     let bulk = (body.mass(), body.gyration_radius(), body.center_of_mass());
     let motion = (body.position(), body.angle(), body.velocity(), body.spin(), body.is_asleep());
     format!(

@@ -52,7 +52,9 @@ impl Stage {
         let mut last = world.bodies().next().map(|floor| floor.id());
         for index in 0..i32::from(self.count % 14) {
             let (place, shape) = self.load.item(index);
-            let item = world.spawn(Body::dynamic().at(origin + place), shape).ok();
+            let body = Body::dynamic().at(origin + place);
+            let kept = (index % 3 == 0).then(|| world.spawn(body.rewindable(), shape).ok()).flatten();
+            let item = kept.or_else(|| world.spawn(body, shape).ok());
             if let (Some(link), Some(a), Some(b)) = (&self.links, std::mem::replace(&mut last, item), item) {
                 let _ = world.add_joint(a, b, link.get(origin + self.load.item((index - 1).max(0)).0, origin + place));
             }

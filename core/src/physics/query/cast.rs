@@ -5,7 +5,7 @@ use core::cell::Cell;
 use serde::{Deserialize, Serialize};
 
 use super::{Filter, Found};
-use crate::geometry::{Convex, Path};
+use crate::geometry::{Bounds, Convex, Path};
 use crate::{Error, Fx, Party, Shape, Vec2, World};
 
 /// A far shape is tested from a point of the path that is a multiple of this, 1,024 m, along it.
@@ -63,9 +63,33 @@ impl World<'_> {
         Ok(self.cast_all(&shape.to_convex()?, origin, travel, filter))
     }
 
+    /// Tests the live shapes that `sees` accepts.
+    pub(in crate::physics) fn sweep_where(
+        &self,
+        sweep: &Sweep<'_>,
+        sees: impl Fn(u32) -> bool,
+        mut report: impl FnMut(Hit) -> Fx,
+    ) {
+        self.nominate(
+            |bounds| sweep.reach(bounds).is_some(),
+            |shape| {
+                if sees(shape) {
+                    let bounds = &self.broad_phase.proxies[shape as usize].bounds;
+                    sweep.test(bounds, |start| self.convex(shape, start), || self.state.party(shape), &mut report);
+                }
+            },
+        );
+    }
+}
+
+/// The shapes that a cast can meet: those of the present, or of some past moment.
+pub(in crate::physics) trait Scene {
+    /// Reports hits in no set order. `report` returns the distance beyond which it needs no more.
+    fn sweep(&self, sweep: &Sweep<'_>, filter: Filter, report: impl FnMut(Hit) -> Fx);
+
     fn cast_nearest(&self, mover: &Convex, origin: Vec2, travel: Vec2, filter: Filter) -> Option<Hit> {
         let mut found = Found::<Hit, 1>::new();
-        self.cast(mover, origin, travel, filter, |hit| {
+        self.sweep(&Sweep::new(mover, origin, travel), filter, |hit| {
             found.offer(hit, Hit::rank);
             found[0].distance
         });
@@ -74,41 +98,65 @@ impl World<'_> {
 
     fn cast_all<const N: usize>(&self, mover: &Convex, origin: Vec2, travel: Vec2, filter: Filter) -> Found<Hit, N> {
         let mut found = Found::new();
-        self.cast(mover, origin, travel, filter, |hit| {
+        self.sweep(&Sweep::new(mover, origin, travel), filter, |hit| {
             found.offer(hit, Hit::rank);
             Fx::MAX
         });
         found
     }
+}
 
-    /// Reports hits in no set order. `report` returns the distance beyond which it needs no more.
-    fn cast(&self, mover: &Convex, origin: Vec2, travel: Vec2, filter: Filter, mut report: impl FnMut(Hit) -> Fx) {
-        let (path, own, needed) = (Path::new(travel), mover.bounds(), Cell::new(Fx::MAX));
-        let reach = |bounds: &_| path.reaches(origin, &own, bounds).filter(|&at| Fx::saturate(at) <= needed.get());
-        let test = |shape: u32| {
-            let earliest = reach(&self.broad_phase.proxies[shape as usize].bounds)?;
-            let skipped = earliest - earliest % STRIDE;
-            let start = path.point(origin, skipped);
-            let target = self.convex(shape, start);
-            let impact = path.after(skipped).cast(mover, &target)?;
-            let moved = path.point(Vec2::ZERO, impact.distance);
-            // Rounding at a sharp corner must not put a hit ahead of the box by which it could have been passed over.
-            let distance = (skipped + impact.distance).max(earliest);
-            Some(Hit {
-                target: self.state.party(shape),
-                point: start + moved + target.moved(-moved).facing_point(mover, impact.normal),
-                normal: impact.normal.to_vec2(),
-                distance: Fx::saturate(distance),
-                fraction: path.fraction(distance),
-            })
-        };
-        self.nominate(
-            |bounds| reach(bounds).is_some(),
-            |shape| {
-                if let Some(hit) = filter.sees(self, shape).then(|| test(shape)).flatten() {
-                    needed.set(report(hit));
-                }
-            },
-        );
+impl Scene for World<'_> {
+    fn sweep(&self, sweep: &Sweep<'_>, filter: Filter, report: impl FnMut(Hit) -> Fx) {
+        self.sweep_where(sweep, |shape| filter.sees(self, shape), report);
+    }
+}
+
+/// One cast under way.
+pub(in crate::physics) struct Sweep<'m> {
+    mover: &'m Convex,
+    /// Around the mover, at the origin.
+    own: Bounds,
+    origin: Vec2,
+    path: Path,
+    /// No hit beyond this distance is wanted.
+    needed: Cell<Fx>,
+}
+
+impl<'m> Sweep<'m> {
+    fn new(mover: &'m Convex, origin: Vec2, travel: Vec2) -> Self {
+        Self { mover, own: mover.bounds(), origin, path: Path::new(travel), needed: Cell::new(Fx::MAX) }
+    }
+
+    /// If a wanted hit may lie within `bounds`, a distance before which it does not.
+    #[inline]
+    fn reach(&self, bounds: &Bounds) -> Option<i128> {
+        self.path.reaches(self.origin, &self.own, bounds).filter(|&at| Fx::saturate(at) <= self.needed.get())
+    }
+
+    /// Reports any hit on the shape within `bounds`. `convex` gives its outline, measured from a point near it.
+    pub(in crate::physics) fn test(
+        &self,
+        bounds: &Bounds,
+        convex: impl FnOnce(Vec2) -> Convex,
+        party: impl FnOnce() -> Party,
+        report: impl FnOnce(Hit) -> Fx,
+    ) {
+        let Self { mover, origin, path, .. } = *self;
+        let Some(earliest) = self.reach(bounds) else { return };
+        let skipped = earliest - earliest % STRIDE;
+        let start = path.point(origin, skipped);
+        let target = convex(start);
+        let Some(impact) = path.after(skipped).cast(mover, &target) else { return };
+        let moved = path.point(Vec2::ZERO, impact.distance);
+        // Rounding at a sharp corner must not put a hit ahead of the box by which it could have been passed over.
+        let distance = (skipped + impact.distance).max(earliest);
+        self.needed.set(report(Hit {
+            target: party(),
+            point: start + moved + target.moved(-moved).facing_point(mover, impact.normal),
+            normal: impact.normal.to_vec2(),
+            distance: Fx::saturate(distance),
+            fraction: path.fraction(distance),
+        }));
     }
 }

@@ -41,12 +41,15 @@ impl Filter {
         Self { one_way: false, ..self }
     }
 
-    pub(super) fn sees(&self, world: &World<'_>, shape: u32) -> bool {
+    pub(in crate::physics) fn sees(&self, world: &World<'_>, shape: u32) -> bool {
         let proxy = &world.broad_phase.proxies[shape as usize];
+        self.admits(proxy.layers, proxy.flags, world.state.body_id(proxy.body))
+    }
+
+    /// Whether it sees a shape with these layers and flags on `body`.
+    pub(in crate::physics) fn admits(&self, layers: u32, flags: u32, body: BodyId) -> bool {
         let hidden = if self.sensors { 0 } else { SENSOR } | if self.one_way { 0 } else { ONE_WAY };
-        proxy.layers & self.mask != 0
-            && proxy.flags & hidden == 0
-            && self.excluded != Some(world.state.body_id(proxy.body))
+        layers & self.mask != 0 && flags & hidden == 0 && self.excluded != Some(body)
     }
 }
 

@@ -10,6 +10,7 @@ mod overlap;
 mod pair;
 
 pub use cast::Hit;
+pub(super) use cast::{Scene, Sweep};
 pub use filter::Filter;
 pub use found::Found;
 pub use pair::Gap;
@@ -23,7 +24,7 @@ use crate::{Error, Vec2};
 
 impl Shape {
     /// The checked outline, around the origin.
-    fn to_convex(self) -> Result<Convex, Error> {
+    pub(super) fn to_convex(self) -> Result<Convex, Error> {
         Ok(Convex::new(&self.to_hull(MAX_STATIC_SIZE)?, Unit::X, |point| point))
     }
 }

@@ -1,0 +1,299 @@
+//! Where the rewindable bodies lately were, for lag compensation.
+//!
+//! Poses lie in a ring with one row for each step, so a step writes one row and a save copies only the rows written
+//! since. Outlines seldom change, so they are kept apart, and only once they have been replaced or removed.
+
+mod image;
+mod past;
+
+pub use past::Past;
+
+use bytemuck::Zeroable;
+
+use super::body::REWINDABLE;
+use super::event::PartyRecord;
+use super::shape::ShapeRecord;
+use super::state::State;
+use super::{BodyId, BodyKind, Capacity, Party, Shape, ShapeId, World};
+use crate::storage::{List, Memory, NONE, Stamps, Table, hash_records, record};
+use crate::{Angle, Error, Fx, Vec2};
+
+/// Room for replaced and removed shapes, for each rewindable body that there is room for.
+const FORMERS_PER_BODY: u32 = 4;
+
+record! {
+    struct Pose {
+        /// Of the body's origin.
+        position: Vec2,
+        body: u64,
+        angle: Angle,
+        /// The low bits of the body's count.
+        teleports: u32,
+    }
+}
+
+impl Pose {
+    fn body(&self) -> BodyId {
+        BodyId::from_bits(self.body)
+    }
+}
+
+record! {
+    /// All zeros for a step with no poses.
+    struct Row {
+        /// Of the poses and their step, but not of their place in the ring, which depends on capacity.
+        hash: u64,
+        len: u64,
+    }
+}
+
+record! {
+    /// A shape that a rewindable body had before an edit. All of the body's shapes are kept together.
+    struct Former {
+        /// The last step at which the body had it.
+        until: u64,
+        party: PartyRecord,
+        /// With no links.
+        shape: ShapeRecord,
+    }
+}
+
+impl Former {
+    fn body(&self) -> BodyId {
+        Party::from(self.party).body
+    }
+}
+
+pub(crate) struct History<'s> {
+    /// Poses in a row. Zero in a world without history.
+    width: u32,
+    /// How many steps back a rewind may go. The ring has one row more.
+    window: u32,
+    /// The live rewindable bodies, in order of index.
+    members: List<'s, u32>,
+    rows: Table<'s, Row>,
+    /// Each row is in order of body index. What lies past its length is never read.
+    poses: Table<'s, Pose>,
+    /// In order of `until`.
+    formers: List<'s, Former>,
+    /// The sum of the rows' hashes.
+    hash: u64,
+}
+
+impl<'s> History<'s> {
+    pub(crate) fn new(memory: &mut Memory<'s>, capacity: Capacity) -> Result<Self, Error> {
+        let (width, window) = (capacity.rewindable, capacity.rewind_steps);
+        let depth = if width == 0 { 0 } else { window + 1 };
+        Ok(Self {
+            width,
+            window,
+            members: List::new(memory, width)?,
+            rows: Table::new(memory, depth)?,
+            poses: Table::new(memory, depth * width)?,
+            formers: List::new(memory, width * FORMERS_PER_BODY)?,
+            hash: 0,
+        })
+    }
+
+    /// Becomes equal to `source`, which has the same capacity, and returns the bytes copied.
+    #[inline]
+    pub(crate) fn copy_from(&mut self, source: &History<'_>, stamps: Stamps) -> usize {
+        if self.width == 0 {
+            return 0;
+        }
+        self.hash = source.hash;
+        self.members.copy_from(&source.members, stamps)
+            + self.rows.copy_from(&source.rows, stamps, |_, _, _| {})
+            + self.poses.copy_from(&source.poses, stamps, |_, _, _| {})
+            + self.formers.copy_from(&source.formers, stamps)
+    }
+
+    /// Zero if nothing is held. The members follow from the bodies' flags.
+    #[inline]
+    pub(crate) fn hash(&mut self) -> u64 {
+        if self.formers.is_empty() { self.hash } else { self.hash.wrapping_add(self.formers.hash()) }
+    }
+
+    /// Refuses unless one more rewindable body fits.
+    pub(crate) fn reserve(&self) -> Result<(), Error> {
+        match self.width {
+            0 => Err(Error::Invalid("a rewindable body needs a world whose capacity has a history")),
+            capacity if self.members.len() == capacity as usize => {
+                Err(Error::Full { what: "rewindable bodies", capacity })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Starts to follow a body, for which room was reserved.
+    pub(crate) fn enrol(&mut self, body: u32) {
+        let place = self.members.partition_point(|&other| other < body);
+        if self.members.push(body) {
+            self.members[place..].rotate_right(1);
+        }
+    }
+
+    pub(super) fn dismiss(&mut self, body: u32) {
+        if let Ok(place) = self.members.binary_search(&body) {
+            self.members[place..].rotate_left(1);
+            self.members.truncate(self.members.len() - 1);
+        }
+    }
+
+    fn place_of(&self, step: u64) -> u32 {
+        (step % (u64::from(self.window) + 1)) as u32
+    }
+
+    /// The poses at a step within the window.
+    fn row(&self, step: u64) -> &[Pose] {
+        if self.width == 0 {
+            return &[];
+        }
+        let place = self.place_of(step);
+        self.poses.slice(place * self.width, self.rows[place].len as u32)
+    }
+
+    fn pose(&self, step: u64, body: BodyId) -> Option<&Pose> {
+        let row = self.row(step);
+        let place = row.binary_search_by_key(&body.index, |pose| pose.body().index).ok()?;
+        Some(&row[place]).filter(|pose| pose.body() == body)
+    }
+
+    fn write_pose(&mut self, step: u64, column: u32, pose: Pose) {
+        let index = self.place_of(step) * self.width + column;
+        // Writing only what changed keeps an idle body out of the next save.
+        if self.poses[index] != pose {
+            self.poses[index] = pose;
+        }
+    }
+
+    /// Makes the first `len` poses written for `step` its row, in place of whatever row had that part of the ring.
+    fn close_row(&mut self, step: u64, len: u32) {
+        let place = self.place_of(step);
+        let hash = if len == 0 { 0 } else { hash_records(self.poses.slice(place * self.width, len), step) };
+        let (old, new) = (self.rows[place], Row { hash, len: len.into() });
+        if old != new {
+            self.hash = self.hash.wrapping_sub(old.hash).wrapping_add(hash);
+            self.rows[place] = new;
+        }
+    }
+
+    fn forget_past(&mut self) {
+        self.rows.clear();
+        self.formers.truncate(0);
+        self.hash = 0;
+    }
+
+    fn has_formers(&self, body: BodyId, until: u64) -> bool {
+        self.formers.iter().any(|former| former.until == until && former.body() == body)
+    }
+
+    /// Notes that a body had no shapes, as a shape in no layer, which no filter sees.
+    fn keep_bareness(&mut self, body: BodyId, until: u64) {
+        let party = Party { body, shape: ShapeId::default(), body_tag: 0, shape_tag: 0 }.into();
+        if let Ok(shape) = Shape::circle(Fx::ONE).layers(0, 0).to_record(BodyKind::Static) {
+            let _ =
+                self.formers.push(Former { until, party, shape: ShapeRecord { links: Zeroable::zeroed(), ..shape } });
+        }
+    }
+
+    /// Drops the shapes that no row within the window has.
+    fn expire_formers(&mut self, now: u64) {
+        let expired = self.formers.partition_point(|former| now - former.until > u64::from(self.window));
+        if expired > 0 {
+            self.formers.rotate_left(expired);
+            self.formers.truncate(self.formers.len() - expired);
+        }
+    }
+
+    /// The row of `now` is being taken again, so the shapes replaced since it was first taken end a step sooner.
+    fn backdate_formers(&mut self, now: u64) {
+        let first = self.formers.partition_point(|former| former.until < now);
+        let mut kept = first;
+        for index in first..self.formers.len() {
+            let former = self.formers[index];
+            let is_superseded = |earlier: &Former| earlier.until == now - 1 && earlier.body() == former.body();
+            if now > 0 && !self.formers[..first].iter().any(is_superseded) {
+                self.formers[kept] = Former { until: now - 1, ..former };
+                kept += 1;
+            }
+        }
+        self.formers.truncate(kept);
+    }
+}
+
+impl State<'_> {
+    /// To be called before a body's shapes change or go. Without room, the past will show the shapes that follow.
+    #[inline]
+    pub(super) fn keep_former_shapes(&mut self, body: u32) {
+        if !self.bodies[body].has(REWINDABLE) {
+            return;
+        }
+        let (id, until, history) = (self.body_id(body), self.header.steps, &self.history);
+        let room = history.formers.capacity() - history.formers.len();
+        if history.pose(until, id).is_none()
+            || history.has_formers(id, until)
+            || self.shapes_of(body).nth(room).is_some()
+        {
+            return;
+        }
+        if self.bodies[body].first_shape == NONE {
+            self.history.keep_bareness(id, until);
+        }
+        let mut walk = self.walk_shapes(body);
+        while let Some(index) = walk.next(self) {
+            let shape = ShapeRecord { links: Zeroable::zeroed(), ..self.shapes[index] };
+            // There is room for all of them.
+            let _ = self.history.formers.push(Former { until, party: self.party(index).into(), shape });
+        }
+    }
+}
+
+impl World<'_> {
+    /// Takes the rewindable bodies as they now are for the history of the present step.
+    ///
+    /// [`step`](Self::step) ends with this. Call it again if bodies were then moved, added, reshaped or removed before
+    /// they were drawn.
+    #[inline]
+    pub fn record_poses(&mut self) {
+        if self.state.history.width != 0 {
+            self.record_row();
+        }
+    }
+
+    fn record_row(&mut self) {
+        let State { header, bodies, motions, history, .. } = &mut self.state;
+        let len = history.members.len() as u32;
+        for column in 0..len {
+            let index = history.members[column as usize];
+            let (record, motion) = (&bodies[index], &motions[index]);
+            let pose = Pose {
+                position: motion.origin(&record.bulk),
+                body: BodyId { index, generation: bodies.generation(index) }.to_bits(),
+                angle: motion.angle,
+                teleports: record.teleports as u32,
+            };
+            history.write_pose(header.steps, column, pose);
+        }
+        history.close_row(header.steps, len);
+        history.backdate_formers(header.steps);
+        history.expire_formers(header.steps);
+    }
+
+    /// No step ends at step 0, so the first takes its row before it starts.
+    #[inline]
+    pub(super) fn record_first_poses(&mut self) {
+        if self.steps() == 0 && self.state.history.row(0).is_empty() {
+            self.record_poses();
+        }
+    }
+
+    #[inline]
+    pub(super) fn record_stepped_poses(&mut self) {
+        // The count has wrapped, so the ring is out of order.
+        if self.steps() == 0 {
+            self.state.history.forget_past();
+        }
+        self.record_poses();
+    }
+}

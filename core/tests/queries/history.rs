@@ -1,0 +1,241 @@
+//! Casts at a past moment, against the closed form and against what live casts gave at the time.
+
+use tickback::{
+    Angle, Body, BodyId, Capacity, Difference, Error, Filter, Fx, Rng, Settings, Shape, Snapshot, Vec2, World, fx, vec2,
+};
+
+const WINDOW: u32 = 16;
+
+fn empty(capacity: Capacity) -> World<'static> {
+    World::new(capacity, Settings::new().gravity(Vec2::ZERO)).unwrap()
+}
+
+fn run(world: &mut World, steps: u32) {
+    (0..steps).for_each(|_| world.step());
+}
+
+/// A world with a target of radius 0.05 that is at x = 0.2 n after n steps.
+fn range() -> (World<'static>, BodyId) {
+    let mut world = empty(Capacity::bodies(16).history(4, WINDOW));
+    let target = Body::kinematic().at(vec2!(0, 10)).velocity(vec2!(12, 0)).rewindable();
+    let target = world.spawn(target, Shape::circle(fx!(0.05))).unwrap();
+    (world, target)
+}
+
+/// What a shot straight up from `x` hits.
+fn shoot(world: &World, x: Fx, step: u64, fraction: Fx) -> Option<BodyId> {
+    let hit = world.rewind(step, fraction).unwrap().cast_ray(Vec2::new(x, Fx::ZERO), vec2!(0, 20), Filter::new());
+    hit.map(|hit| hit.target.body)
+}
+
+fn wall() -> Shape {
+    Shape::rect(fx!(0.5), fx!(0.1))
+}
+
+#[test]
+fn a_shot_hits_between_two_steps_that_would_both_miss() {
+    let (mut world, target) = range();
+    let shooter = world.spawn(Body::dynamic().at(vec2!(20.1, 0)).rewindable(), Shape::circle(fx!(0.5))).unwrap();
+    run(&mut world, 110);
+    let (before, others) = ((world.checksum(), world.to_bytes()), Filter::new().excluding(shooter));
+    let (muzzle, up) = (vec2!(20.1, 0), vec2!(0, 20));
+
+    let past = world.rewind(100, Fx::HALF).unwrap();
+    let hit = past.cast_ray(muzzle, up, others).unwrap();
+    assert_eq!(hit.target.body, target);
+    assert!((hit.distance - fx!(9.95)).abs() < fx!(0.0001), "{hit:?}");
+    let thick = past.cast_shape(Shape::circle(fx!(0.02)), muzzle, up, others).unwrap().unwrap();
+    assert!(thick.target.body == target && (thick.distance - fx!(9.93)).abs() < fx!(0.0001), "{thick:?}");
+    assert_eq!(past.cast_ray(muzzle, up, Filter::new()).unwrap().target.body, shooter);
+    assert_eq!(past.cast_ray_all::<4>(muzzle, up, Filter::new()).len(), 2);
+
+    for step in [100, 101, 110] {
+        assert_eq!(world.rewind(step, Fx::ZERO).unwrap().cast_ray(muzzle, up, others), None);
+    }
+    assert_eq!(world.cast_ray(muzzle, up, others), None);
+    assert_eq!((world.checksum(), world.to_bytes()), before);
+}
+
+#[test]
+fn a_wall_blocks_as_it_stood_then() {
+    let there = Body::fixed().at(vec2!(20.1, 5)).rewindable();
+    let removals: [fn(&mut World, BodyId); 4] = [
+        |world, wall| world.body_mut(wall).unwrap().teleport(vec2!(50, 5), Angle::ZERO).unwrap(),
+        |world, wall| world.despawn(wall).unwrap(),
+        |world, wall| {
+            let shape = world.body(wall).unwrap().shapes().next().unwrap();
+            world.set_shape(shape.id(), shape.def().sensor()).unwrap();
+        },
+        |world, wall| {
+            let shape = world.body(wall).unwrap().shapes().next().unwrap().id();
+            world.remove_shape(shape).unwrap();
+        },
+    ];
+    for remove in removals {
+        let (mut world, target) = range();
+        let door = world.spawn(there, wall()).unwrap();
+        run(&mut world, 105);
+        remove(&mut world, door);
+        // This may take the slots that the door had.
+        world.spawn(there.at(vec2!(-9, 5)), wall()).unwrap();
+        run(&mut world, 5);
+        assert_eq!(shoot(&world, fx!(20.1), 100, Fx::HALF), Some(door));
+        assert_eq!(shoot(&world, fx!(20.1), 105, Fx::ZERO), Some(door));
+        assert_eq!(shoot(&world, fx!(20.1), 105, Fx::HALF), None);
+        assert_eq!(shoot(&world, fx!(21.1), 105, Fx::HALF), Some(target));
+    }
+}
+
+#[test]
+fn a_later_wall_blocks_only_if_it_is_not_rewindable() {
+    let (mut world, target) = range();
+    let bare = world.spawn_compound(Body::fixed().at(vec2!(20.1, 3)).rewindable(), &[]).unwrap();
+    run(&mut world, 105);
+    world.spawn(Body::fixed().at(vec2!(20.1, 5)).rewindable(), wall()).unwrap();
+    world.add_shape(bare, wall()).unwrap();
+    run(&mut world, 5);
+    assert_eq!(shoot(&world, fx!(20.1), 100, Fx::HALF), Some(target));
+    let plain = world.spawn(Body::fixed().at(vec2!(20.1, 7)), wall()).unwrap();
+    assert_eq!(shoot(&world, fx!(20.1), 100, Fx::HALF), Some(plain));
+}
+
+#[test]
+fn a_teleport_does_not_smear_the_body_along_the_way() {
+    let (mut world, target) = range();
+    run(&mut world, 5);
+    world.body_mut(target).unwrap().teleport(vec2!(41, 10), Angle::ZERO).unwrap();
+    run(&mut world, 5);
+    assert_eq!(shoot(&world, fx!(0), 0, Fx::ZERO), Some(target));
+    assert_eq!(shoot(&world, fx!(1), 5, Fx::ZERO), Some(target));
+    assert_eq!(shoot(&world, fx!(21.1), 5, Fx::HALF), None);
+    assert_eq!(shoot(&world, fx!(41.2), 5, Fx::HALF), Some(target));
+}
+
+#[test]
+fn a_rewind_past_the_limit_or_into_the_future_is_refused() {
+    let (mut world, _) = range();
+    run(&mut world, 110);
+    let refusal = |step, fraction| world.rewind(step, fraction).err().map(|error| error.to_string());
+    assert_eq!([refusal(94, Fx::ZERO), refusal(93, Fx::ONE), refusal(110, Fx::ZERO)], [None, None, None]);
+    assert_eq!(refusal(93, Fx::HALF).unwrap(), "rewind in steps 16.5 is outside 0..=16; the history is not that long");
+    assert!(refusal(110, Fx::EPSILON).unwrap().ends_with("in the future"));
+    assert!([refusal(u64::MAX, Fx::ONE), refusal(100, fx!(1.5)), refusal(100, fx!(-0.5))].iter().all(Option::is_some));
+}
+
+#[test]
+fn a_rewindable_body_without_room_is_refused() {
+    let (body, ball) = (Body::dynamic().rewindable(), Shape::circle(Fx::ONE));
+    assert!(matches!(empty(Capacity::bodies(4)).spawn(body, ball), Err(Error::Invalid(_))));
+    let mut world = empty(Capacity::bodies(4).history(1, 4));
+    let first = world.spawn(body, ball).unwrap();
+    assert!(matches!(world.spawn(body, ball), Err(Error::Full { what: "rewindable bodies", .. })));
+    world.despawn(first).unwrap();
+    world.spawn(body, ball).unwrap();
+}
+
+/// Now and then spawns, removes, moves or reshapes a body.
+fn stir(world: &mut World, rng: &mut Rng) {
+    let mut number = |limit: i32| rng.signed() * limit;
+    let (place, size) = (Vec2::new(number(5), number(5)), number(1).abs() + fx!(0.2));
+    let body = Body::dynamic().at(place).velocity(Vec2::new(number(4), number(4))).spin(number(5)).rewindable();
+    let picked = world.bodies().nth(rng.next_u32() as usize % 8);
+    let picked = picked.map(|body| (body.id(), body.shapes().next().unwrap().id()));
+    let shape = Shape::rect(size, fx!(0.3)).at(vec2!(0.3, 0));
+    match (rng.next_u32() % 8, picked) {
+        (0, Some((body, _))) => world.despawn(body).unwrap(),
+        (1, Some((body, _))) => world.body_mut(body).unwrap().teleport(place, Angle::QUARTER).unwrap(),
+        (2, Some((_, old))) => world.set_shape(old, shape).unwrap(),
+        (3, Some((body, _))) => drop(world.add_shape(body, Shape::circle(size))),
+        (_, None) => drop(world.spawn(body, shape)),
+        _ => {}
+    }
+}
+
+fn fan() -> impl Iterator<Item = (Vec2, Vec2)> {
+    (-6..=6).map(|x| (Vec2::new(fx!(0.83) * x, fx!(-9)), vec2!(1, 18)))
+}
+
+#[test]
+fn the_past_is_what_live_casts_saw_after_rollbacks_and_for_a_late_joiner() {
+    let (capacity, mut rng) = (Capacity::bodies(32).history(12, WINDOW), Rng::new(7));
+    let (mut world, mut saved) = (empty(capacity), Snapshot::new(capacity).unwrap());
+    let (mut seen, mut hits) = (vec![Vec::new()], 0);
+    world.record_poses();
+    for now in 1..300_u64 {
+        world.save(&mut saved).unwrap();
+        for _ in 0..3 {
+            stir(&mut world, &mut rng);
+            world.step();
+        }
+        world.restore(&saved).unwrap();
+
+        stir(&mut world, &mut rng);
+        world.step();
+        stir(&mut world, &mut rng);
+        world.record_poses();
+        seen.push(fan().map(|(from, path)| world.cast_ray(from, path, Filter::new())).collect());
+
+        let mut joiner = empty(Capacity::bodies(64).history(20, WINDOW + 3));
+        joiner.load_bytes(&world.to_bytes()).unwrap();
+        assert_eq!(joiner.checksum(), world.checksum());
+        let step = (now - u64::from(rng.next_u32() % (WINDOW + 1)).min(now - 1)).max(1);
+        for ((from, path), live) in fan().zip(&seen[step as usize]) {
+            let cast =
+                |world: &World, step, part| world.rewind(step, part).unwrap().cast_ray(from, path, Filter::new());
+            let past = cast(&world, step, Fx::ZERO);
+            assert_eq!(past.map(|hit| hit.target), live.map(|hit| hit.target), "step {step} from {now}");
+            assert!(past.zip(*live).is_none_or(|(past, live)| (past.distance - live.distance).abs() < fx!(0.00001)));
+            assert_eq!(cast(&joiner, step.min(now - 1), fx!(0.3)), cast(&world, step.min(now - 1), fx!(0.3)));
+            hits += u32::from(past.is_some());
+        }
+    }
+    assert!(hits > 1_000, "{hits}");
+}
+
+#[test]
+fn worlds_that_differ_only_in_their_past_differ_in_checksum_until_it_expires() {
+    let mut worlds = [fx!(1), fx!(2)].map(|x| {
+        let mut world = empty(Capacity::bodies(4).history(1, WINDOW));
+        let body = world.spawn(Body::fixed().at(Vec2::new(x, x)).rewindable(), wall()).unwrap();
+        world.step();
+        world.body_mut(body).unwrap().teleport(Vec2::ZERO, Angle::ZERO).unwrap();
+        run(&mut world, WINDOW);
+        world
+    });
+    assert_ne!(worlds[0].checksum(), worlds[1].checksum());
+    let difference = Difference::first(&worlds[0], &worlds[1]).unwrap();
+    assert_eq!(difference.to_string(), "history[0].poses[0].position.x: 1 vs 2");
+    worlds.iter_mut().for_each(World::step);
+    assert_eq!(worlds[0].checksum(), worlds[1].checksum());
+}
+
+#[test]
+fn a_save_copies_only_the_newest_poses() {
+    let copied = |capacity: Capacity, body: Body| {
+        let (mut world, mut saved) = (empty(capacity), Snapshot::new(capacity).unwrap());
+        for y in 0..8 {
+            world.spawn(body.at(vec2!(0, 3) * Fx::from_int(y)).velocity(Vec2::X), wall()).unwrap();
+        }
+        run(&mut world, 300);
+        world.save(&mut saved).unwrap();
+        world.step();
+        (world.save(&mut saved).unwrap(), world.checksum())
+    };
+    let (plain, roomy) = (Capacity::bodies(8), Capacity::bodies(8).history(8, 200));
+    let without = copied(plain, Body::kinematic());
+    assert_eq!(copied(roomy, Body::kinematic()), without);
+    // Eight poses of 32 bytes, and a chunk of eight row heads of 16.
+    assert_eq!(copied(roomy, Body::kinematic().rewindable()).0, without.0 + 8 * 32 + 8 * 16);
+}
+
+#[test]
+fn bytes_with_more_history_than_there_is_room_for_are_refused() {
+    let (mut world, _) = range();
+    run(&mut world, 30);
+    for capacity in [Capacity::bodies(16), Capacity::bodies(16).history(4, WINDOW - 1)] {
+        let mut small = empty(capacity);
+        let before = small.checksum();
+        assert!(small.load_bytes(&world.to_bytes()).is_err());
+        assert_eq!(small.checksum(), before);
+    }
+}
