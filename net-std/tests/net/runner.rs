@@ -172,3 +172,26 @@ fn a_stuck_thread_holds_up_neither_reading_nor_stopping() {
     assert_eq!(runner.latest().unwrap().status, Status::Playing);
     assert!(matches!(runner.stop(), Err(RunnerError::Stuck)));
 }
+
+#[test]
+fn calls_run_in_order_and_all_before_the_stop() {
+    let (runner, (ran, order)) = (alone(), mpsc::channel());
+    let parked = park(&runner);
+    for number in 0..3 {
+        let ran = ran.clone();
+        runner.call(move |_, _| ran.send(number).unwrap());
+    }
+    // The thread wakes to find the calls and the stop in one delivery.
+    std::thread::spawn(move || (sleep(Duration::from_millis(50)), drop(parked)));
+    runner.stop().unwrap();
+    assert!(order.try_iter().eq(0..3));
+}
+
+#[test]
+fn a_frame_carries_the_time_of_its_update() {
+    let mut runner = alone();
+    let asked = Instant::now();
+    let frames = runner.latest().unwrap().stats.frames;
+    wait_until(&mut runner, |now| now.stats.frames > frames + 30);
+    assert!((asked..Instant::now()).contains(&runner.latest().unwrap().at));
+}
