@@ -154,7 +154,8 @@ fn a_panic_in_the_game_reaches_the_caller_once() {
 #[test]
 fn a_panic_that_nobody_saw_comes_out_of_the_drop() {
     let runner = alone();
-    runner.call(|_, _| panic!("the call crashed"));
+    // Not `panic!`: on a busy machine, printing its backtrace can outlast the drop's patience.
+    runner.call(|_, _| panic::resume_unwind(Box::new("the call crashed")));
     assert_eq!(panic_message(|| drop(runner)), "the call crashed");
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use tickback::view::{Feel, Remote};
-use tickback::{Fx, Simulation, Stick, Vec2};
+use tickback::{Fx, Simulation, Stick, Vec2, fx};
 use tickback_games::bot_input;
 use tickback_games::sumo::{Pad, Phase, Piece, Rules, Sumo, Tuning};
 use tickback_net::*;
@@ -36,6 +36,8 @@ struct Jumps {
     reader: Simulation<'static, Sumo>,
     /// For each picture, each body's tag and jump.
     pictures: Vec<Vec<(u64, Fx)>>,
+    /// How far each body was drawn from its place, in every picture.
+    offsets: Vec<Fx>,
 }
 
 impl Jumps {
@@ -59,17 +61,20 @@ impl Jumps {
         let jump = |tag| Some((*after.get(tag)? - *before.get(tag)?).distance(*end.get(tag)? - *start.get(tag)?));
         if machine.sim().game().phase == Phase::Fight {
             self.pictures.push(after.keys().filter_map(|tag| Some((*tag, jump(tag)?))).collect());
+            self.offsets.extend(after.iter().filter_map(|(tag, drawn)| Some(drawn.distance(*end.get(tag)?))));
         }
     }
 
-    /// The 99th percentile for each picture's worst body, for a remote player's body, and for any body at all.
-    fn percentiles(self) -> [f64; 3] {
+    /// The 99th percentile of the jump for each picture's worst body, for a remote player's body and for any body at
+    /// all, and then that of the offset.
+    fn percentiles(self) -> [f64; 4] {
         let all = || self.pictures.iter().flatten();
         let is_remote = |tag| matches!(Piece::from_tag(tag), Piece::Wrestler(1..));
-        let samples: [Vec<Fx>; 3] = [
+        let samples: [Vec<Fx>; 4] = [
             self.pictures.iter().filter_map(|bodies| bodies.iter().map(|&(_, jump)| jump).max()).collect(),
             all().filter(|&&(tag, _)| is_remote(tag)).map(|&(_, jump)| jump).collect(),
             all().map(|&(_, jump)| jump).collect(),
+            self.offsets.clone(),
         ];
         samples.map(|mut jumps| {
             jumps.sort();
@@ -79,24 +84,31 @@ impl Jumps {
 }
 
 #[test]
-fn smoothing_cuts_a_remote_players_unexplained_jump_to_under_a_quarter() {
+fn smoothing_cuts_the_unexplained_jump_to_under_a_quarter() {
+    let feels = [Feel::new().half_life(Duration::ZERO), Feel::new(), Feel::new().half_life(1600 * MS)];
     for seed in 1..=5 {
         let mut machines = sumo_match(4, link(150, 10, 0.02), SessionSettings::new(), seed);
-        let mut watchers = [Feel::new(), Feel::new().half_life(Duration::ZERO)].map(|feel| Jumps {
+        let mut watchers = feels.map(|feel| Jumps {
             presenter: Presenter::new(machines[0].sim(), feel).unwrap(),
             reader: sumo(4, seed),
             pictures: Vec::new(),
+            offsets: Vec::new(),
         });
         for _ in 0..3600 {
             play_bots(&mut machines, PICTURE);
             watchers.iter_mut().for_each(|watcher| watcher.watch(&machines[0], PICTURE));
         }
-        let [on, off] = watchers.map(Jumps::percentiles);
-        let ratios = [0, 1, 2].map(|kind| on[kind] / off[kind]);
-        println!("seed {seed}: {off:.4?} m without smoothing, {on:.4?} m with, ratios {ratios:.2?}");
-        // The third is only reported. Over 95% of its samples are of bodies that no rollback touched, so its
-        // percentile falls among corrections of millimetres, and misses the jumps that can be seen.
-        assert!(off[1] > 0.02 && ratios[0] <= 0.25 && ratios[1] <= 0.25);
+        let jumps = || watchers[0].pictures.iter().flatten();
+        let untouched = jumps().filter(|(_, jump)| *jump < fx!(0.000001)).count() as f64 / jumps().count() as f64;
+        let [off, default, slow] = watchers.map(Jumps::percentiles);
+        let [by_default, by_slow] = [default, slow].map(|on| [0, 1, 2].map(|kind| on[kind] / off[kind]));
+        println!("seed {seed}: {off:.4?} m without smoothing, and {untouched:.3} of the samples have no jump");
+        println!("  200 ms: {default:.4?} m, ratios {by_default:.2?}\n  1.6 s: {slow:.4?} m, ratios {by_slow:.2?}");
+        // The view adds no jump of its own, and honest motion is not counted as one.
+        assert!(untouched > 0.95 && off[1] > 0.02);
+        assert!(by_default[0] <= 0.25 && by_default[1] <= 0.25);
+        // Among all bodies, the percentile without smoothing misses the large jumps, so it takes a slower fade.
+        assert!(by_slow.iter().all(|&ratio| ratio <= 0.25));
     }
 }
 

@@ -18,7 +18,7 @@ use crate::Verdict;
 use crate::cli::PlayArgs;
 use crate::games::{Example, Task};
 use canvas::{INK, banner};
-use lobby::{Guest, Host, Lobby, Meeting, Progress, Terms};
+use lobby::{Guest, Host, Lobby, Meeting, Progress, Terms, Ticket};
 use table::Table;
 
 /// A game's controls and drawing.
@@ -78,8 +78,9 @@ fn choose_seed(args: &PlayArgs) -> u64 {
 
 fn open_lobby<G: Example>(args: &PlayArgs) -> Result<Option<Box<dyn Lobby>>> {
     let game = format!("{} (build {}, simulation revision {SIMULATION_REVISION})", G::NAME, G::BUILD);
+    let ticket = Ticket::new(game, args.link.key());
     if let Some(host) = &args.join {
-        return Ok(Some(Box::new(Guest::open(args.bind, game, args.link.key(), host)?)));
+        return Ok(Some(Box::new(Guest::open(args.bind, ticket, host)?)));
     }
     if !args.host {
         ensure!(args.bind.is_none(), "--bind needs --host or --join");
@@ -89,7 +90,7 @@ fn open_lobby<G: Example>(args: &PlayArgs) -> Result<Option<Box<dyn Lobby>>> {
     let (humans, seats) = (usize::from(args.humans), G::seats(&setup));
     ensure!(humans <= seats, "--humans {humans} is more than the match's {seats} seats; raise --players");
     let terms = Terms { setup: postcard::to_allocvec(&setup)?, seed: choose_seed(args) };
-    Ok(Some(Box::new(Host::open(args.bind, game, args.link.key(), terms, humans - 1)?)))
+    Ok(Some(Box::new(Host::open(args.bind, ticket, terms, humans - 1)?)))
 }
 
 /// Shows the lobby until everyone has met, or the player gives up.

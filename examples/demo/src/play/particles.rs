@@ -89,3 +89,45 @@ impl Particle {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn tell(particles: &mut Particles, id: u64, status: EventStatus, age: u32) {
+        let [mut report, _] = EventReport::certain(id, 0, 0, ());
+        (report.status, report.age) = (status, age);
+        particles.hear(&report, Some(Burst { at: Vec2::ZERO, force: 0.0, colour: RED }));
+    }
+
+    /// The sparks of an event in its own colour, its grey sparks, and its rings.
+    fn census(particles: &Particles, id: u64) -> [usize; 3] {
+        [(true, RED), (true, FAINT_INK), (false, RED)].map(|look| {
+            let looks = |each: &&Particle| each.id == id && (each.flight.is_some(), each.burst.colour) == look;
+            particles.running.iter().filter(looks).count()
+        })
+    }
+
+    #[test]
+    fn a_confirmed_hit_gains_a_ring_and_a_cancelled_one_goes_grey_and_dies_early() {
+        let mut particles = Particles::default();
+        [1, 2].into_iter().for_each(|id| tell(&mut particles, id, EventStatus::Predicted, 0));
+        particles.pass_time(0.1);
+        tell(&mut particles, 1, EventStatus::Confirmed, 6);
+        tell(&mut particles, 2, EventStatus::Cancelled, 6);
+        assert_eq!([1, 2].map(|id| census(&particles, id)), [[8, 0, 1], [0, 8, 0]]);
+        particles.pass_time(0.15);
+        assert_eq!([1, 2].map(|id| census(&particles, id)), [[8, 0, 1], [0; 3]]);
+        particles.pass_time(0.31);
+        assert!(particles.running.is_empty());
+    }
+
+    #[test]
+    fn a_hit_that_a_rollback_brings_to_light_starts_part_of_the_way_through() {
+        let mut particles = Particles::default();
+        tell(&mut particles, 1, EventStatus::Predicted, 0);
+        tell(&mut particles, 2, EventStatus::Predicted, 12);
+        particles.pass_time(0.4);
+        assert_eq!([1, 2].map(|id| census(&particles, id)), [[8, 0, 0], [0; 3]]);
+    }
+}

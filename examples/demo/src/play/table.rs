@@ -7,10 +7,10 @@ use macroquad::prelude::*;
 use tickback::Simulation;
 use tickback::view::Feel;
 use tickback_games::bot_input;
-use tickback_net::{MemoryNetwork, Player, Presenter, Session, SimulatedLink, Status, Transport, UdpTransport};
+use tickback_net::{MemoryNetwork, Player, Presenter, Session, SimulatedLink, Status, Transport};
 
 use super::canvas::{Align, FAINT_INK, INK, banner, use_layout, write};
-use super::lobby::Meeting;
+use super::lobby::{Door, Meeting};
 use super::overlay::Overlay;
 use super::{Moment, View, choose_seed, window};
 use crate::Verdict;
@@ -71,10 +71,8 @@ impl<G: Example> Table<G> {
     pub(super) fn after(meeting: Meeting, args: &PlayArgs) -> Result<Self> {
         let setup = postcard::from_bytes(&meeting.terms.setup).context("cannot read the host's setup")?;
         let sim = Simulation::new(args.assets.load::<G>()?, setup, meeting.terms.seed)?;
-        let mut transport = UdpTransport::from_socket(meeting.socket)?;
-        let humans =
-            meeting.seats.iter().map(|seat| seat.map_or(Player::Local, |at| Player::Remote(transport.add_peer(at))));
-        Self::new(sim, humans.collect(), transport, args)
+        let door = Door::new(meeting)?;
+        Self::new(sim, door.players(), door, args)
     }
 
     /// Seats `players` from the first seat on, and leaves the rest to the game's bots.

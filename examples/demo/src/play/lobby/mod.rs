@@ -1,6 +1,8 @@
 //! How processes meet before a match. Guests keep asking the host to join; when enough have, the host answers each
 //! with the setup, a seat and the others' addresses. It all goes over the socket that the match then uses, so the
-//! addresses are the ones that reach it.
+//! addresses are the ones that reach it. Once the match is on, each player's [`Door`] answers in the host's place.
+
+mod door;
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
 use std::time::Duration;
@@ -10,10 +12,11 @@ use serde::{Deserialize, Serialize};
 use tickback_net::Key;
 
 use crate::cli::Bind;
+pub(crate) use door::Door;
 
 const DEFAULT_PORT: u16 = 7777;
 /// Sets the lobby's datagrams apart from a session's.
-const MAGIC: &[u8] = b"tickback-lobby-2";
+const MAGIC: &[u8] = b"tickback-lobby-3";
 const ASK_INTERVAL: Duration = Duration::from_millis(100);
 /// A guest that has not asked for this long has left.
 const GUEST_TIMEOUT: Duration = Duration::from_secs(3);
@@ -24,10 +27,57 @@ const MAX_DATAGRAMS_PER_POLL: usize = 256;
 
 #[derive(Serialize, Deserialize)]
 enum Message {
-    Join { game: String, fingerprint: u16 },
-    Wait { missing: usize },
-    Refuse { reason: String },
-    Welcome { terms: Terms, seat: usize, guests: Vec<SocketAddr> },
+    Join(Ticket),
+    Wait {
+        missing: usize,
+    },
+    /// No seat is free, though one whose player has only just gone soon will be.
+    Full,
+    Refuse {
+        reason: String,
+    },
+    /// In `seats`, `None` is the sender.
+    Welcome {
+        terms: Terms,
+        seat: usize,
+        seats: Vec<Option<SocketAddr>>,
+    },
+    /// The sender was welcomed into this seat by another player.
+    Claim {
+        ticket: Ticket,
+        seat: usize,
+    },
+}
+
+impl Message {
+    fn to_bytes(&self) -> Vec<u8> {
+        postcard::to_extend(self, MAGIC.to_vec()).expect("a message is plain data")
+    }
+
+    fn from_bytes(datagram: &[u8]) -> Option<Self> {
+        postcard::from_bytes(datagram.strip_prefix(MAGIC)?).ok()
+    }
+}
+
+/// What processes must have in common to play together.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Ticket {
+    game: String,
+    fingerprint: u16,
+}
+
+impl Ticket {
+    pub(crate) fn new(game: String, key: Key) -> Self {
+        Self { game, fingerprint: key.fingerprint() }
+    }
+
+    fn refusal(&self, shown: &Self) -> Option<Message> {
+        let reason = match shown.fingerprint == self.fingerprint {
+            true => format!("it plays {}", self.game),
+            false => "its --key is another".into(),
+        };
+        (shown != self).then_some(Message::Refuse { reason })
+    }
 }
 
 /// What the host decides for everyone.
@@ -42,7 +92,8 @@ pub(crate) struct Terms {
 #[derive(Debug)]
 pub(crate) struct Meeting {
     pub(crate) terms: Terms,
-    pub(crate) socket: UdpSocket,
+    ticket: Ticket,
+    socket: UdpSocket,
     /// Where each seat's player is, from seat 0, the host's. `None` is this process.
     pub(crate) seats: Vec<Option<SocketAddr>>,
 }
@@ -65,7 +116,7 @@ fn open_socket(address: SocketAddr) -> Result<UdpSocket> {
 }
 
 fn send(socket: &UdpSocket, to: SocketAddr, message: &Message) -> Result<()> {
-    socket.send_to(&postcard::to_extend(message, MAGIC.to_vec())?, to)?;
+    socket.send_to(&message.to_bytes(), to)?;
     Ok(())
 }
 
@@ -74,15 +125,14 @@ fn receive(socket: &UdpSocket) -> Vec<(SocketAddr, Option<Message>)> {
     let mut buffer = [0; 2048];
     let next = || {
         let (len, from) = socket.recv_from(&mut buffer).ok()?;
-        Some((from, buffer[..len].strip_prefix(MAGIC).and_then(|body| postcard::from_bytes(body).ok())))
+        Some((from, Message::from_bytes(&buffer[..len])))
     };
     std::iter::from_fn(next).take(MAX_DATAGRAMS_PER_POLL).collect()
 }
 
 pub(crate) struct Host {
     socket: UdpSocket,
-    game: String,
-    key: Key,
+    ticket: Ticket,
     terms: Terms,
     wanted: usize,
     guests: Vec<Visitor>,
@@ -96,11 +146,11 @@ struct Visitor {
 }
 
 impl Host {
-    /// Listens for `guests` processes that have the same `game` and `key`.
-    pub(crate) fn open(bind: Option<Bind>, game: String, key: Key, terms: Terms, guests: usize) -> Result<Self> {
+    /// Listens for `guests` processes that have the same `ticket`.
+    pub(crate) fn open(bind: Option<Bind>, ticket: Ticket, terms: Terms, guests: usize) -> Result<Self> {
         let Bind { ip, port } = bind.unwrap_or(Bind { ip: Ipv4Addr::LOCALHOST.into(), port: None });
         let socket = open_socket((ip, port.unwrap_or(DEFAULT_PORT)).into())?;
-        Ok(Self { socket, game, key, terms, wanted: guests, guests: Vec::new() })
+        Ok(Self { socket, ticket, terms, wanted: guests, guests: Vec::new() })
     }
 
     pub(crate) fn address(&self) -> Result<SocketAddr> {
@@ -111,16 +161,14 @@ impl Host {
         self.wanted - self.guests.len()
     }
 
-    fn answer(&mut self, from: SocketAddr, game: &str, fingerprint: u16, now: Duration) -> Message {
-        if fingerprint != self.key.fingerprint() {
-            return Message::Refuse { reason: "its --key is another".into() };
-        }
-        if game != self.game {
-            return Message::Refuse { reason: format!("it plays {}", self.game) };
-        }
+    fn seats(&self) -> Vec<Option<SocketAddr>> {
+        [None].into_iter().chain(self.guests.iter().map(|guest| Some(guest.address))).collect()
+    }
+
+    fn answer(&mut self, from: SocketAddr, now: Duration) -> Message {
         let index = self.guests.iter().position(|guest| guest.address == from).unwrap_or(self.guests.len());
         if index == self.wanted {
-            return Message::Refuse { reason: "its match is full".into() };
+            return Message::Full;
         }
         let visitor = Visitor { address: from, last_heard: now, playing: false };
         match self.guests.get_mut(index) {
@@ -128,10 +176,7 @@ impl Host {
             None => self.guests.push(visitor),
         }
         match self.missing() {
-            0 => {
-                let guests = self.guests.iter().map(|guest| guest.address).collect();
-                Message::Welcome { terms: self.terms.clone(), seat: index + 1, guests }
-            }
+            0 => Message::Welcome { terms: self.terms.clone(), seat: index + 1, seats: self.seats() },
             missing => Message::Wait { missing },
         }
     }
@@ -144,8 +189,8 @@ impl Lobby for Host {
             self.guests.retain(|guest| !is_gone(guest));
         }
         for (from, message) in receive(&self.socket) {
-            if let Some(Message::Join { game, fingerprint }) = message {
-                let answer = self.answer(from, &game, fingerprint, now);
+            if let Some(Message::Join(ticket)) = message {
+                let answer = self.ticket.refusal(&ticket).unwrap_or_else(|| self.answer(from, now));
                 // One guest that cannot be reached is no reason to close the lobby.
                 _ = send(&self.socket, from, &answer);
             } else if let Some(guest) = self.guests.iter_mut().find(|guest| guest.address == from) {
@@ -158,23 +203,23 @@ impl Lobby for Host {
         if !self.guests.iter().all(|guest| guest.playing || is_gone(guest)) {
             return Ok(Progress::Waiting("Everyone is here".into()));
         }
-        let seats = [None].into_iter().chain(self.guests.iter().map(|guest| Some(guest.address))).collect();
-        Ok(Progress::Met(Meeting { terms: self.terms.clone(), socket: self.socket.try_clone()?, seats }))
+        let (terms, ticket) = (self.terms.clone(), self.ticket.clone());
+        Ok(Progress::Met(Meeting { terms, ticket, socket: self.socket.try_clone()?, seats: self.seats() }))
     }
 }
 
 pub(crate) struct Guest {
     socket: UdpSocket,
     host: SocketAddr,
-    game: String,
-    key: Key,
+    ticket: Ticket,
+    full_since: Option<Duration>,
     next_ask: Duration,
     last_heard: Duration,
     news: String,
 }
 
 impl Guest {
-    pub(crate) fn open(bind: Option<Bind>, game: String, key: Key, host: &str) -> Result<Self> {
+    pub(crate) fn open(bind: Option<Bind>, ticket: Ticket, host: &str) -> Result<Self> {
         let host = resolve(host.trim(), bind.is_some_and(|bind| bind.ip.is_ipv6()))?;
         let (loopback, everywhere): (IpAddr, _) = match host {
             SocketAddr::V4(_) => (Ipv4Addr::LOCALHOST.into(), "0.0.0.0"),
@@ -187,23 +232,23 @@ impl Guest {
         Ok(Self {
             socket,
             host,
-            game,
-            key,
+            ticket,
+            full_since: None,
             next_ask: Duration::ZERO,
             last_heard: Duration::ZERO,
             news: format!("Calling {host}"),
         })
     }
 
-    fn meeting(&self, terms: Terms, seat: usize, guests: Vec<SocketAddr>) -> Result<Meeting> {
+    fn meeting(&self, terms: Terms, seat: usize, seats: Vec<Option<SocketAddr>>) -> Result<Meeting> {
         // What the host sees on its loopback is on the host's machine.
         let locate = |guest: SocketAddr| match guest.ip().to_canonical() {
             ip if ip.is_loopback() && !self.host.ip().is_loopback() => SocketAddr::new(self.host.ip(), guest.port()),
             ip => SocketAddr::new(ip, guest.port()),
         };
-        let mut seats: Vec<_> = [self.host].into_iter().chain(guests.into_iter().map(locate)).map(Some).collect();
+        let mut seats: Vec<_> = seats.into_iter().map(|at| Some(at.map_or(self.host, locate))).collect();
         *seats.get_mut(seat).context("the host gave a seat that its match does not have")? = None;
-        Ok(Meeting { terms, socket: self.socket.try_clone()?, seats })
+        Ok(Meeting { terms, ticket: self.ticket.clone(), socket: self.socket.try_clone()?, seats })
     }
 }
 
@@ -211,16 +256,21 @@ impl Lobby for Guest {
     fn poll(&mut self, now: Duration) -> Result<Progress> {
         for (_, message) in receive(&self.socket).into_iter().filter(|(from, _)| *from == self.host) {
             match message {
-                Some(Message::Welcome { terms, seat, guests }) => {
-                    return self.meeting(terms, seat, guests).map(Progress::Met);
+                Some(Message::Welcome { terms, seat, seats }) => {
+                    return self.meeting(terms, seat, seats).map(Progress::Met);
                 }
                 Some(Message::Refuse { reason }) => {
-                    bail!("the host cannot take a player of {}: {}", self.game, reason.escape_debug())
+                    bail!("the host cannot take a player of {}: {}", self.ticket.game, reason.escape_debug())
                 }
                 Some(Message::Wait { missing }) => {
                     (self.last_heard, self.news) = (now, format!("The host is waiting for {missing} more"));
                 }
-                Some(Message::Join { .. }) | None => {}
+                Some(Message::Full) => {
+                    let waited = now.saturating_sub(*self.full_since.get_or_insert(now));
+                    ensure!(waited < GUEST_TIMEOUT, "the match at {} is full", self.host);
+                    (self.last_heard, self.news) = (now, "Waiting for a free seat".into());
+                }
+                Some(Message::Join(_) | Message::Claim { .. }) | None => {}
             }
         }
         ensure!(
@@ -230,7 +280,7 @@ impl Lobby for Guest {
         );
         if now >= self.next_ask {
             self.next_ask = now + ASK_INTERVAL;
-            let join = Message::Join { game: self.game.clone(), fingerprint: self.key.fingerprint() };
+            let join = Message::Join(self.ticket.clone());
             send(&self.socket, self.host, &join).with_context(|| format!("cannot send to {}", self.host))?;
         }
         Ok(Progress::Waiting(self.news.clone()))
@@ -248,6 +298,8 @@ fn resolve(text: &str, ipv6: bool) -> Result<SocketAddr> {
 
 #[cfg(test)]
 mod tests {
+    use tickback_net::{PeerId, Transport};
+
     use super::*;
 
     fn terms() -> Terms {
@@ -257,8 +309,7 @@ mod tests {
     fn host(guests: usize) -> Host {
         Host::open(
             Some(Bind { ip: Ipv4Addr::LOCALHOST.into(), port: Some(0) }),
-            "sumo".into(),
-            Key::default(),
+            Ticket::new("sumo".into(), Key::default()),
             terms(),
             guests,
         )
@@ -266,7 +317,11 @@ mod tests {
     }
 
     fn guest(of: &Host, game: &str) -> Guest {
-        Guest::open(None, game.into(), Key::default(), &format!(" {} ", of.address().unwrap())).unwrap()
+        caller(of.address().unwrap(), game)
+    }
+
+    fn caller(of: SocketAddr, game: &str) -> Guest {
+        Guest::open(None, Ticket::new(game.into(), Key::default()), &format!(" {of} ")).unwrap()
     }
 
     /// Gives what is already sent the time to cross the loopback, then polls.
@@ -321,11 +376,61 @@ mod tests {
         let mut host = host(1);
         let why = |progress: Result<Progress>| progress.err().expect("a refusal").to_string();
         assert!(why(ask(&mut guest(&host, "chess"), &mut host, 0)).contains("it plays sumo"));
-        let mut stranger = Guest { key: Key::from_phrase("guess"), ..guest(&host, "sumo") };
+        let mut stranger =
+            Guest { ticket: Ticket::new("sumo".into(), Key::from_phrase("guess")), ..guest(&host, "sumo") };
         assert!(why(ask(&mut stranger, &mut host, 0)).contains("--key"));
         let _seated = met(ask(&mut guest(&host, "sumo"), &mut host, 0));
-        assert!(why(ask(&mut guest(&host, "sumo"), &mut host, 0)).contains("full"));
+        let mut late = guest(&host, "sumo");
+        ask(&mut late, &mut host, 0).unwrap();
+        assert!(why(ask(&mut late, &mut host, 3)).contains("full"));
         assert!(why(poll(&mut guest(&host, "sumo"), 31)).contains("no host answered"));
+    }
+
+    /// The next session datagram that gets through a door.
+    fn hear(door: &mut Door) -> Option<(PeerId, Vec<u8>)> {
+        std::thread::sleep(Duration::from_millis(10));
+        let mut buffer = [0; 1200];
+        door.receive(&mut buffer).unwrap().map(|(from, len)| (from, buffer[..len].to_vec()))
+    }
+
+    #[test]
+    fn a_process_that_was_closed_gets_its_seat_back_from_a_new_address() {
+        let sockets = [(); 3].map(|()| open_socket((Ipv4Addr::LOCALHOST, 0).into()).unwrap());
+        let addresses = sockets.each_ref().map(|socket| socket.local_addr().unwrap());
+        let [mut host, mut other] = [0, 2].map(|own| {
+            let seats = (0..3).map(|seat| (seat != own).then_some(addresses[seat])).collect();
+            let (ticket, socket) = (Ticket::new("sumo".into(), Key::default()), sockets[own].try_clone().unwrap());
+            Door::new(Meeting { terms: terms(), ticket, socket, seats }).unwrap()
+        });
+        let call = |guest: &mut Guest, host: &mut Door, seconds| {
+            poll(guest, seconds)?;
+            assert_eq!(hear(host), None);
+            poll(guest, seconds)
+        };
+        let mut back = caller(addresses[0], "sumo");
+        assert!(matches!(call(&mut back, &mut host, 0), Ok(Progress::Waiting(news)) if news.contains("free seat")));
+
+        // Seat 1 stays silent, while the other two hear each other.
+        [&mut host, &mut other].into_iter().for_each(|door| door.pass_time(Duration::from_secs(2)));
+        host.send(PeerId(2), b"here").unwrap();
+        other.send(PeerId(0), b"here").unwrap();
+        assert!(hear(&mut host).is_some() && hear(&mut other).is_some());
+        assert!(call(&mut caller(addresses[0], "chess"), &mut host, 0).is_err());
+        let meeting = met(call(&mut back, &mut host, 1));
+        assert_eq!(
+            (&meeting.terms, &meeting.seats[..]),
+            (&terms(), &[Some(addresses[0]), None, Some(addresses[2])][..])
+        );
+
+        // A seat whose player is heard cannot be claimed.
+        send(&back.socket, addresses[2], &Message::Claim { ticket: back.ticket.clone(), seat: 0 }).unwrap();
+        let mut back = Door::new(meeting).unwrap();
+        for (seat, door) in [(0, &mut host), (2, &mut other)] {
+            back.send(PeerId(seat), b"ping").unwrap();
+            assert_eq!(hear(door), Some((PeerId(1), b"ping".to_vec())));
+            door.send(PeerId(1), b"pong").unwrap();
+            assert_eq!(hear(&mut back), Some((PeerId(seat), b"pong".to_vec())));
+        }
     }
 
     #[test]
