@@ -6,11 +6,13 @@ use std::f32::consts::TAU;
 use macroquad::prelude::*;
 use tickback::{EventReport, EventStatus, Rng};
 
-use super::canvas::{FAINT_INK, arc, line};
+use super::canvas::{arc, line};
 
 const SPARK_SECONDS: f32 = 0.55;
 const RING_SECONDS: f32 = 0.25;
-const FIZZLE_SECONDS: f32 = 0.12;
+const FIZZLE_SECONDS: f32 = 0.15;
+/// A grey that shows on light ground and on dark.
+const ASH: Color = Color::from_hex(0x5d6478);
 /// The example games all tick at this rate.
 const FRAME_SECONDS: f32 = 1.0 / 60.0;
 
@@ -57,7 +59,7 @@ impl Particles {
             }
             EventStatus::Cancelled => {
                 for spark in self.running.iter_mut().filter(|spark| spark.id == id) {
-                    (spark.burst.colour, spark.life) = (FAINT_INK, spark.life.min(spark.age + FIZZLE_SECONDS));
+                    (spark.burst.colour, spark.life) = (ASH, spark.life.min(spark.age + FIZZLE_SECONDS));
                 }
             }
         }
@@ -83,7 +85,8 @@ impl Particle {
             Some(flight) => {
                 let flown = 1.0 - (1.0 - self.age / SPARK_SECONDS).powi(3);
                 let tip = at + flight * (flown + 0.2 * fade);
-                line(at + flight * flown, tip, 0.08, colour.with_alpha(fade.sqrt()));
+                let alpha = ((self.life - self.age) / FIZZLE_SECONDS).min(1.0);
+                line(at + flight * flown, tip, 0.08, colour.with_alpha(alpha));
             }
             None => arc(at, (0.3 + force) * (1.0 - 0.7 * fade * fade), 0.1 * fade, 0.0..1.0, WHITE.with_alpha(fade)),
         }
@@ -102,7 +105,7 @@ mod tests {
 
     /// The sparks of an event in its own colour, its grey sparks, and its rings.
     fn census(particles: &Particles, id: u64) -> [usize; 3] {
-        [(true, RED), (true, FAINT_INK), (false, RED)].map(|look| {
+        [(true, RED), (true, ASH), (false, RED)].map(|look| {
             let looks = |each: &&Particle| each.id == id && (each.flight.is_some(), each.burst.colour) == look;
             particles.running.iter().filter(looks).count()
         })
@@ -116,9 +119,9 @@ mod tests {
         tell(&mut particles, 1, EventStatus::Confirmed, 6);
         tell(&mut particles, 2, EventStatus::Cancelled, 6);
         assert_eq!([1, 2].map(|id| census(&particles, id)), [[8, 0, 1], [0, 8, 0]]);
-        particles.pass_time(0.15);
+        particles.pass_time(0.16);
         assert_eq!([1, 2].map(|id| census(&particles, id)), [[8, 0, 1], [0; 3]]);
-        particles.pass_time(0.31);
+        particles.pass_time(0.3);
         assert!(particles.running.is_empty());
     }
 
