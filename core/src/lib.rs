@@ -10,6 +10,7 @@
 //! | maths | [`Fx`], [`Vec2`], [`Angle`], [`Rng`] |
 //! | storage | [`Memory`] |
 //! | geometry | [`Geometry`] |
+//! | paths | [`Grid`], [`Path`] |
 //! | physics | [`World`], [`Body`], [`Shape`], [`Joint`], [`Event`], [`Filter`], [`Character`] |
 //! | snapshots | [`Snapshot`], [`Difference`] |
 //! | simulation | [`Game`], [`Simulation`], [`Timeline`], [`SyncTest`], [`Preview`] |
@@ -25,6 +26,7 @@ extern crate alloc;
 mod error;
 mod geometry;
 mod math;
+mod nav;
 mod physics;
 mod sim;
 mod snapshot;
@@ -34,6 +36,7 @@ pub mod view;
 pub use error::Error;
 pub use geometry::{Geometry, MAX_OUTLINE_POINTS, MAX_POLYGON_POINTS, Points};
 pub use math::{Angle, Fx, ParseFxError, Rng, Vec2};
+pub use nav::{Cell, Grid, Path, PathNode};
 pub use physics::*;
 pub use sim::*;
 pub use snapshot::Snapshot;
@@ -54,6 +57,10 @@ struct CharactersGuide;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/levels.md")]
 struct LevelsGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/paths.md")]
+struct PathsGuide;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/physics.md")]

@@ -4,6 +4,7 @@ mod allocator;
 pub mod decode;
 pub mod games;
 pub mod link;
+pub mod paths;
 mod values;
 pub mod world;
 

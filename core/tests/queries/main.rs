@@ -7,6 +7,7 @@ mod characters;
 mod drawing;
 mod history;
 mod levels;
+mod paths;
 mod platforms;
 mod reference;
 mod scenes;

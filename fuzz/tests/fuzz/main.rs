@@ -3,4 +3,5 @@
 mod coverage;
 mod findings;
 mod link;
+mod paths;
 mod samples;
