@@ -11,7 +11,7 @@
 //! | storage | [`Memory`] |
 //! | geometry | [`Geometry`] |
 //! | paths | [`Grid`], [`Path`] |
-//! | physics | [`World`], [`Body`], [`Shape`], [`Joint`], [`Event`], [`Filter`], [`Character`] |
+//! | physics | [`World`], [`Body`], [`Shape`], [`Joint`], [`Event`], [`Filter`], [`Character`], [`Projectile`] |
 //! | snapshots | [`Snapshot`], [`Difference`] |
 //! | simulation | [`Game`], [`Simulation`], [`Timeline`], [`SyncTest`], [`Preview`] |
 //! | presentation | [`view`] |
@@ -69,3 +69,7 @@ struct PhysicsGuide;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/snapshots.md")]
 struct SnapshotsGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/projectiles.md")]
+struct ProjectilesGuide;

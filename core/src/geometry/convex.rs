@@ -58,6 +58,23 @@ impl Convex {
         convex
     }
 
+    /// The triangle of the origin and two tips, or the line to the second if they are in line with it.
+    pub(crate) fn fan([first, second]: [Vec2; 2]) -> Self {
+        let corners: &[Vec2] = match first.perp().dot_wide(second).signum() {
+            1 => &[Vec2::ZERO, first, second],
+            -1 => &[Vec2::ZERO, second, first],
+            _ if second == Vec2::ZERO => return Self::POINT,
+            _ => &[Vec2::ZERO, second],
+        };
+        let blur = MIN_BLUR + Fx::EPSILON * 32 * (second.x.abs() + second.y.abs()).round_to_int();
+        let mut convex = Self { len: corners.len(), blur, ..Self::POINT };
+        for (i, &corner) in corners.iter().enumerate() {
+            let (x, y) = corners[(i + 1) % corners.len()].minus(corner).bits();
+            (convex.points[i], convex.normals[i]) = (corner, Unit::along(y, -x).map_or(Unit::Y, |(normal, _)| normal));
+        }
+        convex
+    }
+
     pub(crate) fn moved(mut self, by: Vec2) -> Self {
         self.points[..self.len].iter_mut().for_each(|point| *point = point.plus(by));
         self

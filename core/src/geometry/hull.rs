@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 
 use super::outline::corners;
 use super::{Bounds, Geometry, MAX_POLYGON_POINTS};
-use crate::math::Unit;
+use crate::math::{Unit, both};
 use crate::storage::record;
 use crate::{Error, Fx, Vec2, fx};
 
@@ -106,6 +106,19 @@ impl Hull {
             2 => Geometry::Capsule { a, b, radius },
             len => Geometry::Polygon { points: self.points[..len].iter().map(|&point| self.center + point).collect() },
         }
+    }
+
+    /// For the line between two points measured from `center`: a distance that it keeps from the shape, which may be far
+    /// too low, and whether either end is surely inside.
+    #[inline]
+    pub(crate) fn screen(&self, ends: [Vec2; 2]) -> (Fx, bool) {
+        let (mut clear, mut highest) = (Fx::ZERO, [Fx::MIN; 2]);
+        for (point, normal) in self.points.iter().zip(self.normals).take(self.len()) {
+            let heights = both!(|end| normal.dot(ends[end].minus(*point)));
+            clear = clear.max(heights[0].min(heights[1]));
+            highest = both!(|end| highest[end].max(heights[end]));
+        }
+        (clear - self.radius, self.len() > 2 && highest[0].min(highest[1]) < Fx::ZERO)
     }
 
     /// A box around the shape when its middle is at `center` and it is turned by `rotation`.

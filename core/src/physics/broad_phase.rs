@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::contact::MARGIN;
 use super::shape::SENSOR;
-use super::state::{Changed, State};
+use super::state::State;
 use super::tree::{Coarse, Forest, Tree};
 use super::{BodyKind, Capacity};
 use crate::geometry::Bounds;
@@ -190,8 +190,11 @@ pub(crate) struct BroadPhase<'s> {
     pub(crate) active_shapes: BitSet<'s>,
     /// How many shapes are sensors.
     pub(crate) sensors: u32,
-    stale_bodies: BitSet<'s>,
-    stale_shapes: BitSet<'s>,
+    /// Shapes that have been placed as static or asleep since the projectiles' radar last looked.
+    pub(crate) newly_settled: BitSet<'s>,
+    /// Changes that `sync_stale` must follow, once the whole state is in place.
+    pub(crate) stale_bodies: BitSet<'s>,
+    pub(crate) stale_shapes: BitSet<'s>,
 }
 
 impl<'s> BroadPhase<'s> {
@@ -207,18 +210,10 @@ impl<'s> BroadPhase<'s> {
             active_bodies: BitSet::new(memory, capacity.bodies)?,
             active_shapes: BitSet::new(memory, capacity.shapes)?,
             sensors: 0,
+            newly_settled: BitSet::new(memory, capacity.shapes)?,
             stale_bodies: BitSet::new(memory, capacity.bodies)?,
             stale_shapes: BitSet::new(memory, capacity.shapes)?,
         })
-    }
-
-    /// Notes a change that `sync_stale` must follow, once the whole state is in place.
-    #[inline]
-    pub(crate) fn mark_stale(&mut self, changed: Changed) {
-        match changed {
-            Changed::Body(index) => self.stale_bodies.set(index, true),
-            Changed::Shape(index) => self.stale_shapes.set(index, true),
-        }
     }
 
     pub(crate) fn sync_stale(&mut self, state: &State<'_>) {
@@ -265,6 +260,7 @@ impl<'s> BroadPhase<'s> {
         }
         let (after, bounds) = (proxy.tree(), proxy.bounds);
         self.active_shapes.set(shape, matches!(proxy.class, class::KINEMATIC | class::AWAKE));
+        self.newly_settled.set(shape, matches!(proxy.class, class::STATIC | class::ASLEEP));
 
         let tight = Coarse::around(&bounds);
         if before == after && self.nearby.forest.cover(shape).contains(tight) {

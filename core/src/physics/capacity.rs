@@ -11,7 +11,8 @@ const MAX_REWIND_STEPS: u32 = 512;
 
 /// How much a world can hold. It is fixed when the world is built, and peers must agree on it.
 ///
-/// Unused room costs memory but no time. The limits are 1,048,576 bodies, shapes or joints, and 8,388,608 of the rest.
+/// Unused room costs memory but no time. The limits are 1,048,576 bodies, shapes, joints or projectiles, and 8,388,608
+/// of the rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Capacity {
     pub(crate) bodies: u32,
@@ -19,6 +20,7 @@ pub struct Capacity {
     pub(crate) contacts: u32,
     pub(crate) joints: u32,
     pub(crate) overlaps: u32,
+    pub(crate) projectiles: u32,
     events: Option<u32>,
     pub(crate) rewindable: u32,
     pub(crate) rewind_steps: u32,
@@ -36,6 +38,7 @@ impl Capacity {
             contacts,
             joints: bodies,
             overlaps: shapes,
+            projectiles: 0,
             events: None,
             rewindable: 0,
             rewind_steps: 0,
@@ -64,8 +67,14 @@ impl Capacity {
         Self { overlaps, ..self }
     }
 
-    /// Room for `events` in one step. By default there is room for the most that a step can raise. A step with more
-    /// counts the rest in [`World::dropped_events`](crate::World::dropped_events).
+    /// Room for `projectiles`. By default there is none.
+    pub const fn projectiles(self, projectiles: u32) -> Self {
+        Self { projectiles, ..self }
+    }
+
+    /// Room for `events` in one step, and for as many of projectiles. By default there is room for the most that bodies
+    /// can raise, and for two for each projectile and 64 more. A step with more counts the rest in
+    /// [`World::dropped_events`](crate::World::dropped_events).
     pub const fn events(self, events: u32) -> Self {
         Self { events: Some(events), ..self }
     }
@@ -81,11 +90,21 @@ impl Capacity {
         self.events.unwrap_or((self.contacts + self.overlaps) * 3 + self.joints)
     }
 
+    /// For the pairs of a projectile and a shape that it is piercing.
+    pub(crate) fn touch_room(self) -> u32 {
+        if self.projectiles == 0 { 0 } else { self.projectiles * 2 + 64 }
+    }
+
+    pub(crate) fn projectile_event_room(self) -> u32 {
+        self.events.filter(|_| self.projectiles > 0).unwrap_or(self.touch_room())
+    }
+
     pub(crate) fn check(self) -> Result<(), Error> {
         Error::check_count("body capacity", self.bodies, 1..=MAX_OBJECTS)?;
         Error::check_count("shape capacity", self.shapes, 1..=MAX_OBJECTS)?;
         Error::check_count("contact capacity", self.contacts, 0..=MAX_PAIRS)?;
         Error::check_count("joint capacity", self.joints, 0..=MAX_OBJECTS)?;
+        Error::check_count("projectile capacity", self.projectiles, 0..=MAX_OBJECTS)?;
         Error::check_count("overlap capacity", self.overlaps, 0..=MAX_PAIRS)?;
         Error::check_count("rewindable body capacity", self.rewindable, 0..=MAX_REWINDABLE)?;
         Error::check_count("steps of history", self.rewind_steps, 0..=MAX_REWIND_STEPS)?;

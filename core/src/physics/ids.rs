@@ -53,3 +53,7 @@ id! {
     /// Names a joint.
     JointId
 }
+id! {
+    /// Names a projectile.
+    ProjectileId
+}

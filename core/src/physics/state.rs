@@ -7,10 +7,11 @@ use super::contact::Contact;
 use super::event::{EventRecord, PartyRecord};
 use super::history::History;
 use super::joint::{JointRecord, Strain};
+use super::projectile::{ProjectileEventRecord, ProjectileRecord, Touch};
 use super::sensors::Overlap;
 use super::settings::Rules;
 use super::shape::ShapeRecord;
-use super::{BodyId, BodyKind, Capacity, Event, Party, ShapeId};
+use super::{BodyId, BodyKind, Capacity, Event, Party, ProjectileId, ShapeId};
 use crate::Error;
 use crate::storage::{List, Memory, NONE, Pool, Stamps, Table, hash_records, record};
 
@@ -51,6 +52,10 @@ pub(crate) struct State<'s> {
     /// By joint.
     pub(crate) strains: Table<'s, Strain>,
     pub(crate) events: List<'s, EventRecord>,
+    pub(crate) projectiles: Pool<'s, ProjectileRecord>,
+    /// By projectile, then by shape.
+    pub(crate) touches: List<'s, Touch>,
+    pub(crate) projectile_events: List<'s, ProjectileEventRecord>,
     pub(crate) history: History<'s>,
 }
 
@@ -58,6 +63,7 @@ pub(crate) struct State<'s> {
 pub(crate) enum Changed {
     Body(u32),
     Shape(u32),
+    Projectile { index: u32, alive: bool },
 }
 
 impl<'s> State<'s> {
@@ -76,6 +82,9 @@ impl<'s> State<'s> {
             joints: Pool::new(memory, capacity.joints, "joints")?,
             strains: Table::new(memory, capacity.joints)?,
             events: List::new(memory, capacity.event_room())?,
+            projectiles: Pool::new(memory, capacity.projectiles, "projectiles")?,
+            touches: List::new(memory, capacity.touch_room())?,
+            projectile_events: List::new(memory, capacity.projectile_event_room())?,
             history: History::new(memory, capacity)?,
         })
     }
@@ -97,6 +106,9 @@ impl<'s> State<'s> {
             joints,
             strains,
             events,
+            projectiles,
+            touches,
+            projectile_events,
             history,
         } = self;
         *header = source.header;
@@ -125,6 +137,13 @@ impl<'s> State<'s> {
             + joints.copy_from(&source.joints, stamps, |_, _, _| {})
             + strains.copy_from(&source.strains, stamps, |_, _, _| {})
             + events.copy_from(&source.events, stamps)
+            + projectiles.copy_from(&source.projectiles, stamps, |index, old, new| {
+                if old != new {
+                    watch(Changed::Projectile { index, alive: new.is_alive() });
+                }
+            })
+            + touches.copy_from(&source.touches, stamps)
+            + projectile_events.copy_from(&source.projectile_events, stamps)
             + history.copy_from(&source.history, stamps)
     }
 
@@ -143,6 +162,9 @@ impl<'s> State<'s> {
             joints,
             strains,
             events,
+            projectiles,
+            touches,
+            projectile_events,
             history,
         } = self;
         let parts = [
@@ -158,8 +180,12 @@ impl<'s> State<'s> {
             joints.hash(),
             strains.hash(),
             events.hash(),
+            projectiles.hash(),
+            touches.hash(),
+            projectile_events.hash(),
+            history.hash(),
         ];
-        hash_records(&parts, history.hash())
+        hash_records(&parts, 0)
     }
 
     pub(crate) fn body_id(&self, index: u32) -> BodyId {
@@ -168,6 +194,15 @@ impl<'s> State<'s> {
 
     pub(crate) fn shape_id(&self, index: u32) -> ShapeId {
         ShapeId { index, generation: self.shapes.generation(index) }
+    }
+
+    #[inline]
+    pub(crate) fn projectile_id(&self, index: u32) -> ProjectileId {
+        ProjectileId { index, generation: self.projectiles.generation(index) }
+    }
+
+    pub(crate) fn projectile_index(&self, id: ProjectileId) -> Result<u32, Error> {
+        self.projectiles.resolve("projectile", id.index, id.generation)
     }
 
     pub(crate) fn body_index(&self, id: BodyId) -> Result<u32, Error> {

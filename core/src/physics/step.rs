@@ -22,6 +22,7 @@ impl World<'_> {
         self.stop_tunnelling();
         self.sense();
         self.follow_bodies();
+        self.fly_projectiles();
         self.settle_joints();
         self.state.clear_edits();
         self.put_still_islands_to_sleep();

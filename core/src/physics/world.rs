@@ -5,6 +5,7 @@ use core::sync::atomic::{AtomicUsize, Ordering};
 
 use super::broad_phase::BroadPhase;
 use super::contact::Contact;
+use super::projectile::{Radar, SweepScratch};
 use super::sensors::Overlap;
 use super::solver::Solver;
 use super::state::State;
@@ -41,6 +42,8 @@ pub struct World<'s> {
     pub(crate) serial: usize,
     pub(crate) broad_phase: BroadPhase<'s>,
     pub(crate) solver: Solver<'s>,
+    pub(crate) radar: Radar<'s>,
+    pub(super) sweep_scratch: SweepScratch<'s>,
     pub(super) spare_contacts: Buf<'s, Contact>,
     pub(super) spare_overlaps: Buf<'s, Overlap>,
     /// By body.
@@ -85,6 +88,8 @@ impl<'s> World<'s> {
             serial: 0,
             broad_phase: BroadPhase::new(memory, capacity)?,
             solver: Solver::new(memory, capacity)?,
+            radar: Radar::new(memory, capacity)?,
+            sweep_scratch: SweepScratch::new(memory, capacity)?,
             spare_contacts: memory.take(capacity.contacts as usize)?,
             spare_overlaps: memory.take(capacity.overlaps as usize)?,
             to_wake: BitSet::new(memory, capacity.bodies)?,
@@ -106,8 +111,11 @@ impl<'s> World<'s> {
     pub fn set_settings(&mut self, settings: Settings) -> Result<(), Error> {
         let rules = settings.to_rules()?;
         if rules != self.state.header.rules {
-            self.state.header.rules = rules;
+            let old = core::mem::replace(&mut self.state.header.rules, rules);
             self.wake_all();
+            if old.tick_rate != rules.tick_rate {
+                self.restart_courses();
+            }
         }
         Ok(())
     }

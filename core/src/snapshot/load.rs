@@ -4,15 +4,18 @@
 use serde::Deserialize;
 
 use super::envelope;
-use super::portable::{BodyImage, FORMAT, FreeSlot, JointImage, RowImage, ShapeImage, Totals};
+use super::portable::{
+    BodyImage, FORMAT, FreeSlot, JointImage, ProjectileImage, RowImage, ShapeImage, Totals, TouchImage,
+};
 use crate::physics::body::{BodyRecord, Load};
 use crate::physics::contact::Contact;
 use crate::physics::joint::{JointRecord, Strain};
 use crate::physics::mass::Bulk;
+use crate::physics::projectile::{MAX_LIFETIME_STEPS, Touch, is_in_world};
 use crate::physics::sensors::Overlap;
 use crate::physics::state::{Header, State};
 use crate::storage::{List, NONE, Pool, Record, Stamps};
-use crate::{BodyKind, Error, Event, Fx, Party, SIMULATION_REVISION, Settings, Vec2, World};
+use crate::{BodyKind, Error, Event, Fx, Party, ProjectileEvent, SIMULATION_REVISION, Settings, Vec2, World};
 
 impl World<'_> {
     /// Replaces the state with that in portable bytes, from any world whose contents fit this one's capacity.
@@ -73,7 +76,8 @@ fn push<T: Record>(list: &mut List<'_, T>, item: T, what: &'static str) -> Resul
 
 fn read_logical(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Error> {
     let (settings, steps, totals): (Settings, u64, Totals) = reader.read()?;
-    let Totals { body_slots, shape_slots, joint_slots, dropped_contacts, dropped_events, stirred } = totals;
+    let Totals { body_slots, shape_slots, joint_slots, projectile_slots, dropped_contacts, dropped_events, stirred } =
+        totals;
     state.header = Header {
         rules: settings.to_rules()?,
         steps,
@@ -123,7 +127,31 @@ fn read_logical(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Er
         ensure(last.replace(step) < Some(step), "the steps of the history are out of order")?;
         state.history.load_row(steps, step, reader.read()?, || reader.read())
     })?;
-    reader.each(|_, former| state.history.load_former(steps, former))
+    reader.each(|_, former| state.history.load_former(steps, former))?;
+    read_projectiles(reader, state, projectile_slots)
+}
+
+fn read_projectiles(reader: &mut Reader<'_>, state: &mut State<'_>, slots: u32) -> Result<(), Error> {
+    let (now, tick_rate) = (state.header.steps, state.header.rules.tick_rate);
+    state.projectiles.begin_load(slots)?;
+    state.touches.truncate(0);
+    state.projectile_events.truncate(0);
+    reader.each(|_, ProjectileImage { id, step, age, projectile }| {
+        let (record, flown) = (projectile.to_record(step, age, tick_rate)?, now.wrapping_sub(step));
+        ensure(flown.saturating_add(age.into()) < u64::from(MAX_LIFETIME_STEPS), "a projectile is too old")?;
+        ensure(is_in_world(record.course.position(record.course.seconds(now))), "a projectile is outside the world")?;
+        state.projectiles.load_alive(id.index, id.generation, record)
+    })?;
+    read_free_slots(reader, &mut state.projectiles)?;
+    reader.each(|_, TouchImage { projectile, shape }| {
+        let touch = Touch { projectile: projectile.to_bits(), shape: shape.to_bits() };
+        ensure(
+            state.touches.last().is_none_or(|last| last.key() < touch.key()),
+            "the pierced shapes are out of order",
+        )?;
+        push(&mut state.touches, touch, "pierced shapes")
+    })?;
+    reader.each(|_, event: ProjectileEvent| push(&mut state.projectile_events, event.into(), "projectile events"))
 }
 
 fn read_body(reader: &mut Reader<'_>, state: &mut State<'_>, image: BodyImage<()>) -> Result<(), Error> {

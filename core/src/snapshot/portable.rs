@@ -13,7 +13,10 @@ use super::envelope::{self, Format};
 use crate::physics::joint::{Frame, Strain, Tuning};
 use crate::physics::state::State;
 use crate::storage::{Pool, Record};
-use crate::{Body, BodyId, Error, Event, Fx, JointId, Party, Settings, Shape, ShapeId, Vec2, World};
+use crate::{
+    Body, BodyId, Error, Event, Fx, JointId, Party, Projectile, ProjectileEvent, ProjectileId, Settings, Shape,
+    ShapeId, Vec2, World,
+};
 
 pub(super) const FORMAT: Format = Format { magic: *b"TKBW", version: 1 };
 
@@ -37,6 +40,7 @@ pub(super) struct Totals {
     pub(super) body_slots: u32,
     pub(super) shape_slots: u32,
     pub(super) joint_slots: u32,
+    pub(super) projectile_slots: u32,
     pub(super) dropped_contacts: u32,
     pub(super) dropped_events: u32,
     pub(super) stirred: bool,
@@ -73,6 +77,22 @@ pub(super) struct JointImage {
     pub(super) torque: Fx,
 }
 
+/// A projectile as it was when it took its present course.
+#[derive(Serialize, Deserialize)]
+pub(super) struct ProjectileImage {
+    pub(super) id: ProjectileId,
+    pub(super) step: u64,
+    pub(super) age: u32,
+    pub(super) projectile: Projectile,
+}
+
+/// A projectile that is piercing a shape.
+#[derive(Serialize, Deserialize)]
+pub(super) struct TouchImage {
+    pub(super) projectile: ProjectileId,
+    pub(super) shape: ShapeId,
+}
+
 #[derive(Serialize, Deserialize)]
 pub(super) struct FreeSlot {
     /// Its index less that of the one before, which is short when neighbours were freed together.
@@ -98,7 +118,23 @@ struct SolverMemory<Contacts, Impulses> {
 
 #[derive(Serialize)]
 #[serde(rename = "World")]
-struct Image<Bodies, FreeBodies, FreeShapes, Joints, FreeJoints, Edits, Overlaps, Events, Poses, Formers, Solver> {
+struct Image<
+    Bodies,
+    FreeBodies,
+    FreeShapes,
+    Joints,
+    FreeJoints,
+    Edits,
+    Overlaps,
+    Events,
+    Poses,
+    Formers,
+    Projectiles,
+    FreeProjectiles,
+    Touches,
+    ProjectileEvents,
+    Solver,
+> {
     settings: Settings,
     steps: u64,
     totals: Totals,
@@ -112,6 +148,10 @@ struct Image<Bodies, FreeBodies, FreeShapes, Joints, FreeJoints, Edits, Overlaps
     events: Events,
     history: Poses,
     former_shapes: Formers,
+    projectiles: Projectiles,
+    free_projectiles: FreeProjectiles,
+    piercing: Touches,
+    projectile_events: ProjectileEvents,
     solver: Solver,
 }
 
@@ -146,6 +186,10 @@ fn image(state: &State<'_>) -> impl Serialize {
         let bodies = record.bodies.map(|body| state.body_id(body));
         JointImage { id: state.joint_id(index), bodies, frame: record.frame, tuning: record.tuning(), force, torque }
     };
+    let projectile = move |index: u32| {
+        let (id, record) = (state.projectile_id(index), &state.projectiles[index]);
+        ProjectileImage { id, step: record.course.start, age: record.age_at_start, projectile: record.to_def() }
+    };
     Image {
         settings: header.rules.to_settings(),
         steps: header.steps,
@@ -153,6 +197,7 @@ fn image(state: &State<'_>) -> impl Serialize {
             body_slots: state.bodies.used(),
             shape_slots: state.shapes.used(),
             joint_slots: state.joints.used(),
+            projectile_slots: state.projectiles.used(),
             dropped_contacts: header.dropped_contacts,
             dropped_events: header.dropped_events,
             stirred: header.stirred != 0,
@@ -167,6 +212,13 @@ fn image(state: &State<'_>) -> impl Serialize {
         events: Seq(state.events.iter().map(|&event| Event::from(event))),
         history: Seq(state.history.row_images(header.steps).map(|(step, poses)| RowImage { step, poses: Seq(poses) })),
         former_shapes: Seq(state.history.former_images()),
+        projectiles: Seq(state.projectiles.indices().map(projectile)),
+        free_projectiles: free_slots(&state.projectiles),
+        piercing: Seq(state.touches.iter().map(|touch| TouchImage {
+            projectile: ProjectileId::from_bits(touch.projectile),
+            shape: ShapeId::from_bits(touch.shape),
+        })),
+        projectile_events: Seq(state.projectile_events.iter().map(|&event| ProjectileEvent::from(event))),
         solver: SolverMemory {
             contacts: &*state.contacts,
             sleeping_contacts: &*state.sleeping_contacts,

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use crate::physics::state::State;
+use crate::physics::state::{Changed, State};
 use crate::storage::{Memory, Stamps};
 use crate::{Capacity, Error, World};
 
@@ -76,8 +76,12 @@ impl World<'_> {
 
     /// Takes on `source`, or else the staged state, and brings the caches in line.
     pub(super) fn adopt(&mut self, source: Option<&State<'_>>, stamps: Stamps) {
-        let Self { state, staging, broad_phase, solver, .. } = self;
-        state.copy_from(source.unwrap_or(staging), stamps, |changed| broad_phase.mark_stale(changed));
+        let Self { state, staging, broad_phase, solver, radar, .. } = self;
+        state.copy_from(source.unwrap_or(staging), stamps, |changed| match changed {
+            Changed::Body(index) => broad_phase.stale_bodies.set(index, true),
+            Changed::Shape(index) => broad_phase.stale_shapes.set(index, true),
+            Changed::Projectile { index, alive } => radar.reset(index, alive),
+        });
         broad_phase.sync_stale(state);
         solver.forget_rows();
     }

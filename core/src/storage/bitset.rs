@@ -25,6 +25,12 @@ impl<'s> BitSet<'s> {
         assign(&mut self.summary[word / WORD], word % WORD, self.words[word] != 0);
     }
 
+    /// The members among the 64 indices from `first`, which is a multiple of 64, as bits.
+    #[inline]
+    pub(crate) fn word(&self, first: u32) -> u64 {
+        self.words[first as usize / WORD]
+    }
+
     /// Returns the first member at or after `*cursor`, and moves the cursor past it. The set may change between calls.
     #[inline]
     pub(crate) fn next(&self, cursor: &mut u32) -> Option<u32> {

@@ -47,6 +47,13 @@ impl<'s, T: Record> List<'s, T> {
         }
     }
 
+    /// Becomes a copy of `items`, which fit.
+    pub(crate) fn assign(&mut self, items: &[T]) {
+        self.items[..items.len()].copy_from_slice(items);
+        self.len = items.len();
+        self.touch();
+    }
+
     /// Takes the first `len` items of `other`, which has the same capacity, by trading buffers.
     pub(crate) fn swap_in(&mut self, other: &mut Buf<'s, T>, len: usize) {
         core::mem::swap(&mut self.items, other);

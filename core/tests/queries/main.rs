@@ -9,5 +9,6 @@ mod history;
 mod levels;
 mod paths;
 mod platforms;
+mod projectiles;
 mod reference;
 mod scenes;

@@ -8,6 +8,7 @@ use tickback::{BodyId, BodyMut, Error, Fx, Shape, ShapeId, Vec2, World, fx};
 use super::defs::{BodyDef, Kind, Rules, ShapeDef, ShapeTrait, wide};
 use super::joint::JointCall;
 use super::level::Level;
+use super::projectile::ProjectileCall;
 use super::query::Query;
 use super::read::Read;
 use super::walk::Walk;
@@ -34,6 +35,7 @@ pub(super) enum Call {
     Build(Build),
     Change(Pick, Change),
     Joint(JointCall),
+    Projectile(ProjectileCall),
     Read(Read),
     Walk(Walk),
     Query(Query),
@@ -46,8 +48,9 @@ impl Arbitrary<'_> for Call {
             64..72 => Self::Step(10),
             // Long enough to fall asleep at 60 Hz.
             72..76 => Self::Step(35),
-            76..136 => Self::Build(input.arbitrary()?),
-            136..166 => Self::Joint(input.arbitrary()?),
+            76..124 => Self::Build(input.arbitrary()?),
+            124..144 => Self::Projectile(input.arbitrary()?),
+            144..166 => Self::Joint(input.arbitrary()?),
             166..208 => Self::Change(input.arbitrary()?, input.arbitrary()?),
             208..218 => Self::Walk(input.arbitrary()?),
             218..240 => Self::Query(input.arbitrary()?),
@@ -70,6 +73,7 @@ impl Call {
             Self::Build(build) => build.apply(world, origin),
             Self::Change(pick, change) => answer(change.apply(&mut world.body_mut(body(world, *pick))?, origin)),
             Self::Joint(call) => call.apply(world),
+            Self::Projectile(call) => call.apply(world, origin),
             Self::Walk(walk) => walk.apply(world, origin),
             Self::Query(query) => query.apply(world, origin),
             Self::Read(read) => read.apply(world, origin),

@@ -9,6 +9,7 @@ mod defs;
 mod history;
 mod joint;
 mod level;
+mod projectile;
 mod query;
 mod read;
 mod rough;

@@ -82,7 +82,7 @@ impl Feeler<'_, '_> {
             let (own, other) = (self.own, self.proxy(shape));
             let collides = own.layers & other.mask != 0 && other.layers & own.mask != 0 && other.flags & SENSOR == 0;
             if collides && other.body != own.body && other.body != self.ignored {
-                let target = self.world.convex(shape, position);
+                let target = self.world.state.convex(shape, position);
                 visit(shape, &target, target.separation(self.outline));
             }
         });
@@ -144,7 +144,7 @@ impl Feeler<'_, '_> {
         });
         let (shape, Impact { distance, normal }) = first?;
         let there = path.point(position, distance);
-        let target = self.world.convex(shape, there);
+        let target = self.world.state.convex(shape, there);
         let point = target.facing_point(self.outline, normal);
         let mut face = target.face_at(point, Unit::Y, normal).unwrap_or(normal);
         if normal.y > 0 && !self.is_gentle(face) && face.cosine(normal) < HEAD_ON {

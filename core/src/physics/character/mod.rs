@@ -106,7 +106,7 @@ impl Character {
             self.ground = ground;
             return self.finish(world, position).map(|()| Movement::default());
         }
-        let outline = world.convex(shape, world.body(self.body)?.position()).grown(SKIN);
+        let outline = world.state.convex(shape, world.body(self.body)?.position()).grown(SKIN);
         let own = &world.broad_phase.proxies[shape as usize];
         // The slack lets a slope of exactly the limit be ground.
         let min_rise = mover.max_slope.cos() - fx!(0.00001);
@@ -210,7 +210,7 @@ impl Character {
 /// Whether a shape is near enough to the character's feet that it would be stood on again.
 fn is_at_feet(feeler: &Feeler<'_, '_>, shape: ShapeId, position: Vec2) -> bool {
     feeler.world.state.shape_index(shape).is_ok_and(|shape| {
-        let distance = feeler.world.convex(shape, position).separation(feeler.outline).distance;
+        let distance = feeler.world.state.convex(shape, position).separation(feeler.outline).distance;
         (-feeler.allowance(shape, position) - SKIN..=SKIN * 2).contains(&distance)
     })
 }

@@ -75,7 +75,12 @@ impl World<'_> {
             |shape| {
                 if sees(shape) {
                     let bounds = &self.broad_phase.proxies[shape as usize].bounds;
-                    sweep.test(bounds, |start| self.convex(shape, start), || self.state.party(shape), &mut report);
+                    sweep.test(
+                        bounds,
+                        |start| self.state.convex(shape, start),
+                        || self.state.party(shape),
+                        &mut report,
+                    );
                 }
             },
         );

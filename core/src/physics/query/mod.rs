@@ -16,6 +16,7 @@ pub use found::Found;
 pub use pair::Gap;
 
 use super::limits::MAX_STATIC_SIZE;
+use super::state::State;
 use super::tree::Tree;
 use super::{Shape, World};
 use crate::geometry::{Bounds, Convex};
@@ -29,14 +30,16 @@ impl Shape {
     }
 }
 
-impl World<'_> {
+impl State<'_> {
     /// A live shape as it lies, measured from `origin`, which is not far from it.
     pub(super) fn convex(&self, shape: u32, origin: Vec2) -> Convex {
-        let record = &self.state.shapes[shape];
-        let (motion, bulk) = (&self.state.motions[record.links.body], &self.state.bodies[record.links.body].bulk);
+        let record = &self.shapes[shape];
+        let (motion, bulk) = (&self.motions[record.links.body], &self.bodies[record.links.body].bulk);
         Convex::new(&record.hull, motion.rotation, |point| motion.locate(point, bulk).minus(origin))
     }
+}
 
+impl World<'_> {
     /// Visits, in no set order, each shape whose box `may_hold` accepts. It must accept any box around one it accepts.
     pub(super) fn nominate(&self, may_hold: impl Fn(&Bounds) -> bool, mut visit: impl FnMut(u32)) {
         for tree in [Tree::Level, Tree::Moving] {

@@ -53,7 +53,7 @@ impl World<'_> {
                 return;
             }
             let center = self.broad_phase.proxies[shape as usize].center;
-            let (target, probe) = (self.convex(shape, center), Convex::POINT.moved(point - center));
+            let (target, probe) = (self.state.convex(shape, center), Convex::POINT.moved(point - center));
             let apart = target.separation(&probe);
             let surface = center + target.facing_point(&probe, apart.normal);
             let distance = if apart.distance > Fx::ZERO { surface.distance(point) } else { Fx::ZERO };
@@ -76,7 +76,7 @@ impl World<'_> {
         let mut found = Found::new();
         let touches = |shape: u32| {
             let (probe, origin) = probe(&self.broad_phase.proxies[shape as usize].bounds);
-            let target = self.convex(shape, origin);
+            let target = self.state.convex(shape, origin);
             target.separation(&probe).distance <= target.tolerance(&probe)
         };
         self.nominate(

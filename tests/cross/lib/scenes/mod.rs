@@ -4,6 +4,7 @@
 mod bodies;
 mod joints;
 mod maths;
+mod projectiles;
 mod queries;
 mod surfaces;
 
@@ -27,6 +28,7 @@ pub(crate) const ALL: &[Scene] = &[
     surfaces::WORKSHOP,
     queries::QUERIES,
     queries::CHARACTER,
+    projectiles::PROJECTILES,
 ];
 
 const CUBE: Shape = Shape::rect(Fx::HALF, Fx::HALF);
