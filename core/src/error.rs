@@ -84,6 +84,9 @@ pub enum Error {
         /// The latest version that this release reads.
         supported: u16,
     },
+    /// A delta was applied to other bytes than those that it was made against.
+    #[error("the delta was made against another baseline; both ends must keep the same portable bytes")]
+    WrongBaseline,
     /// A game's own refusal, such as of a setup that it cannot play.
     #[error("{0}")]
     Refused(&'static str),

@@ -12,8 +12,9 @@
 //! | geometry | [`Geometry`] |
 //! | paths | [`Grid`], [`Path`] |
 //! | physics | [`World`], [`Body`], [`Shape`], [`Joint`], [`Event`], [`Filter`], [`Character`], [`Projectile`] |
-//! | snapshots | [`Snapshot`], [`Difference`] |
+//! | snapshots | [`Snapshot`], [`Delta`], [`Difference`] |
 //! | simulation | [`Game`], [`Simulation`], [`Timeline`], [`SyncTest`], [`Preview`] |
+//! | viewers | [`stream`] |
 //! | presentation | [`view`] |
 //!
 //! The one feature, `alloc`, is on by default. Without it everything is built in a [`Memory`] that the caller lends.
@@ -31,6 +32,7 @@ mod physics;
 mod sim;
 mod snapshot;
 mod storage;
+pub mod stream;
 pub mod view;
 
 pub use error::Error;
@@ -39,8 +41,8 @@ pub use math::{Angle, Fx, ParseFxError, Rng, Vec2};
 pub use nav::{Cell, Grid, Path, PathNode};
 pub use physics::*;
 pub use sim::*;
-pub use snapshot::Snapshot;
 pub use snapshot::diff::Difference;
+pub use snapshot::{Delta, Snapshot};
 pub use storage::Memory;
 
 /// Rises whenever any simulated result changes. Peers must have the same one.
@@ -73,3 +75,7 @@ struct SnapshotsGuide;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/projectiles.md")]
 struct ProjectilesGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/streams.md")]
+struct StreamsGuide;

@@ -5,12 +5,11 @@ use serde::{Deserialize, Serialize, Serializer, ser::SerializeStruct};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{EventSink, Game, Identity, Input, InputLayout, InputRow, Inputs, SimError, Simulate, Start, Tick};
-use crate::snapshot::envelope::{self, Format};
+use crate::snapshot::envelope::{self, Format, LENGTH_BYTES};
 use crate::{Error, Memory, Rng, Snapshot, World};
 
-const FORMAT: Format = Format { magic: *b"TBKG", version: 1 };
 /// Portable bytes are the length of the game's section, that section, and then the world's bytes.
-const LENGTH_BYTES: usize = size_of::<u32>();
+const FORMAT: Format = Format { magic: *b"TBKG", version: 1 };
 
 /// All of the state but the world.
 #[derive(Clone, Serialize, Deserialize)]
@@ -53,9 +52,8 @@ impl<G: Game> State<G> {
 
     /// Decodes the game's section, and returns it with the world's bytes.
     fn read_bytes(bytes: &[u8]) -> Result<(Self, &[u8]), SimError> {
-        let (section, world) = (bytes.split_first_chunk::<LENGTH_BYTES>())
-            .and_then(|(len, rest)| rest.split_at_checked(u32::from_le_bytes(*len) as usize))
-            .ok_or(Error::Damaged("they are cut short, or are not a game's state"))?;
+        let (section, world) =
+            envelope::split_section(bytes).ok_or(Error::Damaged("they are cut short, or are not a game's state"))?;
         let body = envelope::open(FORMAT, section)?.body;
         let named = postcard::take_from_bytes::<&str>(body).ok().filter(|(name, _)| *name == G::NAME);
         match named.map(|(_, rest)| postcard::take_from_bytes(rest)) {
@@ -101,6 +99,7 @@ impl<'s, G: Game> Simulation<'s, G> {
         let mut world = World::new_in(memory, G::capacity(&setup), G::settings(&setup))?;
         let mut rng = Rng::new(seed);
         let game = G::start(&setup, &mut Start { world: &mut world, rng: &mut rng, assets: &assets })?;
+        world.record_poses();
         hash(&game).ok_or(SimError::Unserialisable("state"))?;
         Ok(Self { state: State { frame: 0, finished: false, rng, game }, world, assets, setup, seed, layout })
     }
@@ -175,6 +174,8 @@ impl<'s, G: Game> Simulation<'s, G> {
         if !self.finished() {
             let Self { state: State { frame, finished, rng, game }, world, assets, .. } = self;
             game.tick(&mut Tick { world, rng, assets, frame: *frame, inputs: &inputs, events, finished });
+            // The history must hold what is drawn, and a game may move bodies after its step.
+            world.record_poses();
             *frame += 1;
         }
         Ok(())
@@ -232,6 +233,19 @@ impl<'s, G: Game> Simulation<'s, G> {
         self.world.load_bytes(world)?;
         self.state = state;
         Ok(())
+    }
+
+    /// The state as a difference from `baseline`, which is earlier portable bytes. See [`Delta`](crate::Delta).
+    #[cfg(feature = "alloc")]
+    pub fn to_delta(&self, baseline: &[u8]) -> Result<alloc::vec::Vec<u8>, SimError> {
+        Ok(crate::Delta::to_vec(baseline, &self.to_bytes()?)?)
+    }
+
+    /// Replaces the state with the one that gave `delta`, under the checks of [`load_bytes`](Self::load_bytes). A
+    /// refused delta changes nothing.
+    #[cfg(feature = "alloc")]
+    pub fn load_delta(&mut self, baseline: &[u8], delta: &[u8]) -> Result<(), SimError> {
+        self.load_bytes(&crate::Delta::apply_to_vec(baseline, delta)?)
     }
 }
 

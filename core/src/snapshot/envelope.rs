@@ -6,7 +6,9 @@ use serde::Serialize;
 use crate::{Error, SIMULATION_REVISION};
 
 const HEADER_BYTES: usize = 10;
-const CRC_BYTES: usize = 4;
+pub(crate) const CRC_BYTES: usize = 4;
+/// A section that other bytes follow starts with its length.
+pub(crate) const LENGTH_BYTES: usize = size_of::<u32>();
 static CRC: crc::Crc<u32, crc::Table<16>> = crc::Crc::<u32, crc::Table<16>>::new(&crc::CRC_32_ISO_HDLC);
 const UNWRITABLE: Error = Error::Invalid("the state cannot be serialised: postcard needs every length up front");
 
@@ -42,8 +44,8 @@ pub(crate) fn seal(format: Format, body: &impl Serialize, out: &mut [u8]) -> Res
     out[..4].copy_from_slice(&format.magic);
     out[4..6].copy_from_slice(&format.version.to_le_bytes());
     out[6..HEADER_BYTES].copy_from_slice(&SIMULATION_REVISION.to_le_bytes());
-    let crc = CRC.checksum(&out[..end]);
-    out[end..end + CRC_BYTES].copy_from_slice(&crc.to_le_bytes());
+    let crc = crc(&out[..end]);
+    out[end..end + CRC_BYTES].copy_from_slice(&crc);
     Ok(end + CRC_BYTES)
 }
 
@@ -55,15 +57,30 @@ pub(crate) fn seal_to_vec(format: Format, body: &impl Serialize) -> Result<alloc
     Ok(out)
 }
 
+pub(crate) fn crc(covered: &[u8]) -> [u8; CRC_BYTES] {
+    CRC.checksum(covered).to_le_bytes()
+}
+
+/// Whether `bytes` end in the CRC of the rest.
+pub(crate) fn is_sealed(bytes: &[u8]) -> bool {
+    bytes.split_last_chunk().is_some_and(|(covered, stored)| crc(covered) == *stored)
+}
+
+/// A section that starts with its length, and what follows it.
+pub(crate) fn split_section(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (len, rest) = bytes.split_first_chunk::<LENGTH_BYTES>()?;
+    rest.split_at_checked(u32::from_le_bytes(*len) as usize)
+}
+
 /// Checks the frame and returns what is inside.
 pub(crate) fn open(format: Format, bytes: &[u8]) -> Result<Opened<'_>, Error> {
     const SHORT: Error = Error::Damaged("they are too short to hold a header");
-    let (covered, crc) = bytes.split_last_chunk::<CRC_BYTES>().ok_or(SHORT)?;
+    let (covered, _) = bytes.split_last_chunk::<CRC_BYTES>().ok_or(SHORT)?;
     let (&[m0, m1, m2, m3, v0, v1, r0, r1, r2, r3], body) = covered.split_first_chunk::<HEADER_BYTES>().ok_or(SHORT)?;
     if [m0, m1, m2, m3] != format.magic {
         return Err(Error::Damaged("they do not start like what this call reads"));
     }
-    if CRC.checksum(covered) != u32::from_le_bytes(*crc) {
+    if !is_sealed(bytes) {
         return Err(Error::Damaged("the CRC does not match, so they were cut short or altered"));
     }
     match u16::from_le_bytes([v0, v1]) {

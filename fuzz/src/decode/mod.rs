@@ -3,9 +3,11 @@
 //! Random bytes would stop at the first check, so most inputs are real bytes with a few edits and fresh CRCs. Whatever
 //! is accepted is then used.
 
+mod delta;
 pub(crate) mod edit;
 mod game;
 mod seal;
+mod stream;
 mod text;
 
 use std::sync::LazyLock;
@@ -17,8 +19,10 @@ use tickback_games::sumo::Sumo;
 
 use crate::sample;
 use crate::world::Script;
+use delta::DeltaForgery;
 use edit::Edits;
 use game::{GameForgery, Recording};
+use stream::StreamForgery;
 use text::Typos;
 
 /// Bytes that no encoder wrote.
@@ -36,6 +40,8 @@ enum Kind {
     Prefab(Typos),
     BrawlAssets(Typos),
     Raw(Vec<u8>),
+    Delta(DeltaForgery),
+    Stream(StreamForgery),
 }
 
 /// Small worlds that have seen every kind of call.
@@ -68,6 +74,8 @@ impl Forgery {
             Kind::BrawlAssets(typos) => typos.check_brawl_assets(),
             Kind::Prefab(typos) => typos.check_prefab(),
             Kind::Raw(bytes) => raw(bytes),
+            Kind::Delta(forgery) => forgery.check(),
+            Kind::Stream(forgery) => forgery.check(),
         }
     }
 }
@@ -97,6 +105,8 @@ fn load_world(before: &World, capacity: Capacity, bytes: &[u8], script: Option<&
 fn raw(bytes: &[u8]) -> bool {
     let world = sample_world(0);
     let framed = seal::seal([&world.to_bytes()[..10], bytes].concat());
+    let (baseline, state) = bytes.split_at(bytes.len() / 2);
+    delta::round_trip(baseline, state);
     if let Ok(number) = String::from_utf8_lossy(bytes).parse::<Fx>() {
         assert_eq!(number.to_string().parse(), Ok(number));
     }

@@ -40,7 +40,8 @@ fn public_calls(files: &[String]) -> BTreeMap<&str, Vec<&str>> {
 fn the_world_target_makes_every_public_call() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let engine = ["physics", "snapshot"].map(|layer| sources(&root.join("../core/src").join(layer))).concat();
-    let generator = sources(&root.join("src/world")).concat().replace("::<ROOM>", "");
+    let generator = ["src/world", "src/decode/delta.rs"].map(|path| sources(&root.join(path)).concat());
+    let generator = generator.concat().replace("::<ROOM>", "");
     let calls = public_calls(&engine);
     assert_eq!(calls["step"], ["World"], "the scan no longer understands the source");
 

@@ -81,7 +81,7 @@ impl Player<'_> {
     }
 }
 
-fn ensure(sound: bool, fault: &'static str) -> Result<(), Error> {
+pub(crate) fn ensure(sound: bool, fault: &'static str) -> Result<(), Error> {
     if sound { Ok(()) } else { Err(Error::Refused(fault)) }
 }
 

@@ -7,6 +7,7 @@ mod maths;
 mod projectiles;
 mod queries;
 mod surfaces;
+mod wire;
 
 use tickback::{Body, BodyId, Error, EventKind, Fx, Shape, Vec2, World, fx, vec2};
 
@@ -29,6 +30,7 @@ pub(crate) const ALL: &[Scene] = &[
     queries::QUERIES,
     queries::CHARACTER,
     projectiles::PROJECTILES,
+    wire::WIRE,
 ];
 
 const CUBE: Shape = Shape::rect(Fx::HALF, Fx::HALF);

@@ -1,0 +1,184 @@
+//! What there is to see, as every viewer will be told it.
+//!
+//! The scene makes the viewers' prediction itself, once for all of them. When that is too far off, the object gets a
+//! new *version*: fresh codes, and the step that they describe. A sender only has to compare version numbers.
+
+use core::fmt;
+use core::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Header;
+use super::schema::{Layout, Schema, Section, Totals};
+use crate::snapshot::bits::{bit_length, ones};
+use crate::storage::Buf;
+use crate::{Error, Fx, Memory, Vec2};
+
+/// A viewer that may be more versions behind than this needs a full update.
+pub(super) const HISTORY: usize = 12;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Slot {
+    place: Vec2,
+    /// Rises, and wraps, with each spawn, correction and expiry.
+    pub(super) version: u32,
+    /// The version at which this object spawned.
+    pub(super) born: u32,
+    pub(super) generation: u32,
+    /// The step that the codes describe.
+    pub(super) step: u32,
+    alive: u32,
+    placed: u32,
+}
+
+impl Slot {
+    pub(super) fn is_alive(&self) -> bool {
+        self.alive != 0
+    }
+
+    pub(super) fn place(&self) -> Option<Vec2> {
+        (self.placed != 0).then_some(self.place)
+    }
+}
+
+/// One field of one slot.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Cell {
+    pub(super) code: u32,
+    /// The bit length of the code's move at each of the latest versions, newest first.
+    moves: [u8; HISTORY],
+}
+
+impl Cell {
+    /// Bounds how far the code is from what it was in any of the last `versions`. Zero if it has not changed.
+    pub(super) fn travel(&self, versions: usize) -> u64 {
+        self.moves[..versions].iter().map(|&length| ones(length.into())).sum()
+    }
+}
+
+/// The objects of one match, shared by the [`Sender`](super::Sender)s of all its viewers.
+///
+/// For each update, call [`capture`](Self::capture) or [`begin`](Self::begin), then [`set`](Self::set) every object of
+/// the game's own kinds. One that is not set keeps its course.
+pub struct Scene<'s> {
+    pub(super) layout: Layout<'s>,
+    pub(super) header: Header,
+    pub(super) slots: Buf<'s, Slot>,
+    pub(super) cells: Buf<'s, Cell>,
+    /// By section: how many of its slots have ever been used, so that unused room costs no time.
+    used: Buf<'s, u32>,
+}
+
+#[cfg(feature = "alloc")]
+impl Scene<'static> {
+    /// An empty scene. `match_id` tells this match's datagrams from those of earlier ones.
+    pub fn new(schema: Schema, match_id: u32) -> Result<Self, Error> {
+        Self::new_in(&mut Memory::heap(), schema, match_id)
+    }
+}
+
+impl<'s> Scene<'s> {
+    /// The bytes that [`new_in`](Self::new_in) needs.
+    pub fn bytes(schema: Schema) -> Result<usize, Error> {
+        let totals = schema.totals()?;
+        Ok(Memory::measure(|memory| Self::take(memory, totals, 0)))
+    }
+
+    /// An empty scene in `memory`.
+    pub fn new_in(memory: &mut Memory<'s>, schema: Schema, match_id: u32) -> Result<Self, Error> {
+        memory.require("a scene of this schema", Self::bytes(schema)?)?;
+        let mut scene = Self::take(memory, schema.totals()?, match_id)?;
+        scene.layout.fill(schema)?;
+        scene.header.schema = scene.layout.hash;
+        Ok(scene)
+    }
+
+    fn take(memory: &mut Memory<'s>, totals: Totals, match_id: u32) -> Result<Self, Error> {
+        Ok(Self {
+            layout: Layout::new(memory, totals)?,
+            header: Header { match_id, tick: 0, paused: false, rate: 60, step: 0, schema: 0, sequence: 0 },
+            slots: memory.take(totals.slots)?,
+            cells: memory.take(totals.cells)?,
+            used: memory.take(totals.kinds)?,
+        })
+    }
+
+    /// Starts an update of a scene that has no world. Objects follow their rates as `tick` rises, at `tick_rate` ticks
+    /// a second, which is 1 to 255.
+    pub fn begin(&mut self, tick: u32, tick_rate: u32, paused: bool) -> Result<(), Error> {
+        Error::check_count("a stream's tick rate", tick_rate, 1..=u8::MAX.into())?;
+        self.header = Header { tick, paused, rate: tick_rate as u8, step: tick, ..self.header };
+        Ok(())
+    }
+
+    /// Says how the object in slot `index` of the game's kind number `kind` is now, with a value for each field.
+    /// A new `generation` makes it a new object, in the place of the old.
+    pub fn set(&mut self, kind: usize, index: u32, generation: u32, values: &[Fx]) -> Result<(), Error> {
+        let section = self.own_section(kind, index)?;
+        if values.len() != self.layout.grids(&section).len() {
+            return Err(Error::Invalid("an object in a stream needs exactly one value for each field of its kind"));
+        }
+        self.put(kind, index, generation, values, section.place(values));
+        Ok(())
+    }
+
+    /// Expires the object in a slot of one of the game's kinds, if there is one.
+    pub fn remove(&mut self, kind: usize, index: u32) -> Result<(), Error> {
+        let slot = self.own_section(kind, index)?.first_slot + index;
+        self.expire(slot..slot + 1);
+        Ok(())
+    }
+
+    fn own_section(&self, kind: usize, index: u32) -> Result<Section, Error> {
+        let section = *self.layout.own().get(kind).ok_or(Error::Invalid("the schema has no kind of that number"))?;
+        if index >= section.capacity {
+            return Err(Error::Full { what: "objects of this kind", capacity: section.capacity });
+        }
+        Ok(section)
+    }
+
+    /// `kind` counts all sections.
+    pub(super) fn put(&mut self, kind: usize, index: u32, generation: u32, values: &[Fx], place: Option<Vec2>) {
+        let section = &self.layout.sections[kind];
+        let (number, grids) = (section.first_slot + index, self.layout.grids(section));
+        let (slot, cells) = (&mut self.slots[number as usize], &mut self.cells[section.cells(number)]);
+        (slot.place, slot.placed) = (place.unwrap_or_default(), place.is_some().into());
+        if slot.is_alive() && slot.generation == generation {
+            let (codes, steps) = (cells.iter().map(|cell| cell.code), self.header.steps_since(slot.step));
+            let shown = self.layout.predict(section, codes, steps, self.header.rate);
+            if grids.iter().zip(shown).zip(values).all(|((grid, shown), &actual)| grid.tolerates(shown, actual)) {
+                return;
+            }
+        } else {
+            (slot.alive, slot.generation, slot.born) = (1, generation, slot.version.wrapping_add(1));
+            self.used[kind] = self.used[kind].max(index + 1);
+        }
+        (slot.version, slot.step) = (slot.version.wrapping_add(1), self.header.step);
+        for ((cell, grid), &value) in cells.iter_mut().zip(grids).zip(values) {
+            let code = grid.code(value);
+            cell.moves.copy_within(..HISTORY - 1, 1);
+            cell.moves[0] = bit_length(grid.distance(cell.code, code).into()) as u8;
+            cell.code = code;
+        }
+    }
+
+    pub(super) fn expire(&mut self, slots: Range<u32>) {
+        for slot in self.slots[slots.start as usize..slots.end as usize].iter_mut().filter(|slot| slot.is_alive()) {
+            (slot.alive, slot.version) = (0, slot.version.wrapping_add(1));
+        }
+    }
+
+    /// The slots of a section that have ever been used.
+    pub(super) fn used(&self, kind: usize) -> Range<u32> {
+        let first = self.layout.sections[kind].first_slot;
+        first..first + self.used[kind]
+    }
+}
+
+impl fmt::Debug for Scene<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scene").field("header", &self.header).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,219 @@
+//! Chooses what to tell one viewer, and packs it into datagrams.
+
+use core::fmt;
+
+use super::budget::EMPTY_BYTES;
+use super::flight::{Flights, Track};
+use super::header::{Ack, MAX_DATAGRAM_BYTES};
+use super::notice::{self, Outbox};
+use super::updates::{self, MAX_UPDATES};
+use super::{Budget, Delivery, Header, Scene, Schema};
+use crate::snapshot::bits::BitWriter;
+use crate::storage::Buf;
+use crate::{Error, Fx, Memory, Vec2};
+
+/// Half of what an acknowledgement covers, so that one of them can be lost.
+const MAX_DATAGRAMS: u32 = 32;
+/// What a near object's urgency gains in each update that it waits. The farthest gains 1, so its turn comes too.
+const NEAR_WEIGHT: u32 = 16;
+const NOTICE_WEIGHT: u32 = 16 * NEAR_WEIGHT;
+
+/// The sending end of the stream to one viewer.
+pub struct Sender<'s> {
+    match_id: u32,
+    schema: u32,
+    budget: Budget,
+    /// Bytes that earlier updates left.
+    saved: u32,
+    focus: Option<(Vec2, Fx)>,
+    flights: Flights<'s>,
+    tracks: Buf<'s, Track>,
+    outbox: Outbox<'s>,
+    /// What is due, most urgent first: the urgency's complement above an *item*. That is a slot, or the number of slots
+    /// plus a notice's place.
+    queue: Buf<'s, u64>,
+    /// The items of one datagram, in order.
+    batch: Buf<'s, u32>,
+}
+
+#[cfg(feature = "alloc")]
+impl Sender<'static> {
+    /// A sender to a viewer that knows nothing of `scene` yet, with a new [`Receiver`](super::Receiver).
+    pub fn new(scene: &Scene, budget: Budget) -> Result<Self, Error> {
+        Self::new_in(&mut Memory::heap(), scene, budget)
+    }
+}
+
+impl<'s> Sender<'s> {
+    /// The bytes that [`new_in`](Self::new_in) needs.
+    pub fn bytes(schema: Schema) -> Result<usize, Error> {
+        schema.totals().map(|totals| Self::measure(totals.slots))
+    }
+
+    /// A sender in `memory`, to a viewer that knows nothing of `scene` yet.
+    pub fn new_in(memory: &mut Memory<'s>, scene: &Scene, budget: Budget) -> Result<Self, Error> {
+        budget.check()?;
+        memory.require("a sender of this schema", Self::measure(scene.slots.len()))?;
+        let Header { match_id, schema, .. } = scene.header;
+        Ok(Self { match_id, schema, budget, ..Self::take(memory, scene.slots.len())? })
+    }
+
+    fn measure(slots: usize) -> usize {
+        Memory::measure(|memory| Self::take(memory, slots))
+    }
+
+    fn take(memory: &mut Memory<'s>, slots: usize) -> Result<Self, Error> {
+        let items = slots + notice::WINDOW as usize;
+        Ok(Self {
+            match_id: 0,
+            schema: 0,
+            budget: Budget::per_update(0),
+            saved: 0,
+            focus: None,
+            flights: Flights::new(memory)?,
+            tracks: memory.take(slots)?,
+            outbox: Outbox::new(memory)?,
+            queue: memory.take(items)?,
+            batch: memory.take(items.min(MAX_UPDATES))?,
+        })
+    }
+
+    /// Changes the budget, from the next update on.
+    pub fn set_budget(&mut self, budget: Budget) -> Result<(), Error> {
+        budget.check()?;
+        self.budget = budget;
+        Ok(())
+    }
+
+    /// Says where the viewer looks. When the budget is short, objects within `radius` of `point` go first. One at `n`
+    /// radii waits `n` times as long, up to 16.
+    pub fn focus(&mut self, point: Vec2, radius: Fx) {
+        self.focus = Some((point, radius));
+    }
+
+    /// Queues a [`Notice`](super::Notice) of something that happened on `tick`. It is refused if the viewer is 256
+    /// notices behind.
+    pub fn emit(&mut self, tick: u32, bytes: &[u8], delivery: Delivery) -> Result<(), Error> {
+        self.outbox.push(tick, bytes, delivery)
+    }
+
+    /// Takes in what [`Receiver::ack`](super::Receiver::ack) gave. These may be lost, repeated or out of order.
+    pub fn acknowledge(&mut self, ack: &[u8]) -> Result<(), Error> {
+        let ack = Ack::read(ack)?;
+        if ack.match_id != self.match_id {
+            return Err(Error::Invalid("the acknowledgement belongs to another match"));
+        }
+        self.flights.acknowledge(ack)?;
+        self.outbox.settle(&self.flights);
+        Ok(())
+    }
+
+    /// Makes one update: 1 to 32 datagrams with the most urgent of what the viewer lacks. Returns how many objects and
+    /// notices the budget left waiting.
+    ///
+    /// Call it at a steady rate, also while the game is paused, since only a later update reveals a loss.
+    pub fn send(&mut self, scene: &Scene, mut transmit: impl FnMut(&[u8])) -> Result<usize, Error> {
+        let Header { match_id, schema, .. } = scene.header;
+        if (match_id, schema, scene.slots.len()) != (self.match_id, self.schema, self.tracks.len()) {
+            return Err(Error::Invalid("the sender was made for another scene"));
+        }
+        let after = self.flights.latest;
+        if after >= u32::MAX - MAX_DATAGRAMS {
+            return Err(Error::Invalid("the stream has run out of datagram numbers; start it under a new match id"));
+        }
+        let Budget { per_update, overhead, datagram } = self.budget;
+        let (due, mut done, mut credit) = (self.rank(scene), 0, self.saved.saturating_add(per_update));
+        let wanted = if self.flights.is_congested() { 0 } else { due };
+        let mut buffer = [0; MAX_DATAGRAM_BYTES];
+        for nth in 0..MAX_DATAGRAMS {
+            let header = Header { sequence: self.flights.latest + 1, ..scene.header };
+            let room = &mut buffer[..datagram.min(credit - overhead) as usize];
+            let (count, len) = self.fill(scene, &header, done, wanted - done, room);
+            if count == 0 && nth > 0 {
+                break;
+            }
+            self.flights.launch(after);
+            self.mark_sent(scene, count, header.sequence);
+            transmit(&room[..len]);
+            (done, credit) = (done + count, credit - overhead - len as u32);
+            // A scrap of credit is better saved than spent mostly on headers.
+            if done == wanted || credit < 2 * (overhead + EMPTY_BYTES) {
+                break;
+            }
+        }
+        self.saved = credit.min(datagram + overhead);
+        self.outbox.settle(&self.flights);
+        Ok(due - done)
+    }
+
+    /// Queues all that is due, and returns how much that is.
+    fn rank(&mut self, scene: &Scene) -> usize {
+        let mut due = 0;
+        let mut enqueue = |item: u32, urgency: u32| {
+            self.queue[due] = u64::from(!urgency) << 32 | u64::from(item);
+            due += 1;
+        };
+        for (kind, section) in scene.layout.sections.iter().enumerate() {
+            for number in scene.used(kind) {
+                let (slot, track) = (&scene.slots[number as usize], &mut self.tracks[number as usize]);
+                if track.is_due(slot, &self.flights) {
+                    let weight = weight(self.focus, slot.place()) * u32::from(section.priority);
+                    track.urgency = track.urgency.saturating_add(weight);
+                    enqueue(number, track.urgency);
+                }
+            }
+        }
+        self.outbox.age(NOTICE_WEIGHT, |place, urgency| enqueue(scene.layout.slots + place, urgency));
+        self.queue[..due].sort_unstable();
+        due
+    }
+
+    /// Packs as many as fit of the `waiting` items from `first` in the queue, and returns their count and length.
+    ///
+    /// It never skips one that is too large, which could then starve. An item's size depends on its neighbours, so the
+    /// count is found by halving.
+    fn fill(&mut self, scene: &Scene, header: &Header, first: usize, waiting: usize, out: &mut [u8]) -> (usize, usize) {
+        let (mut fits, mut too_many) = (0, waiting.min(MAX_UPDATES));
+        if let Some(len) = self.pack(scene, header, first, too_many, out) {
+            return (too_many, len);
+        }
+        while fits + 1 < too_many {
+            let count = fits.midpoint(too_many);
+            if self.pack(scene, header, first, count, out).is_some() { fits = count } else { too_many = count }
+        }
+        (fits, self.pack(scene, header, first, fits, out).unwrap_or_default())
+    }
+
+    fn pack(&mut self, scene: &Scene, header: &Header, first: usize, count: usize, out: &mut [u8]) -> Option<usize> {
+        let batch = &mut self.batch[..count];
+        batch.iter_mut().zip(&self.queue[first..]).for_each(|(item, &entry)| *item = entry as u32);
+        batch.sort_unstable();
+        let (slots, notices) = batch.split_at(batch.partition_point(|&item| item < scene.layout.slots));
+        let mut bits = BitWriter::new(out);
+        header.write(&mut bits);
+        updates::write(&mut bits, scene, slots, |slot| self.tracks[slot as usize].acked);
+        self.outbox.write(&mut bits, header, notices.iter().map(|item| item - scene.layout.slots));
+        bits.fits().then(|| bits.bytes())
+    }
+
+    fn mark_sent(&mut self, scene: &Scene, count: usize, sequence: u32) {
+        for &item in &self.batch[..count] {
+            match item.checked_sub(scene.layout.slots) {
+                Some(place) => self.outbox.mark_sent(place, sequence),
+                None => self.tracks[item as usize].mark_sent(&scene.slots[item as usize], sequence),
+            }
+        }
+    }
+}
+
+fn weight(focus: Option<(Vec2, Fx)>, place: Option<Vec2>) -> u32 {
+    let Some(((point, radius), place)) = focus.zip(place) else { return NEAR_WEIGHT };
+    let distance = point.distance(place);
+    if distance <= radius { NEAR_WEIGHT } else { (radius / distance * NEAR_WEIGHT as i32).floor_to_int().max(1) as u32 }
+}
+
+impl fmt::Debug for Sender<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sender").field("match_id", &self.match_id).field("budget", &self.budget).finish_non_exhaustive()
+    }
+}

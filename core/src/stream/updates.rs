@@ -1,0 +1,264 @@
+//! The objects in a datagram: runs of neighbouring slots with one class of update, between runs that just continue.
+//!
+//! Each update is written against the one before it in the same datagram, and reading needs nothing but the schema.
+
+use super::field::Grid;
+use super::scene::{Cell, HISTORY, Slot};
+use super::schema::{Layout, MAX_FIELDS, Section};
+use super::{Header, Scene};
+use crate::snapshot::bits::{BitReader, BitWriter, bit_length, ones, unzigzag, zigzag};
+use crate::{Error, Fx};
+
+/// The most updates in one datagram. It bounds the work that a run of expiries can ask for.
+pub(super) const MAX_UPDATES: usize = 4096;
+/// A minor update sends a field's lowest one to seven sevenths.
+const SHARES: u32 = 7;
+/// Narrower fields always go whole, since saying how much of them follows would save nothing.
+const MIN_SPLIT_BITS: u32 = 7;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Class {
+    /// The low bits of the fields that may differ from what the viewer holds.
+    Minor,
+    /// Every field.
+    Full,
+    /// Every field, and the generation.
+    Spawn,
+    Expire,
+}
+
+impl Class {
+    /// For a viewer that holds version `acked` of the slot, or any later one.
+    fn of(slot: &Slot, acked: u32) -> Self {
+        match slot.version.wrapping_sub(acked) {
+            _ if !slot.is_alive() => Self::Expire,
+            behind if behind > slot.version.wrapping_sub(slot.born) => Self::Spawn,
+            behind if behind > HISTORY as u32 => Self::Full,
+            _ => Self::Minor,
+        }
+    }
+}
+
+/// The low bits of a code.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Part {
+    bits: u32,
+    width: u32,
+}
+
+/// The latest update written or read. The next one repeats what it can of this.
+#[derive(Default)]
+pub(super) struct Update {
+    /// Where its section starts, once there has been one.
+    section: Option<u32>,
+    pub(super) generation: u32,
+    /// Steps from the moment described to the datagram's.
+    age: u32,
+    /// Of the latest spawn or full update.
+    codes: [u32; MAX_FIELDS],
+    /// Of the latest minor update to have each field.
+    parts: [Part; MAX_FIELDS],
+    /// The fields that were present, in the latest spawn or full update and in the latest minor one.
+    full_mask: u32,
+    minor_mask: u32,
+}
+
+fn members(mask: u32) -> impl Iterator<Item = usize> {
+    (0..bit_length(mask.into()) as usize).filter(move |field| mask >> field & 1 != 0)
+}
+
+fn mask_of(present: impl Iterator<Item = bool>) -> u32 {
+    present.enumerate().map(|(field, present)| u32::from(present) << field).sum()
+}
+
+fn share_width(grid: &Grid, share: u32) -> u32 {
+    (grid.bits() * share).div_ceil(SHARES)
+}
+
+fn write_change(bits: &mut BitWriter, last: &mut u32, new: u32) {
+    bits.count(zigzag((new.wrapping_sub(*last) as i32).into()));
+    *last = new;
+}
+
+fn read_change(bits: &mut BitReader, last: &mut u32) -> Result<(), Error> {
+    *last = last.wrapping_add(unzigzag(bits.count()?) as u32);
+    Ok(())
+}
+
+fn write_mask(bits: &mut BitWriter, last: &mut u32, new: u32, grids: &[Grid]) {
+    if bits.flag(new != *last) {
+        bits.put(new.into(), grids.len() as u32);
+    }
+    *last = new;
+}
+
+fn read_mask(bits: &mut BitReader, last: &mut u32, grids: &[Grid]) -> Result<(), Error> {
+    if bits.flag()? {
+        *last = bits.take(grids.len() as u32)? as u32;
+    }
+    Ok(())
+}
+
+impl Update {
+    /// The first update of each kind is written against zeros.
+    fn enter(&mut self, section: &Section, grids: &[Grid]) {
+        if self.section != Some(section.first_slot) {
+            *self = Self { section: Some(section.first_slot), ..Self::default() };
+            self.codes.iter_mut().zip(grids).for_each(|(code, grid)| *code = grid.code(Fx::ZERO));
+        }
+    }
+
+    fn write(&mut self, bits: &mut BitWriter, scene: &Scene, number: u32, acked: u32) {
+        let (slot, section) = (&scene.slots[number as usize], scene.layout.section_of(number));
+        let (grids, cells) = (scene.layout.grids(section), &scene.cells[section.cells(number)]);
+        let class = Class::of(slot, acked);
+        if class == Class::Expire {
+            return;
+        }
+        self.enter(section, grids);
+        if class == Class::Spawn {
+            write_change(bits, &mut self.generation, slot.generation);
+        }
+        if section.moves() {
+            write_change(bits, &mut self.age, scene.header.step.wrapping_sub(slot.step));
+        }
+        if class == Class::Minor {
+            self.write_minor(bits, grids, cells, slot.version.wrapping_sub(acked) as usize);
+        } else {
+            self.write_full(bits, grids, cells);
+        }
+    }
+
+    fn read(&mut self, bits: &mut BitReader, class: Class, section: &Section, grids: &[Grid]) -> Result<(), Error> {
+        if class == Class::Expire {
+            return Ok(());
+        }
+        self.enter(section, grids);
+        if class == Class::Spawn {
+            read_change(bits, &mut self.generation)?;
+        }
+        if section.moves() {
+            read_change(bits, &mut self.age)?;
+        }
+        if class == Class::Minor { self.read_minor(bits, grids) } else { self.read_full(bits, grids) }
+    }
+
+    fn write_full(&mut self, bits: &mut BitWriter, grids: &[Grid], cells: &[Cell]) {
+        let differing = mask_of(cells.iter().zip(self.codes).map(|(cell, last)| cell.code != last));
+        write_mask(bits, &mut self.full_mask, differing, grids);
+        for field in members(differing) {
+            let (grid, code) = (&grids[field], cells[field].code);
+            if grid.is_word() {
+                bits.sized(code.into())
+            } else {
+                bits.put(code.into(), grid.bits())
+            }
+            self.codes[field] = code;
+        }
+    }
+
+    fn read_full(&mut self, bits: &mut BitReader, grids: &[Grid]) -> Result<(), Error> {
+        read_mask(bits, &mut self.full_mask, grids)?;
+        for field in members(self.full_mask) {
+            let grid = &grids[field];
+            self.codes[field] = if grid.is_word() { bits.sized() } else { bits.take(grid.bits()) }? as u32;
+        }
+        Ok(())
+    }
+
+    /// The viewer holds one of the last `behind` versions, and the sender cannot know which. So it sends enough low
+    /// bits that the nearest code with those bits is the right one, from any of them.
+    fn write_minor(&mut self, bits: &mut BitWriter, grids: &[Grid], cells: &[Cell], behind: usize) {
+        let changed = mask_of(cells.iter().map(|cell| cell.travel(behind) != 0));
+        write_mask(bits, &mut self.minor_mask, changed, grids);
+        for field in members(changed) {
+            let (grid, cell, last) = (&grids[field], &cells[field], &mut self.parts[field]);
+            let needed = grid.bits().min(bit_length(cell.travel(behind)) + 1);
+            let part = |width| Part { bits: cell.code & ones(width) as u32, width };
+            if grid.bits() < MIN_SPLIT_BITS {
+                bits.put(cell.code.into(), grid.bits());
+            } else if last.width >= needed && *last == part(last.width) {
+                bits.put(0, 3);
+            } else {
+                let share = (1..SHARES).find(|&share| share_width(grid, share) >= needed).unwrap_or(SHARES);
+                *last = part(share_width(grid, share));
+                bits.put(share.into(), 3);
+                bits.put(last.bits.into(), last.width);
+            }
+        }
+    }
+
+    fn read_minor(&mut self, bits: &mut BitReader, grids: &[Grid]) -> Result<(), Error> {
+        read_mask(bits, &mut self.minor_mask, grids)?;
+        for field in members(self.minor_mask) {
+            let (grid, last) = (&grids[field], &mut self.parts[field]);
+            let share = if grid.bits() < MIN_SPLIT_BITS { SHARES } else { bits.take(3)? as u32 };
+            match share_width(grid, share) {
+                0 if last.width == 0 => return Err(Error::Damaged("an update repeats a value that never came")),
+                0 => {}
+                width => *last = Part { bits: bits.take(width)? as u32, width },
+            }
+        }
+        Ok(())
+    }
+
+    /// Brings the codes that a viewer holds up to date.
+    pub(super) fn apply(&self, class: Class, grids: &[Grid], codes: &mut [u32]) {
+        match class {
+            Class::Spawn | Class::Full => codes.copy_from_slice(&self.codes[..codes.len()]),
+            Class::Minor => members(self.minor_mask).for_each(|field| {
+                let Part { bits, width } = self.parts[field];
+                codes[field] = grids[field].nearest(codes[field], bits, width);
+            }),
+            Class::Expire => {}
+        }
+    }
+
+    /// The step that the codes describe.
+    pub(super) fn step(&self, header: &Header) -> u32 {
+        header.step.wrapping_sub(self.age)
+    }
+}
+
+/// Writes an update for each of `slots`, which rise. It gives up once `bits` is over its room.
+pub(super) fn write(bits: &mut BitWriter, scene: &Scene, slots: &[u32], acked: impl Fn(u32) -> u32) {
+    let class = |slot: u32| Class::of(&scene.slots[slot as usize], acked(slot));
+    let (mut update, mut next) = (Update::default(), 0u32);
+    for run in slots.chunk_by(|&a, &b| a + 1 == b && class(a) == class(b)) {
+        bits.flag(true);
+        bits.sized((run[0] - next).into());
+        bits.put(class(run[0]) as u64, 2);
+        bits.count(run.len() as u64 - 1);
+        for &slot in run {
+            if !bits.fits() {
+                return;
+            }
+            update.write(bits, scene, slot, acked(slot));
+        }
+        next = run[0] + run.len() as u32;
+    }
+    bits.flag(false);
+}
+
+pub(super) fn read(
+    bits: &mut BitReader,
+    layout: &Layout,
+    mut visit: impl FnMut(u32, &Section, Class, &Update),
+) -> Result<(), Error> {
+    let (mut update, mut next, mut total) = (Update::default(), 0u64, 0u64);
+    while bits.flag()? {
+        let first = next.saturating_add(bits.sized()?);
+        let class = [Class::Minor, Class::Full, Class::Spawn, Class::Expire][bits.take(2)? as usize];
+        let count = bits.count()? + 1;
+        (next, total) = (first.saturating_add(count), total + count);
+        if next > u64::from(layout.slots) || total > MAX_UPDATES as u64 {
+            return Err(Error::Damaged("a run of updates goes past the last slot, or past 4,096 in a datagram"));
+        }
+        for slot in first as u32..next as u32 {
+            let section = layout.section_of(slot);
+            update.read(bits, class, section, layout.grids(section))?;
+            visit(slot, section, class, &update);
+        }
+    }
+    Ok(())
+}
