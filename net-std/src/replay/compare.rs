@@ -69,8 +69,8 @@ impl fmt::Display for Verdict {
     }
 }
 
-/// Plays a replay's inputs from its first keyframe, and compares the result with all that it recorded.
-/// `progress` is told the frames done and the frames in all, as it goes.
+/// Plays a replay's inputs from its first keyframe and from each rejoin, and compares the result with all that it
+/// recorded. `progress` is told the frames done and the frames in all, as it goes.
 pub fn verify<G: Game>(
     replay: &Replay,
     assets: G::Assets,
@@ -85,8 +85,21 @@ pub fn verify<G: Game>(
         }
         return Ok(Verdict::OtherBuild(mismatch));
     }
-    let mut clean = Playback::<G>::new(replay, assets)?;
-    let mut agreed = None;
+    for run in replay.repaired() {
+        let [recorded, clean] = [(); 2].map(|()| Playback::<G>::new(&run, assets.clone()));
+        if let found @ Verdict::Departs(_) = run_clean(recorded?, clean?, |_| ())? {
+            return Ok(found);
+        }
+    }
+    run_clean(recorded, Playback::new(replay, assets)?, report)
+}
+
+fn run_clean<G: Game>(
+    mut recorded: Playback<G>,
+    mut clean: Playback<G>,
+    mut report: impl FnMut(u32),
+) -> Result<Verdict, ReplayError> {
+    let (replay, mut agreed) = (recorded.replay(), None);
     loop {
         let frame = clean.frame();
         report(frame);
@@ -111,8 +124,9 @@ fn departure<G: Game>(
     mut clean: Playback<G>,
     agreed: Option<u32>,
 ) -> Result<Divergence, ReplayError> {
-    let frame = clean.frame();
-    let Some((&fields_frame, _)) = recorded.replay().keyframes.range(frame..).next() else {
+    let (frame, replay) = (clean.frame(), recorded.replay());
+    let is_own = |(at, _): &(&u32, _)| **at == frame || !replay.absences.contains_key(at);
+    let Some((&fields_frame, _)) = replay.keyframes.range(frame..).next().filter(is_own) else {
         return Ok(Divergence { frame, agreed, fields_frame: frame, fields: Vec::new() });
     };
     while clean.frame() < fields_frame && clean.simulate(&mut |_, _| ())? {}
@@ -183,17 +197,15 @@ pub fn diff<G: Game>(a: &Replay, b: &Replay, assets: G::Assets) -> Result<Compar
 /// Traces a desync from one machine's file, by comparing it with the evidence that the other side sent. In each field
 /// the file's own value comes first. It gives `None` if the file holds no such evidence that differs.
 pub fn explain<G: Game>(replay: &Replay, assets: G::Assets) -> Result<Option<Comparison>, ReplayError> {
-    for rival in replay.rivals() {
-        if let found @ (Comparison::States(_) | Comparison::Inputs { .. }) = diff::<G>(replay, &rival, assets.clone())?
-        {
-            return Ok(Some(found));
-        }
-    }
-    Ok(None)
+    let against_rivals = |own: &Replay| {
+        let differs = |found: &_| !matches!(found, Ok(Comparison::Same { .. } | Comparison::NoOverlap));
+        own.rivals().map(|rival| diff::<G>(own, &rival, assets.clone())).find(differs)
+    };
+    replay.repaired().find_map(|run| against_rivals(&run)).or_else(|| against_rivals(replay)).transpose()
 }
 
 fn first_differing_input(a: &Replay, b: &Replay, end: u32) -> Option<Comparison> {
-    (a.first_frame().max(b.first_frame())..end).find_map(|frame| {
+    a.played().take_while(|&frame| frame < end).find_map(|frame| {
         let (a, b) = (a.inputs(frame)?, b.inputs(frame)?);
         let seat = (0..a.seats().max(b.seats())).find(|&seat| a.bytes(seat) != b.bytes(seat))?;
         Some(Comparison::Inputs { frame, seat })

@@ -32,6 +32,11 @@ pub(super) enum Chunk<'a> {
     End,
     /// Another machine's side of a desync: the chunks of a replay, without its header and end.
     Rival(&'a [u8]),
+    /// The machine took another's state. The next chunk is its keyframe, and the frames from `from` up to that one
+    /// were missed or played apart.
+    Rejoin {
+        from: u32,
+    },
 }
 
 /// Why the bytes at some offset are not a chunk.

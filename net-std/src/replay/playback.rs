@@ -61,7 +61,8 @@ impl<'r, G: Game> Playback<'r, G> {
         self.mismatch.as_ref()
     }
 
-    /// Plays one frame and hands its events to `events`. At the last frame it returns `false`.
+    /// Plays one frame and hands its events to `events`. It skips the frames that the recording machine
+    /// [missed](Replay::absences). At the last frame it returns `false`.
     pub fn step(&mut self, events: &mut dyn EventSink<G::Event>) -> Result<bool, ReplayError> {
         let stepped = self.simulate(events)?;
         if stepped {
@@ -70,7 +71,8 @@ impl<'r, G: Game> Playback<'r, G> {
         Ok(stepped)
     }
 
-    /// Goes to any frame of the replay, by way of the keyframe before it. No events are reported.
+    /// Goes to any frame of the replay, by way of the keyframe before it. No events are reported. A frame that the
+    /// recording machine missed shows the last state before it.
     pub fn seek(&mut self, frame: u32) -> Result<(), ReplayError> {
         let (first, last) = (self.replay.first_frame(), self.replay.last_frame());
         SimError::check_range("frame", frame as usize, first as usize..=last as usize)?;
@@ -78,15 +80,26 @@ impl<'r, G: Game> Playback<'r, G> {
         if !(keyframe..=frame).contains(&self.frame) {
             self.load_keyframe(keyframe)?;
         }
-        while self.frame < frame && self.simulate(&mut |_, _| ())? {}
+        while self.frame < frame && self.replay.inputs(self.frame).is_some() {
+            self.simulate(&mut |_, _| ())?;
+        }
+        self.frame = frame;
         Ok(())
     }
 
-    /// Plays one frame, and ignores any keyframe.
+    /// Plays one frame, and ignores any keyframe but that of a rejoin.
     pub(super) fn simulate(&mut self, events: &mut dyn EventSink<G::Event>) -> Result<bool, ReplayError> {
-        let Some(inputs) = self.replay.inputs(self.frame) else { return Ok(false) };
-        self.sim.advance(inputs, events)?;
+        if self.frame == self.replay.last_frame() {
+            return Ok(false);
+        }
+        let inputs = self.replay.inputs(self.frame);
+        inputs.map_or(Ok(()), |inputs| self.sim.advance(inputs, events))?;
         self.frame += 1;
+        if let Some((&rejoined, _)) = self.replay.absences.range(self.frame..).next()
+            && (inputs.is_none() || rejoined == self.frame)
+        {
+            self.load_keyframe(rejoined)?;
+        }
         Ok(true)
     }
 

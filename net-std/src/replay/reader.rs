@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::fs::File;
 use std::io::Read;
+use std::ops::Range;
 use std::path::Path;
 
 use tickback::{InputLayout, Inputs};
@@ -49,9 +50,14 @@ pub struct Replay {
     layout: InputLayout,
     first_frame: u32,
     last_frame: u32,
-    rows: Vec<u8>,
+    /// The inputs of each unbroken run of frames, by its first. There is one, and one more for each absence.
+    runs: BTreeMap<u32, Vec<u8>>,
+    /// By the frame on which each ends, the frame on which it began.
+    pub(super) absences: BTreeMap<u32, u32>,
+    /// The chunks of runs that hold a desync and end in a rejoin, which may overwrite their last frames.
+    repaired: Vec<Box<[u8]>>,
     pub(super) checksums: BTreeMap<u32, u64>,
-    /// There is always one for the first frame.
+    /// There is always one for the first frame of each run.
     pub(super) keyframes: BTreeMap<u32, Box<[u8]>>,
     rivals: Vec<Box<[u8]>>,
     ending: Ending,
@@ -91,16 +97,30 @@ impl Replay {
             header,
             first_frame: frame,
             last_frame: frame,
-            rows: Vec::new(),
+            runs: BTreeMap::from([(frame, Vec::new())]),
+            absences: BTreeMap::new(),
+            repaired: Vec::new(),
             checksums: BTreeMap::new(),
             keyframes: BTreeMap::from([(frame, state.into())]),
             rivals: Vec::new(),
             ending: Ending::Complete,
         };
+        let (mut run, mut earlier_rivals) = (chunks, 0);
         replay.ending = loop {
             let offset = file_len - rest.len();
             match Chunk::read(rest) {
                 Ok((Chunk::End, [])) => break Ending::Complete,
+                Ok((Chunk::Rejoin { from }, next_run)) => match Chunk::read(next_run) {
+                    Ok((Chunk::Keyframe { frame, state }, after)) => {
+                        if replay.rivals.len() > earlier_rivals {
+                            replay.repaired.push(run[..run.len() - rest.len()].into());
+                        }
+                        replay.rejoin(from, frame, state);
+                        (run, earlier_rivals, rest) = (next_run, replay.rivals.len(), after);
+                    }
+                    Err(Flaw::Cut) => break Ending::Cut { offset },
+                    _ => break Ending::Damaged { offset },
+                },
                 Ok((chunk, after)) if replay.add(&chunk).is_some() => rest = after,
                 Err(Flaw::Cut) => break Ending::Cut { offset },
                 _ => break Ending::Damaged { offset },
@@ -111,12 +131,13 @@ impl Replay {
 
     /// Takes in a chunk, unless it does not fit what came before.
     fn add(&mut self, chunk: &Chunk) -> Option<()> {
-        let recorded = self.first_frame..=self.last_frame;
+        let mut run = self.runs.last_entry()?;
+        let recorded = *run.key()..=self.last_frame;
         match *chunk {
             Chunk::Inputs { first, packed } if first == self.last_frame => {
                 let rows = unpack(packed, self.layout.row_bytes())?;
                 self.last_frame = first.checked_add((rows.len() / self.layout.row_bytes()) as u32)?;
-                self.rows.extend(rows);
+                run.get_mut().extend(rows);
             }
             Chunk::Checksum { frame, checksum } if recorded.contains(&frame) => {
                 self.checksums.insert(frame, checksum);
@@ -130,6 +151,28 @@ impl Replay {
         Some(())
     }
 
+    /// Starts a run at `frame`. It takes the place of what was recorded from there on.
+    fn rejoin(&mut self, from: u32, frame: u32, state: &[u8]) {
+        let overwritten = drain_from(&mut self.absences, frame);
+        let from = overwritten.fold(from.min(frame).min(self.last_frame), u32::min);
+        drain_from(&mut self.runs, frame).for_each(drop);
+        drain_from(&mut self.checksums, frame).for_each(drop);
+        drain_from(&mut self.keyframes, frame).for_each(drop);
+        if let Some((first, rows)) = self.runs.iter_mut().next_back() {
+            rows.truncate(((frame - first) as usize).saturating_mul(self.layout.row_bytes()));
+        }
+        // A late joiner or a spectator has played nothing yet, so its replay starts here.
+        if self.runs.first_key_value().is_none_or(|(_, rows)| rows.is_empty()) {
+            (self.runs, self.absences, self.checksums, self.keyframes) = Default::default();
+            self.first_frame = frame;
+        } else {
+            self.absences.insert(frame, from);
+        }
+        self.runs.insert(frame, Vec::new());
+        self.keyframes.insert(frame, state.into());
+        self.last_frame = frame;
+    }
+
     /// What the file says about the match.
     pub fn header(&self) -> &Header {
         &self.header
@@ -140,7 +183,7 @@ impl Replay {
         self.first_frame
     }
 
-    /// The last frame with a state. Each frame before it has inputs.
+    /// The last frame with a state. Each frame before it has inputs, unless it is in an [absence](Self::absences).
     pub fn last_frame(&self) -> u32 {
         self.last_frame
     }
@@ -152,13 +195,33 @@ impl Replay {
 
     /// The confirmed inputs of a frame.
     pub fn inputs(&self, frame: u32) -> Option<Inputs<'_>> {
-        let index = frame.checked_sub(self.first_frame)? as usize;
-        Inputs::from_bytes(self.layout, self.rows.chunks_exact(self.layout.row_bytes()).nth(index)?).ok()
+        let (first, rows) = self.runs.range(..=frame).next_back()?;
+        Inputs::from_bytes(self.layout, rows.chunks_exact(self.layout.row_bytes()).nth((frame - first) as usize)?).ok()
+    }
+
+    /// The frames that have inputs.
+    pub(super) fn played(&self) -> impl Iterator<Item = u32> {
+        self.runs.iter().flat_map(|(&first, rows)| first..first + (rows.len() / self.layout.row_bytes()) as u32)
+    }
+
+    /// The frames for which the recording machine was out of the match, before each time it rejoined. The replay holds
+    /// those that it played apart from the others, and no inputs for the rest. Each absence ends on a keyframe.
+    pub fn absences(&self) -> impl Iterator<Item = Range<u32>> {
+        self.absences.iter().map(|(&end, &start)| start..end)
+    }
+
+    /// Each run of frames that ended in the repair of a desync, whole, as a replay of its own.
+    pub(super) fn repaired(&self) -> impl Iterator<Item = Self> {
+        self.read_clips(&self.repaired)
+    }
+
+    fn read_clips(&self, clips: &[Box<[u8]>]) -> impl Iterator<Item = Self> {
+        clips.iter().filter_map(|clip| Self::from_chunks(self.header.clone(), clip, clip.len()).ok())
     }
 
     /// What other machines sent as their side of a desync, each as a short replay: the first 64 that can be read.
     pub fn rivals(&self) -> impl Iterator<Item = Self> {
-        self.rivals.iter().filter_map(|clip| Self::from_chunks(self.header.clone(), clip, clip.len()).ok())
+        self.read_clips(&self.rivals)
     }
 
     /// The recorded checksums, by rising frame.
@@ -187,12 +250,20 @@ impl fmt::Display for Replay {
         writeln!(f, "frames     {first_frame} to {last_frame}, {seconds:.1} s at {} Hz", header.tick_rate)?;
         writeln!(f, "checksums  {}", self.checksums.len())?;
         writeln!(f, "keyframes  {}", self.keyframes.len())?;
+        for Range { start, end } in self.absences() {
+            writeln!(f, "absent     from frame {start}, and rejoined at {end}")?;
+        }
         if !self.rivals.is_empty() {
             writeln!(f, "desyncs    {} with the other side's evidence", self.rivals.len())?;
         }
         writeln!(f, "notes      {:?}", header.notes)?;
         write!(f, "file       {}", self.ending)
     }
+}
+
+/// Removes the entries from `frame` on, as the iterator is read.
+fn drain_from<V>(map: &mut BTreeMap<u32, V>, frame: u32) -> impl Iterator<Item = V> {
+    std::iter::from_fn(move || Some(map.last_entry().filter(|last| *last.key() >= frame)?.remove()))
 }
 
 fn check_size(len: u64) -> Result<(), ReplayError> {

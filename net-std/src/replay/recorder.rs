@@ -112,6 +112,15 @@ impl<W: Write> Recorder<W> {
         self.attempt(|tape| Chunk::Rival(clip).write(&mut tape.unwritten));
     }
 
+    /// Goes on from the state that the timeline has just been replaced with. What it played from `from` on is void.
+    pub(crate) fn rejoin<'s, S: Simulate<'s>>(&mut self, timeline: &mut Timeline<'s, S>, from: u32) {
+        self.attempt(|tape| {
+            Chunk::Rejoin { from }.write(&mut tape.unwritten)?;
+            (tape.start, tape.frame) = (timeline.confirmed(), Some(timeline.confirmed()));
+            tape.add_keyframe(timeline, tape.start)
+        });
+    }
+
     pub(crate) fn boxed(self) -> Recorder<Box<dyn Write + Send>>
     where
         W: Send + 'static,

@@ -74,9 +74,11 @@ impl<S: Simulate<'static>> History<S> {
 
     /// Goes on from another machine's state. What we confirmed from frame `from` on is void.
     pub(super) fn replace(&mut self, state: &[u8], checkpoint: Checkpoint, from: u32) -> Result<(), SimError> {
-        self.stop_recording();
+        let confirmed = self.confirmed();
+        self.recorder.iter_mut().for_each(|recorder| recorder.add_evidence(&mut self.timeline, confirmed));
         self.timeline.replace(state)?;
         let frame = self.timeline.frame();
+        self.recorder.iter_mut().for_each(|recorder| recorder.rejoin(&mut self.timeline, from));
         (self.log, self.audit) = (Log::new(self.timeline.sim().layout(), frame), Audit::new(checkpoint));
         self.fresh_rows.clear();
         self.notices.push(Notice::Replaced { from: from.min(frame), frame });

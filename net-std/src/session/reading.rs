@@ -117,8 +117,8 @@ impl<S: Simulate<'static>, T> Session<S, T> {
 
 /// Recording.
 impl<S: Simulate<'static>, T> Session<S, T> {
-    /// Records from the confirmed frame on, until the match ends, the timeline is replaced or the session is dropped.
-    /// After a desync the recording includes both sides' evidence. A recording under way is finished first.
+    /// Records from the confirmed frame on, until the match ends or the session is dropped. It goes on through a
+    /// rejoin, and after a desync it includes both sides' evidence. A recording under way is finished first.
     pub fn record(&mut self, recorder: Recorder<impl Write + Send + 'static>) {
         self.stop_recording();
         self.history.recorder.insert(recorder.boxed()).record(&mut self.history.timeline);

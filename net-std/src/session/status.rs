@@ -69,7 +69,7 @@ pub enum Notice {
         frame: u32,
     },
     /// This machine has taken another's state. This is the only case in which confirmed frames and events are void.
-    /// Any recording ends here.
+    /// A recording goes on from the new state.
     Replaced {
         /// What this machine confirmed from this frame on may not have happened.
         from: u32,

@@ -7,7 +7,9 @@ use tickback_net::replay::*;
 use tickback_net::*;
 
 use crate::pucks::*;
+use crate::rig::{Rig, SECOND};
 use crate::table::*;
+use crate::tally::{Quirks, Tally, tally};
 
 /// Records `frames` frames with no network, and returns the file and every frame's checksum.
 fn record<G: Game>(
@@ -140,6 +142,71 @@ fn killed_process_loses_under_a_second_and_a_dropped_session_nothing() {
     assert!(matches!(on_disk(), (120, Ending::Cut { .. })));
     drop(machine);
     assert_eq!(on_disk(), (170, Ending::Complete));
+}
+
+#[test]
+fn recording_goes_on_through_rejoins_whether_the_machine_fell_behind_or_ran_ahead() {
+    let mut rig = Rig::new(3, link(100, 10, 0.05), SessionSettings::new().end_at(1300), 0);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    rig.machines[2].session.record(Recorder::create(Header::of(&tally(3)).unwrap(), &file).unwrap());
+    rig.run_to_frame(100);
+    for sleepers in [2..3, 0..2] {
+        rig.split(&[0, 1], &[2]);
+        rig.run_for(4 * SECOND);
+        rig.machines[sleepers].iter_mut().for_each(|machine| machine.paused = true);
+        rig.run_for(2 * SECOND);
+        rig.machines.iter_mut().for_each(|machine| machine.paused = false);
+        rig.heal();
+        rig.run_for(4 * SECOND);
+    }
+    rig.finish_in_agreement();
+
+    let (replay, checksum) = (Replay::open(&file).unwrap(), rig.machines[0].session.checksum());
+    assert_eq!((replay.first_frame(), replay.ending()), (0, Ending::Complete));
+    let verdict = verify::<Tally>(&replay, Quirks::default(), |_, _| ()).unwrap();
+    assert_eq!(verdict, Verdict::Matches { frame: 1300, checksum });
+    let absences: Vec<_> = replay.absences().collect();
+    let missed: Vec<_> = (0..1300).filter(|&frame| replay.inputs(frame).is_none()).collect();
+    assert!(absences.len() == 2 && missed.len() > 100 && missed.iter().all(|frame| absences[0].contains(frame)));
+
+    // Outside its absences, the replay is the match that the others played.
+    let (mut truth, mut checksums) = (tally(3), Vec::new());
+    for row in rig.machines[0].rows.values() {
+        checksums.push(truth.checksum());
+        truth.tick(row).unwrap();
+    }
+    checksums.push(truth.checksum());
+    let (mut playback, mut shown) = (Playback::<Tally>::new(&replay, Quirks::default()).unwrap(), Vec::new());
+    while playback.step(&mut |_, _| ()).unwrap() {
+        let frame = playback.frame();
+        let is_absent = absences.iter().any(|absence| absence.contains(&frame));
+        assert!(is_absent || playback.checksum() == checksums[frame as usize], "frame {frame}");
+        shown.push((frame, playback.checksum()));
+    }
+    assert_eq!(shown.len(), 1300 - missed.len() + 1);
+    for frame in (1..=1300).map(|index| 1 + index * 131 % 1300) {
+        playback.seek(frame).unwrap();
+        let expected = shown[shown.partition_point(|&(at, _)| at <= frame) - 1].1;
+        assert_eq!((playback.frame(), playback.checksum()), (frame, expected));
+    }
+
+    let bytes = std::fs::read(&file).unwrap();
+    for cut in (0..bytes.len()).step_by(7).filter_map(|len| Replay::from_bytes(&bytes[..len]).ok()) {
+        assert!(matches!(verify::<Tally>(&cut, Quirks::default(), |_, _| ()), Ok(Verdict::Matches { .. })));
+    }
+}
+
+#[test]
+fn spectator_s_recording_starts_where_it_began_to_watch() {
+    let mut rig = Rig::new(1, link(100, 10, 0.05), SessionSettings::new().end_at(300), 0);
+    rig.run_to_frame(100);
+    rig.machines[0].session.add_spectator(PeerId(1)).unwrap();
+    rig.machines.push(rig.player(1, 1, tally(1)));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    rig.machines[1].session.record(Recorder::create(Header::of(&tally(1)).unwrap(), &file).unwrap());
+    rig.finish_in_agreement();
+    let (replay, first) = (Replay::open(&file).unwrap(), *rig.machines[1].rows.keys().next().unwrap());
+    assert_eq!((replay.first_frame(), replay.last_frame(), replay.absences().count()), (first, 300, 0));
 }
 
 /// Has room for this many more bytes.
