@@ -168,6 +168,7 @@ impl<S: Simulate<'static>, T> Session<S, T> {
         let before = start.checked_sub(1).and_then(|frame| self.history.log.get(frame));
         let bridge = Bridge::new(start, own, &others, self.mesh.settings.window, before)?;
         self.pace.restart();
+        self.rejoins.has_played = true;
         self.enter(Phase::Playing(Box::new(bridge)));
         Ok(())
     }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use tickback::{SimError, Simulate};
 
-use super::audit::Comparison;
+use super::audit::{Checkpoint, Comparison};
 use super::peer::Peer;
 use super::roster::{Seats, View};
 use super::wire::{Message, Request, Stance};
@@ -28,6 +28,8 @@ pub(super) struct Rejoins {
     since_last: Duration,
     back_off: Duration,
     tickets: u32,
+    /// This machine has played in the match, so its state is one to go on from.
+    pub(super) has_played: bool,
 }
 
 impl Rejoins {
@@ -64,8 +66,8 @@ impl Follower {
         self.source == Some(peer)
     }
 
-    pub(super) fn request(&self, to: PeerId) -> Option<Request> {
-        self.follows(to).then_some(Request { ticket: self.ticket, join_at: self.join_at })
+    pub(super) fn request(&self, to: PeerId, checkpoint: Checkpoint) -> Option<Request> {
+        self.follows(to).then_some(Request { ticket: self.ticket, join_at: self.join_at, checkpoint })
     }
 }
 
@@ -95,8 +97,16 @@ impl<S: Simulate<'static>, T> Session<S, T> {
         self.mesh.members_mut(self.view.roster).for_each(|peer| peer.standing.parted = Some(confirmed));
         self.mesh.peers.iter_mut().for_each(|peer| peer.standing.feed = None);
         // Moves that were sent may have taken effect in the other group, so none is sent again.
-        (self.view, self.locals.track) = Default::default();
+        (self.view.roster, self.locals.track) = Default::default();
         self.enter(Phase::Following(Follower::default()));
+    }
+
+    /// Whether there is nobody left to join. Groups give way on news that may be stale, so all can do so at once; and
+    /// the group that we gave way to may have gone, or stopped hearing us.
+    fn is_stranded(&self) -> bool {
+        let timeout = self.mesh.settings.timeout;
+        let could_serve = |peer: &Peer| self.group_of(peer).is_some() && peer.link.answered_within(timeout);
+        self.rejoins.has_played && self.waited > timeout && !self.mesh.peers.iter().any(could_serve)
     }
 
     /// Asks `source` for a new snapshot.
@@ -115,7 +125,10 @@ impl<S: Simulate<'static>, T> Session<S, T> {
         }
         let (kept, has_frames_left) = (follower.source, follower.loaded && self.confirmed() < self.history.log.end());
         let best = self.best_source(kept);
-        if best.is_some() && best != kept {
+        if self.is_stranded() {
+            // As a group of one, it meets the others as after any split.
+            self.take_view(View { roster: own, ..self.view });
+        } else if best.is_some() && best != kept {
             self.subscribe(best);
         } else if self.waited > self.mesh.settings.connect_timeout && !has_frames_left {
             self.conclude(Status::TimedOut {
@@ -140,10 +153,12 @@ impl<S: Simulate<'static>, T> Session<S, T> {
         let Phase::Following(follower) = &mut self.phase else { return Ok(()) };
         match message {
             _ if !follower.follows(from) || self.result.is_some() => return Ok(()),
-            Message::Snapshot { ticket, state, checkpoint, parted } if ticket == follower.ticket => {
+            Message::Snapshot { ticket, state, checkpoint, parted, shared } if ticket == follower.ticket => {
+                // With a program that came while we were away, nothing is known to be shared.
                 let source = self.mesh.peers.iter().find(|peer| peer.id == from);
-                let forks = [parted, source.and_then(|peer| peer.standing.parted), self.evidence.take_fork()];
-                let fork = forks.into_iter().flatten().fold(self.history.confirmed(), u32::min);
+                let parted_here = source.and_then(|peer| peer.standing.parted).unwrap_or(0);
+                let forks = [parted, self.evidence.take_fork()].into_iter().flatten();
+                let fork = forks.fold(parted_here, u32::min).max(shared.unwrap_or(0)).min(self.history.confirmed());
                 match self.history.replace(&state, checkpoint, fork) {
                     Ok(()) => (follower.loaded, follower.comparison) = (true, Comparison::default()),
                     Err(error @ SimError::CannotLoad) => return Err(error.into()),

@@ -6,6 +6,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use tickback::{SimError, Simulate};
 
 use super::mesh::{Mesh, Rhythm};
+use super::peer::Peer;
 use super::wire::{Message, Stance, Terms};
 use super::{Player, Session, SessionSettings};
 use crate::{NetError, PeerId, Transport};
@@ -18,7 +19,9 @@ const SEND_INTERVAL: Duration = Duration::from_millis(50);
 /// these [terms](Self::terms), builds its simulation from them, and [starts](Self::start). After the match,
 /// [`Session::into_lobby`] leads back here.
 pub struct Lobby<T> {
-    pub(super) mesh: Mesh<T>,
+    mesh: Mesh<T>,
+    /// The host's choice and its age, until it is known that the others have no terms already.
+    proposal: Option<(Terms, Duration)>,
 }
 
 impl<T: Transport> Lobby<T> {
@@ -27,7 +30,7 @@ impl<T: Transport> Lobby<T> {
         if !players.contains(&Player::Local) {
             return Err(NetError::NoLocalPlayer);
         }
-        Ok(Self { mesh: Mesh::new(players, transport, settings)? })
+        Ok(Self::on(Mesh::new(players, transport, settings)?))
     }
 
     /// Starts to connect as a spectator. At least one of the players must [add](Self::add_spectator) this machine.
@@ -36,7 +39,7 @@ impl<T: Transport> Lobby<T> {
         if !mesh.own.is_empty() || mesh.peers.is_empty() {
             return Err(NetError::SpectatorSeats);
         }
-        Ok(Self { mesh })
+        Ok(Self::on(mesh))
     }
 
     /// Whether this machine holds the lowest seat that is taken, and so decides the terms.
@@ -44,15 +47,37 @@ impl<T: Transport> Lobby<T> {
         self.mesh.own.has(self.mesh.seats().lowest())
     }
 
-    /// As the host, fixes the next match's setup and seed. The seats that are taken now will start it.
+    /// As the host, chooses the next match's setup and seed. The seats that are taken now will start it.
+    ///
+    /// They become the [terms](Self::terms) once the other players have been heard, or after the time-out. A host
+    /// that was restarted during a match is given that match's terms instead.
     pub fn propose(&mut self, setup: &impl Serialize, seed: u64) -> Result<(), NetError> {
-        if !self.is_host() || self.mesh.terms.is_some() {
+        if !self.is_host() || self.mesh.terms.is_some() || self.proposal.is_some() {
             return Err(NetError::CannotPropose);
         }
         let setup = postcard::to_allocvec(setup).map_err(|_| SimError::Unserialisable("setup"))?;
         SimError::check_range("bytes in the setup", setup.len(), 0..=self.mesh.settings.queue_bytes / 2)?;
-        self.mesh.terms = Some(Terms { setup, seed, roster: self.mesh.seats() });
+        self.proposal = Some((Terms { setup, seed, roster: self.mesh.seats() }, Duration::ZERO));
+        self.settle_proposal(Duration::ZERO);
         Ok(())
+    }
+
+    fn settle_proposal(&mut self, elapsed: Duration) {
+        let Some((_, age)) = &mut self.proposal else { return };
+        *age = age.saturating_add(elapsed);
+        let (round, mesh) = (self.mesh.round, &mut self.mesh);
+        let may_have_terms =
+            |(theirs, stance)| theirs >= round && !matches!(stance, Stance::Lobby { has_terms: false });
+        // Large terms take a while to come from a machine that is in a match.
+        let patience = |peer: &Peer| match peer.said.stance {
+            Some(said) if !may_have_terms(said) => Duration::ZERO,
+            Some((_, stance)) if stance.view().is_some() => mesh.settings.connect_timeout,
+            _ => mesh.settings.timeout,
+        };
+        if mesh.terms.is_some() || mesh.members(mesh.seats()).all(|peer| *age >= patience(peer)) {
+            let proposed = self.proposal.take().map(|(terms, _)| terms);
+            mesh.terms = mesh.terms.take().or(proposed);
+        }
     }
 
     /// The host's setup and seed, once they have arrived.
@@ -82,6 +107,8 @@ impl<T: Transport> Lobby<T> {
             }
         }
         mesh.peers.retain(|peer| !matches!(peer.said.stance, Some((_, Stance::Left))));
+        self.settle_proposal(elapsed);
+        let mesh = &mut self.mesh;
         let stance = Stance::Lobby { has_terms: mesh.terms.is_some() };
         mesh.send(Rhythm::every(SEND_INTERVAL), |_| (stance, true));
 
@@ -92,12 +119,17 @@ impl<T: Transport> Lobby<T> {
 
     /// Enters the match with a simulation built from the terms. It begins when every machine has done so. If it is
     /// already under way, this machine joins it.
-    pub fn start<S: Simulate<'static>>(self, sim: S) -> Result<Session<S, T>, NetError> {
+    pub fn start<S: Simulate<'static>>(mut self, sim: S) -> Result<Session<S, T>, NetError> {
+        self.settle_proposal(Duration::MAX);
         Session::on(self.mesh, sim)
     }
 }
 
 impl<T> Lobby<T> {
+    pub(super) fn on(mesh: Mesh<T>) -> Self {
+        Self { mesh, proposal: None }
+    }
+
     /// Who holds a seat.
     pub fn player(&self, seat: usize) -> Player {
         self.mesh.player(seat)

@@ -230,7 +230,9 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
                     let progress = is_member.then_some(Progress { start, frame, lead, checkpoint, done });
                     (Stance::Playing { view, progress }, is_member)
                 }
-                Phase::Following(follower) => (Stance::Following(follower.request(peer.id)), follower.follows(peer.id)),
+                Phase::Following(follower) => {
+                    (Stance::Following(follower.request(peer.id, checkpoint)), follower.follows(peer.id))
+                }
             }
         });
     }
@@ -314,7 +316,7 @@ impl<S: Simulate<'static>, T> Session<S, T> {
         mesh.peers.retain(|peer| !matches!(peer.said.stance, Some((_, Stance::Left))));
         mesh.enter_round(mesh.round.saturating_add(1));
         mesh.playing = false;
-        Lobby { mesh }
+        Lobby::on(mesh)
     }
 
     fn enter(&mut self, phase: Phase<S::Input>) {

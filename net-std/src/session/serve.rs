@@ -30,7 +30,7 @@ impl<S: Simulate<'static>, T> Session<S, T> {
             }
             Some(Feed { ticket, next: Some(next) }) => self.send_rows(index, ticket, next),
             // Waiting for the queue to empty limits how often a follower can have a snapshot made.
-            None if is_present && peer.link.is_flushed() => self.send_snapshot(index, request.ticket),
+            None if is_present && peer.link.is_flushed() => self.send_snapshot(index, request),
             _ => {}
         }
     }
@@ -45,12 +45,14 @@ impl<S: Simulate<'static>, T> Session<S, T> {
             && self.mesh.members(view.roster).all(|peer| peer.progress(round, view).is_some())
     }
 
-    fn send_snapshot(&mut self, index: usize, ticket: u32) {
+    fn send_snapshot(&mut self, index: usize, Request { ticket, checkpoint: theirs, .. }: Request) {
+        let shared = (self.history.audit.at(theirs.frame) == theirs).then_some(theirs.frame);
         let (frame, checkpoint, peer) = (self.confirmed(), self.history.audit.newest(), &mut self.mesh.peers[index]);
         let mut state = Vec::new();
         let sent = portable_state(&self.history.timeline, frame, &mut state).is_ok_and(|len| {
             state.truncate(len);
-            peer.tell(self.mesh.round, &Message::Snapshot { ticket, state, checkpoint, parted: peer.standing.parted })
+            let parted = peer.standing.parted;
+            peer.tell(self.mesh.round, &Message::Snapshot { ticket, state, checkpoint, parted, shared })
         });
         peer.standing.feed = Some(Feed { ticket, next: sent.then_some(frame) });
     }

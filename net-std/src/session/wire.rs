@@ -68,6 +68,8 @@ pub(super) struct Request {
     pub(super) ticket: u32,
     /// It has caught up to this frame, and wants its seats.
     pub(super) join_at: Option<u32>,
+    /// Its newest. If the source has it too, their timelines are one up to there.
+    pub(super) checkpoint: Checkpoint,
 }
 
 /// Part of the sender's stream of moves in its view, and how much of the receiver's it has.
@@ -84,11 +86,13 @@ pub(super) enum Message {
     Greeting(Box<Greeting>),
     Terms(Terms),
     /// A follower's starting point. `parted` is how far the sender had confirmed when the two last played together.
+    /// `shared` is the frame of the request's checkpoint, if the sender has the same.
     Snapshot {
         ticket: u32,
         state: Vec<u8>,
         checkpoint: Checkpoint,
         parted: Option<u32>,
+        shared: Option<u32>,
     },
     /// Newly confirmed frames for a follower.
     Feed {

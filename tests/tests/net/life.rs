@@ -215,6 +215,36 @@ fn rematch_goes_on_without_a_vanished_host_and_a_late_joiner_is_given_its_terms(
 }
 
 #[test]
+fn restarted_host_or_guest_is_given_the_running_match_s_terms_and_takes_its_seat_back() {
+    for (seed, (restarted, away)) in [(0, 0), (0, 4000), (2, 0), (2, 4000)].into_iter().enumerate() {
+        let mut rig = Rig::empty(link(100, 10, 0.1), SessionSettings::new().end_at(700), seed as u64);
+        let open = |rig: &Rig, index| Lobby::new(&seating(index, 3, 3), rig.wire(index), rig.settings).unwrap();
+        let (lobbies, stage) = ((0..3).map(|index| open(&rig, index)).collect(), Stage { ballast: 9, ..Stage::of(3) });
+        meet(&mut rig, lobbies, &stage, 0);
+        rig.run_to_frame(100);
+        rig.machines[restarted].paused = true;
+        rig.run_for(away * MS);
+
+        // The program starts as it always does, knowing nothing of the match.
+        let mut lobby = open(&rig, restarted);
+        if lobby.is_host() {
+            lobby.propose(&Stage::of(3), 1).unwrap();
+        }
+        for _ in 0..1000 {
+            if lobby.terms::<Stage>().unwrap().is_none() {
+                lobby.update(STEP).unwrap();
+                rig.step();
+            }
+        }
+        assert_eq!(lobby.terms().unwrap(), Some((stage.clone(), 77)));
+        let sim = Simulation::new(Quirks::default(), stage, 77).unwrap();
+        rig.machines[restarted] = Watched::new(lobby.start(sim).unwrap());
+        rig.finish_in_agreement();
+        assert!(rig.all_seated(3), "{}", rig.describe());
+    }
+}
+
+#[test]
 fn peer_that_answers_but_never_loads_and_a_host_that_never_answers_end_in_time_outs() {
     let rig = Rig::empty(link(100, 0, 0.0), SessionSettings::new().load_timeout(5 * SECOND), 0);
     let mut waiting = rig.player(0, 2, tally(2)).session;
@@ -314,14 +344,21 @@ fn every_player_s_own_file_names_the_field_of_a_desync_in_rollback_and_in_lockst
 
 #[test]
 fn repair_goes_on_from_the_larger_group_s_state_even_on_the_last_tick() {
+    let file = tempfile::NamedTempFile::new().unwrap();
     for seed in 0..effort(24, 480) {
         let (players, on) = (2 + seed as usize % 3, [200, 499][seed as usize / 3 % 2]);
         // Between two, the lower seat's state stands.
         let faulty = if players == 2 { 1 } else { seed as usize / 6 % players };
         let mut rig =
             miscounting(players, faulty, on, SessionSettings::new().on_desync(OnDesync::Repair).end_at(500), 0.1, seed);
+        rig.machines[faulty].session.record(Recorder::create(Header::of(&tally(players)).unwrap(), &file).unwrap());
         rig.finish_in_agreement();
         let story = rig.describe();
+
+        let (recording, field) = (Replay::open(&file).unwrap(), format!("\nframe {}: game.score: ", on + 1));
+        let explained = replay::explain::<Tally>(&recording, Quirks::default()).unwrap().unwrap().to_string();
+        let verified = replay::verify::<Tally>(&recording, Quirks::default(), |_, _| ()).unwrap().to_string();
+        assert!(recording.last_frame() == 500 && explained.contains(&field) && verified.contains(&field), "{story}");
         assert!(on == 499 || rig.all_seated(players), "{story}");
 
         let (sound, mut offline) = (&rig.machines[(faulty + 1) % players], tally(players));
@@ -330,7 +367,7 @@ fn repair_goes_on_from_the_larger_group_s_state_even_on_the_last_tick() {
         for (index, machine) in rig.machines.iter_mut().enumerate() {
             assert_eq!(machine.was_replaced(), index == faulty, "{story}");
             let said = explanation(machine);
-            assert!(said.contains(&format!("\nframe {}: game.score: ", on + 1)), "{index}: {said}\n{story}");
+            assert!(said.contains(&field), "{index}: {said}\n{story}");
         }
     }
 }

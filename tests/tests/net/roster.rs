@@ -72,14 +72,22 @@ fn survivors_of_a_vanished_peer_agree_take_nothing_back_and_keep_their_buttons_h
 
 #[test]
 fn held_buttons_are_predicted_as_held_across_a_change_of_roster() {
-    let mut rig = Rig::new(4, link(100, 10, 0.2), until(600), 1);
-    rig.run_to_frame(60);
-    rig.machines[3].paused = true;
-    while rig.machines[0].session.confirmed() < 120 {
-        rig.step();
-        let timeline = rig.machines[0].session.timeline();
-        let mut predicted = (timeline.confirmed()..timeline.frame()).flat_map(|frame| timeline.inputs(frame));
-        assert!(predicted.all(|inputs| (0..3).all(|seat| inputs.bytes(seat).unwrap()[1] == HELD)));
+    // While all wait for a silent peer, moves for later frames pile up. After a farewell there may be none to go by.
+    for seed in 0..8 {
+        let mut rig = Rig::new(4, link(100, 10, 0.2), until(600), seed);
+        rig.run_to_frame(60);
+        if seed == 0 {
+            rig.machines[3].paused = true
+        } else {
+            rig.machines[3].session.leave()
+        }
+        while rig.machines[0].session.confirmed() < 120 {
+            rig.step();
+            for timeline in rig.machines[..3].iter().map(|machine| machine.session.timeline()) {
+                let mut predicted = (timeline.confirmed()..timeline.frame()).flat_map(|frame| timeline.inputs(frame));
+                assert!(predicted.all(|inputs| (0..3).all(|seat| inputs.bytes(seat).unwrap()[1] == HELD)));
+            }
+        }
     }
 }
 
@@ -178,6 +186,49 @@ fn deaf_or_mute_peer_costs_nobody_else_a_seat() {
 }
 
 #[test]
+fn peer_that_hears_only_one_other_cannot_take_it_from_the_rest() {
+    for seed in 0..4 {
+        let mut rig = Rig::new(4, link(100, 10, 0.05), until(1000), seed);
+        rig.run_to_frame(60);
+        rig.cut(&[2, 3], &[0]);
+        rig.run_for(6 * SECOND);
+        for sound in &rig.machines[1..] {
+            assert!(matches!(sound.notices[..], [Notice::SeatEmptied { seat: 0, .. }]), "{}", rig.describe());
+        }
+    }
+}
+
+#[test]
+fn rejoiner_plays_on_alone_if_the_group_goes_or_stops_hearing_it() {
+    for group_goes in [true, false] {
+        let mut rig = Rig::new(3, link(100, 10, 0.05), until(1200), 0);
+        rig.run_to_frame(60);
+        rig.split(&[0, 1], &[2]);
+        rig.run_for(4 * SECOND);
+        rig.heal();
+        rig.run_until(|rig| rig.machines[2].session.status() == Status::Joining);
+        rig.cut(&[2], &[0, 1]);
+        rig.machines[..2].iter_mut().for_each(|machine| machine.paused = group_goes);
+        rig.run_for(3 * SECOND);
+        assert_eq!(rig.machines[2].session.status(), Status::Playing);
+        rig.heal();
+        rig.finish_in_agreement();
+    }
+}
+
+#[test]
+fn rejoiner_is_told_what_is_void_by_a_machine_that_restarted_meanwhile() {
+    let mut rig = Rig::new(3, link(100, 10, 0.05), until(900), 0);
+    rig.run_to_frame(60);
+    rig.split(&[0, 1], &[2]);
+    rig.run_for(4 * SECOND);
+    rig.machines[0] = rig.player(0, 3, tally(3));
+    rig.run_for(4 * SECOND);
+    rig.heal();
+    rig.finish_in_agreement();
+}
+
+#[test]
 fn two_peers_that_cannot_reach_each_other_lose_one_seat_once() {
     let mut rig = Rig::new(4, link(100, 10, 0.05), until(2000), 0);
     rig.run_to_frame(60);
@@ -188,7 +239,8 @@ fn two_peers_that_cannot_reach_each_other_lose_one_seat_once() {
 
 #[test]
 fn any_run_of_cuts_and_pauses_ends_with_everyone_seated_and_agreed() {
-    for seed in 0..effort(15, 1000) {
+    // In 299, every group gives way to another at once.
+    for seed in (0..effort(15, 1000)).chain([299]) {
         let mut rng = Rng::new(seed);
         let players = 2 + rng.below(4) as usize;
         let settings = [SessionSettings::new(), SessionSettings::lockstep().input_delay(8)][seed as usize % 5 / 4];
@@ -283,10 +335,28 @@ fn spectator_that_goes_costs_the_players_nothing() {
 }
 
 #[test]
-fn spectator_follows_another_player_when_its_source_vanishes() {
-    let mut rig = watched_match(2);
-    rig.machines[0].paused = true;
-    rig.finish_in_agreement();
+fn spectator_follows_another_player_when_its_source_vanishes_and_keeps_what_it_saw() {
+    for victim in 0..2 {
+        let mut rig = watched_match(2);
+        rig.run_to_frame(205);
+        rig.machines[victim].paused = true;
+        rig.finish_in_agreement();
+        assert!((100..180).all(|frame| rig.machines[2].rows.contains_key(&frame)), "{}", rig.describe());
+    }
+}
+
+#[test]
+fn spectator_of_the_lesser_group_is_told_what_is_void() {
+    for seed in 0..4 {
+        let mut rig = Rig::new(3, link(100, 10, 0.05), until(700), seed);
+        rig.machines.iter_mut().for_each(|machine| machine.session.add_spectator(PeerId(3)).unwrap());
+        rig.machines.push(rig.player(3, 3, tally(3)));
+        rig.run_to_frame(100);
+        rig.split(&[0, 3], &[1, 2]);
+        rig.run_for(5 * SECOND);
+        rig.heal();
+        rig.finish_in_agreement();
+    }
 }
 
 #[test]
