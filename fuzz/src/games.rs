@@ -1,6 +1,7 @@
 //! The example games, each played, recorded, replayed and compared by [`fuzz_game`].
 
 use tickback_games::Bot;
+use tickback_games::arena::{self, Arena};
 use tickback_games::brawl::{self, Brawl};
 use tickback_games::sumo::{self, Sumo};
 use tickback_net::fuzz_game;
@@ -39,10 +40,21 @@ impl Example for Brawl {
     }
 }
 
+impl Example for Arena {
+    fn pick(bits: u8) -> (arena::Tuning, arena::Rules) {
+        let (monsters, compensation) = (bits >> 3 & 3, bits & 32 == 0);
+        let rules = arena::Rules { players: (bits & 7) + 2, monsters, goal: bits >> 6, compensation };
+        // Frail, and with any muzzle believed, so that a short input of random shots kills someone.
+        let (player_health, leeway) = (10, tickback::fx!(100));
+        (arena::Tuning { player_health, leeway, absence_ticks: 5, fuse_ticks: 20, ..Default::default() }, rules)
+    }
+}
+
 /// Panics if the match that `data` describes depends on how it is run.
 pub fn check(data: &[u8]) {
     match data {
-        [game, bits, data @ ..] if game % 2 == 0 => play::<Sumo>(*bits, data),
+        [game, bits, data @ ..] if game % 3 == 0 => play::<Sumo>(*bits, data),
+        [game, bits, data @ ..] if game % 3 == 1 => play::<Arena>(*bits, data),
         [_, bits, data @ ..] => play::<Brawl>(*bits, data),
         _ => {}
     }

@@ -3,6 +3,7 @@
 #![no_std]
 #![deny(clippy::float_arithmetic)]
 
+pub mod arena;
 pub mod brawl;
 pub mod sumo;
 

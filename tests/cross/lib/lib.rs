@@ -10,6 +10,7 @@ mod scripted;
 use core::fmt;
 
 use tickback::{SIMULATION_REVISION, SimError};
+use tickback_games::arena::{self, Arena};
 use tickback_games::brawl::{self, Brawl};
 use tickback_games::sumo::{self, Sumo};
 
@@ -32,4 +33,6 @@ pub fn report(memory: &mut [u8], simd: bool, print: &mut dyn FnMut(fmt::Argument
     line("sumo", player.play::<Sumo>(sumo::Tuning::default(), sumo::Rules::new(8), 1500, |game| game.round > 1));
     let hurt = |game: &Brawl| game.fighters.iter().any(|fighter| fighter.falls > 0);
     line("brawl", player.play::<Brawl>(brawl::Assets::default(), brawl::Rules::new(4), 1500, hurt));
+    let killed = |game: &Arena| game.players.iter().any(|player| player.score > 1);
+    line("arena", player.play::<Arena>(arena::Tuning::default(), arena::Rules::new(8), 900, killed));
 }

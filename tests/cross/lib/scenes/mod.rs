@@ -2,6 +2,7 @@
 //! new scene goes last.
 
 mod bodies;
+mod hunt;
 mod joints;
 mod maths;
 mod projectiles;
@@ -31,6 +32,8 @@ pub(crate) const ALL: &[Scene] = &[
     queries::CHARACTER,
     projectiles::PROJECTILES,
     wire::WIRE,
+    hunt::HISTORY,
+    hunt::PATHS,
 ];
 
 const CUBE: Shape = Shape::rect(Fx::HALF, Fx::HALF);
