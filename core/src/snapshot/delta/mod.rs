@@ -103,7 +103,8 @@ impl Delta {
     }
 
     /// Writes the state that `delta` was made from, and returns its length. A delta that is damaged or was made against
-    /// another baseline is refused. Work and memory are bounded by the baseline's length plus 256 times the delta's.
+    /// another baseline is refused, and `out` may then hold anything. Work and memory are bounded by the baseline's
+    /// length plus 256 times the delta's.
     pub fn apply(baseline: &[u8], delta: &[u8], out: &mut [u8]) -> Result<usize, Error> {
         let Some((&[form @ (SCRIPT | WHOLE), ref hash @ .., c0, c1, c2, c3], body)) =
             delta.split_first_chunk::<HEADER_BYTES>()
