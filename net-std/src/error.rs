@@ -2,9 +2,9 @@
 
 use tickback::SimError;
 
-use crate::PeerId;
+use crate::{Dismissal, PeerId};
 
-/// Why a session or a simulated link refused a call.
+/// Why a session, a server, a client or a simulated link refused a call.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum NetError {
@@ -47,9 +47,18 @@ pub enum NetError {
     /// The host's setup is not of the type asked for.
     #[error("the host's setup cannot be read; it has another game or build")]
     UnreadableSetup,
-    /// A lobby's host did not connect, or fell silent.
+    /// A lobby's host, or a server, did not connect, or fell silent.
     #[error("the host, {0}, does not answer; check its address and the key")]
     NoAnswer(PeerId),
+    /// A server has turned the connection away.
+    #[error(transparent)]
+    Dismissed(Dismissal),
+    /// A connection was started as what it is not.
+    #[error("a connection with Role::Viewer calls watch once it has the terms, and any other calls start")]
+    CannotWatch,
+    /// The system gave no random bytes to make keys from.
+    #[error("the system has no source of randomness; in a browser, switch on the \"js\" feature of getrandom 0.2")]
+    NoRandomness,
     /// Input was given for a seat that is remote, empty or missing.
     #[error("seat {0} is not played on this machine")]
     NotLocal(usize),

@@ -1,7 +1,9 @@
 //! Online play and replays for [`tickback`] games.
 //!
 //! - A [`Session`] runs a match between peers: feed it elapsed time and local input, and draw what it holds.
-//! - A [`Presenter`] turns it into smooth pictures, and a [`Runner`] keeps it on a thread of its own.
+//! - A [`Server`] runs a match for [`Client`]s, which are used like sessions and reach it through a [`Connection`].
+//!   A [`Viewer`] watches one without simulating.
+//! - A [`Presenter`] turns a session or a client into smooth pictures, and a [`Runner`] keeps it on a thread of its own.
 //! - A [`Lobby`] hands out the host's setup, and keeps the connections from one match to the next.
 //! - A [`Transport`] carries their datagrams: [`UdpTransport`], [`MemoryTransport`] or your own. [`SimulatedLink`] makes
 //!   any of them as bad as you like.
@@ -11,25 +13,34 @@
 //! - [`fuzz_game`] lets a fuzzer look for desyncs in your own game.
 
 pub mod adapter;
+mod client;
 mod error;
 mod fuzz;
 mod link;
+mod participant;
 mod presenter;
 pub mod replay;
 mod runner;
+mod server;
 mod session;
 mod transport;
 
+pub use client::{Client, ClientSettings, Connection, Viewer};
 pub use error::NetError;
 pub use fuzz::{FuzzError, fuzz_game};
 pub use ggrs;
 pub use link::{Key, MAX_DATAGRAM_BYTES};
+pub use participant::Participant;
 pub use presenter::{Monitor, Picture, Presenter, Reading};
 pub use runner::{Observer, Published, Runner, RunnerError};
+pub use server::{ClientStats, Dismissal, Role, Server, ServerSettings, Ticket};
 pub use session::{
     Lobby, Notice, OnDesync, PeerStats, Player, Refusal, Session, SessionSettings, Stats, Status, Traffic,
 };
-pub use transport::{LinkConditions, MemoryNetwork, MemoryTransport, PeerId, SimulatedLink, Transport, UdpTransport};
+pub use transport::{
+    HostTransport, LinkConditions, MemoryNetwork, MemoryTransport, PeerId, SimulatedLink, Transport, UdpListener,
+    UdpTransport,
+};
 
 /// Guards replay chunks against accidental damage.
 const CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISCSI);
@@ -45,6 +56,10 @@ struct Networking;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/roster.md")]
 struct Roster;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/server.md")]
+struct Servers;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/replays.md")]

@@ -1,23 +1,29 @@
 //! One connection's datagrams: who is at the other end, whether a datagram is genuine and new, how long it took,
 //! and messages too large or too important for one datagram.
 //!
-//! A link does no I/O, reads no clock and draws no random number. It knows nothing of what its payloads mean.
+//! A [`Link`] joins two peers under a shared key. A [`Tunnel`] joins a client to a server under keys of their own, and
+//! `door` opens one. Both seal a [`Channel`]. They do no I/O, read no clock and know nothing of what their payloads mean.
 
+mod channel;
+pub(crate) mod door;
 mod handshake;
 mod meter;
 mod pieces;
 mod seal;
+mod tunnel;
 
+use std::ops::{Deref, DerefMut};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use channel::Cover;
+pub(crate) use channel::{Channel, Queues};
 use handshake::Handshake;
 pub(crate) use handshake::Nonce;
-use meter::{Echo, Meter};
-use pieces::{Ack, Inbox, Outbox, Piece};
 pub use seal::Key;
 use seal::TAG_BYTES;
+pub(crate) use tunnel::Tunnel;
 
 /// No datagram is larger, so that none is fragmented on any usual path.
 pub const MAX_DATAGRAM_BYTES: usize = 1200;
@@ -25,9 +31,7 @@ pub const MAX_DATAGRAM_BYTES: usize = 1200;
 const HEAD_BYTES: usize = 36;
 pub(crate) const MAX_PAYLOAD_BYTES: usize = MAX_DATAGRAM_BYTES - HEAD_BYTES - TAG_BYTES;
 /// A new program at the other end takes over only once the old one has been silent for this long.
-const TAKEOVER_SILENCE: Duration = Duration::from_millis(500);
-/// Pieces wait while the other end has been silent for this long.
-const PIECE_SILENCE: Duration = Duration::from_secs(1);
+pub(crate) const TAKEOVER_SILENCE: Duration = Duration::from_millis(500);
 
 /// The start of a datagram. The payload follows it, and then the tag.
 #[derive(Serialize, Deserialize)]
@@ -38,10 +42,8 @@ enum Head<'a> {
     },
     Data {
         number: u64,
-        echo: Echo,
-        ack: Option<Ack>,
         #[serde(borrow)]
-        pieces: Vec<Piece<'a>>,
+        cover: Cover<'a>,
     },
 }
 
@@ -62,66 +64,19 @@ pub(crate) struct Arrival<'a> {
 pub(crate) struct Link {
     key: Key,
     handshake: Handshake,
-    meter: Meter,
-    outbox: Outbox,
-    inbox: Inbox,
-    queue_bytes: usize,
-    now: Duration,
-    heard_at: Duration,
+    channel: Channel,
 }
 
 impl Link {
     /// `nonce` must differ from that of every other link under `key`. At most `queue_bytes` of messages wait in each
     /// direction.
     pub(crate) fn new(key: Key, nonce: Nonce, queue_bytes: usize) -> Self {
-        let (meter, outbox, inbox, now) = Default::default();
-        Self { key, handshake: Handshake::new(nonce), meter, outbox, inbox, queue_bytes, now, heard_at: now }
-    }
-
-    pub(crate) fn pass_time(&mut self, elapsed: Duration) {
-        self.now = self.now.saturating_add(elapsed);
+        let channel = Channel::new(Queues { outgoing: queue_bytes, incoming: queue_bytes });
+        Self { key, handshake: Handshake::new(nonce), channel }
     }
 
     pub(crate) fn is_open(&self) -> bool {
         self.handshake.remote().is_some()
-    }
-
-    pub(crate) fn silent_for(&self) -> Duration {
-        self.now - self.heard_at
-    }
-
-    /// Whether datagrams have got through both ways within `period`.
-    pub(crate) fn answered_within(&self, period: Duration) -> bool {
-        self.meter.answered().is_some_and(|sent_at| self.now - sent_at < period)
-    }
-
-    pub(crate) fn round_trip(&self) -> Duration {
-        self.meter.round_trip()
-    }
-
-    /// How many of the other end's datagrams have not come.
-    pub(crate) fn lost(&self) -> u64 {
-        self.meter.lost()
-    }
-
-    /// Whether every queued message has been acknowledged.
-    pub(crate) fn is_flushed(&self) -> bool {
-        self.outbox.len() == 0
-    }
-
-    /// Whether messages are under way in either direction.
-    pub(crate) fn is_busy(&self) -> bool {
-        self.silent_for() < PIECE_SILENCE && (!self.is_flushed() || self.inbox.owes_ack())
-    }
-
-    /// Queues a message to arrive once, whole and in order, and says whether there was room.
-    pub(crate) fn queue(&mut self, message: &[u8]) -> bool {
-        self.outbox.push(message, self.queue_bytes)
-    }
-
-    /// The next whole message. Call it after each [`receive`](Self::receive) until it gives `None`.
-    pub(crate) fn poll_message(&mut self) -> Option<Vec<u8>> {
-        self.inbox.pop(self.queue_bytes)
     }
 
     pub(crate) fn receive<'a>(&mut self, datagram: &'a [u8]) -> Result<Arrival<'a>, Rejected> {
@@ -133,14 +88,11 @@ impl Link {
         }
         let opened = |from| Some((from, self.key.open(Some([from, own]), datagram)?));
         let (from, body) = self.handshake.senders().find_map(opened).ok_or(Rejected)?;
-        let Ok((Head::Data { number, echo, ack, pieces }, payload)) = postcard::take_from_bytes(body) else {
+        let Ok((Head::Data { number, cover }, payload)) = postcard::take_from_bytes(body) else {
             return Err(Rejected);
         };
         let restarted = self.open_to(from)?;
-        let newest = self.meter.arrive(number, echo, self.now)?;
-        self.heard_at = self.now;
-        ack.into_iter().for_each(|ack| self.outbox.acknowledge(ack));
-        pieces.into_iter().for_each(|piece| self.inbox.push(piece));
+        let newest = self.channel.arrive(number, cover)?;
         Ok(Arrival { payload, newest, restarted })
     }
 
@@ -151,11 +103,8 @@ impl Link {
             Some(_) if self.silent_for() < TAKEOVER_SILENCE => return Err(Rejected),
             known => known.is_some(),
         };
-        if replaces {
-            (self.meter, self.outbox, self.inbox) = Default::default();
-        }
+        self.channel.open(replaces);
         self.handshake.accept(remote);
-        self.heard_at = self.now;
         Ok(replaces)
     }
 
@@ -178,22 +127,29 @@ impl Link {
 
     /// A datagram of pieces alone, if some are due that [`datagram`](Self::datagram) had no room for.
     pub(crate) fn overflow(&mut self) -> Option<Vec<u8>> {
-        (self.is_busy() && self.outbox.has_bulk(self.resend_before())).then(|| self.build(&[], false))?
-    }
-
-    fn resend_before(&self) -> Duration {
-        self.now.saturating_sub(self.meter.resend_after())
+        self.channel.has_bulk().then(|| self.build(&[], false))?
     }
 
     fn build(&mut self, payload: &[u8], repeat_small: bool) -> Option<Vec<u8>> {
         let nonces = [self.handshake.own(), self.handshake.remote()?];
-        let room = MAX_PAYLOAD_BYTES.checked_sub(payload.len())?;
-        let room = if self.is_busy() { room } else { 0 };
-        let pieces = self.outbox.take_due(room, self.now, self.resend_before(), repeat_small);
-        let (number, echo) = self.meter.depart(self.now);
-        let mut body = encode(&Head::Data { number, echo, ack: self.inbox.ack(), pieces });
+        let (number, cover) = self.channel.depart(MAX_PAYLOAD_BYTES.checked_sub(payload.len())?, repeat_small);
+        let mut body = encode(&Head::Data { number, cover });
         body.extend(payload);
         Some(self.key.seal(Some(nonces), body))
+    }
+}
+
+impl Deref for Link {
+    type Target = Channel;
+
+    fn deref(&self) -> &Channel {
+        &self.channel
+    }
+}
+
+impl DerefMut for Link {
+    fn deref_mut(&mut self) -> &mut Channel {
+        &mut self.channel
     }
 }
 

@@ -11,7 +11,8 @@ pub(super) const TAG_BYTES: usize = 8;
 
 /// The secret that the machines of a match share. Datagrams that were not made with it are dropped.
 ///
-/// It authenticates, and does not encrypt. The default key is public, so it stops only accidents.
+/// Between peers it authenticates, and does not encrypt. For a server it is the password. The default key is public,
+/// so it stops only accidents.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Key([u8; 16]);
 
@@ -32,8 +33,13 @@ impl Key {
         self.tag(None, b"fingerprint") as u16
     }
 
+    /// The key as Noise takes one.
+    pub(super) fn widened(&self) -> [u8; 32] {
+        std::array::from_fn(|index| self.0.get(index).copied().unwrap_or(0))
+    }
+
     /// `nonces` are the sender's and the receiver's. A hello has none.
-    fn tag(&self, nonces: Option<[Nonce; 2]>, body: &[u8]) -> u64 {
+    pub(super) fn tag(&self, nonces: Option<[Nonce; 2]>, body: &[u8]) -> u64 {
         let mut hasher = SipHasher24::new_with_key(&self.0);
         hasher.write(&[u8::from(nonces.is_some())]);
         nonces.iter().flatten().for_each(|nonce| hasher.write(nonce));

@@ -67,7 +67,7 @@ fn round_trip_leaves_out_the_time_that_the_answer_waited() {
 #[test]
 fn messages_of_any_size_arrive_whole_and_in_order_through_heavy_loss() {
     let ([mut a, mut b], mut rng) = (pair([1, 2]), Rng::new(1));
-    b.queue_bytes = 300_000;
+    b.channel.queues.incoming = 300_000;
     let sizes = [0, 1, 1020, 300_000, 300_001, 5, 1024];
     let messages = sizes.map(|len| (0..len).map(|_| rng.next_u32() as u8).collect::<Vec<_>>());
     assert!(messages.iter().all(|message| a.queue(message)) && !a.queue(&[0; 500_000]));

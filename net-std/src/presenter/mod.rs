@@ -7,7 +7,7 @@ use std::time::Duration;
 use tickback::view::{Feel, View, Visible};
 use tickback::{Preview, SimError, Simulation};
 
-use crate::{NetError, Observer, Session, Status};
+use crate::{NetError, Observer, Participant, Status};
 pub use monitor::{Monitor, Reading};
 
 /// All that a renderer needs for one picture.
@@ -30,7 +30,7 @@ impl<G: Clone> Clone for Picture<G> {
     }
 }
 
-/// Turns a [`Session`] into [`Picture`]s. It only reads the session.
+/// Turns a [`Session`](crate::Session) or a [`Client`](crate::Client) into [`Picture`]s. It only reads them.
 pub struct Presenter<G: Visible> {
     picture: Picture<G>,
     /// Built when it is first needed.
@@ -46,10 +46,10 @@ impl<G: Visible> Presenter<G> {
         Ok(Self { picture: Picture { view, monitor: Monitor::new() }, preview: None, previewed: None })
     }
 
-    /// Call it after each [`Session::update`], with the same `elapsed`.
-    pub fn update<T>(
+    /// Call it after each [`Participant::update`], with the same `elapsed`.
+    pub fn update(
         &mut self,
-        session: &Session<Simulation<'static, G>, T>,
+        session: &(impl Participant<Sim = Simulation<'static, G>> + ?Sized),
         elapsed: Duration,
     ) -> Result<&Picture<G>, NetError> {
         if self.picture.view.feel().hides_input_delay() {
@@ -72,9 +72,13 @@ impl<G: Visible> Presenter<G> {
         self.picture.view.set_feel(feel);
     }
 
-    fn look_ahead<T>(&mut self, session: &Session<Simulation<'static, G>, T>) -> Result<(), SimError> {
+    fn look_ahead(
+        &mut self,
+        session: &(impl Participant<Sim = Simulation<'static, G>> + ?Sized),
+    ) -> Result<(), SimError> {
         let sim = session.sim();
-        let delay = (0..sim.layout().seats()).map(|seat| session.buffered_inputs(seat).count()).max().unwrap_or(0);
+        let held = |seat| (0..).map_while(|index| session.buffered_input(seat, index)).count();
+        let delay = (0..sim.layout().seats()).map(held).max().unwrap_or(0);
         let now = Some((session.frame(), session.stats().rollbacks, delay));
         if self.previewed == now {
             return Ok(());
@@ -83,20 +87,16 @@ impl<G: Visible> Presenter<G> {
             Some(preview) => preview,
             None => Preview::new(Simulation::new(sim.assets().clone(), sim.setup().clone(), sim.seed())?, delay)?,
         };
-        preview.update(session.timeline(), |seat, ahead| session.buffered_inputs(seat).nth(ahead))?;
+        preview.update(session.timeline(), |seat, ahead| session.buffered_input(seat, ahead))?;
         (self.preview, self.previewed) = (Some(preview), now);
         Ok(())
     }
 }
 
-impl<G: Visible + Send, T> Observer<Simulation<'static, G>, T> for Presenter<G> {
+impl<G: Visible + Send, P: Participant<Sim = Simulation<'static, G>>> Observer<P> for Presenter<G> {
     type Frame = Picture<G>;
 
-    fn observe(
-        &mut self,
-        session: &Session<Simulation<'static, G>, T>,
-        elapsed: Duration,
-    ) -> Result<&Picture<G>, NetError> {
+    fn observe(&mut self, session: &P, elapsed: Duration) -> Result<&Picture<G>, NetError> {
         self.update(session, elapsed)
     }
 }

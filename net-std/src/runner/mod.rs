@@ -1,4 +1,4 @@
-//! Runs a session on a thread of its own, so that a slow picture or a dragged window does not stall the match.
+//! Runs a session or a client on a thread of its own, so that a slow picture or a dragged window does not stall the match.
 
 mod handoff;
 
@@ -7,9 +7,10 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
-use tickback::{EventReport, Simulate};
+use tickback::Simulate;
 
-use crate::{NetError, Session, Stats, Status, Transport};
+use crate::participant::{InputOf, ReportOf};
+use crate::{NetError, Participant, Stats, Status};
 use handoff::{Back, Front, Mail};
 
 /// The pause between updates: under half a tick at the highest tick rate.
@@ -19,12 +20,12 @@ const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Makes what a [`Runner`] hands to the renderer. [`Presenter`](crate::Presenter) is one; write your own to hand over
 /// more, or for state that is not a Rust `Game`.
-pub trait Observer<S: Simulate<'static>, T> {
+pub trait Observer<P> {
     /// What the renderer gets. It crosses by `clone_from`, about 500 times a second.
     type Frame: Clone + Send + 'static;
 
     /// Reads the session after an update that covered `elapsed`.
-    fn observe(&mut self, session: &Session<S, T>, elapsed: Duration) -> Result<&Self::Frame, NetError>;
+    fn observe(&mut self, session: &P, elapsed: Duration) -> Result<&Self::Frame, NetError>;
 }
 
 /// Why a [`Runner`] could not start, go on or stop.
@@ -50,9 +51,9 @@ pub enum RunnerError {
 pub struct Published<F> {
     /// What the [`Observer`] made.
     pub frame: F,
-    /// As [`Session::status`].
+    /// As [`Participant::status`].
     pub status: Status,
-    /// As [`Session::stats`].
+    /// As [`Participant::stats`].
     pub stats: Stats,
     /// When the update began. Pass the time since then to [`View::coast`](tickback::view::View::coast).
     pub at: Instant,
@@ -66,32 +67,29 @@ impl<F: Clone> Clone for Published<F> {
     }
 }
 
-type Call<S, T, O> = Box<dyn FnOnce(&mut Session<S, T>, &mut O) + Send>;
+type Call<P, O> = Box<dyn FnOnce(&mut P, &mut O) + Send>;
 type Outcome = thread::Result<Result<(), NetError>>;
-type FrameOf<S, T, O> = Published<<O as Observer<S, T>>::Frame>;
-type InputOf<S> = <S as Simulate<'static>>::Input;
-type ReportOf<S> = EventReport<<S as Simulate<'static>>::Event>;
-type FrontOf<S, T, O> = Front<FrameOf<S, T, O>, InputOf<S>, ReportOf<S>, Call<S, T, O>, Outcome>;
-type BackOf<S, T, O> = Back<FrameOf<S, T, O>, InputOf<S>, ReportOf<S>, Call<S, T, O>, Outcome>;
+type FrameOf<P, O> = Published<<O as Observer<P>>::Frame>;
+type SimOf<P> = <P as Participant>::Sim;
+type FrontOf<P, O> = Front<FrameOf<P, O>, InputOf<SimOf<P>>, ReportOf<SimOf<P>>, Call<P, O>, Outcome>;
+type BackOf<P, O> = Back<FrameOf<P, O>, InputOf<SimOf<P>>, ReportOf<SimOf<P>>, Call<P, O>, Outcome>;
 
-/// A [`Session`] on its own thread. The thread runs until the runner is stopped or dropped, even after the match.
+/// A [`Session`](crate::Session) or a [`Client`](crate::Client) on its own thread. The thread runs until the runner is
+/// stopped or dropped, even after the match.
 ///
 /// A panic on that thread continues on this one, from the next [`latest`](Self::latest), [`stop`](Self::stop) or drop.
-pub struct Runner<S: Simulate<'static>, T, O: Observer<S, T>> {
-    front: FrontOf<S, T, O>,
+pub struct Runner<P: Participant, O: Observer<P>> {
+    front: FrontOf<P, O>,
     stopped: bool,
 }
 
-impl<S, T, O> Runner<S, T, O>
+impl<P, O> Runner<P, O>
 where
-    S: Simulate<'static, Input: Send, Event: Send> + 'static,
-    T: Transport + 'static,
-    O: Observer<S, T> + 'static,
+    P: Participant<Sim: Simulate<'static, Input: Send, Event: Send>> + 'static,
+    O: Observer<P> + 'static,
 {
     /// Starts the thread, and waits for `build` to run on it. What `build` makes never leaves that thread.
-    pub fn spawn(
-        build: impl FnOnce() -> Result<(Session<S, T>, O), NetError> + Send + 'static,
-    ) -> Result<Self, RunnerError> {
+    pub fn spawn(build: impl FnOnce() -> Result<(P, O), NetError> + Send + 'static) -> Result<Self, RunnerError> {
         let (started, start) = mpsc::channel();
         let thread = thread::Builder::new().name("tickback-session".into()).spawn(move || {
             let (session, mut observer) = build()?;
@@ -111,8 +109,8 @@ where
         }
     }
 
-    /// As [`Session::set_input`]. Samples are merged until the session takes them, so a short tap is not lost.
-    pub fn set_input(&mut self, seat: usize, input: S::Input) -> Result<(), NetError> {
+    /// As [`Participant::set_input`]. Samples are merged until the session takes them, so a short tap is not lost.
+    pub fn set_input(&mut self, seat: usize, input: InputOf<P::Sim>) -> Result<(), NetError> {
         if seat >= tickback::MAX_SEATS || self.front.frame().local_seats >> seat & 1 == 0 {
             return Err(NetError::NotLocal(seat));
         }
@@ -128,14 +126,14 @@ where
         Ok(self.front.frame())
     }
 
-    /// As [`Session::poll_event`]. Each report comes once, in order, and no later than the frame that shows it.
-    pub fn poll_event(&mut self) -> Option<EventReport<S::Event>> {
+    /// As [`Participant::poll_event`]. Each report comes once, in order, and no later than the frame that shows it.
+    pub fn poll_event(&mut self) -> Option<ReportOf<P::Sim>> {
         self.front.poll_event()
     }
 
     /// Runs `call` on the session's thread before its next update, for anything else: to start a recording, to
     /// change the feel. Calls run in order, and all of them before the thread stops.
-    pub fn call(&self, call: impl FnOnce(&mut Session<S, T>, &mut O) + Send + 'static) {
+    pub fn call(&self, call: impl FnOnce(&mut P, &mut O) + Send + 'static) {
         if !self.front.is_finished() {
             self.front.call(Box::new(call));
         }
@@ -147,7 +145,7 @@ where
     }
 }
 
-impl<S: Simulate<'static>, T, O: Observer<S, T>> Runner<S, T, O> {
+impl<P: Participant, O: Observer<P>> Runner<P, O> {
     fn wait_for_end(&mut self) -> Result<Outcome, RunnerError> {
         self.stopped = true;
         self.front.ask_to_stop();
@@ -162,7 +160,7 @@ impl<S: Simulate<'static>, T, O: Observer<S, T>> Runner<S, T, O> {
     }
 }
 
-impl<S: Simulate<'static>, T, O: Observer<S, T>> Drop for Runner<S, T, O> {
+impl<P: Participant, O: Observer<P>> Drop for Runner<P, O> {
     fn drop(&mut self) {
         // A second panic while one unwinds would abort.
         if !self.stopped
@@ -178,15 +176,15 @@ fn report(outcome: Outcome) -> Result<(), RunnerError> {
     Ok(outcome.unwrap_or_else(|panic| panic::resume_unwind(panic))?)
 }
 
-fn local_seats<S: Simulate<'static>, T>(session: &Session<S, T>) -> u64 {
+fn local_seats(session: &impl Participant) -> u64 {
     (0..session.sim().layout().seats()).filter(|&seat| session.is_local(seat)).map(|seat| 1 << seat).sum()
 }
 
 /// The session's thread.
-fn run<S: Simulate<'static>, T: Transport, O: Observer<S, T>>(
-    mut session: Session<S, T>,
+fn run<P: Participant, O: Observer<P>>(
+    mut session: P,
     mut observer: O,
-    back: &mut BackOf<S, T, O>,
+    back: &mut BackOf<P, O>,
 ) -> Result<(), NetError> {
     let (mut mail, mut last) = (Mail::default(), Instant::now());
     loop {

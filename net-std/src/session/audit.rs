@@ -12,14 +12,14 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 const KEPT_CHECKPOINTS: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Checkpoint {
-    pub(super) frame: u32,
+pub(crate) struct Checkpoint {
+    pub(crate) frame: u32,
     #[serde(with = "postcard::fixint::le")]
     hash: u64,
 }
 
 impl Checkpoint {
-    pub(super) fn first(frame: u32, checksum: u64) -> Self {
+    pub(crate) fn first(frame: u32, checksum: u64) -> Self {
         Self { frame, hash: checksum }
     }
 }
@@ -29,17 +29,17 @@ fn extend(hash: u64, value: u64) -> u64 {
 }
 
 /// This machine's checkpoints.
-pub(super) struct Audit {
+pub(crate) struct Audit {
     older: VecDeque<Checkpoint>,
     newest: Checkpoint,
 }
 
 impl Audit {
-    pub(super) fn new(first: Checkpoint) -> Self {
+    pub(crate) fn new(first: Checkpoint) -> Self {
         Self { older: VecDeque::new(), newest: first }
     }
 
-    pub(super) fn add(&mut self, frame: u32, checksum: u64) {
+    pub(crate) fn add(&mut self, frame: u32, checksum: u64) {
         if self.older.len() == KEPT_CHECKPOINTS {
             self.older.pop_front();
         }
@@ -47,16 +47,16 @@ impl Audit {
         self.newest = Checkpoint { frame, hash: extend(self.newest.hash, checksum) };
     }
 
-    pub(super) fn newest(&self) -> Checkpoint {
+    pub(crate) fn newest(&self) -> Checkpoint {
         self.newest
     }
 
     /// The first checkpoint at or after `frame`, or failing that the newest.
-    pub(super) fn at(&self, frame: u32) -> Checkpoint {
+    pub(crate) fn at(&self, frame: u32) -> Checkpoint {
         *self.older.get(self.older.partition_point(|checkpoint| checkpoint.frame < frame)).unwrap_or(&self.newest)
     }
 
-    pub(super) fn has_reached(&self, frame: u32) -> bool {
+    pub(crate) fn has_reached(&self, frame: u32) -> bool {
         frame <= self.newest.frame
     }
 
@@ -65,7 +65,7 @@ impl Audit {
     }
 
     /// The frame on which `theirs` differs from ours, if it does and we still know.
-    pub(super) fn mismatch(&self, theirs: Checkpoint) -> Option<u32> {
+    pub(crate) fn mismatch(&self, theirs: Checkpoint) -> Option<u32> {
         let differs = !self.has_forgotten(theirs.frame) && self.at(theirs.frame) != theirs;
         differs.then_some(theirs.frame.min(self.newest.frame))
     }
@@ -73,22 +73,22 @@ impl Audit {
 
 /// How one peer's checkpoints compare with ours.
 #[derive(Default)]
-pub(super) struct Comparison {
+pub(crate) struct Comparison {
     /// The newest frame on which the peer is known to agree.
-    pub(super) agreed: Option<u32>,
+    pub(crate) agreed: Option<u32>,
     /// The oldest checkpoint not yet compared. Always taking the newest would starve a machine that runs behind.
     waiting: Option<Checkpoint>,
 }
 
 impl Comparison {
-    pub(super) fn hear(&mut self, theirs: Checkpoint) {
+    pub(crate) fn hear(&mut self, theirs: Checkpoint) {
         if Some(theirs.frame) > self.agreed && self.waiting.is_none_or(|waiting| theirs.frame < waiting.frame) {
             self.waiting = Some(theirs);
         }
     }
 
     /// Compares what it can, and returns the frame of a mismatch. `ended` says that `audit` will grow no further.
-    pub(super) fn mismatch(&mut self, audit: &Audit, ended: bool) -> Option<u32> {
+    pub(crate) fn mismatch(&mut self, audit: &Audit, ended: bool) -> Option<u32> {
         let theirs = self.waiting.take_if(|theirs| ended || audit.has_reached(theirs.frame))?;
         if audit.at(theirs.frame) == theirs {
             self.agreed = Some(theirs.frame);

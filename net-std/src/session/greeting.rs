@@ -32,13 +32,13 @@ const FACTS: [&str; 13] = [
 ];
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Greeting {
+pub(crate) struct Greeting {
     facts: [String; FACTS.len()],
     seats: Seats,
 }
 
 impl Greeting {
-    pub(super) fn new<S: Simulate<'static>>(
+    pub(crate) fn new<S: Simulate<'static>>(
         timeline: &mut Timeline<'static, S>,
         settings: &SessionSettings,
         seats: Seats,
@@ -65,7 +65,7 @@ impl Greeting {
     }
 
     /// Compares the greeting of `peer`, which should hold the seats `expected`.
-    pub(super) fn check(&self, theirs: &Self, peer: PeerId, expected: Seats) -> Result<(), Refusal> {
+    pub(crate) fn check(&self, theirs: &Self, peer: PeerId, expected: Seats) -> Result<(), Refusal> {
         match FACTS.iter().zip(self.facts.iter().zip(&theirs.facts)).find(|(_, (ours, theirs))| ours != theirs) {
             Some((what, (ours, theirs))) => {
                 Err(Refusal { peer, what, ours: ours.clone(), theirs: theirs.chars().take(SHOWN_CHARS).collect() })
@@ -91,7 +91,7 @@ pub struct Refusal {
 }
 
 impl Refusal {
-    pub(super) fn of_seats(peer: PeerId, what: &'static str, ours: Seats, theirs: Seats) -> Self {
+    pub(crate) fn of_seats(peer: PeerId, what: &'static str, ours: Seats, theirs: Seats) -> Self {
         Self { peer, what, ours: format!("seats {ours:?}"), theirs: format!("seats {theirs:?}") }
     }
 }

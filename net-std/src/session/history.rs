@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use tickback::{SimError, Simulate, Timeline};
+use tickback::{Inputs, SimError, Simulate, Timeline};
 
 use super::Notice;
 use super::audit::{Audit, Checkpoint};
@@ -11,33 +11,55 @@ use super::roster::Seats;
 use super::status::Notices;
 use crate::replay::Recorder;
 
-pub(super) struct History<S: Simulate<'static>> {
-    pub(super) timeline: Timeline<'static, S>,
+pub(crate) struct History<S: Simulate<'static>> {
+    pub(crate) timeline: Timeline<'static, S>,
     pub(super) log: Log,
-    pub(super) audit: Audit,
-    pub(super) recorder: Option<Recorder<Box<dyn Write + Send>>>,
-    pub(super) notices: Notices,
+    pub(crate) audit: Audit,
+    pub(crate) recorder: Option<Recorder<Box<dyn Write + Send>>>,
+    pub(crate) notices: Notices,
     /// The rows of the frames that this update confirmed.
-    pub(super) fresh_rows: Vec<u8>,
+    pub(crate) fresh_rows: Vec<u8>,
     /// The seats that were taken on the last confirmed frame.
-    pub(super) taken: Seats,
-    check_interval: u32,
+    pub(crate) taken: Seats,
+    pub(crate) check_interval: u32,
 }
 
 impl<S: Simulate<'static>> History<S> {
-    pub(super) fn new(mut timeline: Timeline<'static, S>, taken: Seats, check_interval: u32) -> Self {
+    pub(crate) fn new(mut timeline: Timeline<'static, S>, taken: Seats, check_interval: u32) -> Self {
         let frame = timeline.frame();
         let audit = Audit::new(Checkpoint::first(frame, timeline.checksum(frame).unwrap_or_default()));
         let (log, (recorder, notices, fresh_rows)) = (Log::new(timeline.sim().layout(), frame), Default::default());
         Self { timeline, log, audit, recorder, notices, fresh_rows, taken, check_interval }
     }
 
-    pub(super) fn confirmed(&self) -> u32 {
+    pub(crate) fn confirmed(&self) -> u32 {
         self.timeline.confirmed()
     }
 
+    /// The checksum of the confirmed frame.
+    pub(crate) fn checksum(&mut self) -> u64 {
+        self.timeline.checksum(self.confirmed()).unwrap_or_default()
+    }
+
+    /// The frames that this update confirmed, with their inputs.
+    pub(crate) fn fresh_inputs(&self) -> impl Iterator<Item = (u32, Inputs<'_>)> {
+        let layout = self.timeline.sim().layout();
+        let rows = self.fresh_rows.chunks_exact(layout.row_bytes());
+        (self.confirmed() - rows.len() as u32..self.confirmed())
+            .zip(rows.flat_map(move |row| Inputs::from_bytes(layout, row)))
+    }
+
+    /// Starts a recording, and finishes it at once if the match `is_over`.
+    pub(crate) fn record(&mut self, recorder: Recorder<impl Write + Send + 'static>, is_over: bool) {
+        self.stop_recording();
+        self.recorder.insert(recorder.boxed()).record(&mut self.timeline);
+        if is_over {
+            self.stop_recording();
+        }
+    }
+
     /// Hands on the frames that have been confirmed since `from`.
-    pub(super) fn commit(&mut self, from: u32) {
+    pub(crate) fn commit(&mut self, from: u32) {
         let to = self.confirmed();
         for frame in from..to {
             let Some(inputs) = self.timeline.inputs(frame) else { continue };
@@ -59,7 +81,7 @@ impl<S: Simulate<'static>> History<S> {
     }
 
     /// Drops the predicted frames, and plays the log up to frame `to`, or as far as it goes.
-    pub(super) fn play_log(&mut self, to: u32) -> Result<(), SimError> {
+    pub(crate) fn play_log(&mut self, to: u32) -> Result<(), SimError> {
         if self.timeline.frame() > self.confirmed() {
             self.timeline.rewind(self.confirmed())?;
         }
@@ -73,7 +95,7 @@ impl<S: Simulate<'static>> History<S> {
     }
 
     /// Goes on from another machine's state. What we confirmed from frame `from` on is void.
-    pub(super) fn replace(&mut self, state: &[u8], checkpoint: Checkpoint, from: u32) -> Result<(), SimError> {
+    pub(crate) fn replace(&mut self, state: &[u8], checkpoint: Checkpoint, from: u32) -> Result<(), SimError> {
         let confirmed = self.confirmed();
         self.recorder.iter_mut().for_each(|recorder| recorder.add_evidence(&mut self.timeline, confirmed));
         self.timeline.replace(state)?;
@@ -85,7 +107,7 @@ impl<S: Simulate<'static>> History<S> {
         Ok(())
     }
 
-    pub(super) fn stop_recording(&mut self) {
+    pub(crate) fn stop_recording(&mut self) {
         if let Some(recorder) = &mut self.recorder {
             recorder.close(&mut self.timeline);
         }

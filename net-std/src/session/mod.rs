@@ -3,15 +3,15 @@
 //! Each update receives, acts according to the [`Phase`], and sends. The phases have a file each: `connect`, `change`,
 //! `play` and `follow`. `serve` feeds followers, `desync` handles disagreement, and `ending` finds the result.
 
-mod audit;
+pub(crate) mod audit;
 mod bridge;
 mod change;
 mod connect;
 mod desync;
 mod ending;
 mod follow;
-mod greeting;
-mod history;
+pub(crate) mod greeting;
+pub(crate) mod history;
 mod lobby;
 mod locals;
 mod log;
@@ -21,17 +21,18 @@ mod pace;
 mod peer;
 mod play;
 mod reading;
-mod roster;
+pub(crate) mod roster;
 mod serve;
 mod settings;
-mod stats;
+pub(crate) mod stats;
 mod status;
 mod wire;
 
 use std::time::Duration;
 
-use tickback::{Game, Input, InputRow, SimError, Simulate, Simulation, Timeline};
+use tickback::{Game, Input, SimError, Simulate, Simulation, Timeline};
 
+use crate::participant::encode_command;
 use crate::{NetError, PeerId, Transport};
 use bridge::Bridge;
 use desync::Evidence;
@@ -278,10 +279,7 @@ impl<G: Game, T> Session<Simulation<'static, G>, T> {
     /// on the same frame everywhere. Up to 256 may wait.
     pub fn send_command(&mut self, seat: usize, command: &G::Command) -> Result<(), NetError> {
         self.locals.seat(seat)?;
-        let mut row = InputRow::new(self.sim().layout());
-        row.set(seat, Some(&[]))?;
-        row.set_command(seat, command)?;
-        self.send_command_bytes(seat, row.inputs().command_bytes(seat).unwrap_or_default())
+        self.send_command_bytes(seat, &encode_command(self.sim().layout(), command)?)
     }
 }
 

@@ -36,16 +36,13 @@ impl<S: Simulate<'static>, T> Session<S, T> {
 
     /// The checksum of the state at [`confirmed`](Self::confirmed).
     pub fn checksum(&mut self) -> u64 {
-        self.history.timeline.checksum(self.history.timeline.confirmed()).unwrap_or_default()
+        self.history.checksum()
     }
 
     /// The frames that the last update confirmed, with their inputs. Over a match, each frame comes once, in order,
     /// unless the timeline is [replaced](Notice::Replaced).
     pub fn confirmed_inputs(&self) -> impl Iterator<Item = (u32, Inputs<'_>)> {
-        let layout = self.sim().layout();
-        let rows = self.history.fresh_rows.chunks_exact(layout.row_bytes());
-        (self.confirmed() - rows.len() as u32..self.confirmed())
-            .zip(rows.flat_map(move |row| Inputs::from_bytes(layout, row)))
+        self.history.fresh_inputs()
     }
 
     /// Whether a seat is played on this machine.
@@ -120,11 +117,7 @@ impl<S: Simulate<'static>, T> Session<S, T> {
     /// Records from the confirmed frame on, until the match ends or the session is dropped. It goes on through a
     /// rejoin, and after a desync it includes both sides' evidence. A recording under way is finished first.
     pub fn record(&mut self, recorder: Recorder<impl Write + Send + 'static>) {
-        self.stop_recording();
-        self.history.recorder.insert(recorder.boxed()).record(&mut self.history.timeline);
-        if self.status.is_over() {
-            self.stop_recording();
-        }
+        self.history.record(recorder, self.status.is_over());
     }
 
     /// Finishes the recording now.

@@ -11,10 +11,10 @@ use serde::{Deserialize, Serialize};
 use tickback::MAX_SEATS;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Seats(u64);
+pub(crate) struct Seats(u64);
 
 impl Seats {
-    pub(super) const NONE: Self = Self(0);
+    pub(crate) const NONE: Self = Self(0);
 
     pub(super) fn iter(self) -> impl Iterator<Item = usize> + Clone {
         let rest = |bits: &u64| Some(bits & bits.wrapping_sub(1));
@@ -34,7 +34,7 @@ impl Seats {
         self.0.trailing_zeros() as usize
     }
 
-    pub(super) fn has(self, seat: usize) -> bool {
+    pub(crate) fn has(self, seat: usize) -> bool {
         seat < MAX_SEATS && self.0 >> seat & 1 == 1
     }
 

@@ -53,7 +53,7 @@ impl Stats {
         self.rate(self.received.with_headers())
     }
 
-    pub(super) fn count_rollback(&mut self, frames: u32) {
+    pub(crate) fn count_rollback(&mut self, frames: u32) {
         if frames > 0 {
             self.rollbacks += 1;
             self.resimulated_frames += u64::from(frames);
@@ -79,7 +79,7 @@ pub struct Traffic {
 }
 
 impl Traffic {
-    pub(super) fn count(&mut self, len: usize, playing: bool) {
+    pub(crate) fn count(&mut self, len: usize, playing: bool) {
         self.largest = self.largest.max(len);
         if playing {
             self.datagrams += 1;
@@ -109,28 +109,28 @@ pub struct PeerStats {
 }
 
 /// Counts frames and their time, from the first frame to the newest.
-pub(super) struct Stopwatch {
+pub(crate) struct Stopwatch {
     furthest: u32,
     time: Duration,
 }
 
 impl Stopwatch {
-    pub(super) fn new(frame: u32) -> Self {
+    pub(crate) fn new(frame: u32) -> Self {
         Self { furthest: frame, time: Duration::ZERO }
     }
 
-    pub(super) fn pass_time(&mut self, elapsed: Duration, playing: bool) {
+    pub(crate) fn pass_time(&mut self, elapsed: Duration, playing: bool) {
         if playing || !self.time.is_zero() {
             self.time = self.time.saturating_add(elapsed);
         }
     }
 
     /// Leaves out frames that another machine played.
-    pub(super) fn skip_to(&mut self, frame: u32) {
+    pub(crate) fn skip_to(&mut self, frame: u32) {
         self.furthest = frame;
     }
 
-    pub(super) fn note(&mut self, frame: u32, stats: &mut Stats) {
+    pub(crate) fn note(&mut self, frame: u32, stats: &mut Stats) {
         if frame > self.furthest {
             (stats.frames, stats.play_time) = (stats.frames.saturating_add(frame - self.furthest), self.time);
             self.furthest = frame;

@@ -2,12 +2,12 @@
 
 use std::collections::VecDeque;
 
-use crate::PeerId;
+use crate::{Dismissal, PeerId};
 
 /// Older notices are forgotten, if the game does not poll them.
 const MAX_NOTICES: usize = 1024;
 
-/// Where a [`Session`](crate::Session) stands.
+/// Where a [`Session`](crate::Session), a [`Client`](crate::Client) or a [`Server`](crate::Server) stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Status {
@@ -38,6 +38,11 @@ pub enum Status {
     TimedOut {
         /// The machine that was waited for.
         peer: PeerId,
+    },
+    /// A server has turned this client away.
+    Dismissed {
+        /// Why.
+        reason: Dismissal,
     },
     /// This machine has [left](crate::Session::leave).
     Left,
@@ -96,17 +101,17 @@ pub enum Notice {
 }
 
 #[derive(Default)]
-pub(super) struct Notices(VecDeque<Notice>);
+pub(crate) struct Notices(VecDeque<Notice>);
 
 impl Notices {
-    pub(super) fn push(&mut self, notice: Notice) {
+    pub(crate) fn push(&mut self, notice: Notice) {
         if self.0.len() == MAX_NOTICES {
             self.0.pop_front();
         }
         self.0.push_back(notice);
     }
 
-    pub(super) fn pop(&mut self) -> Option<Notice> {
+    pub(crate) fn pop(&mut self) -> Option<Notice> {
         self.0.pop_front()
     }
 }

@@ -1,12 +1,16 @@
 //! Ways to carry datagrams between peers.
 
+mod host;
 mod link;
+mod listener;
 mod memory;
 mod udp;
 
 use std::{fmt, io, time::Duration};
 
+pub use host::HostTransport;
 pub use link::{LinkConditions, SimulatedLink};
+pub use listener::UdpListener;
 pub use memory::{MemoryNetwork, MemoryTransport};
 pub use udp::UdpTransport;
 

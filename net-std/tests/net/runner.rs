@@ -70,7 +70,7 @@ impl Game for Counter {
 
 impl Visible for Counter {}
 
-type Threaded = Runner<Simulation<'static, Counter>, MemoryTransport, Presenter<Counter>>;
+type Threaded = Runner<Session<Simulation<'static, Counter>, MemoryTransport>, Presenter<Counter>>;
 
 fn spawn(transport: MemoryTransport, players: [Player; 2], settings: SessionSettings) -> Result<Threaded, RunnerError> {
     Runner::spawn(move || {

@@ -1,0 +1,112 @@
+//! What a peer's session and a server's client have in common.
+
+use std::io::Write;
+use std::time::Duration;
+
+use serde::Serialize;
+use tickback::{EventReport, InputLayout, InputRow, Inputs, SimError, Simulate, Timeline};
+
+use crate::replay::{Recorder, ReplayError};
+use crate::{Client, NetError, Notice, Player, Refusal, Session, Stats, Status, Transport};
+
+pub(crate) type InputOf<S> = <S as Simulate<'static>>::Input;
+type Ask<'a, S> = dyn FnMut(usize, &S) -> InputOf<S> + 'a;
+pub(crate) type ReportOf<S> = EventReport<<S as Simulate<'static>>::Event>;
+
+/// A command's bytes, if they fit the layout.
+pub(crate) fn encode_command(layout: InputLayout, command: &impl Serialize) -> Result<Vec<u8>, SimError> {
+    let mut row = InputRow::new(layout);
+    row.set(0, Some(&[]))?;
+    row.set_command(0, command)?;
+    Ok(row.inputs().command_bytes(0).unwrap_or_default().to_vec())
+}
+
+/// Declares each method, and forwards it to the one of the same name on both types.
+macro_rules! participant {
+    (
+        $(#[$about:meta])*
+        reading { $(fn $read:ident($($key:ident: $key_type:ty),*) -> $answer:ty;)* }
+        acting { $(fn $act:ident($($arg:ident: $arg_type:ty),*) $(-> $outcome:ty)?;)* }
+    ) => {
+        $(#[$about])*
+        pub trait Participant {
+            /// What it simulates.
+            type Sim: Simulate<'static>;
+
+            $(
+                #[doc = concat!("As [`Session::", stringify!($read), "`] and [`Client::", stringify!($read), "`].")]
+                fn $read(&self, $($key: $key_type),*) -> $answer;
+            )*
+            $(
+                #[doc = concat!("As [`Session::", stringify!($act), "`] and [`Client::", stringify!($act), "`].")]
+                fn $act(&mut self, $($arg: $arg_type),*) $(-> $outcome)?;
+            )*
+
+            /// As [`Session::confirmed_inputs`] and [`Client::confirmed_inputs`].
+            fn confirmed_inputs(&self) -> Box<dyn Iterator<Item = (u32, Inputs<'_>)> + '_>;
+
+            /// One of the [`Session::buffered_inputs`] or [`Client::buffered_inputs`].
+            fn buffered_input(&self, seat: usize, index: usize) -> Option<InputOf<Self::Sim>>;
+        }
+
+        participant! {
+            @for Session Client:
+            { $($read($($key: $key_type),*) -> $answer;)* }
+            { $($act($($arg: $arg_type),*) $(-> $outcome)?;)* }
+        }
+    };
+    (@for $($type:ident)*: $reading:tt $acting:tt) => {
+        $(participant!(@on $type $reading $acting);)*
+    };
+    (
+        @on $type:ident
+        { $($read:ident($($key:ident: $key_type:ty),*) -> $answer:ty;)* }
+        { $($act:ident($($arg:ident: $arg_type:ty),*) $(-> $outcome:ty)?;)* }
+    ) => {
+        impl<S: Simulate<'static>, T: Transport> Participant for $type<S, T> {
+            type Sim = S;
+
+            $(fn $read(&self, $($key: $key_type),*) -> $answer { $type::$read(self, $($key),*) })*
+            $(fn $act(&mut self, $($arg: $arg_type),*) $(-> $outcome)? { $type::$act(self, $($arg),*) })*
+
+            fn confirmed_inputs(&self) -> Box<dyn Iterator<Item = (u32, Inputs<'_>)> + '_> {
+                Box::new($type::confirmed_inputs(self))
+            }
+
+            fn buffered_input(&self, seat: usize, index: usize) -> Option<S::Input> {
+                self.buffered_inputs(seat).nth(index)
+            }
+        }
+    };
+}
+
+participant! {
+    /// One machine's part in a match: a [`Session`] between peers, or a server's [`Client`]. Write against it, or hold a
+    /// `dyn Participant`, for a game that offers both.
+    reading {
+        fn status() -> Status;
+        fn sim() -> &Self::Sim;
+        fn timeline() -> &Timeline<'static, Self::Sim>;
+        fn frame() -> u32;
+        fn confirmed() -> u32;
+        fn is_local(seat: usize) -> bool;
+        fn player(seat: usize) -> Player;
+        fn tick_fraction() -> f32;
+        fn stats() -> Stats;
+        fn refusal() -> Option<&Refusal>;
+        fn recording_error() -> Option<&ReplayError>;
+    }
+    acting {
+        fn update(elapsed: Duration) -> Result<Status, NetError>;
+        fn update_with(elapsed: Duration, input: &mut Ask<Self::Sim>) -> Result<Status, NetError>;
+        fn set_input(seat: usize, input: InputOf<Self::Sim>) -> Result<(), NetError>;
+        fn send_command_bytes(seat: usize, command: &[u8]) -> Result<(), NetError>;
+        fn set_input_delay(frames: u32) -> Result<(), NetError>;
+        fn leave();
+        fn checksum() -> u64;
+        fn poll_event() -> Option<ReportOf<Self::Sim>>;
+        fn poll_notice() -> Option<Notice>;
+        fn record(recorder: Recorder<Box<dyn Write + Send>>);
+        fn stop_recording();
+    }
+}

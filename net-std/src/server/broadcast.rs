@@ -1,0 +1,106 @@
+//! The quantised stream for viewers: one scene for the match, and a sender for each viewer.
+
+use tickback::stream::{Budget, Delivery, MAX_NOTICE_BYTES, Scene, Schema, Sender};
+use tickback::{Error, Game, SimError, Simulate, Simulation};
+
+use super::guest::Guest;
+use super::round::Round;
+use super::wire::{News, PATCH_BYTES};
+use super::{Dismissal, Server};
+use crate::NetError;
+use crate::link::encode;
+
+/// What IP, UDP, the tunnel and [`News::Scene`] add to each of the stream's datagrams.
+const OVERHEAD_BYTES: u32 = 50 + 30;
+/// The least that leaves an update room for more than its header.
+const MIN_UPDATE_BYTES: u32 = 2 * OVERHEAD_BYTES;
+
+type Capture<S> = Box<dyn FnMut(&S, &mut Scene, bool) -> Result<(), Error> + Send>;
+
+pub(super) struct Broadcast<S> {
+    schema: Schema<'static>,
+    capture: Capture<S>,
+    budget: Budget,
+    /// Built when the first viewer comes, with the frame that it shows.
+    scene: Option<(Scene<'static>, u32)>,
+}
+
+impl<S: Simulate<'static>> Round<S> {
+    /// Brings the scene up to date, once for all viewers.
+    pub(super) fn capture(&mut self) -> Result<(), Error> {
+        let (Some(broadcast), timeline) = (&mut self.broadcast, &self.history.timeline) else { return Ok(()) };
+        let (scene, shown) = match &mut broadcast.scene {
+            Some(built) => built,
+            unbuilt => unbuilt.insert((Scene::new(broadcast.schema, self.terms.round)?, timeline.frame())),
+        };
+        let is_paused = std::mem::replace(shown, timeline.frame()) == timeline.frame();
+        (broadcast.capture)(timeline.sim(), scene, is_paused)
+    }
+
+    /// One update for a viewer.
+    pub(super) fn show(&self, guest: &mut Guest) -> Vec<Vec<u8>> {
+        let mut payloads = Vec::new();
+        let (round, stage, visit) = (self.terms.round, self.stage, &mut guest.visit);
+        let shown = self.broadcast.as_ref().and_then(|broadcast| {
+            let (scene, _) = broadcast.scene.as_ref()?;
+            if visit.sender.is_none() {
+                visit.sender = Some(Box::new(Sender::new(scene, broadcast.budget).ok()?));
+            }
+            visit.sender.as_mut()?.send(scene, |bytes| payloads.push(encode(&News::Scene { round, stage, bytes }))).ok()
+        });
+        if shown.is_none() {
+            guest.dismiss(Dismissal::NoStream);
+        }
+        payloads
+    }
+}
+
+/// What [viewers](crate::Viewer) see.
+impl<S: Simulate<'static>, T> Server<S, T> {
+    /// Sets what viewers of this match are sent, and dismisses any that have been sent something else. A [`Game`]'s
+    /// match starts with [`Schema::world`] and [`Scene::capture`]; any other has no stream until this is called.
+    ///
+    /// `capture(sim, scene, paused)` fills the scene before each update, if anyone is viewing. `paused` says that no frame
+    /// has been played since the last. An error from it dismisses the viewers, and `update` returns it.
+    pub fn stream(
+        &mut self,
+        schema: Schema<'static>,
+        capture: impl FnMut(&S, &mut Scene, bool) -> Result<(), Error> + Send + 'static,
+    ) -> Result<(), NetError> {
+        Scene::bytes(schema).map_err(SimError::from)?;
+        self.set_stream(schema, Box::new(capture));
+        Ok(())
+    }
+
+    fn set_stream(&mut self, schema: Schema<'static>, capture: Capture<S>) {
+        let (bytes_per_s, ticks) = (self.house.settings.viewer_bytes_per_s, self.house.round.cadence.batch());
+        let per_update = (u64::from(bytes_per_s) * u64::from(ticks) / u64::from(self.sim().tick_rate())) as u32;
+        let budget = Budget::per_update(per_update.max(MIN_UPDATE_BYTES)).overhead(OVERHEAD_BYTES);
+        let budget = budget.datagram(PATCH_BYTES as u32);
+        self.house.round.broadcast = Some(Broadcast { schema, capture, budget, scene: None });
+        let shown = self.house.guests.values_mut().filter(|guest| guest.visit.sender.is_some());
+        shown.for_each(|guest| guest.dismiss(Dismissal::NoStream));
+    }
+
+    /// Tells every viewer of something that has just happened, in up to 64 bytes. A viewer that is 256 announcements
+    /// behind misses it.
+    pub fn announce(&mut self, bytes: &[u8], delivery: Delivery) -> Result<(), NetError> {
+        SimError::check_range("bytes in an announcement", bytes.len(), 0..=MAX_NOTICE_BYTES)?;
+        let frame = self.frame();
+        let senders = self.house.guests.values_mut().filter_map(|guest| guest.visit.sender.as_mut());
+        senders.for_each(|sender| _ = sender.emit(frame, bytes, delivery));
+        Ok(())
+    }
+}
+
+impl<G: Game, T> Server<Simulation<'static, G>, T> {
+    pub(super) fn stream_the_world(&mut self) {
+        let mut steps = 0;
+        let capture = move |sim: &Simulation<G>, scene: &mut Scene, paused: bool| {
+            // A game pauses by not stepping its world.
+            let stands_still = std::mem::replace(&mut steps, sim.world().steps()) == sim.world().steps();
+            scene.capture(sim.world(), sim.frame(), paused || stands_still)
+        };
+        self.set_stream(Schema::world(self.sim().world().capacity()), Box::new(capture));
+    }
+}

@@ -1,0 +1,19 @@
+//! Whole matches under a server, on virtual time.
+
+mod access;
+#[path = "../../../core/tests/sim/counting.rs"]
+#[expect(dead_code, reason = "only the bytes are counted here")]
+mod counting;
+mod hostile;
+mod life;
+mod play;
+#[path = "../net/pucks.rs"]
+mod pucks;
+mod repair;
+mod rig;
+mod soak;
+#[path = "../net/tally.rs"]
+mod tally;
+mod tap;
+mod traffic;
+mod viewers;
