@@ -1,14 +1,15 @@
 //! The command line.
 
 use std::net::{IpAddr, SocketAddr};
+use std::ops::Deref;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
-use tickback_net::{Key, LinkConditions, SessionSettings};
+use tickback_net::{ClientSettings, Key, LinkConditions, SessionSettings};
 
 use crate::assets::AssetsArg;
-use crate::games::GameName;
+use crate::games::{Example, GameName};
 use crate::replay::{RecordArg, ReplayArgs};
 
 /// Plays Tickback's example games. With no command, four bots play 10 s of sumo over a bad link.
@@ -30,6 +31,9 @@ pub(crate) enum Command {
     /// Play in a window, against bots or other processes
     #[command(allow_negative_numbers = true)]
     Play(PlayArgs),
+    /// Run a dedicated server, which `play --join` reaches
+    #[command(allow_negative_numbers = true)]
+    Serve(ServeArgs),
     /// Roll back on every frame of a bot match, and compare the states
     #[command(allow_negative_numbers = true)]
     Synctest(SynctestArgs),
@@ -38,6 +42,7 @@ pub(crate) enum Command {
     Replay(ReplayArgs),
 }
 
+pub(crate) const DEFAULT_PORT: u16 = 7777;
 /// A day at 60 Hz.
 const MAX_FRAMES: i64 = 5_184_000;
 
@@ -71,12 +76,14 @@ pub(crate) struct MatchArgs {
     pub(crate) link: Link,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Mode {
     /// Predict the others' inputs, and simulate again when wrong
     Rollback,
     /// Wait for every input, and never predict
     Lockstep,
+    /// A server applies the inputs, and each client predicts
+    Server,
 }
 
 #[derive(Clone, Copy)]
@@ -123,9 +130,12 @@ pub(crate) struct PlayArgs {
     /// How many people the host waits for, itself included; bots take the other seats
     #[arg(long, default_value_t = 2, requires = "host", value_parser = value_parser!(u8).range(2..))]
     pub(crate) humans: u8,
-    /// Join the host at NAME[:PORT] or IP[:PORT], and play by its rules
+    /// Join the host or server at NAME[:PORT] or IP[:PORT], and play by its rules
     #[arg(long, value_name = "ADDRESS", conflicts_with_all = ["host", "Picks", "goal", "seed"])]
     pub(crate) join: Option<String>,
+    /// Watch the match of the server that --join names
+    #[arg(long, requires = "join")]
+    pub(crate) spectate: bool,
     /// Listen on IP[:PORT]; 0.0.0.0 lets other machines in [default: 127.0.0.1, and port 7777 for a host]
     #[arg(long, value_name = "ADDRESS", value_parser = parse_bind)]
     pub(crate) bind: Option<Bind>,
@@ -141,6 +151,39 @@ pub(crate) struct PlayArgs {
     pub(crate) picks: Picks,
     #[command(flatten)]
     pub(crate) link: Link,
+}
+
+#[derive(Args)]
+pub(crate) struct ServeArgs {
+    /// The game to serve
+    #[arg(ignore_case = true)]
+    pub(crate) game: GameName,
+    /// Listen on IP[:PORT]; 0.0.0.0 lets other machines in [default: 127.0.0.1:7777]
+    #[arg(long, value_name = "ADDRESS", value_parser = parse_bind)]
+    pub(crate) bind: Option<Bind>,
+    /// How many people a match waits for; bots have the other seats until more come
+    #[arg(long, default_value_t = 1)]
+    pub(crate) humans: u8,
+    /// The score that wins, as in `play`; 0 plays for ever
+    #[arg(long, value_name = "POINTS", default_value_t = 3)]
+    pub(crate) goal: u8,
+    /// End each match after this many frames at the latest
+    #[arg(long, value_parser = value_parser!(u32).range(1..=MAX_FRAMES))]
+    pub(crate) frames: Option<u32>,
+    /// Stop after this many matches [default: never]
+    #[arg(long, value_parser = value_parser!(u32).range(1..))]
+    pub(crate) matches: Option<u32>,
+    /// Seeds the game [default: a new one for each match]
+    #[arg(long)]
+    pub(crate) seed: Option<u64>,
+    #[command(flatten)]
+    pub(crate) record: RecordArg,
+    #[command(flatten)]
+    pub(crate) assets: AssetsArg,
+    #[command(flatten)]
+    pub(crate) picks: Picks,
+    #[command(flatten)]
+    pub(crate) wire: Wire,
 }
 
 /// The choices from which a game makes its setup.
@@ -161,10 +204,10 @@ pub(crate) struct Picks {
     pub(crate) no_abilities: bool,
 }
 
-/// How the peers talk, and what is done to datagrams on top of what the real network does.
+/// What is done to datagrams: their key, and trouble on top of what the real network gives.
 #[derive(Args)]
 #[command(next_help_heading = "Link")]
-pub(crate) struct Link {
+pub(crate) struct Wire {
     /// Simulated round trip
     #[arg(long, value_name = "MS", default_value_t = 0, value_parser = value_parser!(u64).range(..=1000))]
     pub(crate) rtt_ms: u64,
@@ -177,32 +220,62 @@ pub(crate) struct Link {
     /// Simulated damage: the share of datagrams with a flipped bit
     #[arg(long, value_name = "PERCENT", default_value_t = 0.0, value_parser = parse_percent)]
     pub(crate) corrupt: f64,
-    /// How the peers keep in step
-    #[arg(long, ignore_case = true, default_value = "rollback")]
-    pub(crate) mode: Mode,
-    /// How long local input is held back; more means shorter rollbacks [default: 2, or 6 in lockstep]
-    #[arg(long, value_name = "FRAMES")]
-    input_delay: Option<u32>,
     /// The secret that the players share; datagrams made without it are dropped
     #[arg(long, value_name = "TEXT")]
     key: Option<String>,
 }
 
+/// How the players talk.
+#[derive(Args)]
+#[command(next_help_heading = "Link")]
+pub(crate) struct Link {
+    #[command(flatten)]
+    wire: Wire,
+    /// How the players keep in step [default: the game's own choice]
+    #[arg(long, ignore_case = true)]
+    mode: Option<Mode>,
+    /// How long local input is held back; more means shorter rollbacks [default: 2; 6 in lockstep, 0 with a server]
+    #[arg(long, value_name = "FRAMES")]
+    input_delay: Option<u32>,
+}
+
+impl Deref for Link {
+    type Target = Wire;
+
+    fn deref(&self) -> &Wire {
+        &self.wire
+    }
+}
+
 impl Link {
-    pub(crate) fn input_delay(&self) -> u32 {
-        self.input_delay.unwrap_or(if matches!(self.mode, Mode::Lockstep) { 6 } else { 2 })
+    pub(crate) fn mode<G: Example>(&self) -> Mode {
+        self.mode.unwrap_or(G::MODE)
     }
 
-    pub(crate) fn key(&self) -> Key {
-        self.key.as_deref().map(Key::from_phrase).unwrap_or_default()
+    pub(crate) fn input_delay(&self, mode: Mode) -> u32 {
+        self.input_delay.unwrap_or(match mode {
+            Mode::Rollback => 2,
+            Mode::Lockstep => 6,
+            Mode::Server => 0,
+        })
     }
 
     pub(crate) fn settings(&self) -> SessionSettings {
-        let preset = match self.mode {
-            Mode::Rollback => SessionSettings::new(),
-            Mode::Lockstep => SessionSettings::lockstep(),
+        let (preset, mode) = match self.mode {
+            Some(Mode::Lockstep) => (SessionSettings::lockstep(), Mode::Lockstep),
+            _ => (SessionSettings::new(), Mode::Rollback),
         };
-        preset.input_delay(self.input_delay()).key(self.key())
+        preset.input_delay(self.input_delay(mode)).key(self.key())
+    }
+
+    pub(crate) fn client_settings(&self) -> ClientSettings {
+        ClientSettings::new().input_delay(self.input_delay(Mode::Server)).key(self.key())
+    }
+}
+
+impl Wire {
+    pub(crate) fn key(&self) -> Key {
+        self.key.as_deref().map(Key::from_phrase).unwrap_or_default()
     }
 
     pub(crate) fn conditions(&self) -> LinkConditions {

@@ -1,4 +1,4 @@
-//! Plays Tickback's example games: between bots over UDP, under a sync test, in a window, or from a replay.
+//! Plays Tickback's example games: between bots over UDP, under a sync test, in a window, as a server, or from a replay.
 
 mod assets;
 mod bot_match;
@@ -6,6 +6,7 @@ mod cli;
 mod games;
 mod play;
 mod replay;
+mod serve;
 mod synctest;
 
 use std::process::ExitCode;
@@ -35,6 +36,7 @@ fn run(command: Option<Command>) -> Result<Verdict> {
         Some(Command::Match(args)) => args.game.run(args),
         Some(Command::Synctest(args)) => args.game.run(args),
         Some(Command::Play(args)) => args.game.run(args),
+        Some(Command::Serve(args)) => args.game.run(args),
         Some(Command::Replay(args)) => args.open()?.dispatch(),
         None => {
             let verdict = run(Some(cli::showcase()))?;

@@ -58,7 +58,7 @@ impl Example for Leaky {
 }
 
 impl View<Leaky> for () {
-    fn input(&mut self, _: &Simulation<Leaky>, _: usize) -> [u8; 1] {
+    fn input(&mut self, _: &Simulation<Leaky>, _: &tickback::view::View<Leaky>, _: usize) -> [u8; 1] {
         [0]
     }
 
@@ -68,7 +68,7 @@ impl View<Leaky> for () {
 }
 
 fn assert_fails_with(command: &str, clue: &str) {
-    let outcome = match parse_from(["tickback-demo", command, "--frames", "60"]).unwrap() {
+    let outcome = match parse_from(format!("tickback-demo {command} --frames 60").split(' ')).unwrap() {
         Some(Command::Match(args)) => args.run::<Leaky>(),
         Some(Command::Synctest(args)) => args.run::<Leaky>(),
         _ => unreachable!("{command} needs a window"),
@@ -80,6 +80,7 @@ fn assert_fails_with(command: &str, clue: &str) {
 #[test]
 fn a_match_that_desyncs_exits_with_1() {
     assert_fails_with("match", "desync at frame");
+    assert_fails_with("match --mode server", "desync at frame");
 }
 
 #[test]

@@ -10,13 +10,13 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
-use tickback::view::Visible;
+use tickback::view::{Feel, Visible};
 use tickback_games::Bot;
 use tickback_games::brawl::Brawl;
 use tickback_games::sumo::Sumo;
 
 use crate::Verdict;
-use crate::cli::Picks;
+use crate::cli::{Mode, Picks};
 use crate::play::View;
 
 /// What the demo needs from a game beyond its rules and its bot.
@@ -24,8 +24,16 @@ pub(crate) trait Example: Bot<Assets: Default + Sync, Setup: Sync> + Visible {
     /// Its controls and drawing.
     type View: View<Self>;
 
+    /// How its players keep in step, unless `--mode` says otherwise: by rollback or with a server.
+    const MODE: Mode = Mode::Rollback;
+
     /// The setup for a match that ends when someone has `goal` points, or never if that is 0.
     fn setup(picks: &Picks, goal: u8) -> Self::Setup;
+
+    /// How the player in a seat sees it, until the overlay says otherwise.
+    fn feel(_seat: usize) -> Feel {
+        Feel::new()
+    }
 
     /// The assets that `--assets` names.
     fn read_assets(_: &Path) -> Result<Self::Assets> {

@@ -1,30 +1,32 @@
-//! The `play` command: a window on a session, against bots or other processes.
+//! The `play` command: a window on a session, against bots or other processes, or on a server's client.
 
 pub(crate) mod canvas;
+mod line;
 mod lobby;
 mod overlay;
 pub(crate) mod particles;
 mod table;
 pub(crate) mod window;
 
-use std::hash::{BuildHasher, RandomState};
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use tickback::{EventReport, Game, SIMULATION_REVISION, Simulation};
-use tickback_net::Player;
+use tickback_net::{Connection, NetError, Player, Role, SimulatedLink, UdpTransport};
 
 use crate::Verdict;
-use crate::cli::PlayArgs;
+use crate::cli::{Mode, PlayArgs};
 use crate::games::{Example, Task};
+use crate::serve::{choose_seed, listen};
 use canvas::{INK, banner};
-use lobby::{Guest, Host, Lobby, Meeting, Progress, Terms, Ticket};
+use line::Wire;
+use lobby::{Guest, Host, Lobby, Progress, Terms, Ticket};
 use table::Table;
 
 /// A game's controls and drawing.
 pub(crate) trait View<G: Game>: Default {
-    /// Reads the keyboard and mouse for the local player. Called once for each picture.
-    fn input(&mut self, sim: &Simulation<G>, seat: usize) -> G::Input;
+    /// Reads the keyboard and mouse for the local player. Called once for each picture, with the `view` last drawn.
+    fn input(&mut self, sim: &Simulation<G>, view: &tickback::view::View<G>, seat: usize) -> G::Input;
     /// Takes news of one of the game's events.
     fn hear(&mut self, report: EventReport<G::Event>);
     fn draw(&mut self, moment: &Moment<G>);
@@ -58,49 +60,82 @@ impl Task for PlayArgs {
     fn run<G: Example>(self) -> Result<Verdict> {
         // Building a match tries the rules and the link, so that a bad argument is reported before a window opens.
         let offline = Table::<G>::against_bots(&self)?;
-        let lobby = open_lobby::<G>(&self)?;
+        let way = Way::open(offline, &self)?;
         window::open(format!("Tickback {}", G::NAME), async move {
-            let table = match lobby {
-                None => offline,
-                Some(lobby) => match wait_in(lobby).await? {
-                    Some(meeting) => Table::after(meeting, &self)?,
-                    None => return Ok(Verdict::Passed),
-                },
-            };
-            table.play(&self).await
+            match way.wait(&self).await? {
+                Some(table) => table.play(&self).await,
+                None => Ok(Verdict::Passed),
+            }
         })
     }
 }
 
-fn choose_seed(args: &PlayArgs) -> u64 {
-    args.seed.unwrap_or_else(|| RandomState::new().hash_one(()))
+/// How the window comes by its match.
+enum Way<G: Example> {
+    Ready(Box<Table<G>>),
+    /// An address to join may be a peer's or a server's, so both are called, and whichever answers is taken.
+    Waiting(Box<dyn Lobby>, Option<Box<Connection<Wire>>>),
 }
 
-fn open_lobby<G: Example>(args: &PlayArgs) -> Result<Option<Box<dyn Lobby>>> {
-    let game = format!("{} (build {}, simulation revision {SIMULATION_REVISION})", G::NAME, G::BUILD);
-    let ticket = Ticket::new(game, args.link.key());
-    if let Some(host) = &args.join {
-        return Ok(Some(Box::new(Guest::open(args.bind, ticket, host)?)));
-    }
-    if !args.host {
-        ensure!(args.bind.is_none(), "--bind needs --host or --join");
-        return Ok(None);
-    }
-    let setup = G::setup(&args.picks, args.goal);
-    let (humans, seats) = (usize::from(args.humans), G::seats(&setup));
-    ensure!(humans <= seats, "--humans {humans} is more than the match's {seats} seats; raise --players");
-    let terms = Terms { setup: postcard::to_allocvec(&setup)?, seed: choose_seed(args) };
-    Ok(Some(Box::new(Host::open(args.bind, ticket, terms, humans - 1)?)))
-}
-
-/// Shows the lobby until everyone has met, or the player gives up.
-async fn wait_in(mut lobby: Box<dyn Lobby>) -> Result<Option<Meeting>> {
-    let opened = Instant::now();
-    while window::next_picture().await {
-        match lobby.poll(opened.elapsed())? {
-            Progress::Waiting(news) => banner("Lobby", INK, &news),
-            Progress::Met(meeting) => return Ok(Some(meeting)),
+impl<G: Example> Way<G> {
+    fn open(offline: Table<G>, args: &PlayArgs) -> Result<Self> {
+        let game = format!("{} (build {}, simulation revision {SIMULATION_REVISION})", G::NAME, G::BUILD);
+        let ticket = Ticket::new(game, args.link.key());
+        if let Some(host) = &args.join {
+            let guest = Guest::open(args.bind, ticket, host)?;
+            let connection = call_server(&guest, args)?;
+            return Ok(Self::Waiting(Box::new(guest), Some(Box::new(connection))));
         }
+        if !args.host {
+            ensure!(args.bind.is_none(), "--bind needs --host or --join");
+            return Ok(Self::Ready(Box::new(offline)));
+        }
+        let setup = G::setup(&args.picks, args.goal);
+        let (humans, seats) = (usize::from(args.humans), G::seats(&setup));
+        ensure!(humans <= seats, "--humans {humans} is more than the match's {seats} seats; raise --players");
+        if args.link.mode::<G>() == Mode::Server {
+            let listener = listen(args.bind)?;
+            return Ok(Self::Ready(Box::new(Table::hosting(Some(listener.local_addr()?), listener, args)?)));
+        }
+        let terms = Terms { setup: postcard::to_allocvec(&setup)?, seed: choose_seed(args.seed) };
+        Ok(Self::Waiting(Box::new(Host::open(args.bind, ticket, terms, humans - 1)?), None))
     }
-    Ok(None)
+
+    /// Shows the lobby until there is a match, or the player gives up.
+    async fn wait(self, args: &PlayArgs) -> Result<Option<Table<G>>> {
+        let (mut lobby, mut server) = match self {
+            Self::Ready(table) => return Ok(Some(*table)),
+            Self::Waiting(lobby, server) => (lobby, server),
+        };
+        let (opened, mut last_update) = (Instant::now(), Instant::now());
+        while window::next_picture().await {
+            let elapsed = std::mem::replace(&mut last_update, Instant::now()).elapsed();
+            if let Some(mut connection) = server.take() {
+                server = match connection.update(elapsed) {
+                    Err(NetError::NoAnswer(_)) => None,
+                    Err(error) => return Err(error).context("cannot join"),
+                    Ok(()) if !matches!(connection.terms::<G::Setup>(), Ok(None)) => {
+                        return Table::joining(*connection, args).map(Some);
+                    }
+                    Ok(()) => Some(connection),
+                };
+            }
+            match lobby.poll(opened.elapsed())? {
+                Progress::Waiting(news) => banner("Lobby", INK, &news),
+                Progress::Met(meeting) => {
+                    ensure!(!args.spectate, "--spectate needs a server, and that address is a peer's");
+                    return Table::after(meeting, args).map(Some);
+                }
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn call_server(guest: &Guest, args: &PlayArgs) -> Result<Connection<Wire>> {
+    let (socket, address) = guest.second_socket()?;
+    let mut udp = UdpTransport::from_socket(socket)?;
+    let (server, role) = (udp.add_peer(address), if args.spectate { Role::Spectator } else { Role::Player });
+    let wire = SimulatedLink::new(Box::new(udp) as _, args.link.conditions(), choose_seed(None))?;
+    Ok(Connection::new(wire, server, args.link.client_settings().role(role).timeout(lobby::HOST_TIMEOUT))?)
 }

@@ -34,7 +34,8 @@ pub(super) struct Overlay {
 }
 
 impl Overlay {
-    pub(super) fn new(link: &Link) -> Self {
+    /// `confirmed` says whether the others are at first drawn from confirmed frames.
+    pub(super) fn new(link: &Link, confirmed: bool) -> Self {
         Self {
             open: false,
             round_trip_ms: link.rtt_ms as f64,
@@ -43,7 +44,7 @@ impl Overlay {
             interpolation: true,
             smoothing: true,
             hide_input_delay: true,
-            confirmed: 0,
+            confirmed: confirmed.into(),
         }
     }
 
@@ -74,8 +75,9 @@ impl Overlay {
         link.jitter(time(self.jitter_ms)).loss(self.loss_percent / 100.0)
     }
 
-    pub(super) fn feel(&self, remotes: &[usize]) -> Feel {
-        let feel = Feel::new().interpolate(self.interpolation).hide_input_delay(self.hide_input_delay);
+    pub(super) fn feel(&self, usual: Feel, remotes: &[usize]) -> Feel {
+        let feel = remotes.iter().fold(usual, |feel, &seat| feel.remote(seat, Remote::Predicted));
+        let feel = feel.interpolate(self.interpolation).hide_input_delay(self.hide_input_delay);
         let feel = if self.smoothing { feel } else { feel.half_life(Duration::ZERO) };
         self.confirmed_seats(remotes).iter().fold(feel, |feel, &seat| feel.remote(seat, Remote::Confirmed))
     }

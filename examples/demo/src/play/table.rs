@@ -1,22 +1,28 @@
-//! One match in the window: its session, its picture and its overlay.
+//! One match in the window: its session or client, its picture and its overlay.
 
+use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use macroquad::prelude::*;
 use tickback::Simulation;
-use tickback::view::Feel;
+use tickback::view::Remote;
 use tickback_games::bot_input;
-use tickback_net::{MemoryNetwork, Player, Presenter, Session, SimulatedLink, Status, Transport};
+use tickback_net::{
+    Client, Connection, Dismissal, HostTransport, MemoryNetwork, Player, Presenter, Server, Session, SimulatedLink,
+    Status, Transport,
+};
 
 use super::canvas::{Align, FAINT_INK, INK, banner, use_layout, write};
+use super::line::{Line, Wire};
 use super::lobby::{Door, Meeting};
 use super::overlay::Overlay;
-use super::{Moment, View, choose_seed, window};
+use super::{Moment, View, window};
 use crate::Verdict;
 use crate::bot_match::trouble;
-use crate::cli::PlayArgs;
+use crate::cli::{Mode, PlayArgs};
 use crate::games::Example;
+use crate::serve::{self, Dealer, choose_seed};
 
 /// Against bots, a longer wait for a picture pauses the match, where a real peer would give up on it.
 const LONGEST_OFFLINE_STEP: Duration = Duration::from_millis(250);
@@ -24,47 +30,43 @@ const LONGEST_OFFLINE_STEP: Duration = Duration::from_millis(250);
 /// A longer silence is explained on screen.
 const HICCUP: Duration = Duration::from_millis(600);
 
-type Machine<G> = Session<Simulation<'static, G>, SimulatedLink<Box<dyn Transport>>>;
-
 pub(super) struct Table<G: Example> {
-    session: Machine<G>,
+    line: Line<G>,
     /// With no other people, the bots play from a second session in this process, so that the simulated link and
     /// the aids have something to work on.
-    bots: Option<Machine<G>>,
+    bots: Option<Box<Session<Simulation<'static, G>, Wire>>>,
+    /// The server, if it is in this process, and where others can reach it.
+    dealer: Option<(Dealer<G, Wire>, Option<SocketAddr>)>,
     presenter: Presenter<G>,
     /// The people, with a bot's seat as empty.
     players: Vec<Player>,
     /// The seats that are played over the link.
     remotes: Vec<usize>,
-    seat: usize,
     view: G::View,
 }
 
-fn machine<G: Example>(
-    sim: Simulation<'static, G>,
-    players: &[Player],
-    transport: impl Transport + 'static,
-    args: &PlayArgs,
-) -> Result<Machine<G>> {
-    let seed = players.iter().position(|&player| player == Player::Local).unwrap_or(0) as u64;
-    let link = SimulatedLink::new(Box::new(transport) as Box<dyn Transport>, args.link.conditions(), seed)?;
-    Ok(Session::new(sim, players, link, args.link.settings())?)
+fn wire(transport: impl Transport + 'static, seed: u64, args: &PlayArgs) -> Result<Wire> {
+    Ok(SimulatedLink::new(Box::new(transport) as _, args.link.conditions(), seed)?)
 }
 
+/// Ways to sit down.
 impl<G: Example> Table<G> {
     pub(super) fn against_bots(args: &PlayArgs) -> Result<Self> {
-        let (setup, seed) = (G::setup(&args.picks, args.goal), choose_seed(args));
+        let network = MemoryNetwork::new();
+        let (near, far) = (network.join(), network.join());
+        if args.link.mode::<G>() == Mode::Server {
+            return Self::hosting(None, far, args);
+        }
+        let (setup, seed) = (G::setup(&args.picks, args.goal), choose_seed(args.seed));
         let assets = args.assets.load::<G>()?;
         let sim = || Simulation::new(assets.clone(), setup.clone(), seed);
         let seating = |first, rest| -> Vec<_> {
             (0..G::seats(&setup)).map(|seat| if seat == 0 { first } else { rest }).collect()
         };
-        let network = MemoryNetwork::new();
-        let (near, far) = (network.join(), network.join());
         let (ours, theirs) =
             (seating(Player::Local, Player::Remote(far.id())), seating(Player::Remote(near.id()), Player::Local));
-        let table = Self::new(sim()?, ours, near, args)?;
-        let bots = Some(machine(sim()?, &theirs, far, args)?);
+        let table = Self::with_peers(sim()?, ours, near, args)?;
+        let bots = Some(Box::new(Session::new(sim()?, &theirs, wire(far, 1, args)?, args.link.settings())?));
         Ok(Self { bots, players: seating(Player::Local, Player::Empty), ..table })
     }
 
@@ -72,11 +74,11 @@ impl<G: Example> Table<G> {
         let setup = postcard::from_bytes(&meeting.terms.setup).context("cannot read the host's setup")?;
         let sim = Simulation::new(args.assets.load::<G>()?, setup, meeting.terms.seed)?;
         let door = Door::new(meeting)?;
-        Self::new(sim, door.players(), door, args)
+        Self::with_peers(sim, door.players(), door, args)
     }
 
     /// Seats `players` from the first seat on, and leaves the rest to the game's bots.
-    fn new(
+    fn with_peers(
         sim: Simulation<'static, G>,
         mut players: Vec<Player>,
         transport: impl Transport + 'static,
@@ -87,17 +89,65 @@ impl<G: Example> Table<G> {
             bail!("the host gave a seat that its match does not have");
         };
         let remotes = (0..players.len()).filter(|&seat| matches!(players[seat], Player::Remote(_))).collect();
-        let presenter = Presenter::new(&sim, Feel::new())?;
-        let session = machine(sim, &players, transport, args)?;
-        Ok(Self { session, bots: None, presenter, players, remotes, seat, view: G::View::default() })
+        let session = Session::new(sim, &players, wire(transport, seat as u64, args)?, args.link.settings())?;
+        Self::new(Line::Peer(Box::new(session)), remotes)
     }
 
-    pub(super) async fn play(mut self, args: &PlayArgs) -> Result<Verdict> {
-        let (mut overlay, mut last_update) = (Overlay::new(&args.link), Instant::now());
-        while window::next_picture().await {
-            if self.bots.is_some() && is_key_pressed(KeyCode::R) {
-                self = Self::against_bots(args)?;
+    /// Runs a server in this process. With no `address`, nobody else can come.
+    pub(super) fn hosting(
+        address: Option<SocketAddr>,
+        others: impl Transport + 'static,
+        args: &PlayArgs,
+    ) -> Result<Self> {
+        let (assets, setup, seed) =
+            (args.assets.load::<G>()?, G::setup(&args.picks, args.goal), choose_seed(args.seed));
+        let sim = || Simulation::new(assets.clone(), setup.clone(), seed);
+        let (served, humans) = (sim()?, if address.is_some() { args.humans } else { 1 });
+        let settings = serve::settings(&args.link, humans, G::seats(&setup))?;
+        let (transport, local, server) = HostTransport::new(others);
+        let dealer = Dealer::new(Server::new(served, wire(transport, 1, args)?, settings)?, args.seed);
+        let client = Client::new(sim()?, wire(local, 0, args)?, server, args.link.client_settings().seat(0))?;
+        Ok(Self { dealer: Some((dealer, address)), ..Self::with_server(client, Some(0))? })
+    }
+
+    /// Enters the match whose terms a connection has.
+    pub(super) fn joining(connection: Connection<Wire>, args: &PlayArgs) -> Result<Self> {
+        let other_game = || format!("the server plays another game than {}, or another build of it", G::NAME);
+        let (setup, seed) = connection.terms().ok().flatten().with_context(other_game)?;
+        let sim = Simulation::new(args.assets.load::<G>()?, setup, seed).with_context(other_game)?;
+        let seat = connection.seat();
+        Self::with_server(connection.start(sim)?, seat)
+    }
+
+    fn with_server(client: Client<Simulation<'static, G>, Wire>, own: Option<usize>) -> Result<Self> {
+        let remotes = (0..client.sim().layout().seats()).filter(|&seat| Some(seat) != own).collect();
+        Self::new(Line::Client(Box::new(client)), remotes)
+    }
+
+    fn new(line: Line<G>, remotes: Vec<usize>) -> Result<Self> {
+        let sim = line.get().sim();
+        let (presenter, players) = (Presenter::new(sim, G::feel(0))?, vec![Player::Empty; sim.layout().seats()]);
+        Ok(Self { line, bots: None, dealer: None, presenter, players, remotes, view: G::View::default() })
+    }
+
+    /// Follows the server to its next match, or starts afresh against bots if the player asks.
+    fn next(self, args: &PlayArgs) -> Result<Self> {
+        match self.line {
+            Line::Client(client) if client.has_next_match() => {
+                Ok(Self { dealer: self.dealer, ..Self::joining(client.into_connection(), args)? })
             }
+            _ if self.is_alone() && is_key_pressed(KeyCode::R) => Self::against_bots(args),
+            _ => Ok(self),
+        }
+    }
+}
+
+impl<G: Example> Table<G> {
+    pub(super) async fn play(mut self, args: &PlayArgs) -> Result<Verdict> {
+        let is_confirmed = G::feel(0) != G::feel(0).remote(1, Remote::Predicted);
+        let (mut overlay, mut last_update) = (Overlay::new(&args.link, is_confirmed && !args.spectate), Instant::now());
+        while window::next_picture().await {
+            self = self.next(args)?;
             overlay.read_keys(&self.remotes);
             self.obey(&overlay, args)?;
             let now = Instant::now();
@@ -106,66 +156,108 @@ impl<G: Example> Table<G> {
             self.draw();
             overlay.draw(&self.presenter.picture().monitor, &self.remotes);
         }
-        let verdict = trouble(self.session.status(), self.session.refusal()).map_or(Verdict::Passed, Verdict::Failed);
+        let verdict = self.trouble().map_or(Verdict::Passed, Verdict::Failed);
         self.say_goodbye()?;
-        let (frames, checksum) = (self.session.confirmed(), self.session.checksum());
-        println!(
-            "{frames} frames confirmed, {} rollbacks, last checksum {checksum:016x}",
-            self.session.stats().rollbacks
-        );
+        let line = self.line.get_mut();
+        let (frames, checksum) = (line.confirmed(), line.checksum());
+        println!("{frames} frames confirmed, {} rollbacks, last checksum {checksum:016x}", line.stats().rollbacks);
         Ok(verdict)
+    }
+
+    fn is_alone(&self) -> bool {
+        self.bots.is_some() || matches!(self.dealer, Some((_, None)))
+    }
+
+    fn seat(&self) -> Option<usize> {
+        (0..self.players.len()).find(|&seat| self.line.get().is_local(seat))
+    }
+
+    fn trouble(&self) -> Option<String> {
+        let status = self.line.get().status();
+        trouble(status, self.line.get().refusal())
+            .filter(|_| status != Status::Dismissed { reason: Dismissal::Rematch })
     }
 
     /// Spares the others the wait for a time-out.
     fn say_goodbye(&mut self) -> Result<()> {
         const STEP: Duration = Duration::from_millis(10);
-        self.session.leave();
-        while self.bots.is_none() && !self.session.update(STEP)?.is_over() {
+        if self.is_alone() {
+            return Ok(());
+        }
+        self.line.get_mut().leave();
+        self.dealer.iter_mut().for_each(|(dealer, _)| dealer.server.close());
+        loop {
+            let server = self.dealer.as_mut().map(|(dealer, _)| dealer.server.update(STEP)).transpose()?;
+            if self.line.get_mut().update(STEP)?.is_over() && server.is_none_or(Status::is_over) {
+                return Ok(());
+            }
             std::thread::sleep(STEP);
         }
-        Ok(())
     }
 
     fn obey(&mut self, overlay: &Overlay, args: &PlayArgs) -> Result<()> {
-        self.presenter.set_feel(overlay.feel(&self.remotes));
+        self.presenter.set_feel(overlay.feel(G::feel(self.seat().unwrap_or(0)), &self.remotes));
         let conditions = overlay.conditions().corruption(args.link.corrupt / 100.0);
-        let mut machines = self.bots.iter_mut().chain([&mut self.session]);
-        Ok(machines.try_for_each(|machine| machine.transport_mut().set_conditions(conditions))?)
+        let bots = self.bots.iter_mut().map(|bots| bots.transport_mut());
+        let server = self.dealer.iter_mut().map(|(dealer, _)| dealer.server.transport_mut());
+        Ok(bots.chain(server).chain([self.line.wire()]).try_for_each(|wire| wire.set_conditions(conditions))?)
     }
 
-    fn update(&mut self, mut elapsed: Duration) -> Result<()> {
+    fn update(&mut self, elapsed: Duration) -> Result<()> {
+        let elapsed = if self.is_alone() { elapsed.min(LONGEST_OFFLINE_STEP) } else { elapsed };
         if let Some(bots) = &mut self.bots {
-            elapsed = elapsed.min(LONGEST_OFFLINE_STEP);
             bots.update_with(elapsed, |seat, sim| bot_input(sim, seat))?;
             while bots.poll_event().is_some() {}
         }
-        self.session.set_input(self.seat, self.view.input(self.session.sim(), self.seat))?;
-        self.session.update(elapsed)?;
-        if self.bots.is_none() {
-            self.players = (0..self.players.len()).map(|seat| self.session.player(seat)).collect();
+        if let Some((dealer, _)) = &mut self.dealer {
+            dealer.update(elapsed)?;
         }
-        self.presenter.update(&self.session, elapsed)?;
-        while let Some(report) = self.session.poll_event() {
+        let (seat, line) = (self.seat(), self.line.get_mut());
+        if let Some(seat) = seat {
+            line.set_input(seat, self.view.input(line.sim(), &self.presenter.picture().view, seat))?;
+        }
+        line.update(elapsed)?;
+        if self.bots.is_none() {
+            let player = |index| if Some(index) == seat { Player::Local } else { line.player(index) };
+            self.players = (0..self.players.len()).map(player).collect();
+        }
+        self.presenter.update(line, elapsed)?;
+        while let Some(report) = line.poll_event() {
             self.view.hear(report);
         }
         Ok(())
     }
 
     fn draw(&mut self) {
-        let (sim, status, view) = (self.session.sim(), self.session.status(), &self.presenter.picture().view);
-        let what_next = if self.bots.is_some() { "R restarts, Esc quits" } else { "Esc quits" };
-        self.view.draw(&Moment { sim, view, seat: self.seat, what_next, players: &self.players });
+        let (line, view) = (self.line.get(), &self.presenter.picture().view);
+        let what_next = match self.line {
+            _ if self.is_alone() => "R restarts, Esc quits",
+            Line::Client(_) if line.status() == Status::Finished => "The next match is about to begin; Esc quits",
+            _ => "Esc quits",
+        };
+        let seat = self.seat().unwrap_or(0);
+        self.view.draw(&Moment { sim: line.sim(), view, seat, what_next, players: &self.players });
 
         write(what_next, use_layout() - 24.0, 15.0, Align::Right, FAINT_INK);
-        if let Some(trouble) = trouble(status, self.session.refusal()) {
-            banner("The match has stopped", INK, &trouble);
-        } else if status == Status::Connecting {
-            banner("Connecting", INK, "Waiting until everyone has heard from everyone");
-        } else if status == Status::Joining {
-            banner("Rejoining", INK, "Catching up with the others");
-        } else if status == Status::Playing && self.session.peers().any(|peer| peer.playing && peer.silent_for > HICCUP)
-        {
-            banner("Waiting", INK, "A player has gone quiet, and a bot will soon take over");
+        if let Some((title, detail)) = self.news() {
+            banner(title, INK, &detail);
+        }
+    }
+
+    /// Why there is no play, if there is none.
+    fn news(&self) -> Option<(&'static str, String)> {
+        if let Some(trouble) = self.trouble() {
+            return Some(("The match has stopped", trouble));
+        }
+        match (self.line.get().status(), &self.line, &self.dealer) {
+            (Status::Connecting, _, Some((_, Some(address)))) => {
+                Some(("Lobby", format!("Waiting for others to join {address}")))
+            }
+            (Status::Connecting, Line::Client(_), _) => Some(("Connecting", "Waiting for the server to begin".into())),
+            (Status::Connecting, ..) => Some(("Connecting", "Waiting until everyone has heard from everyone".into())),
+            (Status::Joining, ..) => Some(("Joining", "Catching up with the others".into())),
+            (Status::Playing, ..) => Some(("Waiting", self.line.silence(HICCUP)?.into())),
+            _ => None,
         }
     }
 }

@@ -1,13 +1,13 @@
 //! The `--record` flag.
 
 use std::fs::File;
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
 use tickback::{Game, Simulation};
-use tickback_net::Session;
-use tickback_net::replay::{Header, Recorder};
+use tickback_net::replay::{Header, Recorder, ReplayError};
 
 #[derive(Args)]
 pub(crate) struct RecordArg {
@@ -31,15 +31,13 @@ pub(crate) struct Recording {
 }
 
 impl Recording {
-    pub(crate) fn start<G: Game, T>(&self, session: &mut Session<Simulation<'static, G>, T>) -> Result<()> {
-        let header = Header::of(session.sim())?.with_notes(concat!("tickback-demo ", env!("CARGO_PKG_VERSION")));
-        session.record(Recorder::new(header, self.file.try_clone()?));
-        Ok(())
+    pub(crate) fn recorder<G: Game>(&self, sim: &Simulation<G>) -> Result<Recorder<Box<dyn Write + Send>>> {
+        let header = Header::of(sim)?.with_notes(concat!("tickback-demo ", env!("CARGO_PKG_VERSION")));
+        Ok(Recorder::new(header, Box::new(self.file.try_clone()?)))
     }
 
-    /// Ends the recording, and says why if it had stopped early. The match went on regardless.
-    pub(crate) fn finish<G: Game, T>(self, session: &mut Session<Simulation<'static, G>, T>) -> Option<String> {
-        session.stop_recording();
-        session.recording_error().map(|error| format!("the recording {} stopped early: {error}", self.path.display()))
+    /// Says why the recording stopped early, if it did. The match went on regardless.
+    pub(crate) fn fault(self, error: Option<&ReplayError>) -> Option<String> {
+        error.map(|error| format!("the recording {} stopped early: {error}", self.path.display()))
     }
 }

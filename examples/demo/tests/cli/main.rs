@@ -2,6 +2,7 @@
 
 mod brawl;
 mod replay;
+mod server;
 
 use std::net::UdpSocket;
 use std::path::Path;

@@ -53,7 +53,7 @@ pub(crate) struct BrawlView {
 }
 
 impl View<Brawl> for BrawlView {
-    fn input(&mut self, _: &Simulation<Brawl>, _: usize) -> Pad {
+    fn input(&mut self, _: &Simulation<Brawl>, _: &tickback::view::View<Brawl>, _: usize) -> Pad {
         use KeyCode::*;
         let (jump, attack, grab) = (is_held(&[Space, Z]), is_held(&[J, X]), is_held(&[K, C]));
         Pad { stick: stick(keyboard_heading()), jump, attack, grab }

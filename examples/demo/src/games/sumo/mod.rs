@@ -47,7 +47,7 @@ pub(crate) struct SumoView {
 }
 
 impl View<Sumo> for SumoView {
-    fn input(&mut self, sim: &Simulation<Sumo>, seat: usize) -> Pad {
+    fn input(&mut self, sim: &Simulation<Sumo>, _: &tickback::view::View<Sumo>, seat: usize) -> Pad {
         let pointing = is_mouse_button_down(MouseButton::Left) || is_mouse_button_pressed(MouseButton::Left);
         let body = sim.game().wrestlers[seat].body.and_then(|id| sim.world().body(id).ok());
         let heading = match body {

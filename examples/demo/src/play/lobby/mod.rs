@@ -11,17 +11,16 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use tickback_net::Key;
 
-use crate::cli::Bind;
+use crate::cli::{Bind, DEFAULT_PORT};
 pub(crate) use door::Door;
 
-const DEFAULT_PORT: u16 = 7777;
 /// Sets the lobby's datagrams apart from a session's.
 const MAGIC: &[u8] = b"tickback-lobby-3";
 const ASK_INTERVAL: Duration = Duration::from_millis(100);
 /// A guest that has not asked for this long has left.
 const GUEST_TIMEOUT: Duration = Duration::from_secs(3);
 /// Long enough to start the guest first and the host second.
-const HOST_TIMEOUT: Duration = Duration::from_secs(30);
+pub(super) const HOST_TIMEOUT: Duration = Duration::from_secs(30);
 /// So that a flood cannot freeze the window.
 const MAX_DATAGRAMS_PER_POLL: usize = 256;
 
@@ -240,6 +239,11 @@ impl Guest {
         })
     }
 
+    /// Another socket that reaches the same address, in case a server is there, and that address.
+    pub(crate) fn second_socket(&self) -> Result<(UdpSocket, SocketAddr)> {
+        Ok((open_socket((self.socket.local_addr()?.ip(), 0).into())?, self.host))
+    }
+
     fn meeting(&self, terms: Terms, seat: usize, seats: Vec<Option<SocketAddr>>) -> Result<Meeting> {
         // What the host sees on its loopback is on the host's machine.
         let locate = |guest: SocketAddr| match guest.ip().to_canonical() {
@@ -275,7 +279,7 @@ impl Lobby for Guest {
         }
         ensure!(
             now.saturating_sub(self.last_heard) < HOST_TIMEOUT,
-            "no host answered at {} for {HOST_TIMEOUT:?}",
+            "no host or server answered at {} for {HOST_TIMEOUT:?}",
             self.host
         );
         if now >= self.next_ask {
@@ -383,7 +387,7 @@ mod tests {
         let mut late = guest(&host, "sumo");
         ask(&mut late, &mut host, 0).unwrap();
         assert!(why(ask(&mut late, &mut host, 3)).contains("full"));
-        assert!(why(poll(&mut guest(&host, "sumo"), 31)).contains("no host answered"));
+        assert!(why(poll(&mut guest(&host, "sumo"), 31)).contains("no host or server answered"));
     }
 
     /// The next session datagram that gets through a door.

@@ -1,5 +1,7 @@
 //! The `match` command: one bot, thread and UDP socket for each player, and a report on how they fared.
 
+mod server;
+
 use std::net::{Ipv4Addr, UdpSocket};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
@@ -8,17 +10,20 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
 use serde::Serialize;
-use tickback::Simulation;
+use tickback::{Simulate, Simulation};
 use tickback_games::bot_input;
-use tickback_net::{Notice, Player, Refusal, Session, SimulatedLink, Stats, Status, UdpTransport};
+use tickback_net::{Client, Notice, Participant, Player, Refusal, Session, SimulatedLink, Stats, Status, UdpTransport};
 
 use crate::cli::{MatchArgs, Mode, Vanishing};
 use crate::games::{Example, Task};
 use crate::replay::Recording;
 use crate::{Verdict, progress_bar};
+use server::Ruling;
 
 /// How long a peer sleeps between updates. Simulated delays are only as exact as this.
 const POLL_INTERVAL: Duration = Duration::from_millis(1);
+
+type Machine<G> = dyn Participant<Sim = Simulation<'static, G>>;
 
 impl Task for MatchArgs {
     fn run<G: Example>(self) -> Result<Verdict> {
@@ -30,27 +35,42 @@ impl Task for MatchArgs {
         let bind = |_| UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).context("cannot open a UDP socket on 127.0.0.1");
         let sockets = (0..G::seats(&setup)).map(bind).collect::<Result<Vec<_>>>()?;
         let (progress, is_over) = (progress_bar(self.frames), AtomicBool::new(false));
-        let table = Table::<G> { args: &self, assets, setup, sockets, progress, is_over };
-        let endings = thread::scope(|scope| {
+        let server = (self.link.mode::<G>() == Mode::Server).then(|| bind(0)).transpose()?;
+        let (table, gone) =
+            (Table::<G> { args: &self, assets, setup, sockets, server, progress, is_over }, AtomicBool::new(false));
+        let (endings, ruling) = thread::scope(|scope| {
+            let (table, gone) = (&table, &gone);
+            let server = table.server.as_ref().map(|socket| {
+                let recording = recording.take();
+                scope.spawn(move || table.serve(socket, recording, gone))
+            });
             let spawn = |seat| {
-                let (table, recording) = (&table, recording.take_if(|_| seat == recorded));
+                let recording = recording.take_if(|_| seat == recorded);
                 scope.spawn(move || table.play_seat(seat, recording))
             };
             let peers: Vec<_> = (0..table.sockets.len()).map(spawn).collect();
-            let endings =
-                peers.into_iter().map(|peer| peer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            endings.filter_map(Result::transpose).collect::<Result<Vec<_>>>()
+            let endings: Vec<_> = peers.into_iter().map(|peer| peer.join()).collect();
+            gone.store(true, Ordering::Relaxed);
+            let ruling = server.map(|server| unwind(server.join())).transpose()?;
+            anyhow::Ok((
+                endings.into_iter().map(unwind).filter_map(Result::transpose).collect::<Result<Vec<_>>>()?,
+                ruling,
+            ))
         })?;
         drop(table);
 
-        let (report, verdict) = (Report::new(&endings), judge(&endings));
+        let (report, verdict) = (Report::new(&endings), judge(&endings, ruling.as_ref()));
         if self.json {
             println!("{}", serde_json::to_string(&report)?);
         } else {
-            report.print::<G>(&self, &endings, &verdict);
+            report.print::<G>(&self, &endings, ruling.as_ref(), &verdict);
         }
         Ok(verdict)
     }
+}
+
+fn unwind<T>(joined: thread::Result<T>) -> T {
+    joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// Checks the drops, and returns the first player who plays the whole match.
@@ -72,6 +92,7 @@ struct Table<'a, G: Example> {
     assets: G::Assets,
     setup: G::Setup,
     sockets: Vec<UdpSocket>,
+    server: Option<UdpSocket>,
     progress: ProgressBar,
     /// A peer's session is over, so there is no match left to rejoin.
     is_over: AtomicBool,
@@ -115,8 +136,13 @@ impl<G: Example> Table<'_, G> {
         Ok(Simulation::new(self.assets.clone(), self.setup.clone(), self.args.seed)?)
     }
 
-    fn connect(&self, seat: usize) -> Result<Session<Simulation<'static, G>, SimulatedLink<UdpTransport>>> {
+    fn connect(&self, seat: usize) -> Result<Box<Machine<G>>> {
         let (args, mut udp) = (self.args, UdpTransport::from_socket(self.sockets[seat].try_clone()?)?);
+        let link = |udp| SimulatedLink::new(udp, args.link.conditions(), args.seed.wrapping_add(seat as u64));
+        if let Some(server) = &self.server {
+            let (server, settings) = (udp.add_peer(server.local_addr()?), args.link.client_settings().seat(seat));
+            return Ok(Box::new(Client::new(self.new_sim()?, link(udp)?, server, settings)?));
+        }
         let mut players = Vec::new();
         for (other, socket) in self.sockets.iter().enumerate() {
             players.push(if other == seat {
@@ -125,8 +151,7 @@ impl<G: Example> Table<'_, G> {
                 Player::Remote(udp.add_peer(socket.local_addr()?))
             });
         }
-        let link = SimulatedLink::new(udp, args.link.conditions(), args.seed.wrapping_add(seat as u64))?;
-        Ok(Session::new(self.new_sim()?, &players, link, args.link.settings().end_at(args.frames))?)
+        Ok(Box::new(Session::new(self.new_sim()?, &players, link(udp)?, args.link.settings().end_at(args.frames))?))
     }
 
     /// One session from start to end, or `None` if it vanished or came too late.
@@ -137,26 +162,29 @@ impl<G: Example> Table<'_, G> {
         recording: Option<Recording>,
     ) -> Result<Option<Ending>> {
         let (mut session, mut offline, mut notices) = (self.connect(seat)?, self.new_sim()?, Vec::new());
-        recording.as_ref().map(|recording| recording.start(&mut session)).transpose()?;
+        if let Some(recording) = &recording {
+            session.record(recording.recorder(session.sim())?);
+        }
         let (mut last_update, mut has_played) = (Instant::now(), false);
         let is_second_run = vanishes_at.is_none() && self.args.drop.iter().any(|drop| drop.player == seat);
         while !session.status().is_over() {
             thread::sleep(POLL_INTERVAL);
             let now = Instant::now();
-            let status = session.update_with(now - last_update, |seat, sim| bot_input(sim, seat))?;
+            let status = session.update_with(now - last_update, &mut |seat, sim| bot_input(sim, seat))?;
             last_update = now;
             has_played |= status == Status::Playing;
             let vanishes = has_played && vanishes_at.is_some_and(|frame| session.frame() >= frame);
             if vanishes || (is_second_run && !has_played && !status.is_over() && self.is_over.load(Ordering::Relaxed)) {
                 return Ok(None);
             }
-            follow_offline(&mut session, &mut offline, &mut notices)?;
+            follow_offline(&mut *session, &mut offline, &mut notices)?;
             self.progress.set_position(self.progress.position().max(session.confirmed().into()));
         }
         self.is_over.store(true, Ordering::Relaxed);
+        session.stop_recording();
         Ok(Some(Ending {
             seat,
-            unrecorded: recording.and_then(|recording| recording.finish(&mut session)),
+            unrecorded: recording.and_then(|recording| recording.fault(session.recording_error())),
             status: session.status(),
             refusal: session.refusal().cloned(),
             frames: session.confirmed(),
@@ -170,8 +198,8 @@ impl<G: Example> Table<'_, G> {
 }
 
 /// Takes the news of one update, and brings `offline` up to the confirmed frame.
-fn follow_offline<G: Example, T>(
-    session: &mut Session<Simulation<'static, G>, T>,
+fn follow_offline<G: Example>(
+    session: &mut Machine<G>,
     offline: &mut Simulation<G>,
     notices: &mut Vec<Notice>,
 ) -> Result<()> {
@@ -179,17 +207,29 @@ fn follow_offline<G: Example, T>(
     let known = notices.len();
     notices.extend(std::iter::from_fn(|| session.poll_notice()));
     if notices[known..].iter().any(|notice| matches!(notice, Notice::Replaced { .. })) {
-        // A session that has just taken a snapshot predicts nothing.
-        return Ok(offline.load_bytes(&session.sim().to_bytes()?)?);
+        let saved = session.timeline().saved(session.confirmed()).context("the confirmed frame is not held")?;
+        let mut bytes = Vec::new();
+        while let len = Simulation::write_saved(saved, &mut bytes)?
+            && len > bytes.len()
+        {
+            bytes.resize(len, 0);
+        }
+        return Ok(offline.load_bytes(&bytes)?);
     }
     Ok(session.confirmed_inputs().try_for_each(|(_, inputs)| offline.advance(inputs, &mut |_, _| ()))?)
 }
 
-fn judge(endings: &[Ending]) -> Verdict {
+fn judge(endings: &[Ending], ruling: Option<&Ruling>) -> Verdict {
     let fault = |ending: &Ending| {
         let (player, first) = (ending.seat, &endings[0]);
         if let Some(trouble) = trouble(ending.status, ending.refusal.as_ref()) {
             Some(format!("player {player}: {trouble}"))
+        } else if let Some(Notice::Desync { frame, .. }) =
+            ending.notices.iter().find(|notice| matches!(notice, Notice::Desync { .. }))
+        {
+            Some(format!("player {player}: desync at frame {frame}, which the server repaired"))
+        } else if ruling.is_some_and(|ruling| ruling.checksum != ending.checksum) {
+            Some(format!("player {player}: desync from the server at the end"))
         } else if ending.checksum != ending.offline_checksum {
             Some(format!("player {player}: desync from an offline run of the confirmed inputs"))
         } else if ending.taken != first.taken {
@@ -202,7 +242,8 @@ fn judge(endings: &[Ending]) -> Verdict {
     // A peer that finds a desync stops, and the others may then time out. The desync is the cause.
     let mut peers: Vec<_> = endings.iter().collect();
     peers.sort_by_key(|ending| !matches!(ending.status, Status::Desynced { .. }));
-    let unrecorded = || endings.iter().find_map(|ending| ending.unrecorded.clone());
+    let unrecorded =
+        || endings.iter().find_map(|ending| ending.unrecorded.clone()).or_else(|| ruling?.unrecorded.clone());
     peers.into_iter().find_map(fault).or_else(unrecorded).map_or(Verdict::Passed, Verdict::Failed)
 }
 
@@ -210,7 +251,8 @@ fn judge(endings: &[Ending]) -> Verdict {
 pub(crate) fn trouble(status: Status, refusal: Option<&Refusal>) -> Option<String> {
     match status {
         Status::Desynced { frame, .. } => Some(format!("desync at frame {frame}")),
-        Status::TimedOut { .. } => Some("a peer did not answer".into()),
+        Status::TimedOut { .. } => Some("a peer or the server did not answer".into()),
+        Status::Dismissed { reason } => Some(reason.to_string()),
         Status::Refused { .. } => refusal.map(Refusal::to_string),
         _ => None,
     }
@@ -243,13 +285,21 @@ impl Report {
         }
     }
 
-    fn print<G: Example>(&self, args: &MatchArgs, endings: &[Ending], verdict: &Verdict) {
+    fn print<G: Example>(&self, args: &MatchArgs, endings: &[Ending], ruling: Option<&Ruling>, verdict: &Verdict) {
         let link = &args.link;
-        let mode = if matches!(link.mode, Mode::Lockstep) { ", in lockstep" } else { "" };
+        let (mode, delay) = (link.mode::<G>(), link.input_delay(link.mode::<G>()));
+        let mode = match mode {
+            Mode::Rollback => "",
+            Mode::Lockstep => ", in lockstep",
+            Mode::Server => ", with a server",
+        };
         println!("{}: {} bots, each on its own UDP socket{mode}", G::NAME, endings[0].taken.len());
         println!("  link        {} ms round trip, {} ms jitter, {}% loss", link.rtt_ms, link.jitter_ms, link.loss);
         println!("  frames      {} confirmed, at {:.1} a second on the slowest peer", self.frames, self.fps);
-        println!("  rollbacks   {} over all peers, with {} frames of input delay", self.rollbacks, link.input_delay());
+        println!("  rollbacks   {} over all peers, with {delay} frames of input delay", self.rollbacks);
+        if let Some(ruling) = ruling {
+            println!("  late        {} inputs missed their tick on the server", ruling.late_inputs);
+        }
         println!(
             "  traffic     {} B/s up and {} B/s down for the busiest player; largest datagram {} B",
             self.up_bytes_per_s, self.down_bytes_per_s, self.max_datagram_bytes
@@ -264,7 +314,9 @@ impl Report {
                 Notice::SeatEmptied { seat, frame } => {
                     println!("  roster      a bot took player {seat}'s seat at frame {frame}")
                 }
-                Notice::SeatTaken { seat, frame } => println!("  roster      player {seat} rejoined at frame {frame}"),
+                Notice::SeatTaken { seat, frame: frame @ 1.. } => {
+                    println!("  roster      player {seat} rejoined at frame {frame}")
+                }
                 _ => {}
             }
         }
