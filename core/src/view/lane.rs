@@ -3,6 +3,7 @@
 use core::ops::RangeInclusive;
 
 use super::Visible;
+use super::projectiles::{Earlier, Flights};
 use super::still::{Sample, Still};
 use super::track::{Pose, Track};
 use crate::Fx;
@@ -125,6 +126,13 @@ impl<G: Clone> Lane<G> {
 }
 
 impl<G: Visible> Shot<'_, G> {
+    pub(super) fn show_projectiles(&self, flights: &mut Flights) {
+        if !self.repeats {
+            flights
+                .show(self.from.as_ref().map_or(Earlier::LastUpdate, |from| Earlier::Frame(from.state)), self.to.state);
+        }
+    }
+
     /// The new track of `sample`, with no offset. One that has just appeared or teleported starts where it now is.
     pub(super) fn track(&self, slot: usize, sample: Sample, last: &Track) -> Track {
         let from = match &self.from {

@@ -1,4 +1,4 @@
-//! What to draw: bodies and game values between ticks, with corrections faded out.
+//! What to draw: bodies, projectiles and game values between ticks, with corrections faded out.
 //!
 //! A [`View`] reads a simulation and never writes it, so nothing here can change a checksum, and floats are allowed.
 //!
@@ -27,12 +27,14 @@
 mod clock;
 mod feel;
 mod lane;
+mod projectiles;
 mod still;
 mod track;
 mod update;
 mod visible;
 
 pub use feel::{Feel, Remote};
+pub use projectiles::DrawnProjectile;
 pub use visible::{Value, Visible};
 
 use core::time::Duration;
@@ -40,6 +42,7 @@ use core::time::Duration;
 use crate::storage::Buf;
 use crate::{Angle, BodyId, Capacity, Error, Fx, MAX_SEATS, Memory, Simulation, Vec2};
 use lane::{LANES, Lane, LaneId};
+use projectiles::Flights;
 use track::{Pose, Track};
 
 /// Where to draw a body.
@@ -80,6 +83,8 @@ pub struct View<'s, G> {
     slots: Buf<'s, [Track; LANES]>,
     /// No slot from this one on is drawn.
     used: usize,
+    /// The projectiles of the present lane.
+    flights: Flights<'s>,
     seat_lanes: [LaneId; MAX_SEATS],
     playout: clock::Playout,
     tick_rate: f64,
@@ -100,6 +105,7 @@ impl<'s, G: Visible> View<'s, G> {
     /// The bytes that [`new_in`](Self::new_in) needs.
     pub fn bytes(capacity: Capacity) -> usize {
         Memory::measure(|memory| memory.take::<[Track; LANES]>(Self::slot_count(capacity)))
+            .saturating_add(Memory::measure(|memory| Flights::new(memory, capacity)))
     }
 
     fn slot_count(capacity: Capacity) -> usize {
@@ -115,6 +121,7 @@ impl<'s, G: Visible> View<'s, G> {
             lanes: core::array::from_fn(|_| Lane::new(sim.game().clone())),
             slots: memory.take(Self::slot_count(capacity))?,
             used: 0,
+            flights: Flights::new(memory, capacity)?,
             seat_lanes: [LaneId::Present; MAX_SEATS],
             playout: clock::Playout::default(),
             tick_rate: 0.0,
@@ -144,6 +151,12 @@ impl<'s, G: Visible> View<'s, G> {
     pub fn body(&self, id: BodyId) -> Option<Drawn> {
         let mut tracks = self.tracks(G::VALUES.saturating_add(id.index() as usize));
         tracks.find(|(track, _)| track.name.id == id.to_bits()).map(|(track, pose)| track.drawn(pose))
+    }
+
+    /// Every projectile to draw, by rising [`order`](crate::Projectile::order) and then by index. They are shown in
+    /// the predicted present, whoever owns them, and a rollback moves them at once.
+    pub fn projectiles(&self) -> impl ExactSizeIterator<Item = DrawnProjectile> {
+        self.flights.drawn(self.lanes[LaneId::Present as usize].share)
     }
 
     /// The value that the game gave as a [`Value::number`].
@@ -200,7 +213,8 @@ impl<'s, G: Visible> View<'s, G> {
 #[cfg(feature = "alloc")]
 impl<G: Clone> Clone for View<'static, G> {
     fn clone(&self) -> Self {
-        Self { lanes: self.lanes.clone(), slots: Buf::Owned(self.slots.iter().copied().collect()), ..*self }
+        let slots = Buf::Owned(self.slots.iter().copied().collect());
+        Self { lanes: self.lanes.clone(), slots, flights: self.flights.clone(), ..*self }
     }
 
     fn clone_from(&mut self, source: &Self) {
@@ -210,7 +224,8 @@ impl<G: Clone> Clone for View<'static, G> {
         let stale = ..self.used.max(source.used);
         self.slots[stale].copy_from_slice(&source.slots[stale]);
         self.lanes.iter_mut().zip(&source.lanes).for_each(|(lane, source)| lane.copy_from(source));
-        let Self { feel, lanes: _, slots: _, used, seat_lanes, playout, tick_rate, fade, stats } = *source;
+        self.flights.clone_from(&source.flights);
+        let Self { feel, lanes: _, slots: _, flights: _, used, seat_lanes, playout, tick_rate, fade, stats } = *source;
         (self.feel, self.used, self.seat_lanes, self.playout) = (feel, used, seat_lanes, playout);
         (self.tick_rate, self.fade, self.stats) = (tick_rate, fade, stats);
     }

@@ -7,7 +7,7 @@ use crate::{SavedState, Simulation, Vec2};
 
 pub(super) struct Still<'a, G> {
     pub(super) game: &'a G,
-    state: &'a State<'a>,
+    pub(super) state: &'a State<'a>,
 }
 
 /// One body or value on one frame.

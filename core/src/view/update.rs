@@ -73,6 +73,7 @@ impl<G: Visible> View<'_, G> {
     pub fn reset(&mut self) {
         self.slots[..self.used].fill(Zeroable::zeroed());
         self.lanes.iter_mut().for_each(|lane| lane.span = None);
+        self.flights.clear();
         (self.used, self.playout) = Default::default();
     }
 
@@ -97,6 +98,9 @@ impl<G: Visible> View<'_, G> {
                 Plan::Wait => self.used,
                 Plan::Show(shot) => shot.to.slots().min(self.slots.len()),
             });
+        }
+        if let Plan::Show(shot) = &plans[LaneId::Present as usize] {
+            shot.show_projectiles(&mut self.flights);
         }
         let pass = Pass { plans, newest, last_shares, fade: self.feel.fade(elapsed) };
         (self.stats.correction, self.stats.offset) = (0.0, 0.0);

@@ -1,0 +1,186 @@
+//! Projectiles between two ticks.
+//!
+//! They keep no offset. One wrong guess shifts the ids of all that were fired after it, and nothing tells one shot of
+//! a ring from the next, so a fade would slide shots that no rollback had moved.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::track::Pose;
+use crate::physics::state::State;
+use crate::storage::Buf;
+use crate::{Angle, BodyId, Capacity, Error, Fx, Memory, ProjectileId, Vec2};
+
+/// Where to draw a projectile, and what it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DrawnProjectile {
+    /// The projectile. After a rollback, the same id may name another.
+    pub id: ProjectileId,
+    /// Its centre, or where a beam starts.
+    pub position: Vec2,
+    /// The way that it points.
+    pub facing: Angle,
+    /// Its simulated velocity, for trails.
+    pub velocity: Vec2,
+    /// Steps since it was fired, with a fraction, for animation.
+    pub age: Fx,
+    /// See [`Projectile::lifetime`](crate::Projectile::lifetime).
+    pub lifetime: u32,
+    /// See [`Projectile::radius`](crate::Projectile::radius).
+    pub radius: Fx,
+    /// A beam's length, or zero.
+    pub length: Fx,
+    /// See [`Projectile::owner`](crate::Projectile::owner).
+    pub owner: Option<BodyId>,
+    /// See [`Projectile::kind`](crate::Projectile::kind).
+    pub kind: u16,
+    /// See [`Projectile::word`](crate::Projectile::word).
+    pub word: u32,
+}
+
+/// One projectile over the two ticks. A free slot has a lifetime of zero.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Flight {
+    id: u64,
+    owner: u64,
+    from: Pose,
+    to: Pose,
+    velocity: Vec2,
+    radius: Fx,
+    length: Fx,
+    age: u32,
+    lifetime: u32,
+    word: u32,
+    kind: u32,
+}
+
+pub(super) struct Flights<'s> {
+    /// By index. Those from `used` on are stale.
+    flights: Buf<'s, Flight>,
+    used: usize,
+    /// The first `live` hold a draw order above an index, sorted.
+    queue: Buf<'s, u64>,
+    live: usize,
+    /// The world's count of steps on the two ticks. A tick may hold any number.
+    steps: Option<[u64; 2]>,
+}
+
+/// What the earlier of the two ticks is read from.
+#[derive(Clone, Copy)]
+pub(super) enum Earlier<'a> {
+    Frame(&'a State<'a>),
+    /// The later tick of the last update.
+    LastUpdate,
+}
+
+impl<'s> Flights<'s> {
+    pub(super) fn new(memory: &mut Memory<'s>, capacity: Capacity) -> Result<Self, Error> {
+        let room = capacity.projectiles as usize;
+        Ok(Self { flights: memory.take(room)?, used: 0, queue: memory.take(room)?, live: 0, steps: None })
+    }
+
+    pub(super) fn clear(&mut self) {
+        (self.used, self.live, self.steps) = (0, 0, None);
+    }
+
+    pub(super) fn show(&mut self, earlier: Earlier, later: &State) {
+        let first_step = match earlier {
+            Earlier::Frame(state) => state.header.steps,
+            Earlier::LastUpdate => self.steps.map_or(later.header.steps, |[_, last]| last),
+        };
+        (self.steps, self.live) = (Some([first_step, later.header.steps]), 0);
+        let used = self.flights.len().min(later.projectiles.used() as usize);
+        for index in 0..used as u32 {
+            self.flights[index as usize] = self.flight(earlier, first_step, later, index);
+            if later.projectiles.is_alive(index) {
+                // Flipping the sign bit sorts the signed orders as unsigned.
+                self.queue[self.live] = u64::from(later.projectiles[index].order ^ 0x8000) << 32 | u64::from(index);
+                self.live += 1;
+            }
+        }
+        self.used = used;
+        self.queue[..self.live].sort_unstable();
+    }
+
+    fn flight(&self, earlier: Earlier, first_step: u64, later: &State, index: u32) -> Flight {
+        if !later.projectiles.is_alive(index) {
+            return Flight::zeroed();
+        }
+        let (record, id, last_step) = (&later.projectiles[index], later.projectile_id(index), later.header.steps);
+        let course = &record.course;
+        // A course that began between the ticks, as after a bounce, does not say where the projectile came from.
+        let from = match course.start > first_step {
+            true => self.pose_before(earlier, id).unwrap_or_else(|| pose(later, index, course.start)),
+            false => pose(later, index, first_step),
+        };
+        Flight {
+            id: id.to_bits(),
+            owner: record.owner,
+            from,
+            to: pose(later, index, last_step),
+            velocity: course.velocity_at(course.seconds(last_step)),
+            radius: record.radius,
+            length: record.length,
+            age: record.age(last_step),
+            lifetime: record.lifetime,
+            word: record.word,
+            kind: record.kind.into(),
+        }
+    }
+
+    fn pose_before(&self, earlier: Earlier, id: ProjectileId) -> Option<Pose> {
+        match earlier {
+            Earlier::Frame(state) => Some(pose(state, state.projectile_index(id).ok()?, state.header.steps)),
+            Earlier::LastUpdate => {
+                let last = self.flights[..self.used].get(id.index() as usize)?;
+                (last.lifetime != 0 && last.id == id.to_bits()).then_some(last.to)
+            }
+        }
+    }
+
+    /// Each projectile, `share` of the way between the two ticks.
+    pub(super) fn drawn(&self, share: Fx) -> impl ExactSizeIterator<Item = DrawnProjectile> {
+        let steps = self.steps.map_or(0, |[first, last]| last.saturating_sub(first));
+        let steps_to_come = (Fx::ONE - share) * i32::try_from(steps).unwrap_or(i32::MAX);
+        self.queue[..self.live].iter().map(move |&key| {
+            let flight = &self.flights[key as u32 as usize];
+            let pose = flight.from.lerp(flight.to, share);
+            DrawnProjectile {
+                id: ProjectileId::from_bits(flight.id),
+                position: pose.position,
+                facing: pose.angle,
+                velocity: flight.velocity,
+                age: (Fx::from_int(flight.age as i32) - steps_to_come).max(Fx::ZERO),
+                lifetime: flight.lifetime,
+                radius: flight.radius,
+                length: flight.length,
+                owner: (flight.owner != 0).then(|| BodyId::from_bits(flight.owner)),
+                kind: flight.kind as u16,
+                word: flight.word,
+            }
+        })
+    }
+}
+
+fn pose(state: &State, index: u32, step: u64) -> Pose {
+    let course = &state.projectiles[index].course;
+    let seconds = course.seconds(step);
+    Pose::new(course.position(seconds), course.facing_at(seconds))
+}
+
+#[cfg(feature = "alloc")]
+impl Clone for Flights<'static> {
+    fn clone(&self) -> Self {
+        Self { flights: Buf::Owned(self.flights[..].into()), queue: Buf::Owned(self.queue[..].into()), ..*self }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        if self.flights.len() != source.flights.len() {
+            return *self = source.clone();
+        }
+        (self.used, self.live, self.steps) = (source.used, source.live, source.steps);
+        self.flights[..source.used].copy_from_slice(&source.flights[..source.used]);
+        self.queue[..source.live].copy_from_slice(&source.queue[..source.live]);
+    }
+}
