@@ -1,7 +1,9 @@
 //! The example games, each played, recorded, replayed and compared by [`fuzz_game`].
 
+use tickback::fx;
 use tickback_games::Bot;
 use tickback_games::arena::{self, Arena};
+use tickback_games::barrage::{self, Act, Barrage};
 use tickback_games::brawl::{self, Brawl};
 use tickback_games::sumo::{self, Sumo};
 use tickback_net::fuzz_game;
@@ -45,16 +47,29 @@ impl Example for Arena {
         let (monsters, compensation) = (bits >> 3 & 3, bits & 32 == 0);
         let rules = arena::Rules { players: (bits & 7) + 2, monsters, goal: bits >> 6, compensation };
         // Frail, and with any muzzle believed, so that a short input of random shots kills someone.
-        let (player_health, leeway) = (10, tickback::fx!(100));
+        let (player_health, leeway) = (10, fx!(100));
         (arena::Tuning { player_health, leeway, absence_ticks: 5, fuse_ticks: 20, ..Default::default() }, rules)
+    }
+}
+
+impl Example for Barrage {
+    fn pick(bits: u8) -> (barrage::Tuning, barrage::Rules) {
+        let (first_act, beams, bombs) = (Act::ALL[usize::from(bits >> 2 & 7) % 5], bits & 32 == 0, bits & 3 != 0);
+        let players = (bits & 3).max(1) + 1;
+        let rules = barrage::Rules { players, lives: bits >> 6, first_act, density: 1, beams, bombs };
+        // Large targets and a frail boss, so that a short input reaches hits and the end of an act.
+        let (core_radius, boss_radius, graze_radius) = (fx!(1), fx!(5), fx!(4));
+        let sizes = barrage::Tuning { core_radius, boss_radius, graze_radius, ..Default::default() };
+        (barrage::Tuning { lull_ticks: 5, act_health: 20, shield_ticks: 10, grazes_per_bomb: 3, ..sizes }, rules)
     }
 }
 
 /// Panics if the match that `data` describes depends on how it is run.
 pub fn check(data: &[u8]) {
     match data {
-        [game, bits, data @ ..] if game % 3 == 0 => play::<Sumo>(*bits, data),
-        [game, bits, data @ ..] if game % 3 == 1 => play::<Arena>(*bits, data),
+        [game, bits, data @ ..] if game % 4 == 0 => play::<Sumo>(*bits, data),
+        [game, bits, data @ ..] if game % 4 == 1 => play::<Arena>(*bits, data),
+        [game, bits, data @ ..] if game % 4 == 2 => play::<Barrage>(*bits, data),
         [_, bits, data @ ..] => play::<Brawl>(*bits, data),
         _ => {}
     }

@@ -6,6 +6,7 @@ mod counting;
 use std::hint::black_box;
 
 use tickback::{Body, Capacity, Fx, Game, Memory, Settings, Shape, Simulation, Snapshot, Vec2, World, fx, vec2};
+use tickback_games::barrage::{self, Barrage};
 use tickback_games::brawl::{self, Brawl};
 use tickback_games::sumo::{Rules, Sumo, Tuning};
 
@@ -66,6 +67,14 @@ fn whole_rounds_of_sumo_roll_back_without_allocating() {
     let mut sim = Simulation::<Sumo>::new(Tuning::default(), Rules::new(8), 1).unwrap();
     roll_back(&mut sim);
     assert!(sim.game().round >= 3);
+}
+
+#[test]
+fn a_barrage_rolls_back_without_allocating() {
+    let rules = barrage::Rules { density: 1, ..barrage::Rules::new(2) };
+    let mut sim = Simulation::<Barrage>::new(barrage::Tuning::default(), rules, 1).unwrap();
+    roll_back(&mut sim);
+    assert!(sim.game().ships.iter().all(|ship| ship.grazes > 0));
 }
 
 /// Brawl uses joints, sensors, queries and the character mover.

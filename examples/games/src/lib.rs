@@ -4,6 +4,7 @@
 #![deny(clippy::float_arithmetic)]
 
 pub mod arena;
+pub mod barrage;
 pub mod brawl;
 pub mod sumo;
 

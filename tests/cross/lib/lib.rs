@@ -11,6 +11,7 @@ use core::fmt;
 
 use tickback::{SIMULATION_REVISION, SimError};
 use tickback_games::arena::{self, Arena};
+use tickback_games::barrage::{self, Barrage};
 use tickback_games::brawl::{self, Brawl};
 use tickback_games::sumo::{self, Sumo};
 
@@ -35,4 +36,8 @@ pub fn report(memory: &mut [u8], simd: bool, print: &mut dyn FnMut(fmt::Argument
     line("brawl", player.play::<Brawl>(brawl::Assets::default(), brawl::Rules::new(4), 1500, hurt));
     let killed = |game: &Arena| game.players.iter().any(|player| player.score > 1);
     line("arena", player.play::<Arena>(arena::Tuning::default(), arena::Rules::new(8), 900, killed));
+    // Thin and brisk, so that every act fits the frames and a small machine's memory.
+    let tuning = barrage::Tuning { lull_ticks: 30, act_health: 80, ..Default::default() };
+    let rules = barrage::Rules { density: 1, ..barrage::Rules::new(2) };
+    line("barrage", player.play::<Barrage>(tuning, rules, 1250, |game| game.boss.act == barrage::Act::Bloom));
 }

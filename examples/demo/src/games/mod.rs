@@ -1,6 +1,7 @@
 //! The games that the demo knows. To add one, implement [`Example`] for it and give it a [`GameName`].
 
 mod animations;
+mod barrage;
 mod brawl;
 pub(crate) mod common;
 mod debug;
@@ -12,6 +13,7 @@ use anyhow::{Result, bail};
 use clap::ValueEnum;
 use tickback::view::{Feel, Visible};
 use tickback_games::Bot;
+use tickback_games::barrage::Barrage;
 use tickback_games::brawl::Brawl;
 use tickback_games::sumo::Sumo;
 
@@ -52,6 +54,8 @@ pub(crate) enum GameName {
     Sumo,
     /// Knock the others off a stage of platforms; 2 to 4 players
     Brawl,
+    /// Dodge thousands of shots together, and bring down the boss; 2 to 4 players
+    Barrage,
 }
 
 impl GameName {
@@ -59,6 +63,7 @@ impl GameName {
         match self {
             Self::Sumo => task.run::<Sumo>(),
             Self::Brawl => task.run::<Brawl>(),
+            Self::Barrage => task.run::<Barrage>(),
         }
     }
 }
