@@ -19,17 +19,17 @@ Definitions start with their size. Make each with its _init call, then set the f
     tb_body_def_init(&body, sizeof body);
     body.kind = TB_BODY_KIND_DYNAMIC;
 
-Growth. Within a major version, calls and constants keep their meaning. Definitions, and the structs that a call fills
-given their `size`, may gain fields at the end, and the library touches only as much as the host has. Other structs
-never change. No struct has hidden padding; leave `reserved` fields alone.
+Growth. Within a major version, calls and constants keep their meaning. Definitions, and the structs that a call
+fills given their `size`, may gain fields at the end, and the library touches only as much as the host has. Other
+structs never change. No struct has hidden padding; leave `reserved` fields alone.
 
 Lists. A call that takes a buffer, its `capacity` and a `count` sets the count to the number of items that there are.
-If they do not all fit, it writes those that do and gives TB_ERROR_TOO_SMALL. The buffer may be null if its capacity is
-zero. The count of a text includes its closing zero. An array may be null if it is empty. The library keeps no pointer
-to an argument.
+If they do not all fit, it writes those that do and gives TB_ERROR_TOO_SMALL. The buffer may be null if its capacity
+is zero. The count of a text includes its closing zero. An array may be null if it is empty. The library keeps no
+pointer to an argument.
 
-Handles may move between threads. One call at a time may use each; another gets TB_ERROR_BUSY. A handle must not be used
-once it is freed: that, and a pointer to too little memory, are the mistakes that the library cannot catch."""
+Handles may move between threads. One call at a time may use each; another gets TB_ERROR_BUSY. A handle must not be
+used once it is freed: that, and a pointer to too little memory, are the mistakes that the library cannot catch."""
 
 MACROS = """\
 /** A constant as a tb_fx, such as TB_FX(9.81). For a value that may be NaN or out of range, use tb_fx_from_double. */
@@ -37,8 +37,8 @@ MACROS = """\
 """
 
 NET_RULES = """\
-Tickback's sessions, replays and smoothing, for a game written in the host's language. The rules of tickback.h hold here
-too. Link this library in place of the core's: it has all that both headers declare."""
+Tickback's sessions, replays and smoothing, for a game written in the host's language. The rules of tickback.h hold
+here too. Link this library in place of the core's: it has all that both headers declare."""
 
 TYPES = {"usize": "size_t", "f64": "double", "c_char": "char", "c_void": "void", "": "void"}
 TYPES |= {f"{sign[0]}{bits}": f"{sign}{bits}_t" for sign in ("int", "uint") for bits in (8, 16, 32, 64)}
@@ -111,3 +111,4 @@ def header(crate, name, rules, includes, macros=""):
 
 
 header("core/ffi", "tickback", RULES, "#include <stddef.h>\n#include <stdint.h>\n", MACROS + "\n")
+header("net-std/ffi", "tickback_net", NET_RULES, '#include "tickback.h"\n')

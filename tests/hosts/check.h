@@ -7,7 +7,7 @@
 
 #include "tickback.h"
 
-#define EXPECT(condition) expect(condition, #condition, __FILE__, __LINE__)
+#define EXPECT(condition) expect(!!(condition), #condition, __FILE__, __LINE__)
 #define OK(call) EXPECT((call) == TB_OK)
 #define FAILS(call, code, words) EXPECT((call) == (code) && strstr(tb_last_error(), words))
 #define NEAR(value, expected, tolerance) EXPECT(fabs(tb_fx_to_double(value) - (expected)) <= (tolerance))

@@ -12,17 +12,17 @@
  *     tb_body_def_init(&body, sizeof body);
  *     body.kind = TB_BODY_KIND_DYNAMIC;
  *
- * Growth. Within a major version, calls and constants keep their meaning. Definitions, and the structs that a call fills
- * given their `size`, may gain fields at the end, and the library touches only as much as the host has. Other structs
- * never change. No struct has hidden padding; leave `reserved` fields alone.
+ * Growth. Within a major version, calls and constants keep their meaning. Definitions, and the structs that a call
+ * fills given their `size`, may gain fields at the end, and the library touches only as much as the host has. Other
+ * structs never change. No struct has hidden padding; leave `reserved` fields alone.
  *
  * Lists. A call that takes a buffer, its `capacity` and a `count` sets the count to the number of items that there are.
- * If they do not all fit, it writes those that do and gives TB_ERROR_TOO_SMALL. The buffer may be null if its capacity is
- * zero. The count of a text includes its closing zero. An array may be null if it is empty. The library keeps no pointer
- * to an argument.
+ * If they do not all fit, it writes those that do and gives TB_ERROR_TOO_SMALL. The buffer may be null if its capacity
+ * is zero. The count of a text includes its closing zero. An array may be null if it is empty. The library keeps no
+ * pointer to an argument.
  *
- * Handles may move between threads. One call at a time may use each; another gets TB_ERROR_BUSY. A handle must not be used
- * once it is freed: that, and a pointer to too little memory, are the mistakes that the library cannot catch.
+ * Handles may move between threads. One call at a time may use each; another gets TB_ERROR_BUSY. A handle must not be
+ * used once it is freed: that, and a pointer to too little memory, are the mistakes that the library cannot catch.
  */
 
 #ifndef TICKBACK_H
@@ -1028,11 +1028,9 @@ typedef struct tb_projectile_pose {
     /** A beam's length, or zero. */
     double length;
     /** Steps since it was fired. */
-    uint32_t age;
+    double age;
     uint32_t word;
-    uint16_t kind;
-    int16_t order;
-    uint32_t reserved;
+    uint32_t kind;
 } tb_projectile_pose;
 
 /** A projectile hit something, or expired, or both. */
@@ -1085,7 +1083,7 @@ tb_result tb_world_grazes(const tb_world *world, tb_vec2 center, tb_fx radius, t
 /** Every projectile, in order of index. */
 tb_result tb_world_projectiles(const tb_world *world, tb_projectile_id *projectiles, size_t capacity, size_t *count);
 
-/** The pose of every projectile, in order of index. */
+/** The pose of every projectile, from the lowest `order` to the highest. */
 tb_result tb_world_projectile_poses(const tb_world *world, tb_projectile_pose *poses, size_t capacity, size_t *count);
 
 /** The hits and expiries of the last step: by the projectile's index, then by time. */

@@ -1,6 +1,7 @@
 //! Projectiles: bullets and beams that fly on a formula and push nothing. Make room with `tb_capacity`.
 #![expect(clippy::disallowed_types, reason = "floats are converted here, at the edge")]
 
+use tickback::view::DrawnProjectile;
 use tickback::{Angle, BodyId, Fx, Projectile, ProjectileEvent, ProjectileId, ProjectileRef, Vec2};
 
 use crate::body::body_id;
@@ -133,11 +134,9 @@ pub struct tb_projectile_pose {
     /// A beam's length, or zero.
     length: f64,
     /// Steps since it was fired.
-    age: u32,
+    age: f64,
     word: u32,
-    kind: u16,
-    order: i16,
-    reserved: u32,
+    kind: u32,
 }
 
 impl From<ProjectileRef<'_>> for tb_projectile_pose {
@@ -145,8 +144,15 @@ impl From<ProjectileRef<'_>> for tb_projectile_pose {
         let (id, position) = (one.id().to_bits(), one.position());
         let [x, y, radians, radius, length] =
             [position.x, position.y, one.facing().to_radians(), one.radius(), one.length()].map(Fx::to_f64);
-        let (age, word, kind, order) = (one.age(), one.word(), one.kind(), one.order());
-        Self { id, x, y, radians, radius, length, age, word, kind, order, reserved: 0 }
+        Self { id, x, y, radians, radius, length, age: one.age().into(), word: one.word(), kind: one.kind().into() }
+    }
+}
+
+impl From<DrawnProjectile> for tb_projectile_pose {
+    fn from(DrawnProjectile { id, position, facing, radius, length, age, word, kind, .. }: DrawnProjectile) -> Self {
+        let [x, y, radians, radius, length, age] =
+            [position.x, position.y, facing.to_radians(), radius, length, age].map(Fx::to_f64);
+        Self { id: id.to_bits(), x, y, radians, radius, length, age, word, kind: kind.into() }
     }
 }
 
@@ -268,7 +274,7 @@ extern "C" fn tb_world_projectiles(
     world.read(|world| projectiles.fill(capacity, count, world.projectiles().map(|one| one.id().to_bits())))
 }
 
-/// The pose of every projectile, in order of index.
+/// The pose of every projectile, from the lowest `order` to the highest.
 #[unsafe(no_mangle)]
 extern "C" fn tb_world_projectile_poses(
     world: Shared<tb_world>,
@@ -276,7 +282,11 @@ extern "C" fn tb_world_projectile_poses(
     capacity: usize,
     count: Out<usize>,
 ) -> tb_result {
-    world.read(|world| poses.fill(capacity, count, world.projectiles()))
+    world.read(|world| {
+        let mut all: Vec<_> = world.projectiles().collect();
+        all.sort_by_key(ProjectileRef::order);
+        poses.fill(capacity, count, all)
+    })
 }
 
 /// The hits and expiries of the last step: by the projectile's index, then by time.

@@ -56,7 +56,7 @@ extern "C" fn tb_world_write_bytes(
     capacity: usize,
     count: Out<usize>,
 ) -> tb_result {
-    world.read(|world| bytes.fill(capacity, count, world.to_bytes()))
+    world.read(|world| bytes.copy(capacity, count, &world.to_bytes()))
 }
 
 /// The saved state as portable bytes.
@@ -67,7 +67,7 @@ extern "C" fn tb_snapshot_write_bytes(
     capacity: usize,
     count: Out<usize>,
 ) -> tb_result {
-    snapshot.with(|snapshot| bytes.fill(capacity, count, snapshot.0.to_bytes()?))
+    snapshot.with(|snapshot| bytes.copy(capacity, count, &snapshot.0.to_bytes()?))
 }
 
 /// Replaces the state with that in portable bytes, whose contents must fit this world's capacity.

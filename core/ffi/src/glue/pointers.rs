@@ -113,23 +113,42 @@ impl<T> Buffer<T> {
 
     /// As [`fill`](Self::fill), for items that come through a callback.
     pub fn collect(self, capacity: usize, count: Out<usize>, list: impl FnOnce(&mut dyn FnMut(T))) -> Done {
+        self.write(capacity, count, |to| {
+            let mut total = 0;
+            list(&mut |item| {
+                if total < capacity {
+                    // SAFETY: the host has room for `capacity` items there.
+                    unsafe { to.add(total).write_unaligned(item) };
+                }
+                total += 1;
+            });
+            total
+        })
+    }
+
+    /// `write` is given a pointer to room for `capacity` items, and returns how many there are.
+    fn write(self, capacity: usize, count: Out<usize>, write: impl FnOnce(*mut T) -> usize) -> Done {
         count.check()?;
         if capacity > 0 && self.0.is_null() {
             return Err(Failure::null::<T>("buffer"));
         }
-        let mut total = 0;
-        list(&mut |item| {
-            if total < capacity {
-                // SAFETY: the host has room for `capacity` items there.
-                unsafe { self.0.add(total).write_unaligned(item) };
-            }
-            total += 1;
-        });
+        let total = write(self.0);
         count.put(total)?;
         if total > capacity {
             return fail(TB_ERROR_TOO_SMALL, format!("the buffer has room for {capacity}, and needs {total}"));
         }
         Ok(())
+    }
+}
+
+impl Buffer<u8> {
+    /// As [`fill`](Self::fill), in one copy.
+    pub fn copy(self, capacity: usize, count: Out<usize>, bytes: &[u8]) -> Done {
+        self.write(capacity, count, |to| {
+            // SAFETY: the host has room for `capacity` bytes there, and any pointer will do for none.
+            unsafe { to.copy_from(bytes.as_ptr(), bytes.len().min(capacity)) };
+            bytes.len()
+        })
     }
 }
 
@@ -162,6 +181,6 @@ impl TextBuffer {
         if let Some(last) = capacity.checked_sub(1).and_then(|last| bytes.get_mut(last)) {
             *last = 0;
         }
-        self.0.fill(capacity, count, bytes)
+        self.0.copy(capacity, count, &bytes)
     }
 }

@@ -205,7 +205,7 @@ extern "C" fn tb_timeline_state(
     capacity: usize,
     count: Out<usize>,
 ) -> tb_result {
-    timeline.with(|timeline| state.fill(capacity, count, timeline.saved(frame)?.state.iter().copied()))
+    timeline.with(|timeline| state.copy(capacity, count, &timeline.saved(frame)?.state))
 }
 
 /// A hash of a frame that is held: its number, the world and the host's state.
@@ -243,7 +243,7 @@ extern "C" fn tb_timeline_write_bytes(
     capacity: usize,
     count: Out<usize>,
 ) -> tb_result {
-    timeline.with(|timeline| bytes.fill(capacity, count, timeline.saved(frame)?.to_bytes()?))
+    timeline.with(|timeline| bytes.copy(capacity, count, &timeline.saved(frame)?.to_bytes()?))
 }
 
 /// Forgets the past and goes on from the frame in such bytes, which counts as confirmed. Events that were only

@@ -1,0 +1,184 @@
+//! Replays: watching one as a session, checking one, and tracing a desync.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::rc::Rc;
+use std::time::Duration;
+
+use tickback::EventReport;
+use tickback_ffi::glue::{Done, Fill, Handle, New, Optional, Out, Shared, Text, TextBuffer, fail};
+use tickback_ffi::*;
+use tickback_net::Status;
+use tickback_net::replay::{self, Ending, Header, Playback, Replay, ReplayError, Verdict};
+
+use super::stage::{Stage, only, with};
+use super::tb_session;
+use crate::game::{Assets, Hosted, Setup, Sim, tb_game};
+use crate::{Refusal, io};
+
+/// Reports that are not polled are dropped past this many.
+const MAX_REPORTS: usize = 1 << 17;
+
+/// What a replay holds.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct tb_replay_info {
+    /// The first frame that can be shown.
+    first_frame: u32,
+    /// The last.
+    last_frame: u32,
+    /// Whether its recorder finished it. If not, it holds all up to the cut.
+    complete: tb_bool,
+    /// Whether it is of another build or asset hash. It then plays from its keyframes, and may stray between them.
+    other_build: tb_bool,
+}
+
+/// A replay that plays in real time.
+pub(super) struct Watch {
+    /// It borrows from `replay`, so it comes first and is dropped first.
+    playback: Playback<'static, Hosted>,
+    replay: Rc<Replay>,
+    /// Frames that are due and not yet played.
+    due: f64,
+    reports: VecDeque<EventReport<Payload>>,
+    emitted: u64,
+}
+
+/// Reads a file that is of this game, with these sizes.
+fn open(game: &tb_game, path: &Text) -> Done<Replay> {
+    let path = path.get("path")?;
+    let replay = match Replay::open(path) {
+        Err(ReplayError::Io(error)) => io(path, Err(error))?,
+        other => other.done()?,
+    };
+    match postcard::from_bytes::<Setup>(&replay.header().setup) {
+        Ok(setup) if replay.header().game == <Hosted as tickback::Game>::NAME => {
+            game.setup.rules.check(&setup.rules)?
+        }
+        _ => return fail(TB_ERROR_INVALID, format!("{path} is a replay of the Rust game {:?}", replay.header().game)),
+    }
+    Ok(replay)
+}
+
+impl Watch {
+    fn new(replay: Replay, assets: &Assets) -> Done<Self> {
+        let replay = Rc::new(replay);
+        // SAFETY: the replay never moves or changes, and outlives the playback, which never lends the borrow out.
+        let playback = Playback::new(unsafe { &*Rc::as_ptr(&replay) }, assets.clone()).done()?;
+        Ok(Self { playback, replay, due: 0.0, reports: VecDeque::new(), emitted: 0 })
+    }
+
+    pub(super) fn sim(&self) -> &Sim {
+        self.playback.sim()
+    }
+
+    pub(super) fn checksum(&mut self) -> u64 {
+        self.playback.checksum()
+    }
+
+    pub(super) fn status(&self) -> Status {
+        if self.playback.frame() < self.replay.last_frame() { Status::Playing } else { Status::Finished }
+    }
+
+    pub(super) fn fraction(&self) -> f32 {
+        if self.status() == Status::Playing { self.due as f32 } else { 1.0 }
+    }
+
+    pub(super) fn poll_event(&mut self) -> Option<EventReport<Payload>> {
+        self.reports.pop_front()
+    }
+
+    pub(super) fn update(&mut self, elapsed: Duration) -> Done {
+        self.due += elapsed.as_secs_f64() * f64::from(self.replay.header().tick_rate);
+        while self.due >= 1.0 {
+            let Self { playback, reports, emitted, due, .. } = self;
+            let frame = playback.frame();
+            let mut report = |key, payload| {
+                *emitted += 1;
+                if reports.len() < MAX_REPORTS {
+                    reports.extend(EventReport::certain(*emitted, key, frame, payload));
+                }
+            };
+            *due = if playback.step(&mut report).done()? { *due - 1.0 } else { 0.0 };
+        }
+        Ok(())
+    }
+}
+
+/// Watches a recording of this game. Updates play it; scale their time to change its speed.
+#[unsafe(no_mangle)]
+extern "C" fn tb_session_replay(game: Shared<tb_game>, path: Text, session: New<tb_session>) -> tb_result {
+    session.create(|| {
+        let game = game.lock()?;
+        tb_session::new(&game, |assets| Ok(Stage::Replay(Watch::new(open(&game, &path)?, assets)?.into())))
+    })
+}
+
+/// Goes to any frame of a replay. No events are reported on the way.
+#[unsafe(no_mangle)]
+extern "C" fn tb_session_seek(session: Handle<tb_session>, frame: u32) -> tb_result {
+    with(session, |session| {
+        let Stage::Replay(watch) = &mut session.stage else { return only("a replay") };
+        watch.playback.seek(frame).done()?;
+        watch.due = 0.0;
+        session.screen.forget();
+        Ok(())
+    })
+}
+
+/// Reads what a replay holds.
+#[unsafe(no_mangle)]
+extern "C" fn tb_session_get_replay_info(
+    session: Shared<tb_session>,
+    info: Fill<tb_replay_info>,
+    size: usize,
+) -> tb_result {
+    with(session, |session| {
+        let Stage::Replay(watch) = &session.stage else { return only("a replay") };
+        let (first_frame, last_frame) = (watch.replay.first_frame(), watch.replay.last_frame());
+        let complete = (watch.replay.ending() == Ending::Complete).into();
+        let other_build = watch.playback.mismatch().is_some().into();
+        info.put(size, tb_replay_info { first_frame, last_frame, complete, other_build })
+    })
+}
+
+/// Plays a recording's inputs, and gives the last frame's checksum. If any frame departs from what was recorded, it
+/// gives `TB_ERROR_DESYNC`, and the message names the frame and the fields.
+#[unsafe(no_mangle)]
+extern "C" fn tb_game_verify(game: Shared<tb_game>, path: Text, checksum: Optional<u64>) -> tb_result {
+    game.with(|game| {
+        let (replay, assets) = (open(game, &path)?, Assets::new(game));
+        match assets.run(|| replay::verify::<Hosted>(&replay, assets.clone(), |_, _| ()).done())? {
+            Verdict::Matches { checksum: last, .. } => checksum.put(last),
+            Verdict::OtherBuild(_) => fail(TB_ERROR_VERSION, "the replay is of another build, engine or asset hash"),
+            departure => fail(TB_ERROR_DESYNC, departure),
+        }
+    })
+}
+
+/// Writes a short replay of a peer's latest desync, with what the other side sent of its own.
+#[unsafe(no_mangle)]
+extern "C" fn tb_session_write_evidence(session: Handle<tb_session>, path: Text) -> tb_result {
+    with(session, |session| {
+        let Stage::Peer(peer) = &mut session.stage else { return only("a peer whose match has begun") };
+        let path = path.get("path")?;
+        peer.write_evidence(Header::of(peer.sim())?, io(path, File::create(path))?).done()
+    })
+}
+
+/// Names the first frame and the fields that differ between the two sides in such evidence, or in a recording that met
+/// a desync. If it holds no other side that differs, the text is empty.
+#[unsafe(no_mangle)]
+extern "C" fn tb_game_explain(
+    game: Shared<tb_game>,
+    path: Text,
+    text: TextBuffer,
+    capacity: usize,
+    count: Out<usize>,
+) -> tb_result {
+    game.with(|game| {
+        let (replay, assets) = (open(game, &path)?, Assets::new(game));
+        let comparison = assets.run(|| replay::explain::<Hosted>(&replay, assets.clone()).done())?;
+        text.fill(capacity, count, comparison.map(|comparison| comparison.to_string()).unwrap_or_default())
+    })
+}
