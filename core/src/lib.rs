@@ -65,6 +65,10 @@ struct LevelsGuide;
 struct PathsGuide;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/lag.md")]
+struct LagGuide;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/physics.md")]
 struct PhysicsGuide;
 

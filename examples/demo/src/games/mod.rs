@@ -1,6 +1,7 @@
 //! The games that the demo knows. To add one, implement [`Example`] for it and give it a [`GameName`].
 
 mod animations;
+mod arena;
 mod barrage;
 mod brawl;
 pub(crate) mod common;
@@ -13,6 +14,7 @@ use anyhow::{Result, bail};
 use clap::ValueEnum;
 use tickback::view::{Feel, Visible};
 use tickback_games::Bot;
+use tickback_games::arena::Arena;
 use tickback_games::barrage::Barrage;
 use tickback_games::brawl::Brawl;
 use tickback_games::sumo::Sumo;
@@ -56,6 +58,8 @@ pub(crate) enum GameName {
     Brawl,
     /// Dodge thousands of shots together, and bring down the boss; 2 to 4 players
     Barrage,
+    /// Shoot it out among monsters, with lag compensation; 2 to 32 players
+    Arena,
 }
 
 impl GameName {
@@ -64,6 +68,7 @@ impl GameName {
             Self::Sumo => task.run::<Sumo>(),
             Self::Brawl => task.run::<Brawl>(),
             Self::Barrage => task.run::<Barrage>(),
+            Self::Arena => task.run::<Arena>(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The demo as a script sees it: exit statuses, JSON and one-line errors.
 
+mod arena;
 mod barrage;
 mod brawl;
 mod replay;
