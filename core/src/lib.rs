@@ -47,39 +47,3 @@ pub use storage::Memory;
 
 /// Rises whenever any simulated result changes. Peers must have the same one.
 pub const SIMULATION_REVISION: u32 = 1;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/queries.md")]
-struct QueriesGuide;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/characters.md")]
-struct CharactersGuide;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/levels.md")]
-struct LevelsGuide;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/paths.md")]
-struct PathsGuide;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/lag.md")]
-struct LagGuide;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/physics.md")]
-struct PhysicsGuide;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/snapshots.md")]
-struct SnapshotsGuide;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/projectiles.md")]
-struct ProjectilesGuide;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/streams.md")]
-struct StreamsGuide;

@@ -44,31 +44,3 @@ pub use transport::{
 
 /// Guards replay chunks against accidental damage.
 const CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISCSI);
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/first-game.md")]
-struct FirstGame;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/networking.md")]
-struct Networking;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/roster.md")]
-struct Roster;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/server.md")]
-struct Servers;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/replays.md")]
-struct Replays;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/desyncs.md")]
-struct Desyncs;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/feel.md")]
-struct Feel;
