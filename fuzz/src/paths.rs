@@ -9,10 +9,11 @@ use crate::values::{Point, Size};
 #[derive(Arbitrary, Debug)]
 pub struct Trip {
     width: u8,
+    height: u8,
     diagonals: bool,
     placement: (Point, Size, Point),
     ends: [[(u8, u8); 2]; 3],
-    costs: Vec<u8>,
+    costs: [u8; 256],
 }
 
 impl Trip {
@@ -21,8 +22,7 @@ impl Trip {
         let width = usize::from(self.width % 17);
         // Mostly open ground and walls, where ties are common.
         let cost = |&byte: &u8| [0, 1, 1, 1, 1, byte][usize::from(byte % 6)];
-        let costs: Vec<_> =
-            self.costs.iter().take(self.costs.len().min(256) / width.max(1) * width).map(cost).collect();
+        let costs: Vec<_> = self.costs.iter().take(width * usize::from(self.height % 17)).map(cost).collect();
         let Ok(grid) = Grid::new(width as u32, &costs) else { return 0 };
         let grid = if self.diagonals { grid } else { grid.without_diagonals() };
         self.check_placement(grid);
