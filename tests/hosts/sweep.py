@@ -54,6 +54,7 @@ def define(name, **fields):
     sound = {
         "tb_shape_def": dict(radius=ONE),
         "tb_body_def": dict(kind=2),
+        "tb_vec2": dict(x=ONE),
         "tb_grid_def": dict(width=2, height=2),
         "tb_capacity": dict(bodies=8, projectiles=8, rewindable=2, rewind_steps=4),
         "tb_game_def": dict(seats=1, input_bytes=4, state_bytes=4),
