@@ -5,19 +5,19 @@ use crate::scene::{Expect, Point, Scene};
 
 /// How far an engine's heap may be from the engines' mean height, as a fraction of it.
 const HEAP_TOLERANCE: f32 = 0.03;
+/// The same for its count of hits. A sweep finds the clipped corners that the peers' sensors step over.
+const HIT_TOLERANCE: f32 = 0.03;
 
 /// One line for each engine whose figures do not count, with the reason.
 pub fn faults(scene: &Scene, outcomes: &[Outcome]) -> Vec<String> {
-    let heap_height =
-        outcomes.iter().map(|outcome| mean_height(&outcome.positions)).sum::<f32>() / outcomes.len() as f32;
     let fault = |outcome: &Outcome| {
-        let reason = check(scene, outcome, heap_height).err()?;
+        let reason = check(scene, outcome, outcomes).err()?;
         Some(format!("{}: {reason}", outcome.engine.label()))
     };
     outcomes.iter().filter_map(fault).collect()
 }
 
-fn check(scene: &Scene, outcome: &Outcome, heap_height: f32) -> Result<(), String> {
+fn check(scene: &Scene, outcome: &Outcome, all: &[Outcome]) -> Result<(), String> {
     if !outcome.repeatable {
         return Err("the same frames gave different checksums".into());
     }
@@ -25,6 +25,10 @@ fn check(scene: &Scene, outcome: &Outcome, heap_height: f32) -> Result<(), Strin
     let each = |claim: &str, holds: &dyn Fn(Point, Point) -> bool| {
         let stray = scene.movers.iter().zip(ends).position(|(mover, &end)| !holds(mover.at, end));
         stray.map_or(Ok(()), |index| Err(format!("body {index} at {:?} is not {claim}", ends[index])))
+    };
+    let agrees = |what: &str, figure: fn(&Outcome) -> f32, tolerance: f32| {
+        let (own, mean) = (figure(outcome), all.iter().map(figure).sum::<f32>() / all.len() as f32);
+        require((own / mean - 1.0).abs() < tolerance, || format!("{what} is {own}, against {mean} over all engines"))
     };
     match scene.expect {
         Expect::Stirred => {
@@ -35,11 +39,14 @@ fn check(scene: &Scene, outcome: &Outcome, heap_height: f32) -> Result<(), Strin
         }
         Expect::Standing => each("where it started", &|start, end| distance(start, end) < 0.1),
         Expect::Heaped => {
-            each("in the heap", &|_, [x, y]| x.abs() < 10.0 && y > 0.0 && y < 15.0)?;
-            let height = mean_height(ends);
-            let agrees = (height / heap_height - 1.0).abs() < HEAP_TOLERANCE;
-            require(agrees, || format!("the mean height is {height} m, against {heap_height} m over all engines"))
+            let width = scene.movers.len() as f32 / 100.0;
+            each("in the heap", &|_, [x, y]| x.abs() < width && y > 0.0 && y < 15.0)?;
+            agrees("the mean height", |outcome| mean_height(&outcome.positions), HEAP_TOLERANCE)
         }
+        Expect::Shot => agrees("the count of hits", |outcome| outcome.hits as f32, HIT_TOLERANCE),
+        Expect::InItsDrum => each("in its drum", &|start, end| {
+            scene.drums.iter().any(|&drum| distance(drum, start).max(distance(drum, end)) < 18f32.sqrt())
+        }),
         Expect::OnItsFloor => each("on its own floor", &|start, end| (-0.2..2.2).contains(&(end[1] - start[1]))),
         Expect::Linked => {
             each("below its pin", &|start, end| end[1] < start[1])?;

@@ -23,9 +23,9 @@ struct Args {
     /// Run only this engine, as for profiling; may be repeated
     #[arg(long, ignore_case = true)]
     engine: Vec<Name>,
-    /// How often each engine runs the timed frames; its fastest run counts
-    #[arg(long, default_value_t = 40, value_parser = value_parser!(u32).range(9..=1_000_000))]
-    repeats: u32,
+    /// How often each engine runs the timed frames; its fastest run counts [default: 40, or 9 in bullets and yard]
+    #[arg(long, value_parser = value_parser!(u32).range(9..=1_000_000))]
+    repeats: Option<u32>,
     /// Print one JSON object a line instead of a table
     #[arg(long)]
     json: bool,
@@ -45,11 +45,11 @@ fn main() -> ExitCode {
     let mut status = ExitCode::SUCCESS;
     for (name, describe) in scene::ALL.into_iter().filter(|(name, _)| wanted(name)) {
         let scene = describe();
-        let outcomes = measure::run(&scene, &engines, args.repeats);
+        let engines: Vec<_> = engines.iter().copied().filter(|&name| name == Name::Tickback || !scene.scaled).collect();
+        let repeats = args.repeats.unwrap_or(if scene.running || scene.bullets > 0 && !scene.scaled { 9 } else { 40 });
+        let outcomes = measure::run(&scene, &engines, repeats);
         print(name, &outcomes);
-        for absent in engines.iter().filter(|&&engine| outcomes.iter().all(|outcome| outcome.engine != engine)) {
-            eprintln!("{name}: {} cannot build this scene", absent.label());
-        }
+
         for fault in check::faults(&scene, &outcomes) {
             eprintln!("{name}: {fault}");
             status = ExitCode::FAILURE;

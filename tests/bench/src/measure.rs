@@ -5,7 +5,10 @@ use std::hint::black_box;
 use serde::Serialize;
 
 use crate::engines::{Engine, Name, ROLLBACK_DEPTH};
-use crate::scene::{Kick, Point, Scene};
+use crate::scene::{Frame, Kick, Point, Scene};
+
+/// Rollback frames in one sample of a running scene.
+const RUN_FRAMES: usize = 30;
 
 /// Microseconds of thread CPU time.
 #[derive(Clone, Copy, Serialize)]
@@ -39,6 +42,9 @@ pub struct Outcome {
     /// Where the movers ended.
     #[serde(skip)]
     pub positions: Vec<Point>,
+    /// Of bullets, during the warm-up.
+    #[serde(skip)]
+    pub hits: usize,
     /// Whether every turn ended on one checksum.
     #[serde(skip)]
     pub repeatable: bool,
@@ -47,25 +53,27 @@ pub struct Outcome {
 struct Contestant {
     name: Name,
     engine: Box<dyn Engine>,
+    hits: usize,
     turns: Vec<(Times, u64)>,
 }
 
 /// Times the scene on each of the named engines that can build it.
 pub fn run(scene: &Scene, names: &[Name], repeats: u32) -> Vec<Outcome> {
-    let kicks = scene.kicks(scene.warm_up_frames + ROLLBACK_DEPTH);
-    let (warm_up, timed) = kicks.split_at(scene.warm_up_frames);
+    let surprises = scene.surprises(if scene.running { RUN_FRAMES } else { 0 });
+    let frames = scene.frames(scene.warm_up_frames + ROLLBACK_DEPTH + surprises.len());
+    let (warm_up, timed) = frames.split_at(scene.warm_up_frames);
     let mut contestants = Vec::new();
     for &name in names {
         for mut engine in name.build(scene) {
-            warm_up.iter().for_each(|kicks| advance(&mut *engine, kicks));
+            let hits = warm_up.iter().map(|frame| advance(&mut *engine, frame)).sum();
             engine.save(0);
-            contestants.push(Contestant { name, engine, turns: Vec::new() });
+            contestants.push(Contestant { name, engine, hits, turns: Vec::new() });
         }
     }
     let clock = Clock::calibrate();
     for _ in 0..repeats {
         for contestant in &mut contestants {
-            contestant.turns.push(take_turn(&mut *contestant.engine, timed, &clock));
+            contestant.turns.push(take_turn(&mut *contestant.engine, timed, &surprises, &clock));
         }
     }
     contestants.chunk_by_mut(|a, b| a.name == b.name).filter_map(fastest).collect()
@@ -73,43 +81,55 @@ pub fn run(scene: &Scene, names: &[Name], repeats: u32) -> Vec<Outcome> {
 
 /// The outcome of the fastest of one engine's ways of saving.
 fn fastest(variants: &mut [Contestant]) -> Option<Outcome> {
-    let outcomes = variants.iter_mut().filter_map(|Contestant { name, engine, turns }| {
+    let outcomes = variants.iter_mut().filter_map(|Contestant { name, engine, hits, turns }| {
         Some(Outcome {
             engine: *name,
             times: turns.iter().map(|(times, _)| *times).reduce(Times::min)?,
             snapshot_bytes: engine.portable_bytes(),
             positions: engine.positions(),
+            hits: *hits,
             repeatable: turns.iter().all(|(_, checksum)| *checksum == turns[0].1),
         })
     });
     outcomes.min_by(|a, b| a.times.rollback_frame_us.total_cmp(&b.times.rollback_frame_us))
 }
 
-fn advance(engine: &mut dyn Engine, kicks: &[Kick]) {
-    kicks.iter().for_each(|kick| engine.kick(kick));
-    engine.step();
+fn advance(engine: &mut dyn Engine, frame: &Frame) -> usize {
+    frame.kicks.iter().for_each(|kick| engine.kick(kick));
+    frame.shots.iter().for_each(|shot| engine.fire(shot));
+    black_box(engine.step())
 }
 
-/// Runs a rollback frame twice: timing each call, which also brings this engine back into the caches, then whole.
-fn take_turn(engine: &mut dyn Engine, frames: &[Vec<Kick>], clock: &Clock) -> (Times, u64) {
+/// The slot for the state before `frame`, counted from the first timed one.
+fn slot(frame: usize) -> usize {
+    frame.checked_sub(1).map_or(0, |earlier| earlier % ROLLBACK_DEPTH + 1)
+}
+
+/// Times each call of the first frames, which also brings this engine back into the caches and gives it a history. Then
+/// times whole rollback frames: the same frames again, or one for each surprise, each a frame later than the last.
+fn take_turn(engine: &mut dyn Engine, frames: &[Frame], surprises: &[Kick], clock: &Clock) -> (Times, u64) {
+    let history = &frames[..ROLLBACK_DEPTH - usize::from(!surprises.is_empty())];
     let restore_us = clock.time(|| engine.restore(0));
     let (mut step_us, mut save_us) = (0.0, 0.0);
-    for (slot, kicks) in (1..).zip(frames) {
-        step_us += clock.time(|| advance(engine, kicks)) / frames.len() as f64;
-        save_us += clock.time(|| engine.save(slot)) / frames.len() as f64;
+    for (next, frame) in (1..).zip(history) {
+        step_us += clock.time(|| _ = advance(engine, frame)) / history.len() as f64;
+        save_us += clock.time(|| engine.save(slot(next))) / history.len() as f64;
     }
     let checksum_us = clock.time(|| _ = black_box(engine.checksum()));
 
-    let mut checksum = 0;
-    let rollback_frame_us = clock.time(|| {
-        engine.restore(0);
-        for (slot, kicks) in (1..).zip(frames) {
-            advance(engine, kicks);
-            engine.save(slot);
+    let (mut checksum, count) = (0, surprises.len().max(1));
+    let all_us = clock.time(|| {
+        for first in 0..count {
+            engine.restore(slot(first));
+            surprises.get(first).inspect(|kick| engine.kick(kick));
+            for (next, frame) in (first + 1..).zip(&frames[first..][..ROLLBACK_DEPTH]) {
+                advance(engine, frame);
+                engine.save(slot(next));
+            }
+            checksum = black_box(engine.checksum());
         }
-        checksum = engine.checksum();
     });
-    (Times { step_us, save_us, restore_us, checksum_us, rollback_frame_us }, checksum)
+    (Times { step_us, save_us, restore_us, checksum_us, rollback_frame_us: all_us / count as f64 }, checksum)
 }
 
 /// Reading thread CPU time is a system call, as dear as a small save, so its cost is taken off each reading.

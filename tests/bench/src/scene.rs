@@ -6,13 +6,33 @@ pub const TICK_RATE: u32 = 60;
 pub const SUBSTEPS: u32 = 4;
 pub const FRICTION: f32 = 0.6;
 const KICK_PERIOD_FRAMES: usize = 10;
+pub const BULLET_RADIUS: f32 = 0.05;
+pub const FLIGHT_FRAMES: usize = 240;
+/// In radians a second.
+pub const DRUM_SPIN: f32 = 0.5;
+/// A drum's walls in its own frame. They enclose a square of side 6.
+pub const DRUM_WALLS: [Block; 4] = [
+    Block { at: [-3.25, 0.0], half: [0.25, 3.5] },
+    Block { at: [3.25, 0.0], half: [0.25, 3.5] },
+    Block { at: [0.0, -3.25], half: [3.5, 0.25] },
+    Block { at: [0.0, 3.25], half: [3.5, 0.25] },
+];
 
 pub type Point = [f32; 2];
 type Describe = fn() -> Scene;
 
 /// Every scene's name and builder, in the order of the table.
-pub const ALL: [(&str, Describe); 5] =
-    [("sumo", sumo), ("pyramid", pyramid), ("pile", pile), ("level", level), ("chains", chains)];
+pub const ALL: [(&str, Describe); 9] = [
+    ("sumo", sumo),
+    ("pyramid", pyramid),
+    ("pile", || pile(1)),
+    ("pile-x10", || pile(10)),
+    ("level", level),
+    ("chains", chains),
+    ("bullets", || bullets(1)),
+    ("bullets-x10", || bullets(10)),
+    ("yard", yard),
+];
 
 #[derive(Clone, Copy)]
 pub enum Form {
@@ -58,6 +78,19 @@ pub struct Kick {
     pub impulse: Point,
 }
 
+/// A bullet that replaces the last one with its number, if there was one.
+pub struct Shot {
+    pub number: usize,
+    pub from: Point,
+    pub velocity: Point,
+}
+
+/// What the game does before a step.
+pub struct Frame {
+    pub kicks: Vec<Kick>,
+    pub shots: Vec<Shot>,
+}
+
 /// What must still be true after timing for the figures to count.
 #[derive(Clone, Copy)]
 pub enum Expect {
@@ -71,6 +104,10 @@ pub enum Expect {
     OnItsFloor,
     /// The links have swung down and are still joined.
     Linked,
+    /// The bullets have hit about as much as in the other engines.
+    Shot,
+    /// Everything is in the drum where it started.
+    InItsDrum,
 }
 
 pub struct Scene {
@@ -78,26 +115,61 @@ pub struct Scene {
     pub blocks: Vec<Block>,
     pub movers: Vec<Mover>,
     pub hinges: Vec<Hinge>,
+    /// The centres of kinematic, turning boxes.
+    pub drums: Vec<Point>,
+    /// How many are in flight.
+    pub bullets: usize,
     pub warm_up_frames: usize,
     pub expect: Expect,
+    /// Whether the match goes on, with a new misprediction in each rollback frame and reuse switched on.
+    pub running: bool,
+    /// Whether it is a multiple of another scene, to show how Tickback alone scales.
+    pub scaled: bool,
 }
 
 impl Scene {
     fn new(warm_up_frames: usize, expect: Expect) -> Self {
-        Self { gravity: -10.0, blocks: Vec::new(), movers: Vec::new(), hinges: Vec::new(), warm_up_frames, expect }
+        Self {
+            gravity: -10.0,
+            blocks: Vec::new(),
+            movers: Vec::new(),
+            hinges: Vec::new(),
+            drums: Vec::new(),
+            bullets: 0,
+            warm_up_frames,
+            expect,
+            running: false,
+            scaled: false,
+        }
     }
 
-    /// The kicks of each of the first `frames` frames.
-    pub fn kicks(&self, frames: usize) -> Vec<Vec<Kick>> {
-        let mut rng = Rng::new(2);
-        let of_frame = |frame: usize| {
-            let due = frame.is_multiple_of(KICK_PERIOD_FRAMES);
-            let kicked = self.movers.iter().enumerate().filter(|(_, mover)| due && mover.kick > 0.0);
-            kicked
-                .map(|(index, mover)| Kick { mover: index, impulse: [(); 2].map(|()| mover.kick * rnd(&mut rng)) })
-                .collect()
+    /// The first `count` frames. Bullets are fired at an even rate.
+    pub fn frames(&self, count: usize) -> Vec<Frame> {
+        let (mut rng, mut aim) = (Rng::new(2), Rng::new(3));
+        let frame = |frame: usize| {
+            let kicked = self.players().filter(|_| frame.is_multiple_of(KICK_PERIOD_FRAMES));
+            let [first, end] = [0, 1].map(|next| (frame % FLIGHT_FRAMES + next) * self.bullets / FLIGHT_FRAMES);
+            Frame {
+                kicks: kicked.map(|mover| self.kick(mover, &mut rng)).collect(),
+                shots: (first..end).map(|number| shot(number, &mut aim)).collect(),
+            }
         };
-        (0..frames).map(of_frame).collect()
+        (0..count).map(frame).collect()
+    }
+
+    /// Kicks that were not predicted, each to one player.
+    pub fn surprises(&self, count: usize) -> Vec<Kick> {
+        let (mut rng, players) = (Rng::new(4), self.players().collect::<Vec<_>>());
+        (0..count).map(|_| self.kick(players[rng.below(players.len() as u32) as usize], &mut rng)).collect()
+    }
+
+    /// The movers that are kicked.
+    fn players(&self) -> impl Iterator<Item = usize> {
+        (0..self.movers.len()).filter(|&mover| self.movers[mover].kick > 0.0)
+    }
+
+    fn kick(&self, mover: usize, rng: &mut Rng) -> Kick {
+        Kick { mover, impulse: [(); 2].map(|()| self.movers[mover].kick * rnd(rng)) }
     }
 
     /// Where a world point lies in the frame of a mover as built, or in the level's.
@@ -109,6 +181,8 @@ impl Scene {
 
 const GROUND: Block = Block { at: [0.0, -1.0], half: [50.0, 1.0] };
 const UNIT_BOX: Form = Form::Square { half: 0.5 };
+const RUBBLE: [Form; 3] =
+    [Form::Circle { radius: 0.25 }, Form::Square { half: 0.25 }, Form::Capsule { half_length: 0.125, radius: 0.125 }];
 
 fn mover(form: Form, at: Point) -> Mover {
     Mover { form, at, restitution: 0.0, collides: true, kick: 0.0 }
@@ -150,19 +224,16 @@ fn pyramid() -> Scene {
     scene
 }
 
-fn pile() -> Scene {
-    let forms = [
-        Form::Circle { radius: 0.25 },
-        Form::Square { half: 0.25 },
-        Form::Capsule { half_length: 0.125, radius: 0.125 },
-    ];
-    let mut scene = Scene::new(300, Expect::Heaped);
-    let mut rng = Rng::new(1);
-    scene.blocks.push(GROUND);
-    scene.blocks.extend([-10.5, 10.5].map(|x| Block { at: [x, 20.0], half: [0.5, 20.0] }));
-    for i in 0..1000 {
-        let (column, row) = cell(i, 25);
-        scene.movers.push(mover(forms[i % 3], [0.75 * column - 9.0 + 0.1 * rnd(&mut rng), 0.5 + 0.75 * row]));
+/// The bin is `scale` times as wide, and the heap as deep.
+fn pile(scale: usize) -> Scene {
+    let mut scene = Scene { scaled: scale > 1, ..Scene::new(300, Expect::Heaped) };
+    let (mut rng, width) = (Rng::new(1), scale as f32);
+    scene.blocks.push(Block { half: [50.0 * width, 1.0], ..GROUND });
+    scene.blocks.extend([-1.0, 1.0].map(|side| Block { at: [side * (10.0 * width + 0.5), 20.0], half: [0.5, 20.0] }));
+    for i in 0..1000 * scale {
+        let (column, row) = cell(i, 25 * scale);
+        let x = 0.75 * column - 9.375 * width + 0.375 + 0.1 * rnd(&mut rng);
+        scene.movers.push(mover(RUBBLE[i % 3], [x, 0.5 + 0.75 * row]));
     }
     scene
 }
@@ -189,6 +260,47 @@ fn chains() -> Scene {
             let child = scene.movers.len();
             scene.hinges.push(Hinge { parent: (link > 0).then(|| child - 1), child, at });
             scene.movers.push(Mover { collides: false, ..mover(form, [at[0] + 0.25, at[1]]) });
+        }
+    }
+    scene
+}
+
+fn bullets(scale: usize) -> Scene {
+    let mut scene =
+        Scene { gravity: 0.0, bullets: 10_000 * scale, scaled: scale > 1, ..Scene::new(FLIGHT_FRAMES, Expect::Shot) };
+    for (column, row) in (0..50).map(|i| cell(i, 10)) {
+        scene.blocks.push(Block { at: [10.0 * column - 45.0, 20.0 * row - 40.0], half: [1.0, 1.0] });
+    }
+    for (column, row) in (0..8).map(|i| cell(i, 4)) {
+        let at = [20.0 * column - 30.0, 20.0 * row - 10.0];
+        scene.movers.push(Mover { kick: 3.0, ..mover(Form::Circle { radius: 0.5 }, at) });
+    }
+    scene
+}
+
+/// From one random point of a square of side 100 to another.
+fn shot(number: usize, rng: &mut Rng) -> Shot {
+    let [from, to] = [(); 2].map(|()| [(); 2].map(|()| 50.0 * rnd(rng)));
+    Shot {
+        number,
+        from,
+        velocity: [0, 1].map(|axis| (to[axis] - from[axis]) * TICK_RATE as f32 / FLIGHT_FRAMES as f32),
+    }
+}
+
+fn yard() -> Scene {
+    let mut scene = Scene { running: true, ..Scene::new(120, Expect::InItsDrum) };
+    let mut rng = Rng::new(1);
+    for drum in 0..32 {
+        let (column, row) = cell(drum, 8);
+        let [x, y] = [20.0 * column, 20.0 * row];
+        scene.drums.push([x, y]);
+        for i in 0..30 {
+            let (column, row) = cell(i, 6);
+            let at = [x + 0.75 * column - 1.875 + 0.1 * rnd(&mut rng), y + 0.75 * row - 2.5];
+            // The first is a circle.
+            let kick = if i == 0 && drum % 4 == 0 { 1.0 } else { 0.0 };
+            scene.movers.push(Mover { kick, ..mover(RUBBLE[i % 3], at) });
         }
     }
     scene

@@ -3,7 +3,9 @@
 use boxdd_sys::ffi::*;
 
 use super::{Engine, SLOTS, hash_motion};
-use crate::scene::{FRICTION, Form, Kick, Mover, Point, SUBSTEPS, Scene, TICK_RATE};
+use crate::scene::{
+    BULLET_RADIUS, Block, DRUM_SPIN, DRUM_WALLS, FRICTION, Form, Kick, Mover, Point, SUBSTEPS, Scene, Shot, TICK_RATE,
+};
 
 const UNTURNED: b2Rot = b2Rot { c: 1.0, s: 0.0 };
 
@@ -11,6 +13,7 @@ const UNTURNED: b2Rot = b2Rot { c: 1.0, s: 0.0 };
 pub struct Box2d {
     world: b2WorldId,
     movers: Vec<b2BodyId>,
+    bullets: Vec<b2BodyId>,
     ring: [Image; SLOTS],
     scratch: Vec<u8>,
 }
@@ -34,11 +37,19 @@ impl Box2d {
             let level = b2CreateBody(world, &b2DefaultBodyDef());
             let mut surface = b2DefaultShapeDef();
             surface.material.friction = FRICTION;
-            for block in &scene.blocks {
-                let outline = b2MakeOffsetBox(block.half[0], block.half[1], vector(block.at), UNTURNED);
-                b2CreatePolygonShape(level, &surface, &outline);
-            }
+            surface.enableSensorEvents = scene.bullets > 0;
+            let add_blocks = |body: b2BodyId, blocks: &[Block]| {
+                for block in blocks {
+                    let outline = b2MakeOffsetBox(block.half[0], block.half[1], vector(block.at), UNTURNED);
+                    b2CreatePolygonShape(body, &surface, &outline);
+                }
+            };
+            add_blocks(level, &scene.blocks);
             b2World_RebuildStaticTree(world);
+            for &at in &scene.drums {
+                let drum = b2BodyDef { position: vector(at), angularVelocity: DRUM_SPIN, ..kinematic() };
+                add_blocks(b2CreateBody(world, &drum), &DRUM_WALLS);
+            }
             let movers: Vec<_> = scene.movers.iter().map(|mover| add_mover(world, mover, surface)).collect();
             for hinge in &scene.hinges {
                 let mut joint = b2DefaultRevoluteJointDef();
@@ -48,9 +59,14 @@ impl Box2d {
                 joint.base.localFrameB.p = vector(scene.local(Some(hinge.child), hinge.at));
                 b2CreateRevoluteJoint(world, &joint);
             }
-            Self { world, movers, ring: Default::default(), scratch: Vec::new() }
+            Self { world, movers, bullets: Vec::new(), ring: Default::default(), scratch: Vec::new() }
         }
     }
+}
+
+fn kinematic() -> b2BodyDef {
+    // SAFETY: the call only returns a value.
+    b2BodyDef { type_: b2BodyType_b2_kinematicBody, ..unsafe { b2DefaultBodyDef() } }
 }
 
 /// # Safety
@@ -85,9 +101,28 @@ impl Engine for Box2d {
         unsafe { b2Body_ApplyLinearImpulseToCenter(self.movers[kick.mover], vector(kick.impulse), true) }
     }
 
-    fn step(&mut self) {
+    /// Moving the old body is cheaper than making a new one. Every body is made before the first save.
+    fn fire(&mut self, shot: &Shot) {
+        // SAFETY: the ids are valid while `self` lives, and each definition outlives its call.
+        unsafe {
+            if shot.number == self.bullets.len() {
+                let bullet = b2CreateBody(self.world, &b2BodyDef { position: vector(shot.from), ..kinematic() });
+                let mut sensor = b2ShapeDef { isSensor: true, enableSensorEvents: true, ..b2DefaultShapeDef() };
+                (sensor.filter.categoryBits, sensor.filter.maskBits) = (2, 1);
+                b2CreateCircleShape(bullet, &sensor, &b2Circle { center: vector([0.0; 2]), radius: BULLET_RADIUS });
+                self.bullets.push(bullet);
+            }
+            b2Body_SetTransform(self.bullets[shot.number], vector(shot.from), UNTURNED);
+            b2Body_SetLinearVelocity(self.bullets[shot.number], vector(shot.velocity));
+        }
+    }
+
+    fn step(&mut self) -> usize {
         // SAFETY: the id is valid while `self` lives.
-        unsafe { b2World_Step(self.world, 1.0 / TICK_RATE as f32, SUBSTEPS as i32) }
+        unsafe {
+            b2World_Step(self.world, 1.0 / TICK_RATE as f32, SUBSTEPS as i32);
+            b2World_GetSensorEvents(self.world).beginCount as usize
+        }
     }
 
     fn save(&mut self, slot: usize) {

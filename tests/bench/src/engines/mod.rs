@@ -7,17 +7,19 @@ mod tickback;
 use clap::ValueEnum;
 use serde::Serialize;
 
-use crate::scene::{Kick, Point, Scene};
+use crate::scene::{Kick, Point, Scene, Shot};
 
 /// Frames simulated again in one rollback frame.
 pub const ROLLBACK_DEPTH: usize = 8;
-/// Slots in each engine's ring: the frame rolled back to, and one for each frame after it.
+/// Slots in each engine: the first timed frame, and a ring for the frames after it.
 pub const SLOTS: usize = ROLLBACK_DEPTH + 1;
 
 /// One engine holding one scene and a ring of `SLOTS` saved states.
 pub trait Engine {
     fn kick(&mut self, kick: &Kick);
-    fn step(&mut self);
+    fn fire(&mut self, shot: &Shot);
+    /// Steps, reads the bullets' new hits, and returns how many there are.
+    fn step(&mut self) -> usize;
     fn save(&mut self, slot: usize);
     fn restore(&mut self, slot: usize);
     /// Tickback hashes its whole state. The peers have no checksum, so they get the cheapest that a game could

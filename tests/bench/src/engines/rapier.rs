@@ -1,13 +1,18 @@
 //! Rapier, saved either by cloning or through bincode.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use rapier2d::prelude::*;
 
 use super::{Engine, SLOTS, hash_motion};
-use crate::scene::{FRICTION, Form, Kick, Mover, Point, SUBSTEPS, Scene, TICK_RATE};
+use crate::scene::{
+    BULLET_RADIUS, Block, DRUM_SPIN, DRUM_WALLS, FRICTION, Form, Kick, Mover, Point, SUBSTEPS, Scene, Shot, TICK_RATE,
+};
 
 pub struct Rapier {
     world: PhysicsWorld,
     movers: Vec<RigidBodyHandle>,
+    bullets: Vec<RigidBodyHandle>,
     ring: Ring,
     scratch: Vec<u8>,
 }
@@ -32,8 +37,12 @@ impl Rapier {
         world.integration_parameters.dt = 1.0 / TICK_RATE as f32;
         world.integration_parameters.num_solver_iterations = SUBSTEPS as usize;
         for block in &scene.blocks {
-            let collider = ColliderBuilder::cuboid(block.half[0], block.half[1]).translation(block.at.into());
-            world.insert_collider(collider.friction(FRICTION), None);
+            world.insert_collider(outline(block), None);
+        }
+        for &at in &scene.drums {
+            let drum = RigidBodyBuilder::kinematic_velocity_based().translation(at.into()).angvel(DRUM_SPIN);
+            let drum = world.insert_body(drum.can_sleep(false));
+            DRUM_WALLS.iter().for_each(|wall| _ = world.insert_collider(outline(wall), Some(drum)));
         }
         let level = world.insert_body(RigidBodyBuilder::fixed());
         let movers: Vec<_> = scene.movers.iter().map(|mover| add_mover(&mut world, mover)).collect();
@@ -44,8 +53,32 @@ impl Rapier {
                 .contacts_enabled(false);
             world.insert_impulse_joint(hinge.parent.map_or(level, |parent| movers[parent]), movers[hinge.child], joint);
         }
-        Self { world, movers, ring, scratch: Vec::new() }
+        Self { world, movers, bullets: Vec::new(), ring, scratch: Vec::new() }
     }
+}
+
+fn outline(block: &Block) -> ColliderBuilder {
+    ColliderBuilder::cuboid(block.half[0], block.half[1]).translation(block.at.into()).friction(FRICTION)
+}
+
+/// Counts the overlaps that begin.
+#[derive(Default)]
+struct Hits(AtomicUsize);
+
+impl EventHandler for Hits {
+    fn handle_collision_event(
+        &self,
+        _: &RigidBodySet,
+        _: &ColliderSet,
+        event: CollisionEvent,
+        _: Option<&ContactPair>,
+    ) {
+        self.0.fetch_add(event.started().into(), Ordering::Relaxed);
+    }
+
+    fn handle_contact_force_event(&self, _: Real, _: &RigidBodySet, _: &ColliderSet, _: &ContactPair, _: Real) {}
+
+    fn handle_soft_body_tear_event(&self, _: &SoftBodySet, _: &SoftBodyTearEvent) {}
 }
 
 fn add_mover(world: &mut PhysicsWorld, mover: &Mover) -> RigidBodyHandle {
@@ -82,8 +115,25 @@ impl Engine for Rapier {
         self.world.bodies[self.movers[kick.mover]].apply_impulse(kick.impulse.into(), true);
     }
 
-    fn step(&mut self) {
-        self.world.step();
+    /// Moving the old body is cheaper than making a new one. Every body is made before the first save.
+    fn fire(&mut self, shot: &Shot) {
+        if shot.number == self.bullets.len() {
+            let sensor = ColliderBuilder::ball(BULLET_RADIUS)
+                .sensor(true)
+                .active_events(ActiveEvents::COLLISION_EVENTS)
+                .active_collision_types(ActiveCollisionTypes::default() | ActiveCollisionTypes::KINEMATIC_FIXED)
+                .collision_groups(InteractionGroups::new(Group::GROUP_2, Group::GROUP_1, InteractionTestMode::And));
+            self.bullets.push(self.world.insert(RigidBodyBuilder::kinematic_velocity_based(), sensor).0);
+        }
+        let bullet = &mut self.world.bodies[self.bullets[shot.number]];
+        bullet.set_translation(shot.from.into(), true);
+        bullet.set_linvel(shot.velocity.into(), true);
+    }
+
+    fn step(&mut self) -> usize {
+        let hits = Hits::default();
+        self.world.step_with_events(&(), &hits);
+        hits.0.into_inner()
     }
 
     fn save(&mut self, slot: usize) {

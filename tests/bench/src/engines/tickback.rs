@@ -1,9 +1,12 @@
 //! Tickback through its public API, on its defaults but for sleep.
 
-use tickback::{Body, BodyId, Capacity, Error, Fx, Joint, Settings, Shape, Snapshot, Vec2, World};
+use tickback::{Body, BodyId, Capacity, Error, Fx, Joint, Projectile, Settings, Shape, Snapshot, Vec2, World};
 
 use super::{Engine, SLOTS};
-use crate::scene::{FRICTION, Form, Kick, Mover, Point, Scene, TICK_RATE};
+use crate::scene::{
+    BULLET_RADIUS, Block, DRUM_SPIN, DRUM_WALLS, FLIGHT_FRAMES, FRICTION, Form, Kick, Mover, Point, Scene, Shot,
+    TICK_RATE,
+};
 
 pub struct Tickback {
     world: World<'static>,
@@ -17,15 +20,16 @@ fn vector([x, y]: Point) -> Vec2 {
 
 impl Tickback {
     pub fn new(scene: &Scene) -> Result<Self, Error> {
-        let (movers, blocks) = (scene.movers.len() as u32, scene.blocks.len() as u32);
-        let capacity = Capacity::bodies(movers + 1).shapes(movers + blocks);
+        let [movers, blocks, drums] = [scene.movers.len(), scene.blocks.len(), scene.drums.len()].map(|len| len as u32);
+        let capacity = Capacity::bodies(movers + drums + 1).shapes(movers + blocks + drums * DRUM_WALLS.len() as u32);
+        let capacity = capacity.projectiles(scene.bullets as u32);
         let settings = Settings::new().gravity(vector([0.0, scene.gravity])).tick_rate(TICK_RATE).sleep(false);
         let mut world = World::new(capacity, settings)?;
-        let level = scene.blocks.iter().map(|block| {
-            let half = vector(block.half);
-            Shape::rect(half.x, half.y).at(vector(block.at)).friction(Fx::from_f32(FRICTION))
-        });
-        let ground = world.spawn_compound(Body::fixed(), &level.collect::<Vec<_>>())?;
+        let ground = world.spawn_compound(Body::fixed(), &scene.blocks.iter().map(outline).collect::<Vec<_>>())?;
+        for &at in &scene.drums {
+            let drum = Body::kinematic().at(vector(at)).spin(Fx::from_f32(DRUM_SPIN));
+            world.spawn_compound(drum, &DRUM_WALLS.each_ref().map(outline))?;
+        }
         let movers: Vec<_> = scene.movers.iter().map(|mover| add_mover(&mut world, mover)).collect::<Result<_, _>>()?;
         for hinge in &scene.hinges {
             let parent = hinge.parent.map_or(ground, |parent| movers[parent]);
@@ -34,6 +38,11 @@ impl Tickback {
         let ring = (0..SLOTS).map(|_| Snapshot::new(capacity)).collect::<Result<_, _>>()?;
         Ok(Self { world, movers, ring })
     }
+}
+
+fn outline(block: &Block) -> Shape {
+    let half = vector(block.half);
+    Shape::rect(half.x, half.y).at(vector(block.at)).friction(Fx::from_f32(FRICTION))
 }
 
 fn add_mover(world: &mut World, mover: &Mover) -> Result<BodyId, Error> {
@@ -53,8 +62,14 @@ impl Engine for Tickback {
         self.world.body_mut(self.movers[kick.mover]).expect("movers stay").apply_impulse(vector(kick.impulse));
     }
 
-    fn step(&mut self) {
+    fn fire(&mut self, shot: &Shot) {
+        let bullet = Projectile::new(vector(shot.from), vector(shot.velocity)).radius(Fx::from_f32(BULLET_RADIUS));
+        self.world.fire(bullet.lifetime(FLIGHT_FRAMES as u32).pierce(u32::MAX)).expect("the last one has expired");
+    }
+
+    fn step(&mut self) -> usize {
         self.world.step();
+        self.world.projectile_events().filter(|event| event.hit.is_some()).count()
     }
 
     fn save(&mut self, slot: usize) {
