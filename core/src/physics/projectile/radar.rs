@@ -19,6 +19,7 @@ const GRIDS: usize = 3;
 const SIDE: usize = 256;
 /// The fraction bits of a coordinate in cells.
 const CELL_BITS: u32 = 24;
+const REACH_BITS: u32 = 8;
 /// By grid, the shift from an `Fx` to a coordinate: cells are 0.5, 2 and 8 m wide.
 const SHIFTS: [u32; GRIDS] = [7, 9, 11];
 /// By grid, the furthest along either axis that a projectile reaches from its blip during a step.
@@ -40,6 +41,8 @@ const BLOCK: u32 = u64::BITS;
 /// A cell is this, `MANY`, or one more than the index of the one shape that is painted on it.
 const BLANK: u16 = 0;
 const MANY: u16 = u16::MAX;
+/// The indices that one scan finds.
+pub(super) type Found = heapless::Vec<u32, { 2 * BLOCK as usize }>;
 type Grid = [[u16; SIDE]; SIDE];
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -51,7 +54,9 @@ struct Blip {
     first: u32,
     /// The length of the window. Zero when there is none.
     steps: u16,
-    grid: u16,
+    grid: u8,
+    /// The furthest that the projectile reaches from it along either axis, in cells with `REACH_BITS`, rounded up.
+    reach: u8,
 }
 
 fn pack(vector: Vec2, grid: usize) -> u64 {
@@ -84,7 +89,8 @@ impl Blip {
             pace,
             first: (step as u32).wrapping_sub(window),
             steps: (window + window.min(left)) as u16,
-            grid: grid as u16,
+            grid: grid as u8,
+reach: (reach.to_bits() >> (SHIFTS[grid] + CELL_BITS - REACH_BITS)) as u8 + 1,
         })
     }
 
@@ -93,6 +99,15 @@ impl Blip {
     fn locate(&self, step: u64) -> (u64, bool) {
         let elapsed = (step as u32).wrapping_sub(self.first);
         (self.at.wrapping_add(self.pace.wrapping_mul(elapsed.into())), elapsed < u32::from(self.steps))
+    }
+
+    /// Whether, from `at`, the projectile may reach the box around `center`, or one of that box's repeats.
+    #[inline(always)]
+    fn reaches(&self, at: u64, center: Vec2, half: Vec2) -> bool {
+        let (grid, reach) = (usize::from(self.grid), i64::from(self.reach) << (CELL_BITS - REACH_BITS));
+        let offset = at.wrapping_sub(pack(center, grid));
+        let is_near = |offset: i32, half: Fx| i64::from(offset).abs() <= reach + (half.to_bits() >> SHIFTS[grid]);
+        is_near(offset as i32, half.x) & is_near((offset >> u32::BITS) as i32, half.y)
     }
 
     #[inline(always)]
@@ -177,20 +192,46 @@ impl<'s> Radar<'s> {
         for_cells(bounds, |grid, row, column| grids[grid][row][column] = settled[grid][row][column]);
     }
 
-    /// The next block of slots from `*cursor` on: its first index, and a bit for each live projectile that needs a look.
+    /// Fills `found` with the next projectiles from `*cursor` on that need a look in `step`, and says if there are any.
+    /// Without `covered`, which gives all that a shape covers in the step, the grids are not used.
     #[inline]
-    pub(super) fn scan(&self, cursor: &mut u32, step: u64, use_grids: bool) -> Option<(u32, u64)> {
-        let first = self.live.next(cursor)? / BLOCK * BLOCK;
-        *cursor = first + BLOCK;
-        let mut wanted = self.live.word(first);
-        if use_grids {
-            let grids: &[Grid] = &self.grids;
-            wanted &= self.blips[first as usize..][..BLOCK as usize].iter().rev().fold(0, |bits, blip| {
+    pub(super) fn scan(
+        &self,
+        cursor: &mut u32,
+        step: u64,
+        covered: Option<impl Fn(u32) -> Bounds>,
+        found: &mut Found,
+    ) -> bool {
+        found.clear();
+        while found.len() < BLOCK as usize
+            && let Some(first) = self.live.next(cursor).map(|index| index / BLOCK * BLOCK)
+        {
+            *cursor = first + BLOCK;
+            let Some(covered) = &covered else {
+                found.extend(ones(self.live.word(first)).map(|bit| first + bit));
+                continue;
+            };
+            let (grids, blips): (&[Grid], _) = (&self.grids, &self.blips[first as usize..][..BLOCK as usize]);
+            let marked = blips.iter().rev().fold(0, |bits, blip| {
                 let (at, valid) = blip.locate(step);
                 bits * 2 + u64::from(!valid | (blip.cell(grids, at) != BLANK))
             });
+            for bit in ones(marked & self.live.word(first)) {
+                let blip = &blips[bit as usize];
+                let (at, valid) = blip.locate(step);
+                let is_near = !valid
+                    || match blip.cell(grids, at) {
+                        MANY => true,
+                        mark => {
+                            let Bounds { min, max } = covered(u32::from(mark) - 1);
+                            let half = Vec2::raw((max.x - min.x).to_bits() / 2, (max.y - min.y).to_bits() / 2);
+                            blip.reaches(at, min.plus(half), half)
+                        }
+                    };
+                found.extend(is_near.then_some(first + bit));
+            }
         }
-        Some((first, wanted))
+        !found.is_empty()
     }
 
     /// What the grids know about a projectile in `step`. It gets a new blip if it needs one.
@@ -210,16 +251,23 @@ impl<'s> Radar<'s> {
 
     /// In order, a superset of the projectiles that touched a disc during `step`.
     pub(super) fn near(&self, step: u64, center: Vec2, radius: Fx) -> impl Iterator<Item = u32> {
-        let areas: [(u64, i64); GRIDS] =
-            core::array::from_fn(|grid| (pack(center, grid), (radius + BORDERS[grid]).to_bits() >> SHIFTS[grid]));
         self.live.iter().filter(move |&index| {
             self.blips.get(index as usize).is_none_or(|blip| {
-                let ((at, valid), (center, range)) = (blip.locate(step), areas[usize::from(blip.grid)]);
-                let offset = at.wrapping_sub(center);
-                !valid | ((offset as i32 as i64).abs().max((offset as i64 >> u32::BITS).abs()) <= range)
+                let (at, valid) = blip.locate(step);
+                !valid | blip.reaches(at, center, Vec2::new(radius, radius))
             })
         })
     }
+}
+
+/// The places of the bits that are set, from the lowest.
+#[inline(always)]
+fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
+    core::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros())?;
+        bits &= bits - 1;
+        Some(lowest)
+    })
 }
 
 fn paint(grids: &mut [Grid], shape: u32, bounds: Bounds) {

@@ -5,7 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::radar::Suspects;
+use super::radar::{Found, Suspects};
 use super::{Course, ProjectileEvent, ProjectileRecord, Radar, is_in_world};
 use crate::geometry::{Bounds, Convex, Path};
 use crate::math::Unit;
@@ -160,11 +160,18 @@ struct Sweep<'a, 's> {
 
 impl Sweep<'_, '_> {
     fn run(&mut self, use_grids: bool) {
-        let (step, mut cursor) = (self.state.header.steps, 0);
-        while let Some((first, mut wanted)) = self.radar.scan(&mut cursor, step, use_grids) {
-            while wanted != 0 {
-                let index = first + wanted.trailing_zeros();
-                wanted &= wanted - 1;
+        let (step, mut cursor, mut found) = (self.state.header.steps, 0, Found::new());
+        let (proxies, solver): (&[Proxy], _) = (&self.broad_phase.proxies, self.solver);
+        let covered = use_grids.then_some(|shape: u32| covered(&proxies[shape as usize], solver));
+        while self.radar.scan(&mut cursor, step, covered, &mut found) {
+            // The records lie far apart. Asking for them all before using any lets the waits for memory overlap.
+            let pool = &self.state.projectiles;
+            let glance = |&index: &u32| {
+                let ProjectileRecord { course, kind, .. } = &pool[index];
+                course.origin.x.to_bits() as u32 ^ course.start as u32 ^ u32::from(*kind) ^ pool.generation(index)
+            };
+            core::hint::black_box(found.iter().map(glance).fold(0, u32::wrapping_add));
+            for &index in &found {
                 let record = &self.state.projectiles[index];
                 match if use_grids { self.radar.suspects(index, record, step) } else { Suspects::Unknown } {
                     Suspects::Nothing => {}
