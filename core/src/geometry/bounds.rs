@@ -30,6 +30,13 @@ impl Bounds {
             & (other.min.y <= self.max.y)
     }
 
+    /// As `overlaps`, for two boxes within the world, and in a form that compiles without branches.
+    #[inline(always)]
+    pub(crate) fn meets(&self, other: &Self) -> bool {
+        let ((x0, y0), (x1, y1)) = (other.max.minus(self.min).bits(), self.max.minus(other.min).bits());
+        x0 | y0 | x1 | y1 >= 0
+    }
+
     #[inline(always)]
     pub(crate) fn union(self, other: Self) -> Self {
         Self {

@@ -20,6 +20,8 @@ use crate::{Angle, Error, Fx, Vec2, fx};
 const COVER_MARGIN: Fx = fx!(0.06);
 /// How many steps of its present motion a cover allows for.
 const COVER_STEPS: i32 = 10;
+/// The deepest rollback that a cover also allows for.
+const MAX_TRAIL_STEPS: u64 = 12;
 /// The furthest that a cover reaches ahead for that.
 const MAX_COVER_LEAD: Fx = fx!(1.5);
 const MAX_NEIGHBOURS: usize = 23;
@@ -84,7 +86,7 @@ impl Proxy {
     /// Whether the two are close enough to test, on different bodies, and in each other's masks.
     #[inline(always)]
     pub(crate) fn may_meet(&self, other: &Self) -> bool {
-        self.bounds.overlaps(&other.bounds)
+        self.bounds.meets(&other.bounds)
             & (self.body != other.body)
             & (self.layers & other.mask != 0)
             & (other.layers & self.mask != 0)
@@ -190,6 +192,8 @@ pub(crate) struct BroadPhase<'s> {
     pub(crate) active_shapes: BitSet<'s>,
     /// How many shapes are sensors.
     pub(crate) sensors: u32,
+    /// How far back the last restore went. Covers reach as far behind, so that a rollback seldom leaves them.
+    trail_steps: i32,
     /// Shapes that have been placed as static or asleep since the projectiles' radar last looked.
     pub(crate) newly_settled: BitSet<'s>,
     /// Changes that `sync_stale` must follow, once the whole state is in place.
@@ -210,13 +214,16 @@ impl<'s> BroadPhase<'s> {
             active_bodies: BitSet::new(memory, capacity.bodies)?,
             active_shapes: BitSet::new(memory, capacity.shapes)?,
             sensors: 0,
+            trail_steps: 0,
             newly_settled: BitSet::new(memory, capacity.shapes)?,
             stale_bodies: BitSet::new(memory, capacity.bodies)?,
             stale_shapes: BitSet::new(memory, capacity.shapes)?,
         })
     }
 
-    pub(crate) fn sync_stale(&mut self, state: &State<'_>) {
+    /// Follows a restore from a state that had taken `steps`.
+    pub(crate) fn sync_stale(&mut self, state: &State<'_>, steps: u64) {
+        self.trail_steps = steps.saturating_sub(state.header.steps).min(MAX_TRAIL_STEPS) as i32;
         let mut cursor = 0;
         while let Some(shape) = self.stale_shapes.take_next(&mut cursor) {
             self.sync_shape(state, shape);
@@ -274,7 +281,7 @@ impl<'s> BroadPhase<'s> {
             Some(Tree::Moving) => {
                 let velocity = state.motions[self.proxies[shape as usize].body].velocity;
                 let travel = velocity / state.header.rules.tick_rate as i32;
-                self.nearby.enter(Tree::Moving, shape, roomy(bounds, travel));
+                self.nearby.enter(Tree::Moving, shape, roomy(bounds, travel, 0, COVER_STEPS + self.trail_steps));
             }
             None => {}
         }
@@ -310,11 +317,11 @@ impl<'s> BroadPhase<'s> {
         let bounds = self.proxies[shape as usize].bounds;
         let (tight, cover) = (Coarse::around(&bounds), self.nearby.forest.cover(shape));
         // A new cover's own room, twice over for the lead and with some to spare, so that covers do not flutter.
-        let lead = (travel.x.to_bits().abs() + travel.y.to_bits().abs()) * i64::from(COVER_STEPS);
+        let lead = (travel.x.to_bits().abs() + travel.y.to_bits().abs()) * i64::from(COVER_STEPS + self.trail_steps);
         let room = Coarse::length(Fx::raw(2 * lead + 7 * COVER_MARGIN.to_bits()));
         if !cover.contains(tight) || cover.girth() > tight.girth() + room {
             self.nearby.forest.remove(Tree::Moving, shape);
-            self.nearby.enter(Tree::Moving, shape, roomy(bounds, travel));
+            self.nearby.enter(Tree::Moving, shape, roomy(bounds, travel, self.trail_steps, COVER_STEPS));
         }
     }
 }
@@ -347,7 +354,11 @@ fn place(proxy: &mut Proxy, state: &State<'_>, shape: u32) {
     proxy.bounds = hull.bounds(proxy.center, motion.rotation).grown(Fx::raw(MARGIN.to_bits() / 2));
 }
 
-fn roomy(bounds: Bounds, travel: Vec2) -> Coarse {
-    let lead = |travel: Fx| (travel * COVER_STEPS).clamp(-MAX_COVER_LEAD, MAX_COVER_LEAD);
-    Coarse::around(&bounds.swept(Vec2::new(lead(travel.x), lead(travel.y))).grown(COVER_MARGIN))
+/// A cover for a shape that moves by `travel` in each step, from `behind` steps ago to `ahead` steps on.
+fn roomy(bounds: Bounds, travel: Vec2, behind: i32, ahead: i32) -> Coarse {
+    let after = |steps: i32| {
+        let lead = |travel: Fx| (travel * steps).clamp(-MAX_COVER_LEAD, MAX_COVER_LEAD);
+        bounds.swept(Vec2::new(lead(travel.x), lead(travel.y)))
+    };
+    Coarse::around(&after(-behind).union(after(ahead)).grown(COVER_MARGIN))
 }

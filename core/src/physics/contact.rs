@@ -194,6 +194,7 @@ impl Contact {
             && within(&self.impulses, super::solver::MAX_IMPULSE)
             && first >= 0
             && second >= 0
+            && (second == 0 || self.has(TWO_POINTS))
     }
 }
 

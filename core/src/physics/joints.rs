@@ -95,7 +95,7 @@ impl<'s> World<'s> {
     /// Keeps each solved joint's strain, and breaks those that bore too much.
     pub(super) fn settle_joints(&mut self) {
         for index in 0..self.solver.joint_count() {
-            let Some((joint, strain)) = self.solver.joint_outcome(index) else { continue };
+            let (joint, Some(strain)) = self.solver.joint_outcome(&self.state, index) else { continue };
             self.state.strains[joint] = strain;
             if !self.state.joints[joint].can_break() {
                 continue;

@@ -1,9 +1,11 @@
 //! Turns the last step's contacts into this step's, in order of pair.
 
+use core::hint::select_unpredictable;
+
 use super::broad_phase::{BroadPhase, Proxy, class};
 use super::contact::{BURIED, Contact, MARGIN, PASSING, TOUCHING, pair_key, to_length};
 use super::shape::{ONE_WAY, SENSOR};
-use super::solver::{Link, Solver};
+use super::solver::Solver;
 use super::state::State;
 use super::{Event, EventKind, surfaces};
 use crate::geometry::{Feature, Pair, approach};
@@ -12,13 +14,16 @@ use crate::{Fx, World, fx};
 
 /// Corners that will pass each other by more than this do not meet.
 const GRAZE: Fx = fx!(0.002);
+/// How many pairs are picked out at a time.
+const PAIRS: usize = 64;
 
 impl World<'_> {
     /// Finds the step's contacts, hands them to the solver, and ends those that are gone.
     pub(super) fn find_contacts(&mut self) {
         let Self { state, broad_phase, solver, spare_contacts, .. } = self;
         let room = state.contacts.capacity() - state.sleeping_contacts.len();
-        let mut pass = Pass { state, solver, next: spare_contacts, len: 0, room, cursor: 0 };
+        let mut pass =
+            Pass { state, solver, next: spare_contacts, len: 0, room, cursor: 0, on_level: NONE, on_seam: None };
         pass.run(broad_phase);
         let len = pass.len;
         state.contacts.swap_in(spare_contacts, len);
@@ -34,37 +39,65 @@ struct Pass<'a, 's> {
     room: usize,
     /// The first old contact that has been neither carried over nor ended.
     cursor: usize,
+    /// The last shape that was paired with the level, and the same if that was not its first such pair.
+    on_level: u32,
+    on_seam: Option<u32>,
 }
 
 impl Pass<'_, '_> {
+    /// Pairs are picked out in bulk and without branches, which neighbours that come in any order would defeat.
     fn run(&mut self, broad_phase: &mut BroadPhase<'_>) {
         let proxies: &[Proxy] = &broad_phase.proxies;
+        let (mut pairs, mut len) = ([(0, 0); PAIRS], 0);
         for a in broad_phase.active_shapes.iter() {
             let own = &proxies[a as usize];
             if own.class != class::AWAKE || own.has(SENSOR) {
                 continue;
             }
-            let (first, jointed) = (self.len, self.state.bodies[own.body].first_joint != NONE);
-            let mut on_level = 0;
             for &b in broad_phase.nearby.of(a) {
                 let other = &proxies[b as usize];
                 // Sleepers that are touched have been woken by now.
-                let owned = (other.class == class::STATIC)
-                    | (other.class == class::KINEMATIC)
-                    | (other.class == class::AWAKE) & (a < b);
-                if owned & !other.has(SENSOR)
-                    && own.may_meet(other)
-                    && !(jointed && self.state.keeps_apart(own.body, other.body))
-                {
-                    on_level += u32::from(other.class != class::AWAKE);
-                    self.visit((a, b), own, other);
+                let owners = 1 << class::STATIC | 1 << class::KINEMATIC | u32::from(a < b) << class::AWAKE;
+                pairs[len] = (a, b);
+                len += usize::from((owners >> other.class & 1 == 1) & !other.has(SENSOR) & own.may_meet(other));
+                if len == PAIRS {
+                    self.visit_all(&pairs, proxies);
+                    len = 0;
                 }
             }
-            if on_level > 1 {
-                surfaces::bury_seams(&mut self.next[first..self.len], proxies);
-            }
         }
+        self.visit_all(&pairs[..len], proxies);
         self.end_before(u64::MAX);
+        self.bury_seams(proxies);
+    }
+
+    /// Deals with the contacts of the shape `on_seam`, which are the last so far.
+    #[inline]
+    fn bury_seams(&mut self, proxies: &[Proxy]) {
+        if let Some(shape) = self.on_seam.take() {
+            let own = self.next[..self.len].iter().rev().take_while(|contact| contact.a == shape).count();
+            surfaces::bury_seams(&mut self.next[self.len - own..self.len], proxies);
+        }
+    }
+
+    #[inline(never)]
+    fn visit_all(&mut self, pairs: &[(u32, u32)], proxies: &[Proxy]) {
+        let has_joints = self.state.joints.len() > 0;
+        for &(a, b) in pairs {
+            let (own, other) = (&proxies[a as usize], &proxies[b as usize]);
+            if has_joints && self.state.keeps_apart(own.body, other.body) {
+                continue;
+            }
+            if self.on_seam.is_some_and(|shape| shape != a) {
+                self.bury_seams(proxies);
+            }
+            let is_level = other.class != class::AWAKE;
+            if is_level & (self.on_level == a) {
+                self.on_seam = Some(a);
+            }
+            self.on_level = select_unpredictable(is_level, a, self.on_level);
+            self.visit((a, b), own, other);
+        }
     }
 
     #[inline(always)]
@@ -83,6 +116,7 @@ impl Pass<'_, '_> {
                 self.state.former_party(old.b),
             ));
         }
+        self.solver.release(self.cursor);
         self.cursor += 1;
     }
 
@@ -105,7 +139,7 @@ impl Pass<'_, '_> {
             && separations[0].min(separations[1]) <= const { to_length(MARGIN) }
         {
             self.next[self.len] = *old;
-            self.solver.keep(self.len, self.cursor, Link::new(a, b, separations), state, old);
+            self.solver.add((self.len, Some(self.cursor)), state, old, [a, b], separations);
             (self.len, self.cursor) = (self.len + 1, self.cursor + 1);
             return;
         }
@@ -117,6 +151,7 @@ impl Pass<'_, '_> {
         }
         if let Some(old) = old {
             contact.inherit(old);
+            self.solver.release(self.cursor);
             self.cursor += 1;
         }
         let (separations, _) = contact.separations_now(a, b);
@@ -125,7 +160,7 @@ impl Pass<'_, '_> {
         {
             contact.flags |= PASSING;
         }
-        self.solver.add(self.len, Link::new(a, b, separations), state, &contact);
+        self.solver.add((self.len, None), state, &contact, [a, b], separations);
         self.next[self.len] = contact;
         self.len += 1;
     }

@@ -77,12 +77,13 @@ impl World<'_> {
     /// Takes on `source`, or else the staged state, and brings the caches in line.
     pub(super) fn adopt(&mut self, source: Option<&State<'_>>, stamps: Stamps) {
         let Self { state, staging, broad_phase, solver, radar, .. } = self;
+        let steps = state.header.steps;
         state.copy_from(source.unwrap_or(staging), stamps, |changed| match changed {
             Changed::Body(index) => broad_phase.stale_bodies.set(index, true),
             Changed::Shape(index) => broad_phase.stale_shapes.set(index, true),
             Changed::Projectile { index, alive } => radar.reset(index, alive),
         });
-        broad_phase.sync_stale(state);
+        broad_phase.sync_stale(state, steps);
         solver.forget_rows();
     }
 

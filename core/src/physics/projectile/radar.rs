@@ -90,7 +90,7 @@ impl Blip {
             first: (step as u32).wrapping_sub(window),
             steps: (window + window.min(left)) as u16,
             grid: grid as u8,
-reach: (reach.to_bits() >> (SHIFTS[grid] + CELL_BITS - REACH_BITS)) as u8 + 1,
+            reach: (reach.to_bits() >> (SHIFTS[grid] + CELL_BITS - REACH_BITS)) as u8 + 1,
         })
     }
 

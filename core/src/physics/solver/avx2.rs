@@ -5,8 +5,7 @@ use core::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::kernel::{self, Batch, Pass};
-use super::lanes::{Column, Lanes, Speeds};
+use super::lanes::{BATCH, Column, Lanes, Speeds, Work};
 
 cpufeatures::new!(detected, "avx2");
 
@@ -19,15 +18,16 @@ impl Vector {
         detected::get().then_some(Self(()))
     }
 
-    pub(super) fn run(self, pass: Pass, batches: &mut [Batch], bodies: &mut [Speeds]) {
+    #[inline(always)]
+    pub(super) fn run(self, work: impl Work) {
         // SAFETY: a `Vector` exists only where the CPU has AVX2.
-        unsafe { run(pass, batches, bodies) }
+        unsafe { run(work) }
     }
 }
 
 #[target_feature(enable = "avx2")]
-fn run(pass: Pass, batches: &mut [Batch], bodies: &mut [Speeds]) {
-    kernel::run::<Avx2>(pass, batches, bodies);
+fn run(work: impl Work) {
+    work.run::<Avx2>();
 }
 
 #[derive(Clone, Copy)]
@@ -90,6 +90,23 @@ impl Lanes for Avx2 {
             let (low, high) = avx2!((_mm256_castsi256_si128(row), _mm256_extracti128_si256::<1>(row)));
             bodies[slots[i] as u32 as usize].now = cast(low);
             bodies[slots[i + 4] as u32 as usize].now = cast(high);
+        }
+    }
+    #[inline(always)]
+    fn transpose(rows: [&Column; BATCH], columns: &mut [Column; BATCH]) {
+        // Each register takes the same half of two rows that are four apart, so that no shuffle crosses its middle.
+        for half in 0..2 {
+            let part = |row: usize| cast::<_, [__m128i; 2]>(*rows[row])[half];
+            avx2!({
+                let (r0, r1) = (_mm256_set_m128i(part(4), part(0)), _mm256_set_m128i(part(5), part(1)));
+                let (r2, r3) = (_mm256_set_m128i(part(6), part(2)), _mm256_set_m128i(part(7), part(3)));
+                let (low01, low23) = (_mm256_unpacklo_epi32(r0, r1), _mm256_unpacklo_epi32(r2, r3));
+                let (high01, high23) = (_mm256_unpackhi_epi32(r0, r1), _mm256_unpackhi_epi32(r2, r3));
+                columns[4 * half] = cast(_mm256_unpacklo_epi64(low01, low23));
+                columns[4 * half + 1] = cast(_mm256_unpackhi_epi64(low01, low23));
+                columns[4 * half + 2] = cast(_mm256_unpacklo_epi64(high01, high23));
+                columns[4 * half + 3] = cast(_mm256_unpackhi_epi64(high01, high23));
+            });
         }
     }
     #[inline(always)]

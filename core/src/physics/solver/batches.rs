@@ -3,12 +3,15 @@
 //! A contact's colour depends only on the earlier contacts of its own bodies, so an island's order of solving does not
 //! depend on any other island.
 
+use core::hint::select_unpredictable;
+
 use bytemuck::Zeroable;
 
-use super::Solver;
 use super::kernel::Batch;
-use super::lanes::BATCH;
-use crate::physics::contact::{BURIED, Contact, PASSING};
+use super::lanes::{BATCH, Column, Lanes, Work};
+use super::row::{ROW_PARTS, Row};
+use super::{Link, Solver, dispatch};
+use crate::physics::contact::{BURIED, Contact, PASSING, TWO_POINTS};
 use crate::storage::NONE;
 
 /// Colour 0 is for contacts that fit no other. Its batches come first, and are solved a lane at a time.
@@ -20,37 +23,33 @@ impl Solver<'_> {
         let mut places = self.colour(contacts);
         let batches: &mut [Batch] = &mut self.batches;
         let mut used = 0;
-        self.serial_batches = (places[0] as usize).div_ceil(BATCH);
+        self.serial_batches = (places[0][0] as usize).div_ceil(BATCH);
         for place in &mut places {
-            let count = core::mem::replace(place, (used * BATCH) as u32) as usize;
-            for first in (0..count).step_by(BATCH) {
-                let (batch, len) = (&mut batches[used], BATCH.min(count - first));
-                if len < BATCH {
-                    *batch = Batch::zeroed();
-                }
-                (batch.len.0[0], batch.peaks) = (len as i32, Zeroable::zeroed());
+            let [twos, ones] = *place;
+            let start = (used * BATCH) as u32;
+            *place = [start, start + twos];
+            for first in (0..twos + ones).step_by(BATCH) {
+                let batch = &mut batches[used];
+                (batch.len, batch.has_two) = ((twos + ones - first).min(BATCH as u32), (first < twos).into());
                 used += 1;
             }
         }
         self.batch_count = used;
 
-        for ((contact, link), row) in contacts.iter().zip(self.links.iter_mut()).zip(self.rows.iter()) {
+        let (places, lanes): (_, &mut [u32]) = (places.as_flattened_mut(), &mut self.lanes);
+        for (index, link) in self.links[..contacts.len()].iter_mut().enumerate() {
             let Some(place) = places.get_mut(link.place as usize) else { continue };
-            link.place = *place;
+            (link.place, lanes[*place as usize]) = (*place, index as u32);
             *place += 1;
-            let (batch, lane) = (&mut batches[link.place as usize / BATCH], link.place as usize % BATCH);
-            batch.row.iter_mut().zip(row.values).for_each(|(column, value)| column.0[lane] = value);
-            batch.impulses.iter_mut().zip(contact.impulses).for_each(|(column, value)| column.0[lane] = value);
-            for i in 0..2 {
-                batch.slots[i].0[lane] = link.slots[i] as i32;
-                batch.gaps[i].0[lane] = self.timing.gap(link.separations[i]);
-            }
         }
+        let (rows, row_places) = (&*self.rows.store, self.rows.places());
+        dispatch(self.vector, Fill { batches: &mut batches[..used], lanes, links: &self.links, rows, row_places });
     }
 
-    /// Leaves each contact's colour in its link, and returns how many have each colour.
-    fn colour(&mut self, contacts: &[Contact]) -> [u32; COLOURS] {
-        let mut counts = [0; COLOURS];
+    /// Leaves each contact's group in its link, and returns the size of each. A colour has two groups, so that its
+    /// contacts with one point end up together, where they need less work.
+    fn colour(&mut self, contacts: &[Contact]) -> [[u32; 2]; COLOURS] {
+        let mut counts = [[0; 2]; COLOURS];
         let taken: &mut [u32] = &mut self.marks[..self.slot_count];
         taken.fill(0);
         for (link, contact) in self.links.iter_mut().zip(contacts) {
@@ -61,15 +60,47 @@ impl Solver<'_> {
             let [a, b] = link.slots.map(|slot| slot as usize);
             let free = !(taken[a] | taken[b] | 1);
             // Contacts with the level count down, so that they are solved last and nothing is pushed through a wall.
-            link.place = match free {
+            let colour = match free {
                 0 => 0,
-                _ if link.shared == 0 => free.ilog2(),
-                _ => free.trailing_zeros(),
+                _ => select_unpredictable(link.shared == 0, free.ilog2(), free.trailing_zeros()),
             };
-            taken[a] |= 1 << link.place;
-            taken[b] |= u32::from(link.shared) << link.place;
-            counts[link.place as usize] += 1;
+            taken[a] |= 1 << colour;
+            taken[b] |= u32::from(link.shared) << colour;
+            link.place = 2 * colour + u32::from((colour != 0) & !contact.has(TWO_POINTS));
+            counts.as_flattened_mut()[link.place as usize] += 1;
         }
         counts
+    }
+}
+
+/// Copies each lane's contact into its batch.
+struct Fill<'a> {
+    batches: &'a mut [Batch],
+    /// By lane, its contact.
+    lanes: &'a [u32],
+    links: &'a [Link],
+    rows: &'a [Row],
+    row_places: &'a [u32],
+}
+
+impl Work for Fill<'_> {
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let unused = Row::zeroed();
+        for (batch, lanes) in self.batches.iter_mut().zip(self.lanes.chunks_exact(BATCH)) {
+            let (mut rows, mut starts) = ([&unused; BATCH], [Column::zeroed(); BATCH]);
+            for (lane, &contact) in lanes.iter().enumerate().take(batch.len as usize) {
+                rows[lane] = &self.rows[self.row_places[contact as usize] as usize];
+                starts[lane] = self.links[contact as usize].start();
+            }
+            for part in 0..ROW_PARTS {
+                L::transpose(core::array::from_fn(|lane| &rows[lane].0[part]), &mut batch.row[part]);
+            }
+            let mut columns = [Column::zeroed(); BATCH];
+            L::transpose(starts.each_ref(), &mut columns);
+            let [slot_a, slot_b, first_gap, second_gap, first, second, friction, _] = columns;
+            (batch.slots, batch.gaps) = ([slot_a, slot_b], [first_gap, second_gap]);
+            (batch.impulses, batch.peaks) = ([first, second, friction], Zeroable::zeroed());
+        }
     }
 }

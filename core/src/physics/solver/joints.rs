@@ -1,87 +1,227 @@
-//! The passes over all of a step's joints, which are solved one at a time in order of index.
+//! The passes over all of a step's joints: first the plain hinges, then the rest, each sort in order of index.
+//!
+//! Hinges that share no body can swap places without changing a bit. So they are sorted by *wave*, one more than the last
+//! wave of an earlier hinge on the same bodies, which puts independent ones side by side in batches.
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 
-use super::Solver;
-use super::linkage::Pose;
-use crate::math::Unit;
+use super::lanes::BATCH;
+use super::linkage::{Linkage, Pose};
+use super::pin::{Pin, PinBatch, PinPass, PinRebuild};
+use super::timing::Softness;
+use super::{Solver, dispatch};
+use crate::math::{Unit, both};
 use crate::physics::joint::Strain;
 use crate::physics::state::State;
-use crate::{Angle, Vec2};
+use crate::storage::{BitSet, Buf, Memory, NONE};
+use crate::{Angle, Capacity, Error, Fx, Vec2};
+
+#[derive(Clone, Copy)]
+pub(super) enum JointPass {
+    /// Applies the last impulses again.
+    WarmStart,
+    /// Closes errors softly.
+    Solve(Softness),
+    /// Stops the errors' growth, once the bodies have moved.
+    Relax,
+}
+
+/// A joint that has an active body.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Member {
+    reduced_mass: Fx,
+    joint: u32,
+    slots: [u32; 2],
+    /// Of its bodies that it moves, and zero for the others.
+    moved_slots: [u32; 2],
+    /// Its place in `linkages`, or `NONE`.
+    linkage: u32,
+    /// For a hinge, its wave and then its lane counted over all batches. Otherwise `NONE`.
+    lane: u32,
+    padding: u32,
+}
+
+pub(super) struct Joints<'s> {
+    /// By slot. Kept up to date only for bodies with joints.
+    poses: Buf<'s, Pose>,
+    wanted: BitSet<'s>,
+    /// In order of index.
+    members: Buf<'s, Member>,
+    member_count: usize,
+    linkages: Buf<'s, Linkage>,
+    linkage_count: usize,
+    /// By member.
+    pins: Buf<'s, Pin>,
+    /// By wave, how many hinges it has, and then its next lane.
+    waves: Buf<'s, u32>,
+    /// By lane, its member.
+    lanes: Buf<'s, u32>,
+    batches: Buf<'s, PinBatch>,
+    batch_count: usize,
+}
+
+impl<'s> Joints<'s> {
+    pub(super) fn new(memory: &mut Memory<'s>, capacity: Capacity) -> Result<Self, Error> {
+        let joints = capacity.joints as usize;
+        Ok(Self {
+            poses: memory.take(capacity.bodies as usize + 1)?,
+            wanted: BitSet::new(memory, capacity.joints)?,
+            members: memory.take(joints)?,
+            member_count: 0,
+            linkages: memory.take(joints)?,
+            linkage_count: 0,
+            pins: memory.take(joints)?,
+            waves: memory.take(joints)?,
+            lanes: memory.take(joints)?,
+            batches: memory.take(joints.div_ceil(BATCH))?,
+            batch_count: 0,
+        })
+    }
+
+    /// Puts the hinges into batches, in order of wave. `marks` has a number for each slot.
+    fn fill_batches(&mut self, marks: &mut [u32]) {
+        let (members, waves) = (&mut self.members[..self.member_count], &mut self.waves[..self.member_count]);
+        marks.fill(0);
+        waves.fill(0);
+        for member in members.iter_mut().filter(|member| member.lane != NONE) {
+            let [a, b] = member.moved_slots.map(|slot| slot as usize);
+            member.lane = marks[a].max(marks[b]);
+            (marks[a], marks[b], marks[0]) = (member.lane + 1, member.lane + 1, 0);
+            waves[member.lane as usize] += 1;
+        }
+        let count = waves.iter_mut().fold(0, |first, wave| first + core::mem::replace(wave, first)) as usize;
+        for (index, member) in members.iter_mut().enumerate().filter(|(_, member)| member.lane != NONE) {
+            let next = &mut waves[member.lane as usize];
+            (member.lane, self.lanes[*next as usize]) = (*next, index as u32);
+            *next += 1;
+        }
+        marks.fill(NONE);
+        for (lane, &index) in self.lanes[..count].iter().enumerate() {
+            let (batch, number) = (&mut self.batches[lane / BATCH], (lane / BATCH) as u32);
+            batch.put(lane % BATCH, &self.pins[index as usize]);
+            for slot in members[index as usize].moved_slots.into_iter().filter(|&slot| slot != 0) {
+                batch.serial |= u32::from(core::mem::replace(&mut marks[slot as usize], number) == number);
+            }
+        }
+        self.batch_count = count.div_ceil(BATCH);
+    }
+}
 
 impl Solver<'_> {
     #[inline(never)]
     pub(super) fn prepare_joints(&mut self, state: &State<'_>) {
-        self.linkage_count = 0;
+        (self.joints.member_count, self.joints.linkage_count, self.joints.batch_count) = (0, 0, 0);
         if state.joints.len() == 0 {
             return;
         }
-        self.poses[0].rotation = Unit::X;
+        self.joints.poses[0].rotation = Unit::X;
         for slot in self.slots() {
             let body = self.body_in(slot);
             let (motion, spin_exponent) = (&state.motions[body], state.bodies[body].bulk.spin_exponent);
             let (angle, rotation) = (motion.angle, motion.rotation);
             let mut pose = Pose { angle, rotation, start: angle, spin_exponent, ..Pose::zeroed() };
             for joint in state.joints_of(body) {
-                self.wanted_joints.set(joint, true);
+                self.joints.wanted.set(joint, true);
                 pose.wanted = 1;
             }
-            self.poses[slot as usize] = pose;
+            self.joints.poses[slot as usize] = pose;
         }
         let mut cursor = 0;
-        while let Some(joint) = self.wanted_joints.take_next(&mut cursor) {
-            let slots = state.joints[joint].bodies.map(|body| self.slot_of(body));
-            let linkage = &mut self.linkages[self.linkage_count];
-            linkage.prepare(state, &self.timing, joint, slots);
-            linkage.rebuild(&self.poses, &self.timing);
-            self.linkage_count += 1;
+        while let Some(joint) = self.joints.wanted.take_next(&mut cursor) {
+            self.enlist_joint(state, joint);
         }
+        self.joints.fill_batches(&mut self.marks[..self.slot_count]);
+        self.rebuild_joints();
     }
 
-    #[inline(never)]
-    pub(super) fn warm_start_joints(&mut self) {
-        self.linkages[..self.linkage_count].iter_mut().for_each(|linkage| linkage.warm_start(&mut self.speeds));
-    }
-
-    #[inline(never)]
-    pub(super) fn solve_joints(&mut self) {
-        for linkage in &mut self.linkages[..self.linkage_count] {
-            linkage.solve(&mut self.speeds, &self.timing, Some(self.timing.joints));
+    #[inline(always)]
+    fn enlist_joint(&mut self, state: &State<'_>, joint: u32) {
+        let bodies = state.joints[joint].bodies;
+        let slots = both!(|side| self.slot_of(bodies[side]));
+        let moved_slots =
+            both!(|side| if state.bodies[bodies[side]].movable_mass() == Fx::ZERO { 0 } else { slots[side] });
+        let mut member = Member { joint, slots, moved_slots, linkage: NONE, lane: NONE, ..Member::zeroed() };
+        let joints = &mut self.joints;
+        let linkage = &mut joints.linkages[joints.linkage_count];
+        let pin = linkage.prepare(state, &self.timing, joint, slots);
+        member.reduced_mass = linkage.reduced_mass;
+        match pin {
+            _ if member.reduced_mass == Fx::ZERO => {}
+            Some(pin) => (joints.pins[joints.member_count], member.lane) = (pin, 0),
+            None => {
+                member.linkage = joints.linkage_count as u32;
+                joints.linkage_count += 1;
+            }
         }
+        joints.members[joints.member_count] = member;
+        joints.member_count += 1;
     }
 
+    fn rebuild_joints(&mut self) {
+        let Joints { poses, linkages, linkage_count, batches, batch_count, .. } = &mut self.joints;
+        dispatch(self.vector, PinRebuild { batches: &mut batches[..*batch_count], poses, timing: &self.timing });
+        linkages[..*linkage_count].iter_mut().for_each(|linkage| linkage.rebuild(poses));
+    }
+
+    /// Follows the bodies through a substep.
     #[inline(never)]
-    pub(super) fn relax_joints(&mut self) {
-        if self.linkage_count == 0 {
+    pub(super) fn follow_joints(&mut self) {
+        if self.joints.member_count == 0 {
             return;
         }
-        let timing = &self.timing;
-        for (pose, active) in
-            self.poses[1..self.slot_count].iter_mut().zip(&self.actives[1..]).filter(|(pose, _)| pose.wanted == 1)
-        {
+        let (timing, poses) = (&self.timing, &mut self.joints.poses[1..self.slot_count]);
+        for (pose, active) in poses.iter_mut().zip(&self.actives[1..]).filter(|(pose, _)| pose.wanted == 1) {
             pose.travel = Vec2::new(timing.distance(active.sums[0]), timing.distance(active.sums[1]));
             pose.angle = pose.start + Angle::from_turns(timing.turns(active.sums[2], pose.spin_exponent));
             pose.rotation = Unit::from_angle(pose.angle);
         }
-        let linkages = &mut self.linkages[..self.linkage_count];
-        linkages.iter_mut().for_each(|linkage| linkage.rebuild(&self.poses, timing));
-        for linkage in linkages {
-            linkage.solve(&mut self.speeds, timing, None);
-            linkage.add_to_totals();
+        self.rebuild_joints();
+    }
+
+    #[inline(never)]
+    pub(super) fn run_joints(&mut self, pass: JointPass) {
+        let (joints, bodies) = (&mut self.joints, &mut *self.speeds);
+        if joints.batch_count > 0 {
+            dispatch(self.vector, PinPass { pass, batches: &mut joints.batches[..joints.batch_count], bodies });
+        }
+        for linkage in &mut joints.linkages[..joints.linkage_count] {
+            match pass {
+                JointPass::WarmStart => linkage.warm_start(bodies),
+                JointPass::Solve(push) => linkage.solve(bodies, &self.timing, Some(push)),
+                JointPass::Relax => {
+                    linkage.solve(bodies, &self.timing, None);
+                    linkage.add_to_totals();
+                }
+            }
         }
     }
 
     /// How many joints took part in this step.
     pub(crate) fn joint_count(&self) -> usize {
-        self.linkage_count
+        self.joints.member_count
     }
 
     pub(crate) fn joint_slots(&self, index: usize) -> [u32; 2] {
-        self.linkages[index].slots
+        self.joints.members[index].slots
     }
 
     /// The joint and its new strain, unless it had nothing to move.
-    pub(crate) fn joint_outcome(&self, index: usize) -> Option<(u32, Strain)> {
-        self.linkages[index].outcome(&self.timing)
+    #[inline]
+    pub(crate) fn joint_outcome(&self, state: &State<'_>, index: usize) -> (u32, Option<Strain>) {
+        let Member { joint, linkage, lane, reduced_mass, .. } = self.joints.members[index];
+        let (impulses, totals) = if linkage != NONE {
+            let linkage = &self.joints.linkages[linkage as usize];
+            (linkage.impulses, linkage.totals)
+        } else if lane != NONE {
+            let [last, [x, y]] = self.joints.batches[lane as usize / BATCH].outcome(lane as usize % BATCH);
+            let mut impulses = state.strains[joint].impulses;
+            impulses[..2].copy_from_slice(&last);
+            (impulses, [x, y, 0])
+        } else {
+            return (joint, None);
+        };
+        let mean = |total: i64| Fx::raw(total * i64::from(self.timing.tick_rate)) * reduced_mass;
+        (joint, Some(Strain { force: Vec2::new(mean(totals[0]), mean(totals[1])), torque: mean(totals[2]), impulses }))
     }
 }

@@ -4,8 +4,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::lanes::{BATCH, Column, Lanes, Speeds};
-use super::row::{RATIO_BITS, at};
+use super::lanes::{BATCH, Column, Lanes, Speeds, Work, clamp, dot, narrow_limited};
+use super::row::{RATIO_BITS, ROW_PARTS, at};
 use super::{GAP_BITS, MAX_GAP, MAX_IMPULSE, SPEED_BITS, TURN_BITS};
 use crate::math::UNIT_BITS;
 
@@ -21,7 +21,7 @@ pub(super) const OPEN_GAP: i32 = 2_000 << GAP_BITS;
 #[repr(C)]
 pub(super) struct Batch {
     pub(super) slots: [Column; 2],
-    pub(super) row: [Column; at::COUNT],
+    pub(super) row: [[Column; BATCH]; ROW_PARTS],
     /// For each point, the separation over the substep's length: the closing speed that would just use it up.
     pub(super) gaps: [Column; 2],
     pub(super) impulses: [Column; 3],
@@ -29,8 +29,11 @@ pub(super) struct Batch {
     pub(super) peaks: [Column; 2],
     /// For each point, the speed along the normal when the step began.
     pub(super) arrivals: [Column; 2],
-    /// The lanes in use, in the first number.
-    pub(super) len: Column,
+    /// The lanes in use.
+    pub(super) len: u32,
+    /// Zero if no lane has a second point.
+    pub(super) has_two: u32,
+    padding: [u32; 6],
 }
 
 #[derive(Clone, Copy)]
@@ -46,23 +49,26 @@ pub(super) enum Pass {
     Relax { ignore_beyond: i32 },
 }
 
-/// Runs a pass over batches in order. Lanes run in order too, unless they run at once.
-#[inline(always)]
-pub(super) fn run<L: Lanes>(pass: Pass, batches: &mut [Batch], bodies: &mut [Speeds]) {
-    for batch in batches {
-        let len = if L::WIDTH == BATCH { 1 } else { BATCH.min(batch.len.0[0] as usize) };
-        for lane in 0..len {
-            let mut contact = Contacts::<L>::open(batch, lane, bodies);
-            match pass {
-                Pass::Measure => {
-                    contact.measure();
-                    continue;
+/// A pass over batches in order. Lanes run in order too, unless they run at once.
+pub(super) struct ContactPass<'a> {
+    pub(super) pass: Pass,
+    pub(super) batches: &'a mut [Batch],
+    pub(super) bodies: &'a mut [Speeds],
+}
+
+impl Work for ContactPass<'_> {
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        for batch in self.batches {
+            let mut lane = 0;
+            while lane < BATCH.min(batch.len as usize) {
+                if batch.has_two == 0 {
+                    Contacts::<L, false>::open(batch, lane, self.bodies).run(self.pass, self.bodies);
+                } else {
+                    Contacts::<L, true>::open(batch, lane, self.bodies).run(self.pass, self.bodies);
                 }
-                Pass::WarmStart => contact.warm_start(),
-                Pass::Solve => contact.solve(),
-                Pass::Relax { ignore_beyond } => contact.relax(bodies, ignore_beyond),
+                lane += L::WIDTH;
             }
-            contact.close(bodies);
         }
     }
 }
@@ -75,27 +81,12 @@ pub(super) fn bounce(
     speeds: [Option<i32>; 2],
     ignore_beyond: i32,
 ) {
-    let mut contact = Contacts::<i32>::open(batch, lane, bodies);
+    let mut contact = Contacts::<i32, true>::open(batch, lane, bodies);
     let biases = [0, 1].map(|i| speeds[i].map_or(allowance(contact.gap(i), ignore_beyond), |speed| -speed));
     let impulses = contact.rigid_impulses(biases);
     let push = contact.apply_points(impulses);
     contact.apply_linear(push, 0);
     contact.close(bodies);
-}
-
-#[inline(always)]
-fn clamp<L: Lanes>(value: L, limit: i32) -> L {
-    value.max(L::splat(-limit)).min(L::splat(limit))
-}
-
-#[inline(always)]
-fn dot<L: Lanes>(a: L, b: L, c: L, d: L) -> L::Wide {
-    L::add_wide(a.mul(b), c.mul(d))
-}
-
-#[inline(always)]
-fn narrow_limited<L: Lanes>(wide: L::Wide, bits: u32) -> L {
-    L::narrow(L::limit(wide, bits), bits)
 }
 
 /// The closing speed that a gap allows.
@@ -106,18 +97,31 @@ fn allowance<L: Lanes>(gap: L, ignore_beyond: i32) -> L {
 }
 
 /// Some lanes of a batch, with their bodies' `[x, y, spin]` at hand.
-struct Contacts<'a, L> {
+///
+/// An unused second point has no mass and so no impulse. Without `TWO` its work is left out, which changes nothing.
+struct Contacts<'a, L, const TWO: bool> {
     batch: &'a mut Batch,
     lane: usize,
     a: [L; 3],
     b: [L; 3],
 }
 
-impl<'a, L: Lanes> Contacts<'a, L> {
+impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     #[inline(always)]
     fn open(batch: &'a mut Batch, lane: usize, bodies: &[Speeds]) -> Self {
         let (a, b) = (L::gather(bodies, &batch.slots[0], lane, false), L::gather(bodies, &batch.slots[1], lane, false));
         Self { batch, lane, a, b }
+    }
+
+    #[inline(always)]
+    fn run(mut self, pass: Pass, bodies: &mut [Speeds]) {
+        match pass {
+            Pass::Measure => return self.measure(),
+            Pass::WarmStart => self.warm_start(),
+            Pass::Solve => self.solve(),
+            Pass::Relax { ignore_beyond } => self.relax(bodies, ignore_beyond),
+        }
+        self.close(bodies);
     }
 
     #[inline(always)]
@@ -128,7 +132,7 @@ impl<'a, L: Lanes> Contacts<'a, L> {
 
     #[inline(always)]
     fn get(&self, place: usize) -> L {
-        L::load(&self.batch.row[place], self.lane)
+        L::load(&self.batch.row[place / BATCH][place % BATCH], self.lane)
     }
 
     #[inline(always)]
@@ -161,14 +165,15 @@ impl<'a, L: Lanes> Contacts<'a, L> {
     fn measure(&mut self) {
         let [first, second] = self.parting(self.a, self.b, UNIT_BITS);
         first.store(&mut self.batch.arrivals[0], self.lane);
-        second.store(&mut self.batch.arrivals[1], self.lane);
+        if TWO {
+            second.store(&mut self.batch.arrivals[1], self.lane);
+        }
     }
 
     #[inline(always)]
     fn warm_start(&mut self) {
         let (first, second, friction) = (self.impulse(0), self.impulse(1), self.impulse(2));
-        let a = dot(first, self.get(at::TURNS_A), second, self.get(at::TURNS_A + 1));
-        let b = dot(first, self.get(at::TURNS_B), second, self.get(at::TURNS_B + 1));
+        let (a, b) = (self.weigh(at::TURNS_A, first, second), self.weigh(at::TURNS_B, first, second));
         self.apply_spins(
             L::add_wide(a, friction.mul(self.get(at::TURNS_A + 2))),
             L::add_wide(b, friction.mul(self.get(at::TURNS_B + 2))),
@@ -176,10 +181,16 @@ impl<'a, L: Lanes> Contacts<'a, L> {
         self.apply_linear(first.add(second), friction);
     }
 
+    /// A value for each point, times the coefficients at `place` and after it.
+    #[inline(always)]
+    fn weigh(&self, place: usize, first: L, second: L) -> L::Wide {
+        if TWO { dot(first, self.get(place), second, self.get(place + 1)) } else { first.mul(self.get(place)) }
+    }
+
     #[inline(always)]
     fn solve(&mut self) {
         let [first, second] = self.rigid_impulses([self.soft_bias(0), self.soft_bias(1)]);
-        self.finish([self.softened(0, first), self.softened(1, second)]);
+        self.finish([self.softened(0, first), if TWO { self.softened(1, second) } else { second }]);
     }
 
     #[inline(always)]
@@ -201,7 +212,9 @@ impl<'a, L: Lanes> Contacts<'a, L> {
         let [first, second] = self.parting(a, b, UNIT_BITS + SPEED_BITS - GAP_BITS);
         let gaps = [clamp(self.gap(0).add(first), MAX_GAP), clamp(self.gap(1).add(second), MAX_GAP)];
         gaps[0].store(&mut self.batch.gaps[0], self.lane);
-        gaps[1].store(&mut self.batch.gaps[1], self.lane);
+        if TWO {
+            gaps[1].store(&mut self.batch.gaps[1], self.lane);
+        }
         self.finish(self.rigid_impulses([allowance(gaps[0], ignore_beyond), allowance(gaps[1], ignore_beyond)]));
     }
 
@@ -216,7 +229,11 @@ impl<'a, L: Lanes> Contacts<'a, L> {
         let errors = [parting[0].add(biases[0]), parting[1].add(biases[1])];
         let old = [self.impulse(0), self.impulse(1)];
 
-        let block = dot(errors[0], self.get(at::BLOCK), errors[1], self.get(at::BLOCK + 1));
+        if !TWO {
+            let drop = narrow_limited(errors[0].mul(self.get(at::MASSES)), RATIO_BITS);
+            return [old[0].sub(drop).max(zero).min(most), zero];
+        }
+        let block = self.weigh(at::BLOCK, errors[0], errors[1]);
         let guess = zero.sub(narrow_limited::<L>(block, RATIO_BITS).min(old[1]));
         let drop = dot(errors[0], self.get(at::MASSES), guess, self.get(at::COUPLINGS));
         let first = old[0].sub(narrow_limited(drop, RATIO_BITS)).max(zero).min(most);
@@ -246,16 +263,19 @@ impl<'a, L: Lanes> Contacts<'a, L> {
     /// Stores the points' new impulses and applies the change to the spins. Returns the total change.
     #[inline(always)]
     fn apply_points(&mut self, impulses: [L; 2]) -> L {
-        let (first, second) = (impulses[0].sub(self.impulse(0)), impulses[1].sub(self.impulse(1)));
-        for (point, impulse) in impulses.into_iter().enumerate() {
-            impulse.store(&mut self.batch.impulses[point], self.lane);
-            L::load(&self.batch.peaks[point], self.lane).max(impulse).store(&mut self.batch.peaks[point], self.lane);
-        }
-        self.apply_spins(
-            dot(first, self.get(at::TURNS_A), second, self.get(at::TURNS_A + 1)),
-            dot(first, self.get(at::TURNS_B), second, self.get(at::TURNS_B + 1)),
-        );
+        let first = self.replace_impulse(0, impulses[0]);
+        let second = if TWO { self.replace_impulse(1, impulses[1]) } else { L::splat(0) };
+        self.apply_spins(self.weigh(at::TURNS_A, first, second), self.weigh(at::TURNS_B, first, second));
         first.add(second)
+    }
+
+    /// Returns the change.
+    #[inline(always)]
+    fn replace_impulse(&mut self, point: usize, impulse: L) -> L {
+        let change = impulse.sub(self.impulse(point));
+        impulse.store(&mut self.batch.impulses[point], self.lane);
+        L::load(&self.batch.peaks[point], self.lane).max(impulse).store(&mut self.batch.peaks[point], self.lane);
+        change
     }
 
     #[inline(always)]

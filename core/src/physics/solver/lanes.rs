@@ -1,4 +1,4 @@
-//! The integer operations that the contact kernel is written in, and their plain form, which defines them.
+//! The integer operations that the kernels are written in, and their plain form, which defines them.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -19,6 +19,12 @@ pub(super) struct Speeds {
     pub(super) moved: [i32; 4],
 }
 
+/// Work that is written once for any lanes.
+pub(super) trait Work {
+    /// Must be `inline(always)`, or it would be compiled without the vector instructions.
+    fn run<L: Lanes>(self);
+}
+
 /// `WIDTH` 32-bit values side by side. Everything wraps, so that all forms agree on any input.
 pub(super) trait Lanes: Copy {
     const WIDTH: usize;
@@ -32,6 +38,13 @@ pub(super) trait Lanes: Copy {
     /// Reads `[x, y, spin]` of the bodies that `slots` names: their `moved` half, or else `now`.
     fn gather(bodies: &[Speeds], slots: &Column, lane: usize, moved: bool) -> [Self; 3];
     fn scatter(values: [Self; 3], bodies: &mut [Speeds], slots: &Column, lane: usize);
+    /// Turns eight rows into eight columns.
+    #[inline(always)]
+    fn transpose(rows: [&Column; BATCH], columns: &mut [Column; BATCH]) {
+        for (lane, row) in rows.into_iter().enumerate() {
+            columns.iter_mut().zip(row.0).for_each(|(column, value)| column.0[lane] = value);
+        }
+    }
 
     fn add(self, other: Self) -> Self;
     fn sub(self, other: Self) -> Self;
@@ -121,4 +134,19 @@ impl Lanes for i32 {
         let most = 1 << (bits - 2);
         (wide >> 32).clamp(-most, most - 1) << 32 | wide & 0xFFFF_FFFF
     }
+}
+
+#[inline(always)]
+pub(super) fn clamp<L: Lanes>(value: L, limit: i32) -> L {
+    value.max(L::splat(-limit)).min(L::splat(limit))
+}
+
+#[inline(always)]
+pub(super) fn dot<L: Lanes>(a: L, b: L, c: L, d: L) -> L::Wide {
+    L::add_wide(a.mul(b), c.mul(d))
+}
+
+#[inline(always)]
+pub(super) fn narrow_limited<L: Lanes>(wide: L::Wide, bits: u32) -> L {
+    L::narrow(L::limit(wide, bits), bits)
 }

@@ -9,7 +9,7 @@ use super::row::Shares;
 use super::timing::{Softness, Timing};
 use super::{JOINT_IMPULSES, MAX_JOINT_ARM, MAX_JOINT_IMPULSE, TURN_BITS};
 use crate::math::{UNIT_BITS, Unit, both, round};
-use crate::physics::joint::{Strain, Tuning};
+use crate::physics::joint::Tuning;
 use crate::physics::limits::MAX_SPEED;
 use crate::physics::state::State;
 use crate::{Angle, Fx, JointKind, Vec2};
@@ -29,10 +29,6 @@ mod holds {
     pub(super) const LENGTH: u32 = 4;
     /// Nothing: the length is free.
     pub(super) const NO_LENGTH: u32 = 5;
-    /// A point, through `Pin` and not the block.
-    pub(super) const PIN: u32 = 6;
-    /// Nothing: neither body can be moved.
-    pub(super) const IDLE: u32 = 7;
 }
 
 /// How far a body has gone since the step began.
@@ -52,14 +48,14 @@ pub(super) struct Pose {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Linkage {
-    joint: u32,
     holds: u32,
-    pub(super) slots: [u32; 2],
-    pin: Pin,
+    /// A bit at the place of each impulse beyond the block's that is in use.
+    extras: u32,
+    slots: [u32; 2],
     /// From the first centre to the second, when the step began.
     span: Vec2,
     /// The sum over the substeps of the impulse as a vector, and of that about the anchor.
-    totals: [i64; 3],
+    pub(super) totals: [i64; 3],
     /// `Shares`, the angular ones with `BITS`.
     linear: [i64; 2],
     angular: [i64; 2],
@@ -72,10 +68,8 @@ pub(super) struct Linkage {
     zero: Angle,
     block: Block,
     errors: [i64; 3],
-    impulses: [i64; JOINT_IMPULSES],
-    reduced_mass: Fx,
-    /// A bit at the place of each impulse beyond the block's that is in use.
-    extras: u64,
+    pub(super) impulses: [i64; JOINT_IMPULSES],
+    pub(super) reduced_mass: Fx,
     free: Free,
 }
 
@@ -95,8 +89,9 @@ struct Free {
 }
 
 impl Linkage {
+    /// Sets up for `joint`. Returns the `Pin` that does the same, if there is one.
     #[inline]
-    pub(super) fn prepare(&mut self, state: &State<'_>, timing: &Timing, joint: u32, slots: [u32; 2]) {
+    pub(super) fn prepare(&mut self, state: &State<'_>, timing: &Timing, joint: u32, slots: [u32; 2]) -> Option<Pin> {
         let (record, tuning) = (&state.joints[joint], state.joints[joint].tuning());
         let bodies = both!(|side| &state.bodies[record.bodies[side]]);
         let shares = Shares::of(bodies[0], bodies[1]);
@@ -115,7 +110,7 @@ impl Linkage {
         let lighter = usize::from(self.linear[1] > self.linear[0]);
         self.reduced_mass =
             Fx::raw(round::mul_shift(bodies[lighter].bulk.mass.to_bits(), self.linear[lighter], UNIT_BITS));
-        (self.joint, self.slots, self.span) = (joint, slots, centers[1].minus(centers[0]));
+        (self.slots, self.span) = (slots, centers[1].minus(centers[0]));
         (self.axis, self.zero) = (record.frame.axis, record.frame.angle);
         (self.impulses, self.totals) = (state.strains[joint].impulses, [0; 3]);
         self.holds = match tuning.kind {
@@ -127,16 +122,12 @@ impl Linkage {
             JointKind::Distance => holds::NO_LENGTH,
         };
         self.prepare_free(&tuning, timing);
-        if self.reduced_mass == Fx::ZERO {
-            self.holds = holds::IDLE;
-        } else if self.holds == holds::POINT && self.extras == 0 {
-            let exponents = both!(|side| bodies[side].bulk.spin_exponent);
-            let shares =
-                Shares { linear: self.linear, angular: both!(|side| self.angular[side] >> (BITS - TURN_BITS)) };
-            if let Some(pin) = Pin::new(self.levers, exponents, shares, [self.impulses[0], self.impulses[1]]) {
-                (self.holds, self.pin) = (holds::PIN, pin);
-            }
+        if self.holds != holds::POINT || self.extras != 0 {
+            return None;
         }
+        let exponents = both!(|side| bodies[side].bulk.spin_exponent);
+        let shares = Shares { linear: self.linear, angular: both!(|side| self.angular[side] >> (BITS - TURN_BITS)) };
+        Pin::new((slots, self.span), self.levers, exponents, shares, [self.impulses[0], self.impulses[1]])
     }
 
     #[inline]
@@ -155,62 +146,12 @@ impl Linkage {
         self.free.limits = tuning.limits.unwrap_or([tuning.rest; 2]);
         if let Some([lower, _]) = tuning.limits {
             // A rope's ends may pass through each other.
-            self.extras |= 1 << UPPER | u64::from(self.holds != holds::NO_LENGTH || lower > Fx::ZERO) << LOWER;
+            self.extras |= 1 << UPPER | u32::from(self.holds != holds::NO_LENGTH || lower > Fx::ZERO) << LOWER;
         }
     }
 
-    #[inline(always)]
-    pub(super) fn rebuild(&mut self, poses: &[Pose], timing: &Timing) {
+    pub(super) fn rebuild(&mut self, poses: &[Pose]) {
         let [a, b] = both!(|side| &poses[self.slots[side] as usize]);
-        match self.holds {
-            holds::PIN => self.pin.rebuild([a.rotation, b.rotation], self.span.plus(b.travel).minus(a.travel), timing),
-            holds::IDLE => {}
-            _ => self.rebuild_rows(a, b),
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn warm_start(&self, bodies: &mut [Speeds]) {
-        match self.holds {
-            holds::PIN => self.pin.warm_start(bodies, self.slots),
-            holds::IDLE => {}
-            _ => self.warm_start_rows(bodies),
-        }
-    }
-
-    /// With `push`, errors are closed softly. Without, only their growth is stopped.
-    #[inline(always)]
-    pub(super) fn solve(&mut self, bodies: &mut [Speeds], timing: &Timing, push: Option<Softness>) {
-        match self.holds {
-            holds::PIN => self.pin.solve(bodies, self.slots, push),
-            holds::IDLE => {}
-            _ => self.solve_rows(bodies, timing, push),
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn add_to_totals(&mut self) {
-        match self.holds {
-            holds::PIN => (0..2).for_each(|axis| self.totals[axis] += self.pin.impulses()[axis]),
-            holds::IDLE => {}
-            _ => self.add_rows_to_totals(),
-        }
-    }
-
-    /// The joint and its new strain, unless it had nothing to move.
-    #[inline]
-    pub(super) fn outcome(&self, timing: &Timing) -> Option<(u32, Strain)> {
-        let mean = |total: i64| Fx::raw(total * i64::from(timing.tick_rate)) * self.reduced_mass;
-        let (force, torque) = (Vec2::new(mean(self.totals[0]), mean(self.totals[1])), mean(self.totals[2]));
-        let mut impulses = self.impulses;
-        if self.holds == holds::PIN {
-            impulses[..2].copy_from_slice(&self.pin.impulses());
-        }
-        (self.holds != holds::IDLE).then_some((self.joint, Strain { force, torque, impulses }))
-    }
-
-    #[inline(never)]
-    fn rebuild_rows(&mut self, a: &Pose, b: &Pose) {
         let (lever_a, lever_b) = (a.rotation.rotate(self.levers[0]), b.rotation.rotate(self.levers[1]));
         let gap = self.span.plus(b.travel.plus(lever_b)).minus(a.travel.plus(lever_a));
         let (angle_a, angular) = (a.angle + self.angles[0], self.angular);
@@ -293,8 +234,7 @@ impl Linkage {
         [self.impulses[SPRING] + self.impulses[LOWER] - self.impulses[UPPER], self.impulses[MOTOR]]
     }
 
-    #[inline(never)]
-    fn warm_start_rows(&self, bodies: &mut [Speeds]) {
+    pub(super) fn warm_start(&self, bodies: &mut [Speeds]) {
         let mut ends = Ends::load(bodies, self.slots, self.linear);
         if self.extras != 0 {
             ends.apply([&self.free.along.line, &self.free.driven.line], self.free_impulses());
@@ -309,8 +249,8 @@ impl Linkage {
         ends.store(bodies, self.slots);
     }
 
-    #[inline(never)]
-    fn solve_rows(&mut self, bodies: &mut [Speeds], timing: &Timing, push: Option<Softness>) {
+    /// With `push`, errors are closed softly. Without, only their growth is stopped.
+    pub(super) fn solve(&mut self, bodies: &mut [Speeds], timing: &Timing, push: Option<Softness>) {
         let ends = &mut Ends::load(bodies, self.slots, self.linear);
         if self.extras != 0 {
             self.solve_free(ends, timing, push);
@@ -380,7 +320,7 @@ impl Linkage {
         }
     }
 
-    fn add_rows_to_totals(&mut self) {
+    pub(super) fn add_to_totals(&mut self) {
         let held = self.block.lines.iter().zip(self.impulses).take(self.held());
         let free = [&self.free.along.line, &self.free.driven.line].into_iter().zip(self.free_impulses());
         for (line, impulse) in held.chain(free.filter(|_| self.extras != 0)) {

@@ -3,8 +3,6 @@
 //! Each substep applies forces, applies the last impulses again, solves with a soft push out of overlap, moves the
 //! bodies, and solves once more without the push. Bounces come last. `docs/architecture.md` has the number formats.
 
-#[cfg(target_arch = "x86_64")]
-mod avx2;
 mod batches;
 mod bodies;
 mod joint_rows;
@@ -15,18 +13,20 @@ mod linkage;
 mod pin;
 mod row;
 mod timing;
+#[cfg_attr(target_arch = "x86_64", path = "avx2.rs")]
+#[cfg_attr(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"), path = "neon.rs")]
+mod vector;
 
 use bytemuck::{Pod, Zeroable};
 
-#[cfg(target_arch = "x86_64")]
-use self::avx2::Vector;
 use self::bodies::Active;
 pub(crate) use self::bodies::Course;
-use self::kernel::{Batch, Pass};
-use self::lanes::{BATCH, Speeds};
-use self::linkage::{Linkage, Pose};
-use self::row::{RATIO_BITS, Row};
+use self::joints::{JointPass, Joints};
+use self::kernel::{Batch, ContactPass, Pass};
+use self::lanes::{BATCH, Column, Speeds, Work};
+use self::row::{RATIO_BITS, Rows, at};
 use self::timing::Timing;
+use self::vector::Vector;
 use super::Capacity;
 use super::broad_phase::{HELD, Proxy, class};
 use super::contact::{Contact, TOUCHING, TWO_POINTS, to_length};
@@ -34,7 +34,7 @@ use super::settings::Rules;
 use super::state::State;
 use crate::geometry::SLOP;
 use crate::math::{both, round};
-use crate::storage::{BitSet, Buf, Memory, NONE};
+use crate::storage::{Buf, Memory, NONE};
 use crate::{Error, Fx, fx};
 
 /// The fraction bits of speeds, of spins times `2^spin_exponent`, and of impulses.
@@ -56,44 +56,27 @@ const MAX_GAP: i32 = 26_000 << GAP_BITS;
 /// At the end of a step, a gap wider than this slows nothing: the impact belongs to the next step, at its full speed.
 const ARRIVED: Fx = fx!(0.001);
 
-/// No vector lanes are written for this CPU.
-#[cfg(not(target_arch = "x86_64"))]
-#[derive(Clone, Copy)]
-enum Vector {}
-
-#[cfg(not(target_arch = "x86_64"))]
-impl Vector {
-    fn detect() -> Option<Self> {
-        None
-    }
-
-    fn run(self, _: Pass, _: &mut [Batch], _: &mut [Speeds]) {}
-}
-
 /// How a contact takes part in this step.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Link {
     pub(crate) slots: [u32; 2],
-    separations: [i32; 2],
+    /// See `Batch`. These two are as the step begins.
+    gaps: [i32; 2],
+    impulses: [i32; 3],
+    /// Its group, and then its lane counted over all batches. `NONE` if it is not solved.
+    place: u32,
     /// One if both bodies are dynamic.
     shared: u16,
-    /// One if neither body can be moved.
+    /// One if the step leaves it as it is, as when neither body can be moved.
     held: u16,
-    /// Its colour, and then its lane counted over all batches. `NONE` if it is not solved.
-    place: u32,
 }
 
 impl Link {
+    /// Its slots, gaps and impulses, and one number more.
     #[inline(always)]
-    pub(crate) fn new(a: &Proxy, b: &Proxy, separations: [i32; 2]) -> Self {
-        Self {
-            slots: [a.slot, b.slot],
-            separations,
-            shared: (b.class == class::AWAKE).into(),
-            held: (a.has(HELD) & b.has(HELD)).into(),
-            place: 0,
-        }
+    fn start(&self) -> Column {
+        bytemuck::pod_read_unaligned(&bytemuck::bytes_of(self)[..size_of::<Column>()])
     }
 }
 
@@ -121,24 +104,19 @@ pub(crate) struct Solver<'s> {
     slot_of: Buf<'s, u32>,
     /// By contact.
     pub(crate) links: Buf<'s, Link>,
-    rows: Buf<'s, Row>,
-    next_rows: Buf<'s, Row>,
-    /// Whether `rows` belong to the state's contacts.
-    rows_match: bool,
+    rows: Rows<'s>,
+    /// By lane counted over all batches, its contact.
+    lanes: Buf<'s, u32>,
     batches: Buf<'s, Batch>,
     serial_batches: usize,
     batch_count: usize,
-    /// By slot. Kept up to date only for bodies with joints.
-    poses: Buf<'s, Pose>,
-    /// The joints that are solved in this step, in order.
-    linkages: Buf<'s, Linkage>,
-    linkage_count: usize,
-    wanted_joints: BitSet<'s>,
+    joints: Joints<'s>,
 }
 
 impl<'s> Solver<'s> {
     pub(crate) fn new(memory: &mut Memory<'s>, capacity: Capacity) -> Result<Self, Error> {
         let (slots, contacts) = (capacity.bodies as usize + 1, capacity.contacts as usize);
+        let batches = contacts / BATCH + batches::COLOURS.min(contacts);
         Ok(Self {
             timing: Timing::default(),
             vector: Vector::detect(),
@@ -148,16 +126,12 @@ impl<'s> Solver<'s> {
             slot_count: 1,
             slot_of: memory.take(slots)?,
             links: memory.take(contacts)?,
-            rows: memory.take(contacts)?,
-            next_rows: memory.take(contacts)?,
-            rows_match: false,
-            batches: memory.take(contacts / BATCH + batches::COLOURS.min(contacts))?,
+            rows: Rows::new(memory, contacts)?,
+            lanes: memory.take(batches * BATCH)?,
+            batches: memory.take(batches)?,
             serial_batches: 0,
             batch_count: 0,
-            poses: memory.take(slots)?,
-            linkages: memory.take(capacity.joints as usize)?,
-            linkage_count: 0,
-            wanted_joints: BitSet::new(memory, capacity.joints)?,
+            joints: Joints::new(memory, capacity)?,
         })
     }
 
@@ -168,7 +142,7 @@ impl<'s> Solver<'s> {
 
     /// To be called when the state's contacts change other than by a step.
     pub(crate) fn forget_rows(&mut self) {
-        self.rows_match = false;
+        self.rows.forget();
     }
 
     /// Starts a step with no bodies.
@@ -207,27 +181,38 @@ impl<'s> Solver<'s> {
         &mut self.actives[slot as usize].course
     }
 
-    /// Takes a contact that was measured in this step as number `index`.
+    /// Takes a contact as number `index`. `was` is its number in the last step, if it has not been measured since.
     #[inline(always)]
-    pub(crate) fn add(&mut self, index: usize, link: Link, state: &State<'_>, contact: &Contact) {
-        self.links[index] = link;
-        self.next_rows[index] = Row::new(state, &self.timing, contact);
+    pub(crate) fn add(
+        &mut self,
+        (index, was): (usize, Option<usize>),
+        state: &State<'_>,
+        contact: &Contact,
+        [a, b]: [&Proxy; 2],
+        separations: [i32; 2],
+    ) {
+        self.links[index] = Link {
+            slots: [a.slot, b.slot],
+            gaps: both!(|point| self.timing.gap(separations[point])),
+            impulses: contact.impulses,
+            place: 0,
+            shared: (b.class == class::AWAKE).into(),
+            held: (a.has(HELD) & b.has(HELD)).into(),
+        };
+        if !was.is_some_and(|was| self.rows.keep(index, was)) {
+            self.rows.add(index).set(state, &self.timing, contact);
+        }
     }
 
-    /// Takes the last step's contact number `was`, unchanged, as number `index`.
+    /// Lets go of the last step's contact number `was`.
     #[inline(always)]
-    pub(crate) fn keep(&mut self, index: usize, was: usize, link: Link, state: &State<'_>, contact: &Contact) {
-        if self.rows_match {
-            (self.links[index], self.next_rows[index]) = (link, self.rows[was]);
-        } else {
-            self.add(index, link, state, contact);
-        }
+    pub(crate) fn release(&mut self, was: usize) {
+        self.rows.release(was);
     }
 
     /// To be called once the contacts that were taken have become the state's.
     pub(crate) fn adopt_rows(&mut self) {
-        core::mem::swap(&mut self.rows, &mut self.next_rows);
-        self.rows_match = true;
+        self.rows.adopt();
     }
 
     pub(crate) fn solve(&mut self, state: &State<'_>) {
@@ -237,44 +222,50 @@ impl<'s> Solver<'s> {
         let arrived = self.timing.gap(const { to_length(ARRIVED) });
         for remaining in (0..self.timing.substeps).rev() {
             self.accelerate();
-            self.warm_start_joints();
+            self.run_joints(JointPass::WarmStart);
             self.run(Pass::WarmStart);
-            self.solve_joints();
+            self.run_joints(JointPass::Solve(self.timing.joints));
             self.run(Pass::Solve);
             self.advance();
-            self.relax_joints();
+            self.follow_joints();
+            self.run_joints(JointPass::Relax);
             self.run(Pass::Relax { ignore_beyond: if remaining == 0 { arrived } else { kernel::OPEN_GAP } });
         }
-        for (index, contact) in state.contacts.iter().enumerate() {
-            if self.rows[index].restitution != 0 && self.links[index].place != NONE {
+        let is_bouncy = |batch: &Batch| restitutions(batch).0 != [0; BATCH];
+        if self.batches[..self.batch_count].iter().any(is_bouncy) {
+            for (index, contact) in state.contacts.iter().enumerate() {
                 self.bounce(index, contact, state.header.rules.bounce_speed, arrived);
             }
         }
     }
 
     fn run(&mut self, pass: Pass) {
-        let batches = &mut self.batches[..self.batch_count];
+        let (batches, bodies) = (&mut self.batches[..self.batch_count], &mut *self.speeds);
         let (serial, parallel) =
             batches.split_at_mut(if self.vector.is_some() { self.serial_batches } else { batches.len() });
-        kernel::run::<i32>(pass, serial, &mut self.speeds);
+        if !serial.is_empty() {
+            ContactPass { pass, batches: serial, bodies }.run::<i32>();
+        }
         if let Some(vector) = self.vector {
-            vector.run(pass, parallel, &mut self.speeds);
+            vector.run(ContactPass { pass, batches: parallel, bodies });
         }
     }
 
     /// Gives back a share of the speed at impact, which is `sqrt(v² + 2as)` after falling through a gap `s`.
     fn bounce(&mut self, index: usize, contact: &Contact, threshold: Fx, arrived: i32) {
         let link = &self.links[index];
-        let (batch, lane) = (&mut self.batches[link.place as usize / BATCH], link.place as usize % BATCH);
+        let lane = link.place as usize % BATCH;
+        let Some(batch) = self.batches.get_mut(link.place as usize / BATCH) else { return };
+        let restitution @ 1.. = i64::from(restitutions(batch).0[lane]) else { return };
         let [a, b] = link.slots.map(|slot| self.actives[slot as usize].gains.map(i64::from));
         let pull = contact.normal.project(a[0] - b[0], a[1] - b[1]);
         let speeds = both!(|i| {
             let closing = -i64::from(batch.arrivals[i].0[lane]);
             (batch.peaks[i].0[lane] > 0 && to_fx(closing) > threshold).then(|| {
-                let fallen = i64::from(self.timing.gap(link.separations[i])) - i64::from(batch.gaps[i].0[lane].max(0));
+                let fallen = i64::from(link.gaps[i]) - i64::from(batch.gaps[i].0[lane].max(0));
                 let square = closing * closing + ((2 * pull * fallen.max(0)) << (SPEED_BITS - GAP_BITS));
                 let speed = square.max(0).isqrt().min(MAX_IMPULSE.into());
-                round::shift(speed * i64::from(self.rows[index].restitution), RATIO_BITS) as i32
+                round::shift(speed * restitution, RATIO_BITS) as i32
             })
         });
         if speeds != [None; 2] {
@@ -297,7 +288,7 @@ impl<'s> Solver<'s> {
         let gap = batch.gaps[0].0[lane].min(if contact.has(TWO_POINTS) { batch.gaps[1].0[lane] } else { MAX_GAP });
         // Parting takes twice the gap, so that a resting contact does not flicker.
         let slop = self.timing.gap(const { to_length(SLOP) }) << u32::from(contact.has(TOUCHING));
-        let closing = both!(|i| if pushed[i] { -i64::from(batch.arrivals[i].0[lane]) } else { 0 });
+        let closing = both!(|i| -i64::from(batch.arrivals[i].0[lane]) * i64::from(pushed[i]));
         Outcome {
             impulses: [batch.impulses[0].0[lane], batch.impulses[1].0[lane], batch.impulses[2].0[lane]],
             touching: pushed[0] | pushed[1] | (gap <= slop),
@@ -305,6 +296,20 @@ impl<'s> Solver<'s> {
             speed: to_fx(closing[0].max(closing[1]).max(0)),
         }
     }
+}
+
+/// Does `work` in vector lanes if there are any, and else one lane at a time.
+#[inline(always)]
+fn dispatch(vector: Option<Vector>, work: impl Work) {
+    match vector {
+        Some(vector) => vector.run(work),
+        None => work.run::<i32>(),
+    }
+}
+
+#[inline(always)]
+fn restitutions(batch: &Batch) -> &Column {
+    &batch.row.as_flattened()[at::RESTITUTION]
 }
 
 #[inline(always)]

@@ -2,12 +2,14 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::lanes::{BATCH, Column};
 use super::{SPEED_BITS, TURN_BITS, Timing};
 use crate::math::{UNIT_BITS, both, round};
 use crate::physics::body::BodyRecord;
 use crate::physics::contact::{Contact, TWO_POINTS};
 use crate::physics::state::State;
-use crate::{BodyKind, Fx};
+use crate::storage::{Buf, Memory, NONE};
+use crate::{BodyKind, Error, Fx};
 
 /// The fraction bits of masses, couplings and materials.
 pub(super) const RATIO_BITS: u32 = 24;
@@ -37,14 +39,88 @@ pub(super) mod at {
     pub(in super::super) const SOFT_RATE: usize = 27;
     /// How fast conveyors make the surfaces slide, with `SPEED_BITS`.
     pub(in super::super) const SURFACE: usize = 28;
-    pub(in super::super) const COUNT: usize = 29;
+    pub(in super::super) const RESTITUTION: usize = 29;
 }
+
+/// A row is this many blocks of eight numbers.
+pub(super) const ROW_PARTS: usize = 4;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Row {
-    pub(super) values: [i32; at::COUNT],
-    pub(super) restitution: i32,
+pub(super) struct Row(pub(super) [Column; ROW_PARTS]);
+
+/// The rows of the state's contacts. A row stays where it is for as long as its contact is kept.
+pub(super) struct Rows<'s> {
+    /// With room for the last step's contacts and this step's.
+    pub(super) store: Buf<'s, Row>,
+    /// By contact of the last step: its place in `store`, or `NONE`.
+    places: Buf<'s, u32>,
+    /// The same for this step's.
+    next_places: Buf<'s, u32>,
+    free: Buf<'s, u32>,
+    free_count: usize,
+    used: u32,
+    /// Whether `places` are those of the state's contacts.
+    known: bool,
+}
+
+impl<'s> Rows<'s> {
+    pub(super) fn new(memory: &mut Memory<'s>, contacts: usize) -> Result<Self, Error> {
+        let (store, free) = (memory.take(2 * contacts)?, memory.take(2 * contacts + 1)?);
+        let (places, next_places) = (memory.take(contacts)?, memory.take(contacts)?);
+        Ok(Self { store, places, next_places, free, free_count: 0, used: 0, known: false })
+    }
+
+    pub(super) fn forget(&mut self) {
+        (self.known, self.free_count, self.used) = (false, 0, 0);
+    }
+
+    #[inline(always)]
+    fn place(&self, was: usize) -> u32 {
+        if self.known { self.places[was] } else { NONE }
+    }
+
+    /// Gives contact `index` the row of the last step's contact `was`, and says whether that had one.
+    #[inline(always)]
+    pub(super) fn keep(&mut self, index: usize, was: usize) -> bool {
+        self.next_places[index] = self.place(was);
+        self.next_places[index] != NONE
+    }
+
+    /// Room for the row of contact `index`.
+    #[inline(always)]
+    pub(super) fn add(&mut self, index: usize) -> &mut Row {
+        let place = match self.free_count.checked_sub(1) {
+            Some(last) => {
+                self.free_count = last;
+                self.free[last]
+            }
+            None => {
+                self.used += 1;
+                self.used - 1
+            }
+        };
+        self.next_places[index] = place;
+        &mut self.store[place as usize]
+    }
+
+    /// Frees the row of the last step's contact `was`.
+    #[inline(always)]
+    pub(super) fn release(&mut self, was: usize) {
+        self.free[self.free_count] = self.place(was);
+        self.free_count += usize::from(self.place(was) != NONE);
+    }
+
+    /// To be called once this step's contacts have become the state's.
+    pub(super) fn adopt(&mut self) {
+        core::mem::swap(&mut self.places, &mut self.next_places);
+        self.known = true;
+    }
+
+    /// By contact, its place in `store`.
+    pub(super) fn places(&self) -> &[u32] {
+        &self.places
+    }
 }
 
 /// How two bodies share an impulse.
@@ -78,13 +154,14 @@ impl Shares {
 
 impl Row {
     #[inline(never)]
-    pub(super) fn new(state: &State<'_>, timing: &Timing, contact: &Contact) -> Self {
+    pub(super) fn set(&mut self, state: &State<'_>, timing: &Timing, contact: &Contact) {
         let (shape_a, shape_b) = (&state.shapes[contact.a], &state.shapes[contact.b]);
         let (body_a, body_b) = (&state.bodies[shape_a.links.body], &state.bodies[shape_b.links.body]);
         let shares = Shares::of(body_a, body_b);
-        let mut row = Self::zeroed();
+        let row: &mut [i32; ROW_PARTS * BATCH] = bytemuck::cast_mut(self);
+        row[at::COUPLINGS..at::FRICTION].fill(0);
         let mut put = |place: usize, values: &[i64]| {
-            row.values[place..][..values.len()].iter_mut().zip(values).for_each(|(slot, &value)| *slot = value as i32);
+            row[place..][..values.len()].iter_mut().zip(values).for_each(|(slot, &value)| *slot = value as i32);
         };
 
         let normal = [contact.normal.x, contact.normal.y].map(i64::from);
@@ -133,7 +210,6 @@ impl Row {
         put(at::SOFT_SCALE, &[softness.scale.into(), softness.rate.into()]);
         let surface = shape_a.surface_speed + shape_b.surface_speed;
         put(at::SURFACE, &[round::shift(surface.to_bits(), Fx::FRACTION_BITS - SPEED_BITS)]);
-        row.restitution = ratio(shape_a.restitution.max(shape_b.restitution)) as i32;
-        row
+        put(at::RESTITUTION, &[ratio(shape_a.restitution.max(shape_b.restitution))]);
     }
 }
