@@ -95,7 +95,11 @@ impl<'s> World<'s> {
     /// Keeps each solved joint's strain, and breaks those that bore too much.
     pub(super) fn settle_joints(&mut self) {
         for index in 0..self.solver.joint_count() {
-            let (joint, Some(strain)) = self.solver.joint_outcome(&self.state, index) else { continue };
+            let (joint, mut strain) = self.solver.joint_outcome(&self.state, index);
+            if let Some(reuse) = &mut self.reuse {
+                strain = reuse.strain(joint, self.solver.is_joint_reused(self.solver.joint_slots(index)), strain);
+            }
+            let Some(strain) = strain else { continue };
             self.state.strains[joint] = strain;
             if !self.state.joints[joint].can_break() {
                 continue;

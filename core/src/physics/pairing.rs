@@ -1,6 +1,7 @@
 //! Turns the last step's contacts into this step's, in order of pair.
 
 use core::hint::select_unpredictable;
+use core::ops::Range;
 
 use super::broad_phase::{BroadPhase, Proxy, class};
 use super::contact::{BURIED, Contact, MARGIN, PASSING, TOUCHING, pair_key, to_length};
@@ -20,12 +21,21 @@ const PAIRS: usize = 64;
 impl World<'_> {
     /// Finds the step's contacts, hands them to the solver, and ends those that are gone.
     pub(super) fn find_contacts(&mut self) {
-        let Self { state, broad_phase, solver, spare_contacts, .. } = self;
+        let Self { state, broad_phase, solver, spare_contacts, reuse, .. } = self;
         let room = state.contacts.capacity() - state.sleeping_contacts.len();
         let mut pass =
             Pass { state, solver, next: spare_contacts, len: 0, room, cursor: 0, on_level: NONE, on_seam: None };
-        pass.run(broad_phase);
+        let recalled = reuse.as_ref().map_or(&[][..], |reuse| reuse.recalled_contacts());
+        pass.run(broad_phase, recalled);
         let len = pass.len;
+        if state.header.dropped_contacts > 0 && !recalled.is_empty() {
+            // A full pool ties the islands together, so this step must do without reuse. Nothing raised events before.
+            reuse.iter_mut().for_each(|reuse| reuse.cancel());
+            solver.slots().for_each(|slot| solver.set_reused(slot, false));
+            solver.forget_rows();
+            state.clear_events();
+            return self.find_contacts();
+        }
         state.contacts.swap_in(spare_contacts, len);
         solver.adopt_rows();
     }
@@ -46,13 +56,23 @@ struct Pass<'a, 's> {
 
 impl Pass<'_, '_> {
     /// Pairs are picked out in bulk and without branches, which neighbours that come in any order would defeat.
-    fn run(&mut self, broad_phase: &mut BroadPhase<'_>) {
+    fn run(&mut self, broad_phase: &mut BroadPhase<'_>, mut recalled: &[Contact]) {
         let proxies: &[Proxy] = &broad_phase.proxies;
         let (mut pairs, mut len) = ([(0, 0); PAIRS], 0);
+        // Where the present run of reused shapes began.
+        let mut first_reused = None;
         for a in broad_phase.active_shapes.iter() {
             let own = &proxies[a as usize];
             if own.class != class::AWAKE || own.has(SENSOR) {
                 continue;
+            }
+            if self.solver.is_reused(own.slot) {
+                first_reused.get_or_insert(a);
+                continue;
+            }
+            if let Some(first) = first_reused.take() {
+                self.visit_all(&pairs[..core::mem::take(&mut len)], proxies);
+                self.recall(&mut recalled, first..a, proxies);
             }
             for &b in broad_phase.nearby.of(a) {
                 let other = &proxies[b as usize];
@@ -67,6 +87,9 @@ impl Pass<'_, '_> {
             }
         }
         self.visit_all(&pairs[..len], proxies);
+        if let Some(first) = first_reused {
+            self.recall(&mut recalled, first..NONE, proxies);
+        }
         self.end_before(u64::MAX);
         self.bury_seams(proxies);
     }
@@ -77,6 +100,34 @@ impl Pass<'_, '_> {
         if let Some(shape) = self.on_seam.take() {
             let own = self.next[..self.len].iter().rev().take_while(|contact| contact.a == shape).count();
             surfaces::bury_seams(&mut self.next[self.len - own..self.len], proxies);
+        }
+    }
+
+    /// Takes last time's contacts of the reused shapes among `shapes`, which has no other awake and solid ones.
+    #[inline(never)]
+    fn recall(&mut self, recalled: &mut &[Contact], shapes: Range<u32>, proxies: &[Proxy]) {
+        self.bury_seams(proxies);
+        let run = &recalled[recalled.partition_point(|contact| contact.a < shapes.start)..];
+        let len = run.iter().take_while(|contact| contact.a < shapes.end).count();
+        *recalled = &run[len..];
+        for contact in &run[..len] {
+            let slots = [proxies[contact.a as usize].slot, proxies[contact.b as usize].slot];
+            // It may be that of a shape which was awake last time and is not now.
+            if !self.solver.is_reused(slots[0]) {
+                continue;
+            }
+            if self.len == self.room {
+                self.state.header.dropped_contacts = 1;
+                return;
+            }
+            self.end_before(contact.key());
+            if self.state.contacts.get(self.cursor).is_some_and(|old| old.key() == contact.key()) {
+                self.solver.release(self.cursor);
+                self.cursor += 1;
+            }
+            self.next[self.len] = *contact;
+            self.solver.add_reused(self.len, slots);
+            self.len += 1;
         }
     }
 

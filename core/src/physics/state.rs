@@ -291,6 +291,12 @@ impl<'s> State<'s> {
         self.edits.truncate(0);
     }
 
+    /// Forgets the last step's events of bodies, and what it had no room for.
+    pub(crate) fn clear_events(&mut self) {
+        self.events.truncate(0);
+        (self.header.dropped_contacts, self.header.dropped_events) = (0, 0);
+    }
+
     pub(crate) fn raise(&mut self, event: Event) {
         if !self.events.push(event.into()) {
             self.header.dropped_events = self.header.dropped_events.saturating_add(1);

@@ -3,18 +3,22 @@
 use bytemuck::Zeroable;
 
 use super::body::Load;
-use super::contact::TOUCHING;
+use super::broad_phase::Proxy;
+use super::contact::{Contact, TOUCHING};
+use super::reuse::News;
+use super::solver::Solver;
+use super::state::State;
 use super::{Event, EventKind, World};
 
 impl World<'_> {
     /// Advances the world by one tick, and replaces the events with this step's. It allocates nothing.
     pub fn step(&mut self) {
         self.record_first_poses();
-        self.state.events.truncate(0);
-        (self.state.header.dropped_contacts, self.state.header.dropped_events) = (0, 0);
+        self.state.clear_events();
         self.solver.begin(&self.state.header.rules);
         self.enlist_bodies();
         self.wake_disturbed();
+        self.recall();
         self.find_contacts();
         self.solver.solve(&self.state);
         self.settle_contacts();
@@ -49,44 +53,39 @@ impl World<'_> {
 
     /// Keeps each contact's impulses, and raises its events.
     fn settle_contacts(&mut self) {
-        let Self { state, broad_phase, solver, spare_contacts, .. } = self;
+        let Self { state, broad_phase, solver, spare_contacts, reuse, .. } = self;
         // Lent out, so that events can be raised while the contacts are written.
         let len = state.contacts.len();
         state.contacts.swap_in(spare_contacts, 0);
         for (index, contact) in spare_contacts[..len].iter_mut().enumerate() {
-            let outcome = solver.contact_outcome(index, contact);
-            contact.impulses = outcome.impulses;
-            let (changed, hit) =
-                (outcome.touching != contact.has(TOUCHING), outcome.speed > state.header.rules.hit_speed);
-            if !changed && !hit {
-                continue;
-            }
-            contact.flags ^= if changed { TOUCHING } else { 0 };
-            let ended = Event::bare(EventKind::End, state.party(contact.a), state.party(contact.b));
-            if !outcome.touching {
-                state.raise(ended);
-                continue;
-            }
-            let proxy = &broad_phase.proxies[contact.a as usize];
-            let point = solver.center_after(state, proxy.slot) + contact.lever(proxy.spin_exponent, outcome.pushed);
-            let met = Event { point, normal: contact.normal.to_vec2(), speed: outcome.speed, ..ended };
-            for (kind, happened) in [(EventKind::Begin, changed), (EventKind::Hit, hit)] {
-                if happened {
-                    state.raise(Event { kind, ..met });
-                }
+            let news = match reuse {
+                Some(reuse) if solver.links[index].is_reused() => reuse.recalled_news(contact.key()),
+                _ => settle(state, solver, &broad_phase.proxies, index, contact),
+            };
+            if let Some(news) = news {
+                report(state, contact, news);
+                reuse.iter_mut().for_each(|reuse| reuse.keep_news(news));
             }
         }
         state.contacts.swap_in(spare_contacts, len);
+        reuse.iter_mut().for_each(|reuse| reuse.keep_contacts(state));
     }
 
     /// Moves the bodies, and makes each course what the body really did. Their proxies stay at the start for now.
     fn move_bodies(&mut self) {
-        let Self { state, solver, .. } = self;
+        let Self { state, solver, reuse, .. } = self;
         for slot in solver.slots() {
             let body = solver.body_in(slot);
-            let mut motion = solver.outcome(state, slot);
-            motion.count_stillness(&state.bodies[body], &state.header.rules);
-            motion.drop_steps = motion.drop_steps.saturating_sub(1);
+            let motion = match reuse {
+                Some(reuse) if solver.is_reused(slot) => *reuse.motion(body),
+                _ => {
+                    let mut motion = solver.outcome(state, slot);
+                    motion.count_stillness(&state.bodies[body], &state.header.rules);
+                    motion.drop_steps = motion.drop_steps.saturating_sub(1);
+                    reuse.iter_mut().for_each(|reuse| *reuse.motion(body) = motion);
+                    motion
+                }
+            };
             solver.course_mut(slot).travel = motion.center.minus(state.motions[body].center);
             // Writing only what changed keeps an idle body out of the next save.
             if motion != state.motions[body] {
@@ -103,6 +102,38 @@ impl World<'_> {
         for slot in solver.slots() {
             let travel = solver.course(slot).travel;
             state.shapes_of(solver.body_in(slot)).for_each(|shape| broad_phase.follow(state, shape, travel));
+        }
+    }
+}
+
+/// Brings contact number `index` up to date with the solve, and returns what there is to report of it.
+#[inline(always)]
+fn settle(
+    state: &State<'_>,
+    solver: &Solver<'_>,
+    proxies: &[Proxy],
+    index: usize,
+    contact: &mut Contact,
+) -> Option<News> {
+    let outcome = solver.contact_outcome(index, contact);
+    contact.impulses = outcome.impulses;
+    let (changed, hit) = (outcome.touching != contact.has(TOUCHING), outcome.speed > state.header.rules.hit_speed);
+    (changed | hit).then(|| {
+        contact.flags ^= if changed { TOUCHING } else { 0 };
+        let proxy = &proxies[contact.a as usize];
+        let point = solver.center_after(state, proxy.slot) + contact.lever(proxy.spin_exponent, outcome.pushed);
+        News { pair: contact.key(), point, speed: outcome.speed, changed: changed.into(), hit: hit.into() }
+    })
+}
+
+fn report(state: &mut State<'_>, contact: &Contact, News { point, speed, changed, hit, .. }: News) {
+    let ended = Event::bare(EventKind::End, state.party(contact.a), state.party(contact.b));
+    if !contact.has(TOUCHING) {
+        return state.raise(ended);
+    }
+    for (kind, happened) in [(EventKind::Begin, changed), (EventKind::Hit, hit)] {
+        if happened != 0 {
+            state.raise(Event { kind, point, normal: contact.normal.to_vec2(), speed, ..ended });
         }
     }
 }

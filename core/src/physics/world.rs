@@ -6,6 +6,7 @@ use core::sync::atomic::{AtomicUsize, Ordering};
 use super::broad_phase::BroadPhase;
 use super::contact::Contact;
 use super::projectile::{Radar, SweepScratch};
+use super::reuse::Reuse;
 use super::sensors::Overlap;
 use super::solver::Solver;
 use super::state::State;
@@ -42,6 +43,7 @@ pub struct World<'s> {
     pub(crate) serial: usize,
     pub(crate) broad_phase: BroadPhase<'s>,
     pub(crate) solver: Solver<'s>,
+    pub(super) reuse: Option<Reuse<'s>>,
     pub(crate) radar: Radar<'s>,
     pub(super) sweep_scratch: SweepScratch<'s>,
     pub(super) spare_contacts: Buf<'s, Contact>,
@@ -88,6 +90,7 @@ impl<'s> World<'s> {
             serial: 0,
             broad_phase: BroadPhase::new(memory, capacity)?,
             solver: Solver::new(memory, capacity)?,
+            reuse: None,
             radar: Radar::new(memory, capacity)?,
             sweep_scratch: SweepScratch::new(memory, capacity)?,
             spare_contacts: memory.take(capacity.contacts as usize)?,

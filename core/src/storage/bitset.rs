@@ -25,6 +25,19 @@ impl<'s> BitSet<'s> {
         assign(&mut self.summary[word / WORD], word % WORD, self.words[word] != 0);
     }
 
+    #[inline(always)]
+    pub(crate) fn contains(&self, index: u32) -> bool {
+        self.words[index as usize / WORD] >> (index as usize % WORD) & 1 == 1
+    }
+
+    pub(crate) fn clear(&mut self) {
+        for (words, summary) in self.words.chunks_mut(WORD).zip(self.summary.iter_mut()) {
+            if core::mem::take(summary) != 0 {
+                words.fill(0);
+            }
+        }
+    }
+
     /// The members among the 64 indices from `first`, which is a multiple of 64, as bits.
     #[inline]
     pub(crate) fn word(&self, first: u32) -> u64 {

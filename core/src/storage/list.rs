@@ -25,6 +25,11 @@ impl<'s, T: Record> List<'s, T> {
         self.hash = None;
     }
 
+    /// Names the present content, within one world.
+    pub(crate) fn stamp(&self) -> u64 {
+        self.stamp
+    }
+
     pub(crate) fn capacity(&self) -> usize {
         self.items.len()
     }

@@ -6,6 +6,7 @@
 mod bitset;
 mod list;
 mod memory;
+mod pages;
 mod pool;
 mod record;
 mod table;
@@ -14,6 +15,7 @@ pub(crate) use bitset::BitSet;
 pub(crate) use list::List;
 pub(crate) use memory::Buf;
 pub use memory::Memory;
+pub(crate) use pages::Pages;
 pub(crate) use pool::{NONE, Pool};
 pub(crate) use record::{Record, hash_records, record};
-pub(crate) use table::{Stamps, Table};
+pub(crate) use table::{Shadows, Stamps, Table};

@@ -49,6 +49,11 @@ impl<'s, T: Record> Pool<'s, T> {
         self.counts.alive
     }
 
+    /// Every slot's record.
+    pub(crate) fn table(&self) -> &Table<'s, T> {
+        &self.items
+    }
+
     pub(crate) fn used(&self) -> u32 {
         self.counts.used
     }

@@ -4,7 +4,7 @@ use core::ops::{Index, IndexMut, Range};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Buf, Memory, Record, hash_records};
+use super::{Buf, Memory, Pages, Record, hash_records};
 use crate::Error;
 
 /// Records in a chunk.
@@ -139,6 +139,42 @@ impl<'s, T: Record> Table<'s, T> {
             version.hashed = version.stamp;
         }
         version.hash
+    }
+}
+
+/// Copies of one table from several moments, which tell what has changed since each.
+pub(crate) struct Shadows<'s, T> {
+    items: Pages<'s, T>,
+    chunks: Pages<'s, u64>,
+    groups: Pages<'s, u64>,
+}
+
+impl<'s, T: Record> Shadows<'s, T> {
+    pub(crate) fn new(memory: &mut Memory<'s>, pages: usize, capacity: u32) -> Result<Self, Error> {
+        let chunks = (capacity as usize).div_ceil(CHUNK);
+        Ok(Self {
+            items: Pages::new(memory, pages, chunks * CHUNK)?,
+            chunks: Pages::new(memory, pages, chunks)?,
+            groups: Pages::new(memory, pages, chunks.div_ceil(GROUP))?,
+        })
+    }
+
+    /// Makes `page` equal to `table`. `watch` sees each record's index, old value and new value in the chunks that are
+    /// copied.
+    #[inline]
+    pub(crate) fn follow(&mut self, page: usize, table: &Table<'_, T>, mut watch: impl FnMut(u32, &T, &T)) {
+        let (items, chunks) = (&mut self.items[page], &mut self.chunks[page]);
+        let is_new = |seen: &mut u64, version: &Version| core::mem::replace(seen, version.stamp) != version.stamp;
+        for (group, (seen, version)) in self.groups[page].iter_mut().zip(table.groups.iter()).enumerate() {
+            if !is_new(seen, version) {
+                continue;
+            }
+            for chunk in table.chunks_of(group).filter(|&chunk| is_new(&mut chunks[chunk], &table.chunks[chunk])) {
+                let (to, from) = (&mut items[chunk * CHUNK..][..CHUNK], &table.items[chunk * CHUNK..][..CHUNK]);
+                (0..CHUNK).for_each(|i| watch((chunk * CHUNK + i) as u32, &to[i], &from[i]));
+                to.copy_from_slice(from);
+            }
+        }
     }
 }
 

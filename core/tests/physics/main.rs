@@ -6,6 +6,7 @@ mod contacts;
 mod envelope;
 mod errors;
 mod joints;
+mod reuse;
 mod rollback;
 mod scenes;
 mod sensors;

@@ -11,6 +11,8 @@ const RUN: &str = "the run with rollbacks";
 const RING: usize = 4;
 /// Slots that only the schedule writes, which can hold much older states.
 const KEPT: usize = 2;
+/// How many steps the first world remembers. The runs that it is compared with reuse nothing.
+const REUSED_STEPS: u32 = 12;
 /// Holds the state from before a misprediction.
 const BASE: usize = RING + KEPT;
 
@@ -42,6 +44,8 @@ pub(super) enum Shuffle {
         back: u8,
     },
     Simd(bool),
+    /// Starts reuse afresh, with this many steps.
+    Reuse(u8),
     Compare,
     CompareSlot(u8),
     /// Restores and loads that must be refused.
@@ -71,12 +75,13 @@ pub(super) struct Rough<'r, 's> {
 impl<'r, 's> Rough<'r, 's> {
     /// Bytes to borrow, which are not zero and leave room to start at any alignment.
     pub(super) fn storage(capacity: Capacity, litter: u8) -> Vec<u8> {
-        vec![litter | 1; 32 + 2 * capacity.world_bytes() + (BASE + 1) * capacity.snapshot_bytes()]
+        vec![litter | 1; 32 + capacity.reuse_bytes(REUSED_STEPS) + 2 * capacity.world_bytes() + (BASE + 1) * capacity.snapshot_bytes()]
     }
 
     pub(super) fn new(straight: &'r Straight<'r>, bytes: &'s mut [u8]) -> Self {
         let (mut memory, capacity) = (Memory::new(bytes), straight.capacity);
         let [mut world, other] = [(); 2].map(|()| World::new_in(&mut memory, capacity, Settings::new()).unwrap());
+        world.reuse_steps_in(&mut memory, REUSED_STEPS).unwrap();
         world.load_bytes(straight.bytes(0)).unwrap();
         let slot = |_| Slot { snapshot: Snapshot::new_in(&mut memory, capacity).unwrap(), at: None };
         let slots = (0..=BASE).map(slot).collect();
@@ -136,6 +141,10 @@ impl<'r, 's> Rough<'r, 's> {
                 self.at = Some(at);
             }
             Shuffle::Simd(wanted) => drop(self.world.use_simd(wanted)),
+            Shuffle::Reuse(steps) => {
+                self.world.reuse_steps(u32::from(steps % 16)).unwrap();
+                assert_eq!(self.world.reused_bodies(), 0);
+            }
             Shuffle::Compare => match self.at {
                 Some(at) => self.straight.expect_state(at, &mut self.world, RUN),
                 None => drop(self.world.checksum()),

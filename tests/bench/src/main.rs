@@ -45,8 +45,8 @@ fn main() -> ExitCode {
     let mut status = ExitCode::SUCCESS;
     for (name, describe) in scene::ALL.into_iter().filter(|(name, _)| wanted(name)) {
         let scene = describe();
-        let engines: Vec<_> = engines.iter().copied().filter(|&name| name == Name::Tickback || !scene.scaled).collect();
-        let repeats = args.repeats.unwrap_or(if scene.running || scene.bullets > 0 && !scene.scaled { 9 } else { 40 });
+        let engines: Vec<_> = engines.iter().copied().filter(|name| name.plays(&scene)).collect();
+        let repeats = args.repeats.unwrap_or(if scene.running || scene.bullets > 0 && !scene.alone { 9 } else { 40 });
         let outcomes = measure::run(&scene, &engines, repeats);
         print(name, &outcomes);
 

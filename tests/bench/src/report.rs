@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 
-use crate::engines::Name;
 use crate::measure::{Outcome, Times};
 
 pub fn print_json(scene: &str, outcomes: &[Outcome]) {
@@ -27,7 +26,7 @@ pub fn print_heading() {
 
 pub fn print_rows(scene: &str, outcomes: &[Outcome]) {
     let ratio = |outcome: &Outcome, figure: fn(&Outcome) -> f64| {
-        let best_peer = outcomes.iter().filter(|peer| peer.engine != Name::Tickback).map(figure).reduce(f64::min);
+        let best_peer = outcomes.iter().filter(|peer| peer.engine.is_peer()).map(figure).reduce(f64::min);
         best_peer.map_or("-".into(), |best| format!("{:.3}x", figure(outcome) / best))
     };
     for outcome in outcomes {

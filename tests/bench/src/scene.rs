@@ -22,7 +22,7 @@ pub type Point = [f32; 2];
 type Describe = fn() -> Scene;
 
 /// Every scene's name and builder, in the order of the table.
-pub const ALL: [(&str, Describe); 9] = [
+pub const ALL: [(&str, Describe); 10] = [
     ("sumo", sumo),
     ("pyramid", pyramid),
     ("pile", || pile(1)),
@@ -32,6 +32,7 @@ pub const ALL: [(&str, Describe); 9] = [
     ("bullets", || bullets(1)),
     ("bullets-x10", || bullets(10)),
     ("yard", yard),
+    ("shaken-pile", shaken_pile),
 ];
 
 #[derive(Clone, Copy)]
@@ -123,8 +124,8 @@ pub struct Scene {
     pub expect: Expect,
     /// Whether the match goes on, with a new misprediction in each rollback frame and reuse switched on.
     pub running: bool,
-    /// Whether it is a multiple of another scene, to show how Tickback alone scales.
-    pub scaled: bool,
+    /// Whether it compares Tickback with itself, so that the peers stay out.
+    pub alone: bool,
 }
 
 impl Scene {
@@ -139,7 +140,7 @@ impl Scene {
             warm_up_frames,
             expect,
             running: false,
-            scaled: false,
+            alone: false,
         }
     }
 
@@ -226,7 +227,7 @@ fn pyramid() -> Scene {
 
 /// The bin is `scale` times as wide, and the heap as deep.
 fn pile(scale: usize) -> Scene {
-    let mut scene = Scene { scaled: scale > 1, ..Scene::new(300, Expect::Heaped) };
+    let mut scene = Scene { alone: scale > 1, ..Scene::new(300, Expect::Heaped) };
     let (mut rng, width) = (Rng::new(1), scale as f32);
     scene.blocks.push(Block { half: [50.0 * width, 1.0], ..GROUND });
     scene.blocks.extend([-1.0, 1.0].map(|side| Block { at: [side * (10.0 * width + 0.5), 20.0], half: [0.5, 20.0] }));
@@ -235,6 +236,13 @@ fn pile(scale: usize) -> Scene {
         let x = 0.75 * column - 9.375 * width + 0.375 + 0.1 * rnd(&mut rng);
         scene.movers.push(mover(RUBBLE[i % 3], [x, 0.5 + 0.75 * row]));
     }
+    scene
+}
+
+/// One island that every misprediction reaches, so that reuse can only cost.
+fn shaken_pile() -> Scene {
+    let mut scene = Scene { running: true, alone: true, ..pile(1) };
+    scene.movers.iter_mut().step_by(126).for_each(|mover| mover.kick = 0.2);
     scene
 }
 
@@ -267,7 +275,7 @@ fn chains() -> Scene {
 
 fn bullets(scale: usize) -> Scene {
     let mut scene =
-        Scene { gravity: 0.0, bullets: 10_000 * scale, scaled: scale > 1, ..Scene::new(FLIGHT_FRAMES, Expect::Shot) };
+        Scene { gravity: 0.0, bullets: 10_000 * scale, alone: scale > 1, ..Scene::new(FLIGHT_FRAMES, Expect::Shot) };
     for (column, row) in (0..50).map(|i| cell(i, 10)) {
         scene.blocks.push(Block { at: [10.0 * column - 45.0, 20.0 * row - 40.0], half: [1.0, 1.0] });
     }

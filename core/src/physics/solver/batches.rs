@@ -53,7 +53,7 @@ impl Solver<'_> {
         let taken: &mut [u32] = &mut self.marks[..self.slot_count];
         taken.fill(0);
         for (link, contact) in self.links.iter_mut().zip(contacts) {
-            if link.held == 1 || contact.has(PASSING | BURIED) {
+            if link.held != 0 || contact.has(PASSING | BURIED) {
                 link.place = NONE;
                 continue;
             }

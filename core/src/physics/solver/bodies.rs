@@ -13,8 +13,8 @@ use crate::{Angle, Fx, Vec2, fx};
 const FROM_FX: u32 = Fx::FRACTION_BITS - SPEED_BITS;
 const TOP_SPEED: i64 = MAX_SPEED.to_bits() >> FROM_FX;
 
-const BY_FORCES: u32 = 1;
-const BY_VELOCITY: u32 = 2;
+const BY_FORCES: u16 = 1;
+const BY_VELOCITY: u16 = 2;
 
 /// Where a body is expected to go during the step, if nothing stops it. After the solve, where it went.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -39,7 +39,9 @@ pub(super) struct Active {
     spin_limit: i32,
     pub(super) body: u32,
     /// What moves it: `BY_FORCES`, `BY_VELOCITY`, or zero while it is frozen.
-    driver: u32,
+    driver: u16,
+    /// One if its result is known already.
+    pub(super) reused: u16,
 }
 
 impl Solver<'_> {
@@ -84,9 +86,21 @@ impl Solver<'_> {
         slot as u32
     }
 
+    pub(crate) fn set_reused(&mut self, slot: u32, reused: bool) {
+        self.actives[slot as usize].reused = reused.into();
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_reused(&self, slot: u32) -> bool {
+        self.actives[slot as usize].reused != 0
+    }
+
     /// Applies a substep's forces and damping.
     pub(super) fn accelerate(&mut self) {
         for (speeds, active) in self.speeds[1..self.slot_count].iter_mut().zip(&self.actives[1..]) {
+            if active.reused != 0 {
+                continue;
+            }
             if active.losses != [0; 2] {
                 // Truncating toward zero lets damped bodies stop.
                 let keep = |speed: i32, loss: i32| {
@@ -102,6 +116,9 @@ impl Solver<'_> {
     /// Moves the bodies through a substep.
     pub(super) fn advance(&mut self) {
         for (speeds, active) in self.speeds[1..self.slot_count].iter_mut().zip(&mut self.actives[1..]) {
+            if active.reused != 0 {
+                continue;
+            }
             speeds.now = limited(speeds, active);
             speeds.moved = speeds.now;
             (0..3).for_each(|i| active.sums[i] += i64::from(speeds.now[i]));

@@ -123,7 +123,7 @@ impl Solver<'_> {
             let mut pose = Pose { angle, rotation, start: angle, spin_exponent, ..Pose::zeroed() };
             for joint in state.joints_of(body) {
                 self.joints.wanted.set(joint, true);
-                pose.wanted = 1;
+                pose.wanted = (!self.is_reused(slot)).into();
             }
             self.joints.poses[slot as usize] = pose;
         }
@@ -142,10 +142,13 @@ impl Solver<'_> {
         let moved_slots =
             both!(|side| if state.bodies[bodies[side]].movable_mass() == Fx::ZERO { 0 } else { slots[side] });
         let mut member = Member { joint, slots, moved_slots, linkage: NONE, lane: NONE, ..Member::zeroed() };
-        let joints = &mut self.joints;
-        let linkage = &mut joints.linkages[joints.linkage_count];
-        let pin = linkage.prepare(state, &self.timing, joint, slots);
-        member.reduced_mass = linkage.reduced_mass;
+        let is_reused = self.is_joint_reused(slots);
+        let (joints, mut pin) = (&mut self.joints, None);
+        if !is_reused {
+            let linkage = &mut joints.linkages[joints.linkage_count];
+            pin = linkage.prepare(state, &self.timing, joint, slots);
+            member.reduced_mass = linkage.reduced_mass;
+        }
         match pin {
             _ if member.reduced_mass == Fx::ZERO => {}
             Some(pin) => (joints.pins[joints.member_count], member.lane) = (pin, 0),
@@ -206,7 +209,13 @@ impl Solver<'_> {
         self.joints.members[index].slots
     }
 
-    /// The joint and its new strain, unless it had nothing to move.
+    /// Whether the result of a joint between these slots is known already.
+    #[inline(always)]
+    pub(crate) fn is_joint_reused(&self, [a, b]: [u32; 2]) -> bool {
+        self.is_reused(a) | self.is_reused(b)
+    }
+
+    /// The joint and its new strain, unless it was not solved.
     #[inline]
     pub(crate) fn joint_outcome(&self, state: &State<'_>, index: usize) -> (u32, Option<Strain>) {
         let Member { joint, linkage, lane, reduced_mass, .. } = self.joints.members[index];

@@ -68,11 +68,18 @@ pub(crate) struct Link {
     place: u32,
     /// One if both bodies are dynamic.
     shared: u16,
-    /// One if the step leaves it as it is, as when neither body can be moved.
+    /// Not zero if the solver leaves it as it is: one if neither body can be moved, or else `REUSED`.
     held: u16,
 }
 
+const REUSED: u16 = 2;
+
 impl Link {
+    #[inline(always)]
+    pub(crate) fn is_reused(&self) -> bool {
+        self.held == REUSED
+    }
+
     /// Its slots, gaps and impulses, and one number more.
     #[inline(always)]
     fn start(&self) -> Column {
@@ -202,6 +209,13 @@ impl<'s> Solver<'s> {
         if !was.is_some_and(|was| self.rows.keep(index, was)) {
             self.rows.add(index).set(state, &self.timing, contact);
         }
+    }
+
+    /// Takes a contact whose result is known already as number `index`.
+    #[inline(always)]
+    pub(crate) fn add_reused(&mut self, index: usize, slots: [u32; 2]) {
+        self.links[index] = Link { slots, held: REUSED, ..Link::zeroed() };
+        self.rows.skip(index);
     }
 
     /// Lets go of the last step's contact number `was`.

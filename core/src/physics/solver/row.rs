@@ -87,6 +87,12 @@ impl<'s> Rows<'s> {
         self.next_places[index] != NONE
     }
 
+    /// Leaves contact `index` without a row.
+    #[inline(always)]
+    pub(super) fn skip(&mut self, index: usize) {
+        self.next_places[index] = NONE;
+    }
+
     /// Room for the row of contact `index`.
     #[inline(always)]
     pub(super) fn add(&mut self, index: usize) -> &mut Row {

@@ -35,6 +35,9 @@ pub trait Engine {
 #[serde(rename_all = "lowercase")]
 pub enum Name {
     Tickback,
+    /// Tickback without reuse, to show what reuse costs where it cannot help.
+    #[serde(rename = "tickback-plain")]
+    Plain,
     Box2d,
     Rapier,
 }
@@ -43,15 +46,28 @@ impl Name {
     pub fn label(self) -> &'static str {
         match self {
             Self::Tickback => "tickback",
+            Self::Plain => "no reuse",
             Self::Box2d => "box2d",
             Self::Rapier => "rapier",
         }
     }
 
+    pub fn is_peer(self) -> bool {
+        matches!(self, Self::Box2d | Self::Rapier)
+    }
+
+    /// Whether it takes part in a scene.
+    pub fn plays(self, scene: &Scene) -> bool {
+        if self.is_peer() { !scene.alone } else { self == Self::Tickback || scene.running && scene.alone }
+    }
+
     /// Builds the scene once for each way this engine has of saving; the fastest is the one reported.
     pub fn build(self, scene: &Scene) -> Vec<Box<dyn Engine>> {
         match self {
-            Self::Tickback => vec![Box::new(tickback::Tickback::new(scene).expect("the scene is within the limits"))],
+            Self::Tickback | Self::Plain => {
+                let engine = tickback::Tickback::new(scene, scene.running && self == Self::Tickback);
+                vec![Box::new(engine.expect("the scene is within the limits"))]
+            }
             Self::Box2d => vec![Box::new(box2d::Box2d::new(scene))],
             Self::Rapier => {
                 vec![Box::new(rapier::Rapier::cloning(scene)), Box::new(rapier::Rapier::serialising(scene))]

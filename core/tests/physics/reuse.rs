@@ -1,0 +1,115 @@
+//! Reuse of earlier results, against the same world without it.
+
+use tickback::{Angle, Body, BodyId, Capacity, Fx, Joint, Rng, Settings, Shape, Snapshot, Vec2, World, fx, vec2};
+
+use crate::scenes::{at, awake, dynamic, fixed, unit_box};
+
+const DEPTH: usize = 6;
+
+/// Eight islands within reach of each other: heaps on tiles and on lifts, and chains.
+fn islands(capacity: Capacity, settings: Settings) -> World<'static> {
+    let mut world = World::new(capacity, settings).unwrap();
+    for island in 0..8 {
+        let x = f64::from(island) * 5.0;
+        let floor = if island % 4 == 1 { Body::kinematic().at(at(x, -0.5)).spin(fx!(0.02)) } else { fixed(x, -0.5) };
+        let tiles = [-1.25, 1.25].map(|x| Shape::rect(fx!(1.25), fx!(0.5)).at(at(x, 0.0)));
+        let mut last = world.spawn_compound(floor, &tiles).unwrap();
+        for item in 0..4 {
+            let place = at(x + f64::from(item % 2) * 1.1 - 0.5, 0.5 + f64::from(item / 2) * 1.1);
+            let shape = if item == 3 { Shape::circle(fx!(0.4)).restitution(fx!(0.7)) } else { unit_box() };
+            let body = world.spawn(Body::dynamic().at(place), shape).unwrap();
+            if island % 4 == 2 {
+                world.add_joint(last, body, Joint::revolute(place - vec2!(0.5, 0)).break_force(fx!(300))).unwrap();
+            }
+            last = body;
+        }
+    }
+    world.spawn(fixed(10.0, 1.0), Shape::circle(fx!(3)).sensor()).unwrap();
+    world
+}
+
+/// One of the things that a game may do before a step.
+fn meddle(world: &mut World, seed: u64) {
+    let mut rng = Rng::new(seed);
+    let mut pick = || world.bodies().nth(rng.below(world.body_count()) as usize).unwrap().id();
+    let (id, other): (BodyId, BodyId) = (pick(), pick());
+    let (push, body) = (Vec2::new(rng.signed(), rng.signed()), world.body(id).unwrap());
+    let (place, shape) = (body.position(), body.shapes().next().map(|shape| (shape.id(), shape.def())));
+    match (rng.below(16), shape) {
+        (0, _) => _ = world.spawn(Body::dynamic().at(place + vec2!(0.3, 2)).velocity(push * 20), unit_box()),
+        (1, _) if world.body_count() > 35 => _ = world.despawn(id),
+        (2, _) => _ = world.body_mut(id).unwrap().teleport(place + push * fx!(0.1), Angle::ZERO),
+        (3, Some((shape, def))) => _ = world.set_shape(shape, def.friction(rng.unit())),
+        (4, Some((shape, _))) if seed % 3 == 0 => _ = world.remove_shape(shape),
+        (5, _) if seed % 4 == 0 => _ = world.add_joint(id, other, Joint::revolute(place).break_force(fx!(100))),
+        (6, _) => world.body_mut(id).unwrap().apply_force(push * 200),
+        (7, _) => world.body_mut(id).unwrap().set_tag(seed),
+        (8, _) => _ = world.body_mut(id).unwrap().set_damping(rng.unit(), Fx::ZERO),
+        (9, _) => world.body_mut(id).unwrap().set_frozen(seed % 4 == 0),
+        (10, _) if seed % 8 == 0 => world.set_gravity(vec2!(0, -10) + push).unwrap(),
+        _ => world.body_mut(id).unwrap().apply_impulse(push * 6),
+    }
+}
+
+/// Plays a match in which each frame learns of one more thing that happened some frames ago. Returns the checksum after
+/// every step, and how many bodies were reused.
+fn play(mut world: World, seed: u64, reuse: u32) -> (Vec<u64>, u32) {
+    world.reuse_steps(reuse).unwrap();
+    let mut slots: Vec<_> = (0..=DEPTH).map(|_| Snapshot::new(world.capacity()).unwrap()).collect();
+    let (mut rng, mut deeds, mut checksums, mut reused) = (Rng::new(seed), vec![Vec::new(); 200], Vec::new(), 0);
+    world.save(&mut slots[0]).unwrap();
+    for now in 0..deeds.len() {
+        let from = now.saturating_sub(rng.below(DEPTH as u32) as usize);
+        match rng.below(4) {
+            0 => deeds[from].push(rng.below(u32::MAX).into()),
+            1 => deeds[from].clear(),
+            _ => {}
+        }
+        world.restore(&slots[from % slots.len()]).unwrap();
+        for (frame, deeds) in deeds.iter().enumerate().take(now + 1).skip(from) {
+            deeds.iter().for_each(|&deed| meddle(&mut world, deed));
+            world.step();
+            world.save(&mut slots[(frame + 1) % (DEPTH + 1)]).unwrap();
+            checksums.push(world.checksum());
+            reused += world.reused_bodies();
+        }
+    }
+    (checksums, reused)
+}
+
+#[test]
+fn reuse_changes_no_checksum() {
+    let mut reused = 0;
+    for seed in 0..60 {
+        // Some run out of room for contacts or events, and some remember too few steps.
+        let capacity =
+            Capacity::bodies(64).contacts([256, 256, 45][seed as usize % 3]).events([900, 3][seed as usize / 50]);
+        let settings = Settings::new().sleep(seed % 2 == 0);
+        let [off, on] = [0, [8, 3][seed as usize % 5 / 4]].map(|steps| play(islands(capacity, settings), seed, steps));
+        let parted = on.0.iter().zip(&off.0).position(|(on, off)| on != off);
+        assert_eq!((parted, off.1), (None, 0), "seed {seed}");
+        reused += on.1;
+    }
+    assert!(reused > 200_000, "only {reused} bodies were reused");
+}
+
+#[test]
+fn a_kick_costs_only_its_own_island() {
+    let mut world = World::new(Capacity::bodies(64), awake()).unwrap();
+    world.reuse_steps(8).unwrap();
+    world.spawn(fixed(0.0, -0.5), Shape::rect(fx!(50), fx!(0.5))).unwrap();
+    let stacks = (0..30).map(|item| dynamic(f64::from(item / 3) * 4.0, 0.5 + f64::from(item % 3)));
+    let boxes: Vec<_> = stacks.map(|body| world.spawn(body, unit_box()).unwrap()).collect();
+    let mut slot = Snapshot::new(world.capacity()).unwrap();
+    world.save(&mut slot).unwrap();
+    let mut run = |kick: Vec2| {
+        world.restore(&slot).unwrap();
+        world.body_mut(boxes[4]).unwrap().apply_impulse(kick);
+        [(); 8].map(|()| {
+            world.step();
+            world.reused_bodies()
+        })
+    };
+    assert_eq!([Vec2::ZERO, Vec2::X, Vec2::X].map(&mut run), [[0; 8], [27; 8], [30; 8]]);
+    assert_eq!(world.reuse_steps(32).unwrap_err().to_string(), "steps to reuse 32 is outside 0..=31");
+}
