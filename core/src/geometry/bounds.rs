@@ -54,7 +54,8 @@ impl Bounds {
     /// All that the box covers while it moves by `travel`.
     #[inline(always)]
     pub(crate) fn swept(self, travel: Vec2) -> Self {
-        self.union(Self { min: self.min.plus(travel), max: self.max.plus(travel) })
+        let back = Vec2::new(travel.x.min(Fx::ZERO), travel.y.min(Fx::ZERO));
+        Self { min: self.min.plus(back), max: self.max.plus(travel.minus(back)) }
     }
 
     /// The longer side.

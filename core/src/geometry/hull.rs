@@ -31,6 +31,16 @@ record! {
     }
 }
 
+/// Quick bounds on how a line lies to a hull.
+pub(crate) struct Screen {
+    /// The line is at least this far from the shape.
+    pub(crate) clear: Fx,
+    /// And its start at least this far.
+    pub(crate) start_clear: Fx,
+    /// One of its ends is surely inside.
+    pub(crate) inside: bool,
+}
+
 type Corners = heapless::Vec<Vec2, MAX_POLYGON_POINTS>;
 
 impl Hull {
@@ -108,17 +118,20 @@ impl Hull {
         }
     }
 
-    /// For the line between two points measured from `center`: a distance that it keeps from the shape, which may be far
-    /// too low, and whether either end is surely inside.
+    /// What the faces alone tell of the line between two points, measured from `center`.
     #[inline]
-    pub(crate) fn screen(&self, ends: [Vec2; 2]) -> (Fx, bool) {
+    pub(crate) fn screen(&self, ends: [Vec2; 2]) -> Screen {
         let (mut clear, mut highest) = (Fx::ZERO, [Fx::MIN; 2]);
         for (point, normal) in self.points.iter().zip(self.normals).take(self.len()) {
             let heights = both!(|end| normal.dot(ends[end].minus(*point)));
             clear = clear.max(heights[0].min(heights[1]));
             highest = both!(|end| highest[end].max(heights[end]));
         }
-        (clear - self.radius, self.len() > 2 && highest[0].min(highest[1]) < Fx::ZERO)
+        Screen {
+            clear: clear - self.radius,
+            start_clear: highest[0] - self.radius,
+            inside: self.len() > 2 && highest[0].min(highest[1]) < Fx::ZERO,
+        }
     }
 
     /// A box around the shape when its middle is at `center` and it is turned by `rotation`.

@@ -15,7 +15,7 @@ pub(crate) use cast::approach;
 pub use concave::MAX_OUTLINE_POINTS;
 pub(crate) use concave::Pieces;
 pub(crate) use convex::{Convex, Separation};
-pub(crate) use hull::Hull;
+pub(crate) use hull::{Hull, Screen};
 pub(crate) use manifold::{Feature, Manifold, Pair};
 pub(crate) use outline::corners;
 pub use outline::{Geometry, MAX_POLYGON_POINTS, Points};

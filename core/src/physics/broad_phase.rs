@@ -8,6 +8,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::contact::MARGIN;
 use super::shape::SENSOR;
+use super::solver::Course;
 use super::state::State;
 use super::tree::{Coarse, Forest, Tree};
 use super::{BodyKind, Capacity};
@@ -279,50 +280,60 @@ impl<'s> BroadPhase<'s> {
         match after {
             Some(Tree::Level) => self.nearby.enter(Tree::Level, shape, tight),
             Some(Tree::Moving) => {
-                let velocity = state.motions[self.proxies[shape as usize].body].velocity;
-                let travel = velocity / state.header.rules.tick_rate as i32;
-                self.nearby.enter(Tree::Moving, shape, roomy(bounds, travel, 0, COVER_STEPS + self.trail_steps));
+                let (proxy, rate) = (&self.proxies[shape as usize], state.header.rules.tick_rate as i32);
+                let motion = &state.motions[proxy.body];
+                let course = Course { travel: motion.velocity / rate, turn: motion.spin.abs() / rate };
+                self.nearby.enter(Tree::Moving, shape, proxy.roomy(&course, 0, COVER_STEPS + self.trail_steps));
             }
             None => {}
         }
     }
 
-    /// Follows an active shape whose body has moved by `travel`, and changed in no other way.
-    #[inline]
-    pub(crate) fn follow(&mut self, state: &State<'_>, shape: u32, travel: Vec2) {
+    /// Follows an active shape whose body has taken `course`, and changed in no other way.
+    #[inline(always)]
+    pub(crate) fn follow(&mut self, state: &State<'_>, shape: u32, course: &Course) {
         place(&mut self.proxies[shape as usize], state, shape);
-        self.cover(shape, travel);
+        self.cover(shape, course);
     }
 
-    /// Widens an active shape's bounds to all that it covers while its body moves by `travel` and turns by `turn`.
-    #[inline]
-    pub(crate) fn sweep(&mut self, shape: u32, travel: Vec2, turn: Fx) {
+    /// Widens an active shape's bounds to all that it covers on `course`.
+    #[inline(always)]
+    pub(crate) fn sweep(&mut self, shape: u32, course: &Course) {
         let proxy = &mut self.proxies[shape as usize];
-        proxy.bounds = proxy.bounds.swept(travel).grown(proxy.swung(turn));
-        self.cover(shape, travel);
+        let swung = proxy.swung(course.turn);
+        proxy.bounds = proxy.bounds.swept(course.travel).grown(swung);
+        let (tight, cover) = (Coarse::within_world(&proxy.bounds), self.nearby.forest.cover(shape));
+        // A new cover's own room, twice over for the motion and with some to spare, so that covers do not flutter.
+        let (x, y) = course.travel.bits();
+        let lead = (x.abs() + y.abs() + 4 * swung.to_bits()) * i64::from(COVER_STEPS + self.trail_steps);
+        let room = Coarse::length(Fx::raw(2 * lead + 7 * COVER_MARGIN.to_bits()));
+        if !cover.contains(tight) | (cover.girth() > tight.girth() + room) {
+            self.renew_cover(shape, course);
+        }
     }
 
     /// Widens an active shape's bounds to take in where its body has gone, while its proxy stays at the start.
-    pub(crate) fn cover_path(&mut self, state: &State<'_>, shape: u32, travel: Vec2) {
+    pub(crate) fn cover_path(&mut self, state: &State<'_>, shape: u32, course: &Course) {
         let proxy = &mut self.proxies[shape as usize];
         let mut end = *proxy;
         place(&mut end, state, shape);
         proxy.bounds = proxy.bounds.union(end.bounds);
-        self.cover(shape, travel);
+        self.cover(shape, course);
     }
 
-    /// Gives a moving shape a new cover if its bounds have left the old one, or if that is now far too large.
-    #[inline]
-    fn cover(&mut self, shape: u32, travel: Vec2) {
-        let bounds = self.proxies[shape as usize].bounds;
-        let (tight, cover) = (Coarse::around(&bounds), self.nearby.forest.cover(shape));
-        // A new cover's own room, twice over for the lead and with some to spare, so that covers do not flutter.
-        let lead = (travel.x.to_bits().abs() + travel.y.to_bits().abs()) * i64::from(COVER_STEPS + self.trail_steps);
-        let room = Coarse::length(Fx::raw(2 * lead + 7 * COVER_MARGIN.to_bits()));
-        if !cover.contains(tight) || cover.girth() > tight.girth() + room {
-            self.nearby.forest.remove(Tree::Moving, shape);
-            self.nearby.enter(Tree::Moving, shape, roomy(bounds, travel, self.trail_steps, COVER_STEPS));
+    /// Gives a moving shape a new cover if its bounds have left the old one.
+    #[inline(always)]
+    fn cover(&mut self, shape: u32, course: &Course) {
+        if !self.nearby.forest.cover(shape).contains(Coarse::within_world(&self.proxies[shape as usize].bounds)) {
+            self.renew_cover(shape, course);
         }
+    }
+
+    #[inline(never)]
+    fn renew_cover(&mut self, shape: u32, course: &Course) {
+        let cover = self.proxies[shape as usize].roomy(course, self.trail_steps, COVER_STEPS);
+        self.nearby.forest.remove(Tree::Moving, shape);
+        self.nearby.enter(Tree::Moving, shape, cover);
     }
 }
 
@@ -332,6 +343,16 @@ impl Proxy {
     pub(crate) fn swung(&self, turn: Fx) -> Fx {
         Fx::raw(((i128::from(turn.to_bits()) * i128::from(self.swing.to_bits())) >> Fx::FRACTION_BITS) as i64)
             .min(self.bulge)
+    }
+
+    /// A cover for a shape that keeps to `course`, from `behind` steps ago to `ahead` steps on.
+    fn roomy(&self, course: &Course, behind: i32, ahead: i32) -> Coarse {
+        let after = |steps: i32| {
+            let lead = |travel: Fx| (travel * steps).clamp(-MAX_COVER_LEAD, MAX_COVER_LEAD);
+            self.bounds.swept(Vec2::new(lead(course.travel.x), lead(course.travel.y)))
+        };
+        let margin = self.swung(course.turn * ahead).clamp(COVER_MARGIN, MAX_COVER_LEAD);
+        Coarse::around(&after(-behind).union(after(ahead)).grown(margin))
     }
 }
 
@@ -352,13 +373,4 @@ fn place(proxy: &mut Proxy, state: &State<'_>, shape: u32) {
     proxy.anchor = if proxy.class == class::STATIC { proxy.center } else { motion.center };
     (proxy.rotation, proxy.angle) = (motion.rotation, motion.angle);
     proxy.bounds = hull.bounds(proxy.center, motion.rotation).grown(Fx::raw(MARGIN.to_bits() / 2));
-}
-
-/// A cover for a shape that moves by `travel` in each step, from `behind` steps ago to `ahead` steps on.
-fn roomy(bounds: Bounds, travel: Vec2, behind: i32, ahead: i32) -> Coarse {
-    let after = |steps: i32| {
-        let lead = |travel: Fx| (travel * steps).clamp(-MAX_COVER_LEAD, MAX_COVER_LEAD);
-        bounds.swept(Vec2::new(lead(travel.x), lead(travel.y)))
-    };
-    Coarse::around(&after(-behind).union(after(ahead)).grown(COVER_MARGIN))
 }

@@ -76,7 +76,7 @@ impl World<'_> {
         let Self { state, broad_phase, solver, spare_overlaps, .. } = self;
         let mut cursor = 0;
         while let Some(shape) = broad_phase.active_shapes.next(&mut cursor) {
-            broad_phase.cover_path(state, shape, solver.course(broad_phase.proxies[shape as usize].slot).travel);
+            broad_phase.cover_path(state, shape, solver.course(broad_phase.proxies[shape as usize].slot));
         }
         let (proxies, mut len, mut dropped): (&[Proxy], _, u32) = (&broad_phase.proxies, 0, 0);
         let mut keep = |overlap: Overlap| match spare_overlaps.get_mut(len) {

@@ -46,12 +46,13 @@ impl World<'_> {
             let course = solver.course(slot);
             for shape in state.shapes_of(body) {
                 broad_phase.proxies[shape as usize].slot = slot;
-                broad_phase.sweep(shape, course.travel, course.turn);
+                broad_phase.sweep(shape, course);
             }
         }
     }
 
     /// Keeps each contact's impulses, and raises its events.
+    #[inline(never)]
     fn settle_contacts(&mut self) {
         let Self { state, broad_phase, solver, spare_contacts, reuse, .. } = self;
         // Lent out, so that events can be raised while the contacts are written.
@@ -72,6 +73,7 @@ impl World<'_> {
     }
 
     /// Moves the bodies, and makes each course what the body really did. Their proxies stay at the start for now.
+    #[inline(never)]
     fn move_bodies(&mut self) {
         let Self { state, solver, reuse, .. } = self;
         for slot in solver.slots() {
@@ -97,11 +99,13 @@ impl World<'_> {
         }
     }
 
+    #[inline(never)]
     fn follow_bodies(&mut self) {
         let Self { state, broad_phase, solver, .. } = self;
         for slot in solver.slots() {
-            let travel = solver.course(slot).travel;
-            state.shapes_of(solver.body_in(slot)).for_each(|shape| broad_phase.follow(state, shape, travel));
+            for shape in state.shapes_of(solver.body_in(slot)) {
+                broad_phase.follow(state, shape, solver.course(slot));
+            }
         }
     }
 }

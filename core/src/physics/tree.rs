@@ -28,6 +28,14 @@ impl Coarse {
         Self([coarse(x0), coarse(y0), coarse(-x1), coarse(-y1)])
     }
 
+    /// As `around`, for the bounds of a shape, which are always within range.
+    #[inline(always)]
+    pub(crate) fn within_world(bounds: &Bounds) -> Self {
+        let ((x0, y0), (x1, y1)) = (bounds.min.bits(), bounds.max.bits());
+        let coarse = |edge: i64| (edge >> COARSE_SHIFT) as i32;
+        Self([coarse(x0), coarse(y0), coarse(-x1), coarse(-y1)])
+    }
+
     #[inline(always)]
     pub(crate) fn overlaps(self, other: Self) -> bool {
         let [x0, y0, x1, y1] = other.0;

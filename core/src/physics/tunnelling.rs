@@ -23,14 +23,16 @@ impl World<'_> {
     pub(super) fn stop_tunnelling(&mut self) {
         let Self { state, broad_phase, solver, .. } = self;
         let is_at_risk = |proxy: &Proxy, travel: Vec2| {
-            (travel.x.abs() + travel.y.abs()) * 2 > proxy.inner && !proxy.has(HELD | SENSOR) && proxy.mask != 0
+            (travel.x.to_bits().abs() + travel.y.to_bits().abs()) * 2 > proxy.inner.to_bits()
+                && !proxy.has(HELD | SENSOR)
+                && proxy.mask != 0
         };
         let (mut cursor, mut any) = (0, false);
         while let Some(shape) = broad_phase.active_shapes.next(&mut cursor) {
             let proxy = &broad_phase.proxies[shape as usize];
-            let travel = solver.course(proxy.slot).travel;
-            if is_at_risk(proxy, travel) {
-                broad_phase.cover_path(state, shape, travel);
+            let course = solver.course(proxy.slot);
+            if is_at_risk(proxy, course.travel) {
+                broad_phase.cover_path(state, shape, course);
                 any = true;
             }
         }

@@ -45,18 +45,33 @@ const MANY: u16 = u16::MAX;
 pub(super) type Found = heapless::Vec<u32, { 2 * BLOCK as usize }>;
 type Grid = [[u16; SIDE]; SIDE];
 
+/// Both hold y above x. A carry from one into the other is too small to matter.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Blip {
-    /// y above x, in the middle of step `first`. A carry from one into the other is too small to matter.
-    at: u64,
+    /// Where its line is in the middle of step zero. The bits of `GRID_MASK` say which grid it is on.
+    start: u64,
     pace: u64,
+}
+
+const GRID_MASK: u64 = 3;
+
+/// When a blip holds, and how well.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Window {
     first: u32,
-    /// The length of the window. Zero when there is none.
+    /// Zero when there is no blip.
     steps: u16,
-    grid: u8,
     /// The furthest that the projectile reaches from it along either axis, in cells with `REACH_BITS`, rounded up.
-    reach: u8,
+    reach: u16,
+}
+
+impl Window {
+    #[inline(always)]
+    fn holds(self, step: u64) -> bool {
+        (step as u32).wrapping_sub(self.first) < u32::from(self.steps)
+    }
 }
 
 fn pack(vector: Vec2, grid: usize) -> u64 {
@@ -65,8 +80,8 @@ fn pack(vector: Vec2, grid: usize) -> u64 {
 }
 
 impl Blip {
-    /// A blip whose window holds `step`, unless the projectile is too fast or large, or may expire in that step.
-    fn new(record: &ProjectileRecord, step: u64) -> Option<Self> {
+    /// A blip and a window that holds `step`, unless the projectile is too fast or large, or may expire in that step.
+    fn new(record: &ProjectileRecord, step: u64) -> Option<(Self, Window)> {
         let course = &record.course;
         let left = record.lifetime.checked_sub(record.age(step) + 1).filter(|&left| left > 0)?;
         let tick = course.seconds(course.start.wrapping_add(1));
@@ -84,36 +99,40 @@ impl Blip {
         }
         let grid = BORDERS.iter().position(|&border| reach <= border)?;
         let pace = pack(travel, grid);
-        (position.x.abs().max(position.y.abs()) < MAX_POSITION - WINDOW_RANGE).then(|| Self {
-            at: pack(position, grid).wrapping_sub(pace.wrapping_mul(window.into())),
-            pace,
+        let start = pack(position, grid).wrapping_sub(pace.wrapping_mul(step)) & !GRID_MASK | grid as u64;
+        let window = Window {
             first: (step as u32).wrapping_sub(window),
             steps: (window + window.min(left)) as u16,
-            grid: grid as u8,
-            reach: (reach.to_bits() >> (SHIFTS[grid] + CELL_BITS - REACH_BITS)) as u8 + 1,
-        })
+            reach: (reach.to_bits() >> (SHIFTS[grid] + CELL_BITS - REACH_BITS)) as u16 + 1,
+        };
+        (position.x.abs().max(position.y.abs()) < MAX_POSITION - WINDOW_RANGE).then_some((Self { start, pace }, window))
     }
 
-    /// Where it is in the middle of `step`, and whether that is within its window.
     #[inline(always)]
-    fn locate(&self, step: u64) -> (u64, bool) {
-        let elapsed = (step as u32).wrapping_sub(self.first);
-        (self.at.wrapping_add(self.pace.wrapping_mul(elapsed.into())), elapsed < u32::from(self.steps))
+    fn grid(&self) -> usize {
+        (self.start & GRID_MASK) as usize
     }
 
-    /// Whether, from `at`, the projectile may reach the box around `center`, or one of that box's repeats.
+    /// Where it is in the middle of `step`.
     #[inline(always)]
-    fn reaches(&self, at: u64, center: Vec2, half: Vec2) -> bool {
-        let (grid, reach) = (usize::from(self.grid), i64::from(self.reach) << (CELL_BITS - REACH_BITS));
-        let offset = at.wrapping_sub(pack(center, grid));
+    fn locate(&self, step: u64) -> u64 {
+        self.start.wrapping_add(self.pace.wrapping_mul(step))
+    }
+
+    /// Whether the projectile may reach the box around `center`, or one of that box's repeats, in a step of `window`.
+    #[inline(always)]
+    fn reaches(&self, window: Window, step: u64, center: Vec2, half: Vec2) -> bool {
+        let (grid, reach) = (self.grid(), i64::from(window.reach) << (CELL_BITS - REACH_BITS));
+        let offset = self.locate(step).wrapping_sub(pack(center, grid));
         let is_near = |offset: i32, half: Fx| i64::from(offset).abs() <= reach + (half.to_bits() >> SHIFTS[grid]);
         is_near(offset as i32, half.x) & is_near((offset >> u32::BITS) as i32, half.y)
     }
 
     #[inline(always)]
-    fn cell(&self, grids: &[Grid], at: u64) -> u16 {
+    fn cell(&self, grids: &[Grid], step: u64) -> u16 {
+        let at = self.locate(step);
         let (column, row) = ((at >> CELL_BITS) as u8, (at >> (u32::BITS + CELL_BITS)) as u8);
-        grids[usize::from(self.grid)][usize::from(row)][usize::from(column)]
+        grids[self.grid()][usize::from(row)][usize::from(column)]
     }
 }
 
@@ -129,6 +148,7 @@ pub(super) enum Suspects {
 pub(crate) struct Radar<'s> {
     pub(super) live: BitSet<'s>,
     blips: Buf<'s, Blip>,
+    windows: Buf<'s, Window>,
     /// Static and sleeping shapes, and places where such shapes used to be.
     settled: Buf<'s, Grid>,
     /// The same, and during a sweep the active shapes too.
@@ -143,6 +163,7 @@ impl<'s> Radar<'s> {
         Ok(Self {
             live: BitSet::new(memory, capacity.projectiles)?,
             blips: memory.take(blips.next_multiple_of(BLOCK) as usize)?,
+            windows: memory.take(blips.next_multiple_of(BLOCK) as usize)?,
             settled: memory.take(grids)?,
             grids: memory.take(grids)?,
             painted: 0,
@@ -153,8 +174,8 @@ impl<'s> Radar<'s> {
     #[inline]
     pub(crate) fn reset(&mut self, index: u32, alive: bool) {
         self.live.set(index, alive);
-        if let Some(blip) = self.blips.get_mut(index as usize) {
-            blip.steps = 0;
+        if let Some(window) = self.windows.get_mut(index as usize) {
+            window.steps = 0;
         }
     }
 
@@ -211,24 +232,28 @@ impl<'s> Radar<'s> {
                 found.extend(ones(self.live.word(first)).map(|bit| first + bit));
                 continue;
             };
-            let (grids, blips): (&[Grid], _) = (&self.grids, &self.blips[first as usize..][..BLOCK as usize]);
-            let marked = blips.iter().rev().fold(0, |bits, blip| {
-                let (at, valid) = blip.locate(step);
-                bits * 2 + u64::from(!valid | (blip.cell(grids, at) != BLANK))
-            });
+            let block = first as usize..(first + BLOCK) as usize;
+            let (grids, blips, windows): (&[Grid], _, _) =
+                (&self.grids, &self.blips[block.clone()], &self.windows[block]);
+            let mut marked = bits(blips, |blip| blip.cell(grids, step) != BLANK);
+            if windows.iter().fold(false, |any, window| any | !window.holds(step)) {
+                marked |= bits(windows, |window| !window.holds(step));
+            }
             for bit in ones(marked & self.live.word(first)) {
-                let blip = &blips[bit as usize];
-                let (at, valid) = blip.locate(step);
-                let is_near = !valid
-                    || match blip.cell(grids, at) {
-                        MANY => true,
-                        mark => {
-                            let Bounds { min, max } = covered(u32::from(mark) - 1);
-                            let half = Vec2::raw((max.x - min.x).to_bits() / 2, (max.y - min.y).to_bits() / 2);
-                            blip.reaches(at, min.plus(half), half)
-                        }
-                    };
-                found.extend(is_near.then_some(first + bit));
+                let (blip, window) = (&blips[bit as usize], windows[bit as usize]);
+                let is_near = match blip.cell(grids, step) {
+                    _ if !window.holds(step) => true,
+                    MANY => true,
+                    mark => {
+                        let Bounds { min, max } = covered(u32::from(mark) - 1);
+                        let (width, height) = max.minus(min).bits();
+                        let half = Vec2::raw(width >> 1, height >> 1);
+                        blip.reaches(window, step, min.plus(half), half)
+                    }
+                };
+                // Without a branch, which could not be predicted.
+                found.extend([first + bit]);
+                found.truncate(found.len() - usize::from(!is_near));
             }
         }
         !found.is_empty()
@@ -237,12 +262,12 @@ impl<'s> Radar<'s> {
     /// What the grids know about a projectile in `step`. It gets a new blip if it needs one.
     #[inline]
     pub(super) fn suspects(&mut self, index: u32, record: &ProjectileRecord, step: u64) -> Suspects {
-        let blip = &mut self.blips[index as usize];
-        if !blip.locate(step).1 {
+        let (blip, window) = (&mut self.blips[index as usize], &mut self.windows[index as usize]);
+        if !window.holds(step) {
             let Some(new) = Blip::new(record, step) else { return Suspects::Unknown };
-            *blip = new;
+            (*blip, *window) = new;
         }
-        match blip.cell(&self.grids, blip.locate(step).0) {
+        match blip.cell(&self.grids, step) {
             BLANK => Suspects::Nothing,
             MANY => Suspects::Unknown,
             mark => Suspects::One(u32::from(mark) - 1),
@@ -252,12 +277,18 @@ impl<'s> Radar<'s> {
     /// In order, a superset of the projectiles that touched a disc during `step`.
     pub(super) fn near(&self, step: u64, center: Vec2, radius: Fx) -> impl Iterator<Item = u32> {
         self.live.iter().filter(move |&index| {
-            self.blips.get(index as usize).is_none_or(|blip| {
-                let (at, valid) = blip.locate(step);
-                !valid | blip.reaches(at, center, Vec2::new(radius, radius))
+            let window = self.windows.get(index as usize).filter(|window| window.holds(step));
+            window.is_none_or(|&window| {
+                self.blips[index as usize].reaches(window, step, center, Vec2::new(radius, radius))
             })
         })
     }
+}
+
+/// A bit for each of a block's `items`.
+#[inline(always)]
+fn bits<T>(items: &[T], is_set: impl Fn(&T) -> bool) -> u64 {
+    items.iter().rev().fold(0, |bits, item| bits * 2 + u64::from(is_set(item)))
 }
 
 /// The places of the bits that are set, from the lowest.

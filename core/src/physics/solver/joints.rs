@@ -174,9 +174,9 @@ impl Solver<'_> {
             return;
         }
         let (timing, poses) = (&self.timing, &mut self.joints.poses[1..self.slot_count]);
-        for (pose, active) in poses.iter_mut().zip(&self.actives[1..]).filter(|(pose, _)| pose.wanted == 1) {
-            pose.travel = Vec2::new(timing.distance(active.sums[0]), timing.distance(active.sums[1]));
-            pose.angle = pose.start + Angle::from_turns(timing.turns(active.sums[2], pose.spin_exponent));
+        for (pose, drive) in poses.iter_mut().zip(&self.drives[1..]).filter(|(pose, _)| pose.wanted == 1) {
+            pose.travel = Vec2::new(timing.distance(drive.sums[0]), timing.distance(drive.sums[1]));
+            pose.angle = pose.start + Angle::from_turns(timing.turns(drive.sums[2], pose.spin_exponent));
             pose.rotation = Unit::from_angle(pose.angle);
         }
         self.rebuild_joints();

@@ -19,8 +19,8 @@ mod vector;
 
 use bytemuck::{Pod, Zeroable};
 
-use self::bodies::Active;
 pub(crate) use self::bodies::Course;
+use self::bodies::{Active, Drive, Pull};
 use self::joints::{JointPass, Joints};
 use self::kernel::{Batch, ContactPass, Pass};
 use self::lanes::{BATCH, Column, Speeds, Work};
@@ -104,6 +104,10 @@ pub(crate) struct Solver<'s> {
     /// By slot. Slot 0 stands for everything that does not move.
     speeds: Buf<'s, Speeds>,
     actives: Buf<'s, Active>,
+    drives: Buf<'s, Drive>,
+    /// Whether any body in this step is.
+    any_damped: bool,
+    gravity: Pull,
     /// By slot, for any pass to use.
     pub(crate) marks: Buf<'s, u32>,
     slot_count: usize,
@@ -129,6 +133,9 @@ impl<'s> Solver<'s> {
             vector: Vector::detect(),
             speeds: memory.take(slots)?,
             actives: memory.take(slots)?,
+            drives: memory.take(slots)?,
+            any_damped: false,
+            gravity: Pull::default(),
             marks: memory.take(slots)?,
             slot_count: 1,
             slot_of: memory.take(slots)?,
@@ -158,7 +165,7 @@ impl<'s> Solver<'s> {
             self.timing = Timing::new(rules);
             self.forget_rows();
         }
-        self.slot_count = 1;
+        (self.slot_count, self.any_damped, self.gravity) = (1, false, Pull::new(rules.gravity, &self.timing));
     }
 
     /// The slots in use.
@@ -271,7 +278,7 @@ impl<'s> Solver<'s> {
         let lane = link.place as usize % BATCH;
         let Some(batch) = self.batches.get_mut(link.place as usize / BATCH) else { return };
         let restitution @ 1.. = i64::from(restitutions(batch).0[lane]) else { return };
-        let [a, b] = link.slots.map(|slot| self.actives[slot as usize].gains.map(i64::from));
+        let [a, b] = link.slots.map(|slot| self.drives[slot as usize].gains.map(i64::from));
         let pull = contact.normal.project(a[0] - b[0], a[1] - b[1]);
         let speeds = both!(|i| {
             let closing = -i64::from(batch.arrivals[i].0[lane]);
