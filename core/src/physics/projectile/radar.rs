@@ -31,7 +31,7 @@ const STRAIGHT_STEPS: u32 = 1024;
 const CURVED_STEPS: u32 = 8;
 /// Further than a projectile that has a blip flies within its window.
 const WINDOW_RANGE: Fx = fx!(16_000);
-/// A world with room for fewer projectiles has no grids, which take 768 kB.
+/// A world with room for fewer projectiles has no grids, which take 0.8 MB.
 const MIN_CAPACITY: u32 = 512;
 /// For fewer live projectiles, asking the trees is cheaper than painting.
 const MIN_LIVE: u32 = 32;
@@ -44,6 +44,9 @@ const MANY: u16 = u16::MAX;
 /// The indices that one scan finds.
 pub(super) type Found = heapless::Vec<u32, { 2 * BLOCK as usize }>;
 type Grid = [[u16; SIDE]; SIDE];
+/// A bit for each cell that is not blank. Unlike a grid, it fits the fastest cache.
+type Marks = [[u64; SIDE / WORD]; SIDE];
+const WORD: usize = u64::BITS as usize;
 
 /// Both hold y above x. A carry from one into the other is too small to matter.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -128,11 +131,23 @@ impl Blip {
         is_near(offset as i32, half.x) & is_near((offset >> u32::BITS) as i32, half.y)
     }
 
+    /// Its row and column in `step`.
+    #[inline(always)]
+    fn place(&self, step: u64) -> (usize, usize) {
+        let at = self.locate(step);
+        (usize::from((at >> (u32::BITS + CELL_BITS)) as u8), usize::from((at >> CELL_BITS) as u8))
+    }
+
     #[inline(always)]
     fn cell(&self, grids: &[Grid], step: u64) -> u16 {
-        let at = self.locate(step);
-        let (column, row) = ((at >> CELL_BITS) as u8, (at >> (u32::BITS + CELL_BITS)) as u8);
-        grids[self.grid()][usize::from(row)][usize::from(column)]
+        let (row, column) = self.place(step);
+        grids[self.grid()][row][column]
+    }
+
+    #[inline(always)]
+    fn is_marked(&self, marks: &[Marks], step: u64) -> bool {
+        let (row, column) = self.place(step);
+        marks[self.grid()][row][column / WORD] >> (column % WORD) & 1 == 1
     }
 }
 
@@ -153,6 +168,8 @@ pub(crate) struct Radar<'s> {
     settled: Buf<'s, Grid>,
     /// The same, and during a sweep the active shapes too.
     grids: Buf<'s, Grid>,
+    /// Of `grids`.
+    marks: Buf<'s, Marks>,
     /// Shapes painted on `settled` since it was blank.
     painted: u32,
 }
@@ -166,6 +183,7 @@ impl<'s> Radar<'s> {
             windows: memory.take(blips.next_multiple_of(BLOCK) as usize)?,
             settled: memory.take(grids)?,
             grids: memory.take(grids)?,
+            marks: memory.take(grids)?,
             painted: 0,
         })
     }
@@ -188,6 +206,7 @@ impl<'s> Radar<'s> {
     pub(super) fn paint_settled(&mut self, broad_phase: &mut BroadPhase<'_>, shapes: u32) {
         if self.painted > 2 * shapes + 256 {
             [&mut self.settled, &mut self.grids].into_iter().for_each(|grids| bytemuck::fill_zeroes(grids));
+            bytemuck::fill_zeroes(&mut self.marks);
             (0..shapes).for_each(|shape| broad_phase.newly_settled.set(shape, true));
             self.painted = 0;
         }
@@ -195,7 +214,7 @@ impl<'s> Radar<'s> {
         while let Some(shape) = broad_phase.newly_settled.take_next(&mut cursor) {
             let proxy = &broad_phase.proxies[shape as usize];
             if matches!(proxy.class, class::STATIC | class::ASLEEP) {
-                paint(&mut self.settled, shape, proxy.bounds);
+                for_cells(proxy.bounds, |grid, row, column| paint(&mut self.settled[grid][row][column], shape));
                 self.erase(proxy.bounds);
                 self.painted += 1;
             }
@@ -204,13 +223,22 @@ impl<'s> Radar<'s> {
 
     /// Paints an active shape, until its bounds are erased.
     pub(super) fn paint(&mut self, shape: u32, bounds: Bounds) {
-        paint(&mut self.grids, shape, bounds);
+        let (grids, marks): (&mut [Grid], &mut [Marks]) = (&mut self.grids, &mut self.marks);
+        for_cells(bounds, |grid, row, column| {
+            paint(&mut grids[grid][row][column], shape);
+            marks[grid][row][column / WORD] |= 1 << (column % WORD);
+        });
     }
 
     /// Leaves only the settled shapes within `bounds`.
     pub(super) fn erase(&mut self, bounds: Bounds) {
         let (grids, settled): (&mut [Grid], &[Grid]) = (&mut self.grids, &self.settled);
-        for_cells(bounds, |grid, row, column| grids[grid][row][column] = settled[grid][row][column]);
+        let marks: &mut [Marks] = &mut self.marks;
+        for_cells(bounds, |grid, row, column| {
+            let (cell, word) = (settled[grid][row][column], &mut marks[grid][row][column / WORD]);
+            grids[grid][row][column] = cell;
+            *word = *word & !(1 << (column % WORD)) | u64::from(cell != BLANK) << (column % WORD);
+        });
     }
 
     /// Fills `found` with the next projectiles from `*cursor` on that need a look in `step`, and says if there are any.
@@ -235,7 +263,8 @@ impl<'s> Radar<'s> {
             let block = first as usize..(first + BLOCK) as usize;
             let (grids, blips, windows): (&[Grid], _, _) =
                 (&self.grids, &self.blips[block.clone()], &self.windows[block]);
-            let mut marked = bits(blips, |blip| blip.cell(grids, step) != BLANK);
+            let marks: &[Marks] = &self.marks;
+            let mut marked = bits(blips, |blip| blip.is_marked(marks, step));
             if windows.iter().fold(false, |any, window| any | !window.holds(step)) {
                 marked |= bits(windows, |window| !window.holds(step));
             }
@@ -301,12 +330,10 @@ fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
     })
 }
 
-fn paint(grids: &mut [Grid], shape: u32, bounds: Bounds) {
+#[inline(always)]
+fn paint(cell: &mut u16, shape: u32) {
     let mark = (shape + 1).min(MANY.into()) as u16;
-    for_cells(bounds, |grid, row, column| {
-        let cell = &mut grids[grid][row][column];
-        *cell = if *cell == BLANK || *cell == mark { mark } else { MANY };
-    });
+    *cell = if *cell == BLANK || *cell == mark { mark } else { MANY };
 }
 
 /// Visits the grid, row and column of each cell within a border of `bounds`.

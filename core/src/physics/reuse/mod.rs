@@ -91,6 +91,8 @@ pub(crate) struct Reuse<'s> {
     news_read: usize,
     /// In the last step.
     reused_bodies: u32,
+    /// If the last step found nothing to reuse, the number of the next, where the changes will only have spread.
+    hopeless: Option<u64>,
 }
 
 impl Capacity {
@@ -134,9 +136,11 @@ impl<'s> World<'s> {
         reuse.open(state);
         let Memo { rules, step, sound, .. } = reuse.last_time;
         let is_again = sound != 0 && step == state.header.steps && rules == state.header.rules;
-        reuse.follow_inputs(state, is_again);
-        reuse.reused_bodies =
-            if is_again { reach::spare_the_rest(reuse, state, broad_phase, solver, ring_starts) } else { 0 };
+        let compare = is_again && reuse.hopeless != Some(step);
+        reuse.follow_inputs(state, compare);
+        let spared = compare.then(|| reach::spare_the_rest(reuse, state, broad_phase, solver, ring_starts)).flatten();
+        reuse.reused_bodies = spared.unwrap_or(0);
+        reuse.hopeless = (is_again && spared.is_none()).then_some(step.wrapping_add(1));
         reuse.changed_bodies.clear();
         reuse.changed_shapes.clear();
     }
@@ -168,6 +172,7 @@ impl<'s> Reuse<'s> {
             last_time: Memo::zeroed(),
             news_read: 0,
             reused_bodies: 0,
+            hopeless: None,
         })
     }
 

@@ -31,14 +31,15 @@ struct Reach<'a, 's> {
     len: usize,
 }
 
-/// Marks the awake bodies that no change reaches as reused, and counts them. `queue` has room for every slot.
+/// Marks the awake bodies that no change reaches as reused, and counts them, unless they are too few. `queue` has
+/// room for every slot.
 pub(super) fn spare_the_rest<'s>(
     reuse: &mut Reuse<'s>,
     state: &State<'s>,
     broad_phase: &mut BroadPhase<'s>,
     solver: &mut Solver<'s>,
     queue: &mut [u32],
-) -> u32 {
+) -> Option<u32> {
     let mut awake = 0;
     solver.marks[0] = SOLVED;
     for slot in solver.slots() {
@@ -49,14 +50,14 @@ pub(super) fn spare_the_rest<'s>(
     let (most, nearby) = (awake - awake / LEAST_SHARE, &mut broad_phase.nearby);
     let mut reach = Reach { state, solver, proxies: &broad_phase.proxies, reached: queue, len: 0 };
     reuse.changed_bodies.iter().for_each(|body| reach.body(body));
-    if reach.len >= most {
-        return 0;
+    if reach.len > 0 && reach.len >= most {
+        return None;
     }
     reach.start_from_changes(reuse, nearby);
     let mut done = 0;
     while done < reach.len {
         if reach.len >= most {
-            return 0;
+            return None;
         }
         let body = reach.solver.body_in(reach.reached[done]);
         reach.along_joints(body);
@@ -67,7 +68,7 @@ pub(super) fn spare_the_rest<'s>(
     for slot in solver.slots() {
         solver.set_reused(slot, solver.marks[slot as usize] == UNREACHED);
     }
-    spared as u32
+    Some(spared as u32)
 }
 
 impl Reach<'_, '_> {
