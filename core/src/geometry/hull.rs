@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 
 use super::outline::corners;
 use super::{Bounds, Geometry, MAX_POLYGON_POINTS};
-use crate::math::{Unit, both};
+use crate::math::Unit;
 use crate::storage::record;
 use crate::{Error, Fx, Vec2, fx};
 
@@ -29,16 +29,6 @@ record! {
         /// Outward, for the edge from each point to the next.
         normals: [Unit; MAX_POLYGON_POINTS],
     }
-}
-
-/// Quick bounds on how a line lies to a hull.
-pub(crate) struct Screen {
-    /// The line is at least this far from the shape.
-    pub(crate) clear: Fx,
-    /// And its start at least this far.
-    pub(crate) start_clear: Fx,
-    /// One of its ends is surely inside.
-    pub(crate) inside: bool,
 }
 
 type Corners = heapless::Vec<Vec2, MAX_POLYGON_POINTS>;
@@ -115,22 +105,6 @@ impl Hull {
             2 if radius == Fx::ZERO => Geometry::Segment { a, b },
             2 => Geometry::Capsule { a, b, radius },
             len => Geometry::Polygon { points: self.points[..len].iter().map(|&point| self.center + point).collect() },
-        }
-    }
-
-    /// What the faces alone tell of the line between two points, measured from `center`.
-    #[inline]
-    pub(crate) fn screen(&self, ends: [Vec2; 2]) -> Screen {
-        let (mut clear, mut highest) = (Fx::ZERO, [Fx::MIN; 2]);
-        for (point, normal) in self.points.iter().zip(self.normals).take(self.len()) {
-            let heights = both!(|end| normal.dot(ends[end].minus(*point)));
-            clear = clear.max(heights[0].min(heights[1]));
-            highest = both!(|end| highest[end].max(heights[end]));
-        }
-        Screen {
-            clear: clear - self.radius,
-            start_clear: highest[0] - self.radius,
-            inside: self.len() > 2 && highest[0].min(highest[1]) < Fx::ZERO,
         }
     }
 

@@ -117,8 +117,7 @@ impl Path {
         self.enters(start.normal).then_some(Impact { distance: 0, normal: start.normal })
     }
 
-    /// As `cast`, for a mover that starts clear of the target.
-    pub(crate) fn cast_from_outside(&self, mover: &Convex, target: &Convex) -> Option<Impact> {
+    fn cast_from_outside(&self, mover: &Convex, target: &Convex) -> Option<Impact> {
         let face = self.clip(mover, target)?;
         let radius = mover.radius + target.radius;
         if radius == Fx::ZERO {

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::radar::{Found, Suspects};
 use super::{Course, ProjectileEvent, ProjectileRecord, Radar, is_in_world};
-use crate::geometry::{Bounds, Convex, Path, SLOP, Screen};
+use crate::geometry::{Bounds, Convex, Glance, Path};
 use crate::math::Unit;
 use crate::physics::broad_phase::{BroadPhase, Proxy};
 use crate::physics::limits::MAX_SPEED;
@@ -251,20 +251,29 @@ impl Sweep<'_, '_> {
         }
         let start =
             if proxy.slot == 0 { leg.from } else { leg.from + self.solver.course(proxy.slot).travel * leg.share };
-        let ends = [start, leg.to].map(|end| proxy.rotation.inverse().rotate(end.minus(proxy.center)));
-        let Screen { clear, start_clear, inside } = state.shapes[shape].hull.screen(ends);
-        if record.length == Fx::ZERO && clear > record.radius {
-            return false;
-        }
-        let is_outside = record.length == Fx::ZERO && start_clear > record.radius + SLOP;
-        let cast = || cast(state, record, leg, (start, is_outside), shape, proxy);
+        let local = |point: Vec2| proxy.rotation.inverse().rotate(point.minus(proxy.center));
+        let glance = if record.length == Fx::ZERO {
+            state.shapes[shape].hull.glance(record.radius, local(start), || local(leg.to))
+        } else {
+            Glance::Unsure
+        };
+        let cast = || match glance {
+            Glance::Misses => None,
+            Glance::Meets { fraction, normal } => {
+                let normal = proxy.rotation.turn(normal);
+                let point = start.lerp(leg.to, fraction) - normal.times(record.radius);
+                Some(Strike { fraction, point, normal, shape: shape.into() })
+            }
+            Glance::Touches | Glance::Unsure => cast(state, record, leg, start, shape, proxy),
+        };
+        let cast = || cast().filter(|strike| !proxy.has(ONE_WAY) || faces_up(proxy.rotation, strike.normal));
         let touch = Touch { projectile: state.projectile_id(index).to_bits(), shape: state.shape_id(shape).to_bits() };
         let pierces = proxy.layers & record.pierce != 0 && proxy.layers & record.bounce == 0;
         if pierces && leg.bounces > 0 && self.scratch.touches[first_touch..self.touches].contains(&touch) {
             return false;
         }
         if pierces && was_touching(&state.touches, &mut self.old_touches, touch) {
-            if inside || cast().is_some() {
+            if matches!(glance, Glance::Touches) || cast().is_some() {
                 self.keep(touch);
             }
             return false;
@@ -365,34 +374,27 @@ fn was_touching(old: &[Touch], cursor: &mut usize, touch: Touch) -> bool {
     rest.get(place) == Some(&touch)
 }
 
-/// Where a leg first meets a shape, which sees it begin at `start`. That may be known to be well outside it.
+/// Where a leg first meets a shape, which sees it begin at `start`.
 fn cast(
     state: &State<'_>,
     record: &ProjectileRecord,
     leg: &Leg,
-    (start, is_outside): (Vec2, bool),
+    start: Vec2,
     shape: u32,
     proxy: &Proxy,
 ) -> Option<Strike> {
     let (path, target) = (Path::new(leg.to.minus(start)), state.convex(shape, start));
     let mover = record.outline(leg.seconds[0], leg.seconds[1]);
     let one_way = proxy.has(ONE_WAY);
-    let impact = if is_outside {
-        path.cast_from_outside(&mover, &target)
-    } else if one_way || proxy.layers & record.bounce != 0 {
+    let impact = if one_way || proxy.layers & record.bounce != 0 {
         let apart = target.separation(&mover);
         let is_through = one_way && apart.distance < -target.tolerance(&mover);
         path.cast_leniently(&mover, &target, apart).filter(|_| !is_through)
     } else {
         path.cast(&mover, &target)
-    };
-    let impact = impact.filter(|impact| !one_way || faces_up(proxy.rotation, impact.normal))?;
+    }?;
     let moved = path.point(Vec2::ZERO, impact.distance);
-    let point = if record.length == Fx::ZERO && impact.distance > 0 {
-        impact.normal.times(-record.radius)
-    } else {
-        target.moved(-moved).facing_point(&mover, impact.normal)
-    };
+    let point = target.moved(-moved).facing_point(&mover, impact.normal);
     Some(Strike {
         fraction: path.fraction(impact.distance),
         point: start + moved + point,
