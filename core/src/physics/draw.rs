@@ -48,6 +48,8 @@ pub enum Ink {
     Joint,
     /// A point where two shapes touch, and the normal there.
     Contact,
+    /// A projectile or a beam.
+    Projectile,
 }
 
 impl Ink {
@@ -62,6 +64,7 @@ impl Ink {
             Self::OneWay => [90, 220, 220],
             Self::Joint => [210, 140, 255],
             Self::Contact => [255, 80, 80],
+            Self::Projectile => [255, 255, 255],
         }
     }
 }
@@ -107,7 +110,8 @@ fn draw_shape(body: BodyRef<'_>, shape: ShapeRef<'_>, draw: &mut impl FnMut(Figu
 }
 
 impl World<'_> {
-    /// Draws every shape, then every joint, then every contact that touches. It allocates nothing.
+    /// Draws every shape, then every joint, then every contact that touches, then every projectile. It allocates
+    /// nothing.
     pub fn draw(&self, mut draw: impl FnMut(Figure, Ink)) {
         for body in self.bodies() {
             body.shapes().for_each(|shape| draw_shape(body, shape, &mut draw));
@@ -119,6 +123,15 @@ impl World<'_> {
             if is_current && contact.has(TOUCHING) && !contact.has(PASSING | BURIED) {
                 self.draw_contact(contact, |figure| draw(figure, Ink::Contact));
             }
+        }
+        for shot in self.projectiles() {
+            let (center, radius) = (shot.position(), shot.radius());
+            let outline = if shot.length() == Fx::ZERO {
+                Geometry::Circle { center, radius }
+            } else {
+                Geometry::Capsule { a: center, b: center + shot.facing().direction() * shot.length(), radius }
+            };
+            outline.draw(|figure| draw(figure, Ink::Projectile));
         }
     }
 

@@ -23,12 +23,7 @@ impl World<'_> {
     /// Damaged bytes are refused, and leave the world as it was. Bytes from another [`SIMULATION_REVISION`] load without
     /// their contacts, which the next step finds again.
     pub fn load_bytes(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        let opened = envelope::open(FORMAT, bytes)?;
-        self.load_image(opened.body, opened.revision)
-    }
-
-    /// Loads what `Serialize` wrote as postcard under simulation `revision`. It must be all of `body`.
-    pub(crate) fn load_image(&mut self, body: &[u8], revision: u32) -> Result<(), Error> {
+        let envelope::Opened { body, revision } = envelope::open(FORMAT, bytes)?;
         let (mut reader, state) = (Reader(body), &mut self.staging);
         read_logical(&mut reader, state)?;
         state.contacts.truncate(0);

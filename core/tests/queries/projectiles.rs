@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use tickback::{
-    Angle, Body, Capacity, Error, Fx, Projectile, ProjectileEvent, ProjectileId, Rng, Settings, Shape, Snapshot, Vec2,
-    World, fx, vec2,
+    Angle, Body, Capacity, Error, Figure, Fx, Ink, Projectile, ProjectileEvent, ProjectileId, Rng, Settings, Shape,
+    Snapshot, Vec2, World, fx, vec2,
 };
 
 use crate::reference::{Outline, outlines};
@@ -345,4 +345,17 @@ fn shots_on_course_cost_nothing_to_save() {
         world.save(&mut slot).unwrap()
     });
     assert_eq!(copied[0], copied[1]);
+}
+
+#[test]
+fn debug_drawing_shows_discs_and_beams() {
+    let mut world = range(2);
+    world.fire(Projectile::new(vec2!(1, 2), Vec2::X).radius(Fx::HALF)).unwrap();
+    world.fire(Projectile::default().beam(fx!(3)).facing(Angle::QUARTER).radius(Fx::HALF)).unwrap();
+    let mut centers = Vec::new();
+    world.draw(|figure, ink| match (figure, ink) {
+        (Figure::Circle { center, radius }, Ink::Projectile) if radius == Fx::HALF => centers.push(center),
+        other => assert!(matches!(other, (Figure::Line { .. }, Ink::Projectile))),
+    });
+    assert_eq!(centers, [vec2!(1, 2), Vec2::ZERO, vec2!(0, 3)]);
 }
