@@ -120,6 +120,7 @@ int main(void) {
     tb_timeline *timeline;
     State state;
     check(tb_world_new(&capacity, NULL, &world));
+    check(tb_world_reuse_steps(world, 8)); /* Optional: faster rollbacks, with the same results. */
     start(world, &state);
     check(tb_timeline_new(world, NULL, &state, sizeof state, &timeline));
 

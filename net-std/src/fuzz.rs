@@ -115,7 +115,7 @@ impl<G: Game> Runs<G> {
     #[inline(never)]
     fn new(assets: G::Assets, setup: G::Setup, seed: u64) -> Result<Self, FuzzError> {
         let mut straight = Box::new(Simulation::new(assets, setup, seed)?);
-        let settings = TimelineSettings::new().window(MAX_MISPREDICTION.into());
+        let settings = TimelineSettings::new().window(MAX_MISPREDICTION.into()).reuse(true);
         let mut rolled = Box::new(Timeline::new(*another(&straight)?, settings)?);
         let mut recorder = Recorder::new(Header::of(&straight)?, Vec::new()).keyframe_every(KEYFRAME_INTERVAL);
         recorder.record(&mut rolled);

@@ -104,6 +104,7 @@ static void a_ball_falls_through_a_sensor_onto_a_ledge_and_sleeps(tb_world *worl
     settings.tick_rate = 120;
     OK(tb_world_set_settings(world, &settings));
     OK(tb_world_set_gravity(world, vec2(0, -5)));
+    OK(tb_world_reuse_steps(world, 4));
     tb_shape_def parts[2] = {rect(5, 0.5), rect(1, 1)};
     parts[0].one_way = parts[1].sensor = 1;
     parts[1].offset = vec2(0, 1);

@@ -28,6 +28,7 @@ fn a_growing_heap_of_bodies_rolls_back_without_allocating() {
     let capacity = Capacity::bodies(400);
     let mut world = World::new(capacity, Settings::new()).unwrap();
     let mut slot = Snapshot::new(capacity).unwrap();
+    world.reuse_steps(4).unwrap();
     world.spawn(Body::fixed(), Shape::rect(fx!(50), fx!(1))).unwrap();
     let shapes = [
         Shape::circle(fx!(0.3)),
@@ -45,6 +46,7 @@ fn a_growing_heap_of_bodies_rolls_back_without_allocating() {
         without_allocating(|| world.restore(&slot)).unwrap();
         without_allocating(|| world.step());
         assert_eq!(without_allocating(|| world.checksum()), first_try);
+        assert!(world.reused_bodies() > 0);
         events += world.events().count();
     }
     assert!(events > 400, "only {events} events, so little can have collided");

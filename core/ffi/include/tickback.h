@@ -312,6 +312,12 @@ tb_result tb_world_set_settings(tb_world *world, const tb_settings *settings);
 /** Changes gravity alone. */
 tb_result tb_world_set_gravity(tb_world *world, tb_vec2 gravity);
 
+/**
+ * Remembers the last `steps`, up to 31, so that a rollback costs little for the bodies that it does not change. No
+ * result changes. It takes about twice the memory of as many snapshots. A session does this by itself.
+ */
+tb_result tb_world_reuse_steps(tb_world *world, uint32_t steps);
+
 /** Reads its figures. */
 tb_result tb_world_get_info(const tb_world *world, tb_world_info *info, size_t size);
 
@@ -1254,8 +1260,10 @@ typedef uint32_t tb_ink;
 #define TB_INK_JOINT 6
 /** A point where two shapes touch, and the normal there. */
 #define TB_INK_CONTACT 7
+/** A projectile or a beam. */
+#define TB_INK_PROJECTILE 8
 /** Something that this version has no name for. */
-#define TB_INK_OTHER 8
+#define TB_INK_OTHER 9
 
 /** A line from (x, y) to (end_x, end_y), or if its radius is above zero, the rim of a circle around (x, y). */
 typedef struct tb_figure {

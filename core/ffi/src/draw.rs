@@ -47,8 +47,10 @@ const TB_INK_ONE_WAY: tb_ink = 5;
 const TB_INK_JOINT: tb_ink = 6;
 /// A point where two shapes touch, and the normal there.
 const TB_INK_CONTACT: tb_ink = 7;
+/// A projectile or a beam.
+const TB_INK_PROJECTILE: tb_ink = 8;
 /// Something that this version has no name for.
-const TB_INK_OTHER: tb_ink = 8;
+const TB_INK_OTHER: tb_ink = 9;
 
 /// A line from (x, y) to (end_x, end_y), or if its radius is above zero, the rim of a circle around (x, y).
 #[repr(C)]
@@ -78,6 +80,7 @@ fn convert(figure: Figure, ink: Ink) -> tb_figure {
         Ink::OneWay => TB_INK_ONE_WAY,
         Ink::Joint => TB_INK_JOINT,
         Ink::Contact => TB_INK_CONTACT,
+        Ink::Projectile => TB_INK_PROJECTILE,
         _ => TB_INK_OTHER,
     };
     let [x, y, end_x, end_y] = [a.x, a.y, b.x, b.y].map(tickback::Fx::to_f64);

@@ -211,6 +211,13 @@ extern "C" fn tb_world_set_gravity(world: Handle<tb_world>, gravity: tb_vec2) ->
     world.write(|world| Ok(world.set_gravity(gravity.get())?))
 }
 
+/// Remembers the last `steps`, up to 31, so that a rollback costs little for the bodies that it does not change. No
+/// result changes. It takes about twice the memory of as many snapshots. A session does this by itself.
+#[unsafe(no_mangle)]
+extern "C" fn tb_world_reuse_steps(world: Handle<tb_world>, steps: u32) -> tb_result {
+    world.write(|world| Ok(world.reuse_steps(steps)?))
+}
+
 /// Reads its figures.
 #[unsafe(no_mangle)]
 extern "C" fn tb_world_get_info(world: Shared<tb_world>, info: Fill<tb_world_info>, size: usize) -> tb_result {

@@ -22,7 +22,7 @@ mod pairing;
 pub(crate) mod projectile;
 mod query;
 mod refs;
-pub(crate) mod reuse;
+mod reuse;
 pub(crate) mod sensors;
 mod settings;
 mod shape;

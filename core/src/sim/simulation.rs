@@ -340,6 +340,10 @@ impl<'s, G: Game> Simulate<'s> for Simulation<'s, G> {
         self.load_bytes(bytes)
     }
 
+    fn reuse_frames(&mut self, memory: &mut Memory<'s>, frames: u32) -> Result<(), SimError> {
+        Ok(self.world.reuse_steps_in(memory, frames.min(World::MAX_REUSE_STEPS))?)
+    }
+
     fn identity(&self) -> Result<Identity<'_>, SimError> {
         Ok(Identity {
             build: G::BUILD,

@@ -57,6 +57,12 @@ pub trait Simulate<'s> {
         Err(SimError::CannotLoad)
     }
 
+    /// Says that up to the last `frames` will often be played again, so that a world can
+    /// [reuse its steps](crate::World::reuse_steps_in). It must change no result.
+    fn reuse_frames(&mut self, _memory: &mut Memory<'s>, _frames: u32) -> Result<(), SimError> {
+        Ok(())
+    }
+
     /// What machines compare before they play together.
     fn identity(&self) -> Result<Identity<'_>, SimError> {
         Ok(Identity::new(""))
@@ -94,13 +100,14 @@ pub struct TimelineSettings {
     window: u32,
     history: u32,
     events: usize,
+    reuse: bool,
 }
 
 #[cfg(feature = "alloc")]
 impl TimelineSettings {
-    /// A window of 8 frames, no history, and room for 1,024 events.
+    /// A window of 8 frames, no history, no reuse, and room for 1,024 events.
     pub const fn new() -> Self {
-        Self { window: 8, history: 0, events: 1024 }
+        Self { window: 8, history: 0, events: 1024, reuse: false }
     }
 
     /// The most frames that may be unconfirmed, and so the deepest rollback: 1 to 1,024.
@@ -111,6 +118,11 @@ impl TimelineSettings {
     /// How many confirmed frames to keep beyond the window, for inspection: up to 1,024.
     pub const fn history(self, frames: u32) -> Self {
         Self { history: frames, ..self }
+    }
+
+    /// Whether a rollback takes what it has not changed from last time: see [`Simulate::reuse_frames`].
+    pub const fn reuse(self, reuse: bool) -> Self {
+        Self { reuse, ..self }
     }
 
     /// The most events that may await their last report: up to 65,536.
@@ -168,10 +180,13 @@ pub struct Timeline<'s, S: Simulate<'s>> {
 #[cfg(feature = "alloc")]
 impl<S: Simulate<'static>> Timeline<'static, S> {
     /// Starts a timeline at the simulation's current frame, which counts as confirmed.
-    pub fn new(sim: S, settings: TimelineSettings) -> Result<Self, SimError> {
+    pub fn new(mut sim: S, settings: TimelineSettings) -> Result<Self, SimError> {
         SimError::check_range("rollback window", settings.window as usize, 1..=1024)?;
         SimError::check_range("history frames", settings.history as usize, 0..=1024)?;
         SimError::check_range("event capacity", settings.events, 0..=65_536)?;
+        if settings.reuse {
+            sim.reuse_frames(&mut Memory::heap(), settings.window)?;
+        }
         let saved = Slots::allocate((settings.window + settings.history + 1) as usize);
         Self::build(&mut Memory::heap(), saved, Slots::allocate(settings.events), settings.window, sim)
     }

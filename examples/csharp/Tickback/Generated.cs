@@ -163,6 +163,17 @@ namespace Tickback
             Check(code);
         }
 
+        /// <summary>Remembers the last <c>steps</c>, up to 31, so that a rollback costs little for the bodies that
+        /// it does not change. No result changes. It takes about twice the memory of as many snapshots. A session
+        /// does this by itself.</summary>
+        public void ReuseSteps(int steps)
+        {
+            int code;
+            code = Native.tb_world_reuse_steps(PointerOf(this), steps);
+            GC.KeepAlive(this);
+            Check(code);
+        }
+
         /// <summary>Reads its figures.</summary>
         public WorldInfo Info
         {
@@ -2010,8 +2021,10 @@ namespace Tickback
         Joint = 6,
         /// <summary>A point where two shapes touch, and the normal there.</summary>
         Contact = 7,
+        /// <summary>A projectile or a beam.</summary>
+        Projectile = 8,
         /// <summary>Something that this version has no name for.</summary>
-        Other = 8,
+        Other = 9,
     }
 
     /// <summary>A line from (x, y) to (end_x, end_y), or if its radius is above zero, the rim of a circle
@@ -4048,6 +4061,8 @@ namespace Tickback
         internal static extern int tb_world_set_settings(IntPtr world, Settings.Raw* settings);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_world_set_gravity(IntPtr world, Vec2 gravity);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_reuse_steps(IntPtr world, int steps);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_world_get_info(IntPtr world, WorldInfo* info, UIntPtr size);
         [DllImport(Library, CallingConvention = Cdecl)]

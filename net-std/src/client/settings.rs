@@ -23,6 +23,7 @@ pub struct ClientSettings {
     window: Option<u32>,
     evidence_frames: u32,
     events: usize,
+    reuse: bool,
 }
 
 impl ClientSettings {
@@ -41,6 +42,7 @@ impl ClientSettings {
             window: None,
             evidence_frames: 24,
             events: 1024,
+            reuse: true,
         }
     }
 
@@ -105,6 +107,12 @@ impl ClientSettings {
         Self { evidence_frames: frames, ..self }
     }
 
+    /// Whether a rollback skips the physics that it has not changed. It takes about two snapshots' memory for each frame
+    /// of the window, and up to a tenth more time where everything changes. Default on.
+    pub const fn reuse(self, reuse: bool) -> Self {
+        Self { reuse, ..self }
+    }
+
     /// The most events that may await their last report, up to 65,536. Default 1,024.
     pub const fn events(self, events: usize) -> Self {
         Self { events, ..self }
@@ -124,7 +132,8 @@ impl ClientSettings {
             Role::Player => self.window.unwrap_or((tick_rate * 2 / 3).clamp(2, 256)),
             _ => 1,
         };
-        TimelineSettings::new().window(window).history(self.evidence_frames).events(self.events)
+        let settings = TimelineSettings::new().window(window).reuse(self.reuse && window > 1);
+        settings.history(self.evidence_frames).events(self.events)
     }
 }
 

@@ -51,6 +51,7 @@ pub struct SessionSettings {
     send_rate: u32,
     evidence_frames: u32,
     events: usize,
+    reuse: bool,
 }
 
 impl SessionSettings {
@@ -72,6 +73,7 @@ impl SessionSettings {
             send_rate: 20,
             evidence_frames: 24,
             events: 1024,
+            reuse: true,
         }
     }
 
@@ -161,6 +163,12 @@ impl SessionSettings {
         Self { evidence_frames: frames, ..self }
     }
 
+    /// Whether a rollback skips the physics that it has not changed. It takes about two snapshots' memory for each frame
+    /// of the window, and up to a tenth more time where everything changes. Default on.
+    pub const fn reuse(self, reuse: bool) -> Self {
+        Self { reuse, ..self }
+    }
+
     /// The most events that may await their last report, up to 65,536. Default 1,024.
     pub const fn events(self, events: usize) -> Self {
         Self { events, ..self }
@@ -186,7 +194,8 @@ impl SessionSettings {
     }
 
     pub(super) fn timeline(&self) -> TimelineSettings {
-        TimelineSettings::new().window(self.window + WINDOW_MARGIN).history(self.evidence_frames).events(self.events)
+        let settings = TimelineSettings::new().window(self.window + WINDOW_MARGIN).reuse(self.reuse && !self.lockstep);
+        settings.history(self.evidence_frames).events(self.events)
     }
 }
 

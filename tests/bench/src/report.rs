@@ -24,11 +24,14 @@ pub fn print_heading() {
     );
 }
 
+/// A figure of `outcome` over the better peer's, if a peer took part.
+pub fn ratio(outcome: &Outcome, outcomes: &[Outcome], figure: fn(&Outcome) -> f64) -> Option<f64> {
+    let best_peer = outcomes.iter().filter(|peer| peer.engine.is_peer()).map(figure).reduce(f64::min);
+    best_peer.map(|best| figure(outcome) / best)
+}
+
 pub fn print_rows(scene: &str, outcomes: &[Outcome]) {
-    let ratio = |outcome: &Outcome, figure: fn(&Outcome) -> f64| {
-        let best_peer = outcomes.iter().filter(|peer| peer.engine.is_peer()).map(figure).reduce(f64::min);
-        best_peer.map_or("-".into(), |best| format!("{:.3}x", figure(outcome) / best))
-    };
+    let ratio = |outcome, figure| ratio(outcome, outcomes, figure).map_or("-".into(), |ratio| format!("{ratio:.3}x"));
     for outcome in outcomes {
         let Times { step_us, save_us, restore_us, checksum_us, rollback_frame_us } = outcome.times;
         println!(

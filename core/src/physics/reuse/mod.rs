@@ -18,9 +18,6 @@ use super::{Capacity, World};
 use crate::storage::{BitSet, Buf, Memory, Pages, Shadows};
 use crate::{Error, Fx, Vec2};
 
-/// Each memo holds on to two lists of contacts, and a word has a bit for each of them and two more.
-pub(crate) const MAX_REUSE_STEPS: u32 = 31;
-
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Memo {
@@ -98,12 +95,16 @@ pub(crate) struct Reuse<'s> {
 impl Capacity {
     /// The bytes that [`World::reuse_steps_in`] needs.
     pub fn reuse_bytes(self, steps: u32) -> usize {
-        let is_valid = self.check().is_ok() && steps <= MAX_REUSE_STEPS;
+        let is_valid = self.check().is_ok() && steps <= World::MAX_REUSE_STEPS;
         if is_valid { Memory::measure(|memory| Reuse::new(memory, self, steps as usize)) } else { 0 }
     }
 }
 
 impl<'s> World<'s> {
+    /// The most steps that a world can remember for reuse.
+    // Each memo holds on to two lists of contacts, and a word has a bit for each of them and two more.
+    pub const MAX_REUSE_STEPS: u32 = 31;
+
     /// Remembers the last `steps`, up to 31, or none for zero. When a restore leads to one of them being taken again,
     /// the islands that nothing has changed take their result from last time. No result changes.
     ///
@@ -115,7 +116,7 @@ impl<'s> World<'s> {
 
     /// As `reuse_steps`, in `memory`.
     pub fn reuse_steps_in(&mut self, memory: &mut Memory<'s>, steps: u32) -> Result<(), Error> {
-        Error::check_count("steps to reuse", steps, 0..=MAX_REUSE_STEPS)?;
+        Error::check_count("steps to reuse", steps, 0..=Self::MAX_REUSE_STEPS)?;
         self.reuse = if steps == 0 {
             None
         } else {

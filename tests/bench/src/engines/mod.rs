@@ -38,6 +38,9 @@ pub enum Name {
     /// Tickback without reuse, to show what reuse costs where it cannot help.
     #[serde(rename = "tickback-plain")]
     Plain,
+    /// Tickback without vector instructions.
+    #[serde(rename = "tickback-scalar")]
+    Scalar,
     Box2d,
     Rapier,
 }
@@ -47,6 +50,7 @@ impl Name {
         match self {
             Self::Tickback => "tickback",
             Self::Plain => "no reuse",
+            Self::Scalar => "scalar",
             Self::Box2d => "box2d",
             Self::Rapier => "rapier",
         }
@@ -58,14 +62,18 @@ impl Name {
 
     /// Whether it takes part in a scene.
     pub fn plays(self, scene: &Scene) -> bool {
-        if self.is_peer() { !scene.alone } else { self == Self::Tickback || scene.running && scene.alone }
+        match self {
+            Self::Tickback => true,
+            Self::Plain => scene.alone && scene.running,
+            _ => !scene.alone,
+        }
     }
 
     /// Builds the scene once for each way this engine has of saving; the fastest is the one reported.
     pub fn build(self, scene: &Scene) -> Vec<Box<dyn Engine>> {
         match self {
-            Self::Tickback | Self::Plain => {
-                let engine = tickback::Tickback::new(scene, scene.running && self == Self::Tickback);
+            Self::Tickback | Self::Plain | Self::Scalar => {
+                let engine = tickback::Tickback::new(scene, scene.running && self != Self::Plain, self != Self::Scalar);
                 vec![Box::new(engine.expect("the scene is within the limits"))]
             }
             Self::Box2d => vec![Box::new(box2d::Box2d::new(scene))],

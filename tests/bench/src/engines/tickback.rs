@@ -19,12 +19,13 @@ fn vector([x, y]: Point) -> Vec2 {
 }
 
 impl Tickback {
-    pub fn new(scene: &Scene, reuse: bool) -> Result<Self, Error> {
+    pub fn new(scene: &Scene, reuse: bool, simd: bool) -> Result<Self, Error> {
         let [movers, blocks, drums] = [scene.movers.len(), scene.blocks.len(), scene.drums.len()].map(|len| len as u32);
         let capacity = Capacity::bodies(movers + drums + 1).shapes(movers + blocks + drums * DRUM_WALLS.len() as u32);
         let capacity = capacity.projectiles(scene.bullets as u32);
         let settings = Settings::new().gravity(vector([0.0, scene.gravity])).tick_rate(TICK_RATE).sleep(false);
         let mut world = World::new(capacity, settings)?;
+        world.use_simd(simd);
         world.reuse_steps(if reuse { SLOTS as u32 } else { 0 })?;
         let ground = world.spawn_compound(Body::fixed(), &scene.blocks.iter().map(outline).collect::<Vec<_>>())?;
         for &at in &scene.drums {
