@@ -308,7 +308,7 @@ extern "C" fn tb_projectile_get_def(
     def: Fill<tb_projectile_def>,
     size: usize,
 ) -> tb_result {
-    world.read(|world| def.put_def(size, world.projectile(ProjectileId::from_bits(projectile))?.definition().into()))
+    world.read(|world| def.put_def(size, world.projectile(ProjectileId::from_bits(projectile))?.def().into()))
 }
 
 /// Steps since it was fired.

@@ -89,7 +89,7 @@ fn hits_agree_with_brute_force() {
         }
         // The same courses in an empty world say where each would end the step.
         let mut empty = range(512);
-        let shots: Vec<_> = world.projectiles().map(|shot| (shot.id(), shot.definition(), shot.mask())).collect();
+        let shots: Vec<_> = world.projectiles().map(|shot| (shot.id(), shot.def(), shot.mask())).collect();
         let twins: Vec<_> = shots.iter().map(|(_, shot, _)| empty.fire(*shot).unwrap()).collect();
         let starts: Vec<_> = empty.projectiles().map(|shot| shot.position()).collect();
         let before = outlines(&world);
@@ -283,7 +283,7 @@ fn steering_and_a_new_tick_rate_keep_the_place_and_the_age() {
     let mut world = range(1);
     let id = world.fire(Projectile::new(Vec2::ZERO, vec2!(2, 0)).lifetime(200)).unwrap();
     run(&mut world, 60);
-    world.steer(id, world.projectile(id).unwrap().definition().velocity(vec2!(0, 3))).unwrap();
+    world.steer(id, world.projectile(id).unwrap().def().velocity(vec2!(0, 3))).unwrap();
     run(&mut world, 60);
     world.set_settings(world.settings().tick_rate(30)).unwrap();
     run(&mut world, 30);

@@ -124,7 +124,7 @@ fn watch_bullets(detail: Detail, budget: Budget, period: u32) -> Outcome {
             if tick % period == 1 % period { tick * 100 / 60 - tick.saturating_sub(period) * 100 / 60 } else { 0 };
         for nth in 0..steered {
             let shot = world.projectile(ids[((tick * 100 / 60 + nth) * 7 % 1000) as usize]).unwrap();
-            let (id, course) = (shot.id(), shot.definition().velocity((field_point(&mut rng) - shot.position()) / 4));
+            let (id, course) = (shot.id(), shot.def().velocity((field_point(&mut rng) - shot.position()) / 4));
             world.steer(id, course).unwrap();
             changed_at[id.index() as usize] = tick;
         }

@@ -73,7 +73,7 @@ impl ProjectileCall {
     pub(super) fn apply(&self, world: &mut World, origin: Vec2) -> Answer {
         let pick = |world: &World, pick: &Pick| {
             let id = pick.among(world.projectiles().map(|shot| shot.id()), ProjectileId::from_bits);
-            (id, world.projectile(id).map(|shot| shot.definition()).unwrap_or_default())
+            (id, world.projectile(id).map(|shot| shot.def()).unwrap_or_default())
         };
         match self {
             Self::Fire(shot) => answer(world.fire(shot.get(world, origin))),

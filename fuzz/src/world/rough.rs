@@ -75,7 +75,12 @@ pub(super) struct Rough<'r, 's> {
 impl<'r, 's> Rough<'r, 's> {
     /// Bytes to borrow, which are not zero and leave room to start at any alignment.
     pub(super) fn storage(capacity: Capacity, litter: u8) -> Vec<u8> {
-        vec![litter | 1; 32 + capacity.reuse_bytes(REUSED_STEPS) + 2 * capacity.world_bytes() + (BASE + 1) * capacity.snapshot_bytes()]
+        vec![
+            litter | 1;
+            32 + capacity.reuse_bytes(REUSED_STEPS)
+                + 2 * capacity.world_bytes()
+                + (BASE + 1) * capacity.snapshot_bytes()
+        ]
     }
 
     pub(super) fn new(straight: &'r Straight<'r>, bytes: &'s mut [u8]) -> Self {

@@ -38,7 +38,7 @@ impl World<'_> {
 
     /// Puts a projectile on a new course from now on, with any other change. It keeps its id and its age.
     ///
-    /// Start from its [`definition`](ProjectileRef::definition). If it has outlived the new lifetime, it expires in the
+    /// Start from its [`def`](ProjectileRef::def). If it has outlived the new lifetime, it expires in the
     /// next step.
     pub fn steer(&mut self, id: ProjectileId, projectile: Projectile) -> Result<(), Error> {
         let age = self.projectile(id)?.age();

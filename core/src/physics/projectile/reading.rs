@@ -99,7 +99,7 @@ impl<'w> ProjectileRef<'w> {
 
     /// The definition that would fire it as it now is. Speed and spin that have grown past their limits are held to
     /// them.
-    pub fn definition(&self) -> Projectile {
+    pub fn def(&self) -> Projectile {
         self.record.restarted(self.step, self.course().tick_rate).to_def()
     }
 

@@ -203,7 +203,7 @@ fn guide(id: ProjectileId, rules: &Rules, ships: &[Ship], world: &mut World) -> 
         let prey = ships.iter().filter_map(|ship| Some(world.body(ship.body).ok()?.position() - at));
         let prey = prey.min_by_key(|apart| apart.length_squared()).filter(|_| age < SEEK_TICKS);
         let turn = prey.map_or(Fx::ZERO, |apart| shot.velocity().angle_to(apart).to_radians() * 3);
-        world.steer(id, shot.definition().turn_rate(turn.clamp(-SHARPEST_TURN, SHARPEST_TURN)))?;
+        world.steer(id, shot.def().turn_rate(turn.clamp(-SHARPEST_TURN, SHARPEST_TURN)))?;
     }
     Ok(age < SEEK_TICKS)
 }

@@ -40,7 +40,7 @@ fn projectiles(stage: &mut Stage) -> Result<(), Error> {
         stage.world.split(id, (0..3).map(child))?;
     }
     if let Some(first) = stage.world.next_projectile(None) {
-        stage.world.steer(first.id(), first.definition().turn_rate(Fx::ONE))?;
+        stage.world.steer(first.id(), first.def().turn_rate(Fx::ONE))?;
     }
     let grazed = stage.world.grazes(grid(0, 2), Fx::ONE).count() as u32;
     let cancelled = stage.world.cancel_within(grid(5, 5), Fx::HALF, |_| true);
