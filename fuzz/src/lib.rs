@@ -5,6 +5,7 @@ pub mod decode;
 pub mod games;
 pub mod link;
 pub mod paths;
+pub mod server;
 mod values;
 pub mod world;
 

@@ -5,3 +5,4 @@ mod findings;
 mod link;
 mod paths;
 mod samples;
+mod server;
