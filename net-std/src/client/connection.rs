@@ -98,6 +98,11 @@ impl<T: Transport> Connection<T> {
         Client::on(self, sim)
     }
 
+    /// Gives up the seat and the connection. If only dropped, it is held on the server like any silent client's.
+    pub fn leave(mut self) {
+        (0..super::LAST_REPORTS).for_each(|_| self.send(&Report::Leaving));
+    }
+
     /// Lets time pass and reads the datagrams. `hear` gets what is not the connection's own business.
     pub(super) fn receive(&mut self, elapsed: Duration, mut hear: impl FnMut(Heard)) {
         let Self { port, server, settings, line, terms, place, dismissal, since_sent, silent_for, is_admitted } = self;

@@ -23,7 +23,7 @@ use crate::server::wire::{Arrival, Grant, Moves, News, Progress, Pulse, Report, 
 use crate::session::history::History;
 use crate::session::roster::Seats;
 use crate::session::stats::Stopwatch;
-use crate::{Dismissal, NetError, Notice, PeerId, Refusal, Role, Stats, Status, Transport};
+use crate::{NetError, Notice, PeerId, Refusal, Role, Stats, Status, Transport};
 use clock::Clock;
 pub use connection::Connection;
 use connection::Heard;
@@ -38,7 +38,7 @@ pub use viewer::Viewer;
 const FAREWELL: Duration = Duration::from_millis(300);
 /// The longest that the result waits for the server's side of a desync.
 const EVIDENCE_WAIT: Duration = Duration::from_secs(3);
-/// The update that finds the result may be the last, so it tells the server this many times.
+/// What may be a client's last word is said this many times.
 const LAST_REPORTS: usize = 3;
 
 /// One player's or spectator's part in a [`Server`](crate::Server)'s match. It is used like a
@@ -56,6 +56,8 @@ pub struct Client<S: Simulate<'static>, T> {
     feed: Option<Feed>,
     /// It starts when the client has caught up with a running match.
     clock: Option<Clock>,
+    /// The frames that the last two updates covered.
+    strides: [f64; 2],
     hands: Hands<S::Input>,
     check: Check,
     cadence: Cadence,
@@ -93,6 +95,7 @@ impl<S: Simulate<'static>, T: Transport> Client<S, T> {
             arrivals: Vec::new(),
             feed: None,
             clock: None,
+            strides: [0.0; 2],
             hands: Hands::new(),
             check: Check::default(),
             cadence: Cadence::new(tick_rate, settings.send_rate),
@@ -106,7 +109,8 @@ impl<S: Simulate<'static>, T: Transport> Client<S, T> {
     }
 
     /// Exchanges datagrams and plays the ticks that `elapsed`, the time since the last call, makes due. After the
-    /// match, calling it keeps the connection for a rematch.
+    /// match, calling it keeps the connection for a rematch. If the server's state cannot be loaded, it returns the error
+    /// and [leaves](Self::leave).
     pub fn update(&mut self, elapsed: Duration) -> Result<Status, NetError> {
         self.run(elapsed, &mut |_, hands, _| hands.take_sample())
     }
@@ -133,7 +137,8 @@ impl<S: Simulate<'static>, T: Transport> Client<S, T> {
         if self.result.is_none() {
             self.take_terms()?;
             let taken = start.map_or(Ok(()), |start| self.take_start(start));
-            taken.inspect_err(|_| self.conclude(Status::Dismissed { reason: Dismissal::Misbehaved }))?;
+            // A client that cannot take the state gives up its seat.
+            taken.inspect_err(|_| self.leave())?;
             ticks = self.play(elapsed, shown, sample)?;
             self.compare_states();
         }
@@ -187,7 +192,7 @@ impl<S: Simulate<'static>, T: Transport> Client<S, T> {
         let progress = Progress { starts, have, missing, desync, done };
         let (first, patches) =
             self.hands.unacknowledged(self.sim().layout().input_bytes(), self.sim().tick_rate().max(8));
-        let batch = self.cadence.batch() as u8;
+        let batch = (self.cadence.batch() as u8).max(self.stride().ceil() as u8);
         for _ in 0..times {
             let moves = (!patches.is_empty() && !done).then_some(Moves { first, batch, patches: &patches });
             self.connection.send(&Report::Play { round, progress, moves });

@@ -20,7 +20,8 @@ const CLOSE_SECONDS: f64 = 0.5;
 const FAR_SECONDS: f64 = 2.0;
 /// Of the ticks that a hitch makes due, only those of this long are given samples.
 const SAMPLED_SECONDS: f64 = 0.25;
-/// An input that is made later than this after its time met a hitch, which the clock should not allow for.
+/// An input that is made later than this after its time met a hitch, which the clock should not allow for, unless
+/// updates are steadily as slow.
 const PICTURE_SECONDS: f64 = 0.035;
 /// Frames that an update may play beyond those that its time makes due, to catch up.
 const CATCH_UP_FRAMES: u32 = 32;
@@ -42,6 +43,7 @@ impl<S: Simulate<'static>, T> Client<S, T> {
         }
         let (end, frames) = (feed.end(), elapsed.as_secs_f64() * f64::from(self.sim().tick_rate()));
         let before = self.position();
+        self.strides = [self.strides[1], frames.min(self.frames_in(SAMPLED_SECONDS))];
         self.keep_time(pulse, known..end, frames);
 
         let budget = CATCH_UP_FRAMES.saturating_add(frames as u32);
@@ -54,6 +56,11 @@ impl<S: Simulate<'static>, T> Client<S, T> {
             self.make_moves(seat, sample)?;
         }
         Ok(self.position().zip(before).map_or(0, |(now, before)| now.saturating_sub(before)))
+    }
+
+    /// The frames that an update steadily covers.
+    pub(super) fn stride(&self) -> f64 {
+        self.strides[0].min(self.strides[1])
     }
 
     fn position(&self) -> Option<u32> {
@@ -156,7 +163,7 @@ impl<S: Simulate<'static>, T> Client<S, T> {
     fn make_moves(&mut self, seat: usize, sample: &mut Sampler<S>) -> Result<(), SimError> {
         let Some(clock) = self.clock.as_ref().filter(|_| !self.history.timeline.ended()) else { return Ok(()) };
         let (now, position, delay) = (clock.now(), clock.position(), self.input_delay());
-        let allowance = self.frames_in(PICTURE_SECONDS);
+        let allowance = self.frames_in(PICTURE_SECONDS).max(self.stride());
         self.hands.skip_to((position - self.frames_in(SAMPLED_SECONDS).max(1.0)) as u32, now);
         for frame in self.hands.end()..position as u32 {
             self.predict(frame.saturating_sub(delay))?;

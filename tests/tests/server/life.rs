@@ -212,6 +212,20 @@ fn leaving_removal_and_closing_are_heard_at_once() {
 }
 
 #[test]
+fn a_connection_that_leaves_before_it_has_loaded_frees_its_seat() {
+    let mut rig = Rig::tally(2, 1, link(0, 0, 0.0), ServerSettings::new(), 1);
+    let mut connection = Connection::new(rig.new_socket(), SERVER, ClientSettings::new()).unwrap();
+    while connection.seat().is_none() {
+        rig.step();
+        connection.update(STEP).unwrap();
+    }
+    assert_eq!(rig.server.clients().count(), 2);
+    connection.leave();
+    rig.step();
+    assert_eq!(rig.server.clients().count(), 1);
+}
+
+#[test]
 fn a_client_gives_up_on_a_silent_server() {
     let mut rig = Rig::tally(1, 1, poor(), ServerSettings::new(), 1);
     rig.run_to_frame(100);

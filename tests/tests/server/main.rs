@@ -1,10 +1,12 @@
 //! Whole matches under a server, on virtual time.
 
 mod access;
+mod cost;
 #[path = "../../../core/tests/sim/counting.rs"]
 #[expect(dead_code, reason = "only the bytes are counted here")]
 mod counting;
 mod hostile;
+mod hosts;
 mod life;
 mod play;
 #[path = "../net/pucks.rs"]

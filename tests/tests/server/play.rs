@@ -165,6 +165,19 @@ fn clients_keep_pace_with_a_server_whose_clock_is_a_percent_off() {
 }
 
 #[test]
+fn a_client_that_draws_only_a_few_pictures_a_second_is_still_on_time() {
+    for steps_a_picture in [12, 17, 25, 50] {
+        let mut rig = Rig::tally(1, 1, link(60, 5, 0.0), ServerSettings::new(), 1);
+        for step in 0..7500 {
+            rig.machines[0].is_stalled = step % steps_a_picture != 0;
+            rig.step();
+        }
+        let stats = rig.stats(0).unwrap();
+        assert!(stats.playing && stats.late_inputs < 18, "every {steps_a_picture} steps: {stats:?}");
+    }
+}
+
+#[test]
 fn play_recovers_within_two_seconds_of_a_hitch_on_the_server() {
     for hitch in [100 * MS, 400 * MS, 5 * SECOND] {
         let mut rig = Rig::tally(2, 2, link(100, 10, 0.02), ServerSettings::new().end_at(1500), 1);

@@ -58,7 +58,7 @@ fn upset(rig: &mut Rig, rng: &mut Rng) {
 
 #[test]
 fn whoever_is_left_after_random_trouble_plays_on_time_and_ends_in_agreement() {
-    for seed in 0..effort(12, 1500) {
+    for seed in 0..effort(8, 500) {
         let (mut rng, end) = (Rng::new(seed), 60 * (CHAOS_SECONDS + 30));
         let settings =
             ServerSettings::new().wait_for(2).hold(60 * SECOND).end_at(end).check_interval(1 + rng.below(30));

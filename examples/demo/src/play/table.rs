@@ -113,8 +113,17 @@ impl<G: Example> Table<G> {
     /// Enters the match whose terms a connection has.
     pub(super) fn joining(connection: Connection<Wire>, args: &PlayArgs) -> Result<Self> {
         let other_game = || format!("the server plays another game than {}, or another build of it", G::NAME);
-        let (setup, seed) = connection.terms().ok().flatten().with_context(other_game)?;
-        let sim = Simulation::new(args.assets.load::<G>()?, setup, seed).with_context(other_game)?;
+        let build = || {
+            let (setup, seed) = connection.terms().ok().flatten().with_context(other_game)?;
+            Simulation::new(args.assets.load::<G>()?, setup, seed).with_context(other_game)
+        };
+        let sim = match build() {
+            Ok(sim) => sim,
+            Err(error) => {
+                connection.leave();
+                return Err(error);
+            }
+        };
         let seat = connection.seat();
         Self::with_server(connection.start(sim)?, seat)
     }
@@ -156,7 +165,8 @@ impl<G: Example> Table<G> {
             self.draw();
             overlay.draw(&self.presenter.picture().monitor, &self.remotes);
         }
-        let verdict = self.trouble().map_or(Verdict::Passed, Verdict::Failed);
+        let has_closed = self.line.get().status() == Status::Dismissed { reason: Dismissal::Closed };
+        let verdict = self.trouble().filter(|_| !has_closed).map_or(Verdict::Passed, Verdict::Failed);
         self.say_goodbye()?;
         let line = self.line.get_mut();
         let (frames, checksum) = (line.confirmed(), line.checksum());
