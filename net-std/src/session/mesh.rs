@@ -92,8 +92,9 @@ impl<T> Mesh<T> {
         if let Some(taken) = ((in_play | self.own) & (seats | held.unwrap_or_default())).iter().next() {
             return Err(NetError::SeatTaken(taken));
         }
+        let newcomer = held.is_none().then(|| Peer::new(id, Seats::NONE, &self.settings)).transpose()?;
         self.peers.retain(|peer| peer.seats != seats);
-        self.peers.extend(held.is_none().then(|| Peer::new(id, Seats::NONE, &self.settings)));
+        self.peers.extend(newcomer);
         for peer in self.peers.iter_mut().filter(|peer| peer.id == id || peer.seats.has(seat)) {
             peer.seats = if peer.id == id { peer.seats | seats } else { peer.seats - seats };
             peer.standing.accepted = None;
@@ -105,7 +106,7 @@ impl<T> Mesh<T> {
         if self.peers.iter().all(|peer| peer.id != id) {
             let spectators = self.peers.iter().filter(|peer| peer.seats.is_empty()).count();
             SimError::check_range("spectators", spectators + 1, 0..=MAX_SPECTATORS)?;
-            self.peers.push(Peer::new(id, Seats::NONE, &self.settings));
+            self.peers.push(Peer::new(id, Seats::NONE, &self.settings)?);
         }
         Ok(())
     }

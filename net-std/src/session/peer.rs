@@ -1,6 +1,5 @@
 //! One other machine: its link, what it last said, and how it stands in the present match.
 
-use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use super::SessionSettings;
@@ -10,8 +9,9 @@ use super::moves::{Stream, Track};
 use super::pace::Lead;
 use super::roster::{Seats, View};
 use super::wire::{Live, Message, Progress, Segment, Stance};
-use crate::PeerId;
+use crate::link::door::random;
 use crate::link::{Link, Rejected, encode};
+use crate::{NetError, PeerId};
 
 pub(super) struct Peer {
     pub(super) id: PeerId,
@@ -87,11 +87,10 @@ pub(super) struct Member {
 }
 
 impl Peer {
-    pub(super) fn new(id: PeerId, seats: Seats, settings: &SessionSettings) -> Self {
-        // Each `RandomState` has its own keys, which come from the operating system.
-        let link = Link::new(settings.key, RandomState::new().hash_one(id).to_le_bytes(), settings.queue_bytes);
+    pub(super) fn new(id: PeerId, seats: Seats, settings: &SessionSettings) -> Result<Self, NetError> {
+        let link = Link::new(settings.key, random()?, settings.queue_bytes);
         let (calls, said, inbox, standing, member) = Default::default();
-        Self { id, seats, link, credit: Duration::MAX, calls, said, inbox, standing, member }
+        Ok(Self { id, seats, link, credit: Duration::MAX, calls, said, inbox, standing, member })
     }
 
     pub(super) fn receive(&mut self, datagram: &[u8], round: u32) -> Result<(), Rejected> {
