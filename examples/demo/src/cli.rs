@@ -139,7 +139,7 @@ pub(crate) struct PlayArgs {
     /// Listen on IP[:PORT]; 0.0.0.0 lets other machines in [default: 127.0.0.1, and port 7777 for a host]
     #[arg(long, value_name = "ADDRESS", value_parser = parse_bind)]
     pub(crate) bind: Option<Bind>,
-    /// The score that wins in sumo, the stocks in brawl, or the lives in barrage; 0 plays for ever
+    /// Sumo's winning score, brawl's stocks, barrage's lives, or arena's kills in fives; 0 plays for ever
     #[arg(long, value_name = "POINTS", default_value_t = 3)]
     pub(crate) goal: u8,
     /// Seeds the game [default: a new one for each match]
@@ -196,7 +196,7 @@ pub(crate) struct Picks {
     /// Play one long bout in which the fallen come back
     #[arg(long)]
     pub(crate) no_rounds: bool,
-    /// Leave out the hazards: sumo's crates, brawl's swinging ball or barrage's beams
+    /// Leave out the hazards: sumo's crates, brawl's swinging ball, barrage's beams or arena's monsters
     #[arg(long)]
     pub(crate) no_hazards: bool,
     /// Leave out sumo's abilities, brawl's items or barrage's bombs

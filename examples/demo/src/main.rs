@@ -40,7 +40,7 @@ fn run(command: Option<Command>) -> Result<Verdict> {
         Some(Command::Replay(args)) => args.open()?.dispatch(),
         None => {
             let verdict = run(Some(cli::showcase()))?;
-            println!("\nPlay it yourself:   cargo run --release -- play sumo      (or: brawl, barrage)");
+            println!("\nPlay it yourself:   cargo run --release -- play sumo      (or: brawl, barrage, arena)");
             println!("Other commands:     cargo run --release -- --help");
             Ok(verdict)
         }
