@@ -171,11 +171,11 @@ impl<T: Transport> Connection<T> {
 
     pub(super) fn send(&mut self, report: &Report) {
         self.since_sent = Duration::ZERO;
-        let datagram = match &mut self.line {
-            Line::Calling(caller) => (!matches!(report, Report::Leaving)).then(|| caller.call()),
-            Line::Open(tunnel) => tunnel.datagram(&encode(report)),
+        let datagrams = match &mut self.line {
+            Line::Calling(caller) => [(!matches!(report, Report::Leaving)).then(|| caller.call()), None],
+            Line::Open(tunnel) => [tunnel.datagram(&encode(report)), tunnel.overflow()],
         };
-        datagram.into_iter().for_each(|datagram| self.port.send(self.server, &datagram));
+        datagrams.into_iter().flatten().for_each(|datagram| self.port.send(self.server, &datagram));
     }
 }
 

@@ -6,8 +6,9 @@ use tickback::{Input, MAX_INPUT_BYTES};
 
 use crate::NetError;
 use crate::server::patch;
-use crate::server::wire::PATCH_BYTES;
 
+/// The most bytes of moves in a datagram. It leaves room for a small piece, which never gets a datagram of its own.
+const MOVE_BYTES: usize = 896;
 const MAX_QUEUED_COMMANDS: usize = 256;
 /// More than the widest window, and than the server takes to say when an input came.
 const KEPT_MOVES: usize = 1024;
@@ -87,7 +88,7 @@ impl<I: Input> Hands<I> {
 
     /// The newest unacknowledged moves, up to `limit` and as many as fit a datagram: the first's frame, and the patches.
     pub(super) fn unacknowledged(&self, input_bytes: usize, limit: u32) -> (u32, Vec<u8>) {
-        let limit = limit.min((PATCH_BYTES / patch::longest(input_bytes)) as u32);
+        let limit = limit.min((MOVE_BYTES / patch::longest(input_bytes)) as u32);
         let first = self.acknowledged.max(self.end().saturating_sub(limit)).clamp(self.first, self.end());
         let (mut old, mut patches) = ([0; MAX_INPUT_BYTES], Vec::new());
         for input in (first..self.end()).filter_map(|frame| self.input(frame)) {

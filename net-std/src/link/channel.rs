@@ -98,6 +98,10 @@ impl Channel {
         self.heard_at = self.now;
     }
 
+    pub(super) fn is_new(&self, number: u64) -> bool {
+        self.meter.is_new(number)
+    }
+
     /// Takes a genuine datagram, and says whether it is the newest so far.
     pub(super) fn arrive(&mut self, number: u64, cover: Cover) -> Result<bool, Rejected> {
         let newest = self.meter.arrive(number, cover.echo, self.now)?;

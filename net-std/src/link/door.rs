@@ -53,6 +53,8 @@ pub(crate) enum Step<'a> {
     Hello {
         nonce: Nonce,
         cookie: [u8; 8],
+        /// Shows that whoever has this cookie has the key too, which a recording of `noise` would not.
+        proof: [u8; 8],
         noise: &'a [u8],
     },
     Welcome {
@@ -123,6 +125,10 @@ impl Door {
         (is_proved && has_turn).then(|| self.turns.push(from)).ok_or(Rejected)
     }
 
+    pub(crate) fn is_proof(&self, proof: [u8; 8], nonce: Nonce, cookie: [u8; 8]) -> bool {
+        u64::from_le_bytes(proof) == prove(self.key, nonce, cookie)
+    }
+
     /// Completes the handshake, and gives the datagram that lets the client do so.
     pub(crate) fn open(&self, hello: &[u8], queues: Queues) -> Result<(Tunnel, Vec<u8>), snow::Error> {
         let (key, mut noise) = (self.key.widened(), [0; NOISE_BYTES]);
@@ -141,6 +147,7 @@ impl Door {
 
 /// The client's side.
 pub(crate) struct Caller {
+    key: Key,
     nonce: Nonce,
     cookie: Option<[u8; 8]>,
     hello: Vec<u8>,
@@ -169,13 +176,16 @@ impl Caller {
         };
         // With fixed parameters, drawing the key is all that can fail.
         let handshake = begin(&mut hello).map_err(|_: snow::Error| NetError::NoRandomness)?;
-        Ok(Self { nonce: random()?, cookie: None, hello, handshake: Some(handshake), server_key, calls: 0 })
+        Ok(Self { key, nonce: random()?, cookie: None, hello, handshake: Some(handshake), server_key, calls: 0 })
     }
 
     pub(crate) fn call(&mut self) -> Vec<u8> {
         self.calls = self.calls.wrapping_add(1);
         match self.cookie.filter(|_| !self.calls.is_multiple_of(CALLS_PER_COOKIE)) {
-            Some(cookie) => Step::Hello { nonce: self.nonce, cookie, noise: &self.hello }.datagram(),
+            Some(cookie) => {
+                let proof = prove(self.key, self.nonce, cookie).to_le_bytes();
+                Step::Hello { nonce: self.nonce, cookie, proof, noise: &self.hello }.datagram()
+            }
             None => Step::Knock { version: PROTOCOL_VERSION, nonce: self.nonce, padding: [0; _] }.datagram(),
         }
     }
@@ -199,6 +209,10 @@ impl Caller {
             _ => Err(Rejected),
         }
     }
+}
+
+fn prove(key: Key, nonce: Nonce, cookie: [u8; 8]) -> u64 {
+    key.tag(Some([nonce, cookie]), PROLOGUE)
 }
 
 fn builder(key: &[u8; 32]) -> Result<Builder<'_>, snow::Error> {

@@ -48,6 +48,11 @@ impl Meter {
         (self.sent, Echo { low_byte: self.newest as u8, hold: hold.unwrap_or(u8::MAX) })
     }
 
+    /// Whether [`arrive`](Self::arrive) would take this number.
+    pub(super) fn is_new(&self, number: u64) -> bool {
+        self.newest.checked_sub(number).is_none_or(|age| age < 128 && self.seen >> age & 1 == 0)
+    }
+
     /// Says whether the datagram is the newest so far.
     pub(super) fn arrive(&mut self, number: u64, echo: Echo, now: Duration) -> Result<bool, Rejected> {
         let shifted = |bits: u128, by: u64| bits.checked_shl(by.min(128) as u32).unwrap_or(0);

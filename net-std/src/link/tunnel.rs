@@ -14,7 +14,7 @@ pub(crate) struct Tunnel {
     pub(crate) channel: Channel,
 }
 
-/// A datagram that is genuine, and has had no effect yet.
+/// A datagram that is genuine and new, and has had no effect yet.
 pub(crate) struct Opened {
     number: u64,
     plain: Vec<u8>,
@@ -28,7 +28,10 @@ impl Tunnel {
     }
 
     pub(crate) fn open(&self, datagram: &[u8]) -> Result<Opened, Rejected> {
-        let (number, sealed) = postcard::take_from_bytes(datagram).map_err(|_| Rejected)?;
+        let (number, sealed) = postcard::take_from_bytes(datagram)
+            .ok()
+            .filter(|(number, _)| self.channel.is_new(*number))
+            .ok_or(Rejected)?;
         let mut plain = [0; MAX_DATAGRAM_BYTES];
         let len = self.keys.read_message(number, sealed, &mut plain).map_err(|_| Rejected)?;
         Ok(Opened { number, plain: plain[..len].to_vec() })

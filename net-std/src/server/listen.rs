@@ -34,9 +34,13 @@ impl<S: Simulate<'static>> House<S> {
     pub(super) fn hear(&mut self, port: &mut Port<impl Transport>, from: PeerId, bytes: &[u8]) -> Result<(), Rejected> {
         let answer = match Step::read(bytes).transpose()? {
             Some(Step::Knock { version, nonce, .. }) => self.door.answer_knock(from, version, nonce).datagram(),
-            Some(Step::Hello { nonce, cookie, noise }) => {
+            Some(Step::Hello { nonce, cookie, proof, noise }) => {
                 self.door.check(from, nonce, cookie)?;
-                self.hear_hello(from, nonce, noise)?
+                if self.door.is_proof(proof, nonce, cookie) {
+                    self.hear_hello(from, nonce, noise)?
+                } else {
+                    Step::Denied { nonce, reason: Dismissal::WrongKey }.datagram()
+                }
             }
             Some(_) => return Err(Rejected),
             None => {
@@ -77,7 +81,7 @@ impl<S: Simulate<'static>> House<S> {
 
     fn hear_guest(&mut self, from: PeerId, datagram: &[u8]) -> Result<(), Rejected> {
         let guest = self.guests.get_mut(&from).ok_or(Rejected)?;
-        // Only genuine datagrams count against the rate, or anyone could spend it for the client.
+        // Only genuine, new datagrams count against the rate, or anyone could spend it for the client.
         let opened = guest.tunnel.open(datagram)?;
         if guest.dismissed.is_some() || !guest.spend() {
             return Err(Rejected);

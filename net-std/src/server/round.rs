@@ -1,5 +1,6 @@
 //! One match on the server: its timeline, its clock, and the tape of the inputs used.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -22,6 +23,13 @@ const MAX_BACKLOG: Duration = Duration::from_millis(500);
 /// A client that is further behind than this is sent a snapshot.
 const TAPE_SECONDS: usize = 30;
 
+/// The server's side of the latest desync.
+pub(super) struct Clip {
+    pub(super) bytes: Vec<u8>,
+    pub(super) frames: RangeInclusive<u32>,
+    pub(super) age: Duration,
+}
+
 pub(super) struct Round<S: Simulate<'static>> {
     pub(super) history: History<S>,
     pub(super) terms: Terms,
@@ -32,8 +40,8 @@ pub(super) struct Round<S: Simulate<'static>> {
     pub(super) waited: Duration,
     pub(super) cadence: Cadence,
     pub(super) stopwatch: Stopwatch,
-    /// The latest clip for a desync, and its age.
-    pub(super) evidence: Option<(Vec<u8>, Duration)>,
+    pub(super) since_snapshot: Duration,
+    pub(super) evidence: Option<Clip>,
     tick_rate: u32,
     /// Ticks with no input after which a seat is empty.
     patience: u32,
@@ -62,6 +70,7 @@ impl<S: Simulate<'static>> Round<S> {
             waited: Duration::ZERO,
             cadence: Cadence::new(tick_rate, settings.send_rate),
             stopwatch: Stopwatch::new(timeline.frame()),
+            since_snapshot: Duration::MAX,
             evidence: None,
             tick_rate,
             patience: (settings.timeout * tick_rate).as_secs() as u32,
@@ -91,7 +100,8 @@ impl<S: Simulate<'static>> Round<S> {
 
     pub(super) fn pass_time(&mut self, elapsed: Duration) {
         self.waited = self.waited.saturating_add(elapsed);
-        self.evidence.iter_mut().for_each(|(_, age)| *age = age.saturating_add(elapsed));
+        self.evidence.iter_mut().for_each(|clip| clip.age = clip.age.saturating_add(elapsed));
+        self.since_snapshot = self.since_snapshot.saturating_add(elapsed);
         self.stopwatch.pass_time(elapsed, self.stage == Stage::Running);
         if self.stage == Stage::Running {
             self.backlog = self.backlog.saturating_add(elapsed).min(MAX_BACKLOG.max(2 * self.period()));

@@ -8,7 +8,7 @@ use super::Dismissal;
 use super::guest::Guest;
 use super::listen::House;
 use super::port::Port;
-use super::round::Round;
+use super::round::{Clip, Round};
 use super::tape::Cursor;
 use super::wire::{Desync, Grant, News, Start};
 use crate::link::encode;
@@ -22,8 +22,10 @@ pub(super) const AWAY: Duration = Duration::from_secs(1);
 /// The wait between two snapshots for one client doubles from the first of these to the second, so that asking for them
 /// cannot keep the server busy. It starts again when the client has gone that long without.
 const SNAPSHOT_WAITS: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(8)];
-/// Desyncs this close together are answered with one clip, since a clip is dozens of snapshots.
-const CLIP_LIFE: Duration = Duration::from_secs(5);
+/// The least time between two snapshots, whoever asks. Those who wait share the next.
+const SNAPSHOT_GAP: Duration = Duration::from_millis(200);
+/// The same for clips, each of which is dozens of snapshots.
+const CLIP_GAP: Duration = Duration::from_secs(2);
 
 impl<S: Simulate<'static>> House<S> {
     pub(super) fn send(&mut self, port: &mut Port<impl Transport>, is_due: bool) -> Result<(), Error> {
@@ -80,6 +82,10 @@ impl<S: Simulate<'static>> Round<S> {
         {
             return;
         }
+        let needs_state = self.tape.end() > 0 || desync.is_some();
+        if needs_state && snapshot.is_none() && self.since_snapshot < SNAPSHOT_GAP {
+            return;
+        }
         let [shortest, longest] = SNAPSHOT_WAITS;
         let was_calm = visit.age - visit.next_start > longest;
         visit.last_wait = if was_calm { shortest } else { (2 * visit.last_wait).clamp(shortest, longest) };
@@ -87,10 +93,11 @@ impl<S: Simulate<'static>> Round<S> {
         visit.starts = visit.starts.saturating_add(1);
         visit.cursor.get_or_insert_with(|| Cursor::at_end(&self.tape));
 
-        let sent = if self.tape.end() == 0 && desync.is_none() {
-            guest.grant(&self.start(None))
-        } else {
+        let sent = if needs_state {
+            self.since_snapshot = Duration::ZERO;
             snapshot.get_or_insert_with(|| self.snapshot()).as_ref().is_some_and(|start| guest.grant(start))
+        } else {
+            guest.grant(&self.start(None))
         };
         match desync {
             _ if !sent => guest.dismiss(Dismissal::StateTooLarge),
@@ -114,13 +121,15 @@ impl<S: Simulate<'static>> Round<S> {
     fn give_evidence(&mut self, peer: PeerId, guest: &mut Guest, desync: Desync) {
         guest.visit.repairs = guest.visit.repairs.saturating_add(1);
         self.history.notices.push(Notice::Desync { frame: desync.differed, peer });
-        self.evidence.take_if(|(_, age)| *age > CLIP_LIFE);
+        self.evidence.take_if(|clip| clip.age > CLIP_GAP);
         let timeline = &mut self.history.timeline;
-        let from = desync.agreed.clamp(timeline.oldest(), timeline.confirmed());
-        let make = || (replay::clip(timeline, from).unwrap_or_default(), Duration::ZERO);
-        let (clip, _) = self.evidence.get_or_insert_with(make);
-        // If it does not fit, the client still has its own side.
-        guest.grant(&Grant::Evidence { round: self.terms.round, clip: clip.clone() });
+        let frames = desync.agreed.clamp(timeline.oldest(), timeline.confirmed())..=timeline.confirmed();
+        let make =
+            || Clip { bytes: replay::clip(timeline, *frames.start()).unwrap_or_default(), frames, age: Duration::ZERO };
+        let clip = self.evidence.get_or_insert_with(make);
+        // If the clip is of other frames, or does not fit, the client still has its own side.
+        let clip = if clip.frames.contains(&desync.differed) { clip.bytes.clone() } else { Vec::new() };
+        guest.grant(&Grant::Evidence { round: self.terms.round, clip });
     }
 
     fn payloads(&self, guest: &mut Guest) -> Vec<Vec<u8>> {

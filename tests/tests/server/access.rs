@@ -5,7 +5,7 @@ use tickback_net::*;
 
 use crate::rig::*;
 use crate::tally::*;
-use crate::tap::{hello_cookie, knock};
+use crate::tap::{hello_cookie, knock, step};
 
 fn quick() -> LinkConditions {
     link(20, 0, 0.0)
@@ -56,6 +56,28 @@ fn an_address_that_is_not_proved_gets_less_than_it_sent() {
         answers += sent.len();
     }
     assert_eq!((answers, rig.server.clients().count()), (2, 1));
+}
+
+#[test]
+fn a_recorded_hello_with_a_fresh_cookie_does_not_displace_a_silent_player() {
+    let mut rig = Rig::tally(1, 1, quick(), ServerSettings::new().end_at(300), 1);
+    let socket = rig.machines[0].socket.clone();
+    [&socket, &rig.socket].into_iter().for_each(|socket| socket.is_logged.set(true));
+    rig.run_to_frame(30);
+    let (_, hello) = socket.log.take().into_iter().find(|(_, sent)| hello_cookie(sent).is_some()).unwrap();
+    rig.machines[0].is_stalled = true;
+    rig.run_for(SECOND);
+    let mut answer = |datagram| {
+        rig.socket.log.take();
+        rig.socket.forged.borrow_mut().push_back((socket.id(), datagram));
+        rig.step();
+        rig.socket.log.take().remove(0).1
+    };
+    let nonce_and_cookie = answer(knock(1, [1; 8]))[2..18].to_vec();
+    let denial = answer(step(&[&[3][..], &nonce_and_cookie, &hello[18..hello.len() - 4]].concat()));
+    assert_eq!(denial[..2], [0, 1]);
+    rig.machines[0].is_stalled = false;
+    rig.finish_in_agreement();
 }
 
 #[test]

@@ -93,7 +93,7 @@ fn a_flood_from_a_third_of_a_million_forged_addresses_changes_nothing() {
     let honest = rig.machines[0].socket.id();
     withstand(&mut rig, |rig| {
         for _ in 0..5 {
-            let hello = step(&[&[3][..], &rng.next_u64().to_le_bytes(), &[7; 8], &[48], &[9; 48]].concat());
+            let hello = step(&[&[3][..], &rng.next_u64().to_le_bytes(), &[7; 16], &[48], &[9; 48]].concat());
             for datagram in [knock(1, [1; 8]), hello, step(&rubbish(&mut rng, 40)), rubbish(&mut rng, 1500)] {
                 next += 1;
                 rig.socket.forged.borrow_mut().push_back((PeerId(next), datagram));
@@ -105,6 +105,34 @@ fn a_flood_from_a_third_of_a_million_forged_addresses_changes_nothing() {
     assert_eq!(rig.server.clients().count(), 2);
     let newcomer = rig.join(sim(), ClientSettings::new());
     rig.run_until(|rig| rig.stats(newcomer).is_some_and(|stats| stats.playing));
+}
+
+#[test]
+fn a_recorded_datagram_sent_again_and_again_does_not_use_up_its_senders_rate() {
+    let mut rig = honest_match();
+    let socket = rig.machines[0].socket.clone();
+    socket.is_logged.set(true);
+    rig.run_for(100 * MS);
+    socket.is_logged.set(false);
+    let recorded = (socket.id(), socket.log.take().remove(0).1);
+    withstand(&mut rig, |rig| rig.socket.forged.borrow_mut().extend(vec![recorded.clone(); 8]));
+}
+
+#[test]
+fn a_stream_of_joiners_shares_five_snapshots_a_second() {
+    let mut rig = honest_match();
+    rig.is_forgetful = false;
+    for _ in 0..50 {
+        rig.join(sim(), ClientSettings::new().role(Role::Spectator).evidence_frames(0));
+        rig.run_for(20 * MS);
+    }
+    rig.run_for(SECOND);
+    let loaded = |machine: &Machine<TallySim>| machine.notices.iter().find(|notice| is_replacement(notice)).copied();
+    let mut snapshots: Vec<_> =
+        rig.machines[2..].iter().map(|machine| format!("{:?}", loaded(machine).unwrap())).collect();
+    snapshots.sort();
+    snapshots.dedup();
+    assert!(snapshots.len() <= 7, "{snapshots:?}");
 }
 
 #[test]

@@ -41,6 +41,8 @@ fn everyone_ends_where_an_offline_run_of_the_servers_inputs_does() {
 #[test]
 fn each_input_is_used_on_its_own_tick_or_else_the_last_is_predicted_and_it_counts_as_late() {
     let mut rig = puck_rig(2, link(120, 40, 0.3).reordering(0.2), 1500, ClientSettings::new(), 1);
+    // So that every input differs from the prediction that stands in for it.
+    rig.script = |seat, frame| Pad { tap: true, ..scripted(seat, frame) };
     rig.finish_in_agreement();
     for seat in 0..2 {
         let (made, mut replaced) = (&rig.machines[seat].made, 0);
@@ -50,7 +52,7 @@ fn each_input_is_used_on_its_own_tick_or_else_the_last_is_predicted_and_it_count
             replaced += u64::from(used != input);
         }
         let late = rig.stats(seat).unwrap().late_inputs;
-        assert!(made.len() > 1400 && replaced <= late && late < 75, "{replaced} of {late}");
+        assert!(made.len() > 1400 && (1..=late).contains(&replaced) && late < 75, "{replaced} of {late}");
         assert_eq!(rig.client(seat).late_inputs(), late);
     }
 }

@@ -42,7 +42,7 @@ impl<T: Transport> Tap<T> {
     }
 
     fn swap_hello(&mut self, hello: &[u8]) -> Vec<u8> {
-        let (head, noise) = hello[1..hello.len() - 4].split_at(18);
+        let (head, noise) = hello[1..hello.len() - 4].split_at(26);
         if self.to_client.is_none() {
             let mut responder = builder().local_private_key(&[1; 32]).unwrap().build_responder().unwrap();
             responder.read_message(noise, &mut []).unwrap();

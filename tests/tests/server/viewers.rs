@@ -105,3 +105,61 @@ fn a_viewer_with_another_schema_or_with_no_stream_to_view_is_told() {
     watch_for(&mut rig, &mut viewer, 100).unwrap();
     assert_eq!(viewer.status(), Status::Dismissed { reason: Dismissal::NoStream });
 }
+
+/// One falling ball. Each command pauses or resumes it.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+struct Fall {
+    is_paused: bool,
+}
+
+impl Game for Fall {
+    const NAME: &'static str = "fall";
+    type Assets = ();
+    type Setup = ();
+    type Input = [u8; 2];
+    type Command = u8;
+    type Event = ();
+
+    fn seats(_: &()) -> usize {
+        2
+    }
+
+    fn capacity(_: &()) -> Capacity {
+        Capacity::bodies(1)
+    }
+
+    fn start(_: &(), start: &mut tickback::Start<Self>) -> Result<Self, tickback::Error> {
+        start.world.spawn(tickback::Body::dynamic(), tickback::Shape::circle(fx!(0.5)))?;
+        Ok(Self { is_paused: false })
+    }
+
+    fn tick(&mut self, tick: &mut tickback::Tick<Self>) {
+        self.is_paused ^= tick.commands().count() % 2 == 1;
+        if !self.is_paused {
+            tick.world.step();
+        }
+    }
+}
+
+#[test]
+fn one_player_pauses_and_another_joins_and_resumes_while_a_viewer_looks_on() {
+    let sim = || tickback::Simulation::<Fall>::new((), (), 1).unwrap();
+    let mut rig = Rig::new(sim(), press, link(100, 20, 0.05), ServerSettings::new().end_at(600), 1);
+    rig.join(sim(), ClientSettings::new());
+    let mut viewer = connect(&mut rig).watch(Schema::world(Fall::capacity(&()))).unwrap();
+    let mut is_paused_after = |rig: &mut Rig<_>, steps| {
+        watch_for(rig, &mut viewer, steps).unwrap();
+        viewer.scene().header().unwrap().paused
+    };
+    assert!(!is_paused_after(&mut rig, 400));
+    rig.client(0).send_command(0, &0).unwrap();
+    assert!(is_paused_after(&mut rig, 200));
+    let steps = rig.server.sim().world().steps();
+    rig.join(sim(), ClientSettings::new());
+    assert!(is_paused_after(&mut rig, 500));
+    assert_eq!([0, 1].map(|index| rig.client(index).sim().world().steps()), [steps; 2]);
+    rig.client(1).send_command(1, &0).unwrap();
+    assert!(!is_paused_after(&mut rig, 200));
+    rig.finish_in_agreement();
+    assert!(rig.server.sim().world().steps() > steps + 200);
+}
