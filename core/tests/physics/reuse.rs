@@ -40,13 +40,15 @@ fn meddle(world: &mut World, seed: u64) {
         (1, _) if world.body_count() > 35 => _ = world.despawn(id),
         (2, _) => _ = world.body_mut(id).unwrap().teleport(place + push * fx!(0.1), Angle::ZERO),
         (3, Some((shape, def))) => _ = world.set_shape(shape, def.friction(rng.unit())),
-        (4, Some((shape, _))) if seed % 3 == 0 => _ = world.remove_shape(shape),
-        (5, _) if seed % 4 == 0 => _ = world.add_joint(id, other, Joint::revolute(place).break_force(fx!(100))),
+        (4, Some((shape, _))) if seed.is_multiple_of(3) => _ = world.remove_shape(shape),
+        (5, _) if seed.is_multiple_of(4) => {
+            _ = world.add_joint(id, other, Joint::revolute(place).break_force(fx!(100)))
+        }
         (6, _) => world.body_mut(id).unwrap().apply_force(push * 200),
         (7, _) => world.body_mut(id).unwrap().set_tag(seed),
         (8, _) => _ = world.body_mut(id).unwrap().set_damping(rng.unit(), Fx::ZERO),
-        (9, _) => world.body_mut(id).unwrap().set_frozen(seed % 4 == 0),
-        (10, _) if seed % 8 == 0 => world.set_gravity(vec2!(0, -10) + push).unwrap(),
+        (9, _) => world.body_mut(id).unwrap().set_frozen(seed.is_multiple_of(4)),
+        (10, _) if seed.is_multiple_of(8) => world.set_gravity(vec2!(0, -10) + push).unwrap(),
         _ => world.body_mut(id).unwrap().apply_impulse(push * 6),
     }
 }
