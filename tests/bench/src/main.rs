@@ -51,7 +51,7 @@ fn main() -> ExitCode {
     for (name, describe) in scene::ALL.into_iter().filter(|(name, _)| wanted(name)) {
         let scene = describe();
         let engines: Vec<_> = engines.iter().copied().filter(|name| name.plays(&scene)).collect();
-        let repeats = args.repeats.unwrap_or(if scene.running || scene.bullets > 0 && !scene.alone { 9 } else { 40 });
+        let repeats = args.repeats.unwrap_or(if !scene.alone && (scene.running || scene.bullets > 0) { 9 } else { 40 });
         let outcomes = measure::run(&scene, &engines, repeats);
         print(name, &outcomes);
         let ours = outcomes.iter().find(|outcome| outcome.engine == Name::Tickback);

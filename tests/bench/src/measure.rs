@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use serde::Serialize;
 
-use crate::engines::{Engine, Name, ROLLBACK_DEPTH};
+use crate::engines::{Engine, Memory, Name, ROLLBACK_DEPTH};
 use crate::scene::{Frame, Kick, Point, Scene};
 
 /// Rollback frames in one sample of a running scene.
@@ -39,6 +39,8 @@ pub struct Outcome {
     #[serde(flatten)]
     pub times: Times,
     pub snapshot_bytes: usize,
+    #[serde(flatten)]
+    pub memory: Option<Memory>,
     /// Where the movers ended.
     #[serde(skip)]
     pub positions: Vec<Point>,
@@ -86,6 +88,7 @@ fn fastest(variants: &mut [Contestant]) -> Option<Outcome> {
             engine: *name,
             times: turns.iter().map(|(times, _)| *times).reduce(Times::min)?,
             snapshot_bytes: engine.portable_bytes(),
+            memory: engine.memory(),
             positions: engine.positions(),
             hits: *hits,
             repeatable: turns.iter().all(|(_, checksum)| *checksum == turns[0].1),

@@ -19,7 +19,7 @@ pub fn print_json(scene: &str, outcomes: &[Outcome]) {
 pub fn print_heading() {
     println!("Times are microseconds. A ratio is against the better peer in that column; lower is better.\n");
     println!(
-        "{:11} {:8} {:>9} {:>9} {:>9} {:>9} {:>15} {:>7} {:>15} {:>7}",
+        "{:12} {:8} {:>9} {:>9} {:>9} {:>9} {:>15} {:>7} {:>15} {:>7}",
         "scene", "engine", "step", "save", "restore", "checksum", "rollback frame", "ratio", "snapshot bytes", "ratio"
     );
 }
@@ -35,7 +35,7 @@ pub fn print_rows(scene: &str, outcomes: &[Outcome]) {
     for outcome in outcomes {
         let Times { step_us, save_us, restore_us, checksum_us, rollback_frame_us } = outcome.times;
         println!(
-            "{scene:11} {:8} {step_us:9.1} {save_us:9.1} {restore_us:9.1} {checksum_us:9.1} \
+            "{scene:12} {:8} {step_us:9.1} {save_us:9.1} {restore_us:9.1} {checksum_us:9.1} \
              {rollback_frame_us:15.1} {:>7} {:15} {:>7}",
             outcome.engine.label(),
             ratio(outcome, |outcome| outcome.times.rollback_frame_us),

@@ -22,7 +22,7 @@ pub type Point = [f32; 2];
 type Describe = fn() -> Scene;
 
 /// Every scene's name and builder, in the order of the table.
-pub const ALL: [(&str, Describe); 10] = [
+pub const ALL: [(&str, Describe); 11] = [
     ("sumo", sumo),
     ("pyramid", pyramid),
     ("pile", || pile(1)),
@@ -32,6 +32,7 @@ pub const ALL: [(&str, Describe); 10] = [
     ("bullets", || bullets(1)),
     ("bullets-x10", || bullets(10)),
     ("yard", yard),
+    ("running-sumo", || Scene { running: true, alone: true, ..sumo() }),
     ("shaken-pile", shaken_pile),
 ];
 

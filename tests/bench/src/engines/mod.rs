@@ -29,6 +29,18 @@ pub trait Engine {
     fn portable_bytes(&mut self) -> usize;
     /// The movers' centres, in the scene's order.
     fn positions(&self) -> Vec<Point>;
+    /// What the engine sets aside at the start, if it does.
+    fn memory(&self) -> Option<Memory> {
+        None
+    }
+}
+
+#[derive(Serialize)]
+pub struct Memory {
+    pub world_bytes: usize,
+    pub slot_bytes: usize,
+    /// For one remembered step.
+    pub reuse_bytes: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, ValueEnum)]

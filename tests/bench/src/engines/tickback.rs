@@ -2,7 +2,7 @@
 
 use tickback::{Body, BodyId, Capacity, Error, Fx, Joint, Projectile, Settings, Shape, Snapshot, Vec2, World};
 
-use super::{Engine, SLOTS};
+use super::{Engine, Memory, SLOTS};
 use crate::scene::{
     BULLET_RADIUS, Block, DRUM_SPIN, DRUM_WALLS, FLIGHT_FRAMES, FRICTION, Form, Kick, Mover, Point, Scene, Shot,
     TICK_RATE,
@@ -88,6 +88,12 @@ impl Engine for Tickback {
 
     fn portable_bytes(&mut self) -> usize {
         self.world.to_bytes().len()
+    }
+
+    fn memory(&self) -> Option<Memory> {
+        let capacity = self.world.capacity();
+        let reuse_bytes = capacity.reuse_bytes(SLOTS as u32) / SLOTS;
+        Some(Memory { world_bytes: capacity.world_bytes(), slot_bytes: capacity.snapshot_bytes(), reuse_bytes })
     }
 
     fn positions(&self) -> Vec<Point> {
