@@ -3,9 +3,9 @@
 use super::header::{HEADER_BYTES, MAX_DATAGRAM_BYTES};
 use crate::Error;
 
-/// Any one update or notice fits a datagram of this size.
+/// Any one update or announcement fits a datagram of this size.
 const MIN_DATAGRAM_BYTES: u32 = 256;
-/// A header, and the end of an empty list of notices and of updates.
+/// A header, and the end of an empty list of announcements and of updates.
 pub(super) const EMPTY_BYTES: u32 = HEADER_BYTES as u32 + 1;
 
 /// How many bytes a [`Sender`](super::Sender) may spend. What an update leaves is saved for later ones, up to one

@@ -9,11 +9,11 @@
 //!
 //! Nothing here does I/O or reads a clock. Datagrams have no checksum: the transport must reject altered ones.
 
+mod announcement;
 mod budget;
 mod field;
 mod flight;
 mod header;
-mod notice;
 mod receiver;
 mod scene;
 mod schema;
@@ -21,10 +21,10 @@ mod sender;
 mod updates;
 mod world;
 
+pub use announcement::{Announcement, Delivery, MAX_ANNOUNCEMENT_BYTES};
 pub use budget::Budget;
 pub use field::Field;
 pub use header::{ACK_BYTES, Header, MAX_DATAGRAM_BYTES};
-pub use notice::{Delivery, MAX_NOTICE_BYTES, Notice};
 pub use receiver::{Receiver, Seen};
 pub use scene::Scene;
 pub use schema::{Kind, MAX_FIELDS, Schema};

@@ -4,11 +4,11 @@ use core::fmt;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::announcement::{self, Inbox};
 use super::header::{ACK_BYTES, Ack, HEADER_BYTES};
-use super::notice::{self, Inbox};
 use super::schema::{Layout, Section, Totals, Values};
 use super::updates::{self, Class};
-use super::{Header, Notice, Schema};
+use super::{Announcement, Header, Schema};
 use crate::snapshot::bits::BitReader;
 use crate::storage::Buf;
 use crate::{Error, Fx, Memory};
@@ -89,9 +89,9 @@ impl<'s> Receiver<'s> {
         })
     }
 
-    /// Takes in a datagram, and hands over the notices that it brings or unblocks. A refused one changes nothing, and
-    /// nor does a duplicate or one that is 64 or more behind the newest.
-    pub fn receive(&mut self, datagram: &[u8], mut deliver: impl FnMut(Notice)) -> Result<(), Error> {
+    /// Takes in a datagram, and hands over the announcements that it brings or unblocks. A refused one changes
+    /// nothing, and nor does a duplicate or one that is 64 or more behind the newest.
+    pub fn receive(&mut self, datagram: &[u8], mut deliver: impl FnMut(Announcement)) -> Result<(), Error> {
         let header = self.check(datagram)?;
         if !self.ack.insert(header.sequence) {
             return Ok(());
@@ -112,7 +112,7 @@ impl<'s> Receiver<'s> {
                 update.apply(class, self.layout.grids(section), &mut self.codes[section.cells(slot)]);
             }
         })?;
-        notice::read(&mut bits, &header, |letter| self.inbox.accept(letter, &mut deliver))
+        announcement::read(&mut bits, &header, |letter| self.inbox.accept(letter, &mut deliver))
     }
 
     /// Reads all of a datagram without acting on it.
@@ -126,7 +126,7 @@ impl<'s> Receiver<'s> {
         }
         let mut bits = BitReader::new(&datagram[HEADER_BYTES..]);
         updates::read(&mut bits, &self.layout, |_, _, _, _| ())?;
-        notice::read(&mut bits, &header, |_| ())?;
+        announcement::read(&mut bits, &header, |_| ())?;
         bits.finish(0).map(|()| header)
     }
 

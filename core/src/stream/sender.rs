@@ -2,10 +2,10 @@
 
 use core::fmt;
 
+use super::announcement::{self, Outbox};
 use super::budget::EMPTY_BYTES;
 use super::flight::{Flights, Track};
 use super::header::{Ack, MAX_DATAGRAM_BYTES};
-use super::notice::{self, Outbox};
 use super::updates::{self, MAX_UPDATES};
 use super::{Budget, Delivery, Header, Scene, Schema};
 use crate::snapshot::bits::BitWriter;
@@ -16,7 +16,7 @@ use crate::{Error, Fx, Memory, Vec2};
 const MAX_DATAGRAMS: u32 = 32;
 /// What a near object's urgency gains in each update that it waits. The farthest gains 1, so its turn comes too.
 const NEAR_WEIGHT: u32 = 16;
-const NOTICE_WEIGHT: u32 = 16 * NEAR_WEIGHT;
+const ANNOUNCEMENT_WEIGHT: u32 = 16 * NEAR_WEIGHT;
 
 /// The sending end of the stream to one viewer.
 pub struct Sender<'s> {
@@ -30,7 +30,7 @@ pub struct Sender<'s> {
     tracks: Buf<'s, Track>,
     outbox: Outbox<'s>,
     /// What is due, most urgent first: the urgency's complement above an *item*. That is a slot, or the number of slots
-    /// plus a notice's place.
+    /// plus an announcement's place.
     queue: Buf<'s, u64>,
     /// The items of one datagram, in order.
     batch: Buf<'s, u32>,
@@ -63,7 +63,7 @@ impl<'s> Sender<'s> {
     }
 
     fn take(memory: &mut Memory<'s>, slots: usize) -> Result<Self, Error> {
-        let items = slots + notice::WINDOW as usize;
+        let items = slots + announcement::WINDOW as usize;
         Ok(Self {
             match_id: 0,
             schema: 0,
@@ -91,9 +91,9 @@ impl<'s> Sender<'s> {
         self.focus = Some((point, radius));
     }
 
-    /// Queues a [`Notice`](super::Notice) of something that happened on `tick`. It is refused if the viewer is 256
-    /// notices behind.
-    pub fn emit(&mut self, tick: u32, bytes: &[u8], delivery: Delivery) -> Result<(), Error> {
+    /// Queues an [`Announcement`](super::Announcement) of something that happened on `tick`. It is refused if the
+    /// viewer is 256 announcements behind.
+    pub fn announce(&mut self, tick: u32, bytes: &[u8], delivery: Delivery) -> Result<(), Error> {
         self.outbox.push(tick, bytes, delivery)
     }
 
@@ -109,7 +109,7 @@ impl<'s> Sender<'s> {
     }
 
     /// Makes one update: 1 to 32 datagrams with the most urgent of what the viewer lacks. Returns how many objects and
-    /// notices the budget left waiting.
+    /// announcements the budget left waiting.
     ///
     /// Call it at a steady rate, also while the game is paused, since only a later update reveals a loss.
     pub fn send(&mut self, scene: &Scene, mut transmit: impl FnMut(&[u8])) -> Result<usize, Error> {
@@ -163,7 +163,7 @@ impl<'s> Sender<'s> {
                 }
             }
         }
-        self.outbox.age(NOTICE_WEIGHT, |place, urgency| enqueue(scene.layout.slots + place, urgency));
+        self.outbox.age(ANNOUNCEMENT_WEIGHT, |place, urgency| enqueue(scene.layout.slots + place, urgency));
         self.queue[..due].sort_unstable();
         due
     }
@@ -188,11 +188,11 @@ impl<'s> Sender<'s> {
         let batch = &mut self.batch[..count];
         batch.iter_mut().zip(&self.queue[first..]).for_each(|(item, &entry)| *item = entry as u32);
         batch.sort_unstable();
-        let (slots, notices) = batch.split_at(batch.partition_point(|&item| item < scene.layout.slots));
+        let (slots, announcements) = batch.split_at(batch.partition_point(|&item| item < scene.layout.slots));
         let mut bits = BitWriter::new(out);
         header.write(&mut bits);
         updates::write(&mut bits, scene, slots, |slot| self.tracks[slot as usize].acked);
-        self.outbox.write(&mut bits, header, notices.iter().map(|item| item - scene.layout.slots));
+        self.outbox.write(&mut bits, header, announcements.iter().map(|item| item - scene.layout.slots));
         bits.fits().then(|| bits.bytes())
     }
 

@@ -44,8 +44,8 @@ pub(crate) struct Link {
     pub(crate) weather: Weather,
     /// All that the sender has sent, with the overhead.
     pub(crate) bytes: usize,
-    /// What the viewer has been handed: each notice's tick and bytes.
-    pub(crate) notices: Vec<(u32, Vec<u8>)>,
+    /// What the viewer has been handed: each announcement's tick and bytes.
+    pub(crate) announcements: Vec<(u32, Vec<u8>)>,
     pub(crate) now: u32,
     down: Pipe,
     up: Pipe,
@@ -57,7 +57,7 @@ impl Link {
         let scene = Scene::new(schema, MATCH).unwrap();
         let (sender, receiver) = (Sender::new(&scene, budget).unwrap(), Receiver::new(schema, MATCH).unwrap());
         let (down, up, rng) = (Pipe::default(), Pipe::default(), Rng::new(11));
-        Self { scene, sender, receiver, weather, bytes: 0, notices: Vec::new(), now: 0, down, up, rng }
+        Self { scene, sender, receiver, weather, bytes: 0, announcements: Vec::new(), now: 0, down, up, rng }
     }
 
     /// Sends an update, and returns its datagrams.
@@ -93,7 +93,11 @@ impl Link {
     fn deliver(&mut self) {
         let arrivals = self.down.arrivals(self.now);
         for datagram in &arrivals {
-            self.receiver.receive(datagram, |notice| self.notices.push((notice.tick, notice.bytes.to_vec()))).unwrap();
+            self.receiver
+                .receive(datagram, |announcement| {
+                    self.announcements.push((announcement.tick, announcement.bytes.to_vec()))
+                })
+                .unwrap();
         }
         if !arrivals.is_empty() {
             self.up.push(&self.receiver.ack(), self.now, self.weather, &mut self.rng);

@@ -1,11 +1,11 @@
 //! Exact deltas and the viewer stream, through the public API. `--nocapture` prints the figures that the docs give.
 #![expect(clippy::disallowed_types, reason = "figures are floats")]
 
+mod announcements;
 #[path = "../sim/counting.rs"]
 mod counting;
 mod deltas;
 mod link;
-mod notices;
 mod objects;
 mod refusals;
 mod scenes;

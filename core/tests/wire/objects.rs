@@ -216,18 +216,18 @@ fn under_a_budget_near_objects_go_first_and_none_starves() {
 }
 
 #[test]
-fn the_least_budget_still_delivers_the_largest_object_and_notice() {
+fn the_least_budget_still_delivers_the_largest_object_and_announcement() {
     let words = [Field::word(); MAX_FIELDS];
     let kinds = [Kind::new(1, &words), Kind::new(9, &[TENTHS]).priority(3)];
     let mut link = Link::new(Schema::new(&kinds), Budget::per_update(24).datagram(256), CALM);
     let values = [Fx::from_bits(u32::MAX.into()); MAX_FIELDS];
     link.scene.set(0, 0, 1 << 31, &values).unwrap();
-    link.sender.emit(1 << 31, &[9; MAX_NOTICE_BYTES], Delivery::Reliable).unwrap();
+    link.sender.announce(1 << 31, &[9; MAX_ANNOUNCEMENT_BYTES], Delivery::Reliable).unwrap();
     for tick in 0..600 {
         (0..9).for_each(|index| link.scene.set(1, index, 0, &[tick.into()]).unwrap());
         link.update();
     }
-    assert_eq!((shown(&link, 0), link.notices.len()), (values.to_vec(), 1));
+    assert_eq!((shown(&link, 0), link.announcements.len()), (values.to_vec(), 1));
 }
 
 #[test]
@@ -241,7 +241,7 @@ fn on_borrowed_storage_nothing_allocates() {
         let mut sender = Sender::new_in(sender, &scene, AMPLE).unwrap();
         let mut receiver = Receiver::new_in(receiver, schema, MATCH).unwrap();
         (0..1000).for_each(|index| scene.set(0, index, 0, &[(index as i32).into(); 2]).unwrap());
-        sender.emit(0, b"bang", Delivery::Reliable).unwrap();
+        sender.announce(0, b"bang", Delivery::Reliable).unwrap();
         assert_eq!(sender.send(&scene, |datagram| receiver.receive(datagram, |_| ()).unwrap()), Ok(0));
         sender.acknowledge(&receiver.ack()).unwrap();
         assert_eq!(receiver.objects(0, Fx::ZERO).count(), 1000);

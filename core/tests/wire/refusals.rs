@@ -68,16 +68,16 @@ fn a_damaged_datagram_is_refused_whole_or_is_harmless() {
     let schema = Schema::world(world.capacity());
     let mut link = Link::new(schema, AMPLE, CALM);
     link.scene.capture(&world, 0, false).unwrap();
-    link.sender.emit(0, b"start", Delivery::Reliable).unwrap();
+    link.sender.announce(0, b"start", Delivery::Reliable).unwrap();
     let (real, mut refused) = (link.send().remove(0), 0);
     for trial in 0..real.len() + 2000 {
         let (mut bytes, mut receiver) = (real[..trial.min(real.len())].to_vec(), Receiver::new(schema, MATCH).unwrap());
         if trial >= real.len() {
             bytes[rng.below(real.len() as u32) as usize] ^= 1 << rng.below(8);
         }
-        let (silent, mut notices) = (receiver.ack(), 0);
-        let result = receiver.receive(&bytes, |_| notices += 1);
-        let seen = receiver.bodies(Fx::MAX).count() + receiver.shapes().count() + notices;
+        let (silent, mut announcements) = (receiver.ack(), 0);
+        let result = receiver.receive(&bytes, |_| announcements += 1);
+        let seen = receiver.bodies(Fx::MAX).count() + receiver.shapes().count() + announcements;
         assert!(result.is_ok() && trial >= real.len() || result.is_err() && (seen, receiver.ack()) == (0, silent));
         refused += usize::from(result.is_err());
     }

@@ -72,7 +72,7 @@ struct Session {
     viewer: Receiver<'static>,
     fields: usize,
     sent: Vec<Vec<u8>>,
-    /// Reliable notices, which start with a one.
+    /// Reliable announcements, which start with a one.
     emitted: Vec<Vec<u8>>,
     heard: Vec<Vec<u8>>,
     misled: bool,
@@ -117,7 +117,8 @@ impl Session {
     fn deliver(&mut self, datagram: &[u8]) -> bool {
         let state = |session: &Self| (sight(&session.viewer, Fx::MAX), session.viewer.ack(), session.heard.len());
         let before = state(self);
-        let accepted = self.viewer.receive(datagram, |notice| self.heard.push(notice.bytes.to_vec())).is_ok();
+        let accepted =
+            self.viewer.receive(datagram, |announcement| self.heard.push(announcement.bytes.to_vec())).is_ok();
         assert!(accepted || before == state(self), "a refused datagram changed the viewer");
         accepted
     }
@@ -136,7 +137,9 @@ impl Session {
             Act::Remove(slot) => self.scene.remove(0, (slot % SLOTS).into()).unwrap(),
             Act::Emit(reliable, bytes) => {
                 let bytes = [&[u8::from(*reliable)], &bytes.0[..]].concat();
-                self.sender.emit(0, &bytes, if *reliable { Delivery::Reliable } else { Delivery::Unreliable }).unwrap();
+                self.sender
+                    .announce(0, &bytes, if *reliable { Delivery::Reliable } else { Delivery::Unreliable })
+                    .unwrap();
                 self.emitted.extend(reliable.then_some(bytes));
             }
             Act::Focus(along, radius) => self.sender.focus(tickback::Vec2::X * along.0, radius.0),

@@ -106,7 +106,7 @@ impl<T: Transport> Viewer<T> {
             if round == self.round && outcome.is_ok() {
                 self.stage = self.stage.max(stage);
                 let keep =
-                    |notice: tickback::stream::Notice| self.announcements.push_back((notice.tick, notice.bytes.into()));
+                    |news: tickback::stream::Announcement| self.announcements.push_back((news.tick, news.bytes.into()));
                 outcome = self.receiver.receive(bytes, keep).map(|()| true);
                 self.announcements.drain(..self.announcements.len().saturating_sub(MAX_ANNOUNCEMENTS));
             }

@@ -1,6 +1,6 @@
 //! The quantised stream for viewers: one scene for the match, and a sender for each viewer.
 
-use tickback::stream::{Budget, Delivery, MAX_NOTICE_BYTES, Scene, Schema, Sender};
+use tickback::stream::{Budget, Delivery, MAX_ANNOUNCEMENT_BYTES, Scene, Schema, Sender};
 use tickback::{Error, Game, SimError, Simulate, Simulation};
 
 use super::guest::Guest;
@@ -85,10 +85,10 @@ impl<S: Simulate<'static>, T> Server<S, T> {
     /// Tells every viewer of something that has just happened, in up to 64 bytes. A viewer that is 256 announcements
     /// behind misses it.
     pub fn announce(&mut self, bytes: &[u8], delivery: Delivery) -> Result<(), NetError> {
-        SimError::check_range("bytes in an announcement", bytes.len(), 0..=MAX_NOTICE_BYTES)?;
+        SimError::check_range("bytes in an announcement", bytes.len(), 0..=MAX_ANNOUNCEMENT_BYTES)?;
         let frame = self.frame();
         let senders = self.house.guests.values_mut().filter_map(|guest| guest.visit.sender.as_mut());
-        senders.for_each(|sender| _ = sender.emit(frame, bytes, delivery));
+        senders.for_each(|sender| _ = sender.announce(frame, bytes, delivery));
         Ok(())
     }
 }

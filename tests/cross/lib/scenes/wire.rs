@@ -57,7 +57,7 @@ fn stream(stage: &mut Stage) -> Result<(), Error> {
     let (mut sight, mut viewer) = (Sight::new_in(memory, schema, 9)?, Receiver::new_in(memory, schema, 9)?);
     let mut sender = Sender::new_in(memory, &sight, Budget::per_update(500).overhead(28).datagram(300))?;
     sender.focus(grid(0, 0), fx!(2));
-    let mut notices = 0;
+    let mut announcements = 0;
     for update in 0..UPDATES {
         let settling = update >= UPDATES - 4;
         if !settling {
@@ -65,14 +65,15 @@ fn stream(stage: &mut Stage) -> Result<(), Error> {
             sight.capture(stage.world, update, false)?;
             sight.set(0, update % 3, update / 9, &[stage.rng.unit() * 99, stage.rng.signed() * 9, stage.rng.unit()])?;
             sight.set(0, 3, 0, &[stage.rng.unit() * 99, Fx::ZERO, Fx::ZERO])?;
-            sender.emit(update, &[update as u8], Delivery::Reliable)?;
-            sender.emit(update, &[], Delivery::Unreliable)?;
+            sender.announce(update, &[update as u8], Delivery::Reliable)?;
+            sender.announce(update, &[], Delivery::Unreliable)?;
         }
         let mut received = Ok(());
         sender.send(&sight, |datagram| {
             stage.note(datagram);
             if settling || stage.rng.below(4) > 0 {
-                received = received.and(viewer.receive(datagram, |notice| notices += notice.bytes.len() as u32));
+                received = received
+                    .and(viewer.receive(datagram, |announcement| announcements += announcement.bytes.len() as u32));
             }
         })?;
         received?;
@@ -84,6 +85,6 @@ fn stream(stage: &mut Stage) -> Result<(), Error> {
         viewer.objects(0, fx!(0.02)).for_each(|marker| stage.note(marker.values()));
     }
     viewer.shapes().for_each(|shape| stage.note(shape.geometry));
-    let seen = (notices, viewer.projectiles(Fx::ZERO).count() as u32);
+    let seen = (announcements, viewer.projectiles(Fx::ZERO).count() as u32);
     ensure(seen == (UPDATES - 4, stage.world.projectile_count()), "the viewer did not catch up")
 }

@@ -8,17 +8,18 @@ use crate::snapshot::bits::{BitReader, BitWriter, unzigzag, zigzag};
 use crate::storage::Buf;
 use crate::{Error, Memory};
 
-/// The longest [`Notice`].
-pub const MAX_NOTICE_BYTES: usize = 64;
-/// How many notices a sender keeps, counted from the oldest that it is not done with.
+/// The longest [`Announcement`].
+pub const MAX_ANNOUNCEMENT_BYTES: usize = 64;
+/// How many announcements a sender keeps, counted from the oldest that it is not done with.
 pub(super) const WINDOW: u32 = 256;
-/// An unreliable notice that has found no room in this many updates is stale.
+/// An unreliable announcement that has found no room in this many updates is stale.
 const PATIENCE: u8 = 4;
 
-/// How hard a [`Sender`](super::Sender) tries with a notice.
+/// How hard a [`Sender`](super::Sender) tries with an announcement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Delivery {
-    /// It arrives exactly once, after the reliable notices before it.
+    /// It arrives exactly once, after the reliable announcements before it.
     Reliable,
     /// It is sent at most once, and dropped if four updates in a row have no room for it.
     Unreliable,
@@ -27,7 +28,7 @@ pub enum Delivery {
 /// A brief event, such as a sound or a kill, in the game's own encoding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Notice<'a> {
+pub struct Announcement<'a> {
     /// When it happened.
     pub tick: u32,
     /// What happened.
@@ -37,7 +38,7 @@ pub struct Notice<'a> {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Letter {
-    bytes: [u8; MAX_NOTICE_BYTES],
+    bytes: [u8; MAX_ANNOUNCEMENT_BYTES],
     tick: u32,
     /// The datagram that is carrying it, or zero.
     sequence: u32,
@@ -53,8 +54,8 @@ pub(super) struct Letter {
 }
 
 impl Letter {
-    fn notice(&self) -> Notice<'_> {
-        Notice { tick: self.tick, bytes: &self.bytes[..self.len.into()] }
+    fn announcement(&self) -> Announcement<'_> {
+        Announcement { tick: self.tick, bytes: &self.bytes[..self.len.into()] }
     }
 
     fn write(&self, bits: &mut BitWriter, header: &Header) {
@@ -63,15 +64,15 @@ impl Letter {
         }
         bits.count(zigzag((header.tick.wrapping_sub(self.tick) as i32).into()));
         bits.count(self.len.into());
-        self.notice().bytes.iter().for_each(|&byte| bits.put(byte.into(), 8));
+        self.announcement().bytes.iter().for_each(|&byte| bits.put(byte.into(), 8));
     }
 
     fn read(bits: &mut BitReader, header: &Header) -> Result<Self, Error> {
         let reliable = bits.flag()?;
         let number = if reliable { bits.take(16)? as u16 } else { 0 };
         let (tick, len) = (header.tick.wrapping_sub(unzigzag(bits.count()?) as u32), bits.count()?);
-        if len > MAX_NOTICE_BYTES as u64 {
-            return Err(Error::Damaged("a notice is longer than 64 bytes"));
+        if len > MAX_ANNOUNCEMENT_BYTES as u64 {
+            return Err(Error::Damaged("an announcement is longer than 64 bytes"));
         }
         let mut letter = Self { tick, number, len: len as u8, reliable: reliable.into(), open: 1, ..Self::zeroed() };
         for byte in &mut letter.bytes[..len as usize] {
@@ -88,7 +89,7 @@ pub(super) fn read(bits: &mut BitReader, header: &Header, mut visit: impl FnMut(
     Ok(())
 }
 
-/// A ring of notices. Each is known by its place, counted from the oldest.
+/// A ring of announcements. Each is known by its place, counted from the oldest.
 pub(super) struct Outbox<'s> {
     letters: Buf<'s, Letter>,
     /// How urgent each has become, as for objects.
@@ -110,9 +111,11 @@ impl<'s> Outbox<'s> {
 
     pub(super) fn push(&mut self, tick: u32, bytes: &[u8], delivery: Delivery) -> Result<(), Error> {
         let len = bytes.len().try_into().unwrap_or(u32::MAX);
-        Error::check_count("a notice's length in bytes", len, 0..=MAX_NOTICE_BYTES as u32)?;
+        Error::check_count("an announcement's length in bytes", len, 0..=MAX_ANNOUNCEMENT_BYTES as u32)?;
         if self.len == WINDOW {
-            return Err(Error::Invalid("the viewer is 256 notices behind; emit fewer, raise its budget or drop it"));
+            return Err(Error::Invalid(
+                "the viewer is 256 announcements behind; announce fewer, raise its budget or drop it",
+            ));
         }
         let (index, reliable) = (self.index(self.len), u8::from(delivery == Delivery::Reliable));
         let mut letter =
@@ -169,7 +172,7 @@ impl<'s> Outbox<'s> {
     }
 }
 
-/// Holds reliable notices that have overtaken an earlier one.
+/// Holds reliable announcements that have overtaken an earlier one.
 pub(super) struct Inbox<'s> {
     letters: Buf<'s, Letter>,
     next: u16,
@@ -180,18 +183,18 @@ impl<'s> Inbox<'s> {
         Ok(Self { letters: memory.take(WINDOW as usize)?, next: 0 })
     }
 
-    pub(super) fn accept(&mut self, letter: &Letter, deliver: &mut impl FnMut(Notice)) {
+    pub(super) fn accept(&mut self, letter: &Letter, deliver: &mut impl FnMut(Announcement)) {
         let index = |number: u16| usize::from(number) % WINDOW as usize;
         if letter.reliable == 0 {
-            return deliver(letter.notice());
+            return deliver(letter.announcement());
         }
-        // Anything outside the window is a repeat: 64 datagrams cannot span enough notices for the numbers to wrap.
+        // Anything outside the window is a repeat: 64 datagrams cannot span enough for the numbers to wrap.
         if u32::from(letter.number.wrapping_sub(self.next)) < WINDOW {
             self.letters[index(letter.number)] = *letter;
         }
         while let ready @ Letter { open: 1, .. } = &mut self.letters[index(self.next)] {
             (ready.open, self.next) = (0, self.next.wrapping_add(1));
-            deliver(ready.notice());
+            deliver(ready.announcement());
         }
     }
 }
