@@ -21,6 +21,10 @@ pub(crate) fn encode_command(layout: InputLayout, command: &impl Serialize) -> R
     Ok(row.inputs().command_bytes(0).unwrap_or_default().to_vec())
 }
 
+mod sealed {
+    pub trait Sealed {}
+}
+
 /// Declares each method, and forwards it to the one of the same name on both types.
 macro_rules! participant {
     (
@@ -29,7 +33,7 @@ macro_rules! participant {
         acting { $(fn $act:ident($($arg:ident: $arg_type:ty),*) $(-> $outcome:ty)?;)* }
     ) => {
         $(#[$about])*
-        pub trait Participant {
+        pub trait Participant: sealed::Sealed {
             /// What it simulates.
             type Sim: Simulate<'static>;
 
@@ -63,6 +67,8 @@ macro_rules! participant {
         { $($read:ident($($key:ident: $key_type:ty),*) -> $answer:ty;)* }
         { $($act:ident($($arg:ident: $arg_type:ty),*) $(-> $outcome:ty)?;)* }
     ) => {
+        impl<S: Simulate<'static>, T> sealed::Sealed for $type<S, T> {}
+
         impl<S: Simulate<'static>, T: Transport> Participant for $type<S, T> {
             type Sim = S;
 
@@ -82,7 +88,7 @@ macro_rules! participant {
 
 participant! {
     /// One machine's part in a match: a [`Session`] between peers, or a server's [`Client`]. Write against it, or hold a
-    /// `dyn Participant`, for a game that offers both.
+    /// `dyn Participant`, for a game that offers both. No other type can implement it, so that it can gain methods.
     reading {
         fn status() -> Status;
         fn sim() -> &Self::Sim;

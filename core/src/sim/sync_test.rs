@@ -14,6 +14,7 @@ use crate::{Difference, Memory};
 
 /// How a [`SyncTest`] went back in time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Restore {
     /// From a saved clone, as a rollback does.
     Slot,

@@ -11,7 +11,7 @@ pub const FORMAT_VERSION: u16 = 1;
 /// The largest replay that is written or read.
 pub const MAX_FILE_BYTES: usize = 256 << 20;
 /// The largest header or keyframe.
-pub const MAX_CHUNK_BYTES: usize = 64 << 20;
+pub(super) const MAX_CHUNK_BYTES: usize = 64 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Chunk<'a> {

@@ -14,7 +14,7 @@ mod recorder;
 use std::io;
 
 pub use compare::{Comparison, Divergence, Verdict, diff, explain, verify};
-pub use format::{FORMAT_VERSION, MAX_CHUNK_BYTES, MAX_FILE_BYTES};
+pub use format::{FORMAT_VERSION, MAX_FILE_BYTES};
 pub(crate) use format::{pack, unpack};
 pub use header::{Header, Mismatch};
 pub use playback::Playback;
