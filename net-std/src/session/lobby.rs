@@ -150,6 +150,11 @@ impl<T> Lobby<T> {
         self.mesh.peers.retain(|known| known.id != peer);
     }
 
+    /// The transport, for example to look up an address.
+    pub fn transport(&self) -> &T {
+        &self.mesh.transport
+    }
+
     /// The transport, for example to add an address.
     pub fn transport_mut(&mut self) -> &mut T {
         &mut self.mesh.transport

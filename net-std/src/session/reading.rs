@@ -101,6 +101,11 @@ impl<S: Simulate<'static>, T> Session<S, T> {
         self.mesh.stats
     }
 
+    /// The transport, for example to look up an address.
+    pub fn transport(&self) -> &T {
+        &self.mesh.transport
+    }
+
     /// The transport, for example to change a simulated link's conditions.
     pub fn transport_mut(&mut self) -> &mut T {
         &mut self.mesh.transport

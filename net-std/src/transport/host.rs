@@ -32,6 +32,11 @@ impl<T> HostTransport<T> {
     pub fn inner(&self) -> &T {
         &self.remote
     }
+
+    /// The wrapped transport, for example to add an address.
+    pub fn inner_mut(&mut self) -> &mut T {
+        &mut self.remote
+    }
 }
 
 impl<T: Transport> Transport for HostTransport<T> {

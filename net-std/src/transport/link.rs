@@ -151,6 +151,11 @@ impl<T: Transport> SimulatedLink<T> {
         &self.inner
     }
 
+    /// The wrapped transport, for example to add an address.
+    pub fn inner_mut(&mut self) -> &mut T {
+        &mut self.inner
+    }
+
     fn release_due(&mut self) {
         while let Some(next) = self.in_flight.first_entry().filter(|next| next.key().0 <= self.now) {
             let (to, datagram) = next.remove();

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
-use std::io::{self, ErrorKind};
+use std::io;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs, UdpSocket};
 
+use super::socket::Socket;
 use super::{PeerId, Transport, unknown_peer};
 
 /// An IPv4 sender's id is its address and port, and so is below this. An IPv6 sender's is a hash with this bit set.
@@ -15,8 +16,7 @@ const REMEMBERED: usize = 7168;
 /// A UDP socket for a [`Server`](crate::Server): it hears anyone, and its memory does not grow with their number.
 #[derive(Debug)]
 pub struct UdpListener {
-    socket: UdpSocket,
-    ipv6: bool,
+    socket: Socket,
     hasher: RandomState,
     /// The latest IPv6 senders, and those before them.
     senders: [HashMap<PeerId, SocketAddr>; 2],
@@ -30,10 +30,9 @@ impl UdpListener {
 
     /// Takes over a socket, for example one with larger buffers.
     pub fn from_socket(socket: UdpSocket) -> io::Result<Self> {
-        socket.set_nonblocking(true)?;
-        let ipv6 = socket.local_addr()?.is_ipv6();
-        let senders = [(); 2].map(|()| HashMap::with_capacity(if ipv6 { REMEMBERED } else { 0 }));
-        Ok(Self { socket, ipv6, hasher: RandomState::new(), senders })
+        let socket = Socket::new(socket)?;
+        let senders = [(); 2].map(|()| HashMap::with_capacity(if socket.is_ipv6() { REMEMBERED } else { 0 }));
+        Ok(Self { socket, hasher: RandomState::new(), senders })
     }
 
     /// The address that the socket is bound to.
@@ -67,18 +66,10 @@ impl UdpListener {
 
 impl Transport for UdpListener {
     fn send(&mut self, to: PeerId, datagram: &[u8]) -> io::Result<()> {
-        let address = match self.peer_addr(to).ok_or_else(|| unknown_peer(to))? {
-            SocketAddr::V4(address) if self.ipv6 => (address.ip().to_ipv6_mapped(), address.port()).into(),
-            address => address,
-        };
-        self.socket.send_to(datagram, address).map(drop)
+        self.socket.send(self.peer_addr(to).ok_or_else(|| unknown_peer(to))?, datagram)
     }
 
     fn receive(&mut self, buffer: &mut [u8]) -> io::Result<Option<(PeerId, usize)>> {
-        match self.socket.recv_from(buffer) {
-            Ok((len, from)) => Ok(Some((self.name(from), len))),
-            Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(None),
-            Err(error) => Err(error),
-        }
+        Ok(self.socket.receive(buffer, Some)?.map(|(from, len)| (self.name(from), len)))
     }
 }

@@ -4,6 +4,7 @@ mod host;
 mod link;
 mod listener;
 mod memory;
+mod socket;
 mod udp;
 
 use std::{fmt, io, time::Duration};

@@ -1,18 +1,15 @@
 //! UDP over IPv4 and IPv6.
 
-use std::io::{self, ErrorKind};
+use std::io;
 use std::net::{SocketAddr, ToSocketAddrs, UdpSocket};
 
+use super::socket::Socket;
 use super::{PeerId, Transport, unknown_peer};
-
-/// How many datagrams from strangers one call skips before it yields, so that a flood cannot hold up a frame.
-const MAX_SKIPPED: usize = 256;
 
 /// A UDP socket and the addresses of its peers. Datagrams from any other address are dropped.
 #[derive(Debug)]
 pub struct UdpTransport {
-    socket: UdpSocket,
-    ipv6: bool,
+    socket: Socket,
     peers: Vec<SocketAddr>,
 }
 
@@ -24,8 +21,7 @@ impl UdpTransport {
 
     /// Takes over a socket, for example one that a lobby has used to meet the other players.
     pub fn from_socket(socket: UdpSocket) -> io::Result<Self> {
-        socket.set_nonblocking(true)?;
-        Ok(Self { ipv6: socket.local_addr()?.is_ipv6(), socket, peers: Vec::new() })
+        Ok(Self { socket: Socket::new(socket)?, peers: Vec::new() })
     }
 
     /// The address that the socket is bound to.
@@ -55,27 +51,10 @@ impl UdpTransport {
 
 impl Transport for UdpTransport {
     fn send(&mut self, to: PeerId, datagram: &[u8]) -> io::Result<()> {
-        let address = match self.peer_addr(to).ok_or_else(|| unknown_peer(to))? {
-            SocketAddr::V4(address) if self.ipv6 => (address.ip().to_ipv6_mapped(), address.port()).into(),
-            address => address,
-        };
-        self.socket.send_to(datagram, address).map(drop)
+        self.socket.send(self.peer_addr(to).ok_or_else(|| unknown_peer(to))?, datagram)
     }
 
     fn receive(&mut self, buffer: &mut [u8]) -> io::Result<Option<(PeerId, usize)>> {
-        for _ in 0..MAX_SKIPPED {
-            match self.socket.recv_from(buffer) {
-                Ok((len, from)) => {
-                    if let Some(peer) = self.find(from) {
-                        return Ok(Some((peer, len)));
-                    }
-                }
-                Err(error) if error.kind() == ErrorKind::WouldBlock => break,
-                // Windows reports an earlier send to a closed port here.
-                Err(error) if error.kind() == ErrorKind::ConnectionReset => {}
-                Err(error) => return Err(error),
-            }
-        }
-        Ok(None)
+        self.socket.receive(buffer, |from| self.find(from))
     }
 }

@@ -38,6 +38,28 @@ fn udp_carries_datagrams_between_peers_and_drops_those_of_strangers() {
 }
 
 #[test]
+fn a_listener_answers_a_wrapped_transport_that_was_given_its_address_later() {
+    // The second is an IPv6 socket that speaks IPv4, as a dual-stack one does.
+    for loopback in ["127.0.0.1:0", "[::ffff:127.0.0.1]:0"] {
+        let Ok(mut listener) = UdpListener::bind(loopback) else {
+            assert!(loopback.starts_with('['), "no IPv4 loopback");
+            eprintln!("this machine has no IPv6 sockets");
+            continue;
+        };
+        let udp = UdpTransport::bind("127.0.0.1:0").unwrap();
+        let mut link = SimulatedLink::new(udp, LinkConditions::new(), 0).unwrap();
+        let server = link.inner_mut().add_peer(([127, 0, 0, 1], listener.local_addr().unwrap().port()).into());
+        link.send(server, b"knock").unwrap();
+        link.pass_time(MS);
+
+        let (client, heard) = wait_for(&mut listener);
+        assert_eq!((listener.peer_addr(client), &heard[..]), (link.inner().local_addr().ok(), &b"knock"[..]));
+        listener.send(client, b"welcome").unwrap();
+        assert_eq!(wait_for(&mut link), (server, b"welcome".to_vec()));
+    }
+}
+
+#[test]
 fn memory_inbox_is_bounded() {
     let network = MemoryNetwork::new();
     let (mut a, mut b) = (network.join(), network.join());
