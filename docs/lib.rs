@@ -24,6 +24,9 @@ struct Levels;
 #[doc = include_str!("networking.md")]
 struct Networking;
 
+#[doc = include_str!("numbers.md")]
+struct Numbers;
+
 #[doc = include_str!("paths.md")]
 struct Paths;
 
