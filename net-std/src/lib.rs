@@ -16,6 +16,7 @@ pub mod adapter;
 mod client;
 mod error;
 mod fuzz;
+mod limits;
 mod link;
 mod participant;
 mod presenter;

@@ -23,7 +23,7 @@ use crate::server::wire::{Arrival, Grant, Moves, News, Progress, Pulse, Report, 
 use crate::session::history::History;
 use crate::session::roster::Seats;
 use crate::session::stats::Stopwatch;
-use crate::{NetError, Notice, PeerId, Refusal, Role, Stats, Status, Transport};
+use crate::{NetError, Notice, PeerId, Refusal, Role, Stats, Status, Transport, limits};
 use clock::Clock;
 pub use connection::Connection;
 use connection::Heard;
@@ -82,7 +82,7 @@ impl<S: Simulate<'static>, T: Transport> Client<S, T> {
         if settings.role == Role::Viewer {
             return Err(NetError::CannotWatch);
         }
-        SimError::check_range("tick rate", tick_rate as usize, 1..=1000)?;
+        limits::tick_rate(tick_rate)?;
         let timeline = Timeline::new(sim, settings.timeline(tick_rate))?;
         connection.port.stats = Stats::default();
         let mut client = Self {

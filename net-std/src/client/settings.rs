@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use tickback::{MAX_SEATS, SimError, TimelineSettings};
 
-use crate::server::check_time;
-use crate::{Key, Role, Ticket};
+use crate::{Key, Role, Ticket, limits};
 
 /// The settings of a [`Client`](crate::Client), checked when it or its [`Connection`](crate::Connection) is built.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,12 +118,12 @@ impl ClientSettings {
     }
 
     pub(super) fn check(&self) -> Result<(), SimError> {
-        check_time("time-out in ms", self.timeout, 500)?;
+        limits::timeout(self.timeout)?;
         SimError::check_range("seat", self.seat.unwrap_or(0), 0..=MAX_SEATS - 1)?;
-        SimError::check_range("input delay", self.input_delay as usize, 0..=16)?;
+        limits::input_delay(self.input_delay)?;
         SimError::check_range("prediction window", self.window.unwrap_or(2) as usize, 2..=256)?;
         SimError::check_range("send rate", self.send_rate as usize, 10..=240)?;
-        SimError::check_range("queue bytes", self.queue_bytes, 4 << 10..=1 << 30)
+        limits::queue_bytes(self.queue_bytes)
     }
 
     pub(super) fn timeline(&self, tick_rate: u32) -> TimelineSettings {

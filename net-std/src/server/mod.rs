@@ -34,7 +34,6 @@ use round::Round;
 pub(crate) use round::prepare;
 use seat::Seat;
 pub use settings::ServerSettings;
-pub(crate) use settings::check_time;
 use wire::Stage;
 
 /// Several times what 64 players and 1,024 watchers send in a tick.

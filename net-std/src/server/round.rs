@@ -16,7 +16,7 @@ use crate::session::greeting::Greeting;
 use crate::session::history::History;
 use crate::session::roster::Seats;
 use crate::session::stats::Stopwatch;
-use crate::{NetError, SessionSettings};
+use crate::{NetError, SessionSettings, limits};
 
 /// The clients' clocks run on through a hitch, so the server catches up, but not by so much that it spirals.
 const MAX_BACKLOG: Duration = Duration::from_millis(500);
@@ -56,7 +56,7 @@ impl<S: Simulate<'static>> Round<S> {
         settings: &ServerSettings,
     ) -> Result<Self, NetError> {
         let (tick_rate, layout) = (sim.tick_rate(), sim.layout());
-        SimError::check_range("tick rate", tick_rate as usize, 1..=1000)?;
+        limits::tick_rate(tick_rate)?;
         let setup = postcard::to_allocvec(setup).map_err(|_| SimError::Unserialisable("setup"))?;
         SimError::check_range("bytes in the setup", setup.len(), 0..=settings.queue_bytes / 2)?;
         let mut timeline = Timeline::new(sim, settings.timeline())?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tickback::{SimError, TimelineSettings};
 
-use crate::Key;
+use crate::{Key, limits};
 
 /// The settings of a [`Server`](crate::Server), checked when it is built.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -135,15 +135,15 @@ impl ServerSettings {
     }
 
     pub(super) fn check(&self) -> Result<(), SimError> {
-        check_time("time-out in ms", self.timeout, 500)?;
-        check_time("hold in ms", self.hold, 500)?;
-        check_time("load time-out in ms", self.load_timeout, 100)?;
+        limits::timeout(self.timeout)?;
+        limits::time("hold in ms", self.hold, 500)?;
+        limits::load_timeout(self.load_timeout)?;
         SimError::check_range("players to wait for", self.wait_for, 0..=tickback::MAX_SEATS)?;
         SimError::check_range("spectators", self.spectators, 0..=1024)?;
         SimError::check_range("bytes a second to a viewer", self.viewer_bytes_per_s as usize, 4000..=1_000_000)?;
         SimError::check_range("send rate", self.send_rate as usize, 5..=240)?;
-        SimError::check_range("queue bytes", self.queue_bytes, 4 << 10..=1 << 30)?;
-        SimError::check_range("check interval", self.check_interval as usize, 1..=3600)
+        limits::queue_bytes(self.queue_bytes)?;
+        limits::check_interval(self.check_interval)
     }
 
     pub(super) fn timeline(&self) -> TimelineSettings {
@@ -155,9 +155,4 @@ impl Default for ServerSettings {
     fn default() -> Self {
         Self::new()
     }
-}
-
-/// Refuses a time below `min_ms` or above an hour.
-pub(crate) fn check_time(what: &'static str, time: Duration, min_ms: usize) -> Result<(), SimError> {
-    SimError::check_range(what, time.as_millis().try_into().unwrap_or(usize::MAX), min_ms..=3_600_000)
 }

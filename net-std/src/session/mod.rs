@@ -33,7 +33,7 @@ use std::time::Duration;
 use tickback::{Game, Input, SimError, Simulate, Simulation, Timeline};
 
 use crate::participant::encode_command;
-use crate::{NetError, PeerId, Transport};
+use crate::{NetError, PeerId, Transport, limits};
 use bridge::Bridge;
 use desync::Evidence;
 use follow::{Follower, Rejoins};
@@ -106,7 +106,7 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
 
     fn on(mut mesh: Mesh<T>, sim: S) -> Result<Self, NetError> {
         let (settings, seats, tick_rate) = (mesh.settings, sim.layout().seats(), sim.tick_rate());
-        SimError::check_range("tick rate", tick_rate as usize, 1..=1000)?;
+        limits::tick_rate(tick_rate)?;
         let roster = mesh.terms.as_ref().map_or(mesh.seats(), |terms| terms.roster);
         (roster | mesh.seats()).iter().try_for_each(|seat| SimError::check_range("seat", seat, 0..=seats - 1))?;
         let mut timeline = Timeline::new(sim, settings.timeline())?;

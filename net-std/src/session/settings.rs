@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tickback::{SimError, TimelineSettings};
 
-use crate::{Key, PeerId, adapter::WINDOW_MARGIN};
+use crate::{Key, PeerId, adapter::WINDOW_MARGIN, limits};
 
 /// The highest tick rate.
 const MAX_SEND_RATE: u32 = 1000;
@@ -175,18 +175,15 @@ impl SessionSettings {
     }
 
     pub(super) fn check(&self) -> Result<(), SimError> {
-        let check_time = |what, time: Duration, min| {
-            SimError::check_range(what, time.as_millis().try_into().unwrap_or(usize::MAX), min..=3_600_000)
-        };
-        check_time("time-out in ms", self.timeout, 500)?;
-        check_time("connect time-out in ms", self.connect_timeout, 100)?;
-        check_time("load time-out in ms", self.load_timeout, 100)?;
+        limits::timeout(self.timeout)?;
+        limits::time("connect time-out in ms", self.connect_timeout, 100)?;
+        limits::load_timeout(self.load_timeout)?;
         SimError::check_range("connect attempts", self.connect_attempts as usize, 1..=u32::MAX as usize)?;
         SimError::check_range("send rate", self.send_rate as usize, 5..=MAX_SEND_RATE as usize)?;
-        SimError::check_range("queue bytes", self.queue_bytes, 4 << 10..=1 << 30)?;
-        SimError::check_range("input delay", self.input_delay as usize, 0..=16)?;
+        limits::queue_bytes(self.queue_bytes)?;
+        limits::input_delay(self.input_delay)?;
         SimError::check_range("prediction window", self.window as usize, 2..=40)?;
-        SimError::check_range("check interval", self.check_interval as usize, 1..=3600)
+        limits::check_interval(self.check_interval)
     }
 
     pub(super) fn send_interval(&self) -> Duration {
