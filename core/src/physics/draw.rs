@@ -9,7 +9,7 @@ const MARK: Fx = fx!(0.04);
 /// The length of the line that shows a direction.
 const POINTER: Fx = fx!(0.25);
 
-/// Something to draw, in the world's coordinates.
+/// Something to draw, in the world's coordinates. There will be no other kinds, so a renderer can match on all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Figure {
     /// A straight line.

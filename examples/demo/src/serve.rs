@@ -138,13 +138,13 @@ impl Log {
         }
         while let Some(notice) = server.poll_notice() {
             match (notice, server.refusal()) {
-                (Notice::SeatEmptied { seat, frame }, _) => {
+                (Notice::SeatEmptied { seat, frame, .. }, _) => {
                     println!("A bot has player {seat}'s seat from frame {frame}")
                 }
-                (Notice::Desync { frame, peer }, _) => {
+                (Notice::Desync { frame, peer, .. }, _) => {
                     println!("{} differed at frame {frame}, and is repaired", name(server, peer))
                 }
-                (Notice::Refused { peer }, Some(refusal)) => {
+                (Notice::Refused { peer, .. }, Some(refusal)) => {
                     println!("{} is refused: it has another {}", name(server, peer), refusal.what)
                 }
                 _ => {}

@@ -199,7 +199,12 @@ impl<T> Connection<T> {
         self.place.map(|place| place.ticket)
     }
 
-    /// The transport.
+    /// The transport, for example to look up an address.
+    pub fn transport(&self) -> &T {
+        &self.port.transport
+    }
+
+    /// The transport, for example to change a simulated link's conditions.
     pub fn transport_mut(&mut self) -> &mut T {
         &mut self.port.transport
     }

@@ -131,6 +131,11 @@ impl<S: Simulate<'static>, T> Client<S, T> {
         self.connection.port.stats
     }
 
+    /// The transport, for example to look up an address.
+    pub fn transport(&self) -> &T {
+        self.connection.transport()
+    }
+
     /// The transport, for example to change a simulated link's conditions.
     pub fn transport_mut(&mut self) -> &mut T {
         self.connection.transport_mut()

@@ -60,6 +60,7 @@ impl Status {
 #[non_exhaustive]
 pub enum Notice {
     /// A seat has a player from this frame on.
+    #[non_exhaustive]
     SeatTaken {
         /// Which seat.
         seat: usize,
@@ -67,6 +68,7 @@ pub enum Notice {
         frame: u32,
     },
     /// A seat is empty from this frame on.
+    #[non_exhaustive]
     SeatEmptied {
         /// Which seat.
         seat: usize,
@@ -75,6 +77,7 @@ pub enum Notice {
     },
     /// This machine has taken another's state. This is the only case in which confirmed frames and events are void.
     /// A recording goes on from the new state.
+    #[non_exhaustive]
     Replaced {
         /// What this machine confirmed from this frame on may not have happened.
         from: u32,
@@ -82,6 +85,7 @@ pub enum Notice {
         frame: u32,
     },
     /// A peer's state differed from ours.
+    #[non_exhaustive]
     Desync {
         /// The checked frame that differed.
         frame: u32,
@@ -89,11 +93,13 @@ pub enum Notice {
         peer: PeerId,
     },
     /// A peer's side of a desync has arrived, and [`write_evidence`](crate::Session::write_evidence) now includes it.
+    #[non_exhaustive]
     Evidence {
         /// The machine that sent it.
         peer: PeerId,
     },
     /// A machine that wanted to join or watch cannot. [`refusal`](crate::Session::refusal) names the difference.
+    #[non_exhaustive]
     Refused {
         /// The machine that differs.
         peer: PeerId,

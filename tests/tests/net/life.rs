@@ -123,7 +123,7 @@ fn late_joiner_that_differs_is_refused_and_the_match_goes_on() {
     rig.run_for(SECOND);
     assert!(matches!(rig.machines.pop().unwrap().session.status(), Status::Refused { .. }));
     rig.finish_in_agreement();
-    assert_eq!(rig.machines[0].notices, [Notice::Refused { peer: PeerId(2) }]);
+    assert!(matches!(rig.machines[0].notices[..], [Notice::Refused { peer: PeerId(2), .. }]));
 }
 
 #[test]

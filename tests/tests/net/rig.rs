@@ -81,8 +81,8 @@ impl Watched {
     /// Each change of a seat: the seat, whether it was taken, and the frame.
     pub(crate) fn seat_changes(&self) -> Vec<(usize, bool, u32)> {
         let change = |notice: &Notice| match *notice {
-            Notice::SeatTaken { seat, frame } => Some((seat, true, frame)),
-            Notice::SeatEmptied { seat, frame } => Some((seat, false, frame)),
+            Notice::SeatTaken { seat, frame, .. } => Some((seat, true, frame)),
+            Notice::SeatEmptied { seat, frame, .. } => Some((seat, false, frame)),
             _ => None,
         };
         self.notices.iter().filter_map(change).collect()

@@ -23,11 +23,9 @@ fn a_client_that_differs_is_repaired_without_losing_its_seat_and_its_evidence_na
         assert_eq!([0, 1].map(|index| rig.stats(index).unwrap().repairs), [0, 1], "{}", rig.describe());
         assert!(rig.seat_changes().len() == 2 && rig.client(1).late_inputs() < 5 && rig.client(1).stats().stalls == 0);
         let (frame, peer) = ((on + 1).next_multiple_of(10), rig.machines[1].socket.id());
-        assert!(
-            rig.notices
-                .iter()
-                .any(|notice| matches!(*notice, Notice::Desync { frame: at, peer: who } if at >= frame && who == peer))
-        );
+        assert!(rig.notices.iter().any(
+            |notice| matches!(*notice, Notice::Desync { frame: at, peer: who, .. } if at >= frame && who == peer)
+        ));
         let news: Vec<_> = rig.machines[1].notices.iter().skip(2).collect();
         assert!(
             matches!(news[..], [Notice::Desync { .. }, Notice::Replaced { from, .. }, Notice::Evidence { .. }] if *from <= on),

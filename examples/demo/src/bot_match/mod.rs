@@ -311,10 +311,10 @@ impl Report {
         let stayed = endings.iter().find(|ending| args.drop.iter().all(|drop| drop.player != ending.seat));
         for notice in stayed.iter().flat_map(|ending| &ending.notices) {
             match notice {
-                Notice::SeatEmptied { seat, frame } => {
+                Notice::SeatEmptied { seat, frame, .. } => {
                     println!("  roster      a bot took player {seat}'s seat at frame {frame}")
                 }
-                Notice::SeatTaken { seat, frame: frame @ 1.. } => {
+                Notice::SeatTaken { seat, frame: frame @ 1.., .. } => {
                     println!("  roster      player {seat} rejoined at frame {frame}")
                 }
                 _ => {}

@@ -145,12 +145,12 @@ fn status_code(status: Status) -> tb_status {
 fn convert(notice: Notice) -> Option<tb_notice> {
     let nobody = PeerId(0);
     let (kind, seat, frame, from, PeerId(peer)) = match notice {
-        Notice::SeatTaken { seat, frame } => (TB_NOTICE_KIND_SEAT_TAKEN, seat, frame, 0, nobody),
-        Notice::SeatEmptied { seat, frame } => (TB_NOTICE_KIND_SEAT_EMPTIED, seat, frame, 0, nobody),
-        Notice::Replaced { from, frame } => (TB_NOTICE_KIND_REPLACED, 0, frame, from, nobody),
-        Notice::Desync { frame, peer } => (TB_NOTICE_KIND_DESYNC, 0, frame, 0, peer),
-        Notice::Evidence { peer } => (TB_NOTICE_KIND_EVIDENCE, 0, 0, 0, peer),
-        Notice::Refused { peer } => (TB_NOTICE_KIND_REFUSED, 0, 0, 0, peer),
+        Notice::SeatTaken { seat, frame, .. } => (TB_NOTICE_KIND_SEAT_TAKEN, seat, frame, 0, nobody),
+        Notice::SeatEmptied { seat, frame, .. } => (TB_NOTICE_KIND_SEAT_EMPTIED, seat, frame, 0, nobody),
+        Notice::Replaced { from, frame, .. } => (TB_NOTICE_KIND_REPLACED, 0, frame, from, nobody),
+        Notice::Desync { frame, peer, .. } => (TB_NOTICE_KIND_DESYNC, 0, frame, 0, peer),
+        Notice::Evidence { peer, .. } => (TB_NOTICE_KIND_EVIDENCE, 0, 0, 0, peer),
+        Notice::Refused { peer, .. } => (TB_NOTICE_KIND_REFUSED, 0, 0, 0, peer),
         _ => return None,
     };
     Some(tb_notice { kind, seat: seat as u32, frame, from, peer })
