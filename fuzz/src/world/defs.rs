@@ -17,21 +17,19 @@ enum Squeeze {
     Joints(u8),
     Overlaps(u8),
     History(u8),
-    Projectiles(u8),
 }
 
 impl Room {
     pub(super) fn get(&self) -> Capacity {
         let roomy = Capacity::bodies([16, 40, 24, 8, 20, 4, 12, 2][usize::from(self.0 % 8)]).history(10, 12);
         // From 512 on there are grids, which are slow to set up.
-        let roomy = roomy.projectiles(if self.0 < 208 { 48 } else { 512 });
+        let roomy = roomy.projectiles([48, 48, 48, 48, 0, 2, 512, 512][usize::from(self.0 / 32)]);
         self.1.0.iter().fold(roomy, |capacity, squeeze| match *squeeze {
             Squeeze::Shapes(count) => capacity.shapes(u32::from(count % 32) + 1),
             Squeeze::Contacts(count) => capacity.contacts(u32::from(count % 32)),
             Squeeze::Events(count) => capacity.events(u32::from(count % 4)),
             Squeeze::Joints(count) => capacity.joints(u32::from(count % 8)),
             Squeeze::Overlaps(count) => capacity.overlaps(u32::from(count % 8)),
-            Squeeze::Projectiles(count) => capacity.projectiles(u32::from(count % 4)),
             Squeeze::History(count) => capacity.history(u32::from(count % 4), u32::from(count / 4 % 8)),
         })
     }

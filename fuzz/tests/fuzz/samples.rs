@@ -25,6 +25,7 @@ fn random_scripts_reach_contacts_sleep_and_full_pools() {
         let mut shapes = world.bodies().flat_map(|body| body.shapes());
         shapes.any(|shape| world.visitors(shape.id()).is_ok_and(|mut inside| inside.next().is_some()))
     });
+    reaches("a projectile in flight", 10, |world| world.projectile_count() > 0);
     reaches("a full contact pool", 10, |world| world.dropped_contacts() > 0);
     reaches("a full event list", 3, |world| world.dropped_events() > 0);
 }
