@@ -2,7 +2,7 @@
 
 use tickback::{Angle, Body, BodyId, Capacity, Fx, Joint, Rng, Settings, Shape, Snapshot, Vec2, World, fx, vec2};
 
-use crate::scenes::{at, awake, dynamic, fixed, unit_box};
+use crate::scenes::{at, awake, dynamic, fixed, ground_at, unit_box, weightless};
 
 const DEPTH: usize = 6;
 
@@ -114,4 +114,55 @@ fn a_kick_costs_only_its_own_island() {
     };
     assert_eq!([Vec2::ZERO, Vec2::X, Vec2::X].map(&mut run), [[0; 8], [27; 8], [30; 8]]);
     assert_eq!(world.reuse_steps(32).unwrap_err().to_string(), "steps to reuse 32 is outside 0..=31");
+}
+
+/// Takes three steps, goes back, makes a `change` and takes them again. The checksums must not depend on reuse.
+fn assert_retaken_alike(build: fn() -> World<'static>, change: fn(&mut World)) {
+    let [off, on] = [0, 4].map(|steps| {
+        let mut world = build();
+        world.reuse_steps(steps).unwrap();
+        let mut slot = Snapshot::new(world.capacity()).unwrap();
+        world.step();
+        world.save(&mut slot).unwrap();
+        (0..3).for_each(|_| world.step());
+        world.restore(&slot).unwrap();
+        change(&mut world);
+        [(); 3].map(|()| {
+            world.step();
+            world.checksum()
+        })
+    });
+    assert_eq!(on, off);
+}
+
+#[test]
+fn a_contact_that_alone_differs_is_not_reused() {
+    // A box glides past a floor without touching it. An edit has their contact measured again, and moves nothing.
+    let build = || {
+        let mut world = World::new(Capacity::bodies(3), weightless()).unwrap();
+        world.spawn(dynamic(0.0, 0.51).velocity(vec2!(0.1, 0)), unit_box()).unwrap();
+        world.spawn(dynamic(0.0, 9.0), unit_box()).unwrap();
+        ground_at(&mut world, Vec2::ZERO);
+        world
+    };
+    assert_retaken_alike(build, |world| {
+        let shape = world.bodies().next().unwrap().shapes().next().unwrap();
+        let (id, def) = (shape.id(), shape.def());
+        [def.friction(Fx::ONE), def].into_iter().for_each(|def| world.set_shape(id, def).unwrap());
+    });
+}
+
+#[test]
+fn an_untouched_island_loses_its_contact_when_the_pool_fills() {
+    let build = || {
+        let mut world = World::new(Capacity::bodies(12).contacts(10), awake()).unwrap();
+        world.spawn(dynamic(-9.0, 9.0), unit_box()).unwrap();
+        (0..10).for_each(|item| _ = world.spawn(dynamic(f64::from(item) * 3.0, 0.5), unit_box()).unwrap());
+        ground_at(&mut world, Vec2::ZERO);
+        world
+    };
+    assert_retaken_alike(build, |world| {
+        let first = world.bodies().next().unwrap().id();
+        world.body_mut(first).unwrap().teleport(at(-9.0, 0.5), Angle::ZERO).unwrap();
+    });
 }
