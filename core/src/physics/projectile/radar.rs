@@ -154,7 +154,6 @@ impl Blip {
 /// What a projectile may hit in a step.
 #[derive(Clone, Copy)]
 pub(super) enum Suspects {
-    Nothing,
     One(u32),
     /// Ask the trees.
     Unknown,
@@ -288,18 +287,18 @@ impl<'s> Radar<'s> {
         !found.is_empty()
     }
 
-    /// What the grids know about a projectile in `step`. It gets a new blip if it needs one.
+    /// What a projectile may hit in `step`, unless it is sure to hit nothing. It gets a new blip if it needs one.
     #[inline]
-    pub(super) fn suspects(&mut self, index: u32, record: &ProjectileRecord, step: u64) -> Suspects {
+    pub(super) fn suspects(&mut self, index: u32, record: &ProjectileRecord, step: u64) -> Option<Suspects> {
         let (blip, window) = (&mut self.blips[index as usize], &mut self.windows[index as usize]);
         if !window.holds(step) {
-            let Some(new) = Blip::new(record, step) else { return Suspects::Unknown };
+            let Some(new) = Blip::new(record, step) else { return Some(Suspects::Unknown) };
             (*blip, *window) = new;
         }
         match blip.cell(&self.grids, step) {
-            BLANK => Suspects::Nothing,
-            MANY => Suspects::Unknown,
-            mark => Suspects::One(u32::from(mark) - 1),
+            BLANK => None,
+            MANY => Some(Suspects::Unknown),
+            mark => Some(Suspects::One(u32::from(mark) - 1)),
         }
     }
 

@@ -173,9 +173,10 @@ impl Sweep<'_, '_> {
             core::hint::black_box(found.iter().map(glance).fold(0, u32::wrapping_add));
             for &index in &found {
                 let record = &self.state.projectiles[index];
-                match if use_grids { self.radar.suspects(index, record, step) } else { Suspects::Unknown } {
-                    Suspects::Nothing => {}
-                    suspects => self.fly(index, suspects),
+                let suspects =
+                    if use_grids { self.radar.suspects(index, record, step) } else { Some(Suspects::Unknown) };
+                if let Some(suspects) = suspects {
+                    self.fly(index, suspects);
                 }
             }
         }
@@ -227,7 +228,6 @@ impl Sweep<'_, '_> {
             }
         };
         match suspects {
-            Suspects::Nothing => {}
             Suspects::One(shape) => test(shape),
             Suspects::Unknown => {
                 for (tree, area) in [(Tree::Level, area), (Tree::Moving, area.grown(drift))] {
@@ -257,7 +257,7 @@ impl Sweep<'_, '_> {
         } else {
             Glance::Unsure
         };
-        let cast = || match glance {
+        let meeting = || match glance {
             Glance::Misses => None,
             Glance::Meets { fraction, normal } => {
                 let normal = proxy.rotation.turn(normal);
@@ -266,19 +266,19 @@ impl Sweep<'_, '_> {
             }
             Glance::Touches | Glance::Unsure => cast(state, record, leg, start, shape, proxy),
         };
-        let cast = || cast().filter(|strike| !proxy.has(ONE_WAY) || faces_up(proxy.rotation, strike.normal));
+        let strike = || meeting().filter(|strike| !proxy.has(ONE_WAY) || faces_up(proxy.rotation, strike.normal));
         let touch = Touch { projectile: state.projectile_id(index).to_bits(), shape: state.shape_id(shape).to_bits() };
         let pierces = proxy.layers & record.pierce != 0 && proxy.layers & record.bounce == 0;
         if pierces && leg.bounces > 0 && self.scratch.touches[first_touch..self.touches].contains(&touch) {
             return false;
         }
         if pierces && was_touching(&state.touches, &mut self.old_touches, touch) {
-            if matches!(glance, Glance::Touches) || cast().is_some() {
+            if matches!(glance, Glance::Touches) || strike().is_some() {
                 self.keep(touch);
             }
             return false;
         }
-        cast().map(|strike| self.scratch.strikes[place] = strike).is_some()
+        strike().map(|strike| self.scratch.strikes[place] = strike).is_some()
     }
 
     fn keep(&mut self, touch: Touch) {
