@@ -19,9 +19,10 @@ Definitions start with their size. Make each with its _init call, then set the f
     tb_body_def_init(&body, sizeof body);
     body.kind = TB_BODY_KIND_DYNAMIC;
 
-Growth. Within a major version, calls and constants keep their meaning. Definitions, and the structs that a call
+Growth. In every later version, calls and constants keep their meaning. Definitions, and the structs that a call
 fills given their `size`, may gain fields at the end, and the library touches only as much as the host has. Other
-structs never change. No struct has hidden padding; leave `reserved` fields alone.
+structs keep their size, and gain fields only in place of `spare` words, which a library that lacks the field sets to
+zero. No struct has hidden padding. Do not name `reserved` or `spare` fields.
 
 Lists. A call that takes a buffer, its `capacity` and a `count` sets the count to the number of items that there are.
 If they do not all fit, it writes those that do and gives TB_ERROR_TOO_SMALL. The buffer may be null if its capacity

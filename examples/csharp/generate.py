@@ -223,7 +223,7 @@ def fields(item, prefix):
     memory, members = [], []
     for one in item.members:
         name, kind, hidden = pascal(one.name), public(one.type), camel(one.name)
-        at, private = prefix + hidden, one.name in ("size", "reserved", "opaque")
+        at, private = prefix + hidden, one.name in ("size", "reserved", "spare", "opaque")
         if one.length:
             size = one.length * size_of(one.type)
             memory.append(f"internal fixed byte {hidden}[{size}];")

@@ -12,12 +12,17 @@ pub enum NetError {
     #[error(transparent)]
     Sim(#[from] SimError),
     /// GGRS refused.
-    #[error("GGRS: {0}")]
-    Ggrs(#[from] ggrs::GgrsError),
+    #[error("GGRS: {message}")]
+    #[non_exhaustive]
+    Ggrs {
+        /// In its own words.
+        message: String,
+    },
     /// The list of players does not fit the game.
     #[error(
         "{players} players were listed for {seats} seats; list one for each seat, with Player::Empty for a free one"
     )]
+    #[non_exhaustive]
     SeatCount {
         /// The length of the list.
         players: usize,
@@ -35,6 +40,7 @@ pub enum NetError {
     SeatTaken(usize),
     /// Commands were queued faster than one a tick for too long.
     #[error("seat {seat} already has {limit} commands waiting; one goes out on each tick")]
+    #[non_exhaustive]
     TooManyCommands {
         /// Which seat.
         seat: usize,
@@ -64,6 +70,7 @@ pub enum NetError {
     NotLocal(usize),
     /// A link condition makes no sense.
     #[error("the link's {what} is {value}, outside {min} to {max}")]
+    #[non_exhaustive]
     LinkCondition {
         /// Which condition, with its unit.
         what: &'static str,

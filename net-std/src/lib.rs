@@ -7,15 +7,15 @@
 //! - A [`Lobby`] hands out the host's setup, and keeps the connections from one match to the next.
 //! - A [`Transport`] carries their datagrams: [`UdpTransport`], [`MemoryTransport`] or your own. [`SimulatedLink`] makes
 //!   any of them as bad as you like.
-//! - [`adapter`] is the small part that connects GGRS to a [`Timeline`](tickback::Timeline), for people who build
-//!   their own [`ggrs::P2PSession`].
+//! - [`ggrs_0_13`] is the small part that connects GGRS to a [`Timeline`](tickback::Timeline), for people who build
+//!   their own `P2PSession`.
 //! - [`replay`] records matches, plays them back, and traces a desync to its frame and field.
 //! - [`fuzz_game`] lets a fuzzer look for desyncs in your own game.
 
-pub mod adapter;
 mod client;
 mod error;
 mod fuzz;
+pub mod ggrs_0_13;
 mod limits;
 mod link;
 mod participant;
@@ -29,8 +29,7 @@ mod transport;
 pub use client::{Client, ClientSettings, Connection, Viewer};
 pub use error::NetError;
 pub use fuzz::{FuzzError, fuzz_game};
-pub use ggrs;
-pub use link::{Key, MAX_DATAGRAM_BYTES};
+pub use link::Key;
 pub use participant::Participant;
 pub use presenter::{Monitor, Picture, Presenter, Reading};
 pub use runner::{Observer, Published, Runner, RunnerError};
@@ -38,6 +37,7 @@ pub use server::{ClientStats, Dismissal, Role, Server, ServerSettings, Ticket};
 pub use session::{
     Lobby, Notice, OnDesync, PeerStats, Player, Refusal, Session, SessionSettings, Stats, Status, Traffic,
 };
+pub use tickback::stream::MAX_DATAGRAM_BYTES;
 pub use transport::{
     HostTransport, LinkConditions, MemoryNetwork, MemoryTransport, PeerId, SimulatedLink, Transport, UdpListener,
     UdpTransport,

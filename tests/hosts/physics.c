@@ -36,7 +36,7 @@ static void maths_agrees_with_floats(void) {
     tb_rng a = {0}, b = {0}, c = {0};
     uint64_t bits;
     uint32_t whole;
-    OK(tb_rng_next(&a, &bits));
+    OK(tb_rng_next_u64(&a, &bits));
     OK(tb_rng_below(&b, 1000, &whole));
     OK(tb_rng_range(&c, TB_FX(2), TB_FX(3), &parsed));
     EXPECT(bits == 0xE220A8397B1DCDAFu && whole == 883 && a.state == 0x9E3779B97F4A7C15u);

@@ -37,7 +37,7 @@ static tb_result start(void *user, tb_tick *tick, tb_world *world, void *bytes, 
     DEFINE(tb_projectile_def, shot);
     shot.position = vec2(0, -50);
     OK(tb_world_fire(world, &shot, NULL));
-    return tb_tick_random(tick, &state->random);
+    return tb_tick_rng_next_u64(tick, &state->random);
 }
 
 static tb_result play(void *user, tb_tick *tick, tb_world *world, void *bytes) {
@@ -222,6 +222,11 @@ static void peers_a_late_joiner_and_a_spectator_agree(void) {
     tb_session *host = add_peer(0, new_game(0, "test", "1", 480), 2);
     tb_session *guest = add_peer(1, new_game(1, "test", "1", 9), 2);
     OK(tb_session_record(guest, path));
+    FAILS(tb_session_set_peer_key(host, 1, "short", 5), TB_ERROR_OUT_OF_RANGE, "key length 5");
+    OK(tb_session_set_peer_key(host, 1, "sixteen bytes...", 16));
+    run(60);
+    EXPECT(info(guest).status == TB_STATUS_CONNECTING);
+    OK(tb_session_set_peer_key(guest, 0, "sixteen bytes...", 16));
     FAILS(tb_session_state(guest, NULL, 0, &count), TB_ERROR_BUSY, "not begun");
     run(120);
     EXPECT(info(guest).status == TB_STATUS_PLAYING && state_of(guest).last_frame == 480);

@@ -12,9 +12,10 @@
  *     tb_body_def_init(&body, sizeof body);
  *     body.kind = TB_BODY_KIND_DYNAMIC;
  *
- * Growth. Within a major version, calls and constants keep their meaning. Definitions, and the structs that a call
+ * Growth. In every later version, calls and constants keep their meaning. Definitions, and the structs that a call
  * fills given their `size`, may gain fields at the end, and the library touches only as much as the host has. Other
- * structs never change. No struct has hidden padding; leave `reserved` fields alone.
+ * structs keep their size, and gain fields only in place of `spare` words, which a library that lacks the field sets to
+ * zero. No struct has hidden padding. Do not name `reserved` or `spare` fields.
  *
  * Lists. A call that takes a buffer, its `capacity` and a `count` sets the count to the number of items that there are.
  * If they do not all fit, it writes those that do and gives TB_ERROR_TOO_SMALL. The buffer may be null if its capacity
@@ -213,7 +214,7 @@ tb_vec2 tb_vec2_clamp_length(tb_vec2 vector, tb_fx limit);
 tb_vec2 tb_vec2_rotate(tb_vec2 vector, tb_angle by);
 
 /** 64 random bits. */
-tb_result tb_rng_next(tb_rng *rng, uint64_t *result);
+tb_result tb_rng_next_u64(tb_rng *rng, uint64_t *result);
 
 /** A whole number from 0 up to `bound`, or zero if the bound is zero. */
 tb_result tb_rng_below(tb_rng *rng, uint32_t bound, uint32_t *result);
@@ -763,6 +764,7 @@ typedef struct tb_event {
     tb_joint_id joint;
     /** Its tag. */
     uint64_t joint_tag;
+    uint64_t spare[4];
 } tb_event;
 
 /** The last step's events, in a defined order. */
@@ -800,6 +802,7 @@ typedef struct tb_hit {
     tb_fx distance;
     /** That distance as a share of the furthest that it could go. */
     tb_fx fraction;
+    uint64_t spare[2];
 } tb_hit;
 
 /** How far a shape is from another. */
@@ -926,6 +929,7 @@ typedef struct tb_surface {
     tb_bool found;
     /** Whether it is a one-way shape. */
     tb_bool one_way;
+    uint64_t spare[2];
 } tb_surface;
 
 /** A character after its last move. */
@@ -1037,6 +1041,7 @@ typedef struct tb_projectile_pose {
     double age;
     uint32_t word;
     uint32_t kind;
+    uint64_t spare[2];
 } tb_projectile_pose;
 
 /** A projectile hit something, or expired, or both. */
@@ -1055,6 +1060,7 @@ typedef struct tb_projectile_event {
     tb_bool expired;
     uint32_t word;
     uint32_t kind;
+    uint64_t spare[2];
 } tb_projectile_event;
 
 /** Fills in the defaults. */
@@ -1240,6 +1246,7 @@ typedef struct tb_pose {
     double y;
     /** Anticlockwise, from -pi up to pi. */
     double radians;
+    uint64_t spare[4];
 } tb_pose;
 
 /** What a `tb_figure` shows. Later versions may add more. */
@@ -1345,7 +1352,7 @@ typedef struct tb_timeline_settings {
     /** The most frames that may be unconfirmed, and so the deepest rollback: 1 to 1,024. Default 8. */
     uint32_t window;
     /** How many confirmed frames to keep beyond that, for checksums and diffs: up to 1,024. */
-    uint32_t history;
+    uint32_t evidence_frames;
     /** The most events that may await their last report: up to 65,536. Default 1,024. */
     uint32_t events;
 } tb_timeline_settings;
@@ -1388,6 +1395,7 @@ typedef struct tb_event_report {
     uint32_t length;
     /** What it last carried. */
     uint8_t bytes[64];
+    uint64_t spare[2];
 } tb_event_report;
 
 /** Fills in the defaults. */

@@ -88,6 +88,7 @@ struct tb_surface {
     found: tb_bool,
     /// Whether it is a one-way shape.
     one_way: tb_bool,
+    spare: [u64; 2],
 }
 
 fn surface(surface: Option<Surface>) -> tb_surface {
@@ -98,6 +99,7 @@ fn surface(surface: Option<Surface>) -> tb_surface {
         velocity: surface.velocity.into(),
         found: 1,
         one_way: surface.one_way.into(),
+        spare: [0; _],
     })
 }
 

@@ -19,13 +19,14 @@ pub struct tb_pose {
     y: f64,
     /// Anticlockwise, from -pi up to pi.
     radians: f64,
+    spare: [u64; 4],
 }
 
 impl tb_pose {
     /// The pose of a body.
     pub fn new(body: BodyId, tag: u64, position: Vec2, angle: Angle) -> Self {
         let (x, y, radians) = (position.x.to_f64(), position.y.to_f64(), angle.to_radians().to_f64());
-        Self { body: body.to_bits(), tag, x, y, radians }
+        Self { body: body.to_bits(), tag, x, y, radians, spare: [0; _] }
     }
 }
 

@@ -59,6 +59,7 @@ struct tb_event {
     joint: tb_joint_id,
     /// Its tag.
     joint_tag: u64,
+    spare: [u64; 4],
 }
 
 fn convert(event: Event) -> Option<tb_event> {
@@ -72,7 +73,18 @@ fn convert(event: Event) -> Option<tb_event> {
         _ => return None,
     };
     let (a, b, point, normal) = (event.a.into(), event.b.into(), event.point.into(), event.normal.into());
-    Some(tb_event { kind, reserved: 0, a, b, point, normal, speed: event.speed.to_bits(), joint, joint_tag })
+    Some(tb_event {
+        kind,
+        reserved: 0,
+        a,
+        b,
+        point,
+        normal,
+        speed: event.speed.to_bits(),
+        joint,
+        joint_tag,
+        spare: [0; _],
+    })
 }
 
 /// The last step's events, in a defined order.

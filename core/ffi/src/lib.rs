@@ -2,6 +2,7 @@
 //!
 //! `generate.py` writes that header and the C# binding from these files, so items carry their C names and their doc
 //! comments speak to a C reader. What is public here serves `tickback-net-ffi` alone, and is not promised.
+#![doc(hidden)]
 #![allow(unsafe_code, non_camel_case_types)]
 
 mod body;

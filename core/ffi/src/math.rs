@@ -233,7 +233,7 @@ fn state_of(rng: &Rng) -> Done<u64> {
 
 /// 64 random bits.
 #[unsafe(no_mangle)]
-extern "C" fn tb_rng_next(rng: InOut<tb_rng>, result: Out<u64>) -> tb_result {
+extern "C" fn tb_rng_next_u64(rng: InOut<tb_rng>, result: Out<u64>) -> tb_result {
     draw(rng, result, Rng::next_u64)
 }
 

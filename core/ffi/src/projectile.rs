@@ -137,6 +137,7 @@ pub struct tb_projectile_pose {
     age: f64,
     word: u32,
     kind: u32,
+    spare: [u64; 2],
 }
 
 impl From<ProjectileRef<'_>> for tb_projectile_pose {
@@ -144,7 +145,18 @@ impl From<ProjectileRef<'_>> for tb_projectile_pose {
         let (id, position) = (one.id().to_bits(), one.position());
         let [x, y, radians, radius, length] =
             [position.x, position.y, one.facing().to_radians(), one.radius(), one.length()].map(Fx::to_f64);
-        Self { id, x, y, radians, radius, length, age: one.age().into(), word: one.word(), kind: one.kind().into() }
+        Self {
+            id,
+            x,
+            y,
+            radians,
+            radius,
+            length,
+            age: one.age().into(),
+            word: one.word(),
+            kind: one.kind().into(),
+            spare: [0; _],
+        }
     }
 }
 
@@ -152,7 +164,7 @@ impl From<DrawnProjectile> for tb_projectile_pose {
     fn from(DrawnProjectile { id, position, facing, radius, length, age, word, kind, .. }: DrawnProjectile) -> Self {
         let [x, y, radians, radius, length, age] =
             [position.x, position.y, facing.to_radians(), radius, length, age].map(Fx::to_f64);
-        Self { id: id.to_bits(), x, y, radians, radius, length, age, word, kind: kind.into() }
+        Self { id: id.to_bits(), x, y, radians, radius, length, age, word, kind: kind.into(), spare: [0; _] }
     }
 }
 
@@ -173,6 +185,7 @@ struct tb_projectile_event {
     expired: tb_bool,
     word: u32,
     kind: u32,
+    spare: [u64; 2],
 }
 
 impl From<ProjectileEvent> for tb_projectile_event {
@@ -187,6 +200,7 @@ impl From<ProjectileEvent> for tb_projectile_event {
             expired: event.expired.into(),
             word: event.word,
             kind: event.kind.into(),
+            spare: [0; _],
         }
     }
 }

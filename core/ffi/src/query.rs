@@ -58,12 +58,20 @@ pub(crate) struct tb_hit {
     distance: tb_fx,
     /// That distance as a share of the furthest that it could go.
     fraction: tb_fx,
+    spare: [u64; 2],
 }
 
 impl From<Hit> for tb_hit {
     fn from(hit: Hit) -> Self {
         let (distance, fraction) = (hit.distance.to_bits(), hit.fraction.to_bits());
-        Self { target: hit.target.into(), point: hit.point.into(), normal: hit.normal.into(), distance, fraction }
+        Self {
+            target: hit.target.into(),
+            point: hit.point.into(),
+            normal: hit.normal.into(),
+            distance,
+            fraction,
+            spare: [0; _],
+        }
     }
 }
 

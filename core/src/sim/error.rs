@@ -13,6 +13,7 @@ pub enum SimError {
     Core(#[from] Error),
     /// A number was outside its limits.
     #[error("{what} {value} is outside {min}..={max}")]
+    #[non_exhaustive]
     OutOfRange {
         /// What the number stands for.
         what: &'static str,
@@ -25,15 +26,17 @@ pub enum SimError {
     },
     /// One more unconfirmed frame would overwrite a state that a rollback may need.
     #[error("all {window} frames of the rollback window are unconfirmed; confirm some before advancing")]
+    #[non_exhaustive]
     WindowFull {
         /// The most frames that may be unconfirmed.
         window: u32,
     },
     /// A game's state, setup or assets use a part of serde that the portable encoding lacks.
     #[error("the game's {0} cannot be serialised; #[serde(flatten)] and sequences of unknown length are not supported")]
-    Unserialisable(&'static str),
+    Unserializable(&'static str),
     /// A command does not fit the room that the game gives it.
     #[error("the command does not fit the game's COMMAND_BYTES of {limit}, which can be raised to 64")]
+    #[non_exhaustive]
     CommandTooLarge {
         /// The game's [`COMMAND_BYTES`](crate::Game::COMMAND_BYTES).
         limit: usize,
@@ -43,6 +46,7 @@ pub enum SimError {
     CannotLoad,
     /// The bytes are intact, but do not hold this game's state.
     #[error("the bytes do not hold a state of the game \"{expected}\" as this build defines it")]
+    #[non_exhaustive]
     OtherGame {
         /// The [`NAME`](crate::Game::NAME) of the game that tried to load them.
         expected: &'static str,
@@ -50,7 +54,8 @@ pub enum SimError {
 }
 
 impl SimError {
-    /// Refuses `value` with [`OutOfRange`](Self::OutOfRange) unless it lies in `range`.
+    /// Refuses `value` with [`OutOfRange`](Self::OutOfRange) unless it lies in `range`. Only for Tickback's own crates.
+    #[doc(hidden)]
     pub fn check_range(what: &'static str, value: usize, range: RangeInclusive<usize>) -> Result<(), Self> {
         if range.contains(&value) {
             return Ok(());

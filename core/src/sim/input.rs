@@ -118,7 +118,8 @@ impl InputLayout {
         self.command_bytes.into()
     }
 
-    /// Refuses an encoded command of `len` bytes unless it fits.
+    /// Refuses an encoded command of `len` bytes unless it fits. Only for Tickback's own crates.
+    #[doc(hidden)]
     pub fn check_command(self, len: usize) -> Result<(), SimError> {
         let limit = self.command_bytes();
         if limit == 0 || len > limit { Err(SimError::CommandTooLarge { limit }) } else { Ok(()) }
@@ -255,7 +256,7 @@ impl InputRow {
         match postcard::to_slice(command, &mut [0; MAX_COMMAND_BYTES]) {
             Ok(bytes) => self.set_command_bytes(seat, Some(bytes)),
             Err(postcard::Error::SerializeBufferFull) => self.layout.check_command(usize::MAX),
-            Err(_) => Err(SimError::Unserialisable("command")),
+            Err(_) => Err(SimError::Unserializable("command")),
         }
     }
 

@@ -20,7 +20,7 @@ pub use input::{Input, InputLayout, InputRow, Inputs, MAX_COMMAND_BYTES, MAX_INP
 pub use ledger::{EventReport, EventSink, EventStatus};
 pub use preview::Preview;
 pub use simulation::{SavedState, Simulation};
-pub use stick::{Stick, StickQuantiser};
+pub use stick::{Stick, StickQuantizer};
 pub use sync_test::{Restore, SyncError, SyncTest};
 #[cfg(feature = "alloc")]
 pub use timeline::TimelineSettings;

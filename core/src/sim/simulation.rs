@@ -39,7 +39,7 @@ impl<G: Game> State<G> {
         write_world: impl FnOnce(&mut [u8]) -> Result<usize, Error>,
     ) -> Result<usize, SimError> {
         let section = (G::NAME, self);
-        let len = envelope::sealed_len(&section).map_err(|_| SimError::Unserialisable("state"))?;
+        let len = envelope::sealed_len(&section).map_err(|_| SimError::Unserializable("state"))?;
         let (start, available) = (LENGTH_BYTES + len, out.len());
         let world = write_world(out.get_mut(start..).unwrap_or_default()).map_err(|error| match error {
             Error::TooSmall { what, needed, .. } => Error::TooSmall { what, needed: start + needed, available },
@@ -100,7 +100,7 @@ impl<'s, G: Game> Simulation<'s, G> {
         let mut rng = Rng::new(seed);
         let game = G::start(&setup, &mut Start { world: &mut world, rng: &mut rng, assets: &assets })?;
         world.record_poses();
-        hash(&game).ok_or(SimError::Unserialisable("state"))?;
+        hash(&game).ok_or(SimError::Unserializable("state"))?;
         Ok(Self { state: State { frame: 0, finished: false, rng, game }, world, assets, setup, seed, layout })
     }
 
@@ -126,7 +126,7 @@ impl<'s, G: Game> Simulation<'s, G> {
 
     /// A hash of some assets, equal on every machine that has the same ones.
     pub fn hash_assets(assets: &G::Assets) -> Result<u64, SimError> {
-        hash(assets).ok_or(SimError::Unserialisable("assets"))
+        hash(assets).ok_or(SimError::Unserializable("assets"))
     }
 
     /// The setup that the match started from.
@@ -347,8 +347,8 @@ impl<'s, G: Game> Simulate<'s> for Simulation<'s, G> {
     fn identity(&self) -> Result<Identity<'_>, SimError> {
         Ok(Identity {
             build: G::BUILD,
-            assets: Self::hash_assets(&self.assets)?,
-            setup: hash(&(&self.setup, self.world.capacity())).ok_or(SimError::Unserialisable("setup"))?,
+            asset_hash: Self::hash_assets(&self.assets)?,
+            setup_hash: hash(&(&self.setup, self.world.capacity())).ok_or(SimError::Unserializable("setup"))?,
             ..Identity::new(G::NAME)
         })
     }

@@ -20,7 +20,7 @@ impl Stick {
     /// At rest. Its byte is 0.
     pub const CENTER: Self = Self(0);
 
-    /// The nearest position to a vector, whose length counts up to 1. For a real stick use a [`StickQuantiser`].
+    /// The nearest position to a vector, whose length counts up to 1. For a real stick use a [`StickQuantizer`].
     pub fn from_vec(vector: Vec2) -> Self {
         Self::from_parts(nearest_direction(vector.angle()), (vector.length().min(Fx::ONE) * STRENGTHS).round_to_int())
     }
@@ -78,13 +78,13 @@ impl Input for Stick {
 /// Keep one for each local player, outside the game's state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
-pub struct StickQuantiser {
+pub struct StickQuantizer {
     dead_zone: Fx,
     hysteresis: Fx,
     last: Stick,
 }
 
-impl StickQuantiser {
+impl StickQuantizer {
     /// A dead zone of 0.15 and a hysteresis of 0.25.
     pub const fn new() -> Self {
         Self { dead_zone: Fx::from_ratio(15, 100), hysteresis: Fx::from_ratio(1, 4), last: Stick::CENTER }
@@ -117,7 +117,7 @@ impl StickQuantiser {
     }
 }
 
-impl Default for StickQuantiser {
+impl Default for StickQuantizer {
     fn default() -> Self {
         Self::new()
     }

@@ -80,15 +80,15 @@ pub struct Identity<'a> {
     /// The engine's [`SIMULATION_REVISION`](crate::SIMULATION_REVISION).
     pub revision: u32,
     /// A hash of the assets.
-    pub assets: u64,
+    pub asset_hash: u64,
     /// A hash of the setup and the world's capacity.
-    pub setup: u64,
+    pub setup_hash: u64,
 }
 
 impl<'a> Identity<'a> {
     /// A game on this engine, with the other fields left blank.
     pub const fn new(game: &'a str) -> Self {
-        Self { game, build: "", revision: crate::SIMULATION_REVISION, assets: 0, setup: 0 }
+        Self { game, build: "", revision: crate::SIMULATION_REVISION, asset_hash: 0, setup_hash: 0 }
     }
 }
 
@@ -98,16 +98,16 @@ impl<'a> Identity<'a> {
 #[must_use]
 pub struct TimelineSettings {
     window: u32,
-    history: u32,
+    evidence_frames: u32,
     events: usize,
     reuse: bool,
 }
 
 #[cfg(feature = "alloc")]
 impl TimelineSettings {
-    /// A window of 8 frames, no history, no reuse, and room for 1,024 events.
+    /// A window of 8 frames, no evidence frames, no reuse, and room for 1,024 events.
     pub const fn new() -> Self {
-        Self { window: 8, history: 0, events: 1024, reuse: false }
+        Self { window: 8, evidence_frames: 0, events: 1024, reuse: false }
     }
 
     /// The most frames that may be unconfirmed, and so the deepest rollback: 1 to 1,024.
@@ -115,9 +115,9 @@ impl TimelineSettings {
         Self { window: frames, ..self }
     }
 
-    /// How many confirmed frames to keep beyond the window, for inspection: up to 1,024.
-    pub const fn history(self, frames: u32) -> Self {
-        Self { history: frames, ..self }
+    /// How many confirmed frames to keep beyond the window, for tracing a desync or drawing the past: up to 1,024.
+    pub const fn evidence_frames(self, frames: u32) -> Self {
+        Self { evidence_frames: frames, ..self }
     }
 
     /// Whether a rollback takes what it has not changed from last time: see [`Simulate::reuse_frames`].
@@ -182,12 +182,12 @@ impl<S: Simulate<'static>> Timeline<'static, S> {
     /// Starts a timeline at the simulation's current frame, which counts as confirmed.
     pub fn new(mut sim: S, settings: TimelineSettings) -> Result<Self, SimError> {
         SimError::check_range("rollback window", settings.window as usize, 1..=1024)?;
-        SimError::check_range("history frames", settings.history as usize, 0..=1024)?;
+        SimError::check_range("evidence frames", settings.evidence_frames as usize, 0..=1024)?;
         SimError::check_range("event capacity", settings.events, 0..=65_536)?;
         if settings.reuse {
             sim.reuse_frames(&mut Memory::heap(), settings.window)?;
         }
-        let saved = Slots::allocate((settings.window + settings.history + 1) as usize);
+        let saved = Slots::allocate((settings.window + settings.evidence_frames + 1) as usize);
         Self::build(&mut Memory::heap(), saved, Slots::allocate(settings.events), settings.window, sim)
     }
 }

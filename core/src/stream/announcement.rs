@@ -30,7 +30,7 @@ pub enum Delivery {
 #[non_exhaustive]
 pub struct Announcement<'a> {
     /// When it happened.
-    pub tick: u32,
+    pub frame: u32,
     /// What happened.
     pub bytes: &'a [u8],
 }
@@ -39,7 +39,7 @@ pub struct Announcement<'a> {
 #[repr(C)]
 pub(super) struct Letter {
     bytes: [u8; MAX_ANNOUNCEMENT_BYTES],
-    tick: u32,
+    frame: u32,
     /// The datagram that is carrying it, or zero.
     sequence: u32,
     /// Counts the reliable ones.
@@ -55,14 +55,14 @@ pub(super) struct Letter {
 
 impl Letter {
     fn announcement(&self) -> Announcement<'_> {
-        Announcement { tick: self.tick, bytes: &self.bytes[..self.len.into()] }
+        Announcement { frame: self.frame, bytes: &self.bytes[..self.len.into()] }
     }
 
     fn write(&self, bits: &mut BitWriter, header: &Header) {
         if bits.flag(self.reliable != 0) {
             bits.put(self.number.into(), 16);
         }
-        bits.count(zigzag((header.tick.wrapping_sub(self.tick) as i32).into()));
+        bits.count(zigzag((header.frame.wrapping_sub(self.frame) as i32).into()));
         bits.count(self.len.into());
         self.announcement().bytes.iter().for_each(|&byte| bits.put(byte.into(), 8));
     }
@@ -70,11 +70,11 @@ impl Letter {
     fn read(bits: &mut BitReader, header: &Header) -> Result<Self, Error> {
         let reliable = bits.flag()?;
         let number = if reliable { bits.take(16)? as u16 } else { 0 };
-        let (tick, len) = (header.tick.wrapping_sub(unzigzag(bits.count()?) as u32), bits.count()?);
+        let (frame, len) = (header.frame.wrapping_sub(unzigzag(bits.count()?) as u32), bits.count()?);
         if len > MAX_ANNOUNCEMENT_BYTES as u64 {
             return Err(Error::Damaged("an announcement is longer than 64 bytes"));
         }
-        let mut letter = Self { tick, number, len: len as u8, reliable: reliable.into(), open: 1, ..Self::zeroed() };
+        let mut letter = Self { frame, number, len: len as u8, reliable: reliable.into(), open: 1, ..Self::zeroed() };
         for byte in &mut letter.bytes[..len as usize] {
             *byte = bits.take(8)? as u8;
         }
@@ -109,7 +109,7 @@ impl<'s> Outbox<'s> {
         ((self.oldest + place) % WINDOW) as usize
     }
 
-    pub(super) fn push(&mut self, tick: u32, bytes: &[u8], delivery: Delivery) -> Result<(), Error> {
+    pub(super) fn push(&mut self, frame: u32, bytes: &[u8], delivery: Delivery) -> Result<(), Error> {
         let len = bytes.len().try_into().unwrap_or(u32::MAX);
         Error::check_count("an announcement's length in bytes", len, 0..=MAX_ANNOUNCEMENT_BYTES as u32)?;
         if self.len == WINDOW {
@@ -119,7 +119,7 @@ impl<'s> Outbox<'s> {
         }
         let (index, reliable) = (self.index(self.len), u8::from(delivery == Delivery::Reliable));
         let mut letter =
-            Letter { tick, number: self.next_number, len: len as u8, reliable, open: 1, ..Letter::zeroed() };
+            Letter { frame, number: self.next_number, len: len as u8, reliable, open: 1, ..Letter::zeroed() };
         letter.bytes[..bytes.len()].copy_from_slice(bytes);
         (self.letters[index], self.urgencies[index]) = (letter, 0);
         self.next_number = self.next_number.wrapping_add(reliable.into());

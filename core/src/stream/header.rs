@@ -3,7 +3,7 @@
 use crate::snapshot::bits::{BitReader, BitWriter};
 use crate::{Error, Fx};
 
-/// The longest datagram of a stream.
+/// No datagram of a stream, a session or a server is longer, so that none is fragmented on any usual path.
 pub const MAX_DATAGRAM_BYTES: usize = 1200;
 /// The length of an acknowledgement.
 pub const ACK_BYTES: usize = 16;
@@ -17,7 +17,7 @@ pub struct Header {
     /// Which match.
     pub match_id: u32,
     /// The game's frame.
-    pub tick: u32,
+    pub frame: u32,
     /// Whether the game stands still.
     pub paused: bool,
     /// Steps a second, never zero.
@@ -38,21 +38,21 @@ impl Header {
         let mut bits = BitReader::new(datagram);
         let (version, paused, rate) = (bits.take(7)? as u16, bits.flag()?, bits.take(8)? as u8);
         let mut word = || bits.take(32).map(|word| word as u32);
-        let (match_id, tick, step, schema, sequence) = (word()?, word()?, word()?, word()?, word()?);
+        let (match_id, frame, step, schema, sequence) = (word()?, word()?, word()?, word()?, word()?);
         if version > VERSION {
             return Err(Error::NewerFormat { found: version, supported: VERSION });
         }
         if version == 0 || rate == 0 || sequence == 0 {
             return Err(Error::Damaged("they do not start like a stream's datagram"));
         }
-        Ok(Self { match_id, tick, paused, rate, step, schema, sequence })
+        Ok(Self { match_id, frame, paused, rate, step, schema, sequence })
     }
 
     pub(super) fn write(&self, bits: &mut BitWriter) {
         bits.put(VERSION.into(), 7);
         bits.flag(self.paused);
         bits.put(self.rate.into(), 8);
-        for word in [self.match_id, self.tick, self.step, self.schema, self.sequence] {
+        for word in [self.match_id, self.frame, self.step, self.schema, self.sequence] {
             bits.put(word.into(), 32);
         }
     }

@@ -98,18 +98,18 @@ impl<'s> Scene<'s> {
     fn take(memory: &mut Memory<'s>, totals: Totals, match_id: u32) -> Result<Self, Error> {
         Ok(Self {
             layout: Layout::new(memory, totals)?,
-            header: Header { match_id, tick: 0, paused: false, rate: 60, step: 0, schema: 0, sequence: 0 },
+            header: Header { match_id, frame: 0, paused: false, rate: 60, step: 0, schema: 0, sequence: 0 },
             slots: memory.take(totals.slots)?,
             cells: memory.take(totals.cells)?,
             used: memory.take(totals.kinds)?,
         })
     }
 
-    /// Starts an update of a scene that has no world. Objects follow their rates as `tick` rises, at `tick_rate` ticks
+    /// Starts an update of a scene that has no world. Objects follow their rates as `frame` rises, at `tick_rate` ticks
     /// a second, which is 1 to 255.
-    pub fn begin(&mut self, tick: u32, tick_rate: u32, paused: bool) -> Result<(), Error> {
+    pub fn begin(&mut self, frame: u32, tick_rate: u32, paused: bool) -> Result<(), Error> {
         Error::check_count("a stream's tick rate", tick_rate, 1..=u8::MAX.into())?;
-        self.header = Header { tick, paused, rate: tick_rate as u8, step: tick, ..self.header };
+        self.header = Header { frame, paused, rate: tick_rate as u8, step: frame, ..self.header };
         Ok(())
     }
 

@@ -91,10 +91,10 @@ impl<'s> Sender<'s> {
         self.focus = Some((point, radius));
     }
 
-    /// Queues an [`Announcement`](super::Announcement) of something that happened on `tick`. It is refused if the
+    /// Queues an [`Announcement`](super::Announcement) of something that happened on `frame`. It is refused if the
     /// viewer is 256 announcements behind.
-    pub fn announce(&mut self, tick: u32, bytes: &[u8], delivery: Delivery) -> Result<(), Error> {
-        self.outbox.push(tick, bytes, delivery)
+    pub fn announce(&mut self, frame: u32, bytes: &[u8], delivery: Delivery) -> Result<(), Error> {
+        self.outbox.push(frame, bytes, delivery)
     }
 
     /// Takes in what [`Receiver::ack`](super::Receiver::ack) gave. These may be lost, repeated or out of order.

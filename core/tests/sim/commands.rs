@@ -55,8 +55,8 @@ fn commands_reach_the_game_in_seat_order_and_only_from_taken_seats() {
 #[test]
 fn command_that_does_not_fit_is_refused_and_one_that_does_not_decode_is_ignored() {
     let mut row = row(&[(0, 3)]);
-    assert_eq!(row.set_command(0, &u64::MAX), Err(SimError::CommandTooLarge { limit: 4 }));
-    assert_eq!(row.set_command(0, &[[u64::MAX; 8]; 8]), Err(SimError::CommandTooLarge { limit: 4 }));
+    assert!(matches!(row.set_command(0, &u64::MAX), Err(SimError::CommandTooLarge { limit: 4, .. })));
+    assert!(matches!(row.set_command(0, &[[u64::MAX; 8]; 8]), Err(SimError::CommandTooLarge { limit: 4, .. })));
     row.set_command_bytes(2, Some(&[0xff; 4])).unwrap();
     assert_eq!([0, 2].map(|seat| row.inputs().command::<u16>(seat)), [Some(3), None]);
 }

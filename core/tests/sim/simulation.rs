@@ -80,7 +80,7 @@ fn damaged_or_foreign_bytes_are_refused_and_change_nothing() {
         assert!(target.load_bytes(&flipped).is_err() && target.load_bytes(&bytes[..at]).is_err(), "byte {at}");
     }
     let foreign = Simulation::<Still>::new((), (1, 0), 0).unwrap().to_bytes().unwrap();
-    assert_eq!(target.load_bytes(&foreign), Err(SimError::OtherGame { expected: "runner" }));
+    assert!(matches!(target.load_bytes(&foreign), Err(SimError::OtherGame { expected: "runner", .. })));
     assert_eq!(target.checksum(), sim().checksum());
 }
 

@@ -1,6 +1,6 @@
 use tickback::*;
 
-fn changes(mut quantiser: StickQuantiser, centre: Vec2) -> usize {
+fn changes(mut quantiser: StickQuantizer, centre: Vec2) -> usize {
     let mut rng = Rng::new(1);
     let mut noisy = || centre + Vec2::new(rng.signed(), rng.signed()) * fx!(0.003);
     let sticks: Vec<_> = (0..500).map(|_| quantiser.update(noisy())).collect();
@@ -29,7 +29,7 @@ fn rounding_is_within_half_a_step() {
 
 #[test]
 fn dead_zone_hides_drift_and_full_tilt_is_still_reached() {
-    let mut quantiser = StickQuantiser::new().dead_zone(fx!(0.2));
+    let mut quantiser = StickQuantizer::new().dead_zone(fx!(0.2));
     assert_eq!(quantiser.update(vec2!(0.14, -0.14)), Stick::CENTER);
     assert_eq!(quantiser.update(vec2!(1, 0)).to_vec(), Vec2::X);
     assert_eq!(quantiser.update(vec2!(-1, 0)).to_vec(), -Vec2::X);
@@ -38,7 +38,7 @@ fn dead_zone_hides_drift_and_full_tilt_is_still_reached() {
 
 #[test]
 fn hysteresis_stops_flicker_on_a_border() {
-    let plain = StickQuantiser::new().dead_zone(Fx::ZERO);
+    let plain = StickQuantizer::new().dead_zone(Fx::ZERO);
     for border in [vec2!(0.5, 0), Angle::from_ratio(1, 64).direction(), Angle::from_ratio(-1, 64).direction()] {
         assert!(changes(plain.hysteresis(Fx::ZERO), border) > 100);
         assert_eq!(changes(plain, border), 0);

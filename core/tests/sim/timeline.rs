@@ -36,7 +36,7 @@ fn refuses_to_outrun_its_window_or_to_touch_confirmed_frames() {
     let mut timeline = timeline(4);
     play(&mut timeline, 4, &[]);
     let checksum = timeline.checksum(4);
-    assert_eq!(timeline.tick(&IDLE), Err(SimError::WindowFull { window: 4 }));
+    assert!(matches!(timeline.tick(&IDLE), Err(SimError::WindowFull { window: 4, .. })));
     timeline.confirm(2).unwrap();
     assert_eq!(timeline.rewind(1).unwrap_err().to_string(), "frame to rewind to 1 is outside 2..=4");
     assert!(timeline.rewind(5).is_err() && timeline.confirm(1).is_err() && timeline.confirm(5).is_err());
@@ -47,7 +47,7 @@ fn refuses_to_outrun_its_window_or_to_touch_confirmed_frames() {
 
 #[test]
 fn holds_its_history_and_never_answers_with_another_frame() {
-    let mut timeline = Timeline::new(sim(), TimelineSettings::new().window(4).history(3)).unwrap();
+    let mut timeline = Timeline::new(sim(), TimelineSettings::new().window(4).evidence_frames(3)).unwrap();
     for frame in 0..20u32 {
         timeline.confirm(frame.saturating_sub(3)).unwrap();
         play(&mut timeline, frame + 1, &[(frame, frame as u8)]);

@@ -87,7 +87,7 @@ impl Link {
 
     /// The seconds by which the viewer's newest datagram trails `tick`.
     pub(crate) fn lag(&self, tick: u32) -> Fx {
-        Fx::from_ratio((tick - self.receiver.header().map_or(0, |header| header.tick)) as i32, 60)
+        Fx::from_ratio((tick - self.receiver.header().map_or(0, |header| header.frame)) as i32, 60)
     }
 
     fn deliver(&mut self) {
@@ -95,7 +95,7 @@ impl Link {
         for datagram in &arrivals {
             self.receiver
                 .receive(datagram, |announcement| {
-                    self.announcements.push((announcement.tick, announcement.bytes.to_vec()))
+                    self.announcements.push((announcement.frame, announcement.bytes.to_vec()))
                 })
                 .unwrap();
         }

@@ -77,8 +77,8 @@ fn a_parabola_is_sent_once_and_stands_still_in_a_pause() {
     }
     link.scene.begin(240, 60, true).unwrap();
     link.update();
-    let Header { match_id, tick, paused, .. } = link.receiver.header().unwrap();
-    assert_eq!((match_id, tick, paused), (MATCH, 240, true));
+    let Header { match_id, frame, paused, .. } = link.receiver.header().unwrap();
+    assert_eq!((match_id, frame, paused), (MATCH, 240, true));
     assert_eq!(link.receiver.object(0, 0, fx!(1)).unwrap().values(), [fx!(80), fx!(0), fx!(-10)]);
 }
 

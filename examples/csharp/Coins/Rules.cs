@@ -48,7 +48,7 @@ namespace Coins
         protected override void Start(Tick tick, World world, ref State state, ReadOnlySpan<byte> setup)
         {
             state.FramesLeft = BitConverter.ToInt32(setup);
-            state.Rng.State = tick.Random();
+            state.Rng.State = tick.RngNextU64();
             Vec2 corner = new Vec2(HalfWidth, HalfHeight), other = new Vec2(-HalfWidth, HalfHeight);
             world.SpawnChain(new BodyDef(), null, new[] { corner, other, -corner, -other }, closed: true);
 

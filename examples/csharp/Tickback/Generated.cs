@@ -83,12 +83,12 @@ namespace Tickback
         public ulong State;
 
         /// <summary>64 random bits.</summary>
-        public ulong Next()
+        public ulong NextU64()
         {
             ulong result;
             int code;
             fixed (Rng* rngPointer = &this)
-                code = Native.tb_rng_next(rngPointer, &result);
+                code = Native.tb_rng_next_u64(rngPointer, &result);
             Check(code);
             return result;
         }
@@ -1554,6 +1554,7 @@ namespace Tickback
         public JointId Joint;
         /// <summary>Its tag.</summary>
         public ulong JointTag;
+        internal fixed byte spare[32];
     }
 
     /// <summary>Which shapes a query sees.</summary>
@@ -1601,6 +1602,7 @@ namespace Tickback
         public Fx Distance;
         /// <summary>That distance as a share of the furthest that it could go.</summary>
         public Fx Fraction;
+        internal fixed byte spare[16];
     }
 
     /// <summary>How far a shape is from another.</summary>
@@ -1723,6 +1725,7 @@ namespace Tickback
         public Vec2 Velocity;
         internal uint found;
         internal uint oneWay;
+        internal fixed byte spare[16];
         /// <summary>Whether there is one.</summary>
         public bool Found { get => found != 0; set => found = value ? 1u : 0u; }
         /// <summary>Whether it is a one-way shape.</summary>
@@ -1862,6 +1865,7 @@ namespace Tickback
         public double Age;
         public uint Word;
         public int Kind;
+        internal fixed byte spare[16];
     }
 
     /// <summary>A projectile hit something, or expired, or both.</summary>
@@ -1880,6 +1884,7 @@ namespace Tickback
         internal uint expired;
         public uint Word;
         public int Kind;
+        internal fixed byte spare[16];
         public bool HasHit { get => hasHit != 0; set => hasHit = value ? 1u : 0u; }
         /// <summary>Whether this was its end.</summary>
         public bool Expired { get => expired != 0; set => expired = value ? 1u : 0u; }
@@ -2000,6 +2005,7 @@ namespace Tickback
         public double Y;
         /// <summary>Anticlockwise, from -pi up to pi.</summary>
         public double Radians;
+        internal fixed byte spare[32];
     }
 
     /// <summary>What a <c>tb_figure</c> shows. Later versions may add more.</summary>
@@ -2288,7 +2294,7 @@ namespace Tickback
         {
             internal int size;
             internal int window;
-            internal int history;
+            internal int evidenceFrames;
             internal int events;
         }
 
@@ -2306,7 +2312,7 @@ namespace Tickback
         /// 8.</summary>
         public int Window { get => raw.window; set => raw.window = value; }
         /// <summary>How many confirmed frames to keep beyond that, for checksums and diffs: up to 1,024.</summary>
-        public int History { get => raw.history; set => raw.history = value; }
+        public int EvidenceFrames { get => raw.evidenceFrames; set => raw.evidenceFrames = value; }
         /// <summary>The most events that may await their last report: up to 65,536. Default 1,024.</summary>
         public int Events { get => raw.events; set => raw.events = value; }
     }
@@ -2354,6 +2360,7 @@ namespace Tickback
         /// <summary>How many of the bytes count.</summary>
         public int Length;
         internal fixed byte bytes[64];
+        internal fixed byte spare[16];
         /// <summary>Its bytes, for as long as this variable lasts.</summary>
         public ReadOnlySpan<byte> Span => MemoryMarshal.CreateSpan(ref bytes[0], 64).Slice(0, Length);
     }
@@ -2402,11 +2409,11 @@ namespace Tickback
 
         /// <summary>64 bits from the match's random generator, which starts from its seed and rolls back. They can
         /// seed a <c>tb_rng</c>.</summary>
-        public ulong Random()
+        public ulong RngNextU64()
         {
             ulong result;
             int code;
-            code = Native.tb_tick_random(PointerOf(this), &result);
+            code = Native.tb_tick_rng_next_u64(PointerOf(this), &result);
             GC.KeepAlive(this);
             Check(code);
             return result;
@@ -2734,10 +2741,14 @@ namespace Tickback
             internal int endAt;
             internal int timeoutMs;
             internal int connectTimeoutMs;
+            internal int connectAttempts;
+            internal int loadTimeoutMs;
+            internal int queueBytes;
             internal int evidenceFrames;
             internal int events;
             internal uint lockstep;
             internal uint repair;
+            internal uint withoutReuse;
             internal fixed byte key[16];
         }
 
@@ -2768,6 +2779,15 @@ namespace Tickback
         public int TimeoutMs { get => raw.timeoutMs; set => raw.timeoutMs = value; }
         /// <summary>Gives up on a peer that is silent for this long before play. Default 30,000.</summary>
         public int ConnectTimeoutMs { get => raw.connectTimeoutMs; set => raw.connectTimeoutMs = value; }
+        /// <summary>Gives up sooner, on a peer that has answered none of this many calls, 0.1 s apart. Default no
+        /// limit.</summary>
+        public int ConnectAttempts { get => raw.connectAttempts; set => raw.connectAttempts = value; }
+        /// <summary>Gives up on a peer that answers, but has not started its match this long after ours. Default
+        /// 120,000.</summary>
+        public int LoadTimeoutMs { get => raw.loadTimeoutMs; set => raw.loadTimeoutMs = value; }
+        /// <summary>The most that may wait for one machine, 4 KiB to 1 GiB. A joiner's snapshot must fit. Default
+        /// 16 MiB.</summary>
+        public int QueueBytes { get => raw.queueBytes; set => raw.queueBytes = value; }
         /// <summary>Confirmed frames kept as evidence for a desync. Default 24.</summary>
         public int EvidenceFrames { get => raw.evidenceFrames; set => raw.evidenceFrames = value; }
         /// <summary>The most events that may await their last report. Default 1,024.</summary>
@@ -2777,6 +2797,9 @@ namespace Tickback
         /// <summary>After a desync, goes on from the larger group's state, and does not stop. It must be the same
         /// on every machine.</summary>
         public bool Repair { get => raw.repair != 0; set => raw.repair = value ? 1u : 0u; }
+        /// <summary>A rollback simulates even the physics that it has not changed. That saves memory, and changes
+        /// no result.</summary>
+        public bool WithoutReuse { get => raw.withoutReuse != 0; set => raw.withoutReuse = value ? 1u : 0u; }
         /// <summary>The secret that every machine of the match has. It authenticates, and does not encrypt. All
         /// zeros is public.</summary>
         public Span<byte> Key => MemoryMarshal.Cast<byte, byte>(MemoryMarshal.CreateSpan(ref raw.key[0], 16));
@@ -2795,6 +2818,8 @@ namespace Tickback
             internal int endAt;
             internal int timeoutMs;
             internal int holdMs;
+            internal int loadTimeoutMs;
+            internal int queueBytes;
             internal int evidenceFrames;
             internal int events;
             internal fixed byte key[16];
@@ -2825,6 +2850,11 @@ namespace Tickback
         public int TimeoutMs { get => raw.timeoutMs; set => raw.timeoutMs = value; }
         /// <summary>A silent client keeps its claim to its seat for this long. Default 30,000.</summary>
         public int HoldMs { get => raw.holdMs; set => raw.holdMs = value; }
+        /// <summary>Dismisses a client that has not built the match in this long. Default 120,000.</summary>
+        public int LoadTimeoutMs { get => raw.loadTimeoutMs; set => raw.loadTimeoutMs = value; }
+        /// <summary>The most that may wait for one client, 4 KiB to 1 GiB. A snapshot must fit. Default 16
+        /// MiB.</summary>
+        public int QueueBytes { get => raw.queueBytes; set => raw.queueBytes = value; }
         /// <summary>Frames kept as evidence for a client's desync. Default 32.</summary>
         public int EvidenceFrames { get => raw.evidenceFrames; set => raw.evidenceFrames = value; }
         /// <summary>The most events that may wait to be polled. Default 1,024.</summary>
@@ -2847,10 +2877,11 @@ namespace Tickback
             internal int window;
             internal int sendRate;
             internal int timeoutMs;
+            internal int queueBytes;
             internal int evidenceFrames;
             internal int events;
             internal uint spectator;
-            internal int reserved;
+            internal uint withoutReuse;
             internal fixed byte key[16];
             internal fixed byte serverKey[32];
             internal fixed byte ticket[16];
@@ -2876,12 +2907,18 @@ namespace Tickback
         public int SendRate { get => raw.sendRate; set => raw.sendRate = value; }
         /// <summary>Gives up on a server that is silent for this long. Default 10,000.</summary>
         public int TimeoutMs { get => raw.timeoutMs; set => raw.timeoutMs = value; }
+        /// <summary>The largest setup, snapshot or evidence to take from the server, 4 KiB to 1 GiB. Default 16
+        /// MiB.</summary>
+        public int QueueBytes { get => raw.queueBytes; set => raw.queueBytes = value; }
         /// <summary>Confirmed frames kept as evidence for a desync, and for drawing the past. Default 24.</summary>
         public int EvidenceFrames { get => raw.evidenceFrames; set => raw.evidenceFrames = value; }
         /// <summary>The most events that may await their last report. Default 1,024.</summary>
         public int Events { get => raw.events; set => raw.events = value; }
         /// <summary>Watches, and takes no seat.</summary>
         public bool Spectator { get => raw.spectator != 0; set => raw.spectator = value ? 1u : 0u; }
+        /// <summary>A rollback simulates even the physics that it has not changed. That saves memory, and changes
+        /// no result.</summary>
+        public bool WithoutReuse { get => raw.withoutReuse != 0; set => raw.withoutReuse = value ? 1u : 0u; }
         /// <summary>The server's password.</summary>
         public Span<byte> Key => MemoryMarshal.Cast<byte, byte>(MemoryMarshal.CreateSpan(ref raw.key[0], 16));
         /// <summary>Accepts only the server with this public key. With all zeros, anyone who has the password can
@@ -2999,6 +3036,17 @@ namespace Tickback
         {
             int code;
             code = Native.tb_session_add_spectator(PointerOf(this), peer.Bits);
+            GC.KeepAlive(this);
+            Check(code);
+        }
+
+        /// <summary>Seals the link to one peer with a key of 16 bytes that only the two have, in place of that in
+        /// the settings. Both must set it, before they first update with the other listed or invited.</summary>
+        public void SetPeerKey(PeerId peer, ReadOnlySpan<byte> key)
+        {
+            int code;
+            fixed (byte* keyPointer = key)
+                code = Native.tb_session_set_peer_key(PointerOf(this), peer.Bits, keyPointer, (UIntPtr)key.Length);
             GC.KeepAlive(this);
             Check(code);
         }
@@ -3385,7 +3433,8 @@ namespace Tickback
         TimedOut = 7,
         /// <summary>This machine has left.</summary>
         Left = 8,
-        /// <summary>The server has turned this client away.</summary>
+        /// <summary>The server has turned this client away, or the state of a match under way is too large to join
+        /// it.</summary>
         Dismissed = 9,
     }
 
@@ -3458,6 +3507,7 @@ namespace Tickback
         public int Frame;
         public int From;
         public PeerId Peer;
+        internal fixed byte spare[32];
     }
 
     /// <summary>The link to one other machine.</summary>
@@ -3474,6 +3524,7 @@ namespace Tickback
         /// <summary>The lowest seat that it plays, or <c>TB_NO_SEAT</c>.</summary>
         public int Seat;
         internal uint playing;
+        internal fixed byte spare[96];
         /// <summary>Whether it is playing.</summary>
         public bool Playing { get => playing != 0; set => playing = value ? 1u : 0u; }
     }
@@ -4042,7 +4093,7 @@ namespace Tickback
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Vec2 tb_vec2_rotate(Vec2 vector, uint by);
         [DllImport(Library, CallingConvention = Cdecl)]
-        internal static extern int tb_rng_next(Rng* rng, ulong* result);
+        internal static extern int tb_rng_next_u64(Rng* rng, ulong* result);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_rng_below(Rng* rng, int bound, int* result);
         [DllImport(Library, CallingConvention = Cdecl)]
@@ -4308,7 +4359,7 @@ namespace Tickback
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_tick_command(IntPtr tick, int seat, Bytes* command);
         [DllImport(Library, CallingConvention = Cdecl)]
-        internal static extern int tb_tick_random(IntPtr tick, ulong* bits);
+        internal static extern int tb_tick_rng_next_u64(IntPtr tick, ulong* bits);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_tick_emit(IntPtr tick, ulong key, byte* bytes, UIntPtr length);
         [DllImport(Library, CallingConvention = Cdecl)]
@@ -4375,6 +4426,8 @@ namespace Tickback
         internal static extern int tb_session_invite(IntPtr session, ulong peer, int seat);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_session_add_spectator(IntPtr session, ulong peer);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_session_set_peer_key(IntPtr session, ulong peer, byte* key, UIntPtr length);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_session_remove_peer(IntPtr session, ulong peer);
         [DllImport(Library, CallingConvention = Cdecl)]

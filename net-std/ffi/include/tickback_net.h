@@ -48,7 +48,7 @@ tb_result tb_tick_input(const tb_tick *tick, uint32_t seat, tb_bytes *input);
 tb_result tb_tick_command(const tb_tick *tick, uint32_t seat, tb_bytes *command);
 
 /** 64 bits from the match's random generator, which starts from its seed and rolls back. They can seed a `tb_rng`. */
-tb_result tb_tick_random(tb_tick *tick, uint64_t *bits);
+tb_result tb_tick_rng_next_u64(tb_tick *tick, uint64_t *bits);
 
 /** Tells the presentation that something happened, as `tb_timeline_emit` does. In a start it does nothing. */
 tb_result tb_tick_emit(tb_tick *tick, uint64_t key, const void *bytes, size_t length);
@@ -238,6 +238,12 @@ typedef struct tb_session_settings {
     uint32_t timeout_ms;
     /** Gives up on a peer that is silent for this long before play. Default 30,000. */
     uint32_t connect_timeout_ms;
+    /** Gives up sooner, on a peer that has answered none of this many calls, 0.1 s apart. Default no limit. */
+    uint32_t connect_attempts;
+    /** Gives up on a peer that answers, but has not started its match this long after ours. Default 120,000. */
+    uint32_t load_timeout_ms;
+    /** The most that may wait for one machine, 4 KiB to 1 GiB. A joiner's snapshot must fit. Default 16 MiB. */
+    uint32_t queue_bytes;
     /** Confirmed frames kept as evidence for a desync. Default 24. */
     uint32_t evidence_frames;
     /** The most events that may await their last report. Default 1,024. */
@@ -248,6 +254,8 @@ typedef struct tb_session_settings {
      * After a desync, goes on from the larger group's state, and does not stop. It must be the same on every machine.
      */
     tb_bool repair;
+    /** A rollback simulates even the physics that it has not changed. That saves memory, and changes no result. */
+    tb_bool without_reuse;
     /** The secret that every machine of the match has. It authenticates, and does not encrypt. All zeros is public. */
     uint8_t key[16];
 } tb_session_settings;
@@ -269,6 +277,10 @@ typedef struct tb_server_settings {
     uint32_t timeout_ms;
     /** A silent client keeps its claim to its seat for this long. Default 30,000. */
     uint32_t hold_ms;
+    /** Dismisses a client that has not built the match in this long. Default 120,000. */
+    uint32_t load_timeout_ms;
+    /** The most that may wait for one client, 4 KiB to 1 GiB. A snapshot must fit. Default 16 MiB. */
+    uint32_t queue_bytes;
     /** Frames kept as evidence for a client's desync. Default 32. */
     uint32_t evidence_frames;
     /** The most events that may wait to be polled. Default 1,024. */
@@ -292,13 +304,16 @@ typedef struct tb_client_settings {
     uint32_t send_rate;
     /** Gives up on a server that is silent for this long. Default 10,000. */
     uint32_t timeout_ms;
+    /** The largest setup, snapshot or evidence to take from the server, 4 KiB to 1 GiB. Default 16 MiB. */
+    uint32_t queue_bytes;
     /** Confirmed frames kept as evidence for a desync, and for drawing the past. Default 24. */
     uint32_t evidence_frames;
     /** The most events that may await their last report. Default 1,024. */
     uint32_t events;
     /** Watches, and takes no seat. */
     tb_bool spectator;
-    uint32_t reserved;
+    /** A rollback simulates even the physics that it has not changed. That saves memory, and changes no result. */
+    tb_bool without_reuse;
     /** The server's password. */
     uint8_t key[16];
     /** Accepts only the server with this public key. With all zeros, anyone who has the password can pose as it. */
@@ -388,6 +403,12 @@ tb_result tb_session_invite(tb_session *session, tb_peer_id peer, uint32_t seat)
 /** Lets another machine watch through this peer. Play never waits for it. */
 tb_result tb_session_add_spectator(tb_session *session, tb_peer_id peer);
 
+/**
+ * Seals the link to one peer with a key of 16 bytes that only the two have, in place of that in the settings. Both must
+ * set it, before they first update with the other listed or invited.
+ */
+tb_result tb_session_set_peer_key(tb_session *session, tb_peer_id peer, const void *key, size_t length);
+
 /** Throws out a peer, or a server's client. */
 tb_result tb_session_remove_peer(tb_session *session, tb_peer_id peer);
 
@@ -439,7 +460,7 @@ typedef uint32_t tb_status;
 #define TB_STATUS_TIMED_OUT 7
 /** This machine has left. */
 #define TB_STATUS_LEFT 8
-/** The server has turned this client away. */
+/** The server has turned this client away, or the state of a match under way is too large to join it. */
 #define TB_STATUS_DISMISSED 9
 
 /** How a session is doing. */
@@ -502,6 +523,7 @@ typedef struct tb_notice {
     uint32_t frame;
     uint32_t from;
     tb_peer_id peer;
+    uint64_t spare[4];
 } tb_notice;
 
 /** The link to one other machine. */
@@ -517,6 +539,7 @@ typedef struct tb_peer_stats {
     uint32_t seat;
     /** Whether it is playing. */
     tb_bool playing;
+    uint64_t spare[12];
 } tb_peer_stats;
 
 /** What a client needs to take its seat back from another connection. Keep it secret. */

@@ -38,7 +38,7 @@ impl<T> Refusal<T> for Result<T, ReplayError> {
         self.map_err(|error| match error {
             ReplayError::Sim(error) => error.into(),
             ReplayError::Io(_) => Failure::new(TB_ERROR_IO, error),
-            ReplayError::NewerFormat(_) => Failure::new(TB_ERROR_VERSION, error),
+            ReplayError::NewerFormat { .. } => Failure::new(TB_ERROR_VERSION, error),
             ReplayError::NotAReplay | ReplayError::Unusable(_) => Failure::new(TB_ERROR_DAMAGED, error),
             _ => Failure::new(TB_ERROR_INVALID, error),
         })

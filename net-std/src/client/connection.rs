@@ -122,7 +122,8 @@ impl<T: Transport> Connection<T> {
                         Answer::Open(mut tunnel) => {
                             let (role, seat, ticket) =
                                 (settings.role, settings.seat.map(|seat| seat as u8), settings.ticket);
-                            tunnel.channel.queue(&encode(&Request::Join { role, seat, ticket }));
+                            let room = settings.queue_bytes as u32;
+                            tunnel.channel.queue(&encode(&Request::Join { role, seat, ticket, room }));
                             *line = Line::Open(tunnel);
                         }
                     }

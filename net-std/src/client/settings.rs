@@ -94,8 +94,8 @@ impl ClientSettings {
         Self { timeout, ..self }
     }
 
-    /// The largest setup, snapshot or evidence to take from the server, 4 KiB to 1 GiB. It should be no less than the
-    /// server's. Memory is taken only as needed. Default 16 MiB.
+    /// The largest setup, snapshot or evidence to take from the server, 4 KiB to 1 GiB.
+    /// Memory is taken only as needed. Default 16 MiB.
     pub const fn queue_bytes(self, bytes: usize) -> Self {
         Self { queue_bytes: bytes, ..self }
     }
@@ -132,7 +132,7 @@ impl ClientSettings {
             _ => 1,
         };
         let settings = TimelineSettings::new().window(window).reuse(self.reuse && window > 1);
-        settings.history(self.evidence_frames).events(self.events)
+        settings.evidence_frames(self.evidence_frames).events(self.events)
     }
 }
 

@@ -105,8 +105,9 @@ impl<T: Transport> Viewer<T> {
             let Heard::News(News::Scene { round, stage, bytes }) = heard else { return };
             if round == self.round && outcome.is_ok() {
                 self.stage = self.stage.max(stage);
-                let keep =
-                    |news: tickback::stream::Announcement| self.announcements.push_back((news.tick, news.bytes.into()));
+                let keep = |news: tickback::stream::Announcement| {
+                    self.announcements.push_back((news.frame, news.bytes.into()))
+                };
                 outcome = self.receiver.receive(bytes, keep).map(|()| true);
                 self.announcements.drain(..self.announcements.len().saturating_sub(MAX_ANNOUNCEMENTS));
             }
@@ -127,7 +128,7 @@ impl<T> Viewer<T> {
     }
 
     /// The bodies, shapes, projectiles and other objects, as last heard of. Read them at [`ahead`](Self::ahead).
-    pub fn scene(&self) -> &Receiver<'static> {
+    pub fn receiver(&self) -> &Receiver<'static> {
         &self.receiver
     }
 
@@ -138,7 +139,7 @@ impl<T> Viewer<T> {
 
     /// The newest frame heard of.
     pub fn frame(&self) -> Option<u32> {
-        self.receiver.header().map(|header| header.tick)
+        self.receiver.header().map(|header| header.frame)
     }
 
     /// Asks for what lies within `radius` of `point` first, when the server's budget does not cover everything.

@@ -16,6 +16,7 @@ use std::ops::{Deref, DerefMut};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+pub(crate) use tickback::stream::MAX_DATAGRAM_BYTES;
 
 use channel::Cover;
 pub(crate) use channel::{Channel, Queues};
@@ -25,8 +26,6 @@ pub use seal::Key;
 use seal::TAG_BYTES;
 pub(crate) use tunnel::Tunnel;
 
-/// No datagram is larger, so that none is fragmented on any usual path.
-pub const MAX_DATAGRAM_BYTES: usize = 1200;
 /// The most that a [`Head`] without pieces encodes to.
 const HEAD_BYTES: usize = 36;
 pub(crate) const MAX_PAYLOAD_BYTES: usize = MAX_DATAGRAM_BYTES - HEAD_BYTES - TAG_BYTES;
@@ -73,6 +72,11 @@ impl Link {
     pub(crate) fn new(key: Key, nonce: Nonce, queue_bytes: usize) -> Self {
         let channel = Channel::new(Queues { outgoing: queue_bytes, incoming: queue_bytes });
         Self { key, handshake: Handshake::new(nonce), channel }
+    }
+
+    /// Datagrams made with the old key are dropped from now on. What they carried of messages is sent again.
+    pub(crate) fn set_key(&mut self, key: Key) {
+        self.key = key;
     }
 
     pub(crate) fn is_open(&self) -> bool {

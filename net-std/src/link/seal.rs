@@ -9,7 +9,8 @@ use super::{MAX_DATAGRAM_BYTES, Nonce};
 
 pub(super) const TAG_BYTES: usize = 8;
 
-/// The secret that the machines of a match share. Datagrams that were not made with it are dropped.
+/// The secret that the machines of a match share, or [two of them](crate::Session::set_peer_key). Datagrams that were
+/// not made with it are dropped.
 ///
 /// Between peers it authenticates, and does not encrypt. For a server it is the password. The default key is public,
 /// so it stops only accidents.

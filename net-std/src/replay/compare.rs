@@ -46,6 +46,7 @@ impl fmt::Display for Divergence {
 #[non_exhaustive]
 pub enum Verdict {
     /// A clean run gives every recorded checksum and keyframe.
+    #[non_exhaustive]
     Matches {
         /// The last frame.
         frame: u32,
@@ -139,6 +140,7 @@ fn departure<G: Game>(
 #[non_exhaustive]
 pub enum Comparison {
     /// The replays agree wherever both have inputs or checksums.
+    #[non_exhaustive]
     Same {
         /// The last frame for which both have a checksum.
         frame: u32,
@@ -146,6 +148,7 @@ pub enum Comparison {
     /// No frame has a checksum in both replays. [`verify`] can still check each alone.
     NoOverlap,
     /// The inputs differ before the states do, so these are different matches or the inputs were altered.
+    #[non_exhaustive]
     Inputs {
         /// The first frame whose inputs differ.
         frame: u32,

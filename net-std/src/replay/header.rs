@@ -39,7 +39,7 @@ impl Header {
         Ok(Self {
             build: G::BUILD.into(),
             asset_hash: Simulation::<G>::hash_assets(sim.assets())?,
-            setup: postcard::to_allocvec(sim.setup()).map_err(|_| SimError::Unserialisable("setup"))?,
+            setup: postcard::to_allocvec(sim.setup()).map_err(|_| SimError::Unserializable("setup"))?,
             seed: sim.seed(),
             ..Self::new(G::NAME, sim)
         })

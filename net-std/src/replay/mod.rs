@@ -36,13 +36,20 @@ pub enum ReplayError {
     #[error("this is not a Tickback replay")]
     NotAReplay,
     /// The file comes from a later release.
-    #[error("the replay has format version {0}, and this release reads up to {FORMAT_VERSION}; upgrade Tickback")]
-    NewerFormat(u16),
+    #[error("the replay has format version {found}, and this release reads up to {supported}; upgrade Tickback")]
+    #[non_exhaustive]
+    NewerFormat {
+        /// The version in the file.
+        found: u16,
+        /// The latest version that this release reads.
+        supported: u16,
+    },
     /// Nothing in the file can be played.
     #[error("the replay is unusable: {0}")]
     Unusable(&'static str),
     /// A size limit was reached.
     #[error("{what} is larger than the limit of {limit} bytes")]
+    #[non_exhaustive]
     TooLarge {
         /// What was too large.
         what: &'static str,
@@ -51,6 +58,7 @@ pub enum ReplayError {
     },
     /// The replay is of another game.
     #[error("the replay is of the game {found:?}, not {expected:?}")]
+    #[non_exhaustive]
     OtherGame {
         /// The game in the header.
         found: String,

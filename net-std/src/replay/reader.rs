@@ -22,11 +22,13 @@ pub enum Ending {
     /// The recorder finished it.
     Complete,
     /// It stops short, as when the recording program was killed. Everything before `offset` was read.
+    #[non_exhaustive]
     Cut {
         /// Where the last whole chunk ends, in bytes.
         offset: usize,
     },
     /// A chunk is damaged. Everything before `offset` was read.
+    #[non_exhaustive]
     Damaged {
         /// Where the damaged chunk starts, in bytes.
         offset: usize,
@@ -280,6 +282,6 @@ fn check_start(bytes: &[u8]) -> Result<&[u8], ReplayError> {
     match u16::from_le_bytes(*version) {
         0 => Err(ReplayError::NotAReplay),
         1..=FORMAT_VERSION => Ok(chunks),
-        later => Err(ReplayError::NewerFormat(later)),
+        found => Err(ReplayError::NewerFormat { found, supported: FORMAT_VERSION }),
     }
 }

@@ -47,7 +47,7 @@ impl fmt::Debug for Ticket {
     }
 }
 
-/// Why a client is not, or is no longer, in a server's match.
+/// Why a machine is not, or is no longer, in a match. Only [`StateTooLarge`](Self::StateTooLarge) happens between peers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[non_exhaustive]
 pub enum Dismissal {
@@ -64,7 +64,7 @@ pub enum Dismissal {
     /// The seat asked for is taken, or all are, or there are as many watchers as the server allows.
     #[error("the server has no room")]
     Full,
-    /// The server's program [removed](crate::Server::remove) the client.
+    /// The server's program [removed](crate::Server::remove_peer) the client.
     #[error("the server has removed this client")]
     Removed,
     /// The server has [closed](crate::Server::close).
@@ -83,8 +83,8 @@ pub enum Dismissal {
     /// One of the two sent what the protocol does not allow.
     #[error("the client or the server broke the protocol")]
     Misbehaved,
-    /// The match's state does not fit the server's [queue](crate::ServerSettings::queue_bytes), or cannot be written.
-    #[error("the server cannot send its state; it may be larger than the server's queue_bytes")]
+    /// The match's state does not fit the sender's or the receiver's `queue_bytes`, or cannot be written.
+    #[error("the match's state cannot be sent; it may be larger than queue_bytes, which both machines must then raise")]
     StateTooLarge,
     /// A viewer came to a match that has no [stream](crate::Server::stream), or whose stream has changed or failed.
     #[error("the server has no stream for this viewer")]

@@ -24,6 +24,8 @@ pub(super) struct Guest {
     /// `None` until it has been admitted.
     pub(super) role: Option<Role>,
     pub(super) seat: Option<Seat>,
+    /// The longest grant that it takes.
+    pub(super) room: usize,
     pub(super) visit: Visit,
     /// Why it is being shown out, and for how long it has been told so.
     pub(super) dismissed: Option<(Dismissal, Duration)>,
@@ -57,9 +59,9 @@ pub(super) struct Visit {
 
 impl Guest {
     pub(super) fn new(tunnel: Tunnel, nonce: Nonce, welcome: Vec<u8>, seat: Option<Seat>) -> Self {
-        let (role, visit, dismissed, sent, received, rejected) = Default::default();
+        let (role, room, visit, dismissed, sent, received, rejected) = Default::default();
         let (welcome, credit) = (Some(welcome), MAX_CREDIT);
-        Self { tunnel, nonce, welcome, role, seat, visit, dismissed, credit, sent, received, rejected }
+        Self { tunnel, nonce, welcome, role, seat, room, visit, dismissed, credit, sent, received, rejected }
     }
 
     pub(super) fn pass_time(&mut self, elapsed: Duration) {
@@ -84,7 +86,8 @@ impl Guest {
 
     /// Says whether there was room.
     pub(super) fn grant(&mut self, grant: &Grant) -> bool {
-        self.tunnel.channel.queue(&encode(grant))
+        let message = encode(grant);
+        message.len() <= self.room && self.tunnel.channel.queue(&message)
     }
 
     pub(super) fn dismiss(&mut self, reason: Dismissal) {

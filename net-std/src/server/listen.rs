@@ -134,7 +134,10 @@ impl<S: Simulate<'static>> House<S> {
     fn hear_request(&mut self, from: PeerId, request: Request) -> Result<(), Dismissal> {
         let (Some(guest), round) = (self.guests.get_mut(&from), &mut self.round) else { return Ok(()) };
         match request {
-            Request::Join { role, seat, ticket } if guest.role.is_none() => self.admit(from, role, seat, ticket),
+            Request::Join { role, seat, ticket, room } if guest.role.is_none() => {
+                guest.room = room as usize;
+                self.admit(from, role, seat, ticket)
+            }
             Request::Greeting { round: theirs, .. } | Request::Command { round: theirs, .. }
                 if theirs < round.terms.round =>
             {

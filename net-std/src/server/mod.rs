@@ -150,7 +150,7 @@ impl<S: Simulate<'static>, T> Server<S, T> {
 
     /// Dismisses a client, and frees its seat. Nothing stops it from connecting again: to ban an address, drop its
     /// datagrams in the transport.
-    pub fn remove(&mut self, peer: PeerId) {
+    pub fn remove_peer(&mut self, peer: PeerId) {
         self.house.dismiss(peer, Dismissal::Removed);
     }
 

@@ -147,7 +147,7 @@ impl ServerSettings {
     }
 
     pub(super) fn timeline(&self) -> TimelineSettings {
-        TimelineSettings::new().window(1).history(self.evidence_frames).events(self.events)
+        TimelineSettings::new().window(1).evidence_frames(self.evidence_frames).events(self.events)
     }
 }
 

@@ -166,16 +166,11 @@ pub(crate) enum Request {
         role: Role,
         seat: Option<u8>,
         ticket: Option<Ticket>,
+        /// The longest grant that it takes.
+        room: u32,
     },
     /// It has built the match.
-    Greeting {
-        round: u32,
-        greeting: Box<Greeting>,
-    },
+    Greeting { round: u32, greeting: Box<Greeting> },
     /// To be applied on `frame`, or as soon after as may be.
-    Command {
-        round: u32,
-        frame: u32,
-        bytes: Vec<u8>,
-    },
+    Command { round: u32, frame: u32, bytes: Vec<u8> },
 }

@@ -13,8 +13,7 @@ use tickback::{Input, Inputs, Simulate, Timeline};
 
 use super::moves::{Move, Track};
 use super::roster::Seats;
-use crate::NetError;
-use crate::adapter::{Adapter, Advanced, Config, WireInput};
+use crate::ggrs_0_13::{Adapter, AdapterError, Advanced, Config, WireInput};
 use crate::link::encode;
 
 /// GGRS can panic when it drops a peer, so it is never allowed to.
@@ -94,7 +93,7 @@ impl<I: Input> Bridge<I> {
         others: &[Seats],
         window: u32,
         before: Option<Inputs>,
-    ) -> Result<Self, NetError> {
+    ) -> Result<Self, AdapterError> {
         let roster = own | others.iter().copied().collect();
         let mut builder = SessionBuilder::new()
             .with_num_players(roster.len())?
@@ -128,7 +127,7 @@ impl<I: Input> Bridge<I> {
         self.socket.trays().handshake_done = true;
     }
 
-    fn prime(&mut self, own: Seats, before: Option<Inputs>) -> Result<(), NetError> {
+    fn prime(&mut self, own: Seats, before: Option<Inputs>) -> Result<(), AdapterError> {
         let held = |seat| Move {
             input: Input::from_slice(before.and_then(|inputs| inputs.bytes(seat)).unwrap_or_default()),
             command: None,
@@ -169,14 +168,14 @@ impl<I: Input> Bridge<I> {
         &mut self,
         own: &[Move],
         timeline: &mut Timeline<'static, S>,
-    ) -> Result<Advanced, NetError> {
+    ) -> Result<Advanced, AdapterError> {
         self.offer(own)?;
         let advanced = self.adapter.advance(&mut self.ggrs, timeline);
         self.ggrs.events().for_each(drop);
         advanced
     }
 
-    fn offer(&mut self, own: &[Move]) -> Result<(), NetError> {
+    fn offer(&mut self, own: &[Move]) -> Result<(), AdapterError> {
         for (&handle, own) in self.local_handles.iter().zip(own) {
             self.ggrs.add_local_input(handle, Self::wire(own))?;
         }

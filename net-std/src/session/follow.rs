@@ -13,7 +13,7 @@ use super::peer::Peer;
 use super::roster::{Seats, View};
 use super::wire::{Message, Request, Stance};
 use super::{Notice, OnDesync, Phase, Session, Status};
-use crate::{NetError, PeerId};
+use crate::{Dismissal, NetError, PeerId};
 
 /// Extra frames played in one update by a follower that is behind.
 const CATCH_UP_FRAMES: u32 = 16;
@@ -66,8 +66,8 @@ impl Follower {
         self.source == Some(peer)
     }
 
-    pub(super) fn request(&self, to: PeerId, checkpoint: Checkpoint) -> Option<Request> {
-        self.follows(to).then_some(Request { ticket: self.ticket, join_at: self.join_at, checkpoint })
+    pub(super) fn request(&self, to: PeerId, checkpoint: Checkpoint, room: u32) -> Option<Request> {
+        self.follows(to).then_some(Request { ticket: self.ticket, join_at: self.join_at, checkpoint, room })
     }
 }
 
@@ -171,6 +171,9 @@ impl<S: Simulate<'static>, T> Session<S, T> {
                 }
                 self.stopwatch.skip_to(self.history.confirmed());
                 self.pace.restart();
+            }
+            Message::NoSnapshot { ticket } if ticket == follower.ticket => {
+                self.conclude(Status::Dismissed { reason: Dismissal::StateTooLarge });
             }
             Message::Feed { ticket, rows, checkpoint } if ticket == follower.ticket && follower.loaded => {
                 follower.comparison.hear(checkpoint);

@@ -9,7 +9,7 @@ use super::mesh::{Mesh, Rhythm};
 use super::peer::Peer;
 use super::wire::{Message, Stance, Terms};
 use super::{Player, Session, SessionSettings};
-use crate::{NetError, PeerId, Transport};
+use crate::{Key, NetError, PeerId, Transport};
 
 const SEND_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -55,7 +55,7 @@ impl<T: Transport> Lobby<T> {
         if !self.is_host() || self.mesh.terms.is_some() || self.proposal.is_some() {
             return Err(NetError::CannotPropose);
         }
-        let setup = postcard::to_allocvec(setup).map_err(|_| SimError::Unserialisable("setup"))?;
+        let setup = postcard::to_allocvec(setup).map_err(|_| SimError::Unserializable("setup"))?;
         SimError::check_range("bytes in the setup", setup.len(), 0..=self.mesh.settings.queue_bytes / 2)?;
         self.proposal = Some((Terms { setup, seed, roster: self.mesh.seats() }, Duration::ZERO));
         self.settle_proposal(Duration::ZERO);
@@ -143,6 +143,11 @@ impl<T> Lobby<T> {
     /// As [`Session::add_spectator`].
     pub fn add_spectator(&mut self, peer: PeerId) -> Result<(), NetError> {
         self.mesh.add_spectator(peer)
+    }
+
+    /// As [`Session::set_peer_key`].
+    pub fn set_peer_key(&mut self, peer: PeerId, key: Key) {
+        self.mesh.set_key(peer, key);
     }
 
     /// Forgets a machine, and frees its seats.

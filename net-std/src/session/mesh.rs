@@ -1,6 +1,7 @@
 //! The connections to the other machines, which outlast a match: who holds which seat, the host's terms, and the
 //! traffic at the set rate.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::time::Duration;
 
@@ -12,7 +13,7 @@ use super::roster::Seats;
 use super::wire::{Live, Message, Stance, Terms};
 use super::{Player, SessionSettings, Stats};
 use crate::link::{MAX_DATAGRAM_BYTES, MAX_PAYLOAD_BYTES, Rejected, encode};
-use crate::{NetError, PeerId, Transport};
+use crate::{Key, NetError, PeerId, Transport};
 
 /// So that a flood cannot hold up a frame. The rest waits in the transport.
 const MAX_RECEIVED_PER_UPDATE: usize = 1024;
@@ -58,6 +59,8 @@ pub(super) struct Mesh<T> {
     pub(super) settings: SessionSettings,
     pub(super) own: Seats,
     pub(super) peers: Vec<Peer>,
+    /// They outlast their peers, so that a machine that is invited again does not fall back to the match's key.
+    keys: BTreeMap<PeerId, Key>,
     pub(super) round: u32,
     pub(super) terms: Option<Terms>,
     pub(super) error: Option<io::Error>,
@@ -71,14 +74,23 @@ impl<T> Mesh<T> {
         settings.check()?;
         SimError::check_range("players", players.len(), 1..=MAX_SEATS)?;
         let own = (0..players.len()).filter(|&seat| players[seat] == Player::Local).collect();
-        let (peers, round, terms, error, stats, playing) = Default::default();
-        let mut mesh = Self { transport, settings, own, peers, round, terms, error, stats, playing };
+        let (peers, keys, round, terms, error, stats, playing) = Default::default();
+        let mut mesh = Self { transport, settings, own, peers, keys, round, terms, error, stats, playing };
         for (seat, player) in players.iter().enumerate() {
             if let Player::Remote(id) = player {
                 mesh.invite(*id, seat, Seats::NONE)?;
             }
         }
         Ok(mesh)
+    }
+
+    fn new_peer(&self, id: PeerId) -> Result<Peer, NetError> {
+        Peer::new(id, *self.keys.get(&id).unwrap_or(&self.settings.key), self.settings.queue_bytes)
+    }
+
+    pub(super) fn set_key(&mut self, id: PeerId, key: Key) {
+        self.keys.insert(id, key);
+        self.peers.iter_mut().filter(|peer| peer.id == id).for_each(|peer| peer.link.set_key(key));
     }
 
     /// Gives a seat to a machine, unless the seat or the machine is among those `in_play`.
@@ -92,7 +104,7 @@ impl<T> Mesh<T> {
         if let Some(taken) = ((in_play | self.own) & (seats | held.unwrap_or_default())).iter().next() {
             return Err(NetError::SeatTaken(taken));
         }
-        let newcomer = held.is_none().then(|| Peer::new(id, Seats::NONE, &self.settings)).transpose()?;
+        let newcomer = held.is_none().then(|| self.new_peer(id)).transpose()?;
         self.peers.retain(|peer| peer.seats != seats);
         self.peers.extend(newcomer);
         for peer in self.peers.iter_mut().filter(|peer| peer.id == id || peer.seats.has(seat)) {
@@ -106,7 +118,7 @@ impl<T> Mesh<T> {
         if self.peers.iter().all(|peer| peer.id != id) {
             let spectators = self.peers.iter().filter(|peer| peer.seats.is_empty()).count();
             SimError::check_range("spectators", spectators + 1, 0..=MAX_SPECTATORS)?;
-            self.peers.push(Peer::new(id, Seats::NONE, &self.settings)?);
+            self.peers.push(self.new_peer(id)?);
         }
         Ok(())
     }

@@ -33,7 +33,7 @@ use std::time::Duration;
 use tickback::{Game, Input, SimError, Simulate, Simulation, Timeline};
 
 use crate::participant::encode_command;
-use crate::{NetError, PeerId, Transport, limits};
+use crate::{Key, NetError, PeerId, Transport, limits};
 use bridge::Bridge;
 use desync::Evidence;
 use follow::{Follower, Rejoins};
@@ -147,7 +147,10 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
 
     fn run(&mut self, elapsed: Duration, sample: &mut Sampler<S>) -> Result<Status, NetError> {
         self.history.fresh_rows.clear();
-        if matches!(self.status, Status::TimedOut { .. } | Status::Refused { .. } | Status::Left) {
+        if matches!(
+            self.status,
+            Status::TimedOut { .. } | Status::Refused { .. } | Status::Dismissed { .. } | Status::Left
+        ) {
             return Ok(self.status);
         }
         self.pass_time(elapsed);
@@ -218,6 +221,7 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
             _ => Rhythm::every(interval.max(period)),
         };
         let (end, checkpoint) = (self.history.log.end(), self.history.audit.newest());
+        let room = self.mesh.settings.queue_bytes as u32;
         self.mesh.send(rhythm, |peer| {
             let is_member = view.roster.includes(peer.seats);
             match &self.phase {
@@ -232,7 +236,7 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
                     (Stance::Playing { view, progress }, is_member)
                 }
                 Phase::Following(follower) => {
-                    (Stance::Following(follower.request(peer.id, checkpoint)), follower.follows(peer.id))
+                    (Stance::Following(follower.request(peer.id, checkpoint, room)), follower.follows(peer.id))
                 }
             }
         });
@@ -295,6 +299,14 @@ impl<S: Simulate<'static>, T> Session<S, T> {
     /// Lets another machine [watch](Self::spectate), at any time. Up to 64 may. Play never waits for one.
     pub fn add_spectator(&mut self, peer: PeerId) -> Result<(), NetError> {
         self.mesh.add_spectator(peer)
+    }
+
+    /// Seals the link to one machine with a key that only the two have, in place of the [match's](SessionSettings::key).
+    /// No other player can then pose as either to the other.
+    ///
+    /// Both must set it, before they first update with the other listed or invited. It holds for later matches too.
+    pub fn set_peer_key(&mut self, peer: PeerId, key: Key) {
+        self.mesh.set_key(peer, key);
     }
 
     /// Forgets a machine. If it is playing, it loses its seats and cannot come back.

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use super::SessionSettings;
 use super::audit::{Checkpoint, Comparison};
 use super::greeting::Greeting;
 use super::moves::{Stream, Track};
@@ -11,7 +10,7 @@ use super::roster::{Seats, View};
 use super::wire::{Live, Message, Progress, Segment, Stance};
 use crate::link::door::random;
 use crate::link::{Link, Rejected, encode};
-use crate::{NetError, PeerId};
+use crate::{Key, NetError, PeerId};
 
 pub(super) struct Peer {
     pub(super) id: PeerId,
@@ -87,10 +86,10 @@ pub(super) struct Member {
 }
 
 impl Peer {
-    pub(super) fn new(id: PeerId, seats: Seats, settings: &SessionSettings) -> Result<Self, NetError> {
-        let link = Link::new(settings.key, random()?, settings.queue_bytes);
+    pub(super) fn new(id: PeerId, key: Key, queue_bytes: usize) -> Result<Self, NetError> {
+        let link = Link::new(key, random()?, queue_bytes);
         let (calls, said, inbox, standing, member) = Default::default();
-        Ok(Self { id, seats, link, credit: Duration::MAX, calls, said, inbox, standing, member })
+        Ok(Self { id, seats: Seats::NONE, link, credit: Duration::MAX, calls, said, inbox, standing, member })
     }
 
     pub(super) fn receive(&mut self, datagram: &[u8], round: u32) -> Result<(), Rejected> {

@@ -6,6 +6,7 @@ use super::log::KEPT_FRAMES;
 use super::peer::Feed;
 use super::wire::{Message, Request, Stance};
 use super::{Phase, Session};
+use crate::link::encode;
 use crate::replay::portable_state;
 
 impl<S: Simulate<'static>, T> Session<S, T> {
@@ -45,15 +46,19 @@ impl<S: Simulate<'static>, T> Session<S, T> {
             && self.mesh.members(view.roster).all(|peer| peer.progress(round, view).is_some())
     }
 
-    fn send_snapshot(&mut self, index: usize, Request { ticket, checkpoint: theirs, .. }: Request) {
+    fn send_snapshot(&mut self, index: usize, Request { ticket, checkpoint: theirs, room, .. }: Request) {
         let shared = (self.history.audit.at(theirs.frame) == theirs).then_some(theirs.frame);
         let (frame, checkpoint, peer) = (self.confirmed(), self.history.audit.newest(), &mut self.mesh.peers[index]);
         let mut state = Vec::new();
         let sent = portable_state(&self.history.timeline, frame, &mut state).is_ok_and(|len| {
             state.truncate(len);
             let parted = peer.standing.parted;
-            peer.tell(self.mesh.round, &Message::Snapshot { ticket, state, checkpoint, parted, shared })
+            let message = encode(&(self.mesh.round, Message::Snapshot { ticket, state, checkpoint, parted, shared }));
+            message.len() <= room as usize && peer.link.queue(&message)
         });
+        if !sent {
+            peer.tell(self.mesh.round, &Message::NoSnapshot { ticket });
+        }
         peer.standing.feed = Some(Feed { ticket, next: sent.then_some(frame) });
     }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tickback::{SimError, TimelineSettings};
 
-use crate::{Key, PeerId, adapter::WINDOW_MARGIN, limits};
+use crate::{Key, PeerId, ggrs_0_13::WINDOW_MARGIN, limits};
 
 /// The highest tick rate.
 const MAX_SEND_RATE: u32 = 1000;
@@ -93,7 +93,8 @@ impl SessionSettings {
         Self { lockstep: true, ..Self::low_latency().input_delay(4).window(2) }
     }
 
-    /// The secret that every machine of the match has from the game's lobby. The default is public.
+    /// The secret that every machine of the match has from the game's lobby. The default is public, and stops only
+    /// accidents. A link can have [a key of its own](crate::Session::set_peer_key).
     pub const fn key(self, key: Key) -> Self {
         Self { key, ..self }
     }
@@ -192,7 +193,7 @@ impl SessionSettings {
 
     pub(super) fn timeline(&self) -> TimelineSettings {
         let settings = TimelineSettings::new().window(self.window + WINDOW_MARGIN).reuse(self.reuse && !self.lockstep);
-        settings.history(self.evidence_frames).events(self.events)
+        settings.evidence_frames(self.evidence_frames).events(self.events)
     }
 }
 

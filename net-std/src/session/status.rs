@@ -23,6 +23,7 @@ pub enum Status {
     Finished,
     /// A peer's state differs from ours. [`write_evidence`](crate::Session::write_evidence) keeps what is needed to
     /// find out why.
+    #[non_exhaustive]
     Desynced {
         /// The checked frame that differed. The cause is at or before it.
         frame: u32,
@@ -30,16 +31,18 @@ pub enum Status {
         peer: PeerId,
     },
     /// A peer has another game, build or settings. [`refusal`](crate::Session::refusal) names the difference.
+    #[non_exhaustive]
     Refused {
         /// The machine that differs.
         peer: PeerId,
     },
     /// A peer did not connect or load in time, or the match that this machine was joining or watching fell silent.
+    #[non_exhaustive]
     TimedOut {
         /// The machine that was waited for.
         peer: PeerId,
     },
-    /// A server has turned this client away.
+    /// A server has turned this client away. Between peers, the state of the match was too large to join or watch it.
     Dismissed {
         /// Why.
         reason: Dismissal,

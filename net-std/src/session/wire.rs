@@ -70,6 +70,8 @@ pub(super) struct Request {
     pub(super) join_at: Option<u32>,
     /// Its newest. If the source has it too, their timelines are one up to there.
     pub(super) checkpoint: Checkpoint,
+    /// The longest message that it takes.
+    pub(super) room: u32,
 }
 
 /// Part of the sender's stream of moves in its view, and how much of the receiver's it has.
@@ -109,6 +111,10 @@ pub(super) enum Message {
     Evidence {
         checkpoint: Checkpoint,
         clip: Vec<u8>,
+    },
+    /// In place of a snapshot that cannot be written, or that one of the two has no room for.
+    NoSnapshot {
+        ticket: u32,
     },
 }
 

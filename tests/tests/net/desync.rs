@@ -31,7 +31,10 @@ fn flipped_bit_at_300_ms_is_reported_and_traced_to_its_frame_and_field() {
     run_scripted(&mut machines);
     for (machine, other) in machines.iter().zip([1, 0]) {
         let status = machine.status();
-        assert!(matches!(status, Status::Desynced { frame: 501..=515, peer } if peer == PeerId(other)), "{status:?}");
+        assert!(
+            matches!(status, Status::Desynced { frame: 501..=515, peer, .. } if peer == PeerId(other)),
+            "{status:?}"
+        );
     }
     let [faulty, sound] = [0, 1].map(|index| evidence(&mut machines[index]));
     assert_eq!(compare(&faulty, &sound), FLIP_REPORT);

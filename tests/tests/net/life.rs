@@ -73,8 +73,8 @@ fn refusal(sim: impl Simulate<'static>, players: &[Player], settings: SessionSet
         ours.update(STEP).unwrap();
         theirs.update(STEP).unwrap();
     }
-    assert_eq!((ours.status(), ours.frame()), (Status::Refused { peer: PeerId(1) }, 0));
-    assert_eq!(theirs.status(), Status::Refused { peer: PeerId(0) });
+    assert!(matches!((ours.status(), ours.frame()), (Status::Refused { peer: PeerId(1), .. }, 0)));
+    assert!(matches!(theirs.status(), Status::Refused { peer: PeerId(0), .. }));
     assert_eq!(theirs.refusal().unwrap().what, ours.refusal().unwrap().what);
     ours.refusal().unwrap().to_string()
 }
@@ -133,7 +133,7 @@ fn peer_with_another_key_is_never_heard_and_is_given_up_after_the_set_calls() {
     rig.machines[1] = rig.player(1, 2, tally(2));
     rig.run_out();
     let session = &rig.machines[0].session;
-    assert_eq!(session.status(), Status::TimedOut { peer: PeerId(1) });
+    assert!(matches!(session.status(), Status::TimedOut { peer: PeerId(1), .. }));
     assert!((1900 * MS..2100 * MS).contains(&rig.now) && session.stats().rejected >= 19, "{:?}", rig.now);
 }
 
@@ -252,8 +252,11 @@ fn peer_that_answers_but_never_loads_and_a_host_that_never_answers_end_in_time_o
     let mut steps = 0;
     while loading.update(STEP).is_ok() {
         steps += 1;
-        let expected = if steps <= 1250 { Status::Connecting } else { Status::TimedOut { peer: PeerId(1) } };
-        assert_eq!(waiting.update(STEP).unwrap(), expected);
+        let status = waiting.update(STEP).unwrap();
+        assert!(matches!(
+            (steps, status),
+            (..=1250, Status::Connecting) | (1251.., Status::TimedOut { peer: PeerId(1), .. })
+        ));
     }
     assert!((35 * SECOND).abs_diff(steps * STEP) < 200 * MS);
     assert_eq!(
@@ -291,10 +294,10 @@ fn command_queue_is_bounded_and_says_so() {
     assert!(matches!(session.send_command(1, &0), Err(NetError::NotLocal(1))));
     assert!(matches!(
         session.send_command_bytes(0, &[0; 5]),
-        Err(NetError::Sim(SimError::CommandTooLarge { limit: 4 }))
+        Err(NetError::Sim(SimError::CommandTooLarge { limit: 4, .. }))
     ));
     (0..256).for_each(|command| session.send_command(0, &command).unwrap());
-    assert!(matches!(session.send_command(0, &0), Err(NetError::TooManyCommands { seat: 0, limit: 256 })));
+    assert!(matches!(session.send_command(0, &0), Err(NetError::TooManyCommands { seat: 0, limit: 256, .. })));
 }
 
 #[test]

@@ -30,6 +30,13 @@ fn record<G: Game>(
     (recorder.finish(&mut timeline).unwrap(), checksums)
 }
 
+/// The frame and the checksum up to which a replay was found to match.
+#[track_caller]
+fn matched(verdict: Verdict) -> (u32, u64) {
+    let Verdict::Matches { frame, checksum, .. } = verdict else { panic!("{verdict}") };
+    (frame, checksum)
+}
+
 /// Five seats, the last of which is taken only now and then, with a keyframe every 120 frames.
 fn record_pucks(faults: Faults, frames: u32, edit: impl FnOnce(&mut Header)) -> (Vec<u8>, Vec<u64>) {
     let sim = pucks(5, faults);
@@ -75,9 +82,10 @@ fn sumo_recorded_at_200_ms_and_20_percent_loss_replays_offline_to_the_same_check
         let mut progress = (0, 0);
         let verdict = verify::<Sumo>(replay, Tuning::default(), |done, all| progress = (done, all)).unwrap();
         let frames = 2000 - replay.first_frame();
-        assert_eq!((verdict, progress), (Verdict::Matches { frame, checksum }, (frames, frames)));
+        assert_eq!((matched(verdict), progress), ((frame, checksum), (frames, frames)));
     }
-    assert_eq!(diff::<Sumo>(&whole, &late, Tuning::default()).unwrap(), Comparison::Same { frame });
+    let comparison = diff::<Sumo>(&whole, &late, Tuning::default()).unwrap();
+    assert!(matches!(comparison, Comparison::Same { frame: last, .. } if last == frame));
 }
 
 #[test]
@@ -89,7 +97,7 @@ fn ten_minutes_of_four_player_sumo_fit_in_300_kb() {
     assert!(bytes.len() <= 300_000, "{} bytes", bytes.len());
     assert_eq!((replay.checksums().len(), replay.keyframes().len()), (601, 21));
     let verdict = verify::<Sumo>(&replay, Tuning::default(), |_, _| ()).unwrap();
-    assert_eq!(verdict, Verdict::Matches { frame: 36_000, checksum: checksums[36_000] });
+    assert_eq!(matched(verdict), (36_000, checksums[36_000]));
 }
 
 #[test]
@@ -118,12 +126,14 @@ fn file_cut_or_damaged_at_any_byte_keeps_every_whole_chunk_before_it() {
             assert!(reached.is_empty() && Replay::from_bytes(&flipped).is_err());
             continue;
         };
-        let (damaged, Ending::Cut { offset }) = (open(&flipped), cut.ending()) else { panic!("{cut}") };
+        let (damaged, Ending::Cut { offset, .. }) = (open(&flipped), cut.ending()) else { panic!("{cut}") };
         assert!(offset <= at && damaged.last_frame() == cut.last_frame());
-        assert!([Ending::Cut { offset }, Ending::Damaged { offset }].contains(&damaged.ending()));
+        assert!(
+            matches!(damaged.ending(), Ending::Cut { offset: flaw, .. } | Ending::Damaged { offset: flaw, .. } if flaw == offset)
+        );
         if reached.last() != Some(&cut.last_frame()) {
             let frame = cut.last_frame();
-            assert_eq!(check(&cut), Verdict::Matches { frame, checksum: checksums[frame as usize] });
+            assert_eq!(matched(check(&cut)), (frame, checksums[frame as usize]));
             reached.push(frame);
         }
     }
@@ -164,7 +174,7 @@ fn recording_goes_on_through_rejoins_whether_the_machine_fell_behind_or_ran_ahea
     let (replay, checksum) = (Replay::open(&file).unwrap(), rig.machines[0].session.checksum());
     assert_eq!((replay.first_frame(), replay.ending()), (0, Ending::Complete));
     let verdict = verify::<Tally>(&replay, Quirks::default(), |_, _| ()).unwrap();
-    assert_eq!(verdict, Verdict::Matches { frame: 1300, checksum });
+    assert_eq!(matched(verdict), (1300, checksum));
     let absences: Vec<_> = replay.absences().collect();
     let missed: Vec<_> = (0..1300).filter(|&frame| replay.inputs(frame).is_none()).collect();
     assert!(absences.len() == 2 && missed.len() > 100 && missed.iter().all(|frame| absences[0].contains(frame)));
@@ -266,7 +276,7 @@ fn other_games_builds_assets_and_files_are_named() {
     assert_eq!(error.to_string(), r#"the replay is of the game "pucks", not "sumo""#);
     assert!(!edited(|header| header.notes = "\x1b[2J\n".into()).to_string().contains('\x1b'));
     assert!(matches!(Replay::from_bytes(b"GIF89a"), Err(ReplayError::NotAReplay)));
-    assert!(matches!(Replay::from_bytes(b"TBKR\x02\x00"), Err(ReplayError::NewerFormat(2))));
+    assert!(matches!(Replay::from_bytes(b"TBKR\x02\x00"), Err(ReplayError::NewerFormat { found: 2, .. })));
 
     let huge = tempfile::NamedTempFile::new().unwrap();
     huge.as_file().set_len(MAX_FILE_BYTES as u64 + 1).unwrap();
@@ -290,7 +300,7 @@ fn matches_with_different_inputs_are_not_called_a_desync() {
         let input = |sim: &PuckSim, seat| Some(Pad { tap: seat == 1 && sim.frame() == slip, ..Pad::default() });
         open(&record(pucks(2, Faults::default()), recorder, 200, input).0)
     });
-    assert_eq!(diff::<Pucks>(&a, &b, Faults::default()).unwrap(), Comparison::Inputs { frame: 70, seat: 1 });
+    assert!(matches!(diff::<Pucks>(&a, &b, Faults::default()), Ok(Comparison::Inputs { frame: 70, seat: 1, .. })));
 }
 
 #[test]

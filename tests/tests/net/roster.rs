@@ -386,3 +386,22 @@ fn input_delay_changes_at_any_time_without_a_pause() {
     assert!(rig.machines[1].rows.range(700..).all(|(&frame, row)| row[0] == Some(press(0, frame - 7))));
     assert!(rig.machines.iter().all(|machine| machine.notices.is_empty() && machine.session.stats().fps() > 59.0));
 }
+
+#[test]
+fn a_joiner_or_spectator_is_told_at_once_of_a_state_too_large_for_either_queue() {
+    let sim = || Simulation::new(Quirks::default(), Stage { ballast: 5000, ..Stage::of(3) }, 1).unwrap();
+    let settings = |bytes| until(400).queue_bytes(bytes);
+    for (theirs, own, players) in [(4096, 8192, 3), (8192, 4096, 3), (4096, 8192, 2), (8192, 4096, 2)] {
+        let mut rig = Rig::of(vec![sim(), sim()], link(100, 20, 0.05), settings(theirs), 1);
+        rig.run_to_frame(60);
+        for Watched { session, .. } in &mut rig.machines {
+            if players == 3 { session.invite(PeerId(2), 2) } else { session.add_spectator(PeerId(2)) }.unwrap();
+        }
+        rig.settings = settings(own);
+        rig.machines.push(rig.player(2, players, sim()));
+        rig.run_for(3 * SECOND);
+        let newcomer = rig.machines.pop().unwrap().session;
+        assert_eq!(newcomer.status(), Status::Dismissed { reason: Dismissal::StateTooLarge }, "{theirs} and {own}");
+        rig.finish_in_agreement();
+    }
+}

@@ -143,7 +143,7 @@ fn peer_that_never_answers_ends_in_a_time_out_with_the_transport_s_error() {
     let mut machines = connect(sims, &[Some(0), Some(1), Some(7)], link(50, 0, 0.0), settings, 0);
     run_scripted(&mut machines);
     for machine in &machines {
-        assert_eq!((machine.status(), machine.frame()), (Status::TimedOut { peer: PeerId(7) }, 0));
+        assert!(matches!((machine.status(), machine.frame()), (Status::TimedOut { peer: PeerId(7), .. }, 0)));
         assert_eq!(machine.transport_error().unwrap().to_string(), "peer 7 is not known to this transport");
     }
 }

@@ -150,3 +150,40 @@ fn round_trip_and_loss_are_those_of_the_link() {
     let loss = stats.lost as f64 / (stats.lost + stats.received.datagrams) as f64;
     assert!(stats.round_trip.abs_diff(120 * MS) <= 3 * STEP && (0.085..0.115).contains(&loss), "{stats:?}");
 }
+
+/// Three machines, each pair of which has a key that the third lacks.
+fn keyed_pairs() -> Rig {
+    let mut rig = Rig::new(3, link(60, 10, 0.02), SessionSettings::new().end_at(900), 1);
+    for (own, machine) in (0..).zip(&mut rig.machines) {
+        (0..3).for_each(|other| machine.session.set_peer_key(PeerId(other), pair_key(own, other)));
+    }
+    rig
+}
+
+fn pair_key(a: u64, b: u64) -> Key {
+    Key::new([1 << a | 1 << b; 16])
+}
+
+#[test]
+fn machines_with_a_key_for_each_pair_play_to_one_end() {
+    keyed_pairs().finish_in_agreement();
+}
+
+#[test]
+fn only_its_own_key_opens_a_link_even_after_a_new_invitation() {
+    // A new program at the third machine's address has the match's key, another pair's, or the right one.
+    for (key, is_let_in) in [(Key::default(), false), (pair_key(0, 1), false), (pair_key(0, 2), true)] {
+        let mut rig = keyed_pairs();
+        rig.run_to_frame(60);
+        rig.machines[2].paused = true;
+        rig.run_until(|rig| rig.machines[0].session.player(2) == Player::Empty);
+        rig.machines[0].session.remove_peer(PeerId(2));
+        rig.machines[0].session.invite(PeerId(2), 2).unwrap();
+        rig.machines[2] = rig.player(2, 3, tally(3));
+        rig.machines[2].session.set_peer_key(PeerId(0), key);
+        rig.run_for(2 * SECOND);
+        let link = rig.machines[0].session.peers().find(|link| link.peer == PeerId(2)).unwrap();
+        assert_eq!(link.silent_for < SECOND, is_let_in);
+        assert_eq!(rig.machines[2].session.frame() > 0, is_let_in);
+    }
+}

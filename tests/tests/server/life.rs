@@ -202,7 +202,7 @@ fn leaving_removal_and_closing_are_heard_at_once() {
     let mut rig = Rig::tally(3, 3, poor(), ServerSettings::new(), 1);
     rig.run_to_frame(100);
     rig.client(0).leave();
-    rig.server.remove(rig.machines[1].socket.id());
+    rig.server.remove_peer(rig.machines[1].socket.id());
     assert_eq!([0, 1].map(|index| rig.result(index)), [Status::Left, Status::Dismissed { reason: Dismissal::Removed }]);
     assert!(matches!(rig.seat_changes()[3..], [(1, false, 100), (0, false, ..115)]), "{:?}", rig.seat_changes());
     rig.server.close();
@@ -231,7 +231,7 @@ fn a_client_gives_up_on_a_silent_server() {
     rig.run_to_frame(100);
     let silent_from = rig.now;
     rig.is_stalled = true;
-    assert_eq!(rig.result(0), Status::TimedOut { peer: SERVER });
+    assert!(matches!(rig.result(0), Status::TimedOut { peer: SERVER, .. }));
     assert_eq!((rig.now - silent_from).as_secs_f64().round(), 10.0);
     let mut connection = Connection::new(rig.new_socket(), SERVER, ClientSettings::new()).unwrap();
     assert!(matches!(connection.update(11 * SECOND), Err(NetError::NoAnswer(SERVER))));

@@ -229,3 +229,19 @@ fn samples_within_a_tick_are_merged_and_a_seat_that_is_not_ours_is_refused() {
     rig.finish_in_agreement();
     assert_eq!(rig.server.sim().game().pucks[0].taps, 1);
 }
+
+#[test]
+fn commands_get_through_while_inputs_fill_every_datagram() {
+    // Each datagram's commands make one piece: of just under 128 bytes in the first case, and over 256 in the second.
+    for (tick_rate, first_pick) in [(120, 0), (240, 60_000)] {
+        let sim = || TallySim::<25>::new(Quirks::default(), Stage { tick_rate, ..Stage::of(1) }, 1).unwrap();
+        let mut rig = Rig::new(sim(), |_, frame| [frame as u8; 25], link(400, 0, 0.0), ServerSettings::new(), 1);
+        rig.join(sim(), ClientSettings::new().send_rate(10));
+        rig.run_to_frame(3 * tick_rate);
+        let picks: Vec<u16> = (first_pick..first_pick + 100).collect();
+        picks.iter().for_each(|pick| rig.client(0).send_command(0, pick).unwrap());
+        rig.run_for(4 * SECOND);
+        let applied: Vec<_> = rig.server.sim().game().picks.iter().map(|&(.., pick)| pick).collect();
+        assert_eq!(applied, picks, "at {tick_rate} ticks a second");
+    }
+}

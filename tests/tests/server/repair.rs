@@ -41,6 +41,25 @@ fn a_client_that_differs_is_repaired_without_losing_its_seat_and_its_evidence_na
 }
 
 #[test]
+fn a_client_is_given_the_servers_side_only_of_frames_that_cover_its_own_desync() {
+    // The server makes one clip in 2 s. The first two share it, the third comes too soon for another, and the last not.
+    let cases = [(200, true), (200, true), (270, false), (400, true)];
+    let sim = |miscount_on| TallySim::<2>::new(Quirks { tuning: 0, miscount_on }, Stage::of(4), 1).unwrap();
+    let mut rig = Rig::new(sim(None), press, link(40, 0, 0.0), ServerSettings::new().wait_for(4).end_at(500), 1);
+    cases.iter().for_each(|&(on, _)| _ = rig.join(sim(Some(on)), ClientSettings::new()));
+    rig.finish_in_agreement();
+
+    for (index, (on, is_covered)) in cases.into_iter().enumerate() {
+        let mut file = Vec::new();
+        rig.client(index).write_evidence(Header::of(&sim(None)).unwrap(), &mut file).unwrap();
+        let rivals = Replay::from_bytes(&file).unwrap();
+        let spans: Vec<_> = rivals.rivals().map(|side| side.first_frame()..=side.last_frame()).collect();
+        assert_eq!(spans.len(), usize::from(is_covered), "client {index} has {spans:?}");
+        assert!(spans.iter().all(|span| span.contains(&(on + 1))), "client {index} has {spans:?}");
+    }
+}
+
+#[test]
 fn a_client_whose_game_wrongly_ends_or_wrongly_goes_on_is_repaired() {
     /// Finishes on the frame that its assets name, which the asset hash leaves out.
     #[derive(Clone, serde::Serialize, serde::Deserialize)]
@@ -89,16 +108,19 @@ fn a_client_with_other_assets_or_another_seed_is_refused_by_name_and_frees_its_s
     for (quirks, seed, what) in others {
         let mut rig = Rig::tally(2, 1, link(100, 20, 0.05), ServerSettings::new(), 1);
         let odd = rig.join(Simulation::new(quirks, Stage::of(2), seed).unwrap(), ClientSettings::new().seat(1));
-        assert_eq!(rig.result(odd), Status::Refused { peer: SERVER });
+        assert!(matches!(rig.result(odd), Status::Refused { peer: SERVER, .. }));
         assert_eq!([rig.client(odd).refusal().unwrap().what, rig.server.refusal().unwrap().what], [what; 2]);
         assert_eq!(rig.server.clients().count(), 1);
     }
 }
 
 #[test]
-fn a_state_too_large_for_the_queue_is_named() {
+fn a_state_too_large_for_either_queue_is_named() {
     let sim = || Simulation::new(Quirks::default(), Stage { ballast: 5000, ..Stage::of(2) }, 1).unwrap();
-    let mut rig: Rig = Rig::new(sim(), press, link(20, 0, 0.0), ServerSettings::new().wait_for(0).queue_bytes(4096), 1);
-    rig.join(sim(), ClientSettings::new());
-    assert_eq!(rig.result(0), Status::Dismissed { reason: Dismissal::StateTooLarge });
+    for (server, client) in [(4096, 8192), (8192, 4096)] {
+        let settings = ServerSettings::new().wait_for(0).queue_bytes(server);
+        let mut rig: Rig = Rig::new(sim(), press, link(20, 0, 0.0), settings, 1);
+        rig.join(sim(), ClientSettings::new().queue_bytes(client));
+        assert_eq!(rig.result(0), Status::Dismissed { reason: Dismissal::StateTooLarge });
+    }
 }

@@ -44,7 +44,8 @@ fn a_viewer_that_comes_late_sees_the_bodies_within_its_budget_to_the_end_and_in_
             rig.server.sim().world().bodies().map(|body| body.position()).collect::<Vec<_>>(),
         );
         if let Some(then) = viewer.frame().and_then(|frame| truth.get(&frame)) {
-            errors.extend(viewer.scene().bodies(Fx::ZERO).zip(then).map(|(seen, real)| seen.position.distance(*real)));
+            errors
+                .extend(viewer.receiver().bodies(Fx::ZERO).zip(then).map(|(seen, real)| seen.position.distance(*real)));
         }
     }
     // A step is 1 cm on each axis, and so is the error that calls for a correction.
@@ -52,7 +53,7 @@ fn a_viewer_that_comes_late_sees_the_bodies_within_its_budget_to_the_end_and_in_
     assert!(errors.len() > 15_000 && close > errors.len() * 95 / 100, "{close} of {}", errors.len());
     assert!(errors[errors.len() - 8..].iter().all(|&error| error < fx!(0.025)));
     assert_eq!(
-        (viewer.status(), viewer.frame(), viewer.scene().header().unwrap().paused),
+        (viewer.status(), viewer.frame(), viewer.receiver().header().unwrap().paused),
         (Status::Finished, Some(600), true)
     );
     assert!((2000.0..6000.0).contains(&viewer.stats().down_bytes_per_s()), "{:?}", viewer.stats());
@@ -65,7 +66,7 @@ fn a_viewer_that_comes_late_sees_the_bodies_within_its_budget_to_the_end_and_in_
     assert!(viewer.has_next_match());
     let mut viewer = viewer.into_connection().watch(schema).unwrap();
     watch_for(&mut rig, &mut viewer, 250).unwrap();
-    assert_eq!((viewer.status(), viewer.scene().bodies(viewer.ahead()).count()), (Status::Playing, 3));
+    assert_eq!((viewer.status(), viewer.receiver().bodies(viewer.ahead()).count()), (Status::Playing, 3));
     viewer.leave();
     watch_for(&mut rig, &mut viewer, 100).unwrap();
     assert!(viewer.status() == Status::Left && rig.server.clients().all(|client| client.role == Role::Player));
@@ -88,7 +89,7 @@ fn a_game_streams_values_of_its_own_and_announcements() {
         watch_for(&mut rig, &mut viewer, 10).unwrap();
     }
     watch_for(&mut rig, &mut viewer, 500).unwrap();
-    assert_eq!(viewer.scene().object(0, 0, viewer.ahead()).unwrap().values(), [fx!(20)]);
+    assert_eq!(viewer.receiver().object(0, 0, viewer.ahead()).unwrap().values(), [fx!(20)]);
     assert!(std::iter::from_fn(|| viewer.poll_announcement()).map(|(_, bytes)| bytes[0]).eq(0..20));
     assert!(rig.server.announce(&[0; 65], Delivery::Reliable).is_err());
 }
@@ -149,7 +150,7 @@ fn one_player_pauses_and_another_joins_and_resumes_while_a_viewer_looks_on() {
     let mut viewer = connect(&mut rig).watch(Schema::world(Fall::capacity(&()))).unwrap();
     let mut is_paused_after = |rig: &mut Rig<_>, steps| {
         watch_for(rig, &mut viewer, steps).unwrap();
-        viewer.scene().header().unwrap().paused
+        viewer.receiver().header().unwrap().paused
     };
     assert!(!is_paused_after(&mut rig, 400));
     rig.client(0).send_command(0, &0).unwrap();

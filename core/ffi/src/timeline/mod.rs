@@ -46,14 +46,14 @@ struct tb_timeline_settings {
     /// The most frames that may be unconfirmed, and so the deepest rollback: 1 to 1,024. Default 8.
     window: u32,
     /// How many confirmed frames to keep beyond that, for checksums and diffs: up to 1,024.
-    history: u32,
+    evidence_frames: u32,
     /// The most events that may await their last report: up to 65,536. Default 1,024.
     events: u32,
 }
 
 impl Default for tb_timeline_settings {
     fn default() -> Self {
-        Self { size: 0, window: 8, history: 0, events: 1024 }
+        Self { size: 0, window: 8, evidence_frames: 0, events: 1024 }
     }
 }
 
@@ -98,6 +98,7 @@ pub struct tb_event_report {
     length: u32,
     /// What it last carried.
     bytes: [u8; 64],
+    spare: [u64; 2],
 }
 
 impl From<EventReport<Payload>> for tb_event_report {
@@ -109,7 +110,7 @@ impl From<EventReport<Payload>> for tb_event_report {
         };
         let mut bytes = [0; TB_MAX_EVENT_BYTES];
         bytes[..payload.len()].copy_from_slice(&payload);
-        Self { id, key, status, frame, age, length: payload.len() as u32, bytes }
+        Self { id, key, status, frame, age, length: payload.len() as u32, bytes, spare: [0; _] }
     }
 }
 
@@ -149,7 +150,8 @@ extern "C" fn tb_timeline_new(
     timeline.create(|| {
         let (def, state) = (settings.or_default()?, state.bytes(length)?);
         let played = Played::new(world.share_if(tb_world::check_owned)?, state)?;
-        let settings = TimelineSettings::new().window(def.window).history(def.history).events(def.events as usize);
+        let settings =
+            TimelineSettings::new().window(def.window).evidence_frames(def.evidence_frames).events(def.events as usize);
         Ok(tb_timeline { timeline: Timeline::new(played, settings)?, max_events: def.events as usize })
     })
 }

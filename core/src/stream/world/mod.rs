@@ -120,15 +120,15 @@ pub(super) fn each_kind(
 type Described<const N: usize> = (u32, u32, Vec2, [Fx; N]);
 
 impl Scene<'_> {
-    /// Starts an update, and brings the scene's bodies, shapes and projectiles in line with `world`. `tick` is the
-    /// game's frame. Objects of every kind follow their courses as the world steps, so a hit-stop holds them.
-    pub fn capture(&mut self, world: &World, tick: u32, paused: bool) -> Result<(), Error> {
+    /// Starts an update, and brings the scene's bodies, shapes and projectiles in line with `world`. `frame` is the
+    /// game's. Objects of every kind follow their courses as the world steps, so a hit-stop holds them.
+    pub fn capture(&mut self, world: &World, frame: u32, paused: bool) -> Result<(), Error> {
         let Capacity { bodies, shapes, projectiles, .. } = world.capacity();
         let room = |kind: usize| self.layout.world().get(kind).map(|section| section.capacity);
         if room(BODIES) < Some(bodies) || room(SHAPES) < Some(shapes) || room(PROJECTILES) < Some(projectiles) {
             return Err(Error::Invalid("the scene has no room for this world; use Schema::world with its capacity"));
         }
-        self.begin(tick, world.tick_rate(), paused)?;
+        self.begin(frame, world.tick_rate(), paused)?;
         self.header.step = world.steps() as u32;
         self.mirror(BODIES, world.bodies().map(bodies::describe_body));
         self.mirror(SHAPES, bodies::describe_shapes(world));

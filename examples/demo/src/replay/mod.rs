@@ -110,7 +110,7 @@ fn verify<G: Game>(replay: &Replay, assets: G::Assets, json: bool) -> Result<Ver
         eprintln!("this machine vs a peer that disagreed with it: {desync}");
     }
     let (frames, checksums, outcome) = match &verdict {
-        replay::Verdict::Matches { frame, checksum } => {
+        replay::Verdict::Matches { frame, checksum, .. } => {
             // A kill leaves a file cut short. Damage is a fault, and may hide any amount of the match.
             let damage = matches!(replay.ending(), Ending::Damaged { .. });
             let fault = damage.then(|| format!("the file is {}, so the rest cannot be checked", replay.ending()));

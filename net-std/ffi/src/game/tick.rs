@@ -105,7 +105,7 @@ extern "C" fn tb_tick_command(tick: Shared<tb_tick>, seat: u32, command: Maybe<t
 
 /// 64 bits from the match's random generator, which starts from its seed and rolls back. They can seed a `tb_rng`.
 #[unsafe(no_mangle)]
-extern "C" fn tb_tick_random(tick: Handle<tb_tick>, bits: Out<u64>) -> tb_result {
+extern "C" fn tb_tick_rng_next_u64(tick: Handle<tb_tick>, bits: Out<u64>) -> tb_result {
     with(tick, |tick| bits.check().and_then(|()| bits.put(tick.rng.as_mut().map_or(0, Rng::next_u64))))
 }
 

@@ -13,7 +13,7 @@ use std::fs::File;
 use tickback::{Input, SimError};
 use tickback_ffi::glue::{Array, Done, Failure, Handle, New, OptionalDef, Shared, Text, fail, unknown};
 use tickback_ffi::*;
-use tickback_net::{Connection, Lobby, PeerId, Player, Server, Status};
+use tickback_net::{Connection, Key, Lobby, PeerId, Player, Server};
 
 use self::settings::{tb_client_settings, tb_server_settings, tb_session_settings};
 use self::stage::{Stage, live, only, with};
@@ -31,8 +31,8 @@ struct tb_session {
     screen: Screen,
     /// Where to record a match that has not begun.
     tape: Option<File>,
-    /// The machine that the terms come from.
-    host: PeerId,
+    /// A client's server.
+    server: PeerId,
 }
 
 /// Who plays a seat.
@@ -101,10 +101,7 @@ extern "C" fn tb_session_new(
         }
         let players: Vec<_> = players.items(seats)?.map(tb_player::get).collect::<Done<_>>()?;
         let enter = if players.contains(&Player::Local) { Lobby::new } else { Lobby::spectate };
-        let host = players.iter().find_map(|player| if let Player::Remote(peer) = player { Some(*peer) } else { None });
-        let session =
-            tb_session::new(&game, |_| Ok(Stage::Lobby(enter(&players, transport, settings).done()?.into(), false)))?;
-        Ok(tb_session { host: host.unwrap_or(PeerId(0)), ..session })
+        tb_session::new(&game, |_| Ok(Stage::Lobby(enter(&players, transport, settings).done()?.into(), false)))
     })
 }
 
@@ -135,9 +132,9 @@ extern "C" fn tb_session_connect(
     session: New<tb_session>,
 ) -> tb_result {
     session.create(|| {
-        let host = PeerId(server);
-        let connection = Connection::new(transport.lock()?.claim()?, host, settings.or_default()?.into()).done()?;
-        Ok(tb_session { host, ..tb_session::new(&*game.lock()?, |_| Ok(Stage::Connection(connection.into())))? })
+        let server = PeerId(server);
+        let connection = Connection::new(transport.lock()?.claim()?, server, settings.or_default()?.into()).done()?;
+        Ok(tb_session { server, ..tb_session::new(&*game.lock()?, |_| Ok(Stage::Connection(connection.into())))? })
     })
 }
 
@@ -224,6 +221,27 @@ extern "C" fn tb_session_add_spectator(session: Handle<tb_session>, peer: tb_pee
     })
 }
 
+/// Seals the link to one peer with a key of 16 bytes that only the two have, in place of that in the settings. Both must
+/// set it, before they first update with the other listed or invited.
+#[unsafe(no_mangle)]
+extern "C" fn tb_session_set_peer_key(
+    session: Handle<tb_session>,
+    peer: tb_peer_id,
+    key: Array<u8>,
+    length: usize,
+) -> tb_result {
+    with(session, |session| {
+        SimError::check_range("key length", length, 16..=16)?;
+        let key = Key::new(Input::from_slice(key.bytes(length)?));
+        match &mut session.stage {
+            Stage::Lobby(lobby, _) => lobby.set_peer_key(PeerId(peer), key),
+            Stage::Peer(own) => own.set_peer_key(PeerId(peer), key),
+            _ => return only("a peer"),
+        }
+        Ok(())
+    })
+}
+
 /// Throws out a peer, or a server's client.
 #[unsafe(no_mangle)]
 extern "C" fn tb_session_remove_peer(session: Handle<tb_session>, peer: tb_peer_id) -> tb_result {
@@ -231,7 +249,7 @@ extern "C" fn tb_session_remove_peer(session: Handle<tb_session>, peer: tb_peer_
         match &mut session.stage {
             Stage::Lobby(lobby, _) => lobby.remove_peer(PeerId(peer)),
             Stage::Peer(own) => own.remove_peer(PeerId(peer)),
-            Stage::Server(server) => server.remove(PeerId(peer)),
+            Stage::Server(server) => server.remove_peer(PeerId(peer)),
             _ => return only("a peer or a server"),
         }
         Ok(())
@@ -258,7 +276,7 @@ extern "C" fn tb_session_leave(session: Handle<tb_session>) -> tb_result {
             Stage::Client(client) => client.leave(),
             Stage::Server(server) => server.close(),
             Stage::Stopped(..) => (),
-            stage => *stage = Stage::Stopped(Status::Left, String::new()),
+            stage => *stage = Stage::Stopped(reading::TB_STATUS_LEFT, String::new()),
         }
         Ok(())
     })

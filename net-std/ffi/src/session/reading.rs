@@ -12,9 +12,9 @@ use crate::transport::tb_peer_id;
 pub(super) const TB_NO_SEAT: u32 = 0xFFFF_FFFF;
 
 /// Where a session stands. Later versions may add more.
-type tb_status = u32;
+pub(super) type tb_status = u32;
 /// Waiting for the other machines.
-const TB_STATUS_CONNECTING: tb_status = 0;
+pub(super) const TB_STATUS_CONNECTING: tb_status = 0;
 /// Catching up with a match that is under way.
 const TB_STATUS_JOINING: tb_status = 1;
 /// Playing, or watching.
@@ -26,13 +26,13 @@ const TB_STATUS_FINISHED: tb_status = 4;
 /// A peer's state differs from ours: see `tb_session_write_evidence`.
 const TB_STATUS_DESYNCED: tb_status = 5;
 /// Another machine has another game, build or settings.
-const TB_STATUS_REFUSED: tb_status = 6;
+pub(super) const TB_STATUS_REFUSED: tb_status = 6;
 /// Another machine did not connect in time, or fell silent.
-const TB_STATUS_TIMED_OUT: tb_status = 7;
+pub(super) const TB_STATUS_TIMED_OUT: tb_status = 7;
 /// This machine has left.
-const TB_STATUS_LEFT: tb_status = 8;
-/// The server has turned this client away.
-const TB_STATUS_DISMISSED: tb_status = 9;
+pub(super) const TB_STATUS_LEFT: tb_status = 8;
+/// The server has turned this client away, or the state of a match under way is too large to join it.
+pub(super) const TB_STATUS_DISMISSED: tb_status = 9;
 
 /// How a session is doing.
 #[derive(Clone, Copy, Default)]
@@ -97,6 +97,7 @@ struct tb_notice {
     frame: u32,
     from: u32,
     peer: tb_peer_id,
+    spare: [u64; 4],
 }
 
 /// The link to one other machine.
@@ -113,6 +114,7 @@ struct tb_peer_stats {
     seat: u32,
     /// Whether it is playing.
     playing: tb_bool,
+    spare: [u64; 12],
 }
 
 /// What a client needs to take its seat back from another connection. Keep it secret.
@@ -127,7 +129,7 @@ struct tb_public_key {
     bytes: [u8; 32],
 }
 
-fn status_code(status: Status) -> tb_status {
+pub(super) fn status_code(status: Status) -> tb_status {
     match status {
         Status::Connecting => TB_STATUS_CONNECTING,
         Status::Joining => TB_STATUS_JOINING,
@@ -153,7 +155,7 @@ fn convert(notice: Notice) -> Option<tb_notice> {
         Notice::Refused { peer, .. } => (TB_NOTICE_KIND_REFUSED, 0, 0, 0, peer),
         _ => return None,
     };
-    Some(tb_notice { kind, seat: seat as u32, frame, from, peer })
+    Some(tb_notice { kind, seat: seat as u32, frame, from, peer, spare: [0; _] })
 }
 
 fn seat_code(seat: Option<usize>) -> u32 {
@@ -201,9 +203,10 @@ impl tb_session {
             Stage::Client(client) => (client.confirmed(), client.input_delay()),
             _ => (frame, 0),
         };
+        let under_way = [TB_STATUS_CONNECTING, TB_STATUS_JOINING, TB_STATUS_PLAYING, TB_STATUS_ENDING];
         tb_session_info {
-            status: status_code(status),
-            is_over: status.is_over().into(),
+            status,
+            is_over: (!under_way.contains(&status)).into(),
             has_state: sim.is_some().into(),
             has_next_match: matches!(&self.stage, Stage::Client(client) if client.has_next_match()).into(),
             frame,
@@ -224,13 +227,13 @@ impl tb_session {
     }
 
     fn reason(&self) -> String {
-        let (refusal, error) = live!(&self.stage, live => (live.refusal(), live.transport_error()),
+        let (status, refusal, error) = live!(&self.stage, live => (live.status(), live.refusal(), live.transport_error()),
             Stage::Stopped(_, reason) => return reason.clone(),
-            _ => (None, None));
+            _ => return String::new());
         let cause = error.map(|error| format!("; the transport's last error was: {error}")).unwrap_or_default();
-        match self.stage.status() {
-            Status::Desynced { frame, peer } => format!("the state of {peer} differs from ours on frame {frame}"),
-            Status::TimedOut { peer } => format!("{peer} does not answer{cause}"),
+        match status {
+            Status::Desynced { frame, peer, .. } => format!("the state of {peer} differs from ours on frame {frame}"),
+            Status::TimedOut { peer, .. } => format!("{peer} does not answer{cause}"),
             Status::Dismissed { reason } => reason.to_string(),
             _ => refusal.map(describe).unwrap_or_default(),
         }
@@ -239,7 +242,15 @@ impl tb_session {
     fn peers(&self) -> Done<Vec<tb_peer_stats>> {
         let link = |PeerId(peer), times: [std::time::Duration; 2], lost, seat, playing: bool| {
             let [round_trip, silent_for] = times.map(|time| time.as_secs_f64());
-            tb_peer_stats { peer, round_trip, silent_for, lost, seat: seat_code(seat), playing: playing.into() }
+            tb_peer_stats {
+                peer,
+                round_trip,
+                silent_for,
+                lost,
+                seat: seat_code(seat),
+                playing: playing.into(),
+                spare: [0; _],
+            }
         };
         Ok(match &self.stage {
             Stage::Peer(own) => {
@@ -256,7 +267,7 @@ impl tb_session {
                 links.collect()
             }
             Stage::Client(own) => {
-                vec![link(self.host, [own.stats().round_trip, own.silent_for()], own.stats().lost, None, false)]
+                vec![link(self.server, [own.stats().round_trip, own.silent_for()], own.stats().lost, None, false)]
             }
             _ => Vec::new(),
         })

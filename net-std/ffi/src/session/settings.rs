@@ -25,6 +25,12 @@ pub(super) struct tb_session_settings {
     timeout_ms: u32,
     /// Gives up on a peer that is silent for this long before play. Default 30,000.
     connect_timeout_ms: u32,
+    /// Gives up sooner, on a peer that has answered none of this many calls, 0.1 s apart. Default no limit.
+    connect_attempts: u32,
+    /// Gives up on a peer that answers, but has not started its match this long after ours. Default 120,000.
+    load_timeout_ms: u32,
+    /// The most that may wait for one machine, 4 KiB to 1 GiB. A joiner's snapshot must fit. Default 16 MiB.
+    queue_bytes: u32,
     /// Confirmed frames kept as evidence for a desync. Default 24.
     evidence_frames: u32,
     /// The most events that may await their last report. Default 1,024.
@@ -33,6 +39,8 @@ pub(super) struct tb_session_settings {
     lockstep: tb_bool,
     /// After a desync, goes on from the larger group's state, and does not stop. It must be the same on every machine.
     repair: tb_bool,
+    /// A rollback simulates even the physics that it has not changed. That saves memory, and changes no result.
+    without_reuse: tb_bool,
     /// The secret that every machine of the match has. It authenticates, and does not encrypt. All zeros is public.
     key: [u8; 16],
 }
@@ -56,6 +64,10 @@ pub(super) struct tb_server_settings {
     timeout_ms: u32,
     /// A silent client keeps its claim to its seat for this long. Default 30,000.
     hold_ms: u32,
+    /// Dismisses a client that has not built the match in this long. Default 120,000.
+    load_timeout_ms: u32,
+    /// The most that may wait for one client, 4 KiB to 1 GiB. A snapshot must fit. Default 16 MiB.
+    queue_bytes: u32,
     /// Frames kept as evidence for a client's desync. Default 32.
     evidence_frames: u32,
     /// The most events that may wait to be polled. Default 1,024.
@@ -81,13 +93,16 @@ pub(super) struct tb_client_settings {
     send_rate: u32,
     /// Gives up on a server that is silent for this long. Default 10,000.
     timeout_ms: u32,
+    /// The largest setup, snapshot or evidence to take from the server, 4 KiB to 1 GiB. Default 16 MiB.
+    queue_bytes: u32,
     /// Confirmed frames kept as evidence for a desync, and for drawing the past. Default 24.
     evidence_frames: u32,
     /// The most events that may await their last report. Default 1,024.
     events: u32,
     /// Watches, and takes no seat.
     spectator: tb_bool,
-    reserved: u32,
+    /// A rollback simulates even the physics that it has not changed. That saves memory, and changes no result.
+    without_reuse: tb_bool,
     /// The server's password.
     key: [u8; 16],
     /// Accepts only the server with this public key. With all zeros, anyone who has the password can pose as it.
@@ -99,7 +114,8 @@ pub(super) struct tb_client_settings {
 impl Default for tb_session_settings {
     fn default() -> Self {
         let [input_delay, window, send_rate, check_interval, end_at] = [TB_AUTO; _];
-        let [timeout_ms, connect_timeout_ms, evidence_frames, events] = [TB_AUTO; _];
+        let [timeout_ms, connect_timeout_ms, connect_attempts, load_timeout_ms, queue_bytes, evidence_frames, events] =
+            [TB_AUTO; _];
         Self {
             size: 0,
             input_delay,
@@ -109,10 +125,14 @@ impl Default for tb_session_settings {
             end_at,
             timeout_ms,
             connect_timeout_ms,
+            connect_attempts,
+            load_timeout_ms,
+            queue_bytes,
             evidence_frames,
             events,
             lockstep: 0,
             repair: 0,
+            without_reuse: 0,
             key: [0; _],
         }
     }
@@ -121,7 +141,7 @@ impl Default for tb_session_settings {
 impl Default for tb_server_settings {
     fn default() -> Self {
         let [wait_for, spectators, send_rate, check_interval, end_at] = [TB_AUTO; _];
-        let [timeout_ms, hold_ms, evidence_frames, events] = [TB_AUTO; _];
+        let [timeout_ms, hold_ms, load_timeout_ms, queue_bytes, evidence_frames, events] = [TB_AUTO; _];
         Self {
             size: 0,
             wait_for,
@@ -131,6 +151,8 @@ impl Default for tb_server_settings {
             end_at,
             timeout_ms,
             hold_ms,
+            load_timeout_ms,
+            queue_bytes,
             evidence_frames,
             events,
             key: [0; _],
@@ -141,7 +163,7 @@ impl Default for tb_server_settings {
 
 impl Default for tb_client_settings {
     fn default() -> Self {
-        let [seat, input_delay, window, send_rate, timeout_ms, evidence_frames, events] = [TB_AUTO; _];
+        let [seat, input_delay, window, send_rate, timeout_ms, queue_bytes, evidence_frames, events] = [TB_AUTO; _];
         Self {
             size: 0,
             seat,
@@ -149,10 +171,11 @@ impl Default for tb_client_settings {
             window,
             send_rate,
             timeout_ms,
+            queue_bytes,
             evidence_frames,
             events,
             spectator: 0,
-            reserved: 0,
+            without_reuse: 0,
             key: [0; _],
             server_key: [0; _],
             ticket: [0; _],
@@ -193,6 +216,10 @@ impl From<tb_session_settings> for SessionSettings {
             .number(def.end_at, Self::end_at)
             .millis(def.timeout_ms, Self::timeout)
             .millis(def.connect_timeout_ms, Self::connect_timeout)
+            .number(def.connect_attempts, Self::connect_attempts)
+            .millis(def.load_timeout_ms, Self::load_timeout)
+            .count(def.queue_bytes, Self::queue_bytes)
+            .reuse(def.without_reuse == 0)
             .number(def.evidence_frames, Self::evidence_frames)
             .count(def.events, Self::events)
     }
@@ -208,6 +235,8 @@ impl From<tb_server_settings> for ServerSettings {
             .number(def.end_at, Self::end_at)
             .millis(def.timeout_ms, Self::timeout)
             .millis(def.hold_ms, Self::hold)
+            .millis(def.load_timeout_ms, Self::load_timeout)
+            .count(def.queue_bytes, Self::queue_bytes)
             .number(def.evidence_frames, Self::evidence_frames)
             .count(def.events, Self::events)
     }
@@ -219,6 +248,8 @@ impl From<tb_client_settings> for ClientSettings {
             .bytes(def.ticket, |settings, bytes| settings.ticket(Ticket::from_bytes(bytes)))
             .role(if def.spectator != 0 { Role::Spectator } else { Role::Player })
             .count(def.seat, Self::seat)
+            .count(def.queue_bytes, Self::queue_bytes)
+            .reuse(def.without_reuse == 0)
             .number(def.input_delay, Self::input_delay)
             .number(def.window, Self::window)
             .number(def.send_rate, Self::send_rate)
@@ -244,4 +275,34 @@ extern "C" fn tb_server_settings_init(settings: Fill<tb_server_settings>, size: 
 #[unsafe(no_mangle)]
 extern "C" fn tb_client_settings_init(settings: Fill<tb_client_settings>, size: usize) -> tb_result {
     settings.init(size)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_defaults_are_those_of_rust() {
+        assert_eq!(SessionSettings::from(tb_session_settings::default()), SessionSettings::new());
+        assert_eq!(ServerSettings::from(tb_server_settings::default()), ServerSettings::new());
+        assert_eq!(ClientSettings::from(tb_client_settings::default()), ClientSettings::new());
+    }
+
+    #[test]
+    fn limits_reach_the_settings_of_their_name() {
+        let (queue_bytes, load_timeout_ms, load_timeout) = (5000, 3000, Duration::from_secs(3));
+        let peer = tb_session_settings {
+            queue_bytes,
+            load_timeout_ms,
+            connect_attempts: 7,
+            without_reuse: 1,
+            ..Default::default()
+        };
+        let expected = SessionSettings::new().queue_bytes(5000).load_timeout(load_timeout).connect_attempts(7);
+        assert_eq!(expected.reuse(false), peer.into());
+        let server = tb_server_settings { queue_bytes, load_timeout_ms, ..Default::default() };
+        assert_eq!(ServerSettings::new().queue_bytes(5000).load_timeout(load_timeout), server.into());
+        let client = tb_client_settings { queue_bytes, without_reuse: 1, ..Default::default() };
+        assert_eq!(ClientSettings::new().queue_bytes(5000).reuse(false), client.into());
+    }
 }

@@ -7,8 +7,9 @@ use std::time::Duration;
 use tickback_ffi::glue::{Done, Handle, fail};
 use tickback_ffi::*;
 use tickback_net::replay::{Header, Recorder};
-use tickback_net::{Client, Connection, Lobby, NetError, PeerId, Server, Session, Status};
+use tickback_net::{Client, Connection, Lobby, NetError, PeerId, Server, Session};
 
+use super::reading::*;
 use super::replay::Watch;
 use super::tb_session;
 use crate::game::{Assets, Setup, Sim, tb_game};
@@ -24,7 +25,7 @@ pub(super) enum Stage {
     Server(Box<Server<Sim, tb_transport>>),
     Replay(Box<Watch>),
     /// It ended before any match began, for this reason.
-    Stopped(Status, String),
+    Stopped(tb_status, String),
 }
 
 /// Calls the method that peers, clients and servers all have by one name, or else gives `$otherwise`.
@@ -49,16 +50,16 @@ impl Stage {
         live!(self, live => Some(live.sim()), Self::Replay(watch) => Some(watch.sim()), _ => None)
     }
 
-    pub(super) fn status(&self) -> Status {
-        live!(self, live => live.status(),
-            Self::Replay(watch) => watch.status(),
+    pub(super) fn status(&self) -> tb_status {
+        live!(self, live => status_code(live.status()),
+            Self::Replay(watch) => status_code(watch.status()),
             Self::Stopped(status, _) => *status,
-            _ => Status::Connecting)
+            _ => TB_STATUS_CONNECTING)
     }
 
     /// Takes it out, for a change that consumes it.
     pub(super) fn take(&mut self) -> Self {
-        std::mem::replace(self, Self::Stopped(Status::Left, "the match could not be started".into()))
+        std::mem::replace(self, Self::Stopped(TB_STATUS_LEFT, "the match could not be started".into()))
     }
 }
 
@@ -77,7 +78,7 @@ impl tb_session {
     pub(super) fn new(game: &tb_game, stage: impl FnOnce(&Assets) -> Done<Stage>) -> Done<Self> {
         let assets = Assets::new(game);
         let (stage, terms) = (assets.run(|| stage(&assets))?, (game.setup.clone(), game.seed));
-        let session = Self { stage, assets, terms, screen: Default::default(), tape: None, host: PeerId(0) };
+        let session = Self { stage, assets, terms, screen: Default::default(), tape: None, server: PeerId(0) };
         // Each stage is boxed, so the world stays where it is when the session moves.
         session.lend_world();
         Ok(session)
@@ -107,9 +108,9 @@ impl tb_session {
         let status = match terms {
             Ok(None) => return self.screen.update(&self.stage, elapsed),
             Ok(Some((setup, seed))) => return self.start(setup, seed),
-            Err(NetError::NoAnswer(peer)) => Status::TimedOut { peer },
-            Err(NetError::Dismissed(reason)) => Status::Dismissed { reason },
-            Err(NetError::UnreadableSetup) => Status::Refused { peer: self.host },
+            Err(NetError::NoAnswer(_)) => TB_STATUS_TIMED_OUT,
+            Err(NetError::Dismissed(_)) => TB_STATUS_DISMISSED,
+            Err(NetError::UnreadableSetup) => TB_STATUS_REFUSED,
             error => return error.map(drop).done(),
         };
         self.stage = Stage::Stopped(status, terms.err().map(|error| error.to_string()).unwrap_or_default());
@@ -118,7 +119,7 @@ impl tb_session {
 
     fn start(&mut self, setup: Setup, seed: u64) -> Done {
         if let Err(difference) = self.terms.0.rules.check(&setup.rules) {
-            self.stage = Stage::Stopped(Status::Refused { peer: self.host }, difference.to_string());
+            self.stage = Stage::Stopped(TB_STATUS_REFUSED, difference.to_string());
             return Ok(());
         }
         let sim = self.assets.sim(setup, seed)?;

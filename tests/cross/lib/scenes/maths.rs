@@ -1,6 +1,6 @@
 //! The number types on their own, from the smallest magnitudes to the largest.
 
-use tickback::{Angle, Error, Fx, Rng, Stick, StickQuantiser, Vec2, fx};
+use tickback::{Angle, Error, Fx, Rng, Stick, StickQuantizer, Vec2, fx};
 
 use crate::scripted::{Scene, Stage};
 
@@ -22,7 +22,7 @@ fn maths(stage: &mut Stage) -> Result<(), Error> {
     stage.note(drawn);
 
     let reading = angle.direction() * t;
-    let stick = StickQuantiser::new().dead_zone(fx!(0.1)).update(reading);
+    let stick = StickQuantizer::new().dead_zone(fx!(0.1)).update(reading);
     stage.note((stick, stick.to_vec(), Stick::from_vec(reading)));
     Ok(())
 }

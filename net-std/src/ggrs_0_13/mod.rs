@@ -1,18 +1,19 @@
-//! Maps the requests of a [`ggrs::P2PSession`] onto a [`Timeline`].
+//! Maps the requests of a [`ggrs::P2PSession`] of GGRS 0.13 onto a [`Timeline`].
 //!
-//! [`Session`](crate::Session) uses this. Use it directly to bring your own GGRS session and socket:
+//! Only this module has GGRS's types in its API, and it stays on this version. A later GGRS gets a module beside it.
+//!
+//! Use it to bring your own GGRS session and socket:
 //!
 //! ```
 //! use tickback::{Simulate, Timeline};
-//! use tickback_net::adapter::{Adapter, Config, WireInput};
-//! use tickback_net::{NetError, ggrs};
+//! use tickback_net::ggrs_0_13::{Adapter, AdapterError, Config, WireInput, ggrs};
 //!
 //! fn tick<'s, S: Simulate<'s>>(
 //!     ggrs: &mut ggrs::P2PSession<Config<S::Input, std::net::SocketAddr>>,
 //!     adapter: &Adapter,
 //!     timeline: &mut Timeline<'s, S>,
 //!     input: S::Input,
-//! ) -> Result<(), NetError> {
+//! ) -> Result<(), AdapterError> {
 //!     ggrs.add_local_input(0, WireInput::new(input))?;
 //!     adapter.advance(ggrs, timeline)?;
 //!     Ok(())
@@ -28,9 +29,10 @@ use std::{fmt, hash::Hash, marker::PhantomData};
 
 use ggrs::{GgrsRequest, InputStatus, P2PSession};
 use smallvec::SmallVec;
-use tickback::{Input, InputRow, Simulate, Timeline};
+use tickback::{Input, InputRow, SimError, Simulate, Timeline};
 
 use crate::NetError;
+pub use ggrs;
 pub use wire_input::WireInput;
 
 /// A frame is confirmed only after the requests that GGRS made on the strength of it, which play one frame more.
@@ -61,6 +63,27 @@ pub struct Adapter {
     seats: SmallVec<[usize; 8]>,
 }
 
+/// Why [`Adapter::advance`] refused.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum AdapterError {
+    /// GGRS refused.
+    #[error(transparent)]
+    Ggrs(#[from] ggrs::GgrsError),
+    /// The timeline refused.
+    #[error(transparent)]
+    Sim(#[from] SimError),
+}
+
+impl From<AdapterError> for NetError {
+    fn from(error: AdapterError) -> Self {
+        match error {
+            AdapterError::Ggrs(error) => Self::Ggrs { message: error.to_string() },
+            AdapterError::Sim(error) => Self::Sim(error),
+        }
+    }
+}
+
 /// What one [`Adapter::advance`] did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -88,7 +111,7 @@ impl Adapter {
         &self,
         ggrs: &mut P2PSession<C>,
         timeline: &mut Timeline<'s, S>,
-    ) -> Result<Advanced, NetError>
+    ) -> Result<Advanced, AdapterError>
     where
         S: Simulate<'s>,
         C: ggrs::Config<Input = WireInput<S::Input>>,
