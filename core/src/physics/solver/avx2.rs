@@ -59,9 +59,10 @@ impl Lanes for Avx2 {
     }
     #[inline(always)]
     fn gather(bodies: &[Speeds], slots: &Column, _: usize, moved: bool) -> [Self; 3] {
-        let [b0, b1, b2, b3, b4, b5, b6, b7] = slots.0;
+        let ([b0, b1, b2, b3, b4, b5, b6, b7], mask) = (slots.0, slot_mask(bodies));
+        let bodies = &bodies[..=mask];
         let half = |slot: i32| {
-            let body = &bodies[slot as u32 as usize];
+            let body = &bodies[slot as u32 as usize & mask];
             cast::<_, __m128i>(if moved { body.moved } else { body.now })
         };
         avx2!({
@@ -85,11 +86,12 @@ impl Lanes for Avx2 {
                 _mm256_unpackhi_epi64(xy23, spin23),
             ]
         });
-        let slots = slots.0;
+        let (slots, mask) = (slots.0, slot_mask(bodies));
+        let bodies = &mut bodies[..=mask];
         for (i, row) in rows.into_iter().enumerate() {
             let (low, high) = avx2!((_mm256_castsi256_si128(row), _mm256_extracti128_si256::<1>(row)));
-            bodies[slots[i] as u32 as usize].now = cast(low);
-            bodies[slots[i + 4] as u32 as usize].now = cast(high);
+            bodies[slots[i] as u32 as usize & mask].now = cast(low);
+            bodies[slots[i + 4] as u32 as usize & mask].now = cast(high);
         }
     }
     #[inline(always)]
@@ -151,10 +153,14 @@ impl Lanes for Avx2 {
     }
     #[inline(always)]
     fn narrow([even, odd]: Self::Wide, bits: u32) -> Self {
+        let signs =
+            avx2!([_mm256_cmpgt_epi64(_mm256_setzero_si256(), even), _mm256_cmpgt_epi64(_mm256_setzero_si256(), odd)]);
+        Self::narrow_signed(Self::add_wide([even, odd], signs), bits, false)
+    }
+    #[inline(always)]
+    fn narrow_signed(wide: Self::Wide, bits: u32, negative: bool) -> Self {
         avx2!({
-            let (zero, half) = (_mm256_setzero_si256(), _mm256_set1_epi64x(1 << (bits - 1)));
-            let even = _mm256_add_epi64(_mm256_add_epi64(even, half), _mm256_cmpgt_epi64(zero, even));
-            let odd = _mm256_add_epi64(_mm256_add_epi64(odd, half), _mm256_cmpgt_epi64(zero, odd));
+            let [even, odd] = Self::add_wide(wide, [_mm256_set1_epi64x((1 << (bits - 1)) - i64::from(negative)); 2]);
             let low = _mm256_srl_epi64(even, _mm_cvtsi32_si128(bits as i32));
             let high = _mm256_sll_epi64(odd, _mm_cvtsi32_si128(32 - bits as i32));
             Self(_mm256_blend_epi32::<0b1010_1010>(low, high))
@@ -170,4 +176,10 @@ impl Lanes for Avx2 {
             [_mm256_min_epi32(_mm256_max_epi32(even, low), high), _mm256_min_epi32(_mm256_max_epi32(odd, low), high)]
         })
     }
+}
+
+/// There are a power of two of `bodies`, so this changes no slot. It spares a bounds check for each.
+#[inline(always)]
+fn slot_mask(bodies: &[Speeds]) -> usize {
+    bodies.len().saturating_sub(1)
 }

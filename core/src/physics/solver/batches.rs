@@ -31,6 +31,7 @@ impl Solver<'_> {
             for first in (0..twos + ones).step_by(BATCH) {
                 let batch = &mut batches[used];
                 (batch.len, batch.has_two) = ((twos + ones - first).min(BATCH as u32), (first < twos).into());
+                batch.has_twin = (first + (BATCH as u32) < twos + ones).into();
                 used += 1;
             }
         }

@@ -33,7 +33,9 @@ pub(super) struct Batch {
     pub(super) len: u32,
     /// Zero if no lane has a second point.
     pub(super) has_two: u32,
-    padding: [u32; 6],
+    /// One if the next batch has the same colour, and so shares no body with this one.
+    pub(super) has_twin: u32,
+    padding: [u32; 5],
 }
 
 #[derive(Clone, Copy)]
@@ -59,16 +61,49 @@ pub(super) struct ContactPass<'a> {
 impl Work for ContactPass<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        for batch in self.batches {
-            let mut lane = 0;
-            while lane < BATCH.min(batch.len as usize) {
-                if batch.has_two == 0 {
-                    Contacts::<L, false>::open(batch, lane, self.bodies).run(self.pass, self.bodies);
-                } else {
-                    Contacts::<L, true>::open(batch, lane, self.bodies).run(self.pass, self.bodies);
+        let Self { pass, batches, bodies } = self;
+        let mut batches = batches.iter_mut();
+        while let Some(batch) = batches.next() {
+            let (has_two, len) = (batch.has_two != 0, BATCH.min(batch.len as usize));
+            let mut twin = if L::WIDTH > 1 && batch.has_twin != 0 { batches.next() } else { None };
+            for lane in (0..len).step_by(L::WIDTH) {
+                // Contacts with two points come first in a colour, so a twin has none unless this batch has.
+                match (&mut twin, has_two) {
+                    (Some(twin), true) => run::<L, true, 2>(pass, [batch, twin], lane, bodies),
+                    (Some(twin), false) => run::<L, false, 2>(pass, [batch, twin], lane, bodies),
+                    (None, true) => run::<L, true, 1>(pass, [batch], lane, bodies),
+                    (None, false) => run::<L, false, 1>(pass, [batch], lane, bodies),
                 }
-                lane += L::WIDTH;
             }
+        }
+    }
+}
+
+/// Takes some lanes of `N` batches through a pass. A contact is one long chain of dependent instructions, so the batches
+/// take turns at each stage, which gives the CPU two chains to work on.
+#[inline(always)]
+fn run<L: Lanes, const TWO: bool, const N: usize>(
+    pass: Pass,
+    batches: [&mut Batch; N],
+    lane: usize,
+    bodies: &mut [Speeds],
+) {
+    let mut all = batches.map(|batch| Contacts::<L, TWO>::new(batch, lane));
+    macro_rules! in_turn {
+        ($($stage:ident($($argument:expr),*)),*) => {{
+            $(all[0].$stage($($argument),*); if N > 1 { all[N - 1].$stage($($argument),*); })*
+        }};
+    }
+    match pass {
+        Pass::Measure => in_turn!(open(bodies), measure()),
+        Pass::WarmStart => in_turn!(open(bodies), warm_start(), close(bodies)),
+        Pass::Solve => {
+            in_turn!(aim_softly(), open(bodies), add_parting(), solve_first(), solve_second(), soften());
+            in_turn!(apply_points(), solve_friction(), apply_drag(), close(bodies));
+        }
+        Pass::Relax { ignore_beyond } => {
+            in_turn!(follow_gaps(bodies, ignore_beyond), open(bodies), add_parting(), solve_first(), solve_second());
+            in_turn!(apply_points(), solve_friction(), apply_drag(), close(bodies));
         }
     }
 }
@@ -81,11 +116,14 @@ pub(super) fn bounce(
     speeds: [Option<i32>; 2],
     ignore_beyond: i32,
 ) {
-    let mut contact = Contacts::<i32, true>::open(batch, lane, bodies);
-    let biases = [0, 1].map(|i| speeds[i].map_or(allowance(contact.gap(i), ignore_beyond), |speed| -speed));
-    let impulses = contact.rigid_impulses(biases);
-    let push = contact.apply_points(impulses);
-    contact.apply_linear(push, 0);
+    let mut contact = Contacts::<i32, true>::new(batch, lane);
+    contact.errors = [0, 1].map(|i| speeds[i].map_or(allowance(contact.gap(i), ignore_beyond), |speed| -speed));
+    contact.open(bodies);
+    contact.add_parting();
+    contact.solve_first();
+    contact.solve_second();
+    contact.apply_points();
+    contact.apply_linear();
     contact.close(bodies);
 }
 
@@ -104,28 +142,30 @@ struct Contacts<'a, L, const TWO: bool> {
     lane: usize,
     a: [L; 3],
     b: [L; 3],
+    /// For each point: the closing speed that is allowed, and after `add_parting` how far the point is from that.
+    errors: [L; 2],
+    /// The points' new impulses.
+    impulses: [L; 2],
+    /// What is to be applied along the normal and along the tangent.
+    push: L,
+    drag: L,
 }
 
 impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     #[inline(always)]
-    fn open(batch: &'a mut Batch, lane: usize, bodies: &[Speeds]) -> Self {
-        let (a, b) = (L::gather(bodies, &batch.slots[0], lane, false), L::gather(bodies, &batch.slots[1], lane, false));
-        Self { batch, lane, a, b }
+    fn new(batch: &'a mut Batch, lane: usize) -> Self {
+        let zero = L::splat(0);
+        Self { batch, lane, a: [zero; 3], b: [zero; 3], errors: [zero; 2], impulses: [zero; 2], push: zero, drag: zero }
     }
 
     #[inline(always)]
-    fn run(mut self, pass: Pass, bodies: &mut [Speeds]) {
-        match pass {
-            Pass::Measure => return self.measure(),
-            Pass::WarmStart => self.warm_start(),
-            Pass::Solve => self.solve(),
-            Pass::Relax { ignore_beyond } => self.relax(bodies, ignore_beyond),
-        }
-        self.close(bodies);
+    fn open(&mut self, bodies: &[Speeds]) {
+        self.a = L::gather(bodies, &self.batch.slots[0], self.lane, false);
+        self.b = L::gather(bodies, &self.batch.slots[1], self.lane, false);
     }
 
     #[inline(always)]
-    fn close(self, bodies: &mut [Speeds]) {
+    fn close(&self, bodies: &mut [Speeds]) {
         L::scatter(self.a, bodies, &self.batch.slots[0], self.lane);
         L::scatter(self.b, bodies, &self.batch.slots[1], self.lane);
     }
@@ -178,7 +218,8 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
             L::add_wide(a, friction.mul(self.get(at::TURNS_A + 2))),
             L::add_wide(b, friction.mul(self.get(at::TURNS_B + 2))),
         );
-        self.apply_linear(first.add(second), friction);
+        (self.push, self.drag) = (first.add(second), friction);
+        self.apply_linear();
     }
 
     /// A value for each point, times the coefficients at `place` and after it.
@@ -188,94 +229,112 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     }
 
     #[inline(always)]
-    fn solve(&mut self) {
-        let [first, second] = self.rigid_impulses([self.soft_bias(0), self.soft_bias(1)]);
-        self.finish([self.softened(0, first), if TWO { self.softened(1, second) } else { second }]);
+    fn aim_softly(&mut self) {
+        self.errors = [self.soft_bias(0), self.soft_bias(1)];
     }
 
     #[inline(always)]
     fn soft_bias(&self, point: usize) -> L {
         let gap = self.gap(point);
-        let push = L::narrow(gap.mul(self.get(at::SOFT_RATE)), UNIT_BITS + GAP_BITS - SPEED_BITS);
+        let push = L::narrow_signed(gap.mul(self.get(at::SOFT_RATE)), UNIT_BITS + GAP_BITS - SPEED_BITS, true);
         gap.if_above(L::splat(0), allowance(gap, OPEN_GAP), push.max(L::splat(-MAX_PUSH_OUT)))
     }
 
     #[inline(always)]
-    fn softened(&self, point: usize, rigid: L) -> L {
-        self.gap(point).if_above(L::splat(0), rigid, L::narrow(rigid.mul(self.get(at::SOFT_SCALE)), UNIT_BITS))
+    fn soften(&mut self) {
+        for point in 0..1 + usize::from(TWO) {
+            let rigid = self.impulses[point];
+            let soft = L::narrow_signed(rigid.mul(self.get(at::SOFT_SCALE)), UNIT_BITS, false);
+            self.impulses[point] = self.gap(point).if_above(L::splat(0), rigid, soft);
+        }
+    }
+
+    /// Updates the gaps, and aims to close no more than they allow.
+    #[inline(always)]
+    fn follow_gaps(&mut self, bodies: &[Speeds], ignore_beyond: i32) {
+        let a = L::gather(bodies, &self.batch.slots[0], self.lane, true);
+        let b = L::gather(bodies, &self.batch.slots[1], self.lane, true);
+        let changes = self.parting(a, b, UNIT_BITS + SPEED_BITS - GAP_BITS);
+        for (point, change) in changes.into_iter().enumerate().take(1 + usize::from(TWO)) {
+            let gap = clamp(self.gap(point).add(change), MAX_GAP);
+            gap.store(&mut self.batch.gaps[point], self.lane);
+            self.errors[point] = allowance(gap, ignore_beyond);
+        }
     }
 
     #[inline(always)]
-    fn relax(&mut self, bodies: &[Speeds], ignore_beyond: i32) {
-        let a = L::gather(bodies, &self.batch.slots[0], self.lane, true);
-        let b = L::gather(bodies, &self.batch.slots[1], self.lane, true);
-        let [first, second] = self.parting(a, b, UNIT_BITS + SPEED_BITS - GAP_BITS);
-        let gaps = [clamp(self.gap(0).add(first), MAX_GAP), clamp(self.gap(1).add(second), MAX_GAP)];
-        gaps[0].store(&mut self.batch.gaps[0], self.lane);
-        if TWO {
-            gaps[1].store(&mut self.batch.gaps[1], self.lane);
-        }
-        self.finish(self.rigid_impulses([allowance(gaps[0], ignore_beyond), allowance(gaps[1], ignore_beyond)]));
+    fn add_parting(&mut self) {
+        let parting = self.parting(self.a, self.b, UNIT_BITS);
+        self.errors = [parting[0].add(self.errors[0]), parting[1].add(self.errors[1])];
     }
 
-    /// The impulses, neither negative, after which no point closes faster than its bias allows.
+    /// With `solve_second`, finds the impulses, neither negative, after which no point closes faster than it may.
     ///
     /// The 2 x 2 solve gives the second impulse. One Gauss-Seidel round from there reproduces the block's answer when
     /// both points push, and finds the one that does when the other would have to pull.
     #[inline(always)]
-    fn rigid_impulses(&self, biases: [L; 2]) -> [L; 2] {
-        let (zero, most) = (L::splat(0), L::splat(MAX_IMPULSE));
-        let parting = self.parting(self.a, self.b, UNIT_BITS);
-        let errors = [parting[0].add(biases[0]), parting[1].add(biases[1])];
-        let old = [self.impulse(0), self.impulse(1)];
-
-        if !TWO {
-            let drop = narrow_limited(errors[0].mul(self.get(at::MASSES)), RATIO_BITS);
-            return [old[0].sub(drop).max(zero).min(most), zero];
+    fn solve_first(&mut self) {
+        let mut drop = self.errors[0].mul(self.get(at::MASSES));
+        if TWO {
+            let block = self.weigh(at::BLOCK, self.errors[0], self.errors[1]);
+            let guess = L::splat(0).sub(narrow_limited::<L>(block, RATIO_BITS).min(self.impulse(1)));
+            drop = L::add_wide(drop, guess.mul(self.get(at::COUPLINGS)));
         }
-        let block = self.weigh(at::BLOCK, errors[0], errors[1]);
-        let guess = zero.sub(narrow_limited::<L>(block, RATIO_BITS).min(old[1]));
-        let drop = dot(errors[0], self.get(at::MASSES), guess, self.get(at::COUPLINGS));
-        let first = old[0].sub(narrow_limited(drop, RATIO_BITS)).max(zero).min(most);
-        let drop = dot(errors[1], self.get(at::MASSES + 1), first.sub(old[0]), self.get(at::COUPLINGS + 1));
-        [first, old[1].sub(narrow_limited(drop, RATIO_BITS)).max(zero).min(most)]
+        self.impulses[0] = self.lowered(0, drop);
     }
 
-    /// Moves to the new impulses at the points, then solves friction within what they allow.
     #[inline(always)]
-    fn finish(&mut self, impulses: [L; 2]) {
-        let push = self.apply_points(impulses);
-        // The push is along the normal, so its linear part does not change the sliding speed and can wait.
-        let (x, y) = (self.b[0].sub(self.a[0]), self.b[1].sub(self.a[1]));
-        let linear = L::sub_wide(y.mul(self.get(at::NORMAL)), x.mul(self.get(at::NORMAL + 1)));
-        let sliding = L::narrow(self.with_spins(linear, 2, self.a[2], self.b[2]), UNIT_BITS).add(self.get(at::SURFACE));
-        let grip = impulses[0].add(impulses[1]).mul(self.get(at::FRICTION));
-        let grip = narrow_limited::<L>(grip, RATIO_BITS).min(L::splat(MAX_IMPULSE));
-        let old = self.impulse(2);
-        let new =
-            old.sub(L::narrow(sliding.mul(self.get(at::MASSES + 2)), RATIO_BITS)).max(L::splat(0).sub(grip)).min(grip);
-        new.store(&mut self.batch.impulses[2], self.lane);
-        let drag = new.sub(old);
-        self.apply_spins(drag.mul(self.get(at::TURNS_A + 2)), drag.mul(self.get(at::TURNS_B + 2)));
-        self.apply_linear(push, drag);
+    fn solve_second(&mut self) {
+        if TWO {
+            let change = self.impulses[0].sub(self.impulse(0));
+            let drop = dot(self.errors[1], self.get(at::MASSES + 1), change, self.get(at::COUPLINGS + 1));
+            self.impulses[1] = self.lowered(1, drop);
+        }
     }
 
-    /// Stores the points' new impulses and applies the change to the spins. Returns the total change.
     #[inline(always)]
-    fn apply_points(&mut self, impulses: [L; 2]) -> L {
-        let first = self.replace_impulse(0, impulses[0]);
-        let second = if TWO { self.replace_impulse(1, impulses[1]) } else { L::splat(0) };
+    fn lowered(&self, point: usize, drop: L::Wide) -> L {
+        self.impulse(point).sub(narrow_limited(drop, RATIO_BITS)).max(L::splat(0)).min(L::splat(MAX_IMPULSE))
+    }
+
+    /// Stores the points' new impulses and applies the change to the spins. Its linear part does not change the sliding
+    /// speed, and can wait.
+    #[inline(always)]
+    fn apply_points(&mut self) {
+        let first = self.replace_impulse(0);
+        let second = if TWO { self.replace_impulse(1) } else { L::splat(0) };
         self.apply_spins(self.weigh(at::TURNS_A, first, second), self.weigh(at::TURNS_B, first, second));
-        first.add(second)
+        self.push = first.add(second);
     }
 
     /// Returns the change.
     #[inline(always)]
-    fn replace_impulse(&mut self, point: usize, impulse: L) -> L {
-        let change = impulse.sub(self.impulse(point));
+    fn replace_impulse(&mut self, point: usize) -> L {
+        let (impulse, old) = (self.impulses[point], self.impulse(point));
         impulse.store(&mut self.batch.impulses[point], self.lane);
         L::load(&self.batch.peaks[point], self.lane).max(impulse).store(&mut self.batch.peaks[point], self.lane);
-        change
+        impulse.sub(old)
+    }
+
+    /// Solves friction within what the points' impulses allow.
+    #[inline(always)]
+    fn solve_friction(&mut self) {
+        let (x, y) = (self.b[0].sub(self.a[0]), self.b[1].sub(self.a[1]));
+        let linear = L::sub_wide(y.mul(self.get(at::NORMAL)), x.mul(self.get(at::NORMAL + 1)));
+        let sliding = L::narrow(self.with_spins(linear, 2, self.a[2], self.b[2]), UNIT_BITS).add(self.get(at::SURFACE));
+        let grip = self.impulses[0].add(self.impulses[1]).mul(self.get(at::FRICTION));
+        let grip = L::narrow_signed(L::limit(grip, RATIO_BITS), RATIO_BITS, false).min(L::splat(MAX_IMPULSE));
+        let old = self.impulse(2);
+        let new =
+            old.sub(L::narrow(sliding.mul(self.get(at::MASSES + 2)), RATIO_BITS)).max(L::splat(0).sub(grip)).min(grip);
+        new.store(&mut self.batch.impulses[2], self.lane);
+        self.drag = new.sub(old);
+    }
+
+    #[inline(always)]
+    fn apply_drag(&mut self) {
+        self.apply_spins(self.drag.mul(self.get(at::TURNS_A + 2)), self.drag.mul(self.get(at::TURNS_B + 2)));
+        self.apply_linear();
     }
 
     #[inline(always)]
@@ -284,10 +343,9 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
         self.b[2] = clamp(self.b[2].add(narrow_limited(b, TURN_BITS)), MAX_PART);
     }
 
-    /// Applies `push` along the normal and `drag` along the tangent.
     #[inline(always)]
-    fn apply_linear(&mut self, push: L, drag: L) {
-        let (a, b) = (self.linear_change(at::PUSH_A, push, drag), self.linear_change(at::PUSH_B, push, drag));
+    fn apply_linear(&mut self) {
+        let (a, b) = (self.linear_change(at::PUSH_A), self.linear_change(at::PUSH_B));
         for axis in 0..2 {
             self.a[axis] = clamp(self.a[axis].sub(a[axis]), MAX_PART);
             self.b[axis] = clamp(self.b[axis].add(b[axis]), MAX_PART);
@@ -295,8 +353,8 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     }
 
     #[inline(always)]
-    fn linear_change(&self, place: usize, push: L, drag: L) -> [L; 2] {
-        let (x, y) = (self.get(place), self.get(place + 1));
+    fn linear_change(&self, place: usize) -> [L; 2] {
+        let (push, drag, x, y) = (self.push, self.drag, self.get(place), self.get(place + 1));
         [L::narrow(L::sub_wide(push.mul(x), drag.mul(y)), UNIT_BITS), L::narrow(dot(push, y, drag, x), UNIT_BITS)]
     }
 }

@@ -59,6 +59,11 @@ pub(super) trait Lanes: Copy {
     fn sub_wide(a: Self::Wide, b: Self::Wide) -> Self::Wide;
     /// `wide / 2^bits`, rounded with ties away from zero, for `bits` in `2..=32`.
     fn narrow(wide: Self::Wide, bits: u32) -> Self;
+    /// The same for less work, when the sign is known. A lane that has the other sign may be off by one.
+    #[inline(always)]
+    fn narrow_signed(wide: Self::Wide, bits: u32, _negative: bool) -> Self {
+        Self::narrow(wide, bits)
+    }
     /// Clamps the upper word so that `narrow(_, bits)` gives at most 2^30 either way.
     fn limit(wide: Self::Wide, bits: u32) -> Self::Wide;
 }

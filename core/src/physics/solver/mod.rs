@@ -101,7 +101,7 @@ pub(crate) struct Outcome {
 pub(crate) struct Solver<'s> {
     timing: Timing,
     vector: Option<Vector>,
-    /// By slot. Slot 0 stands for everything that does not move.
+    /// By slot, and a power of two long. Slot 0 stands for everything that does not move.
     speeds: Buf<'s, Speeds>,
     actives: Buf<'s, Active>,
     drives: Buf<'s, Drive>,
@@ -131,7 +131,7 @@ impl<'s> Solver<'s> {
         Ok(Self {
             timing: Timing::default(),
             vector: Vector::detect(),
-            speeds: memory.take(slots)?,
+            speeds: memory.take(slots.next_power_of_two())?,
             actives: memory.take(slots)?,
             drives: memory.take(slots)?,
             any_damped: false,
