@@ -23,7 +23,7 @@ struct tb_moment {
 
 impl tb_moment {
     fn of<'w>(self, world: &'w World) -> Done<Past<'w>> {
-        Ok(world.rewind(self.step, fx(self.fraction))?)
+        Ok(world.past(self.step, fx(self.fraction))?)
     }
 }
 

@@ -27,7 +27,7 @@ extern "C" fn tb_snapshot_free(snapshot: Handle<tb_snapshot>) -> tb_result {
 /// Saves the whole state. It allocates nothing.
 #[unsafe(no_mangle)]
 extern "C" fn tb_world_save(world: Shared<tb_world>, snapshot: Handle<tb_snapshot>) -> tb_result {
-    world.read(|world| Ok(world.save(&mut snapshot.lock()?.0).map(drop)?))
+    world.read(|world| Ok(world.save(&mut snapshot.lock()?.0)?))
 }
 
 /// Returns to a state that any world of the same capacity saved. It allocates nothing.

@@ -126,7 +126,7 @@ impl Body {
         Self { fast: true, ..self }
     }
 
-    /// Keeps the body's recent poses, so that [`World::rewind`](crate::World::rewind) finds it where it was. The world
+    /// Keeps the body's recent poses, so that [`World::past`](crate::World::past) finds it where it was. The world
     /// needs room for that: see [`Capacity::history`](crate::Capacity::history).
     pub const fn rewindable(self) -> Self {
         Self { rewindable: true, ..self }

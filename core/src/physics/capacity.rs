@@ -79,8 +79,8 @@ impl Capacity {
         Self { events: Some(events), ..self }
     }
 
-    /// Room for up to 4,096 [rewindable](crate::Body::rewindable) `bodies`, and for a
-    /// [`World::rewind`](crate::World::rewind) of up to 512 `steps`. By default there is none.
+    /// Room for up to 4,096 [rewindable](crate::Body::rewindable) `bodies`, and for
+    /// [`World::past`](crate::World::past) to go back up to 512 `steps`. By default there is none.
     pub const fn history(self, bodies: u32, steps: u32) -> Self {
         Self { rewindable: bodies, rewind_steps: steps, ..self }
     }

@@ -129,6 +129,12 @@ impl Contact {
         self.impulses[0] = self.impulses[0].min(super::solver::MAX_IMPULSE);
     }
 
+    /// The same pair, as far as events and one-way shapes know it, which the next step must measure.
+    pub(crate) fn unmeasured(&self) -> Self {
+        let (a, b, flags) = (self.a, self.b, self.flags & (TOUCHING | PASSING));
+        Self { a, b, flags, normal: Unit::from_angle(Angle::ZERO), separations: [FAR; 2], ..Self::zeroed() }
+    }
+
     /// How far `b` has moved from its reference place, as seen from `a`.
     #[inline(always)]
     fn shift_since(&self, a: &Proxy, b: &Proxy) -> [i64; 2] {

@@ -51,7 +51,7 @@ pub use joints::{JointMut, JointRef};
 pub use level::PrefabBuf;
 pub use level::{Part, Prefab, deserialize_checked};
 pub use projectile::{Projectile, ProjectileEvent, ProjectileRef};
-pub use query::{Filter, Found, Gap, Hit};
+pub use query::{Filter, Found, FoundIter, Gap, Hit};
 pub use refs::{BodyRef, ShapeRef};
 pub use settings::Settings;
 pub use shape::Shape;

@@ -55,7 +55,7 @@ pub struct World<'s> {
 }
 
 impl Capacity {
-    /// The bytes that [`World::new_in`] needs.
+    /// The bytes that [`World::new_in`] needs. The number differs between CPUs and releases, so no rule may read it.
     pub fn world_bytes(self) -> usize {
         if self.check().is_ok() { Memory::measure(|memory| World::build(memory, self)) } else { 0 }
     }
@@ -143,10 +143,16 @@ impl<'s> World<'s> {
         self.state.header.steps
     }
 
-    /// Chooses whether the solver uses the CPU's vector instructions, as it does by default, and returns whether it now
-    /// does. Results are the same either way.
-    pub fn use_simd(&mut self, wanted: bool) -> bool {
-        self.solver.use_vectors(wanted)
+    /// Chooses whether the solver uses the CPU's vector instructions, as it does by default. Results are the same
+    /// either way.
+    pub fn use_simd(&mut self, wanted: bool) {
+        self.solver.use_vectors(wanted);
+    }
+
+    /// Whether it does, which differs between machines. Only for Tickback's own tests.
+    #[doc(hidden)]
+    pub fn uses_simd(&self) -> bool {
+        self.solver.uses_vectors()
     }
 
     /// Reads a body.

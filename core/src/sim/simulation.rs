@@ -115,8 +115,8 @@ impl<'s, G: Game> Simulation<'s, G> {
     }
 
     /// As [`World::use_simd`]. It changes no result.
-    pub fn use_simd(&mut self, wanted: bool) -> bool {
-        self.world.use_simd(wanted)
+    pub fn use_simd(&mut self, wanted: bool) {
+        self.world.use_simd(wanted);
     }
 
     /// The game's read-only data.

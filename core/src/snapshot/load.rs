@@ -20,17 +20,15 @@ use crate::{BodyKind, Error, Event, Fx, Party, ProjectileEvent, SIMULATION_REVIS
 impl World<'_> {
     /// Replaces the state with that in portable bytes, from any world whose contents fit this one's capacity.
     ///
-    /// Damaged bytes are refused, and leave the world as it was. Bytes from another [`SIMULATION_REVISION`] load without
-    /// their contacts, which the next step finds again.
+    /// Damaged bytes are refused, and leave the world as it was. Of the contacts in bytes from another
+    /// [`SIMULATION_REVISION`], only which shapes touch is kept, and the next step measures them again.
     pub fn load_bytes(&mut self, bytes: &[u8]) -> Result<(), Error> {
         let envelope::Opened { body, revision } = envelope::open(FORMAT, bytes)?;
         let (mut reader, state) = (Reader(body), &mut self.staging);
         read_logical(&mut reader, state)?;
         state.contacts.truncate(0);
         state.sleeping_contacts.truncate(0);
-        if revision == SIMULATION_REVISION {
-            read_solver_memory(&mut reader, state)?;
-        }
+        read_solver_memory(&mut reader, state, revision == SIMULATION_REVISION)?;
         self.adopt(None, Stamps::Renew);
         if revision != SIMULATION_REVISION {
             self.wake_all();
@@ -210,9 +208,11 @@ fn read_free_slots<T: Record>(reader: &mut Reader<'_>, pool: &mut Pool<'_, T>) -
     pool.end_load()
 }
 
-fn read_solver_memory(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Error> {
+/// The layout belongs to the format's version, but the units are known only if the revision `is_ours`.
+fn read_solver_memory(reader: &mut Reader<'_>, state: &mut State<'_>, is_ours: bool) -> Result<(), Error> {
     for sleeping in [false, true] {
         reader.each(|_, contact: Contact| {
+            let contact = if is_ours { contact } else { contact.unmeasured() };
             ensure(is_known(state, contact.a) && is_known(state, contact.b), "a contact names a missing shape")?;
             ensure(
                 !sleeping || is_watched(state, &contact),
@@ -230,7 +230,10 @@ fn read_solver_memory(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<
     }
     ensure(reader.read::<u32>()? == state.joints.len(), "the joints' impulses are not one set each")?;
     for joint in state.joints.indices() {
-        state.strains[joint].impulses = reader.read()?;
+        let impulses = reader.read()?;
+        if is_ours {
+            state.strains[joint].impulses = impulses;
+        }
         ensure(state.strains[joint].is_sound(), "a joint's impulses are out of range")?;
     }
     ensure(reader.0.is_empty(), "there are bytes after the end of the state")

@@ -18,7 +18,7 @@ use crate::{
     ShapeId, Vec2, World,
 };
 
-pub(super) const FORMAT: Format = Format { magic: *b"TKBW", version: 1 };
+pub(super) const FORMAT: Format = Format { magic: *b"TBKW", version: 1 };
 
 /// A sequence that is made as it is written.
 struct Seq<I>(I);
@@ -107,7 +107,7 @@ pub(super) struct RowImage<Poses> {
     pub(super) poses: Poses,
 }
 
-/// What only the solver reads. It comes last, so that a later simulation revision can skip it.
+/// What only the solver reads. Another simulation revision takes from it only which pairs touch.
 #[derive(Serialize)]
 struct SolverMemory<Contacts, Impulses> {
     contacts: Contacts,

@@ -17,7 +17,7 @@ pub struct Snapshot<'s> {
 }
 
 impl Capacity {
-    /// The bytes that [`Snapshot::new_in`] needs.
+    /// The bytes that [`Snapshot::new_in`] needs. See [`world_bytes`](Self::world_bytes).
     pub fn snapshot_bytes(self) -> usize {
         if self.check().is_ok() { Memory::measure(|memory| State::new(memory, self)) } else { 0 }
     }
@@ -52,8 +52,14 @@ impl fmt::Debug for Snapshot<'_> {
 }
 
 impl World<'_> {
-    /// Saves the whole state into `snapshot`, and returns how many bytes that copied. It allocates nothing.
-    pub fn save(&self, snapshot: &mut Snapshot<'_>) -> Result<usize, Error> {
+    /// Saves the whole state into `snapshot`. It allocates nothing.
+    pub fn save(&self, snapshot: &mut Snapshot<'_>) -> Result<(), Error> {
+        self.save_counting(snapshot).map(drop)
+    }
+
+    /// Also returns how many bytes that copied, which differs between machines. Only for Tickback's own tests.
+    #[doc(hidden)]
+    pub fn save_counting(&self, snapshot: &mut Snapshot<'_>) -> Result<usize, Error> {
         if snapshot.capacity != self.capacity {
             return Err(Error::CapacityMismatch);
         }

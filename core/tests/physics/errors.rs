@@ -3,7 +3,8 @@
 use std::fmt::Debug;
 
 use tickback::{
-    Body, BodyId, BodyKind, Capacity, Error, Fx, Memory, Rng, Settings, Shape, Snapshot, Vec2, World, fx, vec2,
+    Angle, Body, BodyId, BodyKind, Capacity, Error, EventKind, Fx, Memory, Rng, Settings, Shape, Snapshot, Vec2, World,
+    fx, vec2,
 };
 
 use crate::scenes::*;
@@ -178,7 +179,7 @@ fn altered_bytes_with_a_good_crc_are_refused_or_safe_to_step() {
 }
 
 #[test]
-fn bytes_from_another_revision_load_without_their_contacts() {
+fn bytes_from_another_revision_load_and_play_on() {
     let source = busy_world();
     let mut bytes = source.to_bytes();
     bytes[6] ^= 0x40;
@@ -186,7 +187,24 @@ fn bytes_from_another_revision_load_without_their_contacts() {
     let mut world = grounded(awake());
     world.load_bytes(&bytes).unwrap();
     assert!(source.bodies().map(|body| body.def()).eq(world.bodies().map(|body| body.def())));
-    assert_eq!(world.contact_count(), 0);
+    assert_eq!(world.contact_count(), source.contact_count());
+    assert_ne!(world.checksum(), busy_world().checksum(), "the impulses are dropped");
     run(&mut world, 60);
     assert!(world.bodies().skip(1).all(|body| body.position().y > fx!(-0.01)));
+}
+
+#[test]
+fn pairs_that_touched_in_another_revision_end_once_and_do_not_begin_again() {
+    for settings in [awake(), Settings::new()] {
+        let mut world = grounded(settings);
+        let [stays, leaves] = [-2, 2].map(|x| world.spawn(dynamic(f64::from(x), 0.5), unit_box()).unwrap());
+        run(&mut world, 60);
+        let mut bytes = world.to_bytes();
+        bytes[6] ^= 0x40;
+        reseal(&mut bytes);
+        world.load_bytes(&bytes).unwrap();
+        world.body_mut(leaves).unwrap().teleport(vec2!(2, 50), Angle::ZERO).unwrap();
+        assert_eq!(event_kinds(&mut world, 30), [EventKind::End]);
+        assert!((world.body(stays).unwrap().position().y - fx!(0.5)).abs() < fx!(0.005));
+    }
 }

@@ -126,7 +126,7 @@ fn a_save_copies_no_more_for_a_large_level() {
         }
         let mut snapshot = saved(&world);
         run(&mut world, 60);
-        world.save(&mut snapshot).unwrap()
+        world.save_counting(&mut snapshot).unwrap()
     };
     assert_eq!(copied(10_000), copied(0));
 }
@@ -172,9 +172,10 @@ fn scalar_and_vector_lanes_and_both_storages_give_the_same_bits() {
     let mut bytes = vec![0xAB; capacity.world_bytes() + 1];
     let mut scalar = World::new_in(&mut Memory::new(&mut bytes[1..]), capacity, awake()).unwrap();
     let mut vector = World::new(Capacity::bodies(400), awake()).unwrap();
-    assert!(!scalar.use_simd(false));
+    scalar.use_simd(false);
+    assert!(!scalar.uses_simd());
     #[cfg(target_arch = "x86_64")]
-    assert_eq!(vector.use_simd(true), std::is_x86_feature_detected!("avx2"));
+    assert_eq!(vector.uses_simd(), std::is_x86_feature_detected!("avx2"));
     let build = |world: &mut World| {
         ground_at(world, Vec2::ZERO);
         // A plank under many bodies runs out of colours.

@@ -76,7 +76,7 @@ fn sleepers_are_not_saved_again() {
     run(&mut world, 200);
     let mut snapshot = saved(&world);
     world.step();
-    assert!(world.save(&mut snapshot).unwrap() < 100);
+    assert!(world.save_counting(&mut snapshot).unwrap() < 100);
 }
 
 #[test]

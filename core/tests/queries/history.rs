@@ -24,7 +24,7 @@ fn range() -> (World<'static>, BodyId) {
 
 /// What a shot straight up from `x` hits.
 fn shoot(world: &World, x: Fx, step: u64, fraction: Fx) -> Option<BodyId> {
-    let hit = world.rewind(step, fraction).unwrap().cast_ray(Vec2::new(x, Fx::ZERO), vec2!(0, 20), Filter::new());
+    let hit = world.past(step, fraction).unwrap().cast_ray(Vec2::new(x, Fx::ZERO), vec2!(0, 20), Filter::new());
     hit.map(|hit| hit.target.body)
 }
 
@@ -40,7 +40,7 @@ fn a_shot_hits_between_two_steps_that_would_both_miss() {
     let (before, others) = ((world.checksum(), world.to_bytes()), Filter::new().excluding(shooter));
     let (muzzle, up) = (vec2!(20.1, 0), vec2!(0, 20));
 
-    let past = world.rewind(100, Fx::HALF).unwrap();
+    let past = world.past(100, Fx::HALF).unwrap();
     let hit = past.cast_ray(muzzle, up, others).unwrap();
     assert_eq!(hit.target.body, target);
     assert!((hit.distance - fx!(9.95)).abs() < fx!(0.0001), "{hit:?}");
@@ -50,7 +50,7 @@ fn a_shot_hits_between_two_steps_that_would_both_miss() {
     assert_eq!(past.cast_ray_all::<4>(muzzle, up, Filter::new()).len(), 2);
 
     for step in [100, 101, 110] {
-        assert_eq!(world.rewind(step, Fx::ZERO).unwrap().cast_ray(muzzle, up, others), None);
+        assert_eq!(world.past(step, Fx::ZERO).unwrap().cast_ray(muzzle, up, others), None);
     }
     assert_eq!(world.cast_ray(muzzle, up, others), None);
     assert_eq!((world.checksum(), world.to_bytes()), before);
@@ -115,7 +115,7 @@ fn a_teleport_does_not_smear_the_body_along_the_way() {
 fn a_rewind_past_the_limit_or_into_the_future_is_refused() {
     let (mut world, _) = range();
     run(&mut world, 110);
-    let refusal = |step, fraction| world.rewind(step, fraction).err().map(|error| error.to_string());
+    let refusal = |step, fraction| world.past(step, fraction).err().map(|error| error.to_string());
     assert_eq!([refusal(94, Fx::ZERO), refusal(93, Fx::ONE), refusal(110, Fx::ZERO)], [None, None, None]);
     assert_eq!(refusal(93, Fx::HALF).unwrap(), "rewind in steps 16.5 is outside 0..=16; the history is not that long");
     assert!(refusal(110, Fx::EPSILON).unwrap().ends_with("in the future"));
@@ -180,8 +180,7 @@ fn the_past_is_what_live_casts_saw_after_rollbacks_and_for_a_late_joiner() {
         assert_eq!(joiner.checksum(), world.checksum());
         let step = (now - u64::from(rng.next_u32() % (WINDOW + 1)).min(now - 1)).max(1);
         for ((from, path), live) in fan().zip(&seen[step as usize]) {
-            let cast =
-                |world: &World, step, part| world.rewind(step, part).unwrap().cast_ray(from, path, Filter::new());
+            let cast = |world: &World, step, part| world.past(step, part).unwrap().cast_ray(from, path, Filter::new());
             let past = cast(&world, step, Fx::ZERO);
             assert_eq!(past.map(|hit| hit.target), live.map(|hit| hit.target), "step {step} from {now}");
             assert!(past.zip(*live).is_none_or(|(past, live)| (past.distance - live.distance).abs() < fx!(0.00001)));
@@ -219,7 +218,7 @@ fn a_save_copies_only_the_newest_poses() {
         run(&mut world, 300);
         world.save(&mut saved).unwrap();
         world.step();
-        (world.save(&mut saved).unwrap(), world.checksum())
+        (world.save_counting(&mut saved).unwrap(), world.checksum())
     };
     let (plain, roomy) = (Capacity::bodies(8), Capacity::bodies(8).history(8, 200));
     let without = copied(plain, Body::kinematic());

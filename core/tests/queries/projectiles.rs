@@ -342,7 +342,7 @@ fn shots_on_course_cost_nothing_to_save() {
         let mut slot = Snapshot::new(world.capacity()).unwrap();
         world.save(&mut slot).unwrap();
         run(&mut world, 20);
-        world.save(&mut slot).unwrap()
+        world.save_counting(&mut slot).unwrap()
     });
     assert_eq!(copied[0], copied[1]);
 }

@@ -20,7 +20,7 @@ pub(super) struct Rewind {
 impl Rewind {
     pub(super) fn apply(&self, world: &World, at: Vec2, filter: Filter) -> Answer {
         let step = if self.back == u8::MAX { u64::MAX } else { world.steps().wrapping_sub(u64::from(self.back % 15)) };
-        let (past, path) = (world.rewind(step, self.fraction.0)?, self.path.get());
+        let (past, path) = (world.past(step, self.fraction.0)?, self.path.get());
         let (nearest, all) = match self.probe.as_ref().map(ShapeDef::get) {
             None => (past.cast_ray(at, path, filter), past.cast_ray_all::<ROOM>(at, path, filter)),
             Some(probe) => {

@@ -145,7 +145,10 @@ impl<'r, 's> Rough<'r, 's> {
                 self.world.load_bytes(self.straight.bytes(at)).unwrap();
                 self.at = Some(at);
             }
-            Shuffle::Simd(wanted) => drop(self.world.use_simd(wanted)),
+            Shuffle::Simd(wanted) => {
+                self.world.use_simd(wanted);
+                assert!(wanted || !self.world.uses_simd());
+            }
             Shuffle::Reuse(steps) => {
                 self.world.reuse_steps(u32::from(steps % 16)).unwrap();
                 assert_eq!(self.world.reused_bodies(), 0);
@@ -196,7 +199,7 @@ impl<'r, 's> Rough<'r, 's> {
         let capacity = self.straight.capacity;
         assert_eq!(self.world.restore(&Snapshot::new(capacity).unwrap()), Err(Error::EmptySnapshot));
         let mut unlike = Snapshot::new(capacity.events(9_999).contacts(0)).unwrap();
-        assert_eq!(self.world.save(&mut unlike), Err(Error::CapacityMismatch));
+        assert_eq!(self.world.save_counting(&mut unlike), Err(Error::CapacityMismatch));
         assert_eq!(self.world.restore(&unlike), Err(Error::CapacityMismatch));
 
         let mut bytes = self.world.to_bytes();

@@ -3,6 +3,7 @@
 //! It refuses to change what that revision already has, unless `--unreleased` says that nobody can be using it yet.
 
 mod records;
+mod samples;
 
 use std::fs;
 use std::process::ExitCode;

@@ -1,6 +1,7 @@
 //! The golden scenes on this machine, and the stored files. `tests/cross/run` plays the same scenes on other CPUs.
 
 mod records;
+mod samples;
 mod stored;
 
 use records::{Seals, golden_path, play_scenes, seals_path};

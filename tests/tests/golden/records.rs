@@ -11,6 +11,8 @@ use tickback_net::replay::{Header, Recorder};
 use tickback_tests::{MEMORY_BYTES, Scripted, report};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::samples;
+
 pub(crate) const WORLD_STEPS: u64 = 150;
 pub(crate) const REPLAY_FRAMES: u32 = 1200;
 
@@ -33,10 +35,20 @@ pub(crate) fn play_scenes(simd: bool) -> String {
     text
 }
 
-/// The files that this revision stores, with their contents.
-pub(crate) fn stored_files() -> [(PathBuf, Vec<u8>); 2] {
-    [("world.bin", world_bytes()), ("sumo.replay", replay_bytes())]
-        .map(|(name, bytes)| (stored_path(SIMULATION_REVISION, name), bytes))
+/// The files that this revision stores, with their contents. The JSON says by name what the bytes beside it hold.
+pub(crate) fn stored_files() -> [(PathBuf, Vec<u8>); 8] {
+    let ((full, baseline), values) = (samples::full_world().unwrap(), samples::values().unwrap());
+    [
+        ("world.bin", world_bytes()),
+        ("sumo.replay", replay_bytes()),
+        ("full.bin", full.to_bytes()),
+        ("full.json", serde_json::to_vec(&full).unwrap()),
+        ("full.delta", full.to_delta(&baseline).unwrap()),
+        ("baseline.bin", baseline),
+        ("values.bin", postcard::to_extend(&values, Vec::new()).unwrap()),
+        ("values.json", serde_json::to_vec(&values).unwrap()),
+    ]
+    .map(|(name, bytes)| (stored_path(SIMULATION_REVISION, name), bytes))
 }
 
 fn world_bytes() -> Vec<u8> {

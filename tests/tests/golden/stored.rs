@@ -1,16 +1,72 @@
 //! Files written by this simulation revision and by every earlier one must open.
 
-use tickback::{Capacity, JointKind, SIMULATION_REVISION, Settings, World, vec2};
+use serde_json::Value;
+use tickback::{Capacity, Delta, JointKind, SIMULATION_REVISION, Settings, World, vec2};
 use tickback_games::sumo::{Sumo, Tuning};
 use tickback_net::replay::{Ending, Playback, Replay, Verdict, verify};
 
 use crate::records::{REPLAY_FRAMES, WORLD_STEPS, stored_files, stored_path};
+use crate::samples::{CAPACITY, Values};
+
+fn read(revision: u32, name: &str) -> Vec<u8> {
+    std::fs::read(stored_path(revision, name)).unwrap()
+}
+
+/// Fields may have been added since.
+#[track_caller]
+fn assert_holds(now: &Value, then: &Value, path: &str) {
+    match (now, then) {
+        (Value::Object(_), Value::Object(then)) => {
+            then.iter().for_each(|(name, then)| assert_holds(&now[name], then, &format!("{path}.{name}")));
+        }
+        (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
+            (0..now.len()).for_each(|i| assert_holds(&now[i], &then[i], &format!("{path}[{i}]")));
+        }
+        _ => assert_eq!(now, then, "{path}"),
+    }
+}
+
+#[test]
+fn every_part_of_a_stored_snapshot_loads_as_it_was_written() {
+    for revision in 1..=SIMULATION_REVISION {
+        let bytes = Delta::apply_to_vec(&read(revision, "baseline.bin"), &read(revision, "full.delta")).unwrap();
+        assert_eq!(bytes, read(revision, "full.bin"));
+        let mut world = World::new(CAPACITY, Settings::new()).unwrap();
+        world.load_bytes(&bytes).unwrap();
+
+        let mut then: serde_json::Map<_, _> = serde_json::from_slice(&read(revision, "full.json")).unwrap();
+        for (name, part) in then.iter().chain(then["solver"].as_object().unwrap()) {
+            assert!(part.as_array().is_none_or(|list| !list.is_empty()), "the sample has no {name}");
+        }
+        if revision != SIMULATION_REVISION {
+            // Such a load drops the solver's numbers and wakes everything.
+            then.remove("solver");
+            then["totals"].as_object_mut().unwrap().remove("stirred");
+            for body in then["bodies"].as_array_mut().unwrap() {
+                body.as_object_mut().unwrap().retain(|name, _| name != "still_steps" && name != "asleep_with");
+            }
+        }
+        assert_holds(&serde_json::to_value(&world).unwrap(), &then.into(), "world");
+    }
+}
+
+#[test]
+fn the_types_that_games_store_keep_their_bytes_and_their_text() {
+    for revision in 1..=SIMULATION_REVISION {
+        let (bytes, text) = (read(revision, "values.bin"), read(revision, "values.json"));
+        let from_bytes: Values = postcard::from_bytes(&bytes).unwrap();
+        assert_holds(&serde_json::to_value(&from_bytes).unwrap(), &serde_json::from_slice(&text).unwrap(), "values");
+        for values in [from_bytes, serde_json::from_slice(&text).unwrap()] {
+            assert_eq!(postcard::to_extend(&values, Vec::new()).unwrap(), bytes);
+        }
+    }
+}
 
 #[test]
 fn stored_snapshots_load_and_play_on() {
     for revision in 1..=SIMULATION_REVISION {
         let mut world = World::new(Capacity::bodies(64), Settings::new().tick_rate(30)).unwrap();
-        world.load_bytes(&std::fs::read(stored_path(revision, "world.bin")).unwrap()).unwrap();
+        world.load_bytes(&read(revision, "world.bin")).unwrap();
         assert_eq!((world.steps(), world.tick_rate(), world.gravity()), (WORLD_STEPS, 60, vec2!(0, -10)));
         assert_eq!(world.bodies().next().unwrap().position(), vec2!(0, -1), "the floor");
         assert!(world.joints().any(|joint| joint.kind() == JointKind::Wheel));

@@ -9,7 +9,7 @@ use crate::physics::query::{Scene, Sweep};
 use crate::physics::shape::ShapeRecord;
 use crate::{Angle, BodyId, Error, Filter, Found, Fx, Hit, Party, Shape, Vec2, World};
 
-/// A world at a recent moment, from [`World::rewind`].
+/// A world at a recent moment, from [`World::past`].
 ///
 /// [Rewindable](crate::Body::rewindable) bodies have the poses and shapes that they had then, even those that have
 /// been despawned since, whose ids are now stale. All other bodies are as they are now.
@@ -24,12 +24,11 @@ pub struct Past<'w> {
 
 impl World<'_> {
     /// The world as it was `fraction` of the way, from 0 to 1, from when it had taken `step` steps to the next.
-    /// The world itself is not changed.
     ///
     /// Bodies move between two steps as a [`View`](crate::view::View) draws them: in a straight line, unless they
     /// spawned or teleported, in which case they are already at the later pose. A moment in the future, or further
     /// back than [`Capacity::history`](crate::Capacity::history) allows, is refused.
-    pub fn rewind(&self, step: u64, fraction: Fx) -> Result<Past<'_>, Error> {
+    pub fn past(&self, step: u64, fraction: Fx) -> Result<Past<'_>, Error> {
         Error::check_range("fraction of a step", fraction, Fx::ZERO..=Fx::ONE)?;
         let whole = (i128::from(self.steps()) - i128::from(step)).clamp(i32::MIN.into(), i32::MAX.into());
         let (back, limit) = (Fx::from_int(whole as i32) - fraction, self.state.history.window);

@@ -41,9 +41,9 @@ impl<T, const N: usize> Deref for Found<T, N> {
 
 impl<T, const N: usize> IntoIterator for Found<T, N> {
     type Item = T;
-    type IntoIter = <heapless::Vec<T, N> as IntoIterator>::IntoIter;
+    type IntoIter = FoundIter<T, N>;
     fn into_iter(self) -> Self::IntoIter {
-        self.items.into_iter()
+        FoundIter(self.items.into_iter())
     }
 }
 
@@ -52,5 +52,21 @@ impl<'a, T, const N: usize> IntoIterator for &'a Found<T, N> {
     type IntoIter = core::slice::Iter<'a, T>;
     fn into_iter(self) -> Self::IntoIter {
         self.items.iter()
+    }
+}
+
+/// The results in a [`Found`], by value.
+#[derive(Clone, Debug)]
+pub struct FoundIter<T, const N: usize>(heapless::vec::IntoIter<T, N, usize>);
+
+impl<T, const N: usize> Iterator for FoundIter<T, N> {
+    type Item = T;
+
+    fn next(&mut self) -> Option<T> {
+        self.0.next()
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
     }
 }

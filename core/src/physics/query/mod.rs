@@ -12,7 +12,7 @@ mod pair;
 pub use cast::Hit;
 pub(super) use cast::{Scene, Sweep};
 pub use filter::Filter;
-pub use found::Found;
+pub use found::{Found, FoundIter};
 pub use pair::Gap;
 
 use super::limits::MAX_STATIC_SIZE;

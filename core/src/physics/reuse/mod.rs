@@ -93,7 +93,7 @@ pub(crate) struct Reuse<'s> {
 }
 
 impl Capacity {
-    /// The bytes that [`World::reuse_steps_in`] needs.
+    /// The bytes that [`World::reuse_steps_in`] needs. See [`world_bytes`](Self::world_bytes).
     pub fn reuse_bytes(self, steps: u32) -> usize {
         let is_valid = self.check().is_ok() && steps <= World::MAX_REUSE_STEPS;
         if is_valid { Memory::measure(|memory| Reuse::new(memory, self, steps as usize)) } else { 0 }
@@ -101,7 +101,7 @@ impl Capacity {
 }
 
 impl<'s> World<'s> {
-    /// The most steps that a world can remember for reuse.
+    /// The most steps that a world can remember for reuse. A later release may raise it.
     // Each memo holds on to two lists of contacts, and a word has a bit for each of them and two more.
     pub const MAX_REUSE_STEPS: u32 = 31;
 
@@ -126,7 +126,9 @@ impl<'s> World<'s> {
         Ok(())
     }
 
-    /// How many bodies took an earlier result in the last step. It differs between machines, so no rule may read it.
+    /// How many bodies took an earlier result in the last step, which differs between machines. Only for Tickback's own
+    /// tests.
+    #[doc(hidden)]
     pub fn reused_bodies(&self) -> u32 {
         self.reuse.as_ref().map_or(0, |reuse| reuse.reused_bodies)
     }

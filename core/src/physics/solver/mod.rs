@@ -149,8 +149,11 @@ impl<'s> Solver<'s> {
         })
     }
 
-    pub(crate) fn use_vectors(&mut self, wanted: bool) -> bool {
+    pub(crate) fn use_vectors(&mut self, wanted: bool) {
         self.vector = Vector::detect().filter(|_| wanted);
+    }
+
+    pub(crate) fn uses_vectors(&self) -> bool {
         self.vector.is_some()
     }
 

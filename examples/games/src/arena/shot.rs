@@ -88,8 +88,8 @@ fn believe<'w>(
     tuning: &Tuning,
 ) -> Result<Past<'w>, Foul> {
     let (step, fraction) = shot.seen(world.steps()).ok_or(Foul::ViewTime)?;
-    let past = world.rewind(step, fraction).map_err(|_| Foul::ViewTime)?;
+    let past = world.past(step, fraction).map_err(|_| Foul::ViewTime)?;
     let leeway = if player.shaken > 0 { tuning.shaken_leeway } else { tuning.leeway };
-    let mut places = (step..=world.steps()).rev().filter_map(|step| world.rewind(step, Fx::ZERO).ok()?.pose(shooter));
+    let mut places = (step..=world.steps()).rev().filter_map(|step| world.past(step, Fx::ZERO).ok()?.pose(shooter));
     if places.any(|(place, _)| place.distance(shot.muzzle()) <= leeway) { Ok(past) } else { Err(Foul::Muzzle) }
 }

@@ -13,7 +13,7 @@ const WINDOW: u32 = 12;
 pub(super) const HISTORY: Scene = Scene {
     capacity: Capacity::bodies(16).history(TARGETS as u32, WINDOW),
     ..Scene::new("history", history, |world| {
-        let past = world.rewind(world.steps().saturating_sub(8), Fx::HALF);
+        let past = world.past(world.steps().saturating_sub(8), Fx::HALF);
         let hit = past.ok().and_then(|past| past.cast_ray(Vec2::new(fx!(-9), fx!(0.1)), grid(18, 0), Filter::new()));
         hit.is_some_and(|hit| world.body(hit.target.body).is_err())
     })
@@ -42,7 +42,7 @@ fn history(stage: &mut Stage) -> Result<(), Error> {
     }
     let step = stage.world.steps().saturating_sub(stage.rng.below(WINDOW + 3).into());
     let (path, filter) = (stage.rng.angle().direction() * fx!(9), Filter::new().excluding(stage.tagged(1)));
-    let seen = stage.world.rewind(step, stage.rng.unit()).ok().map(|past| {
+    let seen = stage.world.past(step, stage.rng.unit()).ok().map(|past| {
         let hits = past.cast_ray_all::<3>(place, path, filter);
         (past.cast_shape(shape, place, path, filter).ok(), hits.last().copied(), past.pose(stage.tagged(tag)))
     });

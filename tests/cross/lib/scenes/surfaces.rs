@@ -62,7 +62,7 @@ fn platforms(stage: &mut Stage) -> Result<(), Error> {
     Ok(())
 }
 
-/// Something in every section of the portable bytes at once. The stored snapshot is taken from it.
+/// Joints, sensors, sleepers and a free slot at once. A stored snapshot is taken from it.
 pub(super) const WORKSHOP: Scene = Scene::new("workshop", workshop, |world| {
     let mut shapes = world.bodies().flat_map(|body| body.shapes());
     world.bodies().any(|body| body.is_asleep())

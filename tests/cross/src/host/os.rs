@@ -18,5 +18,5 @@ pub(crate) fn main() -> Result<(), String> {
 
 fn has_simd(memory: &mut [u8]) -> bool {
     World::new_in(&mut Memory::new(memory), Capacity::bodies(1), Settings::new())
-        .is_ok_and(|mut world| world.use_simd(true))
+        .is_ok_and(|world| world.uses_simd())
 }
