@@ -49,6 +49,7 @@ struct Fault(#[serde(skip)] Option<u8>);
 
 impl Game for Sum {
     const NAME: &'static str = "sum";
+    const COMMAND_BYTES: usize = 4;
     type Assets = Fault;
     type Setup = ();
     type Input = [u8; 2];

@@ -368,7 +368,7 @@ static void a_path_goes_round_a_wall(void) {
     OK(tb_grid_center(grid, cells[1], &center));
     EXPECT(count == 4 && cost == TB_FX(1 + 3 + 1 + 1) && center.x == TB_FX(13) && center.y == TB_FX(3));
     costs[4] = 0;
-    EXPECT(tb_grid_find_path(grid, costs, 6, start, goal, &cost, cells, 6, &count) == TB_NONE);
+    EXPECT(tb_grid_find_path(grid, costs, 6, start, goal, &cost, cells, 6, &count) == TB_NONE && count == 0);
     FAILS(tb_grid_find_path(grid, costs, 3, start, goal, &cost, cells, 6, &count), TB_ERROR_OUT_OF_RANGE, "costs 3");
     OK(tb_grid_free(grid));
 }

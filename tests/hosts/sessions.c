@@ -18,6 +18,7 @@ typedef struct {
     tb_session *session;
     tb_transport *transport;
     tb_tick *kept;
+    tb_world *lent;
     uint32_t strays_at, fails_at, confirmed_taps, notices;
 } Machine;
 
@@ -28,7 +29,10 @@ static size_t count;
 
 static tb_result start(void *user, tb_tick *tick, tb_world *world, void *bytes, const void *setup, size_t length) {
     State *state = (State *)bytes;
-    EXPECT(user && length == sizeof state->last_frame);
+    EXPECT(user);
+    if (length != sizeof state->last_frame) {
+        return TB_ERROR_CALLBACK;
+    }
     memcpy(&state->last_frame, setup, length);
     for (uint32_t seat = 0; seat < SEATS; seat++) {
         state->balls[seat] = spawn(world, body_at(TB_BODY_KIND_DYNAMIC, 0, seat * 3), circle(0.5));
@@ -63,6 +67,9 @@ static tb_result play(void *user, tb_tick *tick, tb_world *world, void *bytes) {
         FAILS(tb_session_update(machine->session, 0), TB_ERROR_BUSY, "callback");
         FAILS(tb_session_free(machine->session), TB_ERROR_BUSY, "callback");
         FAILS(tb_world_free(world), TB_ERROR_INVALID, "belongs to a match");
+    }
+    if (machine->lent) {
+        FAILS(tb_world_bodies(machine->lent, NULL, 0, &count), TB_ERROR_BUSY, "");
     }
     machine->kept = tick;
     state->bought += frame && frame == machine->strays_at;
@@ -303,6 +310,7 @@ static void smoothing_hides_corrections_and_the_world_is_only_lent(void) {
     add_peer(1, new_game(1, "test", "1", 0), 2);
     OK(tb_session_world(host, &world));
     FAILS(tb_world_poses(world, NULL, 0, &count), TB_ERROR_BUSY, "not begun");
+    machines[0].lent = world;
     run(120);
     /* A ball goes 0.1 m a tick, and a turn that is heard of three ticks late moves it by 0.6 m. */
     EXPECT(largest_jump(host, 0) > 0.5);
@@ -351,6 +359,7 @@ static void a_server_and_its_clients_agree(void) {
     EXPECT(info(server).status == TB_STATUS_CONNECTING && info(first).seat == 0 && info(second).seat == 2);
     OK(tb_session_start(server));
     run(120);
+    FAILS(tb_session_rematch(server, "?", 1, 0), TB_ERROR_CALLBACK, "start failed");
     OK(tb_session_send_command(first, 0, "\5", 1));
     OK(tb_session_peers(server, links, 3, &count));
     EXPECT(count == 2 && links[0].playing && fabs(links[0].round_trip - 0.1) < 0.05);
@@ -378,6 +387,42 @@ static void a_server_and_its_clients_agree(void) {
     EXPECT(info(first).status == TB_STATUS_DISMISSED && strstr(reason(first), "removed"));
     unplug(0, 3);
     check_replay(480, sum, 0);
+}
+
+static void a_client_that_leaves_between_matches_frees_its_seat(void) {
+    tb_game *game = new_game(0, "test", "1", 30);
+    tb_peer_stats link;
+    OK(tb_session_serve(game, plug_in(0), NULL, &machines[0].session));
+    OK(tb_game_free(game));
+    tb_session *client = add_client(1, NULL);
+    run(150);
+    OK(tb_session_peers(machines[0].session, &link, 1, &count));
+    EXPECT(info(client).status == TB_STATUS_FINISHED && count == 1);
+    OK(tb_session_rematch(client, NULL, 0, 0));
+    /* Simulated delay passes only while a session runs, and this one stops at once. */
+    DEFINE(tb_link_conditions, perfect);
+    OK(tb_transport_set_conditions(machines[1].transport, &perfect));
+    OK(tb_session_leave(client));
+    run(30);
+    OK(tb_session_peers(machines[0].session, &link, 1, &count));
+    EXPECT(count == 0);
+    unplug(0, 1);
+}
+
+static void a_second_recording_to_one_file_replaces_the_first(void) {
+    tb_game *game = new_game(0, "test", "1", 0);
+    tb_session *alone = add_peer(0, new_game(0, "test", "1", 0), 1), *replay;
+    tb_replay_info held;
+    OK(tb_session_record(alone, path));
+    run(600);
+    OK(tb_session_record(alone, path));
+    run(5);
+    unplug(0, 0);
+    OK(tb_session_replay(game, path, &replay));
+    OK(tb_session_get_replay_info(replay, &held, sizeof held));
+    EXPECT(held.complete && held.first_frame > 500);
+    OK(tb_session_free(replay));
+    OK(tb_game_free(game));
 }
 
 static void a_desync_is_traced_to_its_frame_and_byte(void) {
@@ -448,6 +493,8 @@ int main(int argument_count, char **arguments) {
     peers_a_late_joiner_and_a_spectator_agree();
     smoothing_hides_corrections_and_the_world_is_only_lent();
     a_server_and_its_clients_agree();
+    a_client_that_leaves_between_matches_frees_its_seat();
+    a_second_recording_to_one_file_replaces_the_first();
     a_desync_is_traced_to_its_frame_and_byte();
     another_game_or_build_is_refused_by_name();
     a_callback_that_fails_stops_its_session();

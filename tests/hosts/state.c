@@ -65,6 +65,7 @@ static void hosts_with_older_and_newer_headers_are_served(tb_world *world) {
     OK(tb_body_get_info(world, body, old_info, sizeof(tb_vec2)));
     EXPECT(old_info->position.y == TB_FX(4));
 
+    FAILS(tb_body_def_init(new_def, sizeof new_def), TB_ERROR_INVALID, "not a struct's size");
     memset(new_def, 0xFF, newer);
     OK(tb_body_def_init(new_def, newer));
     OK(tb_world_spawn(world, new_def, &shape, NULL));
@@ -183,6 +184,9 @@ static void a_joiner_takes_a_frame_and_a_desync_is_traced_to_a_byte(tb_world *wo
         FAILS(tb_timeline_replace(theirs, bytes, count), TB_ERROR_DAMAGED, "altered");
         bytes[index] ^= 1;
     }
+    bytes[4]++;
+    FAILS(tb_timeline_replace(theirs, bytes, count), TB_ERROR_VERSION, "format version 2");
+    bytes[4]--;
     OK(tb_timeline_replace(theirs, bytes, count));
     play(world, ours, "abc", NULL);
     play(other, theirs, "aBc", NULL);

@@ -1041,7 +1041,7 @@ typedef struct tb_projectile_pose {
     double age;
     uint32_t word;
     uint32_t kind;
-    uint64_t spare[2];
+    uint64_t spare[4];
 } tb_projectile_pose;
 
 /** A projectile hit something, or expired, or both. */

@@ -124,6 +124,7 @@ extern "C" fn tb_grid_find_path(
     grid.with(|tb_grid { def, scratch, .. }| {
         SimError::check_range("length of the costs", length, scratch.len()..=scratch.len())?;
         let path = def.grid(costs.bytes(length)?)?.find_path(start.get(), goal.get(), scratch)?;
+        count.put(0usize)?;
         cost.find(|| Ok(path.as_ref().map(|path| path.cost().to_bits())))?;
         cells.fill(capacity, count, path.ok_or(Failure::NONE)?)
     })

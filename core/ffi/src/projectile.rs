@@ -137,7 +137,7 @@ pub struct tb_projectile_pose {
     age: f64,
     word: u32,
     kind: u32,
-    spare: [u64; 2],
+    spare: [u64; 4],
 }
 
 impl From<ProjectileRef<'_>> for tb_projectile_pose {

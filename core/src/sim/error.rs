@@ -51,6 +51,15 @@ pub enum SimError {
         /// The [`NAME`](crate::Game::NAME) of the game that tried to load them.
         expected: &'static str,
     },
+    /// The bytes hold this game's state in another layout.
+    #[error("the bytes hold version {found} of the game's state, and this build has STATE_VERSION {expected}")]
+    #[non_exhaustive]
+    OtherStateVersion {
+        /// The version in the bytes.
+        found: u32,
+        /// The game's [`STATE_VERSION`](crate::Game::STATE_VERSION).
+        expected: u32,
+    },
 }
 
 impl SimError {

@@ -2,7 +2,7 @@
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{EventSink, Input, Inputs, MAX_COMMAND_BYTES};
+use super::{EventSink, Input, Inputs};
 use crate::{Capacity, Error, Rng, Settings, World};
 
 /// The rules of a game. The implementing type is the game's own state: whatever it serialises is saved, hashed and
@@ -15,12 +15,12 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     const NAME: &'static str;
     /// Names this version of the rules in replays. Change it whenever a result changes.
     const BUILD: &'static str = "";
-    /// The most bytes that a [`Command`](Game::Command) encodes to, up to [`MAX_COMMAND_BYTES`]. The default, twice its
-    /// size in memory, is enough for any that holds no pointer and is not zero-sized.
-    const COMMAND_BYTES: usize = match 2 * size_of::<Self::Command>() {
-        bytes @ ..MAX_COMMAND_BYTES => bytes,
-        _ => MAX_COMMAND_BYTES,
-    };
+    /// Saved states hold this, and one with another is refused. Raise it when the fields of the state change their
+    /// order or meaning, since old bytes might otherwise load as wrong values.
+    const STATE_VERSION: u32 = 0;
+    /// The most bytes that a [`Command`](Game::Command) encodes to, up to [`MAX_COMMAND_BYTES`](crate::MAX_COMMAND_BYTES).
+    /// The default is 16, or 0 for a zero-sized type. It must be the same on every machine, which sizes in memory are not.
+    const COMMAND_BYTES: usize = if size_of::<Self::Command>() == 0 { 0 } else { 16 };
 
     /// Read-only data such as tuning and levels. It is never saved; replays hold its hash. Large assets can be a
     /// `&'static` reference.
@@ -41,7 +41,7 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// How much the world must hold.
     fn capacity(setup: &Self::Setup) -> Capacity;
 
-    /// The world's first settings. Sessions tick at its tick rate.
+    /// The world's first settings. Its tick rate is that of the match's frames, whatever a tick sets later.
     fn settings(_setup: &Self::Setup) -> Settings {
         Settings::new()
     }

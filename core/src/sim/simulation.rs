@@ -38,7 +38,7 @@ impl<G: Game> State<G> {
         out: &mut [u8],
         write_world: impl FnOnce(&mut [u8]) -> Result<usize, Error>,
     ) -> Result<usize, SimError> {
-        let section = (G::NAME, self);
+        let section = (G::NAME, G::STATE_VERSION, self);
         let len = envelope::sealed_len(&section).map_err(|_| SimError::Unserializable("state"))?;
         let (start, available) = (LENGTH_BYTES + len, out.len());
         let world = write_world(out.get_mut(start..).unwrap_or_default()).map_err(|error| match error {
@@ -55,10 +55,15 @@ impl<G: Game> State<G> {
         let (section, world) =
             envelope::split_section(bytes).ok_or(Error::Damaged("they are cut short, or are not a game's state"))?;
         let body = envelope::open(FORMAT, section)?.body;
-        let named = postcard::take_from_bytes::<&str>(body).ok().filter(|(name, _)| *name == G::NAME);
-        match named.map(|(_, rest)| postcard::take_from_bytes(rest)) {
-            Some(Ok((state, []))) => Ok((state, world)),
-            _ => Err(SimError::OtherGame { expected: G::NAME }),
+        let other_game = SimError::OtherGame { expected: G::NAME };
+        let named = postcard::take_from_bytes::<(&str, u32)>(body).ok().filter(|((name, _), _)| *name == G::NAME);
+        let ((_, found), rest) = named.ok_or(other_game)?;
+        if found != G::STATE_VERSION {
+            return Err(SimError::OtherStateVersion { found, expected: G::STATE_VERSION });
+        }
+        match postcard::take_from_bytes(rest) {
+            Ok((state, [])) => Ok((state, world)),
+            _ => Err(other_game),
         }
     }
 }
@@ -74,6 +79,7 @@ pub struct Simulation<'s, G: Game> {
     setup: G::Setup,
     seed: u64,
     layout: InputLayout,
+    tick_rate: u32,
 }
 
 /// A reusable slot that holds one frame of a [`Simulation`].
@@ -97,11 +103,19 @@ impl<'s, G: Game> Simulation<'s, G> {
         let input_bytes = <G::Input as Input>::Bytes::default().as_ref().len();
         let layout = InputLayout::new(G::seats(&setup), input_bytes)?.with_commands(G::COMMAND_BYTES)?;
         let mut world = World::new_in(memory, G::capacity(&setup), G::settings(&setup))?;
-        let mut rng = Rng::new(seed);
+        let (mut rng, tick_rate) = (Rng::new(seed), world.tick_rate());
         let game = G::start(&setup, &mut Start { world: &mut world, rng: &mut rng, assets: &assets })?;
         world.record_poses();
         hash(&game).ok_or(SimError::Unserializable("state"))?;
-        Ok(Self { state: State { frame: 0, finished: false, rng, game }, world, assets, setup, seed, layout })
+        Ok(Self {
+            state: State { frame: 0, finished: false, rng, game },
+            world,
+            assets,
+            setup,
+            seed,
+            layout,
+            tick_rate,
+        })
     }
 
     /// The game's own state.
@@ -142,6 +156,11 @@ impl<'s, G: Game> Simulation<'s, G> {
     /// The number of seats and the size of an input.
     pub fn layout(&self) -> InputLayout {
         self.layout
+    }
+
+    /// Frames a second, from [`Game::settings`]. A tick that changes the world's rate changes only the length of a step.
+    pub fn tick_rate(&self) -> u32 {
+        self.tick_rate
     }
 
     /// The frame that will be played next, which is also how many have been played.
@@ -298,7 +317,7 @@ impl<'s, G: Game> Simulate<'s> for Simulation<'s, G> {
     }
 
     fn tick_rate(&self) -> u32 {
-        self.world.tick_rate()
+        self.tick_rate
     }
 
     fn frame(&self) -> u32 {

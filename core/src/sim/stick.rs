@@ -21,12 +21,12 @@ impl Stick {
     pub const CENTER: Self = Self(0);
 
     /// The nearest position to a vector, whose length counts up to 1. For a real stick use a [`StickQuantizer`].
-    pub fn from_vec(vector: Vec2) -> Self {
+    pub fn from_vec2(vector: Vec2) -> Self {
         Self::from_parts(nearest_direction(vector.angle()), (vector.length().min(Fx::ONE) * STRENGTHS).round_to_int())
     }
 
     /// The position as a vector of length 0 to 1.
-    pub fn to_vec(self) -> Vec2 {
+    pub fn to_vec2(self) -> Vec2 {
         self.angle().direction() * Fx::from_ratio(self.strength(), STRENGTHS)
     }
 

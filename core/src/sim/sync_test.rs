@@ -82,11 +82,14 @@ pub struct SyncTest<'s, G: Game> {
 
 #[cfg(feature = "alloc")]
 impl<G: Game> SyncTest<'static, G> {
-    /// Starts a match that rolls back `depth` frames, 1 to 1,024. The game's own state may serialise to 1 MiB.
+    /// Starts a match that rolls back `depth` frames, 1 to 1,024. The game's own state may serialise to twice its
+    /// first length, and 1 MiB more.
     pub fn new(assets: G::Assets, setup: G::Setup, seed: u64, depth: u32) -> Result<Self, SimError> {
+        let sim = Simulation::<G>::new(assets, setup, seed)?;
+        let first =
+            crate::snapshot::envelope::sealed_len(sim.game())?.saturating_add(sim.world().capacity().snapshot_bytes());
         // A varint can be longer than the integer it stands for, but never twice as long.
-        let state_bytes = G::capacity(&setup).snapshot_bytes().saturating_mul(2).saturating_add(1 << 20);
-        let sim = Simulation::new(assets, setup, seed)?;
+        let state_bytes = first.saturating_mul(2).saturating_add(1 << 20);
         let timeline = Timeline::new(sim, super::TimelineSettings::new().window(depth))?;
         Self::build(&mut Memory::heap(), timeline, state_bytes)
     }

@@ -23,7 +23,7 @@ pub trait Simulate<'s> {
     /// The number of seats and the size of an input. It must never change.
     fn layout(&self) -> InputLayout;
 
-    /// Frames a second.
+    /// Frames a second. It must never change.
     fn tick_rate(&self) -> u32;
 
     /// The frame that `advance` will play next. A timeline starts there.

@@ -39,7 +39,7 @@ impl<G: Visible> View<'_, G> {
                 _ => LaneId::Present,
             };
         }
-        self.tick_rate = timeline.sim().world().tick_rate().into();
+        self.tick_rate = timeline.sim().tick_rate().into();
         let step = elapsed.as_secs_f64() * self.tick_rate;
         let (oldest, frame, confirmed) = (timeline.oldest(), timeline.frame(), timeline.confirmed());
         let still = |frame| timeline.saved(frame).or_else(|| preview?.saved(frame)).map(Still::saved);
@@ -63,7 +63,7 @@ impl<G: Visible> View<'_, G> {
             self.reset();
         }
         self.seat_lanes.fill(LaneId::Present);
-        self.tick_rate = sim.world().tick_rate().into();
+        self.tick_rate = sim.tick_rate().into();
         let time = moment(sim.frame(), fraction).max(0.0);
         let present = self.lanes[LaneId::Present as usize].plan_live(sim.frame(), Still::live(sim), time);
         self.carry_out([present, Plan::Unused, Plan::Unused], Still::live(sim), elapsed);

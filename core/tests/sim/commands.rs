@@ -7,6 +7,7 @@ struct Shop(Vec<(u32, usize, u16)>);
 
 impl Game for Shop {
     const NAME: &'static str = "shop";
+    const COMMAND_BYTES: usize = 4;
     type Assets = ();
     type Setup = ();
     type Input = [u8; 1];

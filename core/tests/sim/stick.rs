@@ -10,11 +10,11 @@ fn changes(mut quantiser: StickQuantizer, centre: Vec2) -> usize {
 #[test]
 fn every_byte_is_a_position_that_survives_a_round_trip() {
     for stick in (0..=255).map(Stick::from_bits) {
-        assert_eq!(Stick::from_vec(stick.to_vec()), stick);
+        assert_eq!(Stick::from_vec2(stick.to_vec2()), stick);
     }
-    assert_eq!(Stick::from_bits(0).to_vec(), Vec2::ZERO);
-    assert_eq!(Stick::from_vec(vec2!(0, -40)).to_vec(), vec2!(0, -1));
-    assert_eq!(Stick::from_vec(Vec2::new(Fx::MIN, Fx::ZERO)).to_vec(), vec2!(-1, 0));
+    assert_eq!(Stick::from_bits(0).to_vec2(), Vec2::ZERO);
+    assert_eq!(Stick::from_vec2(vec2!(0, -40)).to_vec2(), vec2!(0, -1));
+    assert_eq!(Stick::from_vec2(Vec2::new(Fx::MIN, Fx::ZERO)).to_vec2(), vec2!(-1, 0));
 }
 
 #[test]
@@ -23,7 +23,7 @@ fn rounding_is_within_half_a_step() {
     for _ in 0..2000 {
         let vector = rng.angle().direction() * rng.unit();
         // Half a strength is 1/14 and half a direction pi/32 of the radius: 0.122 together.
-        assert!(Stick::from_vec(vector).to_vec().distance(vector) < fx!(0.122));
+        assert!(Stick::from_vec2(vector).to_vec2().distance(vector) < fx!(0.122));
     }
 }
 
@@ -31,8 +31,8 @@ fn rounding_is_within_half_a_step() {
 fn dead_zone_hides_drift_and_full_tilt_is_still_reached() {
     let mut quantiser = StickQuantizer::new().dead_zone(fx!(0.2));
     assert_eq!(quantiser.update(vec2!(0.14, -0.14)), Stick::CENTER);
-    assert_eq!(quantiser.update(vec2!(1, 0)).to_vec(), Vec2::X);
-    assert_eq!(quantiser.update(vec2!(-1, 0)).to_vec(), -Vec2::X);
+    assert_eq!(quantiser.update(vec2!(1, 0)).to_vec2(), Vec2::X);
+    assert_eq!(quantiser.update(vec2!(-1, 0)).to_vec2(), -Vec2::X);
     assert_eq!(quantiser.update(vec2!(-0.19, 0)), Stick::CENTER);
 }
 

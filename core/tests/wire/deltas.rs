@@ -214,3 +214,10 @@ fn lent_buffers_need_no_allocator_and_say_how_long_they_must_be() {
     });
     assert!((count, delta, out) == (0, expected, state));
 }
+
+#[test]
+fn a_delta_of_a_later_format_says_so() {
+    let mut delta = Delta::to_vec(b"before", b"after").unwrap();
+    delta[0] = 0xD2;
+    assert!(matches!(Delta::apply_to_vec(b"before", &delta), Err(Error::NewerFormat { found: 2, supported: 1, .. })));
+}

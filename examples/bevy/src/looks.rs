@@ -70,7 +70,7 @@ fn read_keys(keys: Res<ButtonInput<KeyCode>>, mut controls: ResMut<Controls>) {
     let x = held([ArrowRight, KeyD]) - held([ArrowLeft, KeyA]);
     let y = held([ArrowUp, KeyW]) - held([ArrowDown, KeyS]);
     let fire = keys.pressed(Space) || keys.just_pressed(Space);
-    controls.0 = Pad { stick: Stick::from_vec(tickback::Vec2::new(x, y)), fire };
+    controls.0 = Pad { stick: Stick::from_vec2(tickback::Vec2::new(x, y)), fire };
 }
 
 /// An entity that a rollback brings back is a new one, so its looks come from its tag alone.

@@ -154,7 +154,7 @@ impl Cannons {
         let Ok(cannon) = world.body(self.seats[seat].body) else { return Pad::default() };
         let nearest = crates(world).map(|at| at - cannon.position()).min_by_key(|way| way.length_squared());
         let way = nearest.unwrap_or(Vec2::ZERO);
-        Pad { stick: Stick::from_vec(way.normalize() / 3), fire: nearest.is_some() && way.length() < fx!(3) }
+        Pad { stick: Stick::from_vec2(way.normalize() / 3), fire: nearest.is_some() && way.length() < fx!(3) }
     }
 
     fn play(&mut self, tick: &mut Tick<Self>) -> Result<(), Error> {
@@ -177,7 +177,7 @@ impl Cannons {
     }
 
     fn drive(&mut self, seat: usize, pad: Pad, tick: &mut Tick<Self>) -> Result<(), Error> {
-        let (cannon, push) = (&mut self.seats[seat], pad.stick.to_vec());
+        let (cannon, push) = (&mut self.seats[seat], pad.stick.to_vec2());
         tick.world.body_mut(cannon.body)?.apply_force(push * 22);
         if push != Vec2::ZERO {
             cannon.aim = cannon.aim.lerp(push.angle(), fx!(0.2));

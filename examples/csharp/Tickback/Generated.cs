@@ -25,7 +25,7 @@ namespace Tickback
         public const int MaxStateBytes = 16777216;
         /// <summary>The most bytes that one of the host's own events carries.</summary>
         public const int MaxEventBytes = 64;
-        /// <summary>The longest command.</summary>
+        /// <summary>The longest command. Later versions may raise it.</summary>
         public const int MaxCommandBytes = 31;
         /// <summary>The longest setup.</summary>
         public const int MaxSetupBytes = 1048576;
@@ -1865,7 +1865,7 @@ namespace Tickback
         public double Age;
         public uint Word;
         public int Kind;
-        internal fixed byte spare[16];
+        internal fixed byte spare[32];
     }
 
     /// <summary>A projectile hit something, or expired, or both.</summary>
@@ -2454,10 +2454,10 @@ namespace Tickback
     /// <summary>A seat's input or command.</summary>
     public unsafe partial struct Bytes
     {
-        internal fixed byte bytes[32];
+        internal fixed byte bytes[64];
         public int Length;
         /// <summary>Its bytes, for as long as this variable lasts.</summary>
-        public ReadOnlySpan<byte> Span => MemoryMarshal.CreateSpan(ref bytes[0], 32).Slice(0, Length);
+        public ReadOnlySpan<byte> Span => MemoryMarshal.CreateSpan(ref bytes[0], 64).Slice(0, Length);
     }
 
     /// <summary>The sizes of a game. Every machine must have the same.</summary>
@@ -3334,7 +3334,7 @@ namespace Tickback
 
         /// <summary>The moment at which a seat's bodies are drawn, in frames; with <c>TB_NO_SEAT</c>, that of the
         /// bodies that nobody owns. A player who shoots can send it in their input, as the <c>tb_moment</c> that
-        /// they saw.</summary>
+        /// they saw. That counts steps, so a game that does not step once a tick must convert.</summary>
         public double? ViewTime(int seat)
         {
             double result;
@@ -3596,8 +3596,8 @@ namespace Tickback
         internal uint otherBuild;
         /// <summary>Whether its recorder finished it. If not, it holds all up to the cut.</summary>
         public bool Complete { get => complete != 0; set => complete = value ? 1u : 0u; }
-        /// <summary>Whether it is of another build or asset hash. It then plays from its keyframes, and may stray
-        /// between them.</summary>
+        /// <summary>Whether it is of another engine, build, asset hash, capacity, world settings or taps. It then
+        /// plays from its keyframes, and may stray between them.</summary>
         public bool OtherBuild { get => otherBuild != 0; set => otherBuild = value ? 1u : 0u; }
     }
 

@@ -61,7 +61,7 @@ impl Duel {
 
     /// Gives the visitor's controls for the next update. `ability` is 0, or 1 to 3 for shield, freeze and shrink.
     pub fn steer(&mut self, x: f64, y: f64, charge: bool, ability: u8) {
-        let stick = Stick::from_vec(Vec2::new(Fx::from_f64(x), Fx::from_f64(y)));
+        let stick = Stick::from_vec2(Vec2::new(Fx::from_f64(x), Fx::from_f64(y)));
         self.pad = Some(Pad::from_bytes([stick.to_bits(), ability << 1 | u8::from(charge)]));
     }
 

@@ -18,7 +18,7 @@ extern "C" {
  * What a game's callbacks may read and report, besides the world and the state.
  */
 
-/** The longest command. */
+/** The longest command. Later versions may raise it. */
 #define TB_MAX_COMMAND_BYTES 31
 
 /** One frame of a match, lent to a callback for as long as that runs. */
@@ -27,7 +27,7 @@ typedef struct tb_tick tb_tick;
 /** A seat's input or command. */
 typedef struct tb_bytes {
     /** Those past the length are zero. */
-    uint8_t bytes[32];
+    uint8_t bytes[64];
     uint32_t length;
 } tb_bytes;
 
@@ -64,7 +64,8 @@ tb_result tb_tick_finish(tb_tick *tick);
  *
  * The callbacks run inside the calls on a session, on the caller's thread, and again for each frame that is played
  * again. They must depend on their arguments alone, and must return: no exception or long jump may leave one. If one
- * gives an error, every later call on its session gives `TB_ERROR_CALLBACK`.
+ * gives an error, every later call on its session gives `TB_ERROR_CALLBACK`. Only a server outlives a failed start,
+ * that of a rematch.
  */
 
 /** The longest setup. */
@@ -559,8 +560,8 @@ tb_result tb_session_get_info(const tb_session *session, tb_session_info *info, 
 tb_result tb_session_reason(const tb_session *session, char *text, size_t capacity, size_t *count);
 
 /**
- * The newest world, predictions included, for the calls that only read. The handle is the one that the callbacks get.
- * It lasts as long as the session, and must not be freed.
+ * The newest world, predictions included, for the calls that only read. It lasts as long as the session, and must not
+ * be freed. During a call on the session it gives `TB_ERROR_BUSY`, so a callback uses the handle that it is given.
  */
 tb_result tb_session_world(const tb_session *session, tb_world **world);
 
@@ -631,7 +632,8 @@ tb_result tb_session_projectile_poses(tb_session *session, tb_projectile_pose *p
 
 /**
  * The moment at which a seat's bodies are drawn, in frames; with `TB_NO_SEAT`, that of the bodies that nobody owns. A
- * player who shoots can send it in their input, as the `tb_moment` that they saw.
+ * player who shoots can send it in their input, as the `tb_moment` that they saw. That counts steps, so a game that does
+ * not step once a tick must convert.
  * If there is no `time`, it gives `TB_NONE`.
  */
 tb_result tb_session_view_time(tb_session *session, uint32_t seat, double *time);
@@ -648,7 +650,10 @@ typedef struct tb_replay_info {
     uint32_t last_frame;
     /** Whether its recorder finished it. If not, it holds all up to the cut. */
     tb_bool complete;
-    /** Whether it is of another build or asset hash. It then plays from its keyframes, and may stray between them. */
+    /**
+     * Whether it is of another engine, build, asset hash, capacity, world settings or taps. It then plays from its
+     * keyframes, and may stray between them.
+     */
     tb_bool other_build;
 } tb_replay_info;
 

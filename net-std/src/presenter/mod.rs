@@ -94,7 +94,7 @@ impl<G: Visible> Presenter<G> {
 }
 
 impl<G: Visible + Send, P: Participant<Sim = Simulation<'static, G>>> Observer<P> for Presenter<G> {
-    type Frame = Picture<G>;
+    type Picture = Picture<G>;
 
     fn observe(&mut self, session: &P, elapsed: Duration) -> Result<&Picture<G>, NetError> {
         self.update(session, elapsed)

@@ -15,7 +15,7 @@ pub(super) const MAX_CHUNK_BYTES: usize = 64 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Chunk<'a> {
-    Header(Header),
+    Header(#[serde(with = "StoredHeader")] Header),
     Inputs {
         first: u32,
         packed: &'a [u8],
@@ -37,6 +37,23 @@ pub(super) enum Chunk<'a> {
     Rejoin {
         from: u32,
     },
+}
+
+/// A [`Header`] as it is stored, which is no part of that type's API.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Header")]
+struct StoredHeader {
+    game: String,
+    build: String,
+    revision: u32,
+    asset_hash: u64,
+    setup: Vec<u8>,
+    seed: u64,
+    tick_rate: u32,
+    seats: usize,
+    input_bytes: usize,
+    command_bytes: usize,
+    notes: String,
 }
 
 /// Why the bytes at some offset are not a chunk.

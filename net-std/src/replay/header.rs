@@ -2,11 +2,10 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-use tickback::{Game, InputLayout, SIMULATION_REVISION, SimError, Simulate, Simulation};
+use tickback::{Game, Identity, InputLayout, SIMULATION_REVISION, SimError, Simulate, Simulation};
 
 /// The start of a replay.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Header {
     /// The game's [`NAME`](Game::NAME).
@@ -37,18 +36,22 @@ impl Header {
     /// Describes a match of a [`Game`].
     pub fn of<G: Game>(sim: &Simulation<G>) -> Result<Self, SimError> {
         Ok(Self {
-            build: G::BUILD.into(),
-            asset_hash: Simulation::<G>::hash_assets(sim.assets())?,
             setup: postcard::to_allocvec(sim.setup()).map_err(|_| SimError::Unserializable("setup"))?,
             seed: sim.seed(),
-            ..Self::new(G::NAME, sim)
+            ..Self::new(sim)?
         })
     }
 
-    /// Describes any simulation. The build, asset hash, setup and seed are left for the caller to fill in.
-    pub fn new<'s>(game: &str, sim: &impl Simulate<'s>) -> Self {
+    /// Describes any simulation by its [identity](Simulate::identity). The setup and seed are left for the caller.
+    pub fn new<'s>(sim: &impl Simulate<'s>) -> Result<Self, SimError> {
+        let Identity { game, build, revision, asset_hash, .. } = sim.identity()?;
+        Ok(Self { game: game.into(), build: build.into(), revision, asset_hash, ..Self::nameless(sim) })
+    }
+
+    /// Only the sizes and the tick rate, which spares hashing the assets.
+    pub(super) fn nameless<'s>(sim: &impl Simulate<'s>) -> Self {
         Self {
-            game: game.into(),
+            game: String::new(),
             build: String::new(),
             revision: SIMULATION_REVISION,
             asset_hash: 0,

@@ -1,6 +1,6 @@
 //! Plays a replay, forwards or from any frame.
 
-use tickback::{EventSink, Game, SimError, Simulation};
+use tickback::{EventSink, Game, InputRow, Inputs, SimError, Simulation};
 
 use super::{Header, Mismatch, Replay, ReplayError};
 
@@ -28,7 +28,7 @@ impl<'r, G: Game> Playback<'r, G> {
         };
         let sim = Simulation::new(assets, setup, header.seed)?;
         let ours = Header::of(&sim)?;
-        if header.layout() != ours.layout() {
+        if (header.seats, header.input_bytes) != (ours.seats, ours.input_bytes) {
             return Err(ReplayError::Unusable("its seats or inputs differ from those of this build of the game"));
         }
         let mut playback = Self { replay, sim, frame: replay.first_frame(), mismatch: header.mismatch(&ours) };
@@ -93,7 +93,7 @@ impl<'r, G: Game> Playback<'r, G> {
             return Ok(false);
         }
         let inputs = self.replay.inputs(self.frame);
-        inputs.map_or(Ok(()), |inputs| self.sim.advance(inputs, events))?;
+        inputs.map_or(Ok(()), |inputs| self.advance(inputs, events))?;
         self.frame += 1;
         if let Some((&rejoined, _)) = self.replay.absences.range(self.frame..).next()
             && (inputs.is_none() || rejoined == self.frame)
@@ -101,6 +101,19 @@ impl<'r, G: Game> Playback<'r, G> {
             self.load_keyframe(rejoined)?;
         }
         Ok(true)
+    }
+
+    /// The game's room for commands may have changed since the recording.
+    fn advance(&mut self, inputs: Inputs, events: &mut dyn EventSink<G::Event>) -> Result<(), SimError> {
+        if inputs.layout() == self.sim.layout() {
+            return self.sim.advance(inputs, events);
+        }
+        let mut row = InputRow::new(self.sim.layout());
+        for seat in 0..inputs.seats() {
+            row.set(seat, inputs.bytes(seat))?;
+            row.set_command_bytes(seat, inputs.command_bytes(seat))?;
+        }
+        self.sim.advance(row.inputs(), events)
     }
 
     fn load_keyframe(&mut self, frame: u32) -> Result<(), ReplayError> {

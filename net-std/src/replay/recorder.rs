@@ -39,7 +39,7 @@ struct Tape {
 }
 
 impl Recorder<File> {
-    /// Records to a new file, replacing any that is there.
+    /// Records to a new file, replacing any that is there. Stop a recording to the same file first.
     pub fn create(header: Header, path: impl AsRef<Path>) -> Result<Self, ReplayError> {
         Ok(Self::new(header, File::create(path)?))
     }
@@ -257,7 +257,7 @@ pub(crate) fn portable_state<'s, S: Simulate<'s>>(
 
 /// The chunks that record the confirmed frames from `from` on, each with its state.
 pub(crate) fn clip<'s, S: Simulate<'s>>(timeline: &mut Timeline<'s, S>, from: u32) -> Result<Vec<u8>, ReplayError> {
-    let mut tape = Recorder::new(Header::new("", timeline.sim()), std::io::sink()).keyframe_every(1).tape;
+    let mut tape = Recorder::new(Header::nameless(timeline.sim()), std::io::sink()).keyframe_every(1).tape;
     tape.frame = Some(from);
     tape.add_keyframe(timeline, from)?;
     tape.catch_up(timeline)?;

@@ -22,10 +22,10 @@ const PATIENCE: Duration = Duration::from_secs(2);
 /// more, or for state that is not a Rust `Game`.
 pub trait Observer<P> {
     /// What the renderer gets. It crosses by `clone_from`, about 500 times a second.
-    type Frame: Clone + Send + 'static;
+    type Picture: Clone + Send + 'static;
 
     /// Reads the session after an update that covered `elapsed`.
-    fn observe(&mut self, session: &P, elapsed: Duration) -> Result<&Self::Frame, NetError>;
+    fn observe(&mut self, session: &P, elapsed: Duration) -> Result<&Self::Picture, NetError>;
 }
 
 /// Why a [`Runner`] could not start, go on or stop.
@@ -50,7 +50,7 @@ pub enum RunnerError {
 #[non_exhaustive]
 pub struct Published<F> {
     /// What the [`Observer`] made.
-    pub frame: F,
+    pub picture: F,
     /// As [`Participant::status`].
     pub status: Status,
     /// As [`Participant::stats`].
@@ -63,16 +63,16 @@ pub struct Published<F> {
 
 impl<F: Clone> Clone for Published<F> {
     fn clone(&self) -> Self {
-        Self { frame: self.frame.clone(), ..*self }
+        Self { picture: self.picture.clone(), ..*self }
     }
 }
 
 type Call<P, O> = Box<dyn FnOnce(&mut P, &mut O) + Send>;
 type Outcome = thread::Result<Result<(), NetError>>;
-type FrameOf<P, O> = Published<<O as Observer<P>>::Frame>;
+type PublishedOf<P, O> = Published<<O as Observer<P>>::Picture>;
 type SimOf<P> = <P as Participant>::Sim;
-type FrontOf<P, O> = Front<FrameOf<P, O>, InputOf<SimOf<P>>, ReportOf<SimOf<P>>, Call<P, O>, Outcome>;
-type BackOf<P, O> = Back<FrameOf<P, O>, InputOf<SimOf<P>>, ReportOf<SimOf<P>>, Call<P, O>, Outcome>;
+type FrontOf<P, O> = Front<PublishedOf<P, O>, InputOf<SimOf<P>>, ReportOf<SimOf<P>>, Call<P, O>, Outcome>;
+type BackOf<P, O> = Back<PublishedOf<P, O>, InputOf<SimOf<P>>, ReportOf<SimOf<P>>, Call<P, O>, Outcome>;
 
 /// A [`Session`](crate::Session) or a [`Client`](crate::Client) on its own thread. The thread runs until the runner is
 /// stopped or dropped, even after the match.
@@ -93,9 +93,9 @@ where
         let (started, start) = mpsc::channel();
         let thread = thread::Builder::new().name("tickback-session".into()).spawn(move || {
             let (session, mut observer) = build()?;
-            let frame = observer.observe(&session, Duration::ZERO)?.clone();
+            let picture = observer.observe(&session, Duration::ZERO)?.clone();
             let (status, stats, local_seats) = (session.status(), session.stats(), local_seats(&session));
-            let (front, mut back) = Front::new(Published { frame, status, stats, at: Instant::now(), local_seats });
+            let (front, mut back) = Front::new(Published { picture, status, stats, at: Instant::now(), local_seats });
             // `spawn` is waiting for this, so it cannot fail.
             _ = started.send(front);
             // The session is dropped inside, so its recording is whole by the time that the outcome is seen.
@@ -118,15 +118,15 @@ where
         Ok(())
     }
 
-    /// The newest whole frame. It never waits for the session's thread.
+    /// The newest whole picture. It never waits for the session's thread.
     ///
-    /// An error that ended the thread is returned once. After that, this gives the last frame before the error.
-    pub fn latest(&mut self) -> Result<&mut Published<O::Frame>, RunnerError> {
+    /// An error that ended the thread is returned once. After that, this gives the last picture before the error.
+    pub fn latest(&mut self) -> Result<&mut Published<O::Picture>, RunnerError> {
         self.front.take_outcome().map_or(Ok(()), report)?;
         Ok(self.front.frame())
     }
 
-    /// As [`Participant::poll_event`]. Each report comes once, in order, and no later than the frame that shows it.
+    /// As [`Participant::poll_event`]. Each report comes once, in order, and no later than the picture that shows it.
     pub fn poll_event(&mut self) -> Option<ReportOf<P::Sim>> {
         self.front.poll_event()
     }
@@ -203,9 +203,9 @@ fn run<P: Participant, O: Observer<P>>(
         let elapsed = at - std::mem::replace(&mut last, at);
         let status = session.update(elapsed)?;
         back.send_events(|| session.poll_event());
-        let frame = observer.observe(&session, elapsed)?;
+        let picture = observer.observe(&session, elapsed)?;
         back.publish(|published| {
-            published.frame.clone_from(frame);
+            published.picture.clone_from(picture);
             (published.status, published.stats, published.at) = (status, session.stats(), at);
             published.local_seats = local_seats(&session);
         });

@@ -27,6 +27,7 @@ struct Tally {
 
 impl Game for Tally {
     const NAME: &'static str = "tally";
+    const COMMAND_BYTES: usize = 2;
     type Assets = ();
     type Setup = Fault;
     type Input = [u8; 1];

@@ -111,7 +111,7 @@ fn a_match_is_played_out_while_one_renderer_sleeps_and_its_events_keep() {
     wait_until(&mut asleep, |now| now.status.is_over());
     for mut runner in [asleep, awake] {
         let end = runner.latest().unwrap();
-        assert_eq!((end.status, end.frame.view.game().ticks), (Status::Finished, 60));
+        assert_eq!((end.status, end.picture.view.game().ticks), (Status::Finished, 60));
         let reports: Vec<_> = std::iter::from_fn(|| runner.poll_event()).collect();
         for status in [EventStatus::Predicted, EventStatus::Confirmed] {
             assert!(reports.iter().filter(|report| report.status == status).map(|report| report.event).eq(0..60));
@@ -135,8 +135,8 @@ fn a_tap_shorter_than_a_tick_acts_on_exactly_one() {
     [Buttons(0), TAP, Buttons(0), Buttons(0)].into_iter().for_each(|input| runner.set_input(0, input).unwrap());
     let tapped = runner.latest().unwrap().stats.frames;
     drop(parked);
-    wait_until(&mut runner, |now| now.frame.view.game().ticks > tapped + 10);
-    assert_eq!(runner.latest().unwrap().frame.view.game().down, 1);
+    wait_until(&mut runner, |now| now.picture.view.game().ticks > tapped + 10);
+    assert_eq!(runner.latest().unwrap().picture.view.game().down, 1);
     for seat in [1, 2, usize::MAX] {
         assert!(matches!(runner.set_input(seat, TAP), Err(NetError::NotLocal(_))));
     }

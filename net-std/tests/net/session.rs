@@ -74,7 +74,7 @@ fn simulation_without_a_game_plays_and_records_over_real_udp_from_a_late_frame()
             Session::new(start.clone(), &players, SimulatedLink::new(udp, link, seed).unwrap(), settings).unwrap()
         });
     let file = tempfile::NamedTempFile::new().unwrap();
-    sessions[0].record(replay::Recorder::create(replay::Header::new("digest", &start), file.path()).unwrap());
+    sessions[0].record(replay::Recorder::create(replay::Header::new(&start).unwrap(), file.path()).unwrap());
 
     let mut clock = Instant::now();
     while !sessions.iter().all(|session| session.status().is_over()) {

@@ -123,7 +123,14 @@ pub(crate) fn values() -> Result<Values, Error> {
     world.bodies().try_for_each(|body| kinds.insert(body.id(), body.kind()).map(drop))?;
     let filter = Filter::new().mask(5).excluding(character.body()).with_sensors().without_one_way();
     Ok(Values {
-        numbers: (fx!(-1.25), vec2!(3, 4), Angle::from_bits(5), Rng::new(6), Stick::from_vec(Vec2::Y), Cell::new(7, 8)),
+        numbers: (
+            fx!(-1.25),
+            vec2!(3, 4),
+            Angle::from_bits(5),
+            Rng::new(6),
+            Stick::from_vec2(Vec2::Y),
+            Cell::new(7, 8),
+        ),
         capacity: CAPACITY,
         settings: SETTINGS,
         body: BODY,

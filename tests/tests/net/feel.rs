@@ -128,7 +128,7 @@ fn with_an_input_delay_of_4_a_press_moves_the_drawn_player_on_the_next_tick() {
         step(&mut machines);
     }
     let (mark, pressed) = (step(&mut machines), machines[0].frame());
-    machines[0].set_input(0, Pad { stick: Stick::from_vec(Vec2::Y), ..Pad::default() }).unwrap();
+    machines[0].set_input(0, Pad { stick: Stick::from_vec2(Vec2::Y), ..Pad::default() }).unwrap();
     let mut ticks_to_move = [None; 2];
     for _ in 0..200 {
         for (index, drawn) in step(&mut machines).into_iter().enumerate() {

@@ -112,7 +112,7 @@ impl Game for Pucks {
             let pad = seat.input.unwrap_or_default();
             let body = tick.world.body(puck.body).unwrap();
             // The pull to the middle keeps the pucks colliding.
-            let velocity = body.velocity() * fx!(0.98) + (pad.stick.to_vec() * 2 - body.position()) / 8;
+            let velocity = body.velocity() * fx!(0.98) + (pad.stick.to_vec2() * 2 - body.position()) / 8;
             tick.world.body_mut(puck.body).unwrap().set_velocity(velocity);
             puck.empty_frames += u32::from(seat.input.is_none());
             puck.taps += u32::from(pad.tap);

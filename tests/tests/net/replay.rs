@@ -1,6 +1,6 @@
 use std::io::{self, Write};
 
-use tickback::{Game, Simulation, Timeline, TimelineSettings};
+use tickback::{Game, InputRow, Simulation, Timeline, TimelineSettings};
 use tickback_games::bot_input;
 use tickback_games::sumo::{Rules as SumoRules, Sumo, Tuning};
 use tickback_net::replay::*;
@@ -9,7 +9,7 @@ use tickback_net::*;
 use crate::pucks::*;
 use crate::rig::{Rig, SECOND};
 use crate::table::*;
-use crate::tally::{Quirks, Tally, tally};
+use crate::tally::{Quirks, Stage, Tally, tally};
 
 /// Records `frames` frames with no network, and returns the file and every frame's checksum.
 fn record<G: Game>(
@@ -336,4 +336,88 @@ fn chunks_altered_under_a_valid_crc_give_an_error_or_a_usable_replay() {
         }
     }
     assert!(caught > 100, "only {caught} alterations got past the reader");
+}
+
+/// Seat 2 gives a command, miscounts on frame 100, and is repaired.
+fn record_a_repair(path: &std::path::Path) {
+    let sim = |miscount_on| Simulation::new(Quirks { tuning: 0, miscount_on }, Stage::of(3), 1).unwrap();
+    let settings = SessionSettings::new().on_desync(OnDesync::Repair).end_at(400);
+    let mut rig = Rig::of(vec![sim(None), sim(None), sim(Some(100))], link(40, 0, 0.0), settings, 1);
+    rig.machines[2].session.record(Recorder::create(Header::of(&tally(3)).unwrap(), path).unwrap());
+    rig.run_to_frame(30);
+    rig.machines[2].session.send_command(2, &777).unwrap();
+    rig.finish_in_agreement();
+}
+
+#[test]
+fn the_stored_replay_with_a_command_a_rival_and_a_rejoin_opens_whole() {
+    let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("stored/1-repair.replay");
+    if std::env::var_os("TICKBACK_STORE").is_some() && !path.exists() {
+        record_a_repair(&path);
+    }
+    let replay = Replay::open(path).unwrap();
+    assert_eq!((replay.ending(), replay.last_frame(), replay.absences().count()), (Ending::Complete, 400, 1));
+    assert!(replay.rivals().any(|rival| rival.keyframes().any(|(frame, _)| frame == 101)));
+    let mut playback = Playback::<Tally>::new(&replay, Quirks::default()).unwrap();
+    for frame in [60, 400] {
+        playback.seek(frame).unwrap();
+        assert!(matches!(playback.sim().game().picks[..], [(30..60, 2, 777)]));
+    }
+}
+
+/// Adds up its commands, in builds that differ only in their constants.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+struct Till<const COMMAND_BYTES: usize, const STATE_VERSION: u32>(u32);
+
+impl<const BYTES: usize, const VERSION: u32> Game for Till<BYTES, VERSION> {
+    const NAME: &'static str = "till";
+    const COMMAND_BYTES: usize = BYTES;
+    const STATE_VERSION: u32 = VERSION;
+    type Assets = ();
+    type Setup = ();
+    type Input = [u8; 1];
+    type Command = u32;
+    type Event = ();
+
+    fn seats(_: &()) -> usize {
+        2
+    }
+
+    fn capacity(_: &()) -> tickback::Capacity {
+        tickback::Capacity::bodies(1)
+    }
+
+    fn start(_: &(), _: &mut tickback::Start<Self>) -> Result<Self, tickback::Error> {
+        Ok(Self(0))
+    }
+
+    fn tick(&mut self, tick: &mut tickback::Tick<Self>) {
+        self.0 += tick.commands().map(|(_, amount)| amount).sum::<u32>();
+        tick.world.set_settings(tickback::Settings::new().tick_rate(240)).unwrap();
+    }
+}
+
+#[test]
+fn a_replay_outlasts_a_change_of_room_for_commands_and_is_refused_by_another_state_version() {
+    let sim = Simulation::<Till<4, 0>>::new((), (), 1).unwrap();
+    let (mut recorder, mut row) = (Recorder::new(Header::of(&sim).unwrap(), Vec::new()), InputRow::new(sim.layout()));
+    let mut timeline = Timeline::new(sim, TimelineSettings::new()).unwrap();
+    recorder.record(&mut timeline);
+    row.set(1, Some(&[0])).and_then(|()| row.set_command(1, &300u32)).unwrap();
+    (0..3).for_each(|_| timeline.advance(row.inputs()).unwrap());
+    timeline.confirm(3).unwrap();
+    let replay = open(&recorder.finish(&mut timeline).unwrap());
+
+    let mut playback = Playback::<Till<9, 0>>::new(&replay, ()).unwrap();
+    playback.seek(2).unwrap();
+    assert_eq!(playback.sim().game().0, 600);
+    let refusal = Playback::<Till<4, 1>>::new(&replay, ()).err().unwrap().to_string();
+    assert_eq!(refusal, "the bytes hold version 0 of the game's state, and this build has STATE_VERSION 1");
+}
+
+#[test]
+fn a_tick_that_changes_the_worlds_rate_leaves_that_of_the_frames() {
+    let mut sim = Simulation::<Till<4, 0>>::new((), (), 1).unwrap();
+    sim.tick(&[]).unwrap();
+    assert_eq!((sim.world().tick_rate(), Header::of(&sim).unwrap().tick_rate), (240, 60));
 }

@@ -1,4 +1,6 @@
 //! A game with no physics, cheap enough for thousands of matches. Its state depends on every input and command.
+//!
+//! A stored replay holds its state and setup, so their fields must stay as they are.
 
 use serde::{Deserialize, Serialize};
 use tickback::*;
@@ -55,6 +57,7 @@ where
     [u8; N]: Default,
 {
     const NAME: &'static str = "tally";
+    const COMMAND_BYTES: usize = 4;
     type Assets = Quirks;
     type Setup = Stage;
     type Input = [u8; N];

@@ -104,7 +104,7 @@ fn a_runner_presents_a_client_with_the_others_drawn_from_confirmed_frames() {
     while !runner.latest().unwrap().status.is_over() {
         std::thread::sleep(STEP);
         server.update(std::mem::replace(&mut last, Instant::now()).elapsed()).unwrap();
-        let view = &runner.latest().unwrap().frame.view;
+        let view = &runner.latest().unwrap().picture.view;
         assert!(view.time(Some(1)) <= f64::from(server.frame()));
         led |= view.time(Some(0)) > view.time(Some(1)) + 3.0;
     }

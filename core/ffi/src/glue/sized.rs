@@ -5,11 +5,13 @@ use std::{ptr, slice};
 use super::{Done, Failure, Out, call, fail};
 use crate::library::*;
 
+/// No struct is shorter, so a smaller size is that of a pointer to one.
+const MIN_SIZE: usize = 16;
 /// No struct will pass this, so a larger size is that of an uninitialised one.
 const MAX_SIZE: usize = 4096;
 
 fn check_size(size: usize) -> Done {
-    if (8..=MAX_SIZE).contains(&size) && size.is_multiple_of(4) {
+    if (MIN_SIZE..=MAX_SIZE).contains(&size) && size.is_multiple_of(4) {
         return Ok(());
     }
     fail(TB_ERROR_INVALID, format!("{size} is not a struct's size; pass its sizeof, and start a definition with _init"))

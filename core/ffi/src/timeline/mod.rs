@@ -7,7 +7,7 @@ mod played;
 
 use tickback::{EventReport, EventStatus, Settings, SimError, Timeline, TimelineSettings, World};
 
-use self::played::{Frame, Played};
+use self::played::{Frame, Played, not_newer};
 use crate::glue::{
     Array, Buffer, Done, Failure, Fill, Handle, Maybe, New, OptionalDef, Out, Shared, TextBuffer, fail, lock,
 };
@@ -252,7 +252,7 @@ extern "C" fn tb_timeline_write_bytes(
 /// predicted are cancelled.
 #[unsafe(no_mangle)]
 extern "C" fn tb_timeline_replace(timeline: Handle<tb_timeline>, bytes: Array<u8>, length: usize) -> tb_result {
-    timeline.with(|timeline| Ok(timeline.ready()?.replace(bytes.bytes(length)?)?))
+    timeline.with(|timeline| Ok(timeline.ready()?.replace(not_newer(bytes.bytes(length)?)?)?))
 }
 
 /// Compares the frame in such bytes with this timeline's own of that number, as `tb_world_diff` does, our value first.
@@ -267,7 +267,7 @@ extern "C" fn tb_timeline_diff(
     count: Out<usize>,
 ) -> tb_result {
     timeline.with(|timeline| {
-        let Frame { frame, state, world: theirs } = Frame::from_bytes(bytes.bytes(length)?)?;
+        let Frame { frame, state, world: theirs } = Frame::from_bytes(not_newer(bytes.bytes(length)?)?)?;
         let mut world = World::new(timeline.timeline.sim().with_world(|ours| Ok(ours.capacity()))?, Settings::new())?;
         world.load_bytes(theirs)?;
         text.fill(capacity, count, differences(timeline.saved(frame)?, &Frame { frame, state, world }))

@@ -7,11 +7,22 @@ use tickback::{Error, EventSink, InputLayout, Inputs, Memory, SimError, Simulate
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{Payload, TB_MAX_STATE_BYTES};
-use crate::glue::{Owner, lock};
+use crate::glue::{Done, Owner, fail, lock};
+use crate::library::TB_ERROR_VERSION;
 use crate::world::tb_world;
 
 /// Portable bytes are this, a hash of the rest, the frame, the state's length, the state and the world's bytes.
 const MAGIC: &[u8] = b"TBKT\x01";
+
+/// Passes on any bytes but those of a later format, which the last byte of [`MAGIC`] names.
+pub(super) fn not_newer(bytes: &[u8]) -> Done<&[u8]> {
+    match bytes {
+        [b'T', b'B', b'K', b'T', found @ 2..=255, ..] => {
+            fail(TB_ERROR_VERSION, format!("the bytes have format version {found}; upgrade Tickback"))
+        }
+        _ => Ok(bytes),
+    }
+}
 
 pub(super) struct Played {
     pub(super) world: Owner<tb_world>,

@@ -16,7 +16,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::bits::{BitReader, BitWriter, unzigzag, zigzag};
 use crate::Error;
 
-/// The first byte of a delta: one that holds a script, and one that holds the state as it is.
+/// The first byte of a delta: one that holds a script, and one that holds the state as it is. `0xD2` to `0xDF`
+/// are kept for format versions 2 to 15.
 const SCRIPT: u8 = 0xD1;
 const WHOLE: u8 = 0xD0;
 const HEADER_BYTES: usize = 13;
@@ -109,7 +110,10 @@ impl Delta {
         let Some((&[form @ (SCRIPT | WHOLE), ref hash @ .., c0, c1, c2, c3], body)) =
             delta.split_first_chunk::<HEADER_BYTES>()
         else {
-            return Err(Error::Damaged("they do not start like a delta"));
+            return Err(match delta.first() {
+                Some(later @ 0xD2..=0xDF) => Error::NewerFormat { found: (later - WHOLE).into(), supported: 1 },
+                _ => Error::Damaged("they do not start like a delta"),
+            });
         };
         if u64::from_le_bytes(*hash) != xxh3_64(baseline) {
             return Err(Error::WrongBaseline);

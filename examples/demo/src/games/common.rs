@@ -22,7 +22,7 @@ pub(super) fn keyboard_heading() -> Vec2 {
 /// The stick pushed all the way toward `heading`.
 pub(super) fn stick(heading: Vec2) -> Stick {
     let heading = heading.normalize_or_zero();
-    Stick::from_vec(tickback::Vec2::new(Fx::from_f32(heading.x), Fx::from_f32(heading.y)))
+    Stick::from_vec2(tickback::Vec2::new(Fx::from_f32(heading.x), Fx::from_f32(heading.y)))
 }
 
 /// The seat of the person at the keyboard. Someone who only watches has none.

@@ -83,6 +83,6 @@ impl Pad {
     }
 
     fn walking(heading: Vec2) -> Self {
-        Self { stick: Stick::from_vec(heading.normalize()), facing: heading.angle(), shot: None }
+        Self { stick: Stick::from_vec2(heading.normalize()), facing: heading.angle(), shot: None }
     }
 }

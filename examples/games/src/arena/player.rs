@@ -50,7 +50,7 @@ impl Player {
         }
         (self.stick, self.facing) = (pad.stick, pad.facing);
         if let Some(body) = self.life.body {
-            world.body_mut(body)?.apply_force(pad.stick.to_vec() * (tuning.walk_speed * tuning.drag));
+            world.body_mut(body)?.apply_force(pad.stick.to_vec2() * (tuning.walk_speed * tuning.drag));
         }
         Ok(())
     }

@@ -28,7 +28,7 @@ struct Move {
 impl Move {
     fn new(index: usize, at: Vec2, tuning: &Tuning) -> Self {
         let heading = if index == 0 { Vec2::ZERO } else { Angle::from_ratio(index as i32 % 8, 8).direction() };
-        let pad = Pad { stick: Stick::from_vec(heading), fire: true, focus: index <= 8, bomb: false };
+        let pad = Pad { stick: Stick::from_vec2(heading), fire: true, focus: index <= 8, bomb: false };
         let wanted = heading * if pad.focus { tuning.focused_speed } else { tuning.speed };
         Self { pad, velocity: (Ship::confine(at + wanted * HORIZON) - at) * (Fx::ONE / HORIZON), danger: Fx::ZERO }
     }

@@ -52,7 +52,7 @@ impl Ship {
         let (tuning, rate, frame) = (tick.assets, tick.world.tick_rate() as i32, tick.frame());
         let at = tick.world.body(self.body)?.position();
         (self.focused, self.shield) = (pad.focus, self.shield.saturating_sub(1));
-        let stride = pad.stick.to_vec() * (if pad.focus { tuning.focused_speed } else { tuning.speed } / rate);
+        let stride = pad.stick.to_vec2() * (if pad.focus { tuning.focused_speed } else { tuning.speed } / rate);
         tick.world.body_mut(self.body)?.set_velocity((Self::confine(at + stride) - at) * Fx::from_int(rate));
 
         if pad.fire && frame.is_multiple_of(RELOAD_TICKS) {

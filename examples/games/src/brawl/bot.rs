@@ -62,7 +62,7 @@ impl Bot for Brawl {
 }
 
 fn lean(toward: Vec2) -> Pad {
-    Pad { stick: Stick::from_vec(toward), ..Pad::default() }
+    Pad { stick: Stick::from_vec2(toward), ..Pad::default() }
 }
 
 impl Situation<'_> {

@@ -169,7 +169,7 @@ impl Fighter {
         self.carry_on(pressed, &assets.moves);
 
         let mut velocity = self.steer(pad, assets, rate);
-        let drops = pad.stick.to_vec().y < -LEAN;
+        let drops = pad.stick.to_vec2().y < -LEAN;
         if pressed.jump && self.is_free() && !(drops && character.drop_through()) && self.spend_jump() {
             velocity.y = assets.fighter.jump_speed;
             let feet = tick.world.body(character.body())?.position() - Vec2::Y * assets.fighter.half_height();
@@ -184,7 +184,7 @@ impl Fighter {
 
     /// Ages the action in hand, or begins an attack.
     fn carry_on(&mut self, pressed: Pad, moves: &Moves) {
-        let stick = pressed.stick.to_vec();
+        let stick = pressed.stick.to_vec2();
         self.action = match self.action {
             Action::Stunned { left: left @ 1.. } => Action::Stunned { left: left - 1 },
             Action::Striking { which, age, struck } if age.saturating_add(1) < duration(moves.get(which)) => {
@@ -211,7 +211,7 @@ impl Fighter {
             return velocity - velocity * (build.stun_drag / rate) - Vec2::Y * fall;
         }
         let planted = grounded && self.action != Action::Free;
-        let wanted = if planted { Fx::ZERO } else { pad.stick.to_vec().x * build.run_speed };
+        let wanted = if planted { Fx::ZERO } else { pad.stick.to_vec2().x * build.run_speed };
         let grip = if grounded { build.grip } else { build.air_grip } / rate;
         let fall = if velocity.y > Fx::ZERO && !pad.jump { fall * SHORT_HOP_GRAVITY } else { fall };
         Vec2::new(velocity.x + (wanted - velocity.x).clamp(-grip, grip), (velocity.y - fall).max(-build.fall_speed))

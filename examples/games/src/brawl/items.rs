@@ -104,7 +104,7 @@ impl Brawl {
 
     /// The item starts from the fighter's middle, which is never inside a wall.
     fn throw(&mut self, seat: usize, kind: u8, from: Vec2, pad: Pad, tick: &mut Tick<Self>) -> Result<(), Error> {
-        let (fighter, stick) = (&mut self.fighters[seat], pad.stick.to_vec());
+        let (fighter, stick) = (&mut self.fighters[seat], pad.stick.to_vec2());
         let aim = if stick.length() > LEAN { stick.normalize() } else { fighter.facing() };
         let aim = (aim + Vec2::Y * (aim.x.abs() * LOFT)).normalize();
         // The press is spent: it must not also begin an attack.

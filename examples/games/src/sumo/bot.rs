@@ -127,7 +127,7 @@ impl<'a> Situation<'a> {
             // Coming from the middle, a hit sends the target outwards.
             (target.at * fx!(0.6) - me.at, false)
         };
-        Pad { stick: Stick::from_vec(heading.normalize()), charge, ability: self.ability() }
+        Pad { stick: Stick::from_vec2(heading.normalize()), charge, ability: self.ability() }
     }
 
     /// Across the line of attack, on the side with more room.

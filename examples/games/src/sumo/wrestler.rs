@@ -123,7 +123,7 @@ impl Wrestler {
         self.cooldown = self.cooldown.saturating_sub(1);
         self.shrunk = self.shrunk.saturating_sub(1);
 
-        let stick = pad.stick.to_vec();
+        let stick = pad.stick.to_vec2();
         let walk = match self.stance {
             Stance::Ready | Stance::Recovering { .. } => tuning.walk,
             Stance::Charging { .. } => tuning.walk * tuning.charging_walk,

@@ -79,5 +79,5 @@ fn firing(shot: Shot) -> Pad {
 }
 
 fn walking(heading: Vec2) -> Pad {
-    Pad { stick: Stick::from_vec(heading), ..Pad::default() }
+    Pad { stick: Stick::from_vec2(heading), ..Pad::default() }
 }

@@ -11,7 +11,7 @@ use crate::{IDLE, Raid};
 fn a_ship_flies_at_its_speed_slower_in_focus_and_stops_at_the_edge() {
     let mut raid = Raid::at(Act::Rings);
     let (left, start) =
-        (Pad { stick: Stick::from_vec(-Vec2::X), ..Pad::default() }, [0, 1].map(|at| raid.position(at)));
+        (Pad { stick: Stick::from_vec2(-Vec2::X), ..Pad::default() }, [0, 1].map(|at| raid.position(at)));
     raid.hold(&[left, Pad { focus: true, ..left }], 30);
     for (seat, metres) in [(0, fx!(6)), (1, fx!(2.5))] {
         assert!((start[seat].x - raid.position(seat).x - metres).abs() < fx!(0.01));

@@ -15,7 +15,7 @@ const GRAB: Pad = Pad { grab: true, ..IDLE };
 const DUEL: Rules = Rules { hazards: false, items: false, ..Rules::new(2) };
 
 fn lean(toward: Vec2, pad: Pad) -> Pad {
-    Pad { stick: Stick::from_vec(toward), ..pad }
+    Pad { stick: Stick::from_vec2(toward), ..pad }
 }
 
 /// The default assets, with the first two seats starting elsewhere.

@@ -27,7 +27,7 @@ fn masher() -> impl FnMut(&Bout) -> Pad {
             pad = Pad::from_slice(&rng.next_u32().to_le_bytes());
         }
         let at = bout.position(1);
-        if at.length() < fx!(3) { pad } else { Pad { stick: Stick::from_vec(-at.normalize()), charge: false, ..pad } }
+        if at.length() < fx!(3) { pad } else { Pad { stick: Stick::from_vec2(-at.normalize()), charge: false, ..pad } }
     }
 }
 

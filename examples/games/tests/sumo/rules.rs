@@ -10,7 +10,7 @@ const CHARGE: Pad = Pad { charge: true, ..IDLE };
 const DUEL: Rules = Rules { hazards: false, ..Rules::new(2) };
 
 fn steer(toward: Vec2) -> Pad {
-    Pad { stick: Stick::from_vec(toward), ..IDLE }
+    Pad { stick: Stick::from_vec2(toward), ..IDLE }
 }
 
 fn cast(ability: Ability) -> Pad {

@@ -12,7 +12,8 @@ use tickback::{BodyId, BodyRef, Capacity, Error, Game, Rng, Settings, Simulation
 use tickback_ffi::glue::{Done, Failure, fail, last_message, lend};
 use tickback_ffi::*;
 
-use super::input::{Bytes, Format};
+use super::context::Context;
+use super::input::Bytes;
 use super::tb_game;
 use super::tick::{Command, TB_MAX_COMMAND_BYTES, tb_tick};
 use crate::wait;
@@ -25,9 +26,7 @@ pub(crate) struct Rules {
     pub(crate) name: String,
     pub(crate) seats: usize,
     pub(crate) state_bytes: usize,
-    pub(crate) input: Format,
-    pub(crate) capacity: Capacity,
-    pub(crate) settings: Settings,
+    pub(crate) input_bytes: usize,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -42,9 +41,7 @@ impl Rules {
         let differences = [
             ("number of seats", self.seats != theirs.seats),
             ("size of state", self.state_bytes != theirs.state_bytes),
-            ("input", self.input != theirs.input),
-            ("capacity", self.capacity != theirs.capacity),
-            ("set of world settings", self.settings != theirs.settings),
+            ("size of input", self.input_bytes != theirs.input_bytes),
         ];
         match differences.iter().find(|(_, differs)| *differs) {
             _ if self.name != theirs.name => {
@@ -59,7 +56,9 @@ impl Rules {
 /// The game's callbacks, and the handles that they are lent. All simulations of one session share it.
 pub(crate) struct Host {
     pub(crate) game: tb_game,
+    /// What `tb_session_world` lends. The callbacks have their own, so that a reader on another thread cannot hold theirs.
     pub(crate) world: Mutex<tb_world>,
+    callback_world: Mutex<tb_world>,
     tick: Mutex<tb_tick>,
     /// The state during a callback. Words keep it aligned.
     state: RefCell<Vec<u64>>,
@@ -67,26 +66,26 @@ pub(crate) struct Host {
     failure: RefCell<Option<String>>,
 }
 
-/// It stands for the game's assets, of which the library knows only the build and the hash.
+/// It stands for the game's assets, of which the library knows only the build, the hash and the context.
 #[derive(Clone)]
 pub(crate) struct Assets(pub(crate) Rc<Host>);
 
 impl Serialize for Assets {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (&self.0.game.build, self.0.game.asset_hash).serialize(serializer)
+        (&self.0.game.build, self.0.game.asset_hash, self.0.game.context).serialize(serializer)
     }
 }
 
 impl Assets {
     pub(crate) fn new(game: &tb_game) -> Self {
         let state = vec![0; game.setup.rules.state_bytes.div_ceil(size_of::<u64>())].into();
-        let (world, tick) = (Mutex::new(tb_world::Away), Mutex::default());
-        Self(Rc::new(Host { game: game.clone(), world, tick, state, failure: None.into() }))
+        let ([world, callback_world], tick) = ([tb_world::Away, tb_world::Away].map(Mutex::new), Mutex::default());
+        Self(Rc::new(Host { game: game.clone(), world, callback_world, tick, state, failure: None.into() }))
     }
 
     /// Runs work that may reach the game. A callback's failure outranks whatever that led to.
     pub(crate) fn run<T>(&self, work: impl FnOnce() -> Done<T>) -> Done<T> {
-        let _format = self.0.game.setup.rules.input.enter();
+        let _context = self.0.game.context.enter();
         let outcome = work();
         self.0.failure.borrow().as_ref().map_or(outcome, |message| Err(Failure::new(TB_ERROR_CALLBACK, message)))
     }
@@ -94,6 +93,11 @@ impl Assets {
     pub(crate) fn sim(&self, setup: Setup, seed: u64) -> Done<Sim> {
         self.0.game.setup.rules.check(&setup.rules)?;
         self.run(|| Ok(Sim::new(self.clone(), setup, seed)?))
+    }
+
+    /// As [`sim`](Self::sim), beside a match that goes on if the game refuses the setup.
+    pub(crate) fn next_sim(&self, setup: Setup, seed: u64) -> Done<Sim> {
+        self.sim(setup, seed).inspect_err(|_| drop(self.0.failure.take()))
     }
 }
 
@@ -116,11 +120,11 @@ impl Host {
         hosted.state.resize(len, 0);
         bytemuck::cast_slice_mut(&mut words)[..len].copy_from_slice(&hosted.state);
         wait(&self.tick).open(rng, &mut hosted.owners);
-        *wait(&self.world) = tb_world::Writable(NonNull::from(world).cast());
+        *wait(&self.callback_world) = tb_world::Writable(NonNull::from(world).cast());
 
-        let result = callback(lend(&self.tick), lend(&self.world), words.as_mut_ptr().cast());
+        let result = callback(lend(&self.tick), lend(&self.callback_world), words.as_mut_ptr().cast());
 
-        *wait(&self.world) = tb_world::Away;
+        *wait(&self.callback_world) = tb_world::Away;
         let frame = wait(&self.tick).close(rng, &mut hosted.owners);
         hosted.state.copy_from_slice(&bytemuck::cast_slice(&words)[..len]);
         if result < 0 {
@@ -169,12 +173,12 @@ impl Game for Hosted {
         setup.rules.seats
     }
 
-    fn capacity(setup: &Setup) -> Capacity {
-        setup.rules.capacity
+    fn capacity(_: &Setup) -> Capacity {
+        Context::current().capacity
     }
 
-    fn settings(setup: &Setup) -> Settings {
-        setup.rules.settings
+    fn settings(_: &Setup) -> Settings {
+        Context::current().settings
     }
 
     fn start(setup: &Setup, start: &mut Start<Self>) -> Result<Self, Error> {

@@ -1,35 +1,8 @@
 //! An input whose length and one-off bits the host chooses at run time.
 
-use std::cell::Cell;
-
-use serde::{Deserialize, Serialize};
 use tickback::{Input, MAX_INPUT_BYTES};
 
-thread_local! {
-    /// The functions of [`Input`] take no context, so the format of the match in hand is kept here during each call.
-    static FORMAT: Cell<Format> = const { Cell::new(Format { len: 0, taps: [0; _] }) };
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Format {
-    pub(crate) len: usize,
-    pub(crate) taps: [u8; MAX_INPUT_BYTES],
-}
-
-/// Puts the format back as it was, since a callback may work with another match.
-pub(crate) struct InForce(Format);
-
-impl Format {
-    pub(crate) fn enter(self) -> InForce {
-        InForce(FORMAT.replace(self))
-    }
-}
-
-impl Drop for InForce {
-    fn drop(&mut self) {
-        FORMAT.set(self.0);
-    }
-}
+use super::context::Context;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Bytes {
@@ -39,7 +12,7 @@ pub(crate) struct Bytes {
 
 impl Default for Bytes {
     fn default() -> Self {
-        Self { all: [0; _], len: FORMAT.get().len }
+        Self { all: [0; _], len: Context::current().input_bytes }
     }
 }
 
@@ -67,12 +40,12 @@ impl Input for Bytes {
     }
 
     fn predict(self) -> Self {
-        let taps = FORMAT.get().taps;
+        let taps = Context::current().taps;
         Self { all: std::array::from_fn(|at| self.all[at] & !taps[at]), ..self }
     }
 
     fn merge(self, later: Self) -> Self {
-        let taps = FORMAT.get().taps;
+        let taps = Context::current().taps;
         Self { all: std::array::from_fn(|at| self.all[at] & taps[at] | later.all[at]), ..later }
     }
 }

@@ -2,8 +2,10 @@
 //!
 //! The callbacks run inside the calls on a session, on the caller's thread, and again for each frame that is played
 //! again. They must depend on their arguments alone, and must return: no exception or long jump may leave one. If one
-//! gives an error, every later call on its session gives `TB_ERROR_CALLBACK`.
+//! gives an error, every later call on its session gives `TB_ERROR_CALLBACK`. Only a server outlives a failed start,
+//! that of a rematch.
 
+mod context;
 mod hosted;
 mod input;
 mod tick;
@@ -14,10 +16,10 @@ use tickback::{Input, InputLayout, Rng, SimError, SyncError, SyncTest};
 use tickback_ffi::glue::{Array, Def, Done, Failure, Fill, Handle, New, OptionalDef, Shared, Text, fail};
 use tickback_ffi::*;
 
+use self::context::Context;
 use self::hosted::Rules;
 pub(crate) use self::hosted::{Assets, Hosted, Setup, Sim};
 pub(crate) use self::input::Bytes;
-use self::input::Format;
 use self::tick::tb_tick;
 pub(crate) use self::tick::{Command, TB_MAX_COMMAND_BYTES};
 
@@ -71,6 +73,7 @@ impl Default for tb_game_def {
 pub(crate) struct tb_game {
     build: String,
     asset_hash: u64,
+    context: Context,
     start: unsafe extern "C" fn(*mut c_void, *mut tb_tick, *mut tb_world, *mut c_void, *const u8, usize) -> tb_result,
     tick: unsafe extern "C" fn(*mut c_void, *mut tb_tick, *mut tb_world, *mut c_void) -> tb_result,
     user: *mut c_void,
@@ -114,14 +117,14 @@ extern "C" fn tb_game_new(
             name: name.get("name")?.to_owned(),
             seats: layout.seats(),
             state_bytes: def.state_bytes as usize,
-            input: Format { len: layout.input_bytes(), taps: def.taps },
-            capacity: capacity.or_default()?.into(),
-            settings: settings.or_default()?.into(),
+            input_bytes: layout.input_bytes(),
         };
+        let (capacity, settings) = (capacity.or_default()?.into(), settings.or_default()?.into());
+        let context = Context { input_bytes: rules.input_bytes, taps: def.taps, capacity, settings };
         // A world is made only when a match starts. Its limits are better heard of now.
-        tickback::World::new(rules.capacity, rules.settings)?;
+        tickback::World::new(capacity, settings)?;
         let setup = Setup { rules, bytes: Vec::new() };
-        Ok(tb_game { build, asset_hash: def.asset_hash, start, tick, user, setup, seed: 0 })
+        Ok(tb_game { build, asset_hash: def.asset_hash, context, start, tick, user, setup, seed: 0 })
     })
 }
 

@@ -6,7 +6,7 @@ use tickback_ffi::*;
 
 use super::input::Bytes;
 
-/// The longest command.
+/// The longest command. Later versions may raise it.
 pub(crate) const TB_MAX_COMMAND_BYTES: usize = 31;
 /// No ledger holds more.
 const MAX_EVENTS: usize = 65_536;
@@ -30,7 +30,7 @@ pub(crate) struct tb_tick {
 #[repr(C)]
 struct tb_bytes {
     /// Those past the length are zero.
-    bytes: [u8; 32],
+    bytes: [u8; 64],
     length: u32,
 }
 

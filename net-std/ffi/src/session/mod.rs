@@ -159,7 +159,7 @@ extern "C" fn tb_session_set_input(
     length: usize,
 ) -> tb_result {
     with(session, |session| {
-        let (seat, len) = (session.seat(seat)?, session.terms.0.rules.input.len);
+        let (seat, len) = (session.seat(seat)?, session.terms.0.rules.input_bytes);
         SimError::check_range("input length", length, len..=len)?;
         let input = Bytes::from_slice(input.bytes(length)?);
         match &mut session.stage {
@@ -276,7 +276,12 @@ extern "C" fn tb_session_leave(session: Handle<tb_session>) -> tb_result {
             Stage::Client(client) => client.leave(),
             Stage::Server(server) => server.close(),
             Stage::Stopped(..) => (),
-            stage => *stage = Stage::Stopped(reading::TB_STATUS_LEFT, String::new()),
+            stage => {
+                let left = std::mem::replace(stage, Stage::Stopped(reading::TB_STATUS_LEFT, String::new()));
+                if let Stage::Connection(connection) = left {
+                    connection.leave();
+                }
+            }
         }
         Ok(())
     })
@@ -297,6 +302,9 @@ extern "C" fn tb_session_record(session: Handle<tb_session>, path: Text) -> tb_r
             return only("a peer, a client or a server");
         }
         let path = path.get("path")?;
+        // A bad path must leave the last recording running, and a good one may be its file, which it must finish first.
+        io(path, File::options().append(true).create(true).open(path))?;
+        live!(&mut session.stage, live => live.stop_recording(), _ => ());
         session.record(io(path, File::create(path))?)
     })
 }

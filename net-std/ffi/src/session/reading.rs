@@ -162,10 +162,10 @@ fn seat_code(seat: Option<usize>) -> u32 {
     seat.map_or(TB_NO_SEAT, |seat| seat as u32)
 }
 
-/// To Rust's sessions, the host's build is a part of the assets.
+/// To Rust's sessions, the host's build and its world's definition are a part of the assets.
 fn describe(refusal: &Refusal) -> String {
     match refusal.what {
-        "asset hash" => format!("{} has another build or asset hash", refusal.peer),
+        "asset hash" => format!("{} has another build, asset hash, capacity, world settings or taps", refusal.peer),
         _ => refusal.to_string(),
     }
 }
@@ -295,8 +295,8 @@ extern "C" fn tb_session_reason(
     with(session, |session| text.fill(capacity, count, session.reason()))
 }
 
-/// The newest world, predictions included, for the calls that only read. The handle is the one that the callbacks get.
-/// It lasts as long as the session, and must not be freed.
+/// The newest world, predictions included, for the calls that only read. It lasts as long as the session, and must not
+/// be freed. During a call on the session it gives `TB_ERROR_BUSY`, so a callback uses the handle that it is given.
 #[unsafe(no_mangle)]
 extern "C" fn tb_session_world(session: Shared<tb_session>, world: Lent<tb_world>) -> tb_result {
     with(session, |session| world.put(lend(&session.assets.0.world)))

@@ -29,7 +29,8 @@ struct tb_replay_info {
     last_frame: u32,
     /// Whether its recorder finished it. If not, it holds all up to the cut.
     complete: tb_bool,
-    /// Whether it is of another build or asset hash. It then plays from its keyframes, and may stray between them.
+    /// Whether it is of another engine, build, asset hash, capacity, world settings or taps. It then plays from its
+    /// keyframes, and may stray between them.
     other_build: tb_bool,
 }
 
@@ -150,7 +151,9 @@ extern "C" fn tb_game_verify(game: Shared<tb_game>, path: Text, checksum: Option
         let (replay, assets) = (open(game, &path)?, Assets::new(game));
         match assets.run(|| replay::verify::<Hosted>(&replay, assets.clone(), |_, _| ()).done())? {
             Verdict::Matches { checksum: last, .. } => checksum.put(last),
-            Verdict::OtherBuild(_) => fail(TB_ERROR_VERSION, "the replay is of another build, engine or asset hash"),
+            Verdict::OtherBuild(_) => {
+                fail(TB_ERROR_VERSION, "the replay is of another build, engine, asset hash, capacity or settings")
+            }
             departure => fail(TB_ERROR_DESYNC, departure),
         }
     })

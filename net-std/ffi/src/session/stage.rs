@@ -140,7 +140,7 @@ impl tb_session {
 
     pub(super) fn rematch(&mut self, setup: Setup, seed: u64) -> Done {
         match &mut self.stage {
-            Stage::Server(server) => server.rematch(self.assets.sim(setup.clone(), seed)?).done()?,
+            Stage::Server(server) => server.rematch(self.assets.next_sim(setup.clone(), seed)?).done()?,
             Stage::Peer(_) | Stage::Client(_) => (),
             _ => return only("a peer, a client or a server whose match has begun"),
         }

@@ -157,7 +157,8 @@ extern "C" fn tb_session_projectile_poses(
 }
 
 /// The moment at which a seat's bodies are drawn, in frames; with `TB_NO_SEAT`, that of the bodies that nobody owns. A
-/// player who shoots can send it in their input, as the `tb_moment` that they saw.
+/// player who shoots can send it in their input, as the `tb_moment` that they saw. That counts steps, so a game that does
+/// not step once a tick must convert.
 #[unsafe(no_mangle)]
 extern "C" fn tb_session_view_time(session: Handle<tb_session>, seat: u32, time: Maybe<f64>) -> tb_result {
     with(session, |session| {

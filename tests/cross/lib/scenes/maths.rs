@@ -23,6 +23,6 @@ fn maths(stage: &mut Stage) -> Result<(), Error> {
 
     let reading = angle.direction() * t;
     let stick = StickQuantizer::new().dead_zone(fx!(0.1)).update(reading);
-    stage.note((stick, stick.to_vec(), Stick::from_vec(reading)));
+    stage.note((stick, stick.to_vec2(), Stick::from_vec2(reading)));
     Ok(())
 }
