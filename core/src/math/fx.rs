@@ -117,7 +117,9 @@ impl Fx {
     /// The magnitude.
     #[inline]
     pub const fn abs(self) -> Self {
-        Self::raw(self.to_bits().saturating_abs())
+        // The library's saturating form compiles to a branch on the sign, which cannot be predicted.
+        let size = self.to_bits().unsigned_abs();
+        Self::raw((size - (size >> 63)) as i64)
     }
 
     /// -1, 0 or 1.

@@ -132,7 +132,7 @@ impl Contact {
     /// The same pair, as far as events and one-way shapes know it, which the next step must measure.
     pub(crate) fn unmeasured(&self) -> Self {
         let (a, b, flags) = (self.a, self.b, self.flags & (TOUCHING | PASSING));
-        Self { a, b, flags, normal: Unit::from_angle(Angle::ZERO), separations: [FAR; 2], ..Self::zeroed() }
+        Self { a, b, flags, normal: Unit::X, separations: [FAR; 2], ..Self::zeroed() }
     }
 
     /// How far `b` has moved from its reference place, as seen from `a`.

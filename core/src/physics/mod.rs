@@ -15,6 +15,7 @@ mod history;
 mod ids;
 pub(crate) mod joint;
 mod joints;
+mod lanes;
 mod level;
 mod limits;
 pub(crate) mod mass;

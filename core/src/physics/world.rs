@@ -152,7 +152,7 @@ impl<'s> World<'s> {
     /// Whether it does, which differs between machines. Only for Tickback's own tests.
     #[doc(hidden)]
     pub fn uses_simd(&self) -> bool {
-        self.solver.uses_vectors()
+        self.solver.vector().is_some()
     }
 
     /// Reads a body.

@@ -41,6 +41,16 @@ impl Course {
         self.origin + if self.is_straight() { self.velocity } else { self.mean_velocity(seconds) } * seconds
     }
 
+    /// The same for less work, within a projectile's lifetime. It flies less than 2^25 m, so nothing saturates.
+    #[inline(always)]
+    pub(super) fn position_in_flight(&self, seconds: Fx) -> Vec2 {
+        if !self.is_straight() {
+            return self.position(seconds);
+        }
+        let flown = |speed: Fx| round::mul_shift(speed.to_bits(), seconds.to_bits(), Fx::FRACTION_BITS);
+        self.origin.plus(Vec2::raw(flown(self.velocity.x), flown(self.velocity.y)))
+    }
+
     /// With vectors as complex numbers and `θ = turn_rate t`, the mean is `velocity E1 + acceleration t E2`, where
     /// `E1 = (exp(iθ) - 1) / iθ` and `E2 = (exp(iθ) - E1) / iθ`.
     fn mean_velocity(&self, seconds: Fx) -> Vec2 {

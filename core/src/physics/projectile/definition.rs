@@ -243,6 +243,12 @@ impl ProjectileRecord {
         self.age_at_start.wrapping_add(step.wrapping_sub(self.course.start) as u32)
     }
 
+    /// Whether `step` is the last of its lifetime.
+    #[inline]
+    pub(crate) fn expires_in(&self, step: u64) -> bool {
+        self.age(step) + 1 >= self.lifetime
+    }
+
     pub(crate) fn owner(&self) -> Option<BodyId> {
         (self.owner != 0).then(|| BodyId::from_bits(self.owner))
     }

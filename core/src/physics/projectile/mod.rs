@@ -1,5 +1,6 @@
 //! Light projectiles beside the rigid bodies: firing, steering, cancelling and finding them.
 
+mod blips;
 mod course;
 mod definition;
 mod event;

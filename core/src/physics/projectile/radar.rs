@@ -1,159 +1,57 @@
 //! Which projectiles a step must look at. It is a cache, and only nominates.
 //!
-//! Each projectile has a *blip*: a straight line in coarse, wrapping coordinates that stays near its course for a window
-//! of steps. Each shape is painted, with a border, on grids that wrap in the same way. A projectile whose blip is on a
-//! blank cell hits nothing, which takes one multiplication and one load to learn. There are three grids, so that large
-//! and fast projectiles get a wide border without giving one to the rest.
-
-use bytemuck::{Pod, Zeroable};
+//! Each shape is painted, with a border, on grids that wrap as the projectiles' [`Blips`] do. A projectile whose blip is
+//! on a blank cell hits nothing.
 
 use super::ProjectileRecord;
+use super::blips::{BLOCK, BORDERS, Blips, CELL_BITS, GRIDS, SHIFTS, SIDE, cell};
 use crate::geometry::Bounds;
 use crate::physics::broad_phase::{BroadPhase, class};
-use crate::physics::limits::MAX_POSITION;
+use crate::physics::lanes::{BATCH, Lanes, Work};
 use crate::storage::{BitSet, Buf, Memory};
-use crate::{Capacity, Error, Fx, Vec2, fx};
+use crate::{Capacity, Error, Fx, Vec2};
 
-const GRIDS: usize = 3;
-/// Cells along a grid's side.
-const SIDE: usize = 256;
-/// The fraction bits of a coordinate in cells.
-const CELL_BITS: u32 = 24;
-const REACH_BITS: u32 = 8;
-/// By grid, the shift from an `Fx` to a coordinate: cells are 0.5, 2 and 8 m wide.
-const SHIFTS: [u32; GRIDS] = [7, 9, 11];
-/// By grid, the furthest along either axis that a projectile reaches from its blip during a step.
-const BORDERS: [Fx; GRIDS] = [fx!(0.375), fx!(1.5), fx!(6)];
-/// Covers the rounding of a blip over its window, which is under 1 mm.
-const SLACK: Fx = fx!(0.005);
-/// How many steps a window reaches back and ahead.
-const STRAIGHT_STEPS: u32 = 1024;
-const CURVED_STEPS: u32 = 8;
-/// Further than a projectile that has a blip flies within its window.
-const WINDOW_RANGE: Fx = fx!(16_000);
 /// A world with room for fewer projectiles has no grids, which take 0.8 MB.
 const MIN_CAPACITY: u32 = 512;
 /// For fewer live projectiles, asking the trees is cheaper than painting.
 const MIN_LIVE: u32 = 32;
-/// Projectiles scanned together: one word of a `BitSet`.
-const BLOCK: u32 = u64::BITS;
 
 /// A cell is this, `MANY`, or one more than the index of the one shape that is painted on it.
 const BLANK: u16 = 0;
 const MANY: u16 = u16::MAX;
-/// The indices that one scan finds.
-pub(super) type Found = heapless::Vec<u32, { 2 * BLOCK as usize }>;
-type Grid = [[u16; SIDE]; SIDE];
-/// A bit for each cell that is not blank. Unlike a grid, it fits the fastest cache.
-type Marks = [[u64; SIDE / WORD]; SIDE];
-const WORD: usize = u64::BITS as usize;
+const WORD: usize = u32::BITS as usize;
+/// A power of two, so that a scan needs no bounds check.
+const MARK_WORDS: usize = (GRIDS * SIDE * SIDE / WORD).next_power_of_two();
 
-/// Both hold y above x. A carry from one into the other is too small to matter.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Blip {
-    /// Where its line is in the middle of step zero. The bits of `GRID_MASK` say which grid it is on.
-    start: u64,
-    pace: u64,
+/// A projectile that needs a look.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sighting {
+    pub(super) index: u32,
+    /// What is painted under its blip, or `BLANK` if that does not hold.
+    mark: u16,
 }
 
-const GRID_MASK: u64 = 3;
-
-/// When a blip holds, and how well.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Window {
-    first: u32,
-    /// Zero when there is no blip.
-    steps: u16,
-    /// The furthest that the projectile reaches from it along either axis, in cells with `REACH_BITS`, rounded up.
-    reach: u16,
+/// What the latest scan found, and where the next begins.
+pub(super) struct Sightings {
+    cursor: u32,
+    len: usize,
+    seen: [Sighting; 2 * BLOCK],
 }
 
-impl Window {
-    #[inline(always)]
-    fn holds(self, step: u64) -> bool {
-        (step as u32).wrapping_sub(self.first) < u32::from(self.steps)
-    }
-}
-
-fn pack(vector: Vec2, grid: usize) -> u64 {
-    let (x, y) = vector.bits();
-    (((y >> SHIFTS[grid]) as u64) << u32::BITS).wrapping_add(i64::from((x >> SHIFTS[grid]) as i32) as u64)
-}
-
-impl Blip {
-    /// A blip and a window that holds `step`, unless the projectile is too fast or large, or may expire in that step.
-    fn new(record: &ProjectileRecord, step: u64) -> Option<(Self, Window)> {
-        let course = &record.course;
-        let left = record.lifetime.checked_sub(record.age(step) + 1).filter(|&left| left > 0)?;
-        let tick = course.seconds(course.start.wrapping_add(1));
-        let middle = course.seconds(step) + tick * Fx::HALF;
-        let (position, velocity) = (course.position(middle), course.velocity_at(middle));
-        let travel = velocity * tick;
-        let mut reach = record.radius + record.length + travel.x.abs().max(travel.y.abs()) * Fx::HALF + SLACK;
-        let mut window = STRAIGHT_STEPS;
-        if !course.is_straight() {
-            // It leaves its tangent by at most `a t² / 2`, where `a` bounds the whole acceleration.
-            let size = |vector: Vec2| vector.x.abs() + vector.y.abs();
-            let (seconds, gain) = (tick * (CURVED_STEPS as i32 + 1), size(course.acceleration));
-            let most = gain + course.turn_rate.abs() * (size(velocity) + gain * seconds);
-            (reach, window) = (reach + most * seconds * seconds * Fx::HALF, CURVED_STEPS);
-        }
-        let grid = BORDERS.iter().position(|&border| reach <= border)?;
-        let pace = pack(travel, grid);
-        let start = pack(position, grid).wrapping_sub(pace.wrapping_mul(step)) & !GRID_MASK | grid as u64;
-        let window = Window {
-            first: (step as u32).wrapping_sub(window),
-            steps: (window + window.min(left)) as u16,
-            reach: (reach.to_bits() >> (SHIFTS[grid] + CELL_BITS - REACH_BITS)) as u16 + 1,
-        };
-        (position.x.abs().max(position.y.abs()) < MAX_POSITION - WINDOW_RANGE).then_some((Self { start, pace }, window))
+impl Sightings {
+    pub(super) fn new() -> Self {
+        Self { cursor: 0, len: 0, seen: [Sighting::default(); _] }
     }
 
-    #[inline(always)]
-    fn grid(&self) -> usize {
-        (self.start & GRID_MASK) as usize
-    }
-
-    /// Where it is in the middle of `step`.
-    #[inline(always)]
-    fn locate(&self, step: u64) -> u64 {
-        self.start.wrapping_add(self.pace.wrapping_mul(step))
-    }
-
-    /// Whether the projectile may reach the box around `center`, or one of that box's repeats, in a step of `window`.
-    #[inline(always)]
-    fn reaches(&self, window: Window, step: u64, center: Vec2, half: Vec2) -> bool {
-        let (grid, reach) = (self.grid(), i64::from(window.reach) << (CELL_BITS - REACH_BITS));
-        let offset = self.locate(step).wrapping_sub(pack(center, grid));
-        let is_near = |offset: i32, half: Fx| i64::from(offset).abs() <= reach + (half.to_bits() >> SHIFTS[grid]);
-        is_near(offset as i32, half.x) & is_near((offset >> u32::BITS) as i32, half.y)
-    }
-
-    /// Its row and column in `step`.
-    #[inline(always)]
-    fn place(&self, step: u64) -> (usize, usize) {
-        let at = self.locate(step);
-        (usize::from((at >> (u32::BITS + CELL_BITS)) as u8), usize::from((at >> CELL_BITS) as u8))
-    }
-
-    #[inline(always)]
-    fn cell(&self, grids: &[Grid], step: u64) -> u16 {
-        let (row, column) = self.place(step);
-        grids[self.grid()][row][column]
-    }
-
-    #[inline(always)]
-    fn is_marked(&self, marks: &[Marks], step: u64) -> bool {
-        let (row, column) = self.place(step);
-        marks[self.grid()][row][column / WORD] >> (column % WORD) & 1 == 1
+    pub(super) fn as_slice(&self) -> &[Sighting] {
+        &self.seen[..self.len]
     }
 }
 
 /// What a projectile may hit in a step.
 #[derive(Clone, Copy)]
 pub(super) enum Suspects {
+    None,
     One(u32),
     /// Ask the trees.
     Unknown,
@@ -161,28 +59,27 @@ pub(super) enum Suspects {
 
 pub(crate) struct Radar<'s> {
     pub(super) live: BitSet<'s>,
-    blips: Buf<'s, Blip>,
-    windows: Buf<'s, Window>,
+    blips: Buf<'s, Blips>,
     /// Static and sleeping shapes, and places where such shapes used to be.
-    settled: Buf<'s, Grid>,
+    settled: Buf<'s, u16>,
     /// The same, and during a sweep the active shapes too.
-    grids: Buf<'s, Grid>,
-    /// Of `grids`.
-    marks: Buf<'s, Marks>,
+    grids: Buf<'s, u16>,
+    /// A bit for each cell of `grids` that is not blank. Unlike them, it fits the fastest cache.
+    marks: Buf<'s, [u32; MARK_WORDS]>,
     /// Shapes painted on `settled` since it was blank.
     painted: u32,
 }
 
 impl<'s> Radar<'s> {
     pub(crate) fn new(memory: &mut Memory<'s>, capacity: Capacity) -> Result<Self, Error> {
-        let (blips, grids) = if capacity.projectiles < MIN_CAPACITY { (0, 0) } else { (capacity.projectiles, GRIDS) };
+        let (blips, cells) =
+            if capacity.projectiles < MIN_CAPACITY { (0, 0) } else { (capacity.projectiles, GRIDS * SIDE * SIDE) };
         Ok(Self {
             live: BitSet::new(memory, capacity.projectiles)?,
-            blips: memory.take(blips.next_multiple_of(BLOCK) as usize)?,
-            windows: memory.take(blips.next_multiple_of(BLOCK) as usize)?,
-            settled: memory.take(grids)?,
-            grids: memory.take(grids)?,
-            marks: memory.take(grids)?,
+            blips: memory.take((blips as usize).div_ceil(BLOCK))?,
+            settled: memory.take(cells)?,
+            grids: memory.take(cells)?,
+            marks: memory.take(cells.min(1))?,
             painted: 0,
         })
     }
@@ -191,8 +88,8 @@ impl<'s> Radar<'s> {
     #[inline]
     pub(crate) fn reset(&mut self, index: u32, alive: bool) {
         self.live.set(index, alive);
-        if let Some(window) = self.windows.get_mut(index as usize) {
-            window.steps = 0;
+        if let Some(blips) = self.blips.get_mut(index as usize / BLOCK) {
+            blips.clear(index as usize % BLOCK);
         }
     }
 
@@ -213,7 +110,7 @@ impl<'s> Radar<'s> {
         while let Some(shape) = broad_phase.newly_settled.take_next(&mut cursor) {
             let proxy = &broad_phase.proxies[shape as usize];
             if matches!(proxy.class, class::STATIC | class::ASLEEP) {
-                for_cells(proxy.bounds, |grid, row, column| paint(&mut self.settled[grid][row][column], shape));
+                for_cells(proxy.bounds, |cell| paint(&mut self.settled[cell], shape));
                 self.erase(proxy.bounds);
                 self.painted += 1;
             }
@@ -222,81 +119,38 @@ impl<'s> Radar<'s> {
 
     /// Paints an active shape, until its bounds are erased.
     pub(super) fn paint(&mut self, shape: u32, bounds: Bounds) {
-        let (grids, marks): (&mut [Grid], &mut [Marks]) = (&mut self.grids, &mut self.marks);
-        for_cells(bounds, |grid, row, column| {
-            paint(&mut grids[grid][row][column], shape);
-            marks[grid][row][column / WORD] |= 1 << (column % WORD);
+        let (grids, marks): (&mut [u16], _) = (&mut self.grids, &mut self.marks[0]);
+        for_cells(bounds, |cell| {
+            paint(&mut grids[cell], shape);
+            marks[cell / WORD] |= 1 << (cell % WORD);
         });
     }
 
     /// Leaves only the settled shapes within `bounds`.
     pub(super) fn erase(&mut self, bounds: Bounds) {
-        let (grids, settled): (&mut [Grid], &[Grid]) = (&mut self.grids, &self.settled);
-        let marks: &mut [Marks] = &mut self.marks;
-        for_cells(bounds, |grid, row, column| {
-            let (cell, word) = (settled[grid][row][column], &mut marks[grid][row][column / WORD]);
-            grids[grid][row][column] = cell;
-            *word = *word & !(1 << (column % WORD)) | u64::from(cell != BLANK) << (column % WORD);
+        let (grids, settled, marks): (&mut [u16], &[u16], _) = (&mut self.grids, &self.settled, &mut self.marks[0]);
+        for_cells(bounds, |cell| {
+            let word = &mut marks[cell / WORD];
+            grids[cell] = settled[cell];
+            *word = *word & !(1 << (cell % WORD)) | u32::from(settled[cell] != BLANK) << (cell % WORD);
         });
     }
 
-    /// Fills `found` with the next projectiles from `*cursor` on that need a look in `step`, and says if there are any.
-    /// Without `covered`, which gives all that a shape covers in the step, the grids are not used.
-    #[inline]
-    pub(super) fn scan(
-        &self,
-        cursor: &mut u32,
-        step: u64,
-        covered: Option<impl Fn(u32) -> Bounds>,
-        found: &mut Found,
-    ) -> bool {
-        found.clear();
-        while found.len() < BLOCK as usize
-            && let Some(first) = self.live.next(cursor).map(|index| index / BLOCK * BLOCK)
-        {
-            *cursor = first + BLOCK;
-            let Some(covered) = &covered else {
-                found.extend(ones(self.live.word(first)).map(|bit| first + bit));
-                continue;
-            };
-            let block = first as usize..(first + BLOCK) as usize;
-            let (grids, blips, windows): (&[Grid], _, _) =
-                (&self.grids, &self.blips[block.clone()], &self.windows[block]);
-            let marks: &[Marks] = &self.marks;
-            let mut marked = bits(blips, |blip| blip.is_marked(marks, step));
-            if windows.iter().fold(false, |any, window| any | !window.holds(step)) {
-                marked |= bits(windows, |window| !window.holds(step));
-            }
-            for bit in ones(marked & self.live.word(first)) {
-                let (blip, window) = (&blips[bit as usize], windows[bit as usize]);
-                let is_near = match blip.cell(grids, step) {
-                    _ if !window.holds(step) => true,
-                    MANY => true,
-                    mark => {
-                        let Bounds { min, max } = covered(u32::from(mark) - 1);
-                        let (width, height) = max.minus(min).bits();
-                        let half = Vec2::raw(width >> 1, height >> 1);
-                        blip.reaches(window, step, min.plus(half), half)
-                    }
-                };
-                // Without a branch, which could not be predicted.
-                found.extend([first + bit]);
-                found.truncate(found.len() - usize::from(!is_near));
-            }
-        }
-        !found.is_empty()
-    }
-
     /// What a projectile may hit in `step`, unless it is sure to hit nothing. It gets a new blip if it needs one.
-    #[inline]
-    pub(super) fn suspects(&mut self, index: u32, record: &ProjectileRecord, step: u64) -> Option<Suspects> {
-        let (blip, window) = (&mut self.blips[index as usize], &mut self.windows[index as usize]);
-        if !window.holds(step) {
-            let Some(new) = Blip::new(record, step) else { return Some(Suspects::Unknown) };
-            (*blip, *window) = new;
+    #[inline(always)]
+    pub(super) fn suspects(&mut self, seen: Sighting, record: &ProjectileRecord, step: u64) -> Option<Suspects> {
+        let (mut mark, lane) = (seen.mark, seen.index as usize % BLOCK);
+        if mark == BLANK {
+            let blips = &mut self.blips[seen.index as usize / BLOCK];
+            let cell = blips.renew(lane, record, step).then(|| blips.cell(lane, step) as usize);
+            mark = match cell {
+                Some(cell) if self.marks[0][cell / WORD] >> (cell % WORD) & 1 == 0 => BLANK,
+                Some(cell) => self.grids[cell],
+                None => MANY,
+            };
         }
-        match blip.cell(&self.grids, step) {
-            BLANK => None,
+        match mark {
+            BLANK => record.expires_in(step).then_some(Suspects::None),
             MANY => Some(Suspects::Unknown),
             mark => Some(Suspects::One(u32::from(mark) - 1)),
         }
@@ -304,26 +158,69 @@ impl<'s> Radar<'s> {
 
     /// In order, a superset of the projectiles that touched a disc during `step`.
     pub(super) fn near(&self, step: u64, center: Vec2, radius: Fx) -> impl Iterator<Item = u32> {
+        let (half, most) = (Vec2::new(radius, radius), Fx::raw(1 << 60));
+        let bounds = Bounds::around(Vec2::new(center.x.clamp(-most, most), center.y.clamp(-most, most)), half);
         self.live.iter().filter(move |&index| {
-            let window = self.windows.get(index as usize).filter(|window| window.holds(step));
-            window.is_none_or(|&window| {
-                self.blips[index as usize].reaches(window, step, center, Vec2::new(radius, radius))
-            })
+            let (blips, lane) = (self.blips.get(index as usize / BLOCK), index as usize % BLOCK);
+            blips.is_none_or(|blips| !blips.holds(lane, step) || blips.reaches(lane, step, bounds))
         })
     }
 }
 
-/// A bit for each of a block's `items`.
-#[inline(always)]
-fn bits<T>(items: &[T], is_set: impl Fn(&T) -> bool) -> u64 {
-    items.iter().rev().fold(0, |bits, item| bits * 2 + u64::from(is_set(item)))
+/// Fills `found` with the next projectiles from `cursor` on that need a look in `step`.
+pub(super) struct Scan<'a, 's, F> {
+    pub(super) radar: &'a Radar<'s>,
+    pub(super) step: u64,
+    /// Gives all that a shape covers in the step. Without it, the grids are not used.
+    pub(super) covered: Option<F>,
+    pub(super) found: &'a mut Sightings,
+}
+
+impl<F: Fn(u32) -> Bounds> Work for Scan<'_, '_, F> {
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let (Self { radar, step, covered, found: Sightings { cursor, len: filled, seen } }, mut len) = (self, 0);
+        while len < BLOCK
+            && let Some(block) = radar.live.next(cursor).map(|index| index as usize / BLOCK)
+        {
+            let first = (block * BLOCK) as u32;
+            *cursor = first + BLOCK as u32;
+            let Some(covered) = &covered else {
+                for lane in ones(radar.live.word(first)) {
+                    seen[len] = Sighting { index: first + lane as u32, mark: BLANK };
+                    len += 1;
+                }
+                continue;
+            };
+            let (blips, grids): (_, &[u16]) = (&radar.blips[block], &radar.grids);
+            let (mut cells, mut any_lost) = ([0; BLOCK], false);
+            for (lane, cell) in cells.iter_mut().enumerate() {
+                (*cell, any_lost) = (blips.cell(lane, step), any_lost | !blips.holds(lane, step));
+            }
+            let (mut marked, mut lost) = (0, 0);
+            for (part, cells) in cells.as_chunks().0.iter().enumerate() {
+                marked |= u64::from(L::pick_bits(&radar.marks[0], cells)) << (part * BATCH);
+            }
+            for lane in (0..BLOCK).filter(|_| any_lost) {
+                lost |= u64::from(!blips.holds(lane, step)) << lane;
+            }
+            for lane in ones((marked | lost) & radar.live.word(first)) {
+                let mark = if lost >> lane & 1 == 1 { BLANK } else { grids[cells[lane] as usize] };
+                let is_near = matches!(mark, BLANK | MANY) || blips.reaches(lane, step, covered(u32::from(mark) - 1));
+                // Without a branch, which could not be predicted.
+                seen[len] = Sighting { index: first + lane as u32, mark };
+                len += usize::from(is_near);
+            }
+        }
+        *filled = len;
+    }
 }
 
 /// The places of the bits that are set, from the lowest.
 #[inline(always)]
-fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
+fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
     core::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros())?;
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
         bits &= bits - 1;
         Some(lowest)
     })
@@ -335,15 +232,16 @@ fn paint(cell: &mut u16, shape: u32) {
     *cell = if *cell == BLANK || *cell == mark { mark } else { MANY };
 }
 
-/// Visits the grid, row and column of each cell within a border of `bounds`.
+/// Visits each cell within a border of `bounds`.
 #[inline(always)]
-fn for_cells(bounds: Bounds, mut visit: impl FnMut(usize, usize, usize)) {
+fn for_cells(bounds: Bounds, mut visit: impl FnMut(usize)) {
     for (grid, border) in BORDERS.into_iter().enumerate() {
         let span = |low: Fx, high: Fx| {
             let [low, high] = [low - border, high + border].map(|edge| edge.to_bits() >> (SHIFTS[grid] + CELL_BITS));
-            (low..(high + 1).min(low + SIDE as i64)).map(|cell| usize::from(cell as u8))
+            (low..(high + 1).min(low + SIDE as i64)).map(|place| place as usize % SIDE)
         };
         let columns = span(bounds.min.x, bounds.max.x);
-        span(bounds.min.y, bounds.max.y).for_each(|row| columns.clone().for_each(|column| visit(grid, row, column)));
+        span(bounds.min.y, bounds.max.y)
+            .for_each(|row| columns.clone().for_each(|column| visit(cell(grid, row, column))));
     }
 }

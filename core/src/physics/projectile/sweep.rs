@@ -5,11 +5,12 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::radar::{Found, Suspects};
+use super::radar::{Scan, Sighting, Sightings, Suspects};
 use super::{Course, ProjectileEvent, ProjectileRecord, Radar, is_in_world};
 use crate::geometry::{Bounds, Convex, Glance, Path};
 use crate::math::Unit;
 use crate::physics::broad_phase::{BroadPhase, Proxy};
+use crate::physics::lanes::dispatch;
 use crate::physics::limits::MAX_SPEED;
 use crate::physics::shape::{ONE_WAY, SENSOR};
 use crate::physics::solver::Solver;
@@ -69,7 +70,7 @@ impl ProjectileRecord {
         self.tips(start, end).map_or(Convex::POINT, Convex::fan).grown(self.radius)
     }
 
-    #[inline]
+    #[inline(always)]
     fn tips(&self, start: Fx, end: Fx) -> Option<[Vec2; 2]> {
         let tip = |seconds| self.course.facing_at(seconds).direction() * self.length;
         (self.length != Fx::ZERO).then(|| [tip(start), tip(end)])
@@ -106,7 +107,7 @@ impl World<'_> {
 /// All that a shape, turned as it is now, has covered in this step.
 #[inline(always)]
 fn covered(proxy: &Proxy, solver: &Solver<'_>) -> Bounds {
-    if proxy.slot == 0 { proxy.bounds } else { proxy.bounds.swept(-solver.course(proxy.slot).travel) }
+    proxy.bounds.swept(Vec2::ZERO.minus(solver.course(proxy.slot).travel))
 }
 
 /// A straight flight to the end of the step: all of the step, or what is left after a bounce.
@@ -160,23 +161,26 @@ struct Sweep<'a, 's> {
 
 impl Sweep<'_, '_> {
     fn run(&mut self, use_grids: bool) {
-        let (step, mut cursor, mut found) = (self.state.header.steps, 0, Found::new());
+        let (step, mut sightings) = (self.state.header.steps, Sightings::new());
         let (proxies, solver): (&[Proxy], _) = (&self.broad_phase.proxies, self.solver);
         let covered = use_grids.then_some(|shape: u32| covered(&proxies[shape as usize], solver));
-        while self.radar.scan(&mut cursor, step, covered, &mut found) {
+        loop {
+            dispatch(solver.vector(), Scan { radar: self.radar, step, covered, found: &mut sightings });
+            let found @ [_, ..] = sightings.as_slice() else { return };
             // The records lie far apart. Asking for them all before using any lets the waits for memory overlap.
             let pool = &self.state.projectiles;
-            let glance = |&index: &u32| {
-                let ProjectileRecord { course, kind, .. } = &pool[index];
-                course.origin.x.to_bits() as u32 ^ course.start as u32 ^ u32::from(*kind) ^ pool.generation(index)
+            let glance = |&Sighting { index, .. }: &Sighting| {
+                // No cache line lies between two of these.
+                let words: &[u32; size_of::<ProjectileRecord>() / 4] = bytemuck::cast_ref(&pool[index]);
+                words[0] ^ words[12] ^ words[24] ^ words[words.len() - 1] ^ pool.generation(index)
             };
             core::hint::black_box(found.iter().map(glance).fold(0, u32::wrapping_add));
-            for &index in &found {
-                let record = &self.state.projectiles[index];
+            for &seen in found {
+                let record = &self.state.projectiles[seen.index];
                 let suspects =
-                    if use_grids { self.radar.suspects(index, record, step) } else { Some(Suspects::Unknown) };
+                    if use_grids { self.radar.suspects(seen, record, step) } else { Some(Suspects::Unknown) };
                 if let Some(suspects) = suspects {
-                    self.fly(index, suspects);
+                    self.fly(seen.index, suspects);
                 }
             }
         }
@@ -185,9 +189,9 @@ impl Sweep<'_, '_> {
     #[inline(always)]
     fn fly(&mut self, index: u32, mut suspects: Suspects) {
         let (record, step) = (&self.state.projectiles[index], self.state.header.steps);
-        let (course, is_last) = (&record.course, record.age(step) + 1 >= record.lifetime);
+        let (course, is_last) = (&record.course, record.expires_in(step));
         let seconds = [course.seconds(step), course.seconds(step.wrapping_add(1))];
-        let (from, to) = (course.position(seconds[0]), course.position(seconds[1]));
+        let (from, to) = (course.position_in_flight(seconds[0]), course.position_in_flight(seconds[1]));
         let mut leg = Leg { from, to, share: Fx::ONE, seconds, kick: Vec2::ZERO, flown: Fx::ZERO, bounces: 0 };
         let first_touch = self.touches;
         let ending = loop {
@@ -228,6 +232,7 @@ impl Sweep<'_, '_> {
             }
         };
         match suspects {
+            Suspects::None => {}
             Suspects::One(shape) => test(shape),
             Suspects::Unknown => {
                 for (tree, area) in [(Tree::Level, area), (Tree::Moving, area.grown(drift))] {

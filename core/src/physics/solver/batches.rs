@@ -8,10 +8,10 @@ use core::hint::select_unpredictable;
 use bytemuck::Zeroable;
 
 use super::kernel::Batch;
-use super::lanes::{BATCH, Column, Lanes, Work};
 use super::row::{ROW_PARTS, Row};
-use super::{Link, Solver, dispatch};
+use super::{Link, Solver};
 use crate::physics::contact::{BURIED, Contact, PASSING, TWO_POINTS};
+use crate::physics::lanes::{BATCH, Column, Lanes, Work, dispatch};
 use crate::storage::NONE;
 
 /// Colour 0 is for contacts that fit no other. Its batches come first, and are solved a lane at a time.

@@ -2,10 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::lanes::{Lanes, Speeds, Work};
-use super::{SPEED_BITS, Solver, Timing, dispatch};
+use super::{SPEED_BITS, Solver, Timing};
 use crate::math::{UNIT_BITS, Unit, round};
 use crate::physics::body::{FROZEN, Motion};
+use crate::physics::lanes::{Lanes, Speeds, Work, dispatch};
 use crate::physics::limits::MAX_SPEED;
 use crate::physics::state::State;
 use crate::{Angle, Fx, Vec2, fx};

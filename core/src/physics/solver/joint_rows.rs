@@ -6,9 +6,9 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::kernel::MAX_PART;
-use super::lanes::Speeds;
 use super::{MAX_JOINT_IMPULSE, SPEED_BITS};
 use crate::math::{UNIT_BITS, Unit, both, round};
+use crate::physics::lanes::Speeds;
 
 pub(super) const BITS: u32 = 32;
 /// The fraction bits of an effective mass, which spans 2^-30 to 2^16.

@@ -5,13 +5,14 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::lanes::BATCH;
+use super::Solver;
 use super::linkage::{Linkage, Pose};
 use super::pin::{Pin, PinBatch, PinPass, PinRebuild};
 use super::timing::Softness;
-use super::{Solver, dispatch};
 use crate::math::{Unit, both};
 use crate::physics::joint::Strain;
+use crate::physics::lanes::BATCH;
+use crate::physics::lanes::dispatch;
 use crate::physics::state::State;
 use crate::storage::{BitSet, Buf, Memory, NONE};
 use crate::{Angle, Capacity, Error, Fx, Vec2};

@@ -4,10 +4,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::lanes::{BATCH, Column, Lanes, Speeds, Work, clamp, dot, narrow_limited};
 use super::row::{RATIO_BITS, ROW_PARTS, at};
 use super::{GAP_BITS, MAX_GAP, MAX_IMPULSE, SPEED_BITS, TURN_BITS};
 use crate::math::UNIT_BITS;
+use crate::physics::lanes::{BATCH, Column, Lanes, Speeds, Work, clamp, dot, narrow_limited};
 
 /// Between contacts speeds stay within this, so that a relative speed plus a bias fits 32 bits.
 pub(super) const MAX_PART: i32 = 1_200 << SPEED_BITS;

@@ -3,13 +3,13 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::joint_rows::{BITS, Block, Ends, FreeLine, Line};
-use super::lanes::Speeds;
 use super::pin::Pin;
 use super::row::Shares;
 use super::timing::{Softness, Timing};
 use super::{JOINT_IMPULSES, MAX_JOINT_ARM, MAX_JOINT_IMPULSE, TURN_BITS};
 use crate::math::{UNIT_BITS, Unit, both, round};
 use crate::physics::joint::Tuning;
+use crate::physics::lanes::Speeds;
 use crate::physics::limits::MAX_SPEED;
 use crate::physics::state::State;
 use crate::{Angle, Fx, JointKind, Vec2};

@@ -8,14 +8,10 @@ mod bodies;
 mod joint_rows;
 mod joints;
 mod kernel;
-mod lanes;
 mod linkage;
 mod pin;
 mod row;
 mod timing;
-#[cfg_attr(target_arch = "x86_64", path = "avx2.rs")]
-#[cfg_attr(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"), path = "neon.rs")]
-mod vector;
 
 use bytemuck::{Pod, Zeroable};
 
@@ -23,13 +19,12 @@ pub(crate) use self::bodies::Course;
 use self::bodies::{Active, Drive, Pull};
 use self::joints::{JointPass, Joints};
 use self::kernel::{Batch, ContactPass, Pass};
-use self::lanes::{BATCH, Column, Speeds, Work};
 use self::row::{RATIO_BITS, Rows, at};
 use self::timing::Timing;
-use self::vector::Vector;
 use super::Capacity;
 use super::broad_phase::{HELD, Proxy, class};
 use super::contact::{Contact, TOUCHING, TWO_POINTS, to_length};
+use super::lanes::{BATCH, Column, Speeds, Vector, Work};
 use super::settings::Rules;
 use super::state::State;
 use crate::geometry::SLOP;
@@ -153,8 +148,8 @@ impl<'s> Solver<'s> {
         self.vector = Vector::detect().filter(|_| wanted);
     }
 
-    pub(crate) fn uses_vectors(&self) -> bool {
-        self.vector.is_some()
+    pub(crate) fn vector(&self) -> Option<Vector> {
+        self.vector
     }
 
     /// To be called when the state's contacts change other than by a step.
@@ -319,15 +314,6 @@ impl<'s> Solver<'s> {
             pushed,
             speed: to_fx(closing[0].max(closing[1]).max(0)),
         }
-    }
-}
-
-/// Does `work` in vector lanes if there are any, and else one lane at a time.
-#[inline(always)]
-fn dispatch(vector: Option<Vector>, work: impl Work) {
-    match vector {
-        Some(vector) => vector.run(work),
-        None => work.run::<i32>(),
     }
 }
 

@@ -6,12 +6,12 @@ use bytemuck::{Pod, Zeroable};
 
 use super::joints::JointPass;
 use super::kernel::MAX_PART;
-use super::lanes::{BATCH, Column, Lanes, Speeds, Work, clamp, dot, narrow_limited};
 use super::linkage::Pose;
 use super::row::Shares;
 use super::timing::Timing;
 use super::{MAX_IMPULSE, SPEED_BITS, TURN_BITS};
 use crate::math::{UNIT_BITS, both, round};
+use crate::physics::lanes::{BATCH, Column, Lanes, Speeds, Work, clamp, dot, narrow_limited};
 use crate::physics::limits::MAX_SPEED;
 use crate::{Fx, Vec2};
 

@@ -2,11 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::lanes::{BATCH, Column};
 use super::{SPEED_BITS, TURN_BITS, Timing};
 use crate::math::{UNIT_BITS, both, round};
 use crate::physics::body::BodyRecord;
 use crate::physics::contact::{Contact, TWO_POINTS};
+use crate::physics::lanes::{BATCH, Column};
 use crate::physics::state::State;
 use crate::storage::{Buf, Memory, NONE};
 use crate::{BodyKind, Error, Fx};

@@ -5,27 +5,27 @@ use core::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::lanes::{BATCH, Column, Lanes, Speeds, Work};
+use super::{BATCH, Column, Lanes, Speeds, Work};
 
-cpufeatures::new!(detected, "avx2");
+cpufeatures::new!(detected, "avx2", "bmi1", "bmi2");
 
-/// Proof that this CPU has AVX2.
+/// Proof that this CPU has AVX2, and the bit instructions that came with it.
 #[derive(Clone, Copy)]
-pub(super) struct Vector(());
+pub(crate) struct Vector(());
 
 impl Vector {
-    pub(super) fn detect() -> Option<Self> {
+    pub(crate) fn detect() -> Option<Self> {
         detected::get().then_some(Self(()))
     }
 
     #[inline(always)]
-    pub(super) fn run(self, work: impl Work) {
-        // SAFETY: a `Vector` exists only where the CPU has AVX2.
+    pub(crate) fn run(self, work: impl Work) {
+        // SAFETY: a `Vector` exists only where the CPU has these features.
         unsafe { run(work) }
     }
 }
 
-#[target_feature(enable = "avx2")]
+#[target_feature(enable = "avx2,bmi1,bmi2")]
 fn run(work: impl Work) {
     work.run::<Avx2>();
 }
@@ -110,6 +110,17 @@ impl Lanes for Avx2 {
                 columns[4 * half + 3] = cast(_mm256_unpackhi_epi64(high01, high23));
             });
         }
+    }
+    #[inline(always)]
+    fn pick_bits<const N: usize>(table: &[u32; N], places: &[u32; BATCH]) -> u8 {
+        let (places, last) = (cast(*places), const { (N - 1) as u16 as i32 });
+        let words = avx2!(_mm256_and_si256(_mm256_srli_epi32::<5>(places), _mm256_set1_epi32(last)));
+        // SAFETY: the CPU has AVX2, and the mask keeps each word's index below `N`.
+        let words = unsafe { _mm256_i32gather_epi32::<4>(table.as_ptr().cast(), words) };
+        avx2!({
+            let to_top = _mm256_andnot_si256(places, _mm256_set1_epi32(31));
+            _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_sllv_epi32(words, to_top))) as u8
+        })
     }
     #[inline(always)]
     fn add(self, other: Self) -> Self {

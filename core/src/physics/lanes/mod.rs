@@ -1,32 +1,47 @@
 //! The integer operations that the kernels are written in, and their plain form, which defines them.
 
+#[cfg_attr(target_arch = "x86_64", path = "avx2.rs")]
+#[cfg_attr(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"), path = "neon.rs")]
+mod vector;
+
 use bytemuck::{Pod, Zeroable};
 
+pub(crate) use self::vector::Vector;
+
 /// Contacts in a batch.
-pub(super) const BATCH: usize = 8;
+pub(crate) const BATCH: usize = 8;
 
 /// One number for each contact of a batch.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(32))]
-pub(super) struct Column(pub(super) [i32; BATCH]);
+pub(crate) struct Column(pub(crate) [i32; BATCH]);
 
 /// A body as the kernel sees it. Each half is `[x, y, spin, unused]`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(32))]
-pub(super) struct Speeds {
-    pub(super) now: [i32; 4],
+pub(crate) struct Speeds {
+    pub(crate) now: [i32; 4],
     /// What the body moved at during the latest substep.
-    pub(super) moved: [i32; 4],
+    pub(crate) moved: [i32; 4],
 }
 
 /// Work that is written once for any lanes.
-pub(super) trait Work {
+pub(crate) trait Work {
     /// Must be `inline(always)`, or it would be compiled without the vector instructions.
     fn run<L: Lanes>(self);
 }
 
+/// Does `work` in vector lanes if there are any, and else one lane at a time.
+#[inline(always)]
+pub(crate) fn dispatch(vector: Option<Vector>, work: impl Work) {
+    match vector {
+        Some(vector) => vector.run(work),
+        None => work.run::<i32>(),
+    }
+}
+
 /// `WIDTH` 32-bit values side by side. Everything wraps, so that all forms agree on any input.
-pub(super) trait Lanes: Copy {
+pub(crate) trait Lanes: Copy {
     const WIDTH: usize;
     /// As many 64-bit values.
     type Wide: Copy;
@@ -44,6 +59,12 @@ pub(super) trait Lanes: Copy {
         for (lane, row) in rows.into_iter().enumerate() {
             columns.iter_mut().zip(row.0).for_each(|(column, value)| column.0[lane] = value);
         }
+    }
+    /// The eight bits of `table` that `places` name. `N` is a power of two, and the places wrap.
+    #[inline(always)]
+    fn pick_bits<const N: usize>(table: &[u32; N], places: &[u32; BATCH]) -> u8 {
+        let bit = |place: u32| (table[(place / u32::BITS) as usize % N] >> (place % u32::BITS) & 1) as u8;
+        places.iter().rev().fold(0, |bits, &place| bits * 2 + bit(place))
     }
 
     fn add(self, other: Self) -> Self;
@@ -142,16 +163,16 @@ impl Lanes for i32 {
 }
 
 #[inline(always)]
-pub(super) fn clamp<L: Lanes>(value: L, limit: i32) -> L {
+pub(crate) fn clamp<L: Lanes>(value: L, limit: i32) -> L {
     value.max(L::splat(-limit)).min(L::splat(limit))
 }
 
 #[inline(always)]
-pub(super) fn dot<L: Lanes>(a: L, b: L, c: L, d: L) -> L::Wide {
+pub(crate) fn dot<L: Lanes>(a: L, b: L, c: L, d: L) -> L::Wide {
     L::add_wide(a.mul(b), c.mul(d))
 }
 
 #[inline(always)]
-pub(super) fn narrow_limited<L: Lanes>(wide: L::Wide, bits: u32) -> L {
+pub(crate) fn narrow_limited<L: Lanes>(wide: L::Wide, bits: u32) -> L {
     L::narrow(L::limit(wide, bits), bits)
 }

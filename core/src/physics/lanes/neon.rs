@@ -5,18 +5,18 @@ use core::arch::aarch64::*;
 
 use bytemuck::{cast, cast_mut, cast_ref};
 
-use super::lanes::{Column, Lanes, Speeds, Work};
+use super::{Column, Lanes, Speeds, Work};
 
 /// This module is compiled only for CPUs that have NEON.
 #[derive(Clone, Copy)]
-pub(super) struct Vector(());
+pub(crate) struct Vector(());
 
 impl Vector {
-    pub(super) fn detect() -> Option<Self> {
+    pub(crate) fn detect() -> Option<Self> {
         Some(Self(()))
     }
 
-    pub(super) fn run(self, work: impl Work) {
+    pub(crate) fn run(self, work: impl Work) {
         work.run::<Neon>();
     }
 }
