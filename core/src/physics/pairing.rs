@@ -5,6 +5,7 @@ use core::ops::Range;
 
 use super::broad_phase::{BroadPhase, Proxy, class};
 use super::contact::{BURIED, Contact, MARGIN, PASSING, TOUCHING, pair_key, to_length};
+use super::lanes::prefetch;
 use super::shape::{ONE_WAY, SENSOR};
 use super::solver::Solver;
 use super::state::State;
@@ -228,6 +229,7 @@ pub(super) fn measure(
     a: &Proxy,
     b: &Proxy,
 ) -> Option<Contact> {
+    [shapes.0, shapes.1].into_iter().for_each(|shape| prefetch(&state.shapes[shape]));
     let (course_a, course_b) = (solver.course(a.slot), solver.course(b.slot));
     let (swung, travel) = (a.swung(course_a.turn) + b.swung(course_b.turn), course_b.travel.minus(course_a.travel));
     let pair = pair(state, shapes, a, b);

@@ -9,7 +9,7 @@ use bytemuck::Pod;
 use crate::Error;
 
 /// Every block starts on a multiple of this, which suits every record.
-const ALIGN: usize = 32;
+const ALIGN: usize = 64;
 
 /// A source of storage for worlds and snapshots. Each takes what it needs when it is built, and never asks again.
 ///

@@ -25,6 +25,12 @@ impl Vector {
     }
 }
 
+#[inline(always)]
+pub(super) fn prefetch(byte: &u8) {
+    // SAFETY: every x86-64 CPU has SSE.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(core::ptr::from_ref(byte).cast()) }
+}
+
 #[target_feature(enable = "avx2,bmi1,bmi2")]
 fn run(work: impl Work) {
     work.run::<Avx2>();

@@ -11,6 +11,10 @@ pub(crate) use self::vector::Vector;
 /// Contacts in a batch.
 pub(crate) const BATCH: usize = 8;
 
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct CacheLine([u8; 64]);
+
 /// One number for each contact of a batch.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(32))]
@@ -29,6 +33,14 @@ pub(crate) struct Speeds {
 pub(crate) trait Work {
     /// Must be `inline(always)`, or it would be compiled without the vector instructions.
     fn run<L: Lanes>(self);
+}
+
+/// Asks the CPU to bring `value` into its cache, where there is an instruction for that.
+#[inline(always)]
+pub(crate) fn prefetch<T: Pod>(value: &T) {
+    let (bytes, line) = (bytemuck::bytes_of(value), size_of::<CacheLine>());
+    let last = bytes.last().filter(|_| align_of::<T>() < size_of::<T>().min(line));
+    bytes.iter().step_by(line).chain(last).for_each(vector::prefetch);
 }
 
 /// Does `work` in vector lanes if there are any, and else one lane at a time.

@@ -21,6 +21,8 @@ impl Vector {
     }
 }
 
+pub(super) fn prefetch(_: &u8) {}
+
 #[derive(Clone, Copy)]
 struct Neon(int32x4_t);
 

@@ -12,3 +12,5 @@ impl Vector {
 
     pub(crate) fn run(self, _: impl Work) {}
 }
+
+pub(super) fn prefetch(_: &u8) {}

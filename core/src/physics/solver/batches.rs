@@ -7,11 +7,11 @@ use core::hint::select_unpredictable;
 
 use bytemuck::Zeroable;
 
-use super::kernel::Batch;
+use super::kernel::{Batch, CACHED_BATCHES};
 use super::row::{ROW_PARTS, Row};
 use super::{Link, Solver};
 use crate::physics::contact::{BURIED, Contact, PASSING, TWO_POINTS};
-use crate::physics::lanes::{BATCH, Column, Lanes, Work, dispatch};
+use crate::physics::lanes::{BATCH, Column, Lanes, Work, dispatch, prefetch};
 use crate::storage::NONE;
 
 /// Colour 0 is for contacts that fit no other. Its batches come first, and are solved a lane at a time.
@@ -38,13 +38,16 @@ impl Solver<'_> {
         self.batch_count = used;
 
         let (places, lanes): (_, &mut [u32]) = (places.as_flattened_mut(), &mut self.lanes);
+        let (order, mut begun): (&mut [u32], _) = (&mut self.fill_order, 0);
         for (index, link) in self.links[..contacts.len()].iter_mut().enumerate() {
             let Some(place) = places.get_mut(link.place as usize) else { continue };
             (link.place, lanes[*place as usize]) = (*place, index as u32);
+            order[begun] = *place / BATCH as u32;
+            begun += usize::from(*place % BATCH as u32 == 0);
             *place += 1;
         }
         let (rows, row_places) = (&*self.rows.store, self.rows.places());
-        dispatch(self.vector, Fill { batches: &mut batches[..used], lanes, links: &self.links, rows, row_places });
+        dispatch(self.vector, Fill { batches, order: &order[..used], lanes, links: &self.links, rows, row_places });
     }
 
     /// Leaves each contact's group in its link, and returns the size of each. A colour has two groups, so that its
@@ -77,6 +80,8 @@ impl Solver<'_> {
 /// Copies each lane's contact into its batch.
 struct Fill<'a> {
     batches: &'a mut [Batch],
+    /// The batches in order of their first contacts, so that links and rows are read nearly in order.
+    order: &'a [u32],
     /// By lane, its contact.
     lanes: &'a [u32],
     links: &'a [Link],
@@ -88,7 +93,15 @@ impl Work for Fill<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let unused = Row::zeroed();
-        for (batch, lanes) in self.batches.iter_mut().zip(self.lanes.chunks_exact(BATCH)) {
+        for (turn, &index) in self.order.iter().enumerate() {
+            if let Some(&ahead) = self.order.get(turn + 2).filter(|_| self.order.len() > CACHED_BATCHES) {
+                prefetch(&self.batches[ahead as usize].len);
+                // The lanes past the batch's end are stale, and may have no row.
+                for &contact in &self.lanes[ahead as usize * BATCH..][..BATCH] {
+                    self.rows.get(self.row_places[contact as usize] as usize).into_iter().for_each(prefetch);
+                }
+            }
+            let (batch, lanes) = (&mut self.batches[index as usize], &self.lanes[index as usize * BATCH..][..BATCH]);
             let (mut rows, mut starts) = ([&unused; BATCH], [Column::zeroed(); BATCH]);
             for (lane, &contact) in lanes.iter().enumerate().take(batch.len as usize) {
                 rows[lane] = &self.rows[self.row_places[contact as usize] as usize];

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use super::row::{RATIO_BITS, ROW_PARTS, at};
 use super::{GAP_BITS, MAX_GAP, MAX_IMPULSE, SPEED_BITS, TURN_BITS};
 use crate::math::UNIT_BITS;
-use crate::physics::lanes::{BATCH, Column, Lanes, Speeds, Work, clamp, dot, narrow_limited};
+use crate::physics::lanes::{BATCH, CacheLine, Column, Lanes, Speeds, Work, clamp, dot, narrow_limited, prefetch};
 
 /// Between contacts speeds stay within this, so that a relative speed plus a bias fits 32 bits.
 pub(super) const MAX_PART: i32 = 1_200 << SPEED_BITS;
@@ -16,9 +16,13 @@ const MAX_PUSH_OUT: i32 = 3 << SPEED_BITS;
 /// A gap at least this large allows any closing speed.
 pub(super) const OPEN_GAP: i32 = 2_000 << GAP_BITS;
 
+/// More batches than this do not stay in a core's own caches from one pass to the next.
+pub(super) const CACHED_BATCHES: usize = (512 << 10) / size_of::<Batch>();
+const LINES_AHEAD: usize = size_of::<[Batch; 2]>() / size_of::<CacheLine>();
+
 /// Up to eight contacts. Unused lanes are all zeros, and name the unmoving body in slot 0.
 #[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
+#[repr(C, align(64))]
 pub(super) struct Batch {
     pub(super) slots: [Column; 2],
     pub(super) row: [[Column; BATCH]; ROW_PARTS],
@@ -62,17 +66,18 @@ impl Work for ContactPass<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Self { pass, batches, bodies } = self;
-        let mut batches = batches.iter_mut();
+        let (is_large, mut batches) = (batches.len() > CACHED_BATCHES, batches.iter_mut());
         while let Some(batch) = batches.next() {
             let (has_two, len) = (batch.has_two != 0, BATCH.min(batch.len as usize));
             let mut twin = if L::WIDTH > 1 && batch.has_twin != 0 { batches.next() } else { None };
+            let ahead = batches.as_slice().first_chunk().filter(|_| is_large);
             for lane in (0..len).step_by(L::WIDTH) {
                 // Contacts with two points come first in a colour, so a twin has none unless this batch has.
                 match (&mut twin, has_two) {
-                    (Some(twin), true) => run::<L, true, 2>(pass, [batch, twin], lane, bodies),
-                    (Some(twin), false) => run::<L, false, 2>(pass, [batch, twin], lane, bodies),
-                    (None, true) => run::<L, true, 1>(pass, [batch], lane, bodies),
-                    (None, false) => run::<L, false, 1>(pass, [batch], lane, bodies),
+                    (Some(twin), true) => run::<L, true, 2>(pass, [batch, twin], ahead, lane, bodies),
+                    (Some(twin), false) => run::<L, false, 2>(pass, [batch, twin], ahead, lane, bodies),
+                    (None, true) => run::<L, true, 1>(pass, [batch], ahead, lane, bodies),
+                    (None, false) => run::<L, false, 1>(pass, [batch], ahead, lane, bodies),
                 }
             }
         }
@@ -80,31 +85,66 @@ impl Work for ContactPass<'_> {
 }
 
 /// Takes some lanes of `N` batches through a pass. A contact is one long chain of dependent instructions, so the batches
-/// take turns at each stage, which gives the CPU two chains to work on.
+/// take turns at each stage, which gives the CPU two chains to work on. The batches `ahead` are prefetched a little at
+/// each stage, since asking for them all at once stalls the CPU.
 #[inline(always)]
 fn run<L: Lanes, const TWO: bool, const N: usize>(
     pass: Pass,
     batches: [&mut Batch; N],
+    ahead: Option<&[Batch; 2]>,
     lane: usize,
     bodies: &mut [Speeds],
 ) {
     let mut all = batches.map(|batch| Contacts::<L, TWO>::new(batch, lane));
     macro_rules! in_turn {
-        ($($stage:ident($($argument:expr),*)),*) => {{
-            $(all[0].$stage($($argument),*); if N > 1 { all[N - 1].$stage($($argument),*); })*
+        ($($stage:ident($($argument:expr),*);)*) => {{
+            const SHARE: usize = LINES_AHEAD.div_ceil([$(stringify!($stage)),*].len());
+            let mut shares = 0..;
+            $(
+                if let (Some(ahead), Some(share)) = (ahead, shares.next()) {
+                    let lines: &[CacheLine; LINES_AHEAD] = bytemuck::cast_ref(ahead);
+                    lines.iter().skip(share * SHARE).take(SHARE).for_each(prefetch);
+                }
+                all[0].$stage($($argument),*);
+                if N > 1 {
+                    all[N - 1].$stage($($argument),*);
+                }
+            )*
         }};
     }
     match pass {
-        Pass::Measure => in_turn!(open(bodies), measure()),
-        Pass::WarmStart => in_turn!(open(bodies), warm_start(), close(bodies)),
-        Pass::Solve => {
-            in_turn!(aim_softly(), open(bodies), add_parting(), solve_first(), solve_second(), soften());
-            in_turn!(apply_points(), solve_friction(), apply_drag(), close(bodies));
-        }
-        Pass::Relax { ignore_beyond } => {
-            in_turn!(follow_gaps(bodies, ignore_beyond), open(bodies), add_parting(), solve_first(), solve_second());
-            in_turn!(apply_points(), solve_friction(), apply_drag(), close(bodies));
-        }
+        Pass::Measure => in_turn! {
+            open(bodies);
+            measure();
+        },
+        Pass::WarmStart => in_turn! {
+            open(bodies);
+            warm_start();
+            close(bodies);
+        },
+        Pass::Solve => in_turn! {
+            aim_softly();
+            open(bodies);
+            add_parting();
+            solve_first();
+            solve_second();
+            soften();
+            apply_points();
+            solve_friction();
+            apply_drag();
+            close(bodies);
+        },
+        Pass::Relax { ignore_beyond } => in_turn! {
+            follow_gaps(bodies, ignore_beyond);
+            open(bodies);
+            add_parting();
+            solve_first();
+            solve_second();
+            apply_points();
+            solve_friction();
+            apply_drag();
+            close(bodies);
+        },
     }
 }
 

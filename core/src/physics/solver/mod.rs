@@ -114,6 +114,7 @@ pub(crate) struct Solver<'s> {
     /// By lane counted over all batches, its contact.
     lanes: Buf<'s, u32>,
     batches: Buf<'s, Batch>,
+    fill_order: Buf<'s, u32>,
     serial_batches: usize,
     batch_count: usize,
     joints: Joints<'s>,
@@ -138,6 +139,7 @@ impl<'s> Solver<'s> {
             rows: Rows::new(memory, contacts)?,
             lanes: memory.take(batches * BATCH)?,
             batches: memory.take(batches)?,
+            fill_order: memory.take(batches + 1)?,
             serial_batches: 0,
             batch_count: 0,
             joints: Joints::new(memory, capacity)?,

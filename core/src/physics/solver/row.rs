@@ -6,7 +6,7 @@ use super::{SPEED_BITS, TURN_BITS, Timing};
 use crate::math::{UNIT_BITS, both, round};
 use crate::physics::body::BodyRecord;
 use crate::physics::contact::{Contact, TWO_POINTS};
-use crate::physics::lanes::{BATCH, Column};
+use crate::physics::lanes::{BATCH, Column, prefetch};
 use crate::physics::state::State;
 use crate::storage::{Buf, Memory, NONE};
 use crate::{BodyKind, Error, Fx};
@@ -46,7 +46,7 @@ pub(super) mod at {
 pub(super) const ROW_PARTS: usize = 4;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
+#[repr(C, align(64))]
 pub(super) struct Row(pub(super) [Column; ROW_PARTS]);
 
 /// The rows of the state's contacts. A row stays where it is for as long as its contact is kept.
@@ -83,8 +83,10 @@ impl<'s> Rows<'s> {
     /// Gives contact `index` the row of the last step's contact `was`, and says whether that had one.
     #[inline(always)]
     pub(super) fn keep(&mut self, index: usize, was: usize) -> bool {
-        self.next_places[index] = self.place(was);
-        self.next_places[index] != NONE
+        let place = self.place(was);
+        self.next_places[index] = place;
+        // Pairing has work to do while the row comes from memory, and filling the batches has none.
+        self.store.get(place as usize).map(prefetch).is_some()
     }
 
     /// Leaves contact `index` without a row.
