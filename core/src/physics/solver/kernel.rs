@@ -73,14 +73,30 @@ impl Work for ContactPass<'_> {
             let ahead = batches.as_slice().first_chunk().filter(|_| is_large);
             for lane in (0..len).step_by(L::WIDTH) {
                 // Contacts with two points come first in a colour, so a twin has none unless this batch has.
-                match (&mut twin, has_two) {
-                    (Some(twin), true) => run::<L, true, 2>(pass, [batch, twin], ahead, lane, bodies),
-                    (Some(twin), false) => run::<L, false, 2>(pass, [batch, twin], ahead, lane, bodies),
-                    (None, true) => run::<L, true, 1>(pass, [batch], ahead, lane, bodies),
-                    (None, false) => run::<L, false, 1>(pass, [batch], ahead, lane, bodies),
+                if has_two {
+                    run_any::<L, true>(pass, batch, twin.as_deref_mut(), ahead, lane, bodies);
+                } else {
+                    run_any::<L, false>(pass, batch, twin.as_deref_mut(), ahead, lane, bodies);
                 }
             }
         }
+    }
+}
+
+/// Each case gets its own copy of `run`. A branch between its stages would make the compiler emulate some products.
+#[inline(always)]
+fn run_any<L: Lanes, const TWO: bool>(
+    pass: Pass,
+    batch: &mut Batch,
+    twin: Option<&mut Batch>,
+    ahead: Option<&[Batch; 2]>,
+    lane: usize,
+    bodies: &mut [Speeds],
+) {
+    match (twin, ahead) {
+        (Some(twin), Some(ahead)) => run::<L, TWO, 2>(pass, [batch, twin], Some(ahead), lane, bodies),
+        (Some(twin), None) => run::<L, TWO, 2>(pass, [batch, twin], None, lane, bodies),
+        (None, _) => run::<L, TWO, 1>(pass, [batch], None, lane, bodies),
     }
 }
 
