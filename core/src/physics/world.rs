@@ -6,7 +6,7 @@ use core::sync::atomic::{AtomicUsize, Ordering};
 use super::broad_phase::BroadPhase;
 use super::contact::Contact;
 use super::projectile::{Radar, SweepScratch};
-use super::reuse::Reuse;
+use super::reuse::{Reuse, Trial};
 use super::sensors::Overlap;
 use super::solver::Solver;
 use super::state::State;
@@ -44,6 +44,7 @@ pub struct World<'s> {
     pub(crate) broad_phase: BroadPhase<'s>,
     pub(crate) solver: Solver<'s>,
     pub(super) reuse: Option<Reuse<'s>>,
+    pub(super) reuse_trial: Trial<'s>,
     pub(crate) radar: Radar<'s>,
     pub(super) sweep_scratch: SweepScratch<'s>,
     pub(super) spare_contacts: Buf<'s, Contact>,
@@ -91,6 +92,7 @@ impl<'s> World<'s> {
             broad_phase: BroadPhase::new(memory, capacity)?,
             solver: Solver::new(memory, capacity)?,
             reuse: None,
+            reuse_trial: Trial::default(),
             radar: Radar::new(memory, capacity)?,
             sweep_scratch: SweepScratch::new(memory, capacity)?,
             spare_contacts: memory.take(capacity.contacts as usize)?,

@@ -2,7 +2,7 @@
 
 use tickback::{Angle, Body, BodyId, Capacity, Fx, Joint, Rng, Settings, Shape, Snapshot, Vec2, World, fx, vec2};
 
-use crate::scenes::{at, awake, dynamic, fixed, ground_at, unit_box, weightless};
+use crate::scenes::{at, awake, dynamic, fixed, ground_at, run, saved, unit_box, weightless};
 
 const DEPTH: usize = 6;
 
@@ -114,6 +114,29 @@ fn a_kick_costs_only_its_own_island() {
     };
     assert_eq!([Vec2::ZERO, Vec2::X, Vec2::X].map(&mut run), [[0; 8], [27; 8], [30; 8]]);
     assert_eq!(world.reuse_steps(32).unwrap_err().to_string(), "steps to reuse 32 is outside 0..=31");
+}
+
+#[test]
+fn reuse_rests_while_every_rollback_changes_everything_and_then_returns() {
+    let [off, on] = [0, 8].map(|steps| {
+        let mut world = World::new(Capacity::bodies(20), weightless()).unwrap();
+        world.reuse_steps(steps).unwrap();
+        let bodies = Vec::from_iter((0..20).map(|y| world.spawn(dynamic(0.0, f64::from(2 * y)), unit_box()).unwrap()));
+        let (slot, mut checksums) = (saved(&world), Vec::new());
+        // Each of rounds 1 to 8 repeats eight steps with another kick, and the later ones have the same.
+        let gains = Vec::from_iter((0..60).map(|round| {
+            world.restore(&slot).unwrap();
+            for &body in &bodies {
+                world.body_mut(body).unwrap().apply_impulse(Vec2::X * Fx::from_int(round.min(8)));
+            }
+            run(&mut world, 8);
+            checksums.push(world.checksum());
+            world.reused_bodies()
+        }));
+        (checksums, gains)
+    });
+    assert_eq!(on.0, off.0);
+    assert_eq!(on.1, Vec::from_iter((0..60).map(|round| if round < 9 + 192 / 8 { 0 } else { 20 })));
 }
 
 /// Takes three steps, goes back, makes a `change` and takes them again. The checksums must not depend on reuse.

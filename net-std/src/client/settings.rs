@@ -107,7 +107,7 @@ impl ClientSettings {
     }
 
     /// Whether a rollback skips the physics that it has not changed. It takes about two snapshots' memory for each frame
-    /// of the window, and a tenth or two more time where little can be reused. Default on.
+    /// of the window, and a few percent more time where little can be reused. Default on.
     pub const fn reuse(self, reuse: bool) -> Self {
         Self { reuse, ..self }
     }

@@ -5,9 +5,11 @@
 //! motions and strains from the memo. All else in the step runs as usual, for every body.
 
 mod reach;
+mod trial;
 
 use bytemuck::{Pod, Zeroable};
 
+pub(super) use self::trial::Trial;
 use super::body::{BodyRecord, Load, Motion};
 use super::contact::Contact;
 use super::joint::{JointRecord, Strain};
@@ -117,12 +119,13 @@ impl<'s> World<'s> {
     /// As `reuse_steps`, in `memory`.
     pub fn reuse_steps_in(&mut self, memory: &mut Memory<'s>, steps: u32) -> Result<(), Error> {
         Error::check_count("steps to reuse", steps, 0..=Self::MAX_REUSE_STEPS)?;
-        self.reuse = if steps == 0 {
+        let reuse = if steps == 0 {
             None
         } else {
             memory.require("reuse of this many steps", self.capacity.reuse_bytes(steps))?;
             Some(Reuse::new(memory, self.capacity, steps as usize)?)
         };
+        (self.reuse, self.reuse_trial) = (reuse, Trial::default());
         Ok(())
     }
 
@@ -135,7 +138,8 @@ impl<'s> World<'s> {
 
     /// Opens the step's memo, and tells the solver which bodies to leave alone.
     pub(super) fn recall(&mut self) {
-        let Self { state, broad_phase, solver, ring_starts, reuse: Some(reuse), .. } = self else { return };
+        let Self { state, broad_phase, solver, ring_starts, reuse, reuse_trial: trial, .. } = self;
+        let Some(reuse) = trial.begin_step(reuse) else { return };
         reuse.open(state);
         let Memo { rules, step, sound, .. } = reuse.last_time;
         let is_again = sound != 0 && step == state.header.steps && rules == state.header.rules;
@@ -143,6 +147,9 @@ impl<'s> World<'s> {
         reuse.follow_inputs(state, compare);
         let spared = compare.then(|| reach::spare_the_rest(reuse, state, broad_phase, solver, ring_starts)).flatten();
         reuse.reused_bodies = spared.unwrap_or(0);
+        if is_again {
+            trial.count(reuse.reused_bodies, solver.slots().len() as u32);
+        }
         reuse.hopeless = (is_again && spared.is_none()).then_some(step.wrapping_add(1));
         reuse.changed_bodies.clear();
         reuse.changed_shapes.clear();

@@ -16,7 +16,7 @@ use crate::physics::state::State;
 use crate::physics::tree::{Coarse, Tree};
 
 /// With less than one awake body in this many left, looking further would cost more than reuse could save.
-const LEAST_SHARE: usize = 8;
+pub(super) const LEAST_SHARE: usize = 8;
 
 /// In `Solver::marks`.
 const UNREACHED: u32 = 0;
