@@ -129,6 +129,13 @@ impl Contact {
         self.impulses[0] = self.impulses[0].min(super::solver::MAX_IMPULSE);
     }
 
+    /// Whether the solver would derive the same row from both.
+    #[inline]
+    pub(crate) fn has_same_row(&self, other: &Self) -> bool {
+        let row = |it: &Self| (it.key(), it.has(TWO_POINTS), it.normal, it.arms_a, it.arms_b, it.friction_arms);
+        row(self) == row(other)
+    }
+
     /// The same pair, as far as events and one-way shapes know it, which the next step must measure.
     pub(crate) fn unmeasured(&self) -> Self {
         let (a, b, flags) = (self.a, self.b, self.flags & (TOUCHING | PASSING));

@@ -62,8 +62,13 @@ pub(crate) struct State<'s> {
 /// A record that a copy has changed in a way that caches care about.
 pub(crate) enum Changed {
     Body(u32),
+    /// A body's place, or whether it sleeps.
+    Pose(u32),
     Shape(u32),
-    Projectile { index: u32, alive: bool },
+    Projectile {
+        index: u32,
+        alive: bool,
+    },
 }
 
 impl<'s> State<'s> {
@@ -120,7 +125,7 @@ impl<'s> State<'s> {
             })
             + motions.copy_from(&source.motions, stamps, |index, old, new| {
                 if (old.center, old.angle, old.next_asleep) != (new.center, new.angle, new.next_asleep) {
-                    watch(Changed::Body(index));
+                    watch(Changed::Pose(index));
                 }
             })
             + shapes.copy_from(&source.shapes, stamps, |index, old, new| {

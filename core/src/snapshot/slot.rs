@@ -83,14 +83,19 @@ impl World<'_> {
     /// Takes on `source`, or else the staged state, and brings the caches in line.
     pub(super) fn adopt(&mut self, source: Option<&State<'_>>, stamps: Stamps) {
         let Self { state, staging, broad_phase, solver, radar, .. } = self;
-        let steps = state.header.steps;
-        state.copy_from(source.unwrap_or(staging), stamps, |changed| match changed {
-            Changed::Body(index) => broad_phase.stale_bodies.set(index, true),
-            Changed::Shape(index) => broad_phase.stale_shapes.set(index, true),
-            Changed::Projectile { index, alive } => radar.reset(index, alive),
+        let (steps, source) = (state.header.steps, source.unwrap_or(staging));
+        solver.carry_rows(state, source);
+        state.copy_from(source, stamps, |changed| {
+            if matches!(changed, Changed::Body(_) | Changed::Shape(_)) {
+                solver.forget_rows();
+            }
+            match changed {
+                Changed::Body(index) | Changed::Pose(index) => broad_phase.stale_bodies.set(index, true),
+                Changed::Shape(index) => broad_phase.stale_shapes.set(index, true),
+                Changed::Projectile { index, alive } => radar.reset(index, alive),
+            }
         });
         broad_phase.sync_stale(state, steps);
-        solver.forget_rows();
     }
 
     /// A 64-bit hash of everything that the future depends on, the same on every CPU. It hashes only what has changed

@@ -159,6 +159,12 @@ impl<'s> Solver<'s> {
         self.rows.forget();
     }
 
+    /// Keeps the rows that are good for `next`, which is to replace `state`. It cannot tell if a mass or a material
+    /// differs between them.
+    pub(crate) fn carry_rows(&mut self, state: &State<'_>, next: &State<'_>) {
+        if state.edits.is_empty() { self.rows.follow(&state.contacts, &next.contacts) } else { self.forget_rows() }
+    }
+
     /// Starts a step with no bodies.
     pub(crate) fn begin(&mut self, rules: &Rules) {
         if (self.timing.tick_rate, self.timing.substeps) != (rules.tick_rate, rules.substeps) {

@@ -119,6 +119,25 @@ impl<'s> Rows<'s> {
         self.free_count += usize::from(self.place(was) != NONE);
     }
 
+    /// Follows the state's contacts from `old` to `new`, where no mass or material differs.
+    pub(super) fn follow(&mut self, old: &[Contact], new: &[Contact]) {
+        if !self.known {
+            return;
+        }
+        let mut was = 0;
+        for (index, contact) in new.iter().enumerate() {
+            while old.get(was).is_some_and(|old| old.key() < contact.key()) {
+                self.release(was);
+                was += 1;
+            }
+            let is_kept = old.get(was).is_some_and(|old| old.has_same_row(contact));
+            self.next_places[index] = if is_kept { self.places[was] } else { NONE };
+            was += usize::from(is_kept);
+        }
+        (was..old.len()).for_each(|was| self.release(was));
+        self.adopt();
+    }
+
     /// To be called once this step's contacts have become the state's.
     pub(super) fn adopt(&mut self) {
         core::mem::swap(&mut self.places, &mut self.next_places);
