@@ -183,6 +183,16 @@ impl Contact {
         (separations, drift * 10 < thinner.min(MAX_DRIFT * 10).to_bits() >> FROM_FX)
     }
 
+    /// The points' present separations, unless the pair must be measured again.
+    #[inline(always)]
+    pub(crate) fn still_good(&self, a: &Proxy, b: &Proxy) -> Option<[i32; 2]> {
+        if self.has(PASSING | BURIED) {
+            return None;
+        }
+        let (separations, is_near) = self.separations_now(a, b);
+        (is_near && separations[0].min(separations[1]) <= const { to_length(MARGIN) }).then_some(separations)
+    }
+
     /// A point on the surface of `a`, from its centre of mass. `weights` say how much each contact point counts.
     pub(crate) fn lever(&self, spin_exponent: i32, weights: [bool; 2]) -> Vec2 {
         let [first, second] = self.arms_a.map(i64::from);

@@ -4,7 +4,7 @@ use core::hint::select_unpredictable;
 use core::ops::Range;
 
 use super::broad_phase::{BroadPhase, Proxy, class};
-use super::contact::{BURIED, Contact, MARGIN, PASSING, TOUCHING, pair_key, to_length};
+use super::contact::{Contact, MARGIN, PASSING, TOUCHING, pair_key};
 use super::lanes::prefetch;
 use super::shape::{ONE_WAY, SENSOR};
 use super::solver::Solver;
@@ -18,14 +18,25 @@ use crate::{Fx, World, fx};
 const GRAZE: Fx = fx!(0.002);
 /// How many pairs are picked out at a time.
 const PAIRS: usize = 64;
+/// After this many contacts in a row have been kept, a run of them is likely enough to look for.
+const STREAK: u32 = 12;
 
 impl World<'_> {
     /// Finds the step's contacts, hands them to the solver, and ends those that are gone.
     pub(super) fn find_contacts(&mut self) {
         let Self { state, broad_phase, solver, spare_contacts, reuse, .. } = self;
         let room = state.contacts.capacity() - state.sleeping_contacts.len();
-        let mut pass =
-            Pass { state, solver, next: spare_contacts, len: 0, room, cursor: 0, on_level: NONE, on_seam: None };
+        let mut pass = Pass {
+            state,
+            solver,
+            next: spare_contacts,
+            len: 0,
+            room,
+            cursor: 0,
+            on_level: NONE,
+            on_seam: None,
+            streak: 0,
+        };
         let recalled = reuse.as_ref().map_or(&[][..], |reuse| reuse.recalled_contacts());
         pass.run(broad_phase, recalled);
         let len = pass.len;
@@ -53,6 +64,8 @@ struct Pass<'a, 's> {
     /// The last shape that was paired with the level, and the same if that was not its first such pair.
     on_level: u32,
     on_seam: Option<u32>,
+    /// Contacts kept since a pair was last measured.
+    streak: u32,
 }
 
 impl Pass<'_, '_> {
@@ -133,9 +146,14 @@ impl Pass<'_, '_> {
     }
 
     #[inline(never)]
-    fn visit_all(&mut self, pairs: &[(u32, u32)], proxies: &[Proxy]) {
+    fn visit_all(&mut self, mut pairs: &[(u32, u32)], proxies: &[Proxy]) {
         let has_joints = self.state.joints.len() > 0;
-        for &(a, b) in pairs {
+        let is_plain = !has_joints && self.state.edits.is_empty();
+        loop {
+            if self.streak >= STREAK && is_plain && self.on_seam.is_none() {
+                pairs = &pairs[self.keep_run(pairs, proxies)..];
+            }
+            let Some(&(a, b)) = pairs.split_off_first() else { return };
             let (own, other) = (&proxies[a as usize], &proxies[b as usize]);
             if has_joints && self.state.keeps_apart(own.body, other.body) {
                 continue;
@@ -150,6 +168,25 @@ impl Pass<'_, '_> {
             self.on_level = select_unpredictable(is_level, a, self.on_level);
             self.visit((a, b), own, other);
         }
+    }
+
+    /// Carries over the leading pairs for which `visit` would do no more, as for most of a resting heap, and counts
+    /// them. It is the same work in a loop with less to check.
+    #[inline(never)]
+    fn keep_run(&mut self, pairs: &[(u32, u32)], proxies: &[Proxy]) -> usize {
+        let contacts = self.state.contacts[self.cursor..].iter().zip(&mut self.next[self.len..self.room]);
+        let run = pairs.iter().zip(contacts).map_while(|(&(a, b), (old, next))| {
+            let sides = [&proxies[a as usize], &proxies[b as usize]];
+            if (old.a, old.b) != (a, b) || sides[1].class != class::AWAKE {
+                return None;
+            }
+            let separations = old.still_good(sides[0], sides[1])?;
+            *next = *old;
+            Some((old, sides, separations))
+        });
+        let kept = self.solver.add_run((self.len, self.cursor), run);
+        (self.len, self.cursor) = (self.len + kept, self.cursor + kept);
+        kept
     }
 
     #[inline(always)]
@@ -185,16 +222,15 @@ impl Pass<'_, '_> {
 
         if let Some(old) = old
             && !edited
-            && !old.has(PASSING | BURIED)
             && self.len < self.room
-            && let (separations, true) = old.separations_now(a, b)
-            && separations[0].min(separations[1]) <= const { to_length(MARGIN) }
+            && let Some(separations) = old.still_good(a, b)
         {
             self.next[self.len] = *old;
             self.solver.add((self.len, Some(self.cursor)), state, old, [a, b], separations);
-            (self.len, self.cursor) = (self.len + 1, self.cursor + 1);
+            (self.len, self.cursor, self.streak) = (self.len + 1, self.cursor + 1, self.streak + 1);
             return;
         }
+        self.streak = 0;
 
         let Some(mut contact) = measure(state, self.solver, shapes, a, b) else { return };
         if self.len == self.room {

@@ -71,6 +71,18 @@ const REUSED: u16 = 2;
 
 impl Link {
     #[inline(always)]
+    fn new(timing: &Timing, contact: &Contact, [a, b]: [&Proxy; 2], separations: [i32; 2]) -> Self {
+        Self {
+            slots: [a.slot, b.slot],
+            gaps: both!(|point| timing.gap(separations[point])),
+            impulses: contact.impulses,
+            place: 0,
+            shared: (b.class == class::AWAKE).into(),
+            held: (a.has(HELD) & b.has(HELD)).into(),
+        }
+    }
+
+    #[inline(always)]
     pub(crate) fn is_reused(&self) -> bool {
         self.held == REUSED
     }
@@ -211,17 +223,25 @@ impl<'s> Solver<'s> {
         [a, b]: [&Proxy; 2],
         separations: [i32; 2],
     ) {
-        self.links[index] = Link {
-            slots: [a.slot, b.slot],
-            gaps: both!(|point| self.timing.gap(separations[point])),
-            impulses: contact.impulses,
-            place: 0,
-            shared: (b.class == class::AWAKE).into(),
-            held: (a.has(HELD) & b.has(HELD)).into(),
-        };
+        self.links[index] = Link::new(&self.timing, contact, [a, b], separations);
         if !was.is_some_and(|was| self.rows.keep(index, was)) {
             self.rows.add(index).set(state, &self.timing, contact);
         }
+    }
+
+    /// As `add` for a run of the last step's contacts, up to the first that has no row. Returns how many it took.
+    #[inline(always)]
+    pub(crate) fn add_run<'a>(
+        &mut self,
+        (index, was): (usize, usize),
+        mut run: impl Iterator<Item = (&'a Contact, [&'a Proxy; 2], [i32; 2])>,
+    ) -> usize {
+        let mut links = self.links[index..].iter_mut();
+        self.rows.keep_while(index, was, || {
+            let Some(((contact, sides, separations), link)) = run.next().zip(links.next()) else { return false };
+            *link = Link::new(&self.timing, contact, sides, separations);
+            true
+        })
     }
 
     /// Takes a contact whose result is known already as number `index`.

@@ -89,6 +89,19 @@ impl<'s> Rows<'s> {
         self.store.get(place as usize).map(prefetch).is_some()
     }
 
+    /// As `keep` for one contact after another, while they have rows and `go_on` agrees. Returns how many.
+    #[inline(always)]
+    pub(super) fn keep_while(&mut self, index: usize, was: usize, mut go_on: impl FnMut() -> bool) -> usize {
+        let (places, mut kept) = (if self.known { &self.places[was..] } else { &[] }, 0);
+        for (next, &place) in self.next_places[index..].iter_mut().zip(places) {
+            let Some(row) = self.store.get(place as usize).filter(|_| go_on()) else { break };
+            prefetch(row);
+            *next = place;
+            kept += 1;
+        }
+        kept
+    }
+
     /// Leaves contact `index` without a row.
     #[inline(always)]
     pub(super) fn skip(&mut self, index: usize) {
