@@ -210,7 +210,8 @@ pub fn explain<G: Game>(replay: &Replay, assets: G::Assets) -> Result<Option<Com
 fn first_differing_input(a: &Replay, b: &Replay, end: u32) -> Option<Comparison> {
     a.played().take_while(|&frame| frame < end).find_map(|frame| {
         let (a, b) = (a.inputs(frame)?, b.inputs(frame)?);
-        let seat = (0..a.seats().max(b.seats())).find(|&seat| a.bytes(seat) != b.bytes(seat))?;
+        let differs = |&seat: &usize| a.bytes(seat) != b.bytes(seat) || a.command_bytes(seat) != b.command_bytes(seat);
+        let seat = (0..a.seats().max(b.seats())).find(differs)?;
         Some(Comparison::Inputs { frame, seat })
     })
 }

@@ -397,17 +397,27 @@ impl<const BYTES: usize, const VERSION: u32> Game for Till<BYTES, VERSION> {
     }
 }
 
-#[test]
-fn a_replay_outlasts_a_change_of_room_for_commands_and_is_refused_by_another_state_version() {
+/// Three frames, on each of which seat 1 pays `amount`.
+fn record_till(amount: u32) -> Replay {
     let sim = Simulation::<Till<4, 0>>::new((), (), 1).unwrap();
     let (mut recorder, mut row) = (Recorder::new(Header::of(&sim).unwrap(), Vec::new()), InputRow::new(sim.layout()));
     let mut timeline = Timeline::new(sim, TimelineSettings::new()).unwrap();
     recorder.record(&mut timeline);
-    row.set(1, Some(&[0])).and_then(|()| row.set_command(1, &300u32)).unwrap();
+    row.set(1, Some(&[0])).and_then(|()| row.set_command(1, &amount)).unwrap();
     (0..3).for_each(|_| timeline.advance(row.inputs()).unwrap());
     timeline.confirm(3).unwrap();
-    let replay = open(&recorder.finish(&mut timeline).unwrap());
+    open(&recorder.finish(&mut timeline).unwrap())
+}
 
+#[test]
+fn matches_with_different_commands_are_not_called_a_desync() {
+    let found = diff::<Till<4, 0>>(&record_till(300), &record_till(301), ()).unwrap();
+    assert!(matches!(found, Comparison::Inputs { frame: 0, seat: 1, .. }), "{found}");
+}
+
+#[test]
+fn a_replay_outlasts_a_change_of_room_for_commands_and_is_refused_by_another_state_version() {
+    let replay = record_till(300);
     let mut playback = Playback::<Till<9, 0>>::new(&replay, ()).unwrap();
     playback.seek(2).unwrap();
     assert_eq!(playback.sim().game().0, 600);
