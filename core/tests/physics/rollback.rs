@@ -175,7 +175,7 @@ fn scalar_and_vector_lanes_and_both_storages_give_the_same_bits() {
     scalar.use_simd(false);
     assert!(!scalar.uses_simd());
     #[cfg(target_arch = "x86_64")]
-    assert_eq!(vector.uses_simd(), std::is_x86_feature_detected!("avx2"));
+    assert_eq!(vector.uses_simd(), is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2"));
     let build = |world: &mut World| {
         ground_at(world, Vec2::ZERO);
         // A plank under many bodies runs out of colours.
@@ -189,6 +189,44 @@ fn scalar_and_vector_lanes_and_both_storages_give_the_same_bits() {
         scalar.step();
         vector.step();
         assert_eq!(scalar.checksum(), vector.checksum());
+    }
+}
+
+#[test]
+fn a_scene_that_outgrows_the_caches_gives_the_same_bits_in_any_lanes() {
+    let [scalar, vector] = [false, true].map(|simd| {
+        let mut world = World::new(Capacity::bodies(2_000), awake()).unwrap();
+        world.use_simd(simd);
+        ground_at(&mut world, Vec2::ZERO);
+        pyramid(&mut world, Vec2::ZERO, 60);
+        run(&mut world, 10);
+        assert!(world.contact_count() > 5_000);
+        world.checksum()
+    });
+    assert_eq!(scalar, vector);
+}
+
+#[test]
+fn a_restore_brings_back_the_friction_of_a_contact_that_looks_the_same() {
+    let slide = |world: &mut World, friction: Fx| {
+        let shape = world.bodies().last().unwrap().shapes().next().unwrap().id();
+        world.set_shape(shape, unit_box().friction(friction)).unwrap();
+    };
+    for edit_back in [false, true] {
+        let mut world = grounded(weightless());
+        let body = world.spawn(dynamic(0.0, 0.5), unit_box()).unwrap();
+        slide(&mut world, Fx::ZERO);
+        world.step();
+        let slippery = saved(&world);
+        slide(&mut world, Fx::ONE);
+        world.step();
+        if edit_back {
+            slide(&mut world, Fx::ZERO);
+        }
+        world.restore(&slippery).unwrap();
+        world.body_mut(body).unwrap().set_velocity(vec2!(1, -1));
+        world.step();
+        assert_near(velocity(&world, body).0, 1.0, 1e-4);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Writes the goldens, their seals and the stored files for the present simulation revision.
 //!
-//! It refuses to change what that revision already has, unless `--unreleased` says that nobody can be using it yet.
+//! It refuses to change what that revision already has, unless `--unreleased` asks and no release has had it.
 
 mod records;
 mod samples;
@@ -11,7 +11,13 @@ use std::process::ExitCode;
 use records::{Seals, golden_path, play_scenes, seals_path, stored_files};
 use tickback::SIMULATION_REVISION;
 
+/// The last revision that a release has had. Users hold its files.
+const RELEASED_REVISION: u32 = 1;
+
 fn bless(unreleased: bool) -> Result<(), Box<dyn std::error::Error>> {
+    if unreleased && SIMULATION_REVISION == RELEASED_REVISION {
+        return Err(format!("revision {RELEASED_REVISION} has been released; raise SIMULATION_REVISION").into());
+    }
     let (golden, mut seals) = (play_scenes(true), Seals::parse(&fs::read_to_string(seals_path())?));
     if unreleased {
         seals.forget(SIMULATION_REVISION);
