@@ -7,7 +7,8 @@ use core::hint::select_unpredictable;
 
 use bytemuck::Zeroable;
 
-use super::kernel::{Batch, CACHED_BATCHES};
+use super::kernel::Batch;
+use super::passes::CACHED_BATCHES;
 use super::row::{ROW_PARTS, Row};
 use super::{Link, Solver};
 use crate::physics::contact::{BURIED, Contact, PASSING, TWO_POINTS};

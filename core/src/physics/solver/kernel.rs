@@ -1,4 +1,4 @@
-//! The contact solver's inner passes, written once over [`Lanes`].
+//! The stages of solving a batch of contacts, written once over [`Lanes`].
 //!
 //! Nothing here may be a closure or lack `inline(always)`: it would be compiled without the vector instructions.
 
@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use super::row::{RATIO_BITS, ROW_PARTS, at};
 use super::{GAP_BITS, MAX_GAP, MAX_IMPULSE, SPEED_BITS, TURN_BITS};
 use crate::math::UNIT_BITS;
-use crate::physics::lanes::{BATCH, CacheLine, Column, Lanes, Speeds, Work, clamp, dot, narrow_limited, prefetch};
+use crate::physics::lanes::{BATCH, Column, Lanes, Speeds, clamp, dot, narrow_limited};
 
 /// Between contacts speeds stay within this, so that a relative speed plus a bias fits 32 bits.
 pub(super) const MAX_PART: i32 = 1_200 << SPEED_BITS;
@@ -15,10 +15,6 @@ pub(super) const MAX_PART: i32 = 1_200 << SPEED_BITS;
 const MAX_PUSH_OUT: i32 = 3 << SPEED_BITS;
 /// A gap at least this large allows any closing speed.
 pub(super) const OPEN_GAP: i32 = 2_000 << GAP_BITS;
-
-/// More batches than this do not stay in a core's own caches from one pass to the next.
-pub(super) const CACHED_BATCHES: usize = (512 << 10) / size_of::<Batch>();
-const LINES_AHEAD: usize = size_of::<[Batch; 2]>() / size_of::<CacheLine>();
 
 /// Up to eight contacts. Unused lanes are all zeros, and name the unmoving body in slot 0.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -40,128 +36,6 @@ pub(super) struct Batch {
     /// One if the next batch has the same colour, and so shares no body with this one.
     pub(super) has_twin: u32,
     padding: [u32; 5],
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Pass {
-    /// Records the arrival speeds.
-    Measure,
-    /// Applies the last impulses again.
-    WarmStart,
-    /// Solves with a soft push out of overlap.
-    Solve,
-    /// Updates the gaps after the bodies have moved, and solves without the push so that it leaves no speed behind.
-    /// Gaps wider than `ignore_beyond` do not slow anything.
-    Relax { ignore_beyond: i32 },
-}
-
-/// A pass over batches in order. Lanes run in order too, unless they run at once.
-pub(super) struct ContactPass<'a> {
-    pub(super) pass: Pass,
-    pub(super) batches: &'a mut [Batch],
-    pub(super) bodies: &'a mut [Speeds],
-}
-
-impl Work for ContactPass<'_> {
-    #[inline(always)]
-    fn run<L: Lanes>(self) {
-        let Self { pass, batches, bodies } = self;
-        let (is_large, mut batches) = (batches.len() > CACHED_BATCHES, batches.iter_mut());
-        while let Some(batch) = batches.next() {
-            let (has_two, len) = (batch.has_two != 0, BATCH.min(batch.len as usize));
-            let mut twin = if L::WIDTH > 1 && batch.has_twin != 0 { batches.next() } else { None };
-            let ahead = batches.as_slice().first_chunk().filter(|_| is_large);
-            for lane in (0..len).step_by(L::WIDTH) {
-                // Contacts with two points come first in a colour, so a twin has none unless this batch has.
-                if has_two {
-                    run_any::<L, true>(pass, batch, twin.as_deref_mut(), ahead, lane, bodies);
-                } else {
-                    run_any::<L, false>(pass, batch, twin.as_deref_mut(), ahead, lane, bodies);
-                }
-            }
-        }
-    }
-}
-
-/// Each case gets its own copy of `run`. A branch between its stages would make the compiler emulate some products.
-#[inline(always)]
-fn run_any<L: Lanes, const TWO: bool>(
-    pass: Pass,
-    batch: &mut Batch,
-    twin: Option<&mut Batch>,
-    ahead: Option<&[Batch; 2]>,
-    lane: usize,
-    bodies: &mut [Speeds],
-) {
-    match (twin, ahead) {
-        (Some(twin), Some(ahead)) => run::<L, TWO, 2>(pass, [batch, twin], Some(ahead), lane, bodies),
-        (Some(twin), None) => run::<L, TWO, 2>(pass, [batch, twin], None, lane, bodies),
-        (None, _) => run::<L, TWO, 1>(pass, [batch], None, lane, bodies),
-    }
-}
-
-/// Takes some lanes of `N` batches through a pass. A contact is one long chain of dependent instructions, so the batches
-/// take turns at each stage, which gives the CPU two chains to work on. The batches `ahead` are prefetched a little at
-/// each stage, since asking for them all at once stalls the CPU.
-#[inline(always)]
-fn run<L: Lanes, const TWO: bool, const N: usize>(
-    pass: Pass,
-    batches: [&mut Batch; N],
-    ahead: Option<&[Batch; 2]>,
-    lane: usize,
-    bodies: &mut [Speeds],
-) {
-    let mut all = batches.map(|batch| Contacts::<L, TWO>::new(batch, lane));
-    macro_rules! in_turn {
-        ($($stage:ident($($argument:expr),*);)*) => {{
-            const SHARE: usize = LINES_AHEAD.div_ceil([$(stringify!($stage)),*].len());
-            let mut shares = 0..;
-            $(
-                if let (Some(ahead), Some(share)) = (ahead, shares.next()) {
-                    let lines: &[CacheLine; LINES_AHEAD] = bytemuck::cast_ref(ahead);
-                    lines.iter().skip(share * SHARE).take(SHARE).for_each(prefetch);
-                }
-                all[0].$stage($($argument),*);
-                if N > 1 {
-                    all[N - 1].$stage($($argument),*);
-                }
-            )*
-        }};
-    }
-    match pass {
-        Pass::Measure => in_turn! {
-            open(bodies);
-            measure();
-        },
-        Pass::WarmStart => in_turn! {
-            open(bodies);
-            warm_start();
-            close(bodies);
-        },
-        Pass::Solve => in_turn! {
-            aim_softly();
-            open(bodies);
-            add_parting();
-            solve_first();
-            solve_second();
-            soften();
-            apply_points();
-            solve_friction();
-            apply_drag();
-            close(bodies);
-        },
-        Pass::Relax { ignore_beyond } => in_turn! {
-            follow_gaps(bodies, ignore_beyond);
-            open(bodies);
-            add_parting();
-            solve_first();
-            solve_second();
-            apply_points();
-            solve_friction();
-            apply_drag();
-            close(bodies);
-        },
-    }
 }
 
 /// Solves one contact for the given speeds along the normal, where there are any.
@@ -193,7 +67,7 @@ fn allowance<L: Lanes>(gap: L, ignore_beyond: i32) -> L {
 /// Some lanes of a batch, with their bodies' `[x, y, spin]` at hand.
 ///
 /// An unused second point has no mass and so no impulse. Without `TWO` its work is left out, which changes nothing.
-struct Contacts<'a, L, const TWO: bool> {
+pub(super) struct Contacts<'a, L, const TWO: bool> {
     batch: &'a mut Batch,
     lane: usize,
     a: [L; 3],
@@ -209,19 +83,19 @@ struct Contacts<'a, L, const TWO: bool> {
 
 impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     #[inline(always)]
-    fn new(batch: &'a mut Batch, lane: usize) -> Self {
+    pub(super) fn new(batch: &'a mut Batch, lane: usize) -> Self {
         let zero = L::splat(0);
         Self { batch, lane, a: [zero; 3], b: [zero; 3], errors: [zero; 2], impulses: [zero; 2], push: zero, drag: zero }
     }
 
     #[inline(always)]
-    fn open(&mut self, bodies: &[Speeds]) {
+    pub(super) fn open(&mut self, bodies: &[Speeds]) {
         self.a = L::gather(bodies, &self.batch.slots[0], self.lane, false);
         self.b = L::gather(bodies, &self.batch.slots[1], self.lane, false);
     }
 
     #[inline(always)]
-    fn close(&self, bodies: &mut [Speeds]) {
+    pub(super) fn close(&self, bodies: &mut [Speeds]) {
         L::scatter(self.a, bodies, &self.batch.slots[0], self.lane);
         L::scatter(self.b, bodies, &self.batch.slots[1], self.lane);
     }
@@ -258,7 +132,7 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     }
 
     #[inline(always)]
-    fn measure(&mut self) {
+    pub(super) fn measure(&mut self) {
         let [first, second] = self.parting(self.a, self.b, UNIT_BITS);
         first.store(&mut self.batch.arrivals[0], self.lane);
         if TWO {
@@ -267,7 +141,7 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     }
 
     #[inline(always)]
-    fn warm_start(&mut self) {
+    pub(super) fn warm_start(&mut self) {
         let (first, second, friction) = (self.impulse(0), self.impulse(1), self.impulse(2));
         let (a, b) = (self.weigh(at::TURNS_A, first, second), self.weigh(at::TURNS_B, first, second));
         self.apply_spins(
@@ -285,7 +159,7 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     }
 
     #[inline(always)]
-    fn aim_softly(&mut self) {
+    pub(super) fn aim_softly(&mut self) {
         self.errors = [self.soft_bias(0), self.soft_bias(1)];
     }
 
@@ -297,7 +171,7 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     }
 
     #[inline(always)]
-    fn soften(&mut self) {
+    pub(super) fn soften(&mut self) {
         for point in 0..1 + usize::from(TWO) {
             let rigid = self.impulses[point];
             let soft = L::narrow_signed(rigid.mul(self.get(at::SOFT_SCALE)), UNIT_BITS, false);
@@ -307,7 +181,7 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
 
     /// Updates the gaps, and aims to close no more than they allow.
     #[inline(always)]
-    fn follow_gaps(&mut self, bodies: &[Speeds], ignore_beyond: i32) {
+    pub(super) fn follow_gaps(&mut self, bodies: &[Speeds], ignore_beyond: i32) {
         let a = L::gather(bodies, &self.batch.slots[0], self.lane, true);
         let b = L::gather(bodies, &self.batch.slots[1], self.lane, true);
         let changes = self.parting(a, b, UNIT_BITS + SPEED_BITS - GAP_BITS);
@@ -319,7 +193,7 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     }
 
     #[inline(always)]
-    fn add_parting(&mut self) {
+    pub(super) fn add_parting(&mut self) {
         let parting = self.parting(self.a, self.b, UNIT_BITS);
         self.errors = [parting[0].add(self.errors[0]), parting[1].add(self.errors[1])];
     }
@@ -329,7 +203,7 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     /// The 2 x 2 solve gives the second impulse. One Gauss-Seidel round from there reproduces the block's answer when
     /// both points push, and finds the one that does when the other would have to pull.
     #[inline(always)]
-    fn solve_first(&mut self) {
+    pub(super) fn solve_first(&mut self) {
         let mut drop = self.errors[0].mul(self.get(at::MASSES));
         if TWO {
             let block = self.weigh(at::BLOCK, self.errors[0], self.errors[1]);
@@ -340,7 +214,7 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     }
 
     #[inline(always)]
-    fn solve_second(&mut self) {
+    pub(super) fn solve_second(&mut self) {
         if TWO {
             let change = self.impulses[0].sub(self.impulse(0));
             let drop = dot(self.errors[1], self.get(at::MASSES + 1), change, self.get(at::COUPLINGS + 1));
@@ -356,7 +230,7 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     /// Stores the points' new impulses and applies the change to the spins. Its linear part does not change the sliding
     /// speed, and can wait.
     #[inline(always)]
-    fn apply_points(&mut self) {
+    pub(super) fn apply_points(&mut self) {
         let first = self.replace_impulse(0);
         let second = if TWO { self.replace_impulse(1) } else { L::splat(0) };
         self.apply_spins(self.weigh(at::TURNS_A, first, second), self.weigh(at::TURNS_B, first, second));
@@ -374,7 +248,7 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
 
     /// Solves friction within what the points' impulses allow.
     #[inline(always)]
-    fn solve_friction(&mut self) {
+    pub(super) fn solve_friction(&mut self) {
         let (x, y) = (self.b[0].sub(self.a[0]), self.b[1].sub(self.a[1]));
         let linear = L::sub_wide(y.mul(self.get(at::NORMAL)), x.mul(self.get(at::NORMAL + 1)));
         let sliding = L::narrow(self.with_spins(linear, 2, self.a[2], self.b[2]), UNIT_BITS).add(self.get(at::SURFACE));
@@ -388,7 +262,7 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     }
 
     #[inline(always)]
-    fn apply_drag(&mut self) {
+    pub(super) fn apply_drag(&mut self) {
         self.apply_spins(self.drag.mul(self.get(at::TURNS_A + 2)), self.drag.mul(self.get(at::TURNS_B + 2)));
         self.apply_linear();
     }

@@ -9,6 +9,7 @@ mod joint_rows;
 mod joints;
 mod kernel;
 mod linkage;
+mod passes;
 mod pin;
 mod row;
 mod timing;
@@ -18,7 +19,8 @@ use bytemuck::{Pod, Zeroable};
 pub(crate) use self::bodies::Course;
 use self::bodies::{Active, Drive, Pull};
 use self::joints::{JointPass, Joints};
-use self::kernel::{Batch, ContactPass, Pass};
+use self::kernel::Batch;
+use self::passes::{CACHED_BATCHES, ContactPass, Pass};
 use self::row::{RATIO_BITS, Rows, at};
 use self::timing::Timing;
 use super::Capacity;
@@ -265,18 +267,18 @@ impl<'s> Solver<'s> {
     pub(crate) fn solve(&mut self, state: &State<'_>) {
         self.fill_batches(&state.contacts);
         self.prepare_joints(state);
-        self.run(Pass::Measure);
+        self.run(passes::Measure);
         let arrived = self.timing.gap(const { to_length(ARRIVED) });
         for remaining in (0..self.timing.substeps).rev() {
             self.accelerate();
             self.run_joints(JointPass::WarmStart);
-            self.run(Pass::WarmStart);
+            self.run(passes::WarmStart);
             self.run_joints(JointPass::Solve(self.timing.joints));
-            self.run(Pass::Solve);
+            self.run(passes::Solve);
             self.advance();
             self.follow_joints();
             self.run_joints(JointPass::Relax);
-            self.run(Pass::Relax { ignore_beyond: if remaining == 0 { arrived } else { kernel::OPEN_GAP } });
+            self.run(passes::Relax { ignore_beyond: if remaining == 0 { arrived } else { kernel::OPEN_GAP } });
         }
         let is_bouncy = |batch: &Batch| restitutions(batch).0 != [0; BATCH];
         if self.batches[..self.batch_count].iter().any(is_bouncy) {
@@ -286,15 +288,17 @@ impl<'s> Solver<'s> {
         }
     }
 
-    fn run(&mut self, pass: Pass) {
+    fn run(&mut self, pass: impl Pass) {
         let (batches, bodies) = (&mut self.batches[..self.batch_count], &mut *self.speeds);
         let (serial, parallel) =
             batches.split_at_mut(if self.vector.is_some() { self.serial_batches } else { batches.len() });
         if !serial.is_empty() {
-            ContactPass { pass, batches: serial, bodies }.run::<i32>();
+            ContactPass::<_, false> { pass, batches: serial, bodies }.run::<i32>();
         }
-        if let Some(vector) = self.vector {
-            vector.run(ContactPass { pass, batches: parallel, bodies });
+        match (self.vector, parallel.len() > CACHED_BATCHES) {
+            (Some(vector), true) => vector.run(ContactPass::<_, true> { pass, batches: parallel, bodies }),
+            (Some(vector), false) => vector.run(ContactPass::<_, false> { pass, batches: parallel, bodies }),
+            (None, _) => {}
         }
     }
 
