@@ -95,18 +95,19 @@ impl Pair<'_> {
         let limit = (within.to_bits().saturating_add(radii) >> shift) + 1;
         let origin = Local::narrow(self.offset, shift).turned(self.rotation_a.inverse());
 
-        let mut a = Core::new(self.a, shift);
-        a.normals = self.a.normals;
+        // Filled in place, since returning the arrays would copy them.
+        let (mut points_a, mut points_b, mut normals_b) = Default::default();
+        let a = Core { points: narrowed(self.a, shift, &mut points_a), normals: &self.a.normals };
         let found = if self.b.count == 1 {
             core_and_point(&a, origin, limit)?
         } else {
-            let mut b = Core::new(self.b, shift);
             let turn = self.rotation_a.inverse().turn(self.rotation_b);
-            for i in 0..b.len {
-                b.points[i] = b.points[i].turned(turn).plus(origin);
-                b.normals[i] = turn.turn(self.b.normals[i]);
-            }
-            two_cores(&a, &b, limit, (SLOP.to_bits() / 10) >> shift)?
+            let points = narrowed(self.b, shift, &mut points_b);
+            points.iter_mut().for_each(|point| *point = point.turned(turn).plus(origin));
+            let best_of_a = Some(a.best_face(points)).filter(|&(_, distance)| distance <= limit)?;
+            let normals: &mut [Unit; _] = &mut normals_b;
+            (0..points.len()).for_each(|i| normals[i] = turn.turn(self.b.normals[i]));
+            two_cores(&a, &Core { points, normals }, best_of_a, limit, (SLOP.to_bits() / 10) >> shift)?
         };
 
         let normal = self.rotation_a.turn(found.normal);
@@ -160,10 +161,9 @@ impl Local {
 }
 
 /// A hull's core in the pair's frame.
-struct Core {
-    points: [Local; MAX_POLYGON_POINTS],
-    normals: [Unit; MAX_POLYGON_POINTS],
-    len: usize,
+struct Core<'a> {
+    points: &'a [Local],
+    normals: &'a [Unit; MAX_POLYGON_POINTS],
 }
 
 #[derive(Clone, Copy)]
@@ -173,19 +173,19 @@ struct Edge {
     normal: Unit,
 }
 
-impl Core {
-    #[inline(always)]
-    fn new(hull: &Hull, shift: u32) -> Self {
-        let mut core = Self { points: Default::default(), normals: Default::default(), len: hull.len() };
-        (0..core.len).for_each(|i| core.points[i] = Local::narrow(hull.points[i], shift));
-        core
-    }
+#[inline(always)]
+fn narrowed<'a>(hull: &Hull, shift: u32, room: &'a mut [Local; MAX_POLYGON_POINTS]) -> &'a mut [Local] {
+    let points = &mut room[..hull.len()];
+    points.iter_mut().zip(&hull.points).for_each(|(local, &point)| *local = Local::narrow(point, shift));
+    points
+}
 
+impl Core<'_> {
     #[inline(always)]
     fn edge(&self, i: usize) -> Edge {
         Edge {
             start: self.points[i],
-            end: self.points[if i + 1 == self.len { 0 } else { i + 1 }],
+            end: self.points[if i + 1 == self.points.len() { 0 } else { i + 1 }],
             normal: self.normals[i],
         }
     }
@@ -194,7 +194,7 @@ impl Core {
     #[inline(always)]
     fn best_face(&self, others: &[Local]) -> (Edge, i64) {
         let (mut best, mut most) = (0, i64::MIN);
-        for i in 0..self.len {
+        for i in 0..self.points.len() {
             let lowest = others.iter().fold(i64::MAX, |lowest, other| lowest.min(other.height(self.normals[i])));
             let distance = lowest - self.points[i].height(self.normals[i]);
             if distance > most {
@@ -207,7 +207,7 @@ impl Core {
     /// The edge that most nearly faces against `normal`.
     #[inline(always)]
     fn facing(&self, normal: Unit) -> Edge {
-        self.edge((0..self.len).min_by_key(|&i| self.normals[i].cosine(normal)).unwrap_or(0))
+        self.edge((0..self.points.len()).min_by_key(|&i| self.normals[i].cosine(normal)).unwrap_or(0))
     }
 }
 
@@ -238,7 +238,7 @@ fn core_and_point(core: &Core, point: Local, limit: i64) -> Option<Found> {
     }
     let tangent = face.normal.perp();
     // A line has no inside, so a point in line with it must still be tested against its ends.
-    if distance > 0 || core.len == 2 {
+    if distance > 0 || core.points.len() == 2 {
         let past =
             [(face.start, -tangent), (face.end, tangent)].into_iter().find(|&(end, out)| point.beyond(end, out) > 0);
         if let Some((corner, _)) = past {
@@ -251,12 +251,8 @@ fn core_and_point(core: &Core, point: Local, limit: i64) -> Option<Found> {
 }
 
 #[inline]
-fn two_cores(a: &Core, b: &Core, limit: i64, tolerance: i64) -> Option<Found> {
-    let (face_a, distance_a) = a.best_face(&b.points[..b.len]);
-    if distance_a > limit {
-        return None;
-    }
-    let (face_b, distance_b) = b.best_face(&a.points[..a.len]);
+fn two_cores(a: &Core, b: &Core, (face_a, distance_a): (Edge, i64), limit: i64, tolerance: i64) -> Option<Found> {
+    let (face_b, distance_b) = b.best_face(a.points);
     if distance_b > limit {
         return None;
     }
