@@ -17,6 +17,5 @@ pub(crate) fn main() -> Result<(), String> {
 }
 
 fn has_simd(memory: &mut [u8]) -> bool {
-    World::new_in(&mut Memory::new(memory), Capacity::bodies(1), Settings::new())
-        .is_ok_and(|world| world.uses_simd())
+    World::new_in(&mut Memory::new(memory), Capacity::bodies(1), Settings::new()).is_ok_and(|world| world.uses_simd())
 }
