@@ -83,6 +83,7 @@ impl<S: Simulate<'static>, T> Client<S, T> {
     fn keep_time(&mut self, pulse: Pulse, arrived: std::ops::Range<u32>, frames: f64) {
         let lead = self.round_trip_frames() + self.frames_in(MAX_LEAD_SECONDS).max(4.0);
         let (plays, is_close) = (self.seat().is_some(), self.is_close(pulse, arrived.start));
+        let first_position = self.first_position(pulse);
         let far = f64::from(pulse.frame) - self.frames_in(FAR_SECONDS).max(8.0);
         self.clock.take_if(|clock| !plays && clock.position() < far);
         let Some(clock) = &mut self.clock else { return };
@@ -95,6 +96,19 @@ impl<S: Simulate<'static>, T> Client<S, T> {
             clock.sample(arrived.start.into(), clock.now() + frames);
         }
         clock.advance(frames, if plays { f64::from(pulse.frame) + lead } else { arrived.end.into() });
+        // Moves for frames that the server has played are not sent, so no sample would ever bring this clock forward.
+        if plays && clock.position() < f64::from(pulse.frame) {
+            clock.sample(first_position, clock.now());
+        }
+    }
+
+    /// Where a player's clock stands until it has measured what it needs.
+    fn first_position(&self, pulse: Pulse) -> f64 {
+        f64::from(pulse.frame) + self.round_trip_frames() + self.first_distance()
+    }
+
+    fn first_distance(&self) -> f64 {
+        self.frames_in(FIRST_SECONDS).max(2.0)
     }
 
     fn start_clock(&mut self, pulse: Pulse, end: u32) -> Result<(), SimError> {
@@ -102,14 +116,14 @@ impl<S: Simulate<'static>, T> Client<S, T> {
         if pulse.stage == Stage::Waiting || self.confirmed() < end || !self.is_close(pulse, end) {
             return Ok(());
         }
-        let (tick_rate, distance) = (self.sim().tick_rate(), self.frames_in(FIRST_SECONDS).max(2.0));
+        let tick_rate = self.sim().tick_rate();
         if self.seat().is_some() {
-            let position = f64::from(pulse.frame) + self.round_trip_frames() + distance;
+            let position = self.first_position(pulse);
             self.clock = Some(Clock::new(Side::Ahead, tick_rate, position));
             self.hands.skip_to(position as u32, 0.0);
             self.predict((position as u32).saturating_sub(self.input_delay()))?;
         } else {
-            self.clock = Some(Clock::new(Side::Behind, tick_rate, f64::from(end) - distance));
+            self.clock = Some(Clock::new(Side::Behind, tick_rate, f64::from(end) - self.first_distance()));
         }
         self.stopwatch.skip_to(self.frame());
         Ok(())

@@ -8,6 +8,8 @@ use crate::tally::*;
 
 const SEATS: usize = 5;
 const CHAOS_SECONDS: u32 = 40;
+/// With this seed, a player's clock falls behind the frame that the server has reached.
+const CLOCK_LEFT_BEHIND: u64 = 388;
 
 fn sim(miscount_on: Option<u32>) -> TallySim {
     Simulation::new(Quirks { tuning: 0, miscount_on }, Stage { ballast: 3000, ..Stage::of(SEATS) }, 1).unwrap()
@@ -58,7 +60,7 @@ fn upset(rig: &mut Rig, rng: &mut Rng) {
 
 #[test]
 fn whoever_is_left_after_random_trouble_plays_on_time_and_ends_in_agreement() {
-    for seed in 0..effort(8, 500) {
+    for seed in [CLOCK_LEFT_BEHIND].into_iter().chain(0..effort(8, 500)) {
         let (mut rng, end) = (Rng::new(seed), 60 * (CHAOS_SECONDS + 30));
         let settings =
             ServerSettings::new().wait_for(2).hold(60 * SECOND).end_at(end).check_interval(1 + rng.below(30));
