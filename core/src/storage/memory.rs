@@ -64,6 +64,21 @@ impl<'s> Memory<'s> {
         }
     }
 
+    /// How many items to start with for something that may come to hold `most`: none on the heap, where it can
+    /// [grow](Buf::grow), and otherwise all.
+    pub(crate) fn room(&self, most: usize) -> usize {
+        match self.0 {
+            #[cfg(feature = "alloc")]
+            Source::Heap => 0,
+            _ => most,
+        }
+    }
+
+    /// Zeroed items, as many as [`room`](Self::room) gives.
+    pub(crate) fn take_growing<T: Pod>(&mut self, most: usize) -> Result<Buf<'s, T>, Error> {
+        self.take(self.room(most))
+    }
+
     /// `len` zeroed items.
     pub(crate) fn take<T: Pod>(&mut self, len: usize) -> Result<Buf<'s, T>, Error> {
         const { assert!(align_of::<T>() <= ALIGN) };
@@ -94,6 +109,37 @@ pub(crate) enum Buf<'s, T> {
     Borrowed(&'s mut [T]),
     #[cfg(feature = "alloc")]
     Owned(Box<[T]>),
+}
+
+impl<T: Pod> Buf<'_, T> {
+    /// Whether it is on the heap.
+    pub(crate) fn can_grow(&self) -> bool {
+        !matches!(self, Self::Borrowed(_))
+    }
+
+    /// Makes room for at least `len` items if it is on the heap, and says whether there is that much. The items stay,
+    /// and new ones are zeroed. Lengths go by powers of two, so that growing costs a constant for each item.
+    #[inline]
+    pub(crate) fn grow(&mut self, len: usize) -> bool {
+        if len > self.len() {
+            self.resize(len.next_power_of_two());
+        }
+        len <= self.len()
+    }
+
+    /// Lengthens it to exactly `len`, if it is on the heap and shorter.
+    #[cold]
+    pub(crate) fn resize(&mut self, len: usize) {
+        #[cfg(feature = "alloc")]
+        if let Self::Owned(items) = self
+            && len > items.len()
+        {
+            // Unlike filling a longer vector, this leaves the system to supply the new pages when they are first used.
+            let old = core::mem::replace(items, bytemuck::zeroed_slice_box(len));
+            items[..old.len()].copy_from_slice(&old);
+        }
+        let _ = len;
+    }
 }
 
 impl<T> Deref for Buf<'_, T> {
