@@ -55,6 +55,17 @@ pub enum Error {
         /// How many it can hold.
         capacity: u32,
     },
+    /// Something that the engine derives has outgrown borrowed storage, or the engine's own limit.
+    #[error("there is room for only {capacity} {what}, and {needed} are needed")]
+    #[non_exhaustive]
+    OutOfRoom {
+        /// What the pool holds.
+        what: &'static str,
+        /// How many there had to be room for.
+        needed: u32,
+        /// How many there is room for.
+        capacity: u32,
+    },
     /// Borrowed memory or an output buffer is too short.
     #[error("{what} needs {needed} bytes but has {available}")]
     #[non_exhaustive]
