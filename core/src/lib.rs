@@ -46,4 +46,4 @@ pub use snapshot::{Delta, Snapshot};
 pub use storage::Memory;
 
 /// Rises whenever any simulated result changes. Peers must have the same one.
-pub const SIMULATION_REVISION: u32 = 1;
+pub const SIMULATION_REVISION: u32 = 2;

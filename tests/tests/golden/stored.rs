@@ -1,8 +1,9 @@
 //! Files written by this simulation revision and by every earlier one must open.
 
 use serde_json::Value;
-use tickback::{Capacity, Delta, JointKind, SIMULATION_REVISION, Settings, World, vec2};
+use tickback::{Capacity, Delta, Game, JointKind, SIMULATION_REVISION, Settings, Simulation, World, vec2};
 use tickback_games::sumo::{Sumo, Tuning};
+use tickback_games::{arena::Arena, barrage::Barrage, brawl::Brawl};
 use tickback_net::replay::{Ending, Playback, Replay, Verdict, verify};
 
 use crate::records::{REPLAY_FRAMES, WORLD_STEPS, stored_files, stored_path};
@@ -91,6 +92,32 @@ fn stored_replays_open_whole_and_play() {
         let mut playback = Playback::<Sumo>::new(&replay, Tuning::default()).unwrap();
         playback.seek(777).unwrap();
         assert_eq!((playback.sim().frame(), playback.sim().game().wrestlers.len()), (777, 4));
+    }
+}
+
+/// Seeks to every keyframe and back, and plays through. Returns the keyframes' frames.
+fn play_first_release<G: Game<Assets: Default>>() -> Vec<u32> {
+    let replay = Replay::open(stored_path(1, &format!("{}.replay", G::NAME))).unwrap();
+    assert_eq!((replay.ending(), replay.header().revision), (Ending::Complete, 1), "{}", G::NAME);
+    assert_eq!(Simulation::<G>::hash_assets(&G::Assets::default()), Ok(replay.header().asset_hash), "{}", G::NAME);
+    let mut playback = Playback::<G>::new(&replay, G::Assets::default()).unwrap();
+    let keyframes: Vec<_> = replay.keyframes().map(|(frame, _)| frame).collect();
+    for frame in keyframes.iter().copied().chain([200, 0]) {
+        playback.seek(frame).unwrap();
+        assert_eq!(playback.sim().frame(), frame, "{}", G::NAME);
+    }
+    let mut events = 0;
+    while playback.step(&mut |_, _| events += 1).unwrap() {}
+    assert_eq!(playback.sim().frame(), replay.last_frame(), "{}", G::NAME);
+    assert!(events > 0 && playback.sim().world().body_count() >= 2, "nothing happens in {}", G::NAME);
+    keyframes
+}
+
+#[test]
+fn replays_of_every_example_game_from_the_first_release_know_their_assets_and_play() {
+    assert_eq!(play_first_release::<Sumo>(), [0, 600, 1200]);
+    for play in [play_first_release::<Brawl>, play_first_release::<Barrage>, play_first_release::<Arena>] {
+        assert_eq!(play(), [0, 150, 300]);
     }
 }
 
