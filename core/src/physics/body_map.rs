@@ -9,6 +9,8 @@ use crate::Error;
 ///
 /// The id of a removed body never finds the entry of one that took its slot. Entries are held in order of id, so equal
 /// maps iterate, serialise and hash alike whatever their history.
+///
+/// It needs no allocator. For a map with no limit, use a `BTreeMap<BodyId, T>`, of which all this is true too.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(transparent)]
 pub struct BodyMap<T, const N: usize> {

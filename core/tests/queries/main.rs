@@ -4,6 +4,7 @@
 mod body_map;
 mod casts;
 mod characters;
+mod crowds;
 mod drawing;
 mod history;
 mod levels;

@@ -5,7 +5,7 @@ use tickback::{Filter, Vec2, World};
 
 use super::call::{Answer, answer, body};
 use super::defs::ShapeDef;
-use super::query::ROOM;
+use super::query::whole;
 use crate::values::{Pick, Push, Share};
 
 #[derive(Arbitrary, Debug)]
@@ -22,9 +22,13 @@ impl Rewind {
         let step = if self.back == u8::MAX { u64::MAX } else { world.steps().wrapping_sub(u64::from(self.back % 15)) };
         let (past, path) = (world.past(step, self.fraction.0)?, self.path.get());
         let (nearest, all) = match self.probe.as_ref().map(ShapeDef::get) {
-            None => (past.cast_ray(at, path, filter), past.cast_ray_all::<ROOM>(at, path, filter)),
+            None => {
+                let first = past.cast_ray_all(at, path, filter);
+                (past.cast_ray(at, path, filter), whole(past.cast_ray_vec(at, path, filter), first))
+            }
             Some(probe) => {
-                (past.cast_shape(probe, at, path, filter)?, past.cast_shape_all::<ROOM>(probe, at, path, filter)?)
+                let first = past.cast_shape_all(probe, at, path, filter)?;
+                (past.cast_shape(probe, at, path, filter)?, whole(past.cast_shape_vec(probe, at, path, filter)?, first))
             }
         };
         assert_eq!(nearest, all.first().copied(), "the nearest is not first");

@@ -1,5 +1,8 @@
 //! Casts against the world as it was.
 
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+
 use super::Pose;
 use crate::geometry::Convex;
 use crate::math::Unit;
@@ -50,6 +53,12 @@ impl Past<'_> {
         self.cast_nearest(&Convex::POINT, origin, travel, filter)
     }
 
+    /// As [`World::cast_ray_vec`].
+    #[cfg(feature = "alloc")]
+    pub fn cast_ray_vec(&self, origin: Vec2, travel: Vec2, filter: Filter) -> Vec<Hit> {
+        self.cast_all(&Convex::POINT, origin, travel, filter)
+    }
+
     /// As [`World::cast_ray_all`].
     pub fn cast_ray_all<const N: usize>(&self, origin: Vec2, travel: Vec2, filter: Filter) -> Found<Hit, N> {
         self.cast_all(&Convex::POINT, origin, travel, filter)
@@ -58,6 +67,12 @@ impl Past<'_> {
     /// As [`World::cast_shape`].
     pub fn cast_shape(&self, shape: Shape, origin: Vec2, travel: Vec2, filter: Filter) -> Result<Option<Hit>, Error> {
         Ok(self.cast_nearest(&shape.to_convex()?, origin, travel, filter))
+    }
+
+    /// As [`World::cast_shape_vec`].
+    #[cfg(feature = "alloc")]
+    pub fn cast_shape_vec(&self, shape: Shape, origin: Vec2, travel: Vec2, filter: Filter) -> Result<Vec<Hit>, Error> {
+        Ok(self.cast_all(&shape.to_convex()?, origin, travel, filter))
     }
 
     /// As [`World::cast_shape_all`].

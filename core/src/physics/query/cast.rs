@@ -1,10 +1,12 @@
 //! Rays and moving shapes.
 
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
 use core::cell::Cell;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Filter, Found};
+use super::{Filter, Found, Ranked, Results};
 use crate::geometry::{Bounds, Convex, Path};
 use crate::{Error, Fx, Party, Shape, Vec2, World};
 
@@ -27,12 +29,6 @@ pub struct Hit {
     pub fraction: Fx,
 }
 
-impl Hit {
-    pub(super) fn rank(&self) -> (Fx, u32) {
-        (self.distance, self.target.shape.index)
-    }
-}
-
 impl World<'_> {
     /// The first shape on the line from `origin` to `origin + travel`. Of two as near, the one with the lower index.
     ///
@@ -42,6 +38,12 @@ impl World<'_> {
     }
 
     /// Every shape that [`cast_ray`](Self::cast_ray) could hit, once each, by distance and then by index.
+    #[cfg(feature = "alloc")]
+    pub fn cast_ray_vec(&self, origin: Vec2, travel: Vec2, filter: Filter) -> Vec<Hit> {
+        self.cast_all(&Convex::POINT, origin, travel, filter)
+    }
+
+    /// The first `N` hits of [`cast_ray_vec`](Self::cast_ray_vec), without allocating.
     pub fn cast_ray_all<const N: usize>(&self, origin: Vec2, travel: Vec2, filter: Filter) -> Found<Hit, N> {
         self.cast_all(&Convex::POINT, origin, travel, filter)
     }
@@ -53,6 +55,12 @@ impl World<'_> {
     }
 
     /// Every shape that [`cast_shape`](Self::cast_shape) could hit, once each, by distance and then by index.
+    #[cfg(feature = "alloc")]
+    pub fn cast_shape_vec(&self, shape: Shape, origin: Vec2, travel: Vec2, filter: Filter) -> Result<Vec<Hit>, Error> {
+        Ok(self.cast_all(&shape.to_convex()?, origin, travel, filter))
+    }
+
+    /// The first `N` hits of [`cast_shape_vec`](Self::cast_shape_vec), without allocating.
     pub fn cast_shape_all<const N: usize>(
         &self,
         shape: Shape,
@@ -101,13 +109,13 @@ pub(in crate::physics) trait Scene {
         found.first().copied()
     }
 
-    fn cast_all<const N: usize>(&self, mover: &Convex, origin: Vec2, travel: Vec2, filter: Filter) -> Found<Hit, N> {
-        let mut found = Found::new();
-        self.sweep(&Sweep::new(mover, origin, travel), filter, |hit| {
-            found.offer(hit, Hit::rank);
-            Fx::MAX
-        });
-        found
+    fn cast_all<R: Results<Hit>>(&self, mover: &Convex, origin: Vec2, travel: Vec2, filter: Filter) -> R {
+        R::gather(|report| {
+            self.sweep(&Sweep::new(mover, origin, travel), filter, |hit| {
+                report(hit);
+                Fx::MAX
+            });
+        })
     }
 }
 

@@ -2,7 +2,55 @@
 
 use core::ops::Deref;
 
+use super::Hit;
+use crate::{Fx, Party, ShapeId};
+
+/// A result with a place in its query's order. No two results of one query have the same: a past cast can meet two
+/// shapes that have held one slot in turn, and their generations tell them apart.
+pub(in crate::physics) trait Ranked {
+    fn rank(&self) -> (Fx, ShapeId);
+}
+
+impl Ranked for Hit {
+    fn rank(&self) -> (Fx, ShapeId) {
+        (self.distance, self.target.shape)
+    }
+}
+
+impl Ranked for Party {
+    fn rank(&self) -> (Fx, ShapeId) {
+        (Fx::ZERO, self.shape)
+    }
+}
+
+/// A list that a query fills. The trees give results in no set order, and the list puts them in order of rank.
+pub(in crate::physics) trait Results<T> {
+    /// Runs `search`, which reports each result once.
+    fn gather(search: impl FnOnce(&mut dyn FnMut(T))) -> Self;
+}
+
+impl<T: Ranked, const N: usize> Results<T> for Found<T, N> {
+    fn gather(search: impl FnOnce(&mut dyn FnMut(T))) -> Self {
+        let mut found = Self::new();
+        search(&mut |item| found.offer(item, T::rank));
+        found
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<T: Ranked> Results<T> for alloc::vec::Vec<T> {
+    fn gather(search: impl FnOnce(&mut dyn FnMut(T))) -> Self {
+        let mut all = Self::new();
+        search(&mut |item| all.push(item));
+        all.sort_unstable_by_key(T::rank);
+        debug_assert!(all.is_sorted_by(|a, b| a.rank() < b.rank()), "a tie would show the trees' history");
+        all
+    }
+}
+
 /// The first `N` results of a query, in its order. It reads as a slice, and does not borrow the world.
+///
+/// It needs no allocator. Where a cut list would be a bug, use the query's `_vec` form, which returns every result.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Found<T, const N: usize> {
     items: heapless::Vec<T, N>,

@@ -1,4 +1,4 @@
-//! Asking what lies along a path or in a place. Queries allocate nothing and change nothing.
+//! Asking what lies along a path or in a place. Queries change nothing, and only the `_vec` forms allocate.
 //!
 //! The trees only nominate shapes. Each is then judged alone and ranked by its own result and index, so no answer
 //! depends on the trees' history.
@@ -13,6 +13,7 @@ pub use cast::Hit;
 pub(super) use cast::{Scene, Sweep};
 pub use filter::Filter;
 pub use found::{Found, FoundIter};
+use found::{Ranked, Results};
 pub use pair::Gap;
 
 use super::limits::MAX_STATIC_SIZE;

@@ -1,6 +1,9 @@
 //! What is in a place, or nearest to it.
 
-use super::{Filter, Found, Hit};
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+
+use super::{Filter, Found, Hit, Ranked, Results};
 use crate::geometry::{Bounds, Convex};
 use crate::{Error, Fx, Party, Shape, Vec2, World};
 
@@ -13,32 +16,43 @@ fn placed(bounds: Bounds, origin: Vec2) -> Bounds {
 }
 
 impl World<'_> {
-    /// The shapes that hold `point` or have it on their surface, in order of index.
+    /// Every shape that holds `point` or has it on its surface, in order of index.
+    #[cfg(feature = "alloc")]
+    pub fn overlap_point_vec(&self, point: Vec2, filter: Filter) -> Vec<Party> {
+        self.overlap(Bounds::point(point), filter, |_| (Convex::POINT, point))
+    }
+
+    /// The first `N` shapes of [`overlap_point_vec`](Self::overlap_point_vec), without allocating.
     pub fn overlap_point<const N: usize>(&self, point: Vec2, filter: Filter) -> Found<Party, N> {
         self.overlap(Bounds::point(point), filter, |_| (Convex::POINT, point))
     }
 
-    /// The shapes whose outlines touch the upright box between two opposite corners, in order of index.
-    pub fn overlap_box<const N: usize>(&self, corner: Vec2, opposite: Vec2, filter: Filter) -> Found<Party, N> {
-        let area = Bounds::point(corner).union(Bounds::point(opposite));
-        // Only the part near each shape is tested, so that the box may have any size.
-        self.overlap(area, filter, |near| {
-            let min = Vec2::new(area.min.x.max(near.min.x), area.min.y.max(near.min.y));
-            let max = Vec2::new(area.max.x.min(near.max.x), area.max.y.min(near.max.y));
-            (Convex::rect(Bounds { min: Vec2::ZERO, max: max - min }), min)
-        })
+    /// Every shape whose outline touches the upright box between two opposite corners, in order of index.
+    #[cfg(feature = "alloc")]
+    pub fn overlap_box_vec(&self, corner: Vec2, opposite: Vec2, filter: Filter) -> Vec<Party> {
+        self.touching_box(corner, opposite, filter)
     }
 
-    /// The shapes that touch `shape` when it is at `position`, in order of index. Only its outline, offset and angle
+    /// The first `N` shapes of [`overlap_box_vec`](Self::overlap_box_vec), without allocating.
+    pub fn overlap_box<const N: usize>(&self, corner: Vec2, opposite: Vec2, filter: Filter) -> Found<Party, N> {
+        self.touching_box(corner, opposite, filter)
+    }
+
+    /// Every shape that touches `shape` when it is at `position`, in order of index. Only its outline, offset and angle
     /// count. They are refused if a static body could not have them.
+    #[cfg(feature = "alloc")]
+    pub fn overlap_shape_vec(&self, shape: Shape, position: Vec2, filter: Filter) -> Result<Vec<Party>, Error> {
+        self.touching_shape(shape, position, filter)
+    }
+
+    /// The first `N` shapes of [`overlap_shape_vec`](Self::overlap_shape_vec), without allocating.
     pub fn overlap_shape<const N: usize>(
         &self,
         shape: Shape,
         position: Vec2,
         filter: Filter,
     ) -> Result<Found<Party, N>, Error> {
-        let probe = shape.to_convex()?;
-        Ok(self.overlap(placed(probe.bounds(), position), filter, |_| (probe, position)))
+        self.touching_shape(shape, position, filter)
     }
 
     /// The shape nearest to `point`, if any is within `range`, which is held to 10,000 km. Of two as near, the one with
@@ -66,27 +80,37 @@ impl World<'_> {
         found.first().copied()
     }
 
+    fn touching_box<R: Results<Party>>(&self, corner: Vec2, opposite: Vec2, filter: Filter) -> R {
+        let area = Bounds::point(corner).union(Bounds::point(opposite));
+        // Only the part near each shape is tested, so that the box may have any size.
+        self.overlap(area, filter, |near| {
+            let min = Vec2::new(area.min.x.max(near.min.x), area.min.y.max(near.min.y));
+            let max = Vec2::new(area.max.x.min(near.max.x), area.max.y.min(near.max.y));
+            (Convex::rect(Bounds { min: Vec2::ZERO, max: max - min }), min)
+        })
+    }
+
+    fn touching_shape<R: Results<Party>>(&self, shape: Shape, position: Vec2, filter: Filter) -> Result<R, Error> {
+        let probe = shape.to_convex()?;
+        Ok(self.overlap(placed(probe.bounds(), position), filter, |_| (probe, position)))
+    }
+
     /// `probe` gives the outline to test a shape against, and its origin, from the box around that shape.
-    fn overlap<const N: usize>(
-        &self,
-        area: Bounds,
-        filter: Filter,
-        probe: impl Fn(&Bounds) -> (Convex, Vec2),
-    ) -> Found<Party, N> {
-        let mut found = Found::new();
+    fn overlap<R: Results<Party>>(&self, area: Bounds, filter: Filter, probe: impl Fn(&Bounds) -> (Convex, Vec2)) -> R {
         let touches = |shape: u32| {
             let (probe, origin) = probe(&self.broad_phase.proxies[shape as usize].bounds);
             let target = self.state.convex(shape, origin);
             target.separation(&probe).distance <= target.tolerance(&probe)
         };
-        self.nominate(
-            |bounds| bounds.overlaps(&area),
-            |shape| {
-                if filter.sees(self, shape) && touches(shape) {
-                    found.offer(self.state.party(shape), |party| party.shape.index);
-                }
-            },
-        );
-        found
+        R::gather(|report| {
+            self.nominate(
+                |bounds| bounds.overlaps(&area),
+                |shape| {
+                    if filter.sees(self, shape) && touches(shape) {
+                        report(self.state.party(shape));
+                    }
+                },
+            );
+        })
     }
 }
