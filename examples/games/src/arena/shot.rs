@@ -2,12 +2,14 @@
 
 use tickback::{BodyId, Error, Filter, Found, Fx, Hit, Past, Projectile, Tick, Vec2, World, fx};
 
-use super::{Arena, Cue, Foul, MONSTERS, PLAYERS, Piece, Player, Shot, Tuning, WALLS, Weapon};
+use super::{
+    Arena, Cue, Foul, MAX_MONSTERS, MAX_PLAYERS, MONSTERS, PLAYERS, Piece, Player, Shot, Tuning, WALLS, Weapon,
+};
 
 /// Further than across the map.
 const RANGE: Fx = fx!(50);
-/// The most that a lance goes through.
-const MAX_PIERCED: usize = 8;
+/// Everyone but the shooter, and the wall that stops the shot. No list of hits is therefore cut short of that wall.
+const MAX_HITS: usize = MAX_PLAYERS + MAX_MONSTERS;
 const ARROW_TICKS: u32 = 180;
 
 impl Arena {
@@ -38,7 +40,7 @@ impl Arena {
         let (world, tuning) = (&*tick.world, tick.assets);
         let path = shot.aim().direction() * RANGE;
         let filter = Filter::new().mask(WALLS | PLAYERS | MONSTERS).excluding(shooter);
-        let (from, hits): (_, Found<Hit, MAX_PIERCED>) = if self.rules.compensation {
+        let (from, hits): (_, Found<Hit, MAX_HITS>) = if self.rules.compensation {
             match believe(&shot, &self.players[seat], shooter, world, tuning) {
                 Ok(past) => (shot.muzzle(), past.cast_ray_all(shot.muzzle(), path, filter)),
                 Err(foul) => return Cue::Refused { seat: seat as u8, shot, foul }.emit(tick),

@@ -52,7 +52,7 @@ impl Fight {
     }
 
     fn has_wall_between(&self, a: Vec2, b: Vec2) -> bool {
-        let hits = self.sim.world().cast_ray_all::<8>(a, b - a, Filter::new());
+        let hits = self.sim.world().cast_ray_vec(a, b - a, Filter::new());
         hits.iter().any(|hit| Piece::from_tag(hit.target.body_tag) == Piece::Wall)
     }
 

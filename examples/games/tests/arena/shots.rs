@@ -1,7 +1,7 @@
 //! What a shot may claim about the shooter's picture.
 
-use tickback::{Angle, Fx, Input, Vec2, fx};
-use tickback_games::arena::{Cue, Foul, Pad, Rules, Shot, Weapon};
+use tickback::{Angle, Filter, Fx, Input, Vec2, fx};
+use tickback_games::arena::{Cue, Foul, Pad, Piece, Rules, Shot, Weapon};
 
 use crate::{DUEL, Fight, firing, walking};
 
@@ -68,6 +68,21 @@ fn a_thrown_shooter_may_fire_from_where_they_would_have_walked_but_not_from_anyw
     fight.hold(&[], 90);
     let now = fight.now();
     assert_eq!(claim(&mut fight, unthrown, target, now), Err(Foul::Muzzle));
+}
+
+#[test]
+fn a_lance_goes_through_everyone_up_to_the_first_wall() {
+    let lined_up = |fight: &Fight, seat: u8| {
+        let hits = fight.sim.world().cast_ray_vec(fight.place(seat), Vec2::X * fx!(50), Filter::new());
+        hits.iter().skip(1).take_while(|hit| Piece::from_tag(hit.target.body_tag) != Piece::Wall).count()
+    };
+    let shooter = |fight: &Fight| (0..32).find(|&seat| lined_up(fight, seat) == 9);
+    let rules = Rules { monsters: 16, compensation: false, ..Rules::new(32) };
+    let mut fight = Fight::starting(rules, 3_804, |fight| shooter(fight).is_some());
+    let (seat, mut pads) = (shooter(&fight).unwrap(), [Pad::default(); 32]);
+    pads[usize::from(seat)] = fight.aimed(seat, Weapon::Lance, fight.place(seat) + Vec2::X);
+    fight.hold(&pads, 1);
+    assert_eq!(fight.cues.iter().filter(|cue| matches!(cue, Cue::Hit { .. })).count(), 9);
 }
 
 #[test]
