@@ -134,10 +134,12 @@ impl<G: Visible> Shot<'_, G> {
     }
 
     /// The new track of `sample`, with no offset. One that has just appeared or teleported starts where it now is.
-    pub(super) fn track(&self, slot: usize, sample: Sample, last: &Track) -> Track {
+    pub(super) fn track(&self, slot: usize, sample: Sample, last: Option<&Track>) -> Track {
         let from = match &self.from {
             Some(from) => from.pose_of(slot, sample.name),
-            None => last.is(sample.name).then_some(if self.repeats { last.from } else { last.to }),
+            None => {
+                last.filter(|last| last.name == sample.name).map(|last| if self.repeats { last.from } else { last.to })
+            }
         };
         Track::new(sample.name, from.unwrap_or(sample.pose), sample.pose, sample.velocity)
     }

@@ -30,6 +30,7 @@ mod lane;
 mod projectiles;
 mod still;
 mod track;
+mod tracks;
 mod update;
 mod visible;
 
@@ -39,11 +40,11 @@ pub use visible::{Value, Visible};
 
 use core::time::Duration;
 
-use crate::storage::Buf;
 use crate::{Angle, BodyId, Capacity, Error, Fx, MAX_SEATS, Memory, Simulation, Vec2};
 use lane::{LANES, Lane, LaneId};
 use projectiles::Flights;
 use track::{Pose, Track};
+use tracks::Tracks;
 
 /// Where to draw a body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,14 +76,14 @@ pub struct ViewStats {
     pub snaps: u64,
 }
 
-/// One picture of a match. Update it once for each picture, then read from it. It allocates only when it is built.
+/// One picture of a match. Update it once for each picture, then read from it.
+///
+/// On the heap it grows with what it shows, and allocates only when that passes its high-water mark.
 pub struct View<'s, G> {
     feel: Feel,
     lanes: [Lane<G>; LANES],
-    /// The game's values, then the bodies by index.
-    slots: Buf<'s, [Track; LANES]>,
-    /// No slot from this one on is drawn.
-    used: usize,
+    /// By lane.
+    tracks: [Tracks<'s>; LANES],
     /// The projectiles of the present lane.
     flights: Flights<'s>,
     seat_lanes: [LaneId; MAX_SEATS],
@@ -104,24 +105,24 @@ impl<G: Visible> View<'static, G> {
 impl<'s, G: Visible> View<'s, G> {
     /// The bytes that [`new_in`](Self::new_in) needs.
     pub fn bytes(capacity: Capacity) -> usize {
-        Memory::measure(|memory| memory.take::<[Track; LANES]>(Self::slot_count(capacity)))
-            .saturating_add(Memory::measure(|memory| Flights::new(memory, capacity)))
+        Memory::measure(|memory| Self::take(memory, capacity))
     }
 
-    fn slot_count(capacity: Capacity) -> usize {
-        G::VALUES.saturating_add(capacity.bodies as usize)
+    fn take(memory: &mut Memory<'s>, capacity: Capacity) -> Result<([Tracks<'s>; LANES], Flights<'s>), Error> {
+        let mut lane = || Tracks::new(memory, G::VALUES.saturating_add(capacity.bodies as usize));
+        Ok(([lane()?, lane()?, lane()?], Flights::new(memory, capacity)?))
     }
 
     /// A view on borrowed storage.
     pub fn new_in(memory: &mut Memory<'s>, sim: &Simulation<G>, feel: Feel) -> Result<Self, Error> {
         let capacity = sim.world().capacity();
         memory.require("a view of this capacity", Self::bytes(capacity))?;
+        let (tracks, flights) = Self::take(memory, capacity)?;
         let mut view = Self {
             feel,
             lanes: core::array::from_fn(|_| Lane::new(sim.game().clone())),
-            slots: memory.take(Self::slot_count(capacity))?,
-            used: 0,
-            flights: Flights::new(memory, capacity)?,
+            tracks,
+            flights,
             seat_lanes: [LaneId::Present; MAX_SEATS],
             playout: clock::Playout::default(),
             tick_rate: 0.0,
@@ -144,7 +145,7 @@ impl<'s, G: Visible> View<'s, G> {
 
     /// Every body to draw, in order of index.
     pub fn bodies(&self) -> impl Iterator<Item = Drawn> {
-        (G::VALUES..self.used).flat_map(|slot| self.tracks(slot)).map(|(track, pose)| track.drawn(pose))
+        (G::VALUES..self.used()).flat_map(|slot| self.tracks(slot)).map(|(track, pose)| track.drawn(pose))
     }
 
     /// One body, if it is to be drawn.
@@ -204,8 +205,14 @@ impl<'s, G: Visible> View<'s, G> {
 
     /// What a slot draws. Lanes show different moments, so one index can stand for a different body on each.
     fn tracks(&self, slot: usize) -> impl Iterator<Item = (&Track, Pose)> {
-        let tracks = self.slots[..self.used].get(slot).into_iter().flatten().zip(&self.lanes);
-        tracks.filter(|(track, _)| track.is_live()).map(|(track, lane)| (track, track.shown(lane.share, self.fade)))
+        let lanes = self.tracks.iter().zip(&self.lanes);
+        lanes
+            .filter_map(move |(tracks, lane)| tracks.get(slot).map(|track| (track, track.shown(lane.share, self.fade))))
+    }
+
+    /// No slot from this one on is drawn.
+    fn used(&self) -> usize {
+        self.tracks.iter().map(Tracks::used).fold(0, usize::max)
     }
 }
 
@@ -213,20 +220,15 @@ impl<'s, G: Visible> View<'s, G> {
 #[cfg(feature = "alloc")]
 impl<G: Clone> Clone for View<'static, G> {
     fn clone(&self) -> Self {
-        let slots = Buf::Owned(self.slots.iter().copied().collect());
-        Self { lanes: self.lanes.clone(), slots, flights: self.flights.clone(), ..*self }
+        Self { lanes: self.lanes.clone(), tracks: self.tracks.clone(), flights: self.flights.clone(), ..*self }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        if self.slots.len() != source.slots.len() {
-            return *self = source.clone();
-        }
-        let stale = ..self.used.max(source.used);
-        self.slots[stale].copy_from_slice(&source.slots[stale]);
+        self.tracks.iter_mut().zip(&source.tracks).for_each(|(tracks, source)| tracks.clone_from(source));
         self.lanes.iter_mut().zip(&source.lanes).for_each(|(lane, source)| lane.copy_from(source));
         self.flights.clone_from(&source.flights);
-        let Self { feel, lanes: _, slots: _, flights: _, used, seat_lanes, playout, tick_rate, fade, stats } = *source;
-        (self.feel, self.used, self.seat_lanes, self.playout) = (feel, used, seat_lanes, playout);
+        let Self { feel, lanes: _, tracks: _, flights: _, seat_lanes, playout, tick_rate, fade, stats } = *source;
+        (self.feel, self.seat_lanes, self.playout) = (feel, seat_lanes, playout);
         (self.tick_rate, self.fade, self.stats) = (tick_rate, fade, stats);
     }
 }

@@ -76,8 +76,19 @@ pub(super) enum Earlier<'a> {
 
 impl<'s> Flights<'s> {
     pub(super) fn new(memory: &mut Memory<'s>, capacity: Capacity) -> Result<Self, Error> {
-        let room = capacity.projectiles as usize;
-        Ok(Self { flights: memory.take(room)?, used: 0, queue: memory.take(room)?, live: 0, steps: None })
+        let most = capacity.projectiles as usize;
+        Ok(Self {
+            flights: memory.take_growing(most)?,
+            used: 0,
+            queue: memory.take_growing(most)?,
+            live: 0,
+            steps: None,
+        })
+    }
+
+    /// Says whether there is room for `slots`, after growing if it can.
+    fn grow(&mut self, slots: usize) -> bool {
+        self.flights.grow(slots) && self.queue.grow(slots)
     }
 
     pub(super) fn clear(&mut self) {
@@ -90,7 +101,8 @@ impl<'s> Flights<'s> {
             Earlier::LastUpdate => self.steps.map_or(later.header.steps, |[_, last]| last),
         };
         (self.steps, self.live) = (Some([first_step, later.header.steps]), 0);
-        let used = self.flights.len().min(later.projectiles.used() as usize);
+        let wanted = later.projectiles.used() as usize;
+        let used = if self.grow(wanted) { wanted } else { self.flights.len() };
         for index in 0..used as u32 {
             self.flights[index as usize] = self.flight(earlier, first_step, later, index);
             if later.projectiles.is_alive(index) {
@@ -172,11 +184,12 @@ fn pose(state: &State, index: u32, step: u64) -> Pose {
 #[cfg(feature = "alloc")]
 impl Clone for Flights<'static> {
     fn clone(&self) -> Self {
-        Self { flights: Buf::Owned(self.flights[..].into()), queue: Buf::Owned(self.queue[..].into()), ..*self }
+        let (flights, queue) = (self.flights[..self.used].into(), self.queue[..self.used].into());
+        Self { flights: Buf::Owned(flights), queue: Buf::Owned(queue), ..*self }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        if self.flights.len() != source.flights.len() {
+        if !self.grow(source.used) {
             return *self = source.clone();
         }
         (self.used, self.live, self.steps) = (source.used, source.live, source.steps);

@@ -74,10 +74,6 @@ impl Track {
         self.live != 0
     }
 
-    pub(super) fn is(&self, name: Name) -> bool {
-        self.is_live() && self.name == name
-    }
-
     /// Where the simulation has it, `share` of the way between the two ticks.
     pub(super) fn simulated(&self, share: Fx) -> Pose {
         self.from.lerp(self.to, share)

@@ -2,11 +2,10 @@
 
 use core::time::Duration;
 
-use bytemuck::Zeroable;
-
 use super::lane::{LANES, LaneId, Plan, Shot};
 use super::still::{Sample, Still};
 use super::track::{Pose, Track};
+use super::tracks::Tracks;
 use super::{View, Visible, clock};
 use crate::{Fx, Preview, Simulation, Timeline};
 
@@ -17,6 +16,8 @@ struct Pass<'a, G> {
     /// Each lane's share in the last update.
     last_shares: [Fx; LANES],
     fade: Fx,
+    /// By lane: whether anything can be drawn on it.
+    is_wanted: [bool; LANES],
 }
 
 impl<G: Visible> View<'_, G> {
@@ -71,10 +72,10 @@ impl<G: Visible> View<'_, G> {
 
     /// Forgets the last picture, so that the next update blends from nothing. Call it after a seek.
     pub fn reset(&mut self) {
-        self.slots[..self.used].fill(Zeroable::zeroed());
+        self.tracks.iter_mut().for_each(Tracks::clear);
         self.lanes.iter_mut().for_each(|lane| lane.span = None);
         self.flights.clear();
-        (self.used, self.playout) = Default::default();
+        self.playout = clock::Playout::default();
     }
 
     /// Shows the picture as it is `since_update` after the last update, up to the next tick, without the simulation.
@@ -90,29 +91,33 @@ impl<G: Visible> View<'_, G> {
     fn carry_out(&mut self, plans: [Plan<G>; LANES], newest: Still<G>, elapsed: Duration) {
         self.coast(Duration::ZERO);
         let last_shares = self.lanes.each_ref().map(|lane| lane.share);
-        let mut used = 0;
+        let mut used = self.used();
         for (lane, plan) in self.lanes.iter_mut().zip(&plans) {
             lane.carry_out(plan, self.feel.interpolate);
-            used = used.max(match plan {
-                Plan::Unused => 0,
-                Plan::Wait => self.used,
-                Plan::Show(shot) => shot.to.slots().min(self.slots.len()),
-            });
+            if let Plan::Show(shot) = plan {
+                used = used.max(shot.to.slots());
+            }
         }
         if let Plan::Show(shot) = &plans[LaneId::Present as usize] {
             shot.show_projectiles(&mut self.flights);
         }
-        let pass = Pass { plans, newest, last_shares, fade: self.feel.fade(elapsed) };
+        let is_wanted = core::array::from_fn(|lane| {
+            lane == LaneId::Present as usize || self.seat_lanes.iter().any(|&used| used as usize == lane)
+        });
+        let pass = Pass { plans, newest, last_shares, fade: self.feel.fade(elapsed), is_wanted };
         (self.stats.correction, self.stats.offset) = (0.0, 0.0);
-        for slot in 0..used.max(self.used) {
-            let last = self.slots[slot];
-            self.slots[slot] = core::array::from_fn(|lane| match &pass.plans[lane] {
-                Plan::Unused => Track::zeroed(),
-                Plan::Wait => last[lane].with_offset(last[lane].offset.faded(pass.fade)),
-                Plan::Show(shot) => self.retrack(&pass, shot, lane, slot, &last).unwrap_or(Track::zeroed()),
-            });
+        for slot in 0..used {
+            let last = self.tracks.each_ref().map(|tracks| tracks.get(slot).copied());
+            for (lane, plan) in pass.plans.iter().enumerate() {
+                let track = match plan {
+                    Plan::Show(shot) if pass.is_wanted[lane] => self.retrack(&pass, shot, lane, slot, &last),
+                    Plan::Wait => last[lane].map(|last| last.with_offset(last.offset.faded(pass.fade))),
+                    _ => None,
+                };
+                self.tracks[lane].set(slot, track);
+            }
         }
-        self.used = used;
+        self.tracks.iter_mut().for_each(Tracks::trim);
     }
 
     /// What `lane` now draws in `slot`, given what every lane drew there before.
@@ -122,11 +127,8 @@ impl<G: Visible> View<'_, G> {
         shot: &Shot<G>,
         lane: usize,
         slot: usize,
-        last: &[Track; LANES],
+        last: &[Option<Track>; LANES],
     ) -> Option<Track> {
-        if lane != LaneId::Present as usize && !self.seat_lanes.iter().any(|&used| used as usize == lane) {
-            return None;
-        }
         let sample = shot.to.sample(slot)?;
         // The newest frame says who owns a thing, or one that changes hands would be on two lanes at once, or on none.
         let is_same = |now: &Sample| (now.name.id, now.name.tag) == (sample.name.id, sample.name.tag);
@@ -134,9 +136,10 @@ impl<G: Visible> View<'_, G> {
         if self.lane_of(owner) as usize != lane {
             return None;
         }
-        let track = shot.track(slot, sample, &last[lane]);
-        let Some(was) = (0..LANES).find(|&was| last[was].is(sample.name)) else { return Some(track) };
-        let (last, last_share) = (&last[was], pass.last_shares[was]);
+        let track = shot.track(slot, sample, last[lane].as_ref());
+        let same = |was: usize| last[was].as_ref().filter(|last| last.name == sample.name).map(|last| (was, last));
+        let Some((was, last)) = (0..LANES).find_map(same) else { return Some(track) };
+        let last_share = pass.last_shares[was];
         let jump = if was == lane {
             shot.correction(slot, last, last_share).unwrap_or_default()
         } else {

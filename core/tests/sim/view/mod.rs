@@ -2,6 +2,7 @@
 #![expect(clippy::disallowed_types, reason = "the view speaks in floats")]
 
 mod gliders;
+mod growth;
 mod projectiles;
 
 use std::time::Duration;
