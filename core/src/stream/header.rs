@@ -8,7 +8,7 @@ pub const MAX_DATAGRAM_BYTES: usize = 1200;
 /// The length of an acknowledgement.
 pub const ACK_BYTES: usize = 16;
 pub(super) const HEADER_BYTES: usize = 22;
-const VERSION: u16 = 1;
+const VERSION: u16 = 2;
 
 /// What every datagram says about the moment that it describes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,8 +42,8 @@ impl Header {
         if version > VERSION {
             return Err(Error::NewerFormat { found: version, supported: VERSION });
         }
-        if version == 0 || rate == 0 || sequence == 0 {
-            return Err(Error::Damaged("they do not start like a stream's datagram"));
+        if version < VERSION || rate == 0 || sequence == 0 {
+            return Err(Error::Damaged("they do not start like a datagram of this release's stream"));
         }
         Ok(Self { match_id, frame, paused, rate, step, schema, sequence })
     }

@@ -18,6 +18,7 @@ mod receiver;
 mod scene;
 mod schema;
 mod sender;
+mod sparse;
 mod updates;
 mod world;
 

@@ -7,10 +7,10 @@ use bytemuck::{Pod, Zeroable};
 use super::announcement::{self, Inbox};
 use super::header::{ACK_BYTES, Ack, HEADER_BYTES};
 use super::schema::{Layout, Section, Totals, Values};
+use super::sparse::Sparse;
 use super::updates::{self, Class};
 use super::{Announcement, Header, Schema};
 use crate::snapshot::bits::BitReader;
-use crate::storage::Buf;
 use crate::{Error, Fx, Memory};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -50,8 +50,8 @@ pub struct Receiver<'s> {
     pub(super) layout: Layout<'s>,
     header: Option<Header>,
     ack: Ack,
-    held: Buf<'s, Held>,
-    codes: Buf<'s, u32>,
+    /// With a code for each field.
+    held: Sparse<'s, Held, u32>,
     inbox: Inbox<'s>,
 }
 
@@ -83,8 +83,7 @@ impl<'s> Receiver<'s> {
             layout: Layout::new(memory, totals)?,
             header: None,
             ack: Ack::new(match_id),
-            held: memory.take(totals.slots)?,
-            codes: memory.take(totals.cells)?,
+            held: Sparse::new(memory, totals.slots, totals.cells)?,
             inbox: Inbox::new(memory)?,
         })
     }
@@ -101,7 +100,7 @@ impl<'s> Receiver<'s> {
         }
         let mut bits = BitReader::new(&datagram[HEADER_BYTES..]);
         updates::read(&mut bits, &self.layout, |slot, section, class, update| {
-            let held = &mut self.held[slot as usize];
+            let (held, codes) = self.held.entry(slot, section.fields());
             if held.sequence < header.sequence {
                 match class {
                     Class::Spawn => (held.alive, held.generation) = (1, update.generation),
@@ -109,7 +108,7 @@ impl<'s> Receiver<'s> {
                     Class::Minor | Class::Full => {}
                 }
                 (held.sequence, held.step) = (header.sequence, update.step(&header));
-                update.apply(class, self.layout.grids(section), &mut self.codes[section.cells(slot)]);
+                update.apply(class, self.layout.grids(section), codes);
             }
         })?;
         announcement::read(&mut bits, &header, |letter| self.inbox.accept(letter, &mut deliver))
@@ -152,13 +151,18 @@ impl<'s> Receiver<'s> {
     }
 
     pub(super) fn all_of(&self, section: Option<&Section>, ahead: Fx) -> impl Iterator<Item = Seen> {
-        (0..section.map_or(0, |section| section.capacity)).filter_map(move |index| self.one_of(section?, index, ahead))
+        let slots = section.map_or(0..0, Section::slots);
+        self.held.iter(slots).filter_map(move |(slot, held, codes)| self.show(section?, slot, held, codes, ahead))
     }
 
     pub(super) fn one_of(&self, section: &Section, index: u32, ahead: Fx) -> Option<Seen> {
         let slot = (index < section.capacity).then(|| section.first_slot + index)?;
-        let held = Some(&self.held[slot as usize]).filter(|held| held.alive != 0)?;
-        let (header, codes) = (self.header?, &self.codes[section.cells(slot)]);
+        let (held, codes) = self.held.get(slot)?;
+        self.show(section, slot, held, codes, ahead)
+    }
+
+    fn show(&self, section: &Section, slot: u32, held: &Held, codes: &[u32], ahead: Fx) -> Option<Seen> {
+        let (header, index) = (self.header.filter(|_| held.alive != 0)?, slot - section.first_slot);
         let steps =
             header.steps_since(held.step) + if header.paused { Fx::ZERO } else { ahead * i32::from(header.rate) };
         let values = self.layout.predict(section, codes.iter().copied(), steps, header.rate);

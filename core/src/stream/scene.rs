@@ -10,8 +10,8 @@ use bytemuck::{Pod, Zeroable};
 
 use super::Header;
 use super::schema::{Layout, Schema, Section, Totals};
+use super::sparse::Sparse;
 use crate::snapshot::bits::{bit_length, ones};
-use crate::storage::Buf;
 use crate::{Error, Fx, Memory, Vec2};
 
 /// A viewer that may be more versions behind than this needs a full update.
@@ -65,10 +65,7 @@ impl Cell {
 pub struct Scene<'s> {
     pub(super) layout: Layout<'s>,
     pub(super) header: Header,
-    pub(super) slots: Buf<'s, Slot>,
-    pub(super) cells: Buf<'s, Cell>,
-    /// By section: how many of its slots have ever been used, so that unused room costs no time.
-    used: Buf<'s, u32>,
+    pub(super) slots: Sparse<'s, Slot, Cell>,
 }
 
 #[cfg(feature = "alloc")]
@@ -99,9 +96,7 @@ impl<'s> Scene<'s> {
         Ok(Self {
             layout: Layout::new(memory, totals)?,
             header: Header { match_id, frame: 0, paused: false, rate: 60, step: 0, schema: 0, sequence: 0 },
-            slots: memory.take(totals.slots)?,
-            cells: memory.take(totals.cells)?,
-            used: memory.take(totals.kinds)?,
+            slots: Sparse::new(memory, totals.slots, totals.cells)?,
         })
     }
 
@@ -142,8 +137,8 @@ impl<'s> Scene<'s> {
     /// `kind` counts all sections.
     pub(super) fn put(&mut self, kind: usize, index: u32, generation: u32, values: &[Fx], place: Option<Vec2>) {
         let section = &self.layout.sections[kind];
-        let (number, grids) = (section.first_slot + index, self.layout.grids(section));
-        let (slot, cells) = (&mut self.slots[number as usize], &mut self.cells[section.cells(number)]);
+        let grids = self.layout.grids(section);
+        let (slot, cells) = self.slots.entry(section.first_slot + index, section.fields());
         (slot.place, slot.placed) = (place.unwrap_or_default(), place.is_some().into());
         if slot.is_alive() && slot.generation == generation {
             let (codes, steps) = (cells.iter().map(|cell| cell.code), self.header.steps_since(slot.step));
@@ -153,7 +148,6 @@ impl<'s> Scene<'s> {
             }
         } else {
             (slot.alive, slot.generation, slot.born) = (1, generation, slot.version.wrapping_add(1));
-            self.used[kind] = self.used[kind].max(index + 1);
         }
         (slot.version, slot.step) = (slot.version.wrapping_add(1), self.header.step);
         for ((cell, grid), &value) in cells.iter_mut().zip(grids).zip(values) {
@@ -165,15 +159,16 @@ impl<'s> Scene<'s> {
     }
 
     pub(super) fn expire(&mut self, slots: Range<u32>) {
-        for slot in self.slots[slots.start as usize..slots.end as usize].iter_mut().filter(|slot| slot.is_alive()) {
-            (slot.alive, slot.version) = (0, slot.version.wrapping_add(1));
-        }
+        self.slots.for_each_mut(slots, |slot| {
+            if slot.is_alive() {
+                (slot.alive, slot.version) = (0, slot.version.wrapping_add(1));
+            }
+        });
     }
 
-    /// The slots of a section that have ever been used.
-    pub(super) fn used(&self, kind: usize) -> Range<u32> {
-        let first = self.layout.sections[kind].first_slot;
-        first..first + self.used[kind]
+    /// A slot's record and cells. One that was never set is dead, at version zero.
+    pub(super) fn slot(&self, number: u32) -> (Slot, &[Cell]) {
+        self.slots.get(number).map_or((Slot::zeroed(), &[]), |(slot, cells)| (*slot, cells))
     }
 }
 

@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::field::{Field, Grid};
+use super::sparse::PAGE_SLOTS;
 use super::world::{self, Detail};
 use crate::storage::Buf;
 use crate::{Capacity, Error, Fx, Memory, Vec2};
@@ -62,7 +63,8 @@ fn saturate(count: usize) -> u32 {
 
 /// What a stream carries. Both ends must build the same one; a datagram of another is refused.
 ///
-/// It can have 256 kinds of the game's own, and room for 4,194,304 objects in all.
+/// It can have 256 kinds of the game's own, with 4,194,304 slots between them. On the heap, a slot costs nothing
+/// until it is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Schema<'a> {
@@ -101,11 +103,12 @@ impl<'a> Schema<'a> {
     /// Checks everything, and adds it up.
     pub(super) fn totals(&self) -> Result<Totals, Error> {
         Error::check_count("number of kinds in a stream", saturate(self.kinds.len()), 0..=MAX_KINDS)?;
+        let slots = self.kinds.iter().fold(0u32, |slots, kind| slots.saturating_add(kind.capacity));
+        Error::check_count("number of objects in a stream", slots, 0..=MAX_SLOTS)?;
+        self.world.map_or(Ok(()), Capacity::check)?;
         let mut totals = Totals::default();
         self.each(|kind, _| {
             kind.check()?;
-            let slots = saturate(totals.slots).saturating_add(kind.capacity);
-            Error::check_count("number of objects in a stream", slots, 0..=MAX_SLOTS)?;
             totals.add(kind);
             Ok(())
         })?;
@@ -124,6 +127,7 @@ pub(super) enum Motion {
 pub(super) struct Totals {
     pub(super) kinds: usize,
     grids: usize,
+    /// Each kind's are rounded up to whole pages.
     pub(super) slots: usize,
     /// One for each field of each slot.
     pub(super) cells: usize,
@@ -133,19 +137,19 @@ impl Totals {
     fn add(&mut self, kind: &Kind) {
         self.kinds += 1;
         self.grids += kind.fields.len();
-        self.slots += kind.capacity as usize;
-        self.cells += kind.capacity as usize * kind.fields.len();
+        let slots = kind.capacity.next_multiple_of(PAGE_SLOTS) as usize;
+        self.slots += slots;
+        self.cells += slots * kind.fields.len();
     }
 }
 
-/// A checked kind, and where its slots, grids and cells start.
+/// A checked kind, and where its slots and grids start.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Section {
     pub(super) first_slot: u32,
     pub(super) capacity: u32,
     first_grid: u32,
-    first_cell: u32,
     fields: u8,
     pub(super) priority: u8,
     /// One more than the index of each axis's field, or zeros.
@@ -160,9 +164,8 @@ impl Section {
         self.first_slot..self.first_slot + self.capacity
     }
 
-    pub(super) fn cells(&self, slot: u32) -> Range<usize> {
-        let first = self.first_cell as usize + (slot - self.first_slot) as usize * usize::from(self.fields);
-        first..first + usize::from(self.fields)
+    pub(super) fn fields(&self) -> usize {
+        self.fields.into()
     }
 
     /// Whether values change between updates, so that an update must say which step it describes.
@@ -205,7 +208,6 @@ impl<'s> Layout<'s> {
                 first_slot: before.slots as u32,
                 capacity: kind.capacity,
                 first_grid: before.grids as u32,
-                first_cell: before.cells as u32,
                 fields: kind.fields.len() as u8,
                 priority: kind.priority,
                 place: kind.place.map_or([0; 2], |axes| axes.map(|field| field as u8 + 1)),
@@ -230,9 +232,9 @@ impl<'s> Layout<'s> {
         &self.sections[self.own..]
     }
 
-    /// For a slot below `slots`.
-    pub(super) fn section_of(&self, slot: u32) -> &Section {
-        &self.sections[self.sections.partition_point(|section| section.slots().end <= slot)]
+    /// The number of the section that has a slot.
+    pub(super) fn kind_of(&self, slot: u32) -> usize {
+        self.sections.partition_point(|section| section.slots().end <= slot)
     }
 
     pub(super) fn grids(&self, section: &Section) -> &[Grid] {

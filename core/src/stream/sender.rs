@@ -6,6 +6,7 @@ use super::announcement::{self, Outbox};
 use super::budget::EMPTY_BYTES;
 use super::flight::{Flights, Track};
 use super::header::{Ack, MAX_DATAGRAM_BYTES};
+use super::sparse::Sparse;
 use super::updates::{self, MAX_UPDATES};
 use super::{Budget, Delivery, Header, Scene, Schema};
 use crate::snapshot::bits::BitWriter;
@@ -22,12 +23,14 @@ const ANNOUNCEMENT_WEIGHT: u32 = 16 * NEAR_WEIGHT;
 pub struct Sender<'s> {
     match_id: u32,
     schema: u32,
+    /// How many the schema has.
+    slots: usize,
     budget: Budget,
     /// Bytes that earlier updates left.
     saved: u32,
     focus: Option<(Vec2, Fx)>,
     flights: Flights<'s>,
-    tracks: Buf<'s, Track>,
+    tracks: Sparse<'s, Track, ()>,
     outbox: Outbox<'s>,
     /// What is due, most urgent first: the urgency's complement above an *item*. That is a slot, or the number of slots
     /// plus an announcement's place.
@@ -53,9 +56,10 @@ impl<'s> Sender<'s> {
     /// A sender in `memory`, to a viewer that knows nothing of `scene` yet.
     pub fn new_in(memory: &mut Memory<'s>, scene: &Scene, budget: Budget) -> Result<Self, Error> {
         budget.check()?;
-        memory.require("a sender of this schema", Self::measure(scene.slots.len()))?;
+        let slots = scene.layout.slots as usize;
+        memory.require("a sender of this schema", Self::measure(slots))?;
         let Header { match_id, schema, .. } = scene.header;
-        Ok(Self { match_id, schema, budget, ..Self::take(memory, scene.slots.len())? })
+        Ok(Self { match_id, schema, budget, ..Self::take(memory, slots)? })
     }
 
     fn measure(slots: usize) -> usize {
@@ -67,14 +71,15 @@ impl<'s> Sender<'s> {
         Ok(Self {
             match_id: 0,
             schema: 0,
+            slots,
             budget: Budget::per_update(0),
             saved: 0,
             focus: None,
             flights: Flights::new(memory)?,
-            tracks: memory.take(slots)?,
+            tracks: Sparse::new(memory, slots, 0)?,
             outbox: Outbox::new(memory)?,
-            queue: memory.take(items)?,
-            batch: memory.take(items.min(MAX_UPDATES))?,
+            queue: memory.take_growing(items)?,
+            batch: memory.take_growing(items.min(MAX_UPDATES))?,
         })
     }
 
@@ -114,7 +119,7 @@ impl<'s> Sender<'s> {
     /// Call it at a steady rate, also while the game is paused, since only a later update reveals a loss.
     pub fn send(&mut self, scene: &Scene, mut transmit: impl FnMut(&[u8])) -> Result<usize, Error> {
         let Header { match_id, schema, .. } = scene.header;
-        if (match_id, schema, scene.slots.len()) != (self.match_id, self.schema, self.tracks.len()) {
+        if (match_id, schema, scene.layout.slots as usize) != (self.match_id, self.schema, self.slots) {
             return Err(Error::Invalid("the sender was made for another scene"));
         }
         let after = self.flights.latest;
@@ -148,18 +153,22 @@ impl<'s> Sender<'s> {
 
     /// Queues all that is due, and returns how much that is.
     fn rank(&mut self, scene: &Scene) -> usize {
+        let most = scene.slots.len() + announcement::WINDOW as usize;
+        let fits = self.queue.grow(most) && self.batch.grow(most.min(MAX_UPDATES));
+        debug_assert!(fits, "borrowed storage has room for every slot of the schema");
         let mut due = 0;
         let mut enqueue = |item: u32, urgency: u32| {
             self.queue[due] = u64::from(!urgency) << 32 | u64::from(item);
             due += 1;
         };
-        for (kind, section) in scene.layout.sections.iter().enumerate() {
-            for number in scene.used(kind) {
-                let (slot, track) = (&scene.slots[number as usize], &mut self.tracks[number as usize]);
-                if track.is_due(slot, &self.flights) {
-                    let weight = weight(self.focus, slot.place()) * u32::from(section.priority);
-                    track.urgency = track.urgency.saturating_add(weight);
-                    enqueue(number, track.urgency);
+        for section in scene.layout.sections.iter() {
+            for (first, slots) in scene.slots.pages(section.slots()) {
+                for ((number, slot), track) in (first..).zip(slots).zip(self.tracks.page_entry(first, 0)) {
+                    if track.is_due(slot, &self.flights) {
+                        let weight = weight(self.focus, slot.place()) * u32::from(section.priority);
+                        track.urgency = track.urgency.saturating_add(weight);
+                        enqueue(number, track.urgency);
+                    }
                 }
             }
         }
@@ -191,7 +200,7 @@ impl<'s> Sender<'s> {
         let (slots, announcements) = batch.split_at(batch.partition_point(|&item| item < scene.layout.slots));
         let mut bits = BitWriter::new(out);
         header.write(&mut bits);
-        updates::write(&mut bits, scene, slots, |slot| self.tracks[slot as usize].acked);
+        updates::write(&mut bits, scene, slots, |slot| self.tracks.get(slot).map_or(0, |(track, _)| track.acked));
         self.outbox.write(&mut bits, header, announcements.iter().map(|item| item - scene.layout.slots));
         bits.fits().then(|| bits.bytes())
     }
@@ -200,7 +209,7 @@ impl<'s> Sender<'s> {
         for &item in &self.batch[..count] {
             match item.checked_sub(scene.layout.slots) {
                 Some(place) => self.outbox.mark_sent(place, sequence),
-                None => self.tracks[item as usize].mark_sent(&scene.slots[item as usize], sequence),
+                None => self.tracks.entry(item, 0).0.mark_sent(&scene.slot(item).0, sequence),
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The objects in a datagram: runs of neighbouring slots with one class of update, between runs that just continue.
 //!
+//! Runs are grouped by kind and count slots from their kind's first, so no capacity adds a bit to a datagram.
 //! Each update is written against the one before it in the same datagram, and reading needs nothing but the schema.
 
 use super::field::Grid;
@@ -49,8 +50,6 @@ struct Part {
 /// The latest update written or read. The next one repeats what it can of this.
 #[derive(Default)]
 pub(super) struct Update {
-    /// Where its section starts, once there has been one.
-    section: Option<u32>,
     pub(super) generation: u32,
     /// Steps from the moment described to the datagram's.
     age: u32,
@@ -101,21 +100,18 @@ fn read_mask(bits: &mut BitReader, last: &mut u32, grids: &[Grid]) -> Result<(),
 
 impl Update {
     /// The first update of each kind is written against zeros.
-    fn enter(&mut self, section: &Section, grids: &[Grid]) {
-        if self.section != Some(section.first_slot) {
-            *self = Self { section: Some(section.first_slot), ..Self::default() };
-            self.codes.iter_mut().zip(grids).for_each(|(code, grid)| *code = grid.code(Fx::ZERO));
-        }
+    fn blank(grids: &[Grid]) -> Self {
+        let mut blank = Self::default();
+        blank.codes.iter_mut().zip(grids).for_each(|(code, grid)| *code = grid.code(Fx::ZERO));
+        blank
     }
 
-    fn write(&mut self, bits: &mut BitWriter, scene: &Scene, number: u32, acked: u32) {
-        let (slot, section) = (&scene.slots[number as usize], scene.layout.section_of(number));
-        let (grids, cells) = (scene.layout.grids(section), &scene.cells[section.cells(number)]);
-        let class = Class::of(slot, acked);
+    fn write(&mut self, bits: &mut BitWriter, scene: &Scene, section: &Section, number: u32, acked: u32) {
+        let ((slot, cells), grids) = (scene.slot(number), scene.layout.grids(section));
+        let class = Class::of(&slot, acked);
         if class == Class::Expire {
             return;
         }
-        self.enter(section, grids);
         if class == Class::Spawn {
             write_change(bits, &mut self.generation, slot.generation);
         }
@@ -133,7 +129,6 @@ impl Update {
         if class == Class::Expire {
             return Ok(());
         }
-        self.enter(section, grids);
         if class == Class::Spawn {
             read_change(bits, &mut self.generation)?;
         }
@@ -222,20 +217,29 @@ impl Update {
 
 /// Writes an update for each of `slots`, which rise. It gives up once `bits` is over its room.
 pub(super) fn write(bits: &mut BitWriter, scene: &Scene, slots: &[u32], acked: impl Fn(u32) -> u32) {
-    let class = |slot: u32| Class::of(&scene.slots[slot as usize], acked(slot));
-    let (mut update, mut next) = (Update::default(), 0u32);
-    for run in slots.chunk_by(|&a, &b| a + 1 == b && class(a) == class(b)) {
+    let (layout, class) = (&scene.layout, |slot: u32| Class::of(&scene.slot(slot).0, acked(slot)));
+    let (mut rest, mut next_kind) = (slots, 0);
+    while let Some(&first) = rest.first() {
+        let kind = layout.kind_of(first);
+        let section = &layout.sections[kind];
+        let (own, later) = rest.split_at(rest.partition_point(|&slot| slot < section.slots().end));
         bits.flag(true);
-        bits.sized((run[0] - next).into());
-        bits.put(class(run[0]) as u64, 2);
-        bits.count(run.len() as u64 - 1);
-        for &slot in run {
-            if !bits.fits() {
-                return;
+        bits.count((kind - next_kind) as u64);
+        let (mut update, mut next) = (Update::blank(layout.grids(section)), section.first_slot);
+        for run in own.chunk_by(|&a, &b| a + 1 == b && class(a) == class(b)) {
+            bits.sized((run[0] - next).into());
+            bits.put(class(run[0]) as u64, 2);
+            bits.count(run.len() as u64 - 1);
+            for &slot in run {
+                if !bits.fits() {
+                    return;
+                }
+                update.write(bits, scene, section, slot, acked(slot));
             }
-            update.write(bits, scene, slot, acked(slot));
+            next = run[0] + run.len() as u32;
+            bits.flag(run.last() != own.last());
         }
-        next = run[0] + run.len() as u32;
+        (rest, next_kind) = (later, kind + 1);
     }
     bits.flag(false);
 }
@@ -245,20 +249,30 @@ pub(super) fn read(
     layout: &Layout,
     mut visit: impl FnMut(u32, &Section, Class, &Update),
 ) -> Result<(), Error> {
-    let (mut update, mut next, mut total) = (Update::default(), 0u64, 0u64);
+    let (mut next_kind, mut total) = (0u64, 0u64);
     while bits.flag()? {
-        let first = next.saturating_add(bits.sized()?);
-        let class = [Class::Minor, Class::Full, Class::Spawn, Class::Expire][bits.take(2)? as usize];
-        let count = bits.count()? + 1;
-        (next, total) = (first.saturating_add(count), total + count);
-        if next > u64::from(layout.slots) || total > MAX_UPDATES as u64 {
-            return Err(Error::Damaged("a run of updates goes past the last slot, or past 4,096 in a datagram"));
+        let kind = next_kind + bits.count()?;
+        let section = usize::try_from(kind).ok().and_then(|kind| layout.sections.get(kind));
+        let section = section.ok_or(Error::Damaged("they name a kind that the schema lacks"))?;
+        let grids = layout.grids(section);
+        let (mut update, mut next) = (Update::blank(grids), u64::from(section.first_slot));
+        loop {
+            let first = next.saturating_add(bits.sized()?);
+            let class = [Class::Minor, Class::Full, Class::Spawn, Class::Expire][bits.take(2)? as usize];
+            let count = bits.count()? + 1;
+            (next, total) = (first.saturating_add(count), total + count);
+            if next > u64::from(section.slots().end) || total > MAX_UPDATES as u64 {
+                return Err(Error::Damaged("a run of updates goes past the last slot, or past 4,096 in a datagram"));
+            }
+            for slot in first as u32..next as u32 {
+                update.read(bits, class, section, grids)?;
+                visit(slot, section, class, &update);
+            }
+            if !bits.flag()? {
+                break;
+            }
         }
-        for slot in first as u32..next as u32 {
-            let section = layout.section_of(slot);
-            update.read(bits, class, section, layout.grids(section))?;
-            visit(slot, section, class, &update);
-        }
+        next_kind = kind + 1;
     }
     Ok(())
 }

@@ -5,6 +5,7 @@ mod announcements;
 #[path = "../sim/counting.rs"]
 mod counting;
 mod deltas;
+mod growth;
 mod link;
 mod objects;
 mod refusals;

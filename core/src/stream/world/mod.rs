@@ -7,6 +7,8 @@ pub use bodies::{SeenBody, SeenShape};
 pub use projectiles::SeenProjectile;
 pub(super) use projectiles::fly;
 
+use core::ops::Range;
+
 use super::schema::Motion;
 use super::{Field, Kind, Scene};
 use crate::{Capacity, Error, Fx, Vec2, World, fx, vec2};
@@ -139,13 +141,13 @@ impl Scene<'_> {
     /// Makes a kind hold just `objects`, which come in order of slot.
     fn mirror<const N: usize>(&mut self, kind: usize, objects: impl Iterator<Item = Described<N>>) {
         let kind = self.layout.own().len() + kind;
-        let first = self.layout.sections[kind].first_slot;
+        let Range { start: first, end } = self.layout.sections[kind].slots();
         let mut next = first;
         for (index, generation, place, values) in objects {
             self.expire(next..first + index);
             self.put(kind, index, generation, &values, Some(place));
             next = first + index + 1;
         }
-        self.expire(next..self.used(kind).end);
+        self.expire(next..end);
     }
 }
