@@ -1,6 +1,6 @@
 //! The character mover on ground that stays still.
 
-use tickback::{Angle, Body, Character, Fx, Mover, Rng, Shape, Snapshot, Vec2, World, fx, vec2};
+use tickback::{Angle, Body, Capacity, Character, Fx, Mover, Rng, Settings, Shape, Snapshot, Vec2, World, fx, vec2};
 
 use crate::reference::outlines;
 use crate::scenes::*;
@@ -313,5 +313,39 @@ fn a_wrong_body_or_tuning_is_refused_by_name_and_changes_nothing() {
         let error = character.advance(&mut world, &mover, Vec2::X).unwrap_err().to_string();
         assert!(error.contains(message), "{error}");
         assert_eq!((character, world.checksum()), before);
+    }
+}
+
+/// An arc of radius 20 in links of 2.5 cm, from the lowest point at the origin up to 40 degrees on the right.
+fn finely_drawn_bowl() -> World<'static> {
+    let mut world = World::new(Capacity::bodies(2).shapes(600), Settings::new()).unwrap();
+    let arc = (0..=560).map(|link| f64::from(link) / 800.0).map(|turn| at(20.0 * turn.sin(), 20.0 - 20.0 * turn.cos()));
+    let points: Vec<_> = [vec2!(-9, 0)].into_iter().chain(arc).collect();
+    world.spawn_shapes(Body::fixed(), Shape::chain(&points).unwrap()).unwrap();
+    world
+}
+
+#[test]
+fn keeps_its_speed_over_ground_of_many_short_links() {
+    for build in builds() {
+        let mut hero = Hero::standing(finely_drawn_bowl(), build, -1.0, 0.0);
+        hero.walk(30.0, 20);
+        assert_near(hero.x(), 9.0, 1e-3);
+    }
+}
+
+#[test]
+fn slides_the_whole_way_along_a_wall_of_many_short_links() {
+    let slide = |ticks: i32| {
+        let mut hero = Hero::new(finely_drawn_bowl(), Shape::circle(fx!(0.5)), 0.0, 0.52);
+        hero.mover = Mover::new().top_down();
+        let last = (0..ticks).map(|_| hero.go(Vec2::X * 240 / ticks)).last().unwrap();
+        // The wall that it reports is the one beside it, not one that it has passed.
+        assert_near(last.wall.unwrap().point.distance(hero.position()).to_f64(), 0.5, 0.03);
+        hero.x()
+    };
+    // Under a push of d along x, the angle a on a circle of radius r has sin a = tanh(d / r).
+    for ticks in [80, 8] {
+        assert_near(slide(ticks), 19.49 * (4.0f64 / 19.49).tanh(), 0.03);
     }
 }

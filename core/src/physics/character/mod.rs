@@ -9,14 +9,11 @@ use serde::{Deserialize, Serialize};
 
 use self::feel::{Feeler, HAIR, Passage, SKIN, Touch};
 pub use self::tuning::Mover;
-use self::walk::Walk;
+use self::walk::{Walk, is_ceiling};
 use super::limits::{MAX_POSITION, MAX_SPEED};
 use super::shape::{ONE_WAY, SENSOR};
 use crate::storage::NONE;
 use crate::{BodyId, BodyKind, Error, Fx, Party, ShapeId, Vec2, World, fx};
-
-/// A surface counts as a ceiling, not a wall, if its normal points further down than this.
-const CEILING: Fx = fx!(-0.5);
 
 /// Something that a character stands on or ran into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -127,8 +124,8 @@ impl Character {
         self.ground = ground.map(|touch| surface(world, &Touch { normal: touch.face, ..touch }));
         let mut movement = Movement { landed: was_on.is_none() && ground.is_some(), crushed, ..Movement::default() };
         for touch in &blocks {
-            let is_ceiling = !mover.top_down && touch.normal.to_vec2().y < CEILING;
-            *(if is_ceiling { &mut movement.ceiling } else { &mut movement.wall }) = Some(surface(world, touch));
+            let side = if is_ceiling(mover, touch) { &mut movement.ceiling } else { &mut movement.wall };
+            *side = Some(surface(world, touch));
             self.velocity = push::push(world, mover, touch, velocity, self.velocity)?;
         }
         if let Some(ground) = self.ground {

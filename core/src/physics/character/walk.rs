@@ -3,10 +3,22 @@
 use super::Mover;
 use super::feel::{Feeler, HAIR, SKIN, Touch};
 use crate::math::Unit;
-use crate::{Fx, Vec2};
+use crate::{Fx, Vec2, fx};
 
-/// The most surfaces that one move slides along, or is pushed out of.
-pub(super) const MAX_TOUCHES: usize = 8;
+/// The most surfaces that one move meets in one place, or is pushed out of.
+const MAX_TOUCHES: usize = 8;
+/// A round of a slide that goes less far than this leaves the character in the same place.
+const HEADWAY: Fx = fx!(0.001);
+/// Enough for the longest move, 400 m/s at 20 Hz, along the shortest links that a chain can have, 2 cm.
+const MAX_ROUNDS: usize = 1_024;
+/// For a wall, a ceiling and the dynamic bodies that one move pushes.
+const MAX_BLOCKS: usize = 2 + MAX_TOUCHES;
+/// A surface counts as a ceiling, not a wall, if its normal points further down than this.
+const CEILING: Fx = fx!(-0.5);
+
+pub(super) fn is_ceiling(mover: &Mover, touch: &Touch) -> bool {
+    !mover.top_down && touch.normal.to_vec2().y < CEILING
+}
 
 /// `vector` less any part that heads into a surface.
 fn along(vector: Vec2, normal: Unit) -> Vec2 {
@@ -27,8 +39,8 @@ pub(super) struct Walk<'a, 's> {
     pub(super) footing: Option<Fx>,
     /// The ground that it last met.
     pub(super) ground: Option<Touch>,
-    /// All else that stopped or turned it.
-    pub(super) blocks: heapless::Vec<Touch, MAX_TOUCHES>,
+    /// What else stopped or turned it, in order: each dynamic body, and the last wall and ceiling.
+    pub(super) blocks: heapless::Vec<Touch, MAX_BLOCKS>,
 }
 
 impl Walk<'_, '_> {
@@ -80,11 +92,16 @@ impl Walk<'_, '_> {
 
     /// Goes as much of `travel` as it can.
     pub(super) fn slide(&mut self, mut travel: Vec2) {
-        let mut last = None::<Unit>;
-        for _ in 0..MAX_TOUCHES {
-            if travel == Vec2::ZERO {
+        let (mut last, mut place, mut touches_here) = (None::<Unit>, self.position, 0);
+        for _ in 0..MAX_ROUNDS {
+            // A curve of short links takes a round for each, so only rounds that get nowhere count against the move.
+            if self.position.distance(place) >= HEADWAY {
+                (place, touches_here) = (self.position, 0);
+            }
+            if travel == Vec2::ZERO || touches_here == MAX_TOUCHES || self.blocks.is_full() {
                 return;
             }
+            touches_here += 1;
             let Some(touch) = self.feeler.sweep(self.position, travel) else {
                 self.position += travel;
                 return;
@@ -123,8 +140,10 @@ impl Walk<'_, '_> {
     }
 
     fn note_block(&mut self, touch: Touch) {
-        // There is room for one from each round of `slide`.
-        let _ = self.blocks.push(touch);
+        let Self { feeler, mover, blocks, .. } = self;
+        blocks.retain(|old| feeler.is_dynamic(old.shape) || is_ceiling(mover, old) != is_ceiling(mover, &touch));
+        let pushed = blocks.push(touch);
+        debug_assert!(pushed.is_ok(), "a round of `slide` starts only while there is room");
     }
 
     /// What is left of the move on meeting a wall or a ceiling in the air.
