@@ -16,7 +16,7 @@ use crate::{NetError, Role, Stats, Status, Transport};
 const MAX_AHEAD: Duration = Duration::from_millis(500);
 /// How long the last frame is watched for, so that what was lost of it is sent again.
 const LAST_LOOK: Duration = Duration::from_secs(1);
-/// Older announcements are forgotten, if the game does not poll them.
+/// How many unpolled announcements outlast an update, so that a game which never polls does not fill its memory.
 const MAX_ANNOUNCEMENTS: usize = 1024;
 
 /// Watches a [`Server`](crate::Server)'s match without simulating it, so it needs neither the game's rules nor its
@@ -100,6 +100,7 @@ impl<T: Transport> Viewer<T> {
 
     /// Says whether anything came.
     fn receive(&mut self, elapsed: Duration) -> Result<bool, SimError> {
+        self.announcements.drain(..self.announcements.len().saturating_sub(MAX_ANNOUNCEMENTS));
         let (before, mut outcome) = (self.frame(), Ok(false));
         self.connection.receive(elapsed, |heard| {
             let Heard::News(News::Scene { round, stage, bytes }) = heard else { return };
@@ -109,7 +110,6 @@ impl<T: Transport> Viewer<T> {
                     self.announcements.push_back((news.frame, news.bytes.into()))
                 };
                 outcome = self.receiver.receive(bytes, keep).map(|()| true);
-                self.announcements.drain(..self.announcements.len().saturating_sub(MAX_ANNOUNCEMENTS));
             }
         });
         if let Some(frame) = self.frame().filter(|&frame| Some(frame) != before) {
@@ -147,7 +147,8 @@ impl<T> Viewer<T> {
         self.focus = Some((point, radius));
     }
 
-    /// The next of the server's [announcements](crate::Server::announce), with its frame. The latest 1,024 are kept.
+    /// The next of the server's [announcements](crate::Server::announce), with its frame. Poll them all between
+    /// updates: of those that are left, an update keeps the latest 1,024.
     pub fn poll_announcement(&mut self) -> Option<(u32, Vec<u8>)> {
         self.announcements.pop_front()
     }

@@ -89,4 +89,8 @@ pub enum Dismissal {
     /// A viewer came to a match that has no [stream](crate::Server::stream), or whose stream has changed or failed.
     #[error("the server has no stream for this viewer")]
     NoStream,
+    /// The reliable [announcements](crate::Server::announce) that wait for a viewer have passed the server's
+    /// `queue_bytes`.
+    #[error("this viewer is too far behind with announcements; the server must make fewer or raise viewer_bytes_per_s")]
+    TooFarBehind,
 }

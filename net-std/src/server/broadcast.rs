@@ -1,9 +1,11 @@
 //! The quantised stream for viewers: one scene for the match, and a sender for each viewer.
 
+use std::collections::VecDeque;
+
 use tickback::stream::{Budget, Delivery, MAX_ANNOUNCEMENT_BYTES, Scene, Schema, Sender};
 use tickback::{Error, Game, SimError, Simulate, Simulation};
 
-use super::guest::Guest;
+use super::guest::{Guest, Visit};
 use super::round::Round;
 use super::wire::{News, PATCH_BYTES};
 use super::{Dismissal, Server};
@@ -23,6 +25,22 @@ pub(super) struct Broadcast<S> {
     budget: Budget,
     /// Built when the first viewer comes, with the frame that it shows.
     scene: Option<(Scene<'static>, u32)>,
+}
+
+/// Reliable announcements that wait, each with its frame, for room in one viewer's sender.
+#[derive(Default)]
+pub(super) struct Backlog(VecDeque<(u32, Vec<u8>)>);
+
+impl Backlog {
+    /// What one takes, at most.
+    const ENTRY_BYTES: usize = size_of::<(u32, Vec<u8>)>() + MAX_ANNOUNCEMENT_BYTES;
+
+    /// Hands over as many as the sender will take, oldest first.
+    fn flush(&mut self, sender: &mut Sender) {
+        while self.0.pop_front_if(|(frame, bytes)| sender.announce(*frame, bytes, Delivery::Reliable).is_ok()).is_some()
+        {
+        }
+    }
 }
 
 impl<S: Simulate<'static>> Round<S> {
@@ -46,7 +64,9 @@ impl<S: Simulate<'static>> Round<S> {
             if visit.sender.is_none() {
                 visit.sender = Some(Box::new(Sender::new(scene, broadcast.budget).ok()?));
             }
-            visit.sender.as_mut()?.send(scene, |bytes| payloads.push(encode(&News::Scene { round, stage, bytes }))).ok()
+            let sender = visit.sender.as_mut()?;
+            visit.backlog.flush(sender);
+            sender.send(scene, |bytes| payloads.push(encode(&News::Scene { round, stage, bytes }))).ok()
         });
         if shown.is_none() {
             guest.dismiss(Dismissal::NoStream);
@@ -83,12 +103,22 @@ impl<S: Simulate<'static>, T> Server<S, T> {
     }
 
     /// Tells every viewer of something that has just happened, in up to 64 bytes. A viewer that is 256 announcements
-    /// behind misses it.
+    /// behind misses an unreliable one. Reliable ones wait, and a viewer for which they pass
+    /// [`queue_bytes`](crate::ServerSettings::queue_bytes) is dismissed.
     pub fn announce(&mut self, bytes: &[u8], delivery: Delivery) -> Result<(), NetError> {
         SimError::check_range("bytes in an announcement", bytes.len(), 0..=MAX_ANNOUNCEMENT_BYTES)?;
-        let frame = self.frame();
-        let senders = self.house.guests.values_mut().filter_map(|guest| guest.visit.sender.as_mut());
-        senders.for_each(|sender| _ = sender.announce(frame, bytes, delivery));
+        let (frame, most) = (self.frame(), self.house.settings.queue_bytes / Backlog::ENTRY_BYTES);
+        for guest in self.house.guests.values_mut() {
+            let Visit { sender: Some(sender), backlog, .. } = &mut guest.visit else { continue };
+            backlog.flush(sender);
+            // The length was checked above, so the sender refuses only when it is full.
+            if sender.announce(frame, bytes, delivery).is_err() && delivery == Delivery::Reliable {
+                backlog.0.push_back((frame, bytes.into()));
+            }
+            if backlog.0.len() > most {
+                guest.dismiss(Dismissal::TooFarBehind);
+            }
+        }
         Ok(())
     }
 }

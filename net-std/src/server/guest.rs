@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use tickback::stream::Sender;
 
+use super::broadcast::Backlog;
 use super::seat::Seat;
 use super::tape::Cursor;
 use super::wire::{Grant, Progress};
@@ -49,6 +50,7 @@ pub(super) struct Visit {
     pub(super) done: bool,
     pub(super) cursor: Option<Cursor>,
     pub(super) sender: Option<Box<Sender<'static>>>,
+    pub(super) backlog: Backlog,
     /// How many frames it has been sent to go on from, and the `age` before which it gets no other.
     pub(super) starts: u32,
     pub(super) next_start: Duration,

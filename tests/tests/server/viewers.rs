@@ -94,6 +94,45 @@ fn a_game_streams_values_of_its_own_and_announcements() {
     assert!(rig.server.announce(&[0; 65], Delivery::Reliable).is_err());
 }
 
+fn watched_tally(settings: ServerSettings) -> (Rig<TallySim>, Viewer<Socket>) {
+    let mut rig = Rig::tally(1, 1, link(40, 0, 0.05), settings, 1);
+    let schema = Schema::world(rig.server.sim().world().capacity());
+    let mut viewer = connect(&mut rig).watch(schema).unwrap();
+    watch_for(&mut rig, &mut viewer, 300).unwrap();
+    (rig, viewer)
+}
+
+#[test]
+fn a_burst_of_reliable_announcements_arrives_whole_and_in_order() {
+    let (mut rig, mut viewer) = watched_tally(ServerSettings::new());
+    (0..1_000u16).for_each(|number| rig.server.announce(&number.to_le_bytes(), Delivery::Reliable).unwrap());
+    watch_for(&mut rig, &mut viewer, 1_000).unwrap();
+    let heard = std::iter::from_fn(|| viewer.poll_announcement()).map(|(_, bytes)| bytes);
+    assert!(heard.eq((0..1_000u16).map(u16::to_le_bytes)));
+}
+
+#[test]
+fn a_viewer_that_stalls_for_a_second_gets_all_that_reached_it_meanwhile() {
+    let (mut rig, mut viewer) = watched_tally(ServerSettings::new());
+    let end = rig.server.frame() + 60;
+    while rig.server.frame() < end {
+        let next = rig.server.frame() + 1;
+        (0..40).for_each(|_| rig.server.announce(&[], Delivery::Unreliable).unwrap());
+        rig.run_to_frame(next);
+    }
+    viewer.update(STEP).unwrap();
+    // The link loses a twentieth of the 2,400, and the last few are still on their way.
+    assert!(std::iter::from_fn(|| viewer.poll_announcement()).count() > 1_800);
+}
+
+#[test]
+fn a_viewer_whose_announcements_outgrow_the_queue_is_told() {
+    let (mut rig, mut viewer) = watched_tally(ServerSettings::new().queue_bytes(4_096));
+    (0..400).for_each(|_| rig.server.announce(&[1], Delivery::Reliable).unwrap());
+    watch_for(&mut rig, &mut viewer, 100).unwrap();
+    assert_eq!(viewer.status(), Status::Dismissed { reason: Dismissal::TooFarBehind });
+}
+
 #[test]
 fn a_viewer_with_another_schema_or_with_no_stream_to_view_is_told() {
     let mut rig = Rig::tally(1, 1, link(20, 0, 0.0), ServerSettings::new(), 1);
