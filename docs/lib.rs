@@ -54,5 +54,8 @@ struct Snapshots;
 #[doc = include_str!("streams.md")]
 struct Streams;
 
+#[doc = include_str!("types.md")]
+struct Types;
+
 #[doc = include_str!("../core/README.md")]
 struct CoreReadme;

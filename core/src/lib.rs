@@ -12,18 +12,21 @@
 //! | geometry | [`Geometry`] |
 //! | paths | [`Grid`], [`Path`] |
 //! | physics | [`World`], [`Body`], [`Shape`], [`Joint`], [`Event`], [`Filter`], [`Character`], [`Projectile`] |
-//! | snapshots | [`Snapshot`], [`Delta`], [`Difference`] |
+//! | snapshots | [`Snapshot`], [`Delta`] |
+//! | a game's own types | [`Difference`], [`FieldError`] |
 //! | simulation | [`Game`], [`Simulation`], [`Timeline`], [`SyncTest`], [`Preview`] |
 //! | viewers | [`stream`] |
 //! | presentation | [`view`] |
 //!
-//! The one feature, `alloc`, is on by default. Without it everything is built in a [`Memory`] that the caller lends.
+//! Both features are on by default. Without `alloc`, everything is built in a [`Memory`] that the caller lends. `std`
+//! lets a large state be built and decoded on a spare stack, and does nothing on a target with no operating system.
 #![no_std]
 #![deny(clippy::float_arithmetic)]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
 
+mod codec;
 mod error;
 mod geometry;
 mod math;
@@ -35,13 +38,13 @@ mod storage;
 pub mod stream;
 pub mod view;
 
+pub use codec::{Difference, FieldError, MAX_NESTING};
 pub use error::Error;
 pub use geometry::{Geometry, MAX_OUTLINE_POINTS, MAX_POLYGON_POINTS, Points};
 pub use math::{Angle, Fx, ParseFxError, Rng, Vec2};
 pub use nav::{Cell, Grid, Path, PathNode};
 pub use physics::*;
 pub use sim::*;
-pub use snapshot::diff::Difference;
 pub use snapshot::{Delta, Snapshot};
 pub use storage::Memory;
 

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Serialize, de::DeserializeOwned};
 use tickback::{EventReport, InputLayout, InputRow, Inputs, SimError, Simulate, Timeline};
 
 use crate::replay::{Recorder, ReplayError};
@@ -14,7 +14,10 @@ type Ask<'a, S> = dyn FnMut(usize, &S) -> InputOf<S> + 'a;
 pub(crate) type ReportOf<S> = EventReport<<S as Simulate<'static>>::Event>;
 
 /// A command's bytes, if they fit the layout.
-pub(crate) fn encode_command(layout: InputLayout, command: &impl Serialize) -> Result<Vec<u8>, SimError> {
+pub(crate) fn encode_command(
+    layout: InputLayout,
+    command: &(impl Serialize + DeserializeOwned),
+) -> Result<Vec<u8>, SimError> {
     let mut row = InputRow::new(layout);
     row.set(0, Some(&[]))?;
     row.set_command(0, command)?;

@@ -2,7 +2,7 @@
 
 use core::ops::RangeInclusive;
 
-use crate::Error;
+use crate::{Error, FieldError};
 
 /// Why a [`Simulation`](crate::Simulation) or a [`Timeline`](crate::Timeline) refused a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -31,8 +31,11 @@ pub enum SimError {
         /// The most frames that may be unconfirmed.
         window: u32,
     },
-    /// A game's state, setup or assets use a part of serde that the portable encoding lacks.
-    #[error("the game's {0} cannot be serialised; #[serde(flatten)] and sequences of unknown length are not supported")]
+    /// A field of a game's state, setup, command or assets cannot be stored, or cannot be read back.
+    #[error(transparent)]
+    Field(#[from] FieldError),
+    /// A [`Simulate`](crate::Simulate) of your own cannot write what this names. A game gives [`Field`](Self::Field).
+    #[error("the game's {0} cannot be serialised")]
     Unserializable(&'static str),
     /// A command does not fit the room that the game gives it.
     #[error("the command does not fit the game's COMMAND_BYTES of {limit}, which can be raised to 64")]
@@ -59,6 +62,17 @@ pub enum SimError {
         found: u32,
         /// The game's [`STATE_VERSION`](crate::Game::STATE_VERSION).
         expected: u32,
+    },
+    /// The bytes hold this version of the game's state, but were written from other fields, and would be misread.
+    #[error(
+        "the game's state has changed since these bytes were written, though both have STATE_VERSION {version}: a field \
+         or variant was moved, renamed or given another type; undo that, keep the old name with #[serde(rename)], or \
+         raise STATE_VERSION"
+    )]
+    #[non_exhaustive]
+    OtherStateShape {
+        /// The [`STATE_VERSION`](crate::Game::STATE_VERSION) of both.
+        version: u32,
     },
 }
 

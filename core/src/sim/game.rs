@@ -10,13 +10,17 @@ use crate::{Capacity, Error, Rng, Settings, World};
 ///
 /// [`tick`](Game::tick) must depend on `self` and its [`Tick`] alone: no floats, clocks, statics, shared pointers or
 /// hash-map order. A [`SyncTest`](crate::SyncTest) finds most breaches.
+///
+/// The state, the setup and the commands are stored without their field names, so they cannot use serde's `flatten`,
+/// `untagged`, `tag` or `skip_serializing_if`. A field that does is named by [`SimError::Field`](crate::SimError::Field)
+/// as soon as it holds a value. Assets are only hashed, and can use all of serde.
 pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// Names the game in saved states and replays, so that another game's are refused.
     const NAME: &'static str;
     /// Names this version of the rules in replays. Change it whenever a result changes.
     const BUILD: &'static str = "";
-    /// Saved states hold this, and one with another is refused. Raise it when the fields of the state change their
-    /// order or meaning, since old bytes might otherwise load as wrong values.
+    /// Saved states hold this, and one with another is refused. They also know the names, order and types of their
+    /// fields, so raise it when a field changes its meaning, which nothing else can show.
     const STATE_VERSION: u32 = 0;
     /// The most bytes that a [`Command`](Game::Command) encodes to, up to [`MAX_COMMAND_BYTES`](crate::MAX_COMMAND_BYTES).
     /// The default is 16, or 0 for a zero-sized type. It must be the same on every machine, which sizes in memory are not.

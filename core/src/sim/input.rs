@@ -3,6 +3,7 @@
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::SimError;
+use crate::codec;
 
 /// The most seats in a match.
 pub const MAX_SEATS: usize = 64;
@@ -199,9 +200,10 @@ impl<'a> Inputs<'a> {
         bytes.get(..usize::from(len.checked_sub(1)?))
     }
 
-    /// The command that a seat gives on this frame, if any. Bytes that are no `C` count as none.
+    /// The command that a seat gives on this frame, if any. Bytes that are no `C` count as none, on every machine
+    /// alike; [`InputRow::set_command`] never writes such bytes.
     pub fn command<C: DeserializeOwned>(&self, seat: usize) -> Option<C> {
-        postcard::from_bytes(self.command_bytes(seat)?).ok()
+        codec::read_prefix(self.command_bytes(seat)?).ok()
     }
 }
 
@@ -251,13 +253,15 @@ impl InputRow {
         Ok(())
     }
 
-    /// Gives a seat a command. It counts only while the seat has an input.
-    pub fn set_command(&mut self, seat: usize, command: &impl Serialize) -> Result<(), SimError> {
-        match postcard::to_slice(command, &mut [0; MAX_COMMAND_BYTES]) {
-            Ok(bytes) => self.set_command_bytes(seat, Some(bytes)),
-            Err(postcard::Error::SerializeBufferFull) => self.layout.check_command(usize::MAX),
-            Err(_) => Err(SimError::Unserializable("command")),
-        }
+    /// Gives a seat a command. It counts only while the seat has an input. A command that would not be read back as it
+    /// is, is refused with [`SimError::Field`].
+    pub fn set_command<C: Serialize + DeserializeOwned>(&mut self, seat: usize, command: &C) -> Result<(), SimError> {
+        let mut bytes = [0; MAX_COMMAND_BYTES];
+        let len = codec::write("command", command, &mut bytes)?;
+        // The cause comes first: a tag that is written as text also makes a command too large.
+        codec::round_trip("command", command)?;
+        self.layout.check_command(len)?;
+        self.set_command_bytes(seat, Some(&bytes[..len]))
     }
 
     /// The row as it stands.

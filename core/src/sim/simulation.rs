@@ -1,82 +1,25 @@
 //! A [`Game`] with its world, random generator and frame number: the whole state of a match.
 
-use postcard::ser_flavors::Flavor;
-use serde::{Deserialize, Serialize, Serializer, ser::SerializeStruct};
-use xxhash_rust::xxh3::Xxh3Default;
+use serde::{Serialize, Serializer, ser::SerializeStruct};
 
-use super::{EventSink, Game, Identity, Input, InputLayout, InputRow, Inputs, SimError, Simulate, Start, Tick};
-use crate::snapshot::envelope::{self, Format, LENGTH_BYTES};
-use crate::{Error, Memory, Rng, Snapshot, World};
-
-/// Portable bytes are the length of the game's section, that section, and then the world's bytes.
-const FORMAT: Format = Format { magic: *b"TBKG", version: 1 };
-
-/// All of the state but the world.
-#[derive(Clone, Serialize, Deserialize)]
-struct State<G> {
-    frame: u32,
-    finished: bool,
-    rng: Rng,
-    game: G,
-}
-
-impl<G: Game> State<G> {
-    /// `clone_from` lets a game with heap fields reuse their room.
-    fn copy_from(&mut self, other: &Self) {
-        (self.frame, self.finished) = (other.frame, other.finished);
-        self.rng.clone_from(&other.rng);
-        self.game.clone_from(&other.game);
-    }
-
-    fn checksum(&self, world: u64) -> u64 {
-        // A game that cannot be serialised is refused at its start, and by `write_bytes` if it becomes so later.
-        hash(&(world, self)).unwrap_or(world)
-    }
-
-    fn write_bytes(
-        &self,
-        out: &mut [u8],
-        write_world: impl FnOnce(&mut [u8]) -> Result<usize, Error>,
-    ) -> Result<usize, SimError> {
-        let section = (G::NAME, G::STATE_VERSION, self);
-        let len = envelope::sealed_len(&section).map_err(|_| SimError::Unserializable("state"))?;
-        let (start, available) = (LENGTH_BYTES + len, out.len());
-        let world = write_world(out.get_mut(start..).unwrap_or_default()).map_err(|error| match error {
-            Error::TooSmall { what, needed, .. } => Error::TooSmall { what, needed: start + needed, available },
-            other => other,
-        })?;
-        out[..LENGTH_BYTES].copy_from_slice(&(len as u32).to_le_bytes());
-        envelope::seal(FORMAT, &section, &mut out[LENGTH_BYTES..start])?;
-        Ok(start + world)
-    }
-
-    /// Decodes the game's section, and returns it with the world's bytes.
-    fn read_bytes(bytes: &[u8]) -> Result<(Self, &[u8]), SimError> {
-        let (section, world) =
-            envelope::split_section(bytes).ok_or(Error::Damaged("they are cut short, or are not a game's state"))?;
-        let body = envelope::open(FORMAT, section)?.body;
-        let other_game = SimError::OtherGame { expected: G::NAME };
-        let named = postcard::take_from_bytes::<(&str, u32)>(body).ok().filter(|((name, _), _)| *name == G::NAME);
-        let ((_, found), rest) = named.ok_or(other_game)?;
-        if found != G::STATE_VERSION {
-            return Err(SimError::OtherStateVersion { found, expected: G::STATE_VERSION });
-        }
-        match postcard::take_from_bytes(rest) {
-            Ok((state, [])) => Ok((state, world)),
-            _ => Err(other_game),
-        }
-    }
-}
+use super::state::{Proof, ROOT, State};
+use super::{Boxed, EventSink, Game, Identity, Input, InputLayout, InputRow, Inputs, SimError, Simulate, Start, Tick};
+use crate::codec::{self, Watch, stack};
+use crate::{Error, FieldError, Memory, Rng, Snapshot, World};
 
 /// A match of the game `G`: its state, its world, its random generator and the frame number.
 ///
 /// It serialises with named fields, for [`Difference`](crate::Difference); use [`write_bytes`](Self::write_bytes) to
-/// store or send it. Ticking, saving, restoring and hashing allocate nothing unless the game's own code does.
+/// store or send it. Ticking, saving, restoring and hashing allocate nothing unless the game's own code does. That
+/// code includes its `Deserialize`, which a tick calls when the state first holds a new variant or fills an `Option` or a
+/// list, to see that the state can still be read back.
 pub struct Simulation<'s, G: Game> {
     state: State<G>,
     world: World<'s>,
-    assets: G::Assets,
-    setup: G::Setup,
+    given: Boxed<(G::Assets, G::Setup)>,
+    watch: Watch,
+    /// Why the state cannot be stored. It stands until another is restored or loaded.
+    fault: Option<FieldError>,
     seed: u64,
     layout: InputLayout,
     tick_rate: u32,
@@ -92,6 +35,8 @@ pub struct SavedState<'s, G> {
 #[cfg(feature = "alloc")]
 impl<G: Game> Simulation<'static, G> {
     /// Starts a match at frame 0. The same three arguments give the same match on every machine.
+    ///
+    /// A setup or a first state that cannot be stored and read back is refused with [`SimError::Field`].
     pub fn new(assets: G::Assets, setup: G::Setup, seed: u64) -> Result<Self, SimError> {
         Self::new_in(&mut Memory::heap(), assets, setup, seed)
     }
@@ -100,22 +45,22 @@ impl<G: Game> Simulation<'static, G> {
 impl<'s, G: Game> Simulation<'s, G> {
     /// Starts a match on borrowed storage, which must hold [`Capacity::world_bytes`](crate::Capacity::world_bytes).
     pub fn new_in(memory: &mut Memory<'s>, assets: G::Assets, setup: G::Setup, seed: u64) -> Result<Self, SimError> {
+        // Lent to the closure, since what it captures by value is copied several times on the way to a spare stack.
+        let mut parts = Some((assets, setup));
+        let given = stack::for_building::<(G::Assets, G::Setup), _>(|| Boxed::new(parts.take().expect("just set")));
+        let (assets, setup) = &*given;
+        codec::round_trip("setup", setup)?;
         let input_bytes = <G::Input as Input>::Bytes::default().as_ref().len();
-        let layout = InputLayout::new(G::seats(&setup), input_bytes)?.with_commands(G::COMMAND_BYTES)?;
-        let mut world = World::new_in(memory, G::capacity(&setup), G::settings(&setup))?;
+        let layout = InputLayout::new(G::seats(setup), input_bytes)?.with_commands(G::COMMAND_BYTES)?;
+        let mut world = World::new_in(memory, G::capacity(setup), G::settings(setup))?;
         let (mut rng, tick_rate) = (Rng::new(seed), world.tick_rate());
-        let game = G::start(&setup, &mut Start { world: &mut world, rng: &mut rng, assets: &assets })?;
+        let start = &mut Start { world: &mut world, rng: &mut rng, assets };
+        let game = stack::for_building::<G, _>(|| G::start(setup, start).map(Boxed::new))?;
         world.record_poses();
-        hash(&game).ok_or(SimError::Unserializable("state"))?;
-        Ok(Self {
-            state: State { frame: 0, finished: false, rng, game },
-            world,
-            assets,
-            setup,
-            seed,
-            layout,
-            tick_rate,
-        })
+        let mut watch = Watch::new();
+        watch.check(ROOT, &*game)?;
+        let state = State { frame: 0, finished: false, rng, game };
+        Ok(Self { state, world, given, watch, fault: None, seed, layout, tick_rate })
     }
 
     /// The game's own state.
@@ -135,17 +80,17 @@ impl<'s, G: Game> Simulation<'s, G> {
 
     /// The game's read-only data.
     pub fn assets(&self) -> &G::Assets {
-        &self.assets
+        &self.given.0
     }
 
-    /// A hash of some assets, equal on every machine that has the same ones.
+    /// A hash of some assets, equal on every machine that has the same ones, whatever the order of their maps.
     pub fn hash_assets(assets: &G::Assets) -> Result<u64, SimError> {
-        hash(assets).ok_or(SimError::Unserializable("assets"))
+        Ok(codec::hash_stable("assets", assets)?)
     }
 
     /// The setup that the match started from.
     pub fn setup(&self) -> &G::Setup {
-        &self.setup
+        &self.given.1
     }
 
     /// The seed that the match started from.
@@ -188,16 +133,20 @@ impl<'s, G: Game> Simulation<'s, G> {
     }
 
     /// Plays one frame with encoded inputs.
+    ///
+    /// A tick that leaves a state which cannot be stored or read back fails with [`SimError::Field`], and so does each
+    /// later one until another state is restored or loaded.
     pub fn advance(&mut self, inputs: Inputs, events: &mut dyn EventSink<G::Event>) -> Result<(), SimError> {
         self.layout.check(inputs.layout())?;
-        if !self.finished() {
-            let Self { state: State { frame, finished, rng, game }, world, assets, .. } = self;
-            game.tick(&mut Tick { world, rng, assets, frame: *frame, inputs: &inputs, events, finished });
+        if self.fault.is_none() && !self.finished() {
+            let Self { state: State { frame, finished, rng, game }, world, given, .. } = self;
+            game.tick(&mut Tick { world, rng, assets: &given.0, frame: *frame, inputs: &inputs, events, finished });
             // The history must hold what is drawn, and a game may move bodies after its step.
             world.record_poses();
             *frame += 1;
+            self.fault = self.watch.check(ROOT, &**game).err();
         }
-        Ok(())
+        self.fault.map_or(Ok(()), |fault| Err(fault.into()))
     }
 
     /// Makes a slot that holds the current frame. `memory` must hold
@@ -220,6 +169,7 @@ impl<'s, G: Game> Simulation<'s, G> {
     pub fn restore(&mut self, slot: &SavedState<G>) -> Result<(), SimError> {
         self.world.restore(&slot.world)?;
         self.state.copy_from(&slot.state);
+        self.fault = None;
         Ok(())
     }
 
@@ -228,9 +178,14 @@ impl<'s, G: Game> Simulation<'s, G> {
         self.state.checksum(self.world.checksum())
     }
 
-    /// Writes the state in a form that any machine can load, and returns its length.
+    /// Writes the state in a form that any machine can load, and returns its length. The game's part is decoded again
+    /// first, so bytes that would not load are never handed out.
     pub fn write_bytes(&self, out: &mut [u8]) -> Result<usize, SimError> {
-        self.state.write_bytes(out, |out| self.world.write_bytes(out))
+        self.write_with(out, Proof::ReadBack)
+    }
+
+    pub(super) fn write_with(&self, out: &mut [u8], proof: Proof) -> Result<usize, SimError> {
+        self.state.write_bytes(out, proof, |out| self.world.write_bytes(out))
     }
 
     /// Like [`write_bytes`](Self::write_bytes), into a new vector.
@@ -245,12 +200,11 @@ impl<'s, G: Game> Simulation<'s, G> {
         }
     }
 
-    /// Replaces the state with one from [`write_bytes`](Self::write_bytes). Bytes that are damaged or from another
-    /// game are refused, and change nothing.
+    /// Replaces the state with one from [`write_bytes`](Self::write_bytes). Bytes that are damaged, from another
+    /// game or from a state with other fields are refused, and change nothing.
     pub fn load_bytes(&mut self, bytes: &[u8]) -> Result<(), SimError> {
-        let (state, world) = State::read_bytes(bytes)?;
-        self.world.load_bytes(world)?;
-        self.state = state;
+        self.state.load_bytes(bytes, |world| self.world.load_bytes(world))?;
+        self.fault = None;
         Ok(())
     }
 
@@ -290,7 +244,7 @@ impl<G: Game> SavedState<'_, G> {
 
     /// What [`Simulation::write_bytes`] wrote on that frame.
     pub fn write_bytes(&self, out: &mut [u8]) -> Result<usize, SimError> {
-        self.state.write_bytes(out, |out| self.world.write_bytes(out))
+        self.state.write_bytes(out, Proof::ReadBack, |out| self.world.write_bytes(out))
     }
 }
 
@@ -299,7 +253,7 @@ impl<G: Game> Serialize for Simulation<'_, G> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut fields = serializer.serialize_struct("Simulation", 5)?;
         fields.serialize_field("frame", &self.state.frame)?;
-        fields.serialize_field("game", &self.state.game)?;
+        fields.serialize_field(ROOT, self.game())?;
         fields.serialize_field("finished", &self.state.finished)?;
         fields.serialize_field("rng", &self.state.rng)?;
         fields.serialize_field("world", &self.world)?;
@@ -366,33 +320,11 @@ impl<'s, G: Game> Simulate<'s> for Simulation<'s, G> {
     fn identity(&self) -> Result<Identity<'_>, SimError> {
         Ok(Identity {
             build: G::BUILD,
-            asset_hash: Self::hash_assets(&self.assets)?,
-            setup_hash: hash(&(&self.setup, self.world.capacity())).ok_or(SimError::Unserializable("setup"))?,
+            asset_hash: Self::hash_assets(self.assets())?,
+            // The assets come in again with their labels, which the hash that replays hold can lack.
+            setup_hash: codec::hash_labelled("setup", &(self.setup(), self.world.capacity()))?
+                ^ codec::hash_labelled("assets", self.assets())?,
             ..Identity::new(G::NAME)
         })
-    }
-}
-
-/// xxh3 of a value's postcard encoding, which is the same on every CPU.
-fn hash(value: &impl Serialize) -> Option<u64> {
-    postcard::serialize_with_flavor(value, Hasher(Xxh3Default::new())).ok()
-}
-
-struct Hasher(Xxh3Default);
-
-impl Flavor for Hasher {
-    type Output = u64;
-
-    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
-        self.try_extend(&[byte])
-    }
-
-    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
-        self.0.update(bytes);
-        Ok(())
-    }
-
-    fn finalize(self) -> postcard::Result<u64> {
-        Ok(self.0.digest())
     }
 }

@@ -1,16 +1,13 @@
 //! Finds desyncs on one machine, by playing every frame several times and comparing the results.
 
-#![expect(
-    clippy::result_large_err,
-    clippy::large_enum_variant,
-    reason = "the error holds the field's name, and there may be no allocator"
-)]
+#![expect(clippy::result_large_err, reason = "the error holds the field's name, and there may be no allocator")]
 
 use core::fmt;
 
+use super::state::{Proof, ROOT};
 use super::{EventReport, Game, InputRow, Inputs, SimError, Simulation, Timeline, TimelineRoom};
 use crate::storage::Buf;
-use crate::{Difference, Memory};
+use crate::{Difference, Error, Memory, codec};
 
 /// How a [`SyncTest`] went back in time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +23,7 @@ pub enum Restore {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum SyncError {
-    /// A call was refused.
+    /// A call was refused, or the game's state holds a float, which is named by [`SimError::Field`].
     Refused(SimError),
     /// A frame came out differently the second time.
     #[non_exhaustive]
@@ -73,6 +70,8 @@ impl core::error::Error for SyncError {}
 /// After each tick it goes back `depth` frames twice, once from a slot and once from portable bytes into a second
 /// simulation. Each frame on the way forward must give the bytes that were stored when it was first played. Stored
 /// bytes, unlike a stored clone, cannot be changed through a shared pointer.
+///
+/// It also fails on a float in the game's state, since one machine cannot show that others would compute it alike.
 pub struct SyncTest<'s, G: Game> {
     timeline: Timeline<'s, Simulation<'s, G>>,
     spare: Simulation<'s, G>,
@@ -82,16 +81,11 @@ pub struct SyncTest<'s, G: Game> {
 
 #[cfg(feature = "alloc")]
 impl<G: Game> SyncTest<'static, G> {
-    /// Starts a match that rolls back `depth` frames, 1 to 1,024. The game's own state may serialise to twice its
-    /// first length, and 1 MiB more.
+    /// Starts a match that rolls back `depth` frames, 1 to 1,024.
     pub fn new(assets: G::Assets, setup: G::Setup, seed: u64, depth: u32) -> Result<Self, SimError> {
         let sim = Simulation::<G>::new(assets, setup, seed)?;
-        let first =
-            crate::snapshot::envelope::sealed_len(sim.game())?.saturating_add(sim.world().capacity().snapshot_bytes());
-        // A varint can be longer than the integer it stands for, but never twice as long.
-        let state_bytes = first.saturating_mul(2).saturating_add(1 << 20);
         let timeline = Timeline::new(sim, super::TimelineSettings::new().window(depth))?;
-        Self::build(&mut Memory::heap(), timeline, state_bytes)
+        Self::build(&mut Memory::heap(), timeline, 0)
     }
 
     /// Every field that differed, once [`tick`](Self::tick) has failed.
@@ -148,7 +142,7 @@ impl<'s, G: Game> SyncTest<'s, G> {
         self.timeline.poll_event()
     }
 
-    /// Plays one frame with `seats[i]` in seat `i`, and checks it. Once the game has diverged, every call says so.
+    /// Plays one frame with `seats[i]` in seat `i`, and checks it. Once it has found a fault, every call says so.
     pub fn tick(&mut self, seats: &[Option<G::Input>]) -> Result<(), SyncError> {
         self.advance(InputRow::from_seats(self.sim().layout(), seats)?.inputs())
     }
@@ -158,9 +152,11 @@ impl<'s, G: Game> SyncTest<'s, G> {
         if let Some(failure) = &self.failure {
             return Err(failure.clone());
         }
+        self.refuse_floats()?;
         let from = (self.timeline.frame().saturating_sub(self.timeline.window() - 1)).max(self.timeline.confirmed());
         self.timeline.confirm(from)?;
         self.timeline.advance(inputs)?;
+        self.refuse_floats()?;
         self.first_run.store(self.timeline.sim())?;
         let to = self.timeline.frame();
         // A state that cannot be restored from a slot would fail the second check for the wrong reason.
@@ -176,6 +172,10 @@ impl<'s, G: Game> SyncTest<'s, G> {
         let (first, second) = self.runs(restore);
         let failure = SyncError::Diverged { frame, from, restore, field: Difference::first(first, second) };
         Err(self.failure.insert(failure).clone())
+    }
+
+    fn refuse_floats(&self) -> Result<(), SimError> {
+        Ok(codec::refuse_floats(ROOT, self.sim().game())?)
     }
 
     /// After a failure, the state as first played and as played again.
@@ -225,9 +225,35 @@ struct FirstRun<'s> {
 
 impl FirstRun<'_> {
     fn store<G: Game>(&mut self, sim: &Simulation<G>) -> Result<(), SimError> {
-        let (slot, stride) = (sim.frame() as usize % self.lens.len(), self.scratch.len());
-        self.lens[slot] = sim.write_bytes(&mut self.bytes[slot * stride..][..stride])?;
+        let (slot, len) = (sim.frame() as usize % self.lens.len(), self.write(sim, Proof::ReadBack)?);
+        self.bytes[slot * self.scratch.len()..][..len].copy_from_slice(&self.scratch[..len]);
+        self.lens[slot] = len;
         Ok(())
+    }
+
+    /// Writes the state into `scratch`, and returns its length.
+    fn write<G: Game>(&mut self, sim: &Simulation<G>, proof: Proof) -> Result<usize, SimError> {
+        loop {
+            match sim.write_with(&mut self.scratch, proof) {
+                Err(SimError::Core(Error::TooSmall { needed, .. }))
+                    if needed > self.scratch.len() && self.scratch.can_grow() =>
+                {
+                    self.widen(needed)
+                }
+                written => return written,
+            }
+        }
+    }
+
+    /// Gives each frame room for `len` bytes. The last frame moves first, so that none is overwritten.
+    fn widen(&mut self, len: usize) {
+        let narrow = self.scratch.len();
+        self.scratch.grow(len);
+        let wide = self.scratch.len();
+        self.bytes.resize(self.lens.len() * wide);
+        for (slot, &len) in self.lens.iter().enumerate().rev() {
+            self.bytes.copy_within(slot * narrow..slot * narrow + len, slot * wide);
+        }
     }
 
     fn get(&self, frame: u32) -> &[u8] {
@@ -236,7 +262,7 @@ impl FirstRun<'_> {
     }
 
     fn matches<G: Game>(&mut self, frame: u32, sim: &Simulation<G>) -> Result<bool, SimError> {
-        let len = sim.write_bytes(&mut self.scratch)?;
+        let len = self.write(sim, Proof::None)?;
         Ok(self.scratch[..len] == *self.get(frame))
     }
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::{Error, SIMULATION_REVISION};
 
-const HEADER_BYTES: usize = 10;
+pub(crate) const HEADER_BYTES: usize = 10;
 pub(crate) const CRC_BYTES: usize = 4;
 /// A section that other bytes follow starts with its length.
 pub(crate) const LENGTH_BYTES: usize = size_of::<u32>();
@@ -41,12 +41,17 @@ pub(crate) fn seal(format: Format, body: &impl Serialize, out: &mut [u8]) -> Res
     let Some(end) = written.map(|body| HEADER_BYTES + body.len()) else {
         return Err(Error::TooSmall { what: "the buffer for portable bytes", needed: sealed_len(body)?, available });
     };
-    out[..4].copy_from_slice(&format.magic);
-    out[4..6].copy_from_slice(&format.version.to_le_bytes());
-    out[6..HEADER_BYTES].copy_from_slice(&SIMULATION_REVISION.to_le_bytes());
-    let crc = crc(&out[..end]);
-    out[end..end + CRC_BYTES].copy_from_slice(&crc);
+    seal_in_place(format, &mut out[..end + CRC_BYTES]);
     Ok(end + CRC_BYTES)
+}
+
+/// Fills in the frame around a body that is already written: the first [`HEADER_BYTES`] and the last [`CRC_BYTES`].
+pub(crate) fn seal_in_place(format: Format, bytes: &mut [u8]) {
+    let (covered, stored) = bytes.split_at_mut(bytes.len() - CRC_BYTES);
+    covered[..4].copy_from_slice(&format.magic);
+    covered[4..6].copy_from_slice(&format.version.to_le_bytes());
+    covered[6..HEADER_BYTES].copy_from_slice(&SIMULATION_REVISION.to_le_bytes());
+    stored.copy_from_slice(&crc(covered));
 }
 
 /// As [`seal`], into a new vector.
@@ -72,18 +77,23 @@ pub(crate) fn split_section(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
     rest.split_at_checked(u32::from_le_bytes(*len) as usize)
 }
 
+/// The format version of bytes that are long enough to hold a header.
+pub(crate) fn version(bytes: &[u8]) -> u16 {
+    u16::from_le_bytes([bytes[4], bytes[5]])
+}
+
 /// Checks the frame and returns what is inside.
 pub(crate) fn open(format: Format, bytes: &[u8]) -> Result<Opened<'_>, Error> {
     const SHORT: Error = Error::Damaged("they are too short to hold a header");
     let (covered, _) = bytes.split_last_chunk::<CRC_BYTES>().ok_or(SHORT)?;
-    let (&[m0, m1, m2, m3, v0, v1, r0, r1, r2, r3], body) = covered.split_first_chunk::<HEADER_BYTES>().ok_or(SHORT)?;
+    let (&[m0, m1, m2, m3, _, _, r0, r1, r2, r3], body) = covered.split_first_chunk::<HEADER_BYTES>().ok_or(SHORT)?;
     if [m0, m1, m2, m3] != format.magic {
         return Err(Error::Damaged("they do not start like what this call reads"));
     }
     if !is_sealed(bytes) {
         return Err(Error::Damaged("the CRC does not match, so they were cut short or altered"));
     }
-    match u16::from_le_bytes([v0, v1]) {
+    match version(bytes) {
         0 => Err(Error::Damaged("the format version is zero")),
         found if found > format.version => Err(Error::NewerFormat { found, supported: format.version }),
         _ => Ok(Opened { revision: u32::from_le_bytes([r0, r1, r2, r3]), body }),

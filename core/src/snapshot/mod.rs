@@ -2,7 +2,6 @@
 
 pub(crate) mod bits;
 mod delta;
-pub(crate) mod diff;
 pub(crate) mod envelope;
 mod load;
 mod portable;

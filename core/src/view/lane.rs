@@ -7,6 +7,7 @@ use super::projectiles::{Earlier, Flights};
 use super::still::{Sample, Still};
 use super::track::{Pose, Track};
 use crate::Fx;
+use crate::sim::Boxed;
 
 pub(super) const LANES: usize = 3;
 /// A lane waits for a timeline that has gone back by up to this many frames, as on a change of roster. It covers the
@@ -43,7 +44,7 @@ impl Span {
 
 #[derive(Clone)]
 pub(super) struct Lane<G> {
-    pub(super) game: G,
+    pub(super) game: Boxed<G>,
     /// `None` while the lane is not in use.
     pub(super) span: Option<Span>,
     pub(super) share: Fx,
@@ -70,13 +71,13 @@ pub(super) struct Shot<'a, G> {
 }
 
 impl<G: Clone> Lane<G> {
-    pub(super) fn new(game: G) -> Self {
-        Self { game, span: None, share: Fx::ONE }
+    pub(super) fn new(game: &G) -> Self {
+        Self { game: Boxed::copy_of(game), span: None, share: Fx::ONE }
     }
 
     #[cfg(feature = "alloc")]
     pub(super) fn copy_from(&mut self, source: &Self) {
-        self.game.clone_from(&source.game);
+        self.game.copy_from(&source.game);
         (self.span, self.share) = (source.span, source.share);
     }
 
@@ -117,7 +118,7 @@ impl<G: Clone> Lane<G> {
             Plan::Unused => None,
             Plan::Wait => self.span.map(|span| Span { running: false, ..span }),
             Plan::Show(shot) => {
-                self.game.clone_from(shot.to.game);
+                self.game.copy_from(shot.to.game);
                 Some(shot.span)
             }
         };

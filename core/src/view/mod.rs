@@ -120,7 +120,7 @@ impl<'s, G: Visible> View<'s, G> {
         let (tracks, flights) = Self::take(memory, capacity)?;
         let mut view = Self {
             feel,
-            lanes: core::array::from_fn(|_| Lane::new(sim.game().clone())),
+            lanes: core::array::from_fn(|_| Lane::new(sim.game())),
             tracks,
             flights,
             seat_lanes: [LaneId::Present; MAX_SEATS],

@@ -9,6 +9,7 @@ mod game;
 mod seal;
 mod stream;
 mod text;
+mod types;
 
 use std::sync::LazyLock;
 
@@ -24,6 +25,7 @@ use edit::Edits;
 use game::{GameForgery, Recording};
 use stream::StreamForgery;
 use text::Typos;
+use types::TypesForgery;
 
 /// Bytes that no encoder wrote.
 #[derive(Arbitrary, Debug)]
@@ -42,6 +44,7 @@ enum Kind {
     Raw(Vec<u8>),
     Delta(DeltaForgery),
     Stream(StreamForgery),
+    Types(TypesForgery),
 }
 
 /// Small worlds that have seen every kind of call.
@@ -76,6 +79,7 @@ impl Forgery {
             Kind::Raw(bytes) => raw(bytes),
             Kind::Delta(forgery) => forgery.check(),
             Kind::Stream(forgery) => forgery.check(),
+            Kind::Types(forgery) => forgery.check(),
         }
     }
 }

@@ -183,9 +183,9 @@ impl<T: Transport> Connection<T> {
 impl<T> Connection<T> {
     /// The setup and seed of the server's next match, or of the one under way, once they have arrived.
     pub fn terms<Setup: DeserializeOwned>(&self) -> Result<Option<(Setup, u64)>, NetError> {
-        let read = |terms: &Terms| match postcard::take_from_bytes(&terms.setup) {
-            Ok((setup, [])) => Ok((setup, terms.seed)),
-            _ => Err(NetError::UnreadableSetup),
+        let read = |terms: &Terms| match tickback::decode_setup(&terms.setup)? {
+            Some(setup) => Ok((setup, terms.seed)),
+            None => Err(NetError::UnreadableSetup),
         };
         self.terms.as_deref().map(read).transpose()
     }

@@ -35,11 +35,7 @@ pub struct Header {
 impl Header {
     /// Describes a match of a [`Game`].
     pub fn of<G: Game>(sim: &Simulation<G>) -> Result<Self, SimError> {
-        Ok(Self {
-            setup: postcard::to_allocvec(sim.setup()).map_err(|_| SimError::Unserializable("setup"))?,
-            seed: sim.seed(),
-            ..Self::new(sim)?
-        })
+        Ok(Self { setup: tickback::encode_setup(sim.setup())?, seed: sim.seed(), ..Self::new(sim)? })
     }
 
     /// Describes any simulation by its [identity](Simulate::identity). The setup and seed are left for the caller.

@@ -23,7 +23,7 @@ impl<'r, G: Game> Playback<'r, G> {
         if header.game != G::NAME {
             return Err(ReplayError::OtherGame { found: header.game.clone(), expected: G::NAME });
         }
-        let Ok((setup, [])) = postcard::take_from_bytes(&header.setup) else {
+        let Some(setup) = tickback::decode_setup(&header.setup)? else {
             return Err(ReplayError::Unusable("its setup is not one that this build of the game can read"));
         };
         let sim = Simulation::new(assets, setup, header.seed)?;

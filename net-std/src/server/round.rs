@@ -57,7 +57,7 @@ impl<S: Simulate<'static>> Round<S> {
     ) -> Result<Self, NetError> {
         let (tick_rate, layout) = (sim.tick_rate(), sim.layout());
         limits::tick_rate(tick_rate)?;
-        let setup = postcard::to_allocvec(setup).map_err(|_| SimError::Unserializable("setup"))?;
+        let setup = tickback::encode_setup(setup)?;
         SimError::check_range("bytes in the setup", setup.len(), 0..=settings.queue_bytes / 2)?;
         let mut timeline = Timeline::new(sim, settings.timeline())?;
         let (check_interval, end) = (settings.check_interval, settings.end);

@@ -55,7 +55,7 @@ impl<T: Transport> Lobby<T> {
         if !self.is_host() || self.mesh.terms.is_some() || self.proposal.is_some() {
             return Err(NetError::CannotPropose);
         }
-        let setup = postcard::to_allocvec(setup).map_err(|_| SimError::Unserializable("setup"))?;
+        let setup = tickback::encode_setup(setup)?;
         SimError::check_range("bytes in the setup", setup.len(), 0..=self.mesh.settings.queue_bytes / 2)?;
         self.proposal = Some((Terms { setup, seed, roster: self.mesh.seats() }, Duration::ZERO));
         self.settle_proposal(Duration::ZERO);
@@ -82,9 +82,9 @@ impl<T: Transport> Lobby<T> {
 
     /// The host's setup and seed, once they have arrived.
     pub fn terms<Setup: DeserializeOwned>(&self) -> Result<Option<(Setup, u64)>, NetError> {
-        let read = |terms: &Terms| match postcard::take_from_bytes(&terms.setup) {
-            Ok((setup, [])) => Ok((setup, terms.seed)),
-            _ => Err(NetError::UnreadableSetup),
+        let read = |terms: &Terms| match tickback::decode_setup(&terms.setup)? {
+            Some(setup) => Ok((setup, terms.seed)),
+            None => Err(NetError::UnreadableSetup),
         };
         self.mesh.terms.as_ref().map(read).transpose()
     }

@@ -36,9 +36,10 @@ impl Difference {
         }
         let (left_leaf, right_leaf) = (nth_leaf(left, same), nth_leaf(right, same));
         let (path, left, right) = match (left_leaf, right_leaf) {
-            (Some((path, left)), Some((other, right))) if path == other => (path, Some(left), Some(right)),
-            (Some((path, left)), _) => (path, Some(left), None),
-            (None, leaf) => leaf.map(|(path, right)| (path, None, Some(right)))?,
+            (Some((path, id, left)), Some((_, other, right))) if id == other => (path, Some(left), Some(right)),
+            // Where two hash maps have different keys, the left one's next entry may only come later on the right.
+            (Some((path, id, left)), _) if !has_leaf(right, id) => (path, Some(left), None),
+            (_, leaf) => leaf.map(|(path, _, right)| (path, None, Some(right)))?,
         };
         Some(Self { path, left, right })
     }
@@ -102,11 +103,18 @@ fn digest(value: &impl Serialize, limit: usize) -> (usize, u64) {
     (count, hash)
 }
 
-fn nth_leaf(value: &impl Serialize, n: usize) -> Option<(Text<160>, Text<48>)> {
+fn has_leaf(value: &impl Serialize, path_hash: u64) -> bool {
+    let mut found = false;
+    for_each_leaf(value, &mut |leaf| found |= leaf.path_hash == path_hash);
+    found
+}
+
+/// Its path, the hash of that, and its value.
+fn nth_leaf(value: &impl Serialize, n: usize) -> Option<(Text<160>, u64, Text<48>)> {
     let (mut count, mut found) = (0, None);
     for_each_leaf(value, &mut |leaf| {
         if count == n {
-            found = Some((leaf.path.clone(), leaf.value.clone()));
+            found = Some((leaf.path.clone(), leaf.path_hash, leaf.value.clone()));
         }
         count += 1;
     });

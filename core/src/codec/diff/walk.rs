@@ -8,6 +8,8 @@ use core::fmt::{self, Display, Write};
 use serde::ser::{self, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+#[cfg(feature = "alloc")]
+use crate::codec::walk::{Order, exact_len};
 use crate::{Angle, Fx};
 
 /// Text that is cut to fit `N` bytes.
@@ -55,9 +57,7 @@ pub(super) struct Leaf<'a> {
 
 pub(super) fn for_each_leaf(value: &impl Serialize, visit: &mut dyn FnMut(Leaf)) {
     let mut walk = Walk { path: Text::default(), path_hash: 0, newtype: "", visit };
-    if value.serialize(&mut walk).is_err() {
-        let _ = walk.leaf("(cannot be serialised)");
-    }
+    walk.value(value);
 }
 
 struct Walk<'v> {
@@ -76,10 +76,39 @@ impl<'v> Walk<'v> {
         Ok(())
     }
 
+    /// A part that cannot be serialised is a leaf, so that the parts after it are still compared.
+    fn value(&mut self, value: &(impl Serialize + ?Sized)) {
+        let walked = value.serialize(&mut *self).or_else(|_| self.leaf("(cannot be serialised)"));
+        debug_assert!(walked.is_ok());
+    }
+
+    /// The entries of a hash map or a hash set go by key, as `scores["ann"]`, since their order is chance.
+    #[cfg(feature = "alloc")]
+    fn by_key<K: Serialize, V: Serialize>(&mut self, entries: impl Iterator<Item = (K, V)>) -> fmt::Result {
+        use alloc::{string::String, vec::Vec};
+
+        let name = |key: &K| {
+            let mut leaves = Vec::new();
+            for_each_leaf(key, &mut |leaf| leaves.push(String::from(leaf.value.as_str())));
+            (leaves.join(", "), crate::codec::checksum(&(), key))
+        };
+        let mut entries: Vec<_> = entries.map(|(key, value)| (name(&key), value)).collect();
+        entries.sort_by(|(a, _), (b, _)| a.cmp(b));
+        self.child(".len", &entries.len())?;
+        let outer = self.path_hash;
+        for ((key, hash), value) in &entries {
+            // The text of a long key is cut, and its hash is not.
+            self.path_hash = outer ^ hash;
+            self.child(format_args!("[{key}]"), &Entry(value))?;
+        }
+        self.path_hash = outer;
+        Ok(())
+    }
+
     fn child(&mut self, step: impl Display, value: &(impl Serialize + ?Sized)) -> fmt::Result {
         let (len, hash) = (self.path.0.len(), self.path_hash);
         self.path_hash = self.path.append(step, hash);
-        value.serialize(&mut *self)?;
+        self.value(value);
         self.path.0.truncate(len);
         self.path_hash = hash;
         Ok(())
@@ -104,6 +133,17 @@ impl<'v> Walk<'v> {
     fn variant_items(&mut self, variant: &str) -> Result<Items<'_, 'v>, fmt::Error> {
         self.header(variant)?;
         self.items()
+    }
+}
+
+/// An entry has a leaf of its own, because its value may have none.
+#[cfg(feature = "alloc")]
+struct Entry<V>(V);
+
+#[cfg(feature = "alloc")]
+impl<V: Serialize> Serialize for Entry<V> {
+    fn serialize<S: ser::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_newtype_variant("", 0, "present", &self.0)
     }
 }
 
@@ -200,6 +240,26 @@ impl<'w, 'v> ser::Serializer for &'w mut Walk<'v> {
         self.counted_items(len)
     }
 
+    #[cfg(feature = "alloc")]
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> fmt::Result {
+        let mut items = items.into_iter();
+        if Order::of::<I>(false) == Order::Arbitrary {
+            return self.by_key(items.map(|key| (key, ())));
+        }
+        let mut list = self.counted_items(exact_len(&items))?;
+        items.try_for_each(|item| ser::SerializeSeq::serialize_element(&mut list, &item))
+    }
+
+    #[cfg(feature = "alloc")]
+    fn collect_map<K: Serialize, V: Serialize, I: IntoIterator<Item = (K, V)>>(self, entries: I) -> fmt::Result {
+        let mut entries = entries.into_iter();
+        if Order::of::<I>(true) == Order::Arbitrary {
+            return self.by_key(entries);
+        }
+        let mut map = self.counted_items(exact_len(&entries))?;
+        entries.try_for_each(|(key, value)| ser::SerializeMap::serialize_entry(&mut map, &key, &value))
+    }
+
     fn serialize_tuple(self, _: usize) -> Result<Items<'w, 'v>, fmt::Error> {
         self.items()
     }
@@ -266,7 +326,7 @@ items! {
     SerializeStructVariant::serialize_field(_index, name: &'static str) => format_args!(".{name}");
 }
 
-// Entries go by position, not by key: their order is part of the checksum, so a change of order must show.
+// Other maps go by position, not by key: their bytes keep their order, so a change of order must show.
 impl ser::SerializeMap for Items<'_, '_> {
     type Ok = ();
     type Error = fmt::Error;
