@@ -179,7 +179,7 @@ impl<G: Game> Runs<G> {
             reports.filter(|report| report.status == EventStatus::Confirmed).map(|report| report.key).collect();
         keys.sort_unstable();
         confirmed.sort_unstable();
-        if keys != confirmed && self.rolled.dropped_events() == 0 {
+        if keys != confirmed {
             return Err(FuzzError::Events(frame));
         }
         Ok(())

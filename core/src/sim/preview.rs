@@ -1,7 +1,7 @@
 //! A look past the present: the frames that the inputs waiting out their delay will lead to.
 
 use super::slots::Slots;
-use super::{Input, InputRow, SimError, Simulate, Timeline};
+use super::{Input, InputRow, Inputs, SimError, Simulate, Timeline};
 use crate::Memory;
 
 /// Plays the local inputs that are still waiting out their delay on a spare simulation, so that the local player can
@@ -9,7 +9,7 @@ use crate::Memory;
 pub struct Preview<'s, S: Simulate<'s>> {
     spare: S,
     /// Slot `n` holds frame `start + n + 1`.
-    saved: Slots<'s, S::Saved>,
+    saved: Slots<'s, Option<S::Saved>>,
     start: u32,
     depth: u32,
     /// One bit for each seat that had an input waiting.
@@ -33,7 +33,7 @@ impl<'s, S: Simulate<'s>> Preview<'s, S> {
         Self::build(memory, Slots::Borrowed(room), spare)
     }
 
-    fn build(memory: &mut Memory<'s>, mut saved: Slots<'s, S::Saved>, spare: S) -> Result<Self, SimError> {
+    fn build(memory: &mut Memory<'s>, mut saved: Slots<'s, Option<S::Saved>>, spare: S) -> Result<Self, SimError> {
         for slot in saved.iter_mut() {
             *slot = Some(spare.new_saved(memory)?);
         }
@@ -47,7 +47,19 @@ impl<'s, S: Simulate<'s>> Preview<'s, S> {
     pub fn update(
         &mut self,
         timeline: &Timeline<'s, S>,
+        waiting: impl FnMut(usize, usize) -> Option<S::Input>,
+    ) -> Result<(), SimError> {
+        self.update_through(timeline, waiting, |spare, inputs| spare.advance(inputs, &mut |_, _| ()))
+    }
+
+    /// Like [`update`](Self::update), with `play` to advance the spare simulation, so that a recorder can see a tick
+    /// that fails. Only for Tickback's own crates.
+    #[doc(hidden)]
+    pub fn update_through(
+        &mut self,
+        timeline: &Timeline<'s, S>,
         mut waiting: impl FnMut(usize, usize) -> Option<S::Input>,
+        mut play: impl FnMut(&mut S, Inputs) -> Result<(), SimError>,
     ) -> Result<(), SimError> {
         let (layout, start) = (timeline.sim().layout(), timeline.frame());
         self.spare.layout().check(layout)?;
@@ -70,7 +82,7 @@ impl<'s, S: Simulate<'s>> Preview<'s, S> {
             if known == 0 || self.spare.finished() || self.spare.frame() >= timeline.end {
                 break;
             }
-            self.spare.advance(row.inputs(), &mut |_, _| ())?;
+            play(&mut self.spare, row.inputs())?;
             self.spare.save(slot)?;
             self.depth += 1;
         }

@@ -110,7 +110,8 @@ impl<'s, G: Game> SyncTest<'s, G> {
         sim: Simulation<'s, G>,
         state_bytes: usize,
     ) -> Result<Self, SimError> {
-        let timeline = Timeline::new_in(memory, room, sim)?;
+        let mut timeline = Timeline::new_in(memory, room, sim)?;
+        timeline.reuse_unpolled_room();
         Self::build(memory, timeline, state_bytes)
     }
 

@@ -1,12 +1,13 @@
 //! The one rollback mechanism: saved frames, inputs by frame, and the event ledger.
 
-use super::ledger::{Entry, Ledger, Progress};
+use super::ledger::{Ledger, Node, Orphan};
 use super::slots::Slots;
 use super::{EventReport, EventSink, Input, InputLayout, InputRow, Inputs, SimError};
 use crate::storage::{Buf, Memory};
 
-/// An event that a rollback moves by up to this many frames is still the same event.
-const EVENT_TOLERANCE_FRAMES: u32 = 3;
+/// The events that a timeline on the heap holds for a host that has never polled: two hours of one a frame at 60 Hz.
+#[cfg(feature = "alloc")]
+const UNPOLLED_EVENTS: usize = 1 << 19;
 
 /// Something that a [`Timeline`] can save, restore and advance. [`Simulation`](crate::Simulation) implements it for
 /// any [`Game`](crate::Game); implement it yourself for state that is not a Rust `Game`.
@@ -41,7 +42,7 @@ pub trait Simulate<'s> {
     /// Returns to the state in a slot.
     fn restore(&mut self, slot: &Self::Saved) -> Result<(), SimError>;
 
-    /// Plays one frame.
+    /// Plays one frame. After an error the state may be anything: a timeline restores the frame before.
     fn advance(&mut self, inputs: Inputs, events: &mut dyn EventSink<Self::Event>) -> Result<(), SimError>;
 
     /// The checksum of a slot, equal on every machine that holds the same state.
@@ -105,7 +106,7 @@ pub struct TimelineSettings {
 
 #[cfg(feature = "alloc")]
 impl TimelineSettings {
-    /// A window of 8 frames, no evidence frames, no reuse, and room for 1,024 events.
+    /// A window of 8 frames, no evidence frames, no reuse, and room reserved for 1,024 events.
     pub const fn new() -> Self {
         Self { window: 8, evidence_frames: 0, events: 1024, reuse: false }
     }
@@ -125,7 +126,8 @@ impl TimelineSettings {
         Self { reuse, ..self }
     }
 
-    /// The most events that may await their last report: up to 65,536.
+    /// Reserves room for this many events that await their last report, up to 16,777,216. The room grows as needed,
+    /// so this only spares allocations.
     pub const fn events(self, events: usize) -> Self {
         Self { events, ..self }
     }
@@ -140,15 +142,19 @@ impl Default for TimelineSettings {
 
 /// Room for a [`Timeline`] with no allocator: `SLOTS` saved frames, which give a window of `SLOTS - 1`, and `EVENTS`
 /// events that await their last report. It holds the game's own state; the bulk of each frame is in the [`Memory`].
+///
+/// An event keeps its room until its last report is polled. A frame that emits more than fit is refused with
+/// [`OutOfRoom`](crate::Error::OutOfRoom).
 pub struct TimelineRoom<'s, S: Simulate<'s>, const SLOTS: usize, const EVENTS: usize> {
     saved: [Option<S::Saved>; SLOTS],
-    events: [Option<Entry<S::Event>>; EVENTS],
+    events: [Node<S::Event>; EVENTS],
+    orphans: [Orphan; EVENTS],
 }
 
 impl<'s, S: Simulate<'s>, const SLOTS: usize, const EVENTS: usize> TimelineRoom<'s, S, SLOTS, EVENTS> {
     /// Empty room.
     pub const fn new() -> Self {
-        Self { saved: [const { None }; SLOTS], events: [const { None }; EVENTS] }
+        Self { saved: [const { None }; SLOTS], events: [const { Node::FREE }; EVENTS], orphans: [Orphan::NONE; EVENTS] }
     }
 }
 
@@ -162,12 +168,13 @@ impl<'s, S: Simulate<'s>, const SLOTS: usize, const EVENTS: usize> Default for T
 ///
 /// "Frame *n*" names both the state before the *n*th tick and the inputs of that tick. Frames before
 /// [`confirmed`](Self::confirmed) are final; those from there to [`frame`](Self::frame) can be undone with
-/// [`rewind`](Self::rewind) and played again with better inputs. Nothing allocates once it is built.
+/// [`rewind`](Self::rewind) and played again with better inputs. Once it is built, it allocates only when more events
+/// await their last report than ever before.
 pub struct Timeline<'s, S: Simulate<'s>> {
     sim: S,
     layout: InputLayout,
     /// Frame `n` is in slot `n % len`, and its inputs in the same row of `inputs`.
-    saved: Slots<'s, S::Saved>,
+    saved: Slots<'s, Option<S::Saved>>,
     inputs: Buf<'s, u8>,
     ledger: Ledger<'s, S::Event>,
     window: u32,
@@ -175,6 +182,8 @@ pub struct Timeline<'s, S: Simulate<'s>> {
     confirmed: u32,
     frame: u32,
     pub(super) end: u32,
+    /// The tick of `frame` was begun with the inputs in its row, and returned an error or panicked.
+    failed: bool,
 }
 
 #[cfg(feature = "alloc")]
@@ -183,12 +192,14 @@ impl<S: Simulate<'static>> Timeline<'static, S> {
     pub fn new(mut sim: S, settings: TimelineSettings) -> Result<Self, SimError> {
         SimError::check_range("rollback window", settings.window as usize, 1..=1024)?;
         SimError::check_range("evidence frames", settings.evidence_frames as usize, 0..=1024)?;
-        SimError::check_range("event capacity", settings.events, 0..=65_536)?;
+        SimError::check_range("events to reserve room for", settings.events, 0..=super::ledger::MAX_EVENTS)?;
         if settings.reuse {
             sim.reuse_frames(&mut Memory::heap(), settings.window)?;
         }
         let saved = Slots::allocate((settings.window + settings.evidence_frames + 1) as usize);
-        Self::build(&mut Memory::heap(), saved, Slots::allocate(settings.events), settings.window, sim)
+        let mut ledger = Ledger::new(Slots::reserve(settings.events), Slots::reserve(settings.events));
+        ledger.limit_unpolled(UNPOLLED_EVENTS.max(settings.events));
+        Self::build(&mut Memory::heap(), saved, ledger, settings.window, sim)
     }
 }
 
@@ -202,13 +213,14 @@ impl<'s, S: Simulate<'s>> Timeline<'s, S> {
         sim: S,
     ) -> Result<Self, SimError> {
         SimError::check_range("timeline slots", SLOTS, 2..=1025)?;
-        Self::build(memory, Slots::Borrowed(&mut room.saved), Slots::Borrowed(&mut room.events), SLOTS as u32 - 1, sim)
+        let ledger = Ledger::new(Slots::Borrowed(&mut room.events), Slots::Borrowed(&mut room.orphans));
+        Self::build(memory, Slots::Borrowed(&mut room.saved), ledger, SLOTS as u32 - 1, sim)
     }
 
     fn build(
         memory: &mut Memory<'s>,
-        mut saved: Slots<'s, S::Saved>,
-        events: Slots<'s, Entry<S::Event>>,
+        mut saved: Slots<'s, Option<S::Saved>>,
+        ledger: Ledger<'s, S::Event>,
         window: u32,
         sim: S,
     ) -> Result<Self, SimError> {
@@ -217,10 +229,10 @@ impl<'s, S: Simulate<'s>> Timeline<'s, S> {
         }
         let (layout, frame) = (sim.layout(), sim.frame());
         let inputs = memory.take(saved.len() * layout.row_bytes())?;
-        let ledger = Ledger::new(events, EVENT_TOLERANCE_FRAMES);
+        let (oldest, confirmed, end) = (frame, frame, u32::MAX);
         let mut timeline =
-            Self { sim, layout, saved, inputs, ledger, window, oldest: frame, confirmed: frame, frame, end: u32::MAX };
-        timeline.save()?;
+            Self { sim, layout, saved, inputs, ledger, window, oldest, confirmed, frame, end, failed: false };
+        timeline.save(frame)?;
         Ok(timeline)
     }
 
@@ -258,12 +270,13 @@ impl<'s, S: Simulate<'s>> Timeline<'s, S> {
     pub fn end_at(&mut self, frame: u32) -> Result<(), SimError> {
         SimError::check_range("end frame", frame as usize, self.frame as usize..=u32::MAX as usize)?;
         self.end = frame;
+        self.ledger.confirm(self.confirmed, self.ended());
         Ok(())
     }
 
     /// Whether the match has finished or reached its end frame, for good: no rollback can undo it.
     pub fn ended(&self) -> bool {
-        self.at_end() && self.confirmed == self.frame
+        self.at_end() && self.confirmed == self.frame && !self.failed
     }
 
     fn at_end(&self) -> bool {
@@ -271,8 +284,14 @@ impl<'s, S: Simulate<'s>> Timeline<'s, S> {
     }
 
     /// Plays one frame and saves the result. At the end of the match it does nothing.
+    ///
+    /// If the simulation fails, or its events do not fit a [`TimelineRoom`], the timeline stays on the frame before and
+    /// reports none of those events. After a panic, [`sim`](Self::sim) is in mid-tick until the next advance or rewind.
     pub fn advance(&mut self, inputs: Inputs) -> Result<(), SimError> {
         self.layout.check(inputs.layout())?;
+        if self.failed {
+            self.rewind(self.frame)?;
+        }
         if self.at_end() {
             return Ok(());
         }
@@ -286,13 +305,26 @@ impl<'s, S: Simulate<'s>> Timeline<'s, S> {
 
     /// Plays one frame with the inputs that its row holds.
     pub(super) fn advance_as_before(&mut self) -> Result<(), SimError> {
+        // Set first, so that a panic leaves it set.
+        self.failed = true;
+        if let Err(error) = self.play_and_save() {
+            let restored = self.rewind(self.frame);
+            self.failed = true;
+            return restored.and(Err(error));
+        }
+        (self.frame, self.failed) = (self.frame + 1, false);
+        Ok(())
+    }
+
+    fn play_and_save(&mut self) -> Result<(), SimError> {
         let frame = self.frame;
         let inputs = Inputs::from_bytes(self.layout, &self.inputs[self.row(frame)])?;
-        self.ledger.restart_pass();
         self.sim.advance(inputs, &mut |key, event| self.ledger.emit(frame, key, event))?;
-        self.frame += 1;
-        self.oldest = self.oldest.max(self.frame.saturating_sub(self.saved.len() as u32 - 1));
-        self.save()
+        self.ledger.check_room()?;
+        // The next frame takes the oldest's slot, which is spoilt even if the save fails.
+        self.oldest = self.oldest.max((frame + 1).saturating_sub(self.saved.len() as u32 - 1));
+        debug_assert!(self.oldest <= self.confirmed);
+        self.save(frame + 1)
     }
 
     /// [`advance`](Self::advance) with `seats[i]` in seat `i`. Seats past the end of the slice are empty.
@@ -306,7 +338,7 @@ impl<'s, S: Simulate<'s>> Timeline<'s, S> {
         if let Some(slot) = &self.saved[self.slot(frame)] {
             self.sim.restore(slot)?;
         }
-        self.frame = frame;
+        (self.frame, self.failed) = (frame, false);
         self.ledger.undo_from(frame);
         Ok(())
     }
@@ -315,8 +347,10 @@ impl<'s, S: Simulate<'s>> Timeline<'s, S> {
     /// and [`frame`](Self::frame).
     pub fn confirm(&mut self, frame: u32) -> Result<(), SimError> {
         self.check_open("frame to confirm", frame)?;
-        self.confirmed = frame;
-        self.ledger.restart_pass();
+        if frame > self.confirmed {
+            self.confirmed = frame;
+            self.ledger.confirm(frame, self.ended());
+        }
         Ok(())
     }
 
@@ -324,16 +358,23 @@ impl<'s, S: Simulate<'s>> Timeline<'s, S> {
     /// earlier or later, counts as confirmed. Events that were only predicted are cancelled.
     pub fn replace(&mut self, state: &[u8]) -> Result<(), SimError> {
         self.sim.load(state)?;
-        self.ledger.settle(self.confirmed);
+        self.ledger.undo_from(self.confirmed);
+        self.ledger.confirm(self.confirmed, true);
         let frame = self.sim.frame();
-        (self.oldest, self.confirmed, self.frame) = (frame, frame, frame);
-        self.save()
+        (self.oldest, self.confirmed, self.frame, self.failed) = (frame, frame, frame, false);
+        self.save(frame)
     }
 
     /// The inputs that `frame` was last played with, if it has been played and is still held.
     pub fn inputs(&self, frame: u32) -> Option<Inputs<'_>> {
         let held = (self.oldest..self.frame).contains(&frame);
         held.then(|| Inputs::from_bytes(self.layout, &self.inputs[self.row(frame)]).ok())?
+    }
+
+    /// The inputs with which the tick of [`frame`](Self::frame) returned an error or panicked, until the next advance
+    /// or rewind.
+    pub fn failed_inputs(&self) -> Option<Inputs<'_>> {
+        self.failed.then(|| Inputs::from_bytes(self.layout, &self.inputs[self.row(self.frame)]).ok())?
     }
 
     /// The state at `frame`, from [`oldest`](Self::oldest) to [`frame`](Self::frame).
@@ -349,18 +390,26 @@ impl<'s, S: Simulate<'s>> Timeline<'s, S> {
     }
 
     /// The next piece of news about an event. Call it until it gives `None`, once a rollback has been played out.
+    ///
+    /// Once it has been called, no report is lost, however long they wait. A timeline on the heap grows to hold
+    /// 16,777,216 events, and then refuses to advance.
     pub fn poll_event(&mut self) -> Option<EventReport<S::Event>> {
-        self.ledger.poll(Progress { frame: self.frame, confirmed: self.confirmed, ended: self.ended() })
+        self.ledger.poll(self.frame)
     }
 
-    /// How many emissions found the ledger full, because it is too small or was not polled. The simulation itself is
-    /// not affected.
+    /// How many confirmed events were forgotten before the first [`poll_event`](Self::poll_event). Until that call, a
+    /// timeline on the heap holds the latest 524,288, so that a host with no use for events need not poll them.
     pub fn dropped_events(&self) -> u64 {
         self.ledger.dropped()
     }
 
-    fn save(&mut self) -> Result<(), SimError> {
-        let slot = self.slot(self.frame);
+    /// Lets borrowed room do as the heap does: until the first poll, new events take the place of old confirmed ones.
+    pub(super) fn reuse_unpolled_room(&mut self) {
+        self.ledger.limit_unpolled(usize::MAX);
+    }
+
+    fn save(&mut self, frame: u32) -> Result<(), SimError> {
+        let slot = self.slot(frame);
         self.saved[slot].as_mut().map_or(Ok(()), |slot| self.sim.save(slot))
     }
 

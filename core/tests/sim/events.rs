@@ -103,16 +103,6 @@ fn end_of_the_match_cancels_what_was_predicted_beyond_it() {
 }
 
 #[test]
-fn full_ledger_counts_what_it_drops_and_recovers_when_polled() {
-    let mut timeline = Timeline::new(sim(), TimelineSettings::new().events(2)).unwrap();
-    play(&mut timeline, 3, &[(0, 1), (1, 2), (2, 3)]);
-    timeline.confirm(3).unwrap();
-    assert_eq!((poll(&mut timeline).len(), timeline.dropped_events(), timeline.sim().game().swings), (4, 1, 3));
-    play(&mut timeline, 4, &[(3, 4)]);
-    assert_eq!(summary(&poll(&mut timeline)), [(Predicted, 3, 4)]);
-}
-
-#[test]
 fn under_random_rollbacks_every_event_settles_once_and_the_confirmed_are_the_true_ones() {
     for seed in 0..50 {
         let mut rng = Rng::new(seed);

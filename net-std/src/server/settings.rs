@@ -129,7 +129,8 @@ impl ServerSettings {
         Self { evidence_frames: frames, ..self }
     }
 
-    /// The most events that may wait to be polled, up to 65,536. Default 1,024.
+    /// Reserves room for this many events that await their last report. The room grows as needed, so this only spares
+    /// allocations. Default 1,024.
     pub const fn events(self, events: usize) -> Self {
         Self { events, ..self }
     }

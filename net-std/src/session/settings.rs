@@ -170,7 +170,8 @@ impl SessionSettings {
         Self { reuse, ..self }
     }
 
-    /// The most events that may await their last report, up to 65,536. Default 1,024.
+    /// Reserves room for this many events that await their last report. The room grows as needed, so this only spares
+    /// allocations. Default 1,024.
     pub const fn events(self, events: usize) -> Self {
         Self { events, ..self }
     }
