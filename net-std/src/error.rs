@@ -11,6 +11,13 @@ pub enum NetError {
     /// The simulation refused, or a setting was out of range.
     #[error(transparent)]
     Sim(#[from] SimError),
+    /// The program has caught a panic from a tick, and updated again. The match cannot go on from half a tick.
+    #[error("the tick of frame {frame} panicked, so this machine has left the match")]
+    #[non_exhaustive]
+    TickPanicked {
+        /// The frame that was being played.
+        frame: u32,
+    },
     /// GGRS refused.
     #[error("GGRS: {message}")]
     #[non_exhaustive]

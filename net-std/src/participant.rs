@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Serialize, de::DeserializeOwned};
 use tickback::{EventReport, InputLayout, InputRow, Inputs, SimError, Simulate, Timeline};
 
-use crate::replay::{Recorder, ReplayError};
+use crate::replay::{Recorder, ReplayError, SharedWriter};
 use crate::{Client, NetError, Notice, Player, Refusal, Session, Stats, Status, Transport};
 
 pub(crate) type InputOf<S> = <S as Simulate<'static>>::Input;
@@ -25,7 +25,11 @@ pub(crate) fn encode_command(
 }
 
 mod sealed {
-    pub trait Sealed {}
+    use crate::replay::{Recorder, SharedWriter};
+
+    pub trait Sealed {
+        fn recorder(&self) -> Option<&Recorder<SharedWriter>>;
+    }
 }
 
 /// Declares each method, and forwards it to the one of the same name on both types.
@@ -70,7 +74,11 @@ macro_rules! participant {
         { $($read:ident($($key:ident: $key_type:ty),*) -> $answer:ty;)* }
         { $($act:ident($($arg:ident: $arg_type:ty),*) $(-> $outcome:ty)?;)* }
     ) => {
-        impl<S: Simulate<'static>, T> sealed::Sealed for $type<S, T> {}
+        impl<S: Simulate<'static>, T> sealed::Sealed for $type<S, T> {
+            fn recorder(&self) -> Option<&Recorder<SharedWriter>> {
+                self.history.recorder.as_ref()
+            }
+        }
 
         impl<S: Simulate<'static>, T: Transport> Participant for $type<S, T> {
             type Sim = S;

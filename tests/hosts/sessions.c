@@ -409,7 +409,7 @@ static void a_client_that_leaves_between_matches_frees_its_seat(void) {
     unplug(0, 1);
 }
 
-static void a_second_recording_to_one_file_replaces_the_first(void) {
+static void a_second_recording_to_one_file_moves_the_first_aside(void) {
     tb_game *game = new_game(0, "test", "1", 0);
     tb_session *alone = add_peer(0, new_game(0, "test", "1", 0), 1), *replay;
     tb_replay_info held;
@@ -494,7 +494,7 @@ int main(int argument_count, char **arguments) {
     smoothing_hides_corrections_and_the_world_is_only_lent();
     a_server_and_its_clients_agree();
     a_client_that_leaves_between_matches_frees_its_seat();
-    a_second_recording_to_one_file_replaces_the_first();
+    a_second_recording_to_one_file_moves_the_first_aside();
     a_desync_is_traced_to_its_frame_and_byte();
     another_game_or_build_is_refused_by_name();
     a_callback_that_fails_stops_its_session();

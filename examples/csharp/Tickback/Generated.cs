@@ -3090,8 +3090,9 @@ namespace Tickback
             Check(code);
         }
 
-        /// <summary>Records to a file, replacing any that is there, from the confirmed frame or the start of the
-        /// match until its end.</summary>
+        /// <summary>Records to a file, from the confirmed frame or the start of the match until its end. A replay
+        /// that is there is renamed, as from <c>match.replay</c> to <c>match.1.replay</c>, and any other file with
+        /// content is refused.</summary>
         public void Record(string path)
         {
             int code;

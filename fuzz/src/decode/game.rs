@@ -83,6 +83,10 @@ pub(super) fn load_state<G: Example>(real: &Recording, bytes: &[u8]) -> bool {
 /// Does all that a viewer or a desync report does with a file.
 pub(super) fn play_replay<G: Example>(real: &Recording, file: &[u8]) -> bool {
     let Ok(replay) = Replay::from_bytes(file) else { return false };
+    if let Some(frame) = replay.crash_frame() {
+        assert!((replay.first_frame()..=frame).contains(&replay.confirmed_frame()) && frame + 1 == replay.last_frame());
+        assert!(replay.inputs(frame).is_some() && replay.inputs(frame + 1).is_none(), "a crash must be the last inputs");
+    }
     let assets = || G::pick(SETUP).0;
     let verdict = verify::<G>(&replay, assets(), |done, all| assert!(done <= all));
     let comparison = diff::<G>(&real.replay, &replay, assets());

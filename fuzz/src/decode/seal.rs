@@ -4,12 +4,14 @@ use arbitrary::Arbitrary;
 use crc::{CRC_32_ISCSI, CRC_32_ISO_HDLC, Crc};
 
 use super::edit::Edits;
+use crate::values::Few;
 
 static STATE_CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
 static CHUNK_CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISCSI);
 /// The magic and the format version.
 const REPLAY_START: usize = 6;
 const KEYFRAME: u8 = 3;
+const CRASH: u8 = 7;
 
 pub(super) fn seal(mut bytes: Vec<u8>) -> Vec<u8> {
     bytes.extend(STATE_CRC.checksum(&bytes).to_le_bytes());
@@ -49,6 +51,8 @@ pub(super) enum ChunkEdit {
     Keyframe(StateEdits),
     Remove,
     CopyFrom(u8),
+    /// Inserts a crash. Its frames are small, so that they often fit the recording's.
+    Crash { first: u8, unwritten: u8, packed: Few<u8, 24> },
 }
 
 pub(super) fn forge_replay(file: &[u8], edits: &[(u8, ChunkEdit)]) -> Vec<u8> {
@@ -64,6 +68,11 @@ pub(super) fn forge_replay(file: &[u8], edits: &[(u8, ChunkEdit)]) -> Vec<u8> {
             ChunkEdit::Body(edits) => chunks[at] = edits.apply(&chunks[at]),
             ChunkEdit::Keyframe(edits) => {
                 chunks[at..].iter_mut().find_map(|chunk| forge_keyframe(chunk, edits).map(|forged| *chunk = forged));
+            }
+            ChunkEdit::Crash { first, unwritten, packed } => {
+                let first = 100 + u32::from(first % 26);
+                let crash = (CRASH, first, first + u32::from(unwritten % 4), &packed.0[..]);
+                chunks.insert(at, postcard::to_allocvec(&crash).unwrap());
             }
             ChunkEdit::Remove => drop(chunks.remove(at)),
             ChunkEdit::CopyFrom(other) => chunks.insert(at, chunks[usize::from(*other) % chunks.len()].clone()),

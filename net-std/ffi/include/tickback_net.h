@@ -428,7 +428,10 @@ tb_result tb_session_leave(tb_session *session);
  */
 tb_result tb_session_rematch(tb_session *session, const void *setup, size_t length, uint64_t seed);
 
-/** Records to a file, replacing any that is there, from the confirmed frame or the start of the match until its end. */
+/**
+ * Records to a file, from the confirmed frame or the start of the match until its end. A replay that is there is
+ * renamed, as from `match.replay` to `match.1.replay`, and any other file with content is refused.
+ */
 tb_result tb_session_record(tb_session *session, const char *path);
 
 /** Finishes the recording now. It gives the error that stopped the recording early, if one did, such as a full disk. */

@@ -46,7 +46,7 @@ const LAST_REPORTS: usize = 3;
 /// drawn, until the status [is over](Status::is_over).
 pub struct Client<S: Simulate<'static>, T> {
     connection: Connection<T>,
-    history: History<S>,
+    pub(crate) history: History<S>,
     /// Which of the server's matches this is, and our seat in it, once the terms have come.
     round: Option<u32>,
     seat: Option<usize>,
@@ -110,7 +110,7 @@ impl<S: Simulate<'static>, T: Transport> Client<S, T> {
 
     /// Exchanges datagrams and plays the ticks that `elapsed`, the time since the last call, makes due. After the
     /// match, calling it keeps the connection for a rematch. If the server's state cannot be loaded, it returns the error
-    /// and [leaves](Self::leave).
+    /// and [leaves](Self::leave). So it does if the simulation fails, and every later call then returns that error.
     pub fn update(&mut self, elapsed: Duration) -> Result<Status, NetError> {
         self.run(elapsed, &mut |_, hands, _| hands.take_sample())
     }
@@ -127,20 +127,26 @@ impl<S: Simulate<'static>, T: Transport> Client<S, T> {
     fn run(&mut self, elapsed: Duration, sample: &mut Sampler<S>) -> Result<Status, NetError> {
         self.history.fresh_rows.clear();
         if self.status.is_over() && !self.is_connected() {
-            return Ok(self.status);
+            return self.history.outcome(self.status);
         }
         self.result = self.result.map(|(result, known_for)| (result, known_for.saturating_add(elapsed)));
         self.stopwatch.pass_time(elapsed, self.status == Status::Playing);
         let (shown, was_over) = (self.frame(), self.status.is_over());
         let mut ticks = 0;
         let (start, evidence) = self.receive(elapsed);
-        if self.result.is_none() {
+        if self.result.is_none() && self.history.failure().is_none() {
             self.take_terms()?;
             let taken = start.map_or(Ok(()), |start| self.take_start(start));
             // A client that cannot take the state gives up its seat.
             taken.inspect_err(|_| self.leave())?;
-            ticks = self.play(elapsed, shown, sample)?;
+            match self.play(elapsed, shown, sample) {
+                Ok(played) => ticks = played,
+                Err(error) => self.history.error = Some(error),
+            }
             self.compare_states();
+        }
+        if self.history.failure().is_some() {
+            self.leave();
         }
         evidence.into_iter().for_each(|clip| self.take_evidence(clip));
         self.review();
@@ -151,7 +157,7 @@ impl<S: Simulate<'static>, T: Transport> Client<S, T> {
         let is_last = self.status == Status::Finished && !was_over;
         let reports = if is_last { LAST_REPORTS } else { self.cadence.is_due(elapsed, ticks).into() };
         self.report(reports);
-        Ok(self.status)
+        self.history.outcome(self.status)
     }
 
     /// Returns the newest frame to go on from, and the server's side of a desync, if they came.

@@ -8,6 +8,7 @@ use super::Client;
 use super::clock::{Clock, Side};
 use super::hands::Hands;
 use crate::server::wire::{Pulse, Request, SLACK_PARTS, Stage};
+use crate::session::history;
 use crate::{Dismissal, Status};
 
 /// The distance from the server that a clock starts with, beyond the round trip, until it has measured what it needs.
@@ -143,7 +144,7 @@ impl<S: Simulate<'static>, T> Client<S, T> {
                     self.connection.port.stats.count_rollback(timeline.frame() - frame);
                     timeline.rewind(frame)?;
                 }
-                timeline.advance(inputs)?;
+                history::advance(timeline, self.history.recorder.as_ref(), inputs)?;
             }
             timeline.confirm(frame + 1)?;
             self.history.commit(frame);
@@ -169,7 +170,7 @@ impl<S: Simulate<'static>, T> Client<S, T> {
                 let input = own.or_else(|| last.get(index).map(S::Input::predict));
                 row.set(index, input.map(Input::to_bytes).as_ref().map(AsRef::as_ref))?;
             }
-            timeline.advance(row.inputs())?;
+            history::advance(timeline, self.history.recorder.as_ref(), row.inputs())?;
         }
         Ok(())
     }

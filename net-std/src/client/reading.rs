@@ -108,7 +108,7 @@ impl<S: Simulate<'static>, T> Client<S, T> {
         self.history.timeline.poll_event()
     }
 
-    /// The next piece of news about a seat or a desync. The latest 1,024 are kept.
+    /// The next piece of news about a seat or a desync.
     pub fn poll_notice(&mut self) -> Option<Notice> {
         self.history.notices.pop()
     }

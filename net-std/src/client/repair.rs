@@ -63,7 +63,7 @@ impl<S: Simulate<'static>, T> Client<S, T> {
         let from = agreed.clamp(history.timeline.oldest(), history.confirmed());
         (check.own, check.rival) = (replay::clip(&mut history.timeline, from).ok(), None);
         (check.desync, check.awaits_evidence) = (Some(Desync { agreed, differed }), true);
-        history.recorder.iter_mut().for_each(|recorder| recorder.add_evidence(&mut history.timeline, from));
+        history.with_recorder(|recorder, timeline| recorder.add_evidence(timeline, from));
         history.notices.push(Notice::Desync { frame: differed, peer: self.connection.server });
     }
 

@@ -29,7 +29,7 @@ use std::{fmt, hash::Hash, marker::PhantomData};
 
 use ggrs::{GgrsRequest, InputStatus, P2PSession};
 use smallvec::SmallVec;
-use tickback::{Input, InputRow, SimError, Simulate, Timeline};
+use tickback::{Input, InputRow, Inputs, SimError, Simulate, Timeline};
 
 use crate::NetError;
 pub use ggrs;
@@ -116,6 +116,20 @@ impl Adapter {
         S: Simulate<'s>,
         C: ggrs::Config<Input = WireInput<S::Input>>,
     {
+        self.advance_through(ggrs, timeline, Timeline::advance)
+    }
+
+    /// Like [`advance`](Self::advance), with `play` to advance the timeline.
+    pub(crate) fn advance_through<'s, S, C>(
+        &self,
+        ggrs: &mut P2PSession<C>,
+        timeline: &mut Timeline<'s, S>,
+        mut play: impl FnMut(&mut Timeline<'s, S>, Inputs) -> Result<(), SimError>,
+    ) -> Result<Advanced, AdapterError>
+    where
+        S: Simulate<'s>,
+        C: ggrs::Config<Input = WireInput<S::Input>>,
+    {
         let before = ggrs.current_frame();
         let mut row = InputRow::new(timeline.sim().layout());
         let mut rolled_back = 0;
@@ -132,7 +146,7 @@ impl Adapter {
                         row.set(seat, (*status != InputStatus::Disconnected).then_some(input.input()))?;
                         row.set_command_bytes(seat, input.command())?;
                     }
-                    timeline.advance(row.inputs())?;
+                    play(timeline, row.inputs())?;
                 }
             }
         }

@@ -5,7 +5,7 @@ mod monitor;
 use std::time::Duration;
 
 use tickback::view::{Feel, View, Visible};
-use tickback::{Preview, SimError, Simulation};
+use tickback::{Inputs, Preview, SimError, Simulation};
 
 use crate::{NetError, Observer, Participant, Status};
 pub use monitor::{Monitor, Reading};
@@ -37,13 +37,20 @@ pub struct Presenter<G: Visible> {
     preview: Option<Preview<'static, Simulation<'static, G>>>,
     /// The frame, the count of rollbacks and the input delay for which the preview was played.
     previewed: Option<(u32, u64, usize)>,
+    /// The inputs of the preview so far, for a recording.
+    rows: Vec<u8>,
 }
 
 impl<G: Visible> Presenter<G> {
     /// A presenter for one match, showing `sim` as it stands.
     pub fn new(sim: &Simulation<G>, feel: Feel) -> Result<Self, NetError> {
         let view = View::new(sim, feel).map_err(SimError::from)?;
-        Ok(Self { picture: Picture { view, monitor: Monitor::new() }, preview: None, previewed: None })
+        Ok(Self {
+            picture: Picture { view, monitor: Monitor::new() },
+            preview: None,
+            previewed: None,
+            rows: Vec::new(),
+        })
     }
 
     /// Call it after each [`Participant::update`], with the same `elapsed`.
@@ -87,7 +94,15 @@ impl<G: Visible> Presenter<G> {
             Some(preview) => preview,
             None => Preview::new(Simulation::new(sim.assets().clone(), sim.setup().clone(), sim.seed())?, delay)?,
         };
-        preview.update(session.timeline(), |seat, ahead| session.buffered_input(seat, ahead))?;
+        self.rows.clear();
+        // The preview meets a local input before the match does, so it is here that such an input would crash.
+        let play = |spare: &mut Simulation<G>, inputs: Inputs| {
+            let mut tick = |_| spare.advance(inputs, &mut |_, _| ());
+            let Some(recorder) = session.recorder() else { return tick(session.timeline()) };
+            self.rows.extend(inputs.as_bytes());
+            recorder.guard(session.timeline(), &self.rows, tick)
+        };
+        preview.update_through(session.timeline(), |seat, ahead| session.buffered_input(seat, ahead), play)?;
         (self.preview, self.previewed) = (Some(preview), now);
         Ok(())
     }

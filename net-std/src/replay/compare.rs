@@ -179,7 +179,7 @@ pub fn diff<G: Game>(a: &Replay, b: &Replay, assets: G::Assets) -> Result<Compar
     let shared = || a.checksums().filter_map(|(frame, checksum)| Some((frame, checksum == *b.checksums.get(&frame)?)));
     let differing = shared().find(|(_, same)| !same).map(|(frame, _)| frame);
     let agreed = shared().take_while(|(_, same)| *same).last().map(|(frame, _)| frame);
-    let last = a.last_frame().min(b.last_frame());
+    let last = a.confirmed_frame().min(b.confirmed_frame());
     if let Some(inputs) = first_differing_input(a, b, differing.unwrap_or(last)) {
         return Ok(inputs);
     }

@@ -7,7 +7,7 @@ use crate::CRC;
 
 pub(super) const MAGIC: [u8; 4] = *b"TBKR";
 /// The version of the file layout that this release writes, and the latest that it reads.
-pub const FORMAT_VERSION: u16 = 1;
+pub const FORMAT_VERSION: u16 = 2;
 /// The largest replay that is written or read.
 pub const MAX_FILE_BYTES: usize = 256 << 20;
 /// The largest header or keyframe.
@@ -36,6 +36,13 @@ pub(super) enum Chunk<'a> {
     /// were missed or played apart.
     Rejoin {
         from: u32,
+    },
+    /// A tick failed or panicked. These are the inputs from `first` to that tick's, and those from `confirmed` on were
+    /// not final. It is void if the match went on. New in version 2.
+    Crash {
+        first: u32,
+        confirmed: u32,
+        packed: &'a [u8],
     },
 }
 

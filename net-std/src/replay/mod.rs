@@ -5,6 +5,8 @@
 //! [`explain`] compares one with the other side's evidence that it holds.
 
 mod compare;
+mod crash;
+mod file;
 mod format;
 mod header;
 mod playback;
@@ -14,6 +16,8 @@ mod recorder;
 use std::io;
 
 pub use compare::{Comparison, Divergence, Verdict, diff, explain, verify};
+pub(crate) use crash::SharedWriter;
+pub use file::create_file;
 pub use format::{FORMAT_VERSION, MAX_FILE_BYTES};
 pub(crate) use format::{pack, unpack};
 pub use header::{Header, Mismatch};

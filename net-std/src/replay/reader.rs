@@ -62,7 +62,16 @@ pub struct Replay {
     /// There is always one for the first frame of each run.
     pub(super) keyframes: BTreeMap<u32, Box<[u8]>>,
     rivals: Vec<Box<[u8]>>,
+    /// Where the confirmed inputs end, if more follow that lead to a failed tick.
+    unconfirmed_from: Option<u32>,
     ending: Ending,
+}
+
+/// A crash chunk, held back until it is known to be the end of the match.
+struct Crash {
+    frames: Range<u32>,
+    confirmed: u32,
+    rows: Vec<u8>,
 }
 
 impl Replay {
@@ -105,9 +114,10 @@ impl Replay {
             checksums: BTreeMap::new(),
             keyframes: BTreeMap::from([(frame, state.into())]),
             rivals: Vec::new(),
+            unconfirmed_from: None,
             ending: Ending::Complete,
         };
-        let (mut run, mut earlier_rivals) = (chunks, 0);
+        let (mut run, mut earlier_rivals, mut crash) = (chunks, 0, None);
         replay.ending = loop {
             let offset = file_len - rest.len();
             match Chunk::read(rest) {
@@ -118,17 +128,43 @@ impl Replay {
                             replay.repaired.push(run[..run.len() - rest.len()].into());
                         }
                         replay.rejoin(from, frame, state);
-                        (run, earlier_rivals, rest) = (next_run, replay.rivals.len(), after);
+                        (run, earlier_rivals, crash, rest) = (next_run, replay.rivals.len(), None, after);
                     }
                     Err(Flaw::Cut) => break Ending::Cut { offset },
                     _ => break Ending::Damaged { offset },
                 },
+                Ok((Chunk::Crash { first, confirmed, packed }, after)) => {
+                    let Some(read) = replay.read_crash(first, confirmed, packed) else {
+                        break Ending::Damaged { offset };
+                    };
+                    (crash, rest) = (Some(read), after);
+                }
                 Ok((chunk, after)) if replay.add(&chunk).is_some() => rest = after,
                 Err(Flaw::Cut) => break Ending::Cut { offset },
                 _ => break Ending::Damaged { offset },
             }
         };
+        crash.into_iter().for_each(|crash| replay.end_with(crash));
         Ok(replay)
+    }
+
+    /// A crash must follow on from the inputs so far, and its tick cannot be a confirmed one.
+    fn read_crash(&self, first: u32, confirmed: u32, packed: &[u8]) -> Option<Crash> {
+        let rows = unpack(packed, self.layout.row_bytes())?;
+        let end = first.checked_add((rows.len() / self.layout.row_bytes()) as u32)?;
+        (first == self.last_frame && (first..end).contains(&confirmed)).then_some(Crash {
+            frames: first..end,
+            confirmed,
+            rows,
+        })
+    }
+
+    /// Adds the inputs that lead to a crash, unless the match has gone on since.
+    fn end_with(&mut self, Crash { frames, confirmed, rows }: Crash) {
+        if let Some(mut run) = self.runs.last_entry().filter(|_| self.last_frame <= confirmed) {
+            run.get_mut().extend(&rows[(self.last_frame - frames.start) as usize * self.layout.row_bytes()..]);
+            (self.last_frame, self.unconfirmed_from) = (frames.end, Some(confirmed));
+        }
     }
 
     /// Takes in a chunk, unless it does not fit what came before.
@@ -185,9 +221,21 @@ impl Replay {
         self.first_frame
     }
 
-    /// The last frame with a state. Each frame before it has inputs, unless it is in an [absence](Self::absences).
+    /// The frame that the inputs lead to. Each frame before it has inputs, unless it is in an [absence](Self::absences).
     pub fn last_frame(&self) -> u32 {
         self.last_frame
+    }
+
+    /// The frame whose tick panicked or returned an error on the recording machine, if the recording ends with one. It
+    /// is the last with inputs, so playing the replay to its end runs that tick again.
+    pub fn crash_frame(&self) -> Option<u32> {
+        self.unconfirmed_from.map(|_| self.last_frame - 1)
+    }
+
+    /// The frame that the confirmed inputs lead to. It is the last, except before a [crash](Self::crash_frame): the
+    /// inputs from here on are then those that the recording machine was trying, predictions included.
+    pub fn confirmed_frame(&self) -> u32 {
+        self.unconfirmed_from.unwrap_or(self.last_frame)
     }
 
     /// Whether the file is whole.
@@ -195,7 +243,7 @@ impl Replay {
         self.ending
     }
 
-    /// The confirmed inputs of a frame.
+    /// The inputs of a frame.
     pub fn inputs(&self, frame: u32) -> Option<Inputs<'_>> {
         let (first, rows) = self.runs.range(..=frame).next_back()?;
         Inputs::from_bytes(self.layout, rows.chunks_exact(self.layout.row_bytes()).nth((frame - first) as usize)?).ok()
@@ -257,6 +305,13 @@ impl fmt::Display for Replay {
         }
         if !self.rivals.is_empty() {
             writeln!(f, "desyncs    {} with the other side's evidence", self.rivals.len())?;
+        }
+        if let Some(frame) = self.crash_frame() {
+            writeln!(
+                f,
+                "crash      in the tick of frame {frame}; inputs are confirmed before {}",
+                self.confirmed_frame()
+            )?;
         }
         writeln!(f, "notes      {:?}", header.notes)?;
         write!(f, "file       {}", self.ending)

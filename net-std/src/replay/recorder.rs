@@ -1,13 +1,15 @@
 //! Writes a timeline's confirmed frames to a replay as the match goes.
 
+use std::borrow::Borrow;
 use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 
-use tickback::{InputLayout, Simulate, Timeline};
+use tickback::{InputLayout, SimError, Simulate, Timeline};
 
+use super::crash::{CrashInputs, SharedWriter};
 use super::format::{Chunk, FORMAT_VERSION, MAGIC, MAX_CHUNK_BYTES, MAX_FILE_BYTES, pack};
-use super::{Header, ReplayError};
+use super::{Header, ReplayError, create_file};
 
 const KEYFRAME_SECONDS: u32 = 30;
 
@@ -39,9 +41,30 @@ struct Tape {
 }
 
 impl Recorder<File> {
-    /// Records to a new file, replacing any that is there. Stop a recording to the same file first.
+    /// Records to a new file. A replay that is there is moved aside, and any other file is refused: see
+    /// [`create_file`].
     pub fn create(header: Header, path: impl AsRef<Path>) -> Result<Self, ReplayError> {
-        Ok(Self::new(header, File::create(path)?))
+        let mut recorder = Self::new(header, create_file(path)?.0);
+        // The magic goes out at once, so that a second recorder does not take the file for an empty one and share it.
+        recorder.attempt(|_| Ok(()));
+        Ok(recorder)
+    }
+}
+
+impl Recorder<SharedWriter> {
+    /// Runs `tick`, which plays the last of the rows in `ahead`. They follow the timeline's newest frame. If it fails or
+    /// panics, the recording gets all the inputs that lead there.
+    pub(crate) fn guard<'s, S: Simulate<'s>, T: Borrow<Timeline<'s, S>>>(
+        &self,
+        timeline: T,
+        ahead: &[u8],
+        tick: impl FnOnce(T) -> Result<(), SimError>,
+    ) -> Result<(), SimError> {
+        if self.error.is_some() || self.closed {
+            return tick(timeline);
+        }
+        let _unless_it_succeeds = self.out.arm(|inputs| self.tape.describe_crash(timeline.borrow(), ahead, inputs));
+        tick(timeline).inspect(|()| SharedWriter::disarm())
     }
 }
 
@@ -58,7 +81,7 @@ impl<W: Write> Recorder<W> {
             last_keyframe: 0,
             rows: Vec::new(),
             state: Vec::new(),
-            unwritten: Vec::new(),
+            unwritten: file_start(),
             written: 0,
         };
         Self { out, tape, error: None, closed: false }
@@ -89,7 +112,8 @@ impl<W: Write> Recorder<W> {
         self.error.as_ref()
     }
 
-    /// Records up to the confirmed frame, marks the replay as complete and returns the writer.
+    /// Records up to the confirmed frame, marks the replay as complete and returns the writer. If the timeline's last
+    /// tick [failed or panicked](Timeline::failed_inputs), the replay goes on to that tick.
     pub fn finish<'s, S: Simulate<'s>>(mut self, timeline: &mut Timeline<'s, S>) -> Result<W, ReplayError> {
         self.close(timeline);
         self.error.map_or(Ok(self.out), Err)
@@ -97,6 +121,7 @@ impl<W: Write> Recorder<W> {
 
     /// Finishes in place.
     pub(crate) fn close<'s, S: Simulate<'s>>(&mut self, timeline: &mut Timeline<'s, S>) {
+        self.attempt(|tape| tape.add_crash(timeline));
         self.add_evidence(timeline, timeline.confirmed());
         self.attempt(|tape| Chunk::End.write(&mut tape.unwritten));
         self.closed = true;
@@ -121,11 +146,12 @@ impl<W: Write> Recorder<W> {
         });
     }
 
-    pub(crate) fn boxed(self) -> Recorder<Box<dyn Write + Send>>
+    pub(crate) fn shared(self) -> Recorder<SharedWriter>
     where
         W: Send + 'static,
     {
-        Recorder { out: Box::new(self.out), tape: self.tape, error: self.error, closed: self.closed }
+        let out = SharedWriter::new(self.out, self.tape.written);
+        Recorder { out, tape: self.tape, error: self.error, closed: self.closed }
     }
 
     fn attempt(&mut self, step: impl FnOnce(&mut Tape) -> Result<(), ReplayError>) {
@@ -177,10 +203,29 @@ impl Tape {
     }
 
     fn begin<'s, S: Simulate<'s>>(&mut self, timeline: &mut Timeline<'s, S>) -> Result<u32, ReplayError> {
-        self.unwritten = file_start(self.header.clone(), timeline.sim().layout())?;
+        add_header(self.header.clone(), timeline.sim().layout(), &mut self.unwritten)?;
         self.start = timeline.confirmed();
         self.add_keyframe(timeline, self.start)?;
         Ok(self.start)
+    }
+
+    fn add_crash<'s, S: Simulate<'s>>(&mut self, timeline: &mut Timeline<'s, S>) -> Result<(), ReplayError> {
+        self.catch_up(timeline)?;
+        let Some(failed) = timeline.failed_inputs() else { return Ok(()) };
+        let mut inputs = CrashInputs::default();
+        self.describe_crash(timeline, failed.as_bytes(), &mut inputs);
+        inputs.write(&mut self.unwritten)
+    }
+
+    /// Lists the inputs that are in no chunk yet: the confirmed, the predicted, and then those `ahead`.
+    fn describe_crash<'s, S: Simulate<'s>>(&self, timeline: &Timeline<'s, S>, ahead: &[u8], out: &mut CrashInputs) {
+        debug_assert_eq!(self.frame, Some(timeline.confirmed()));
+        (out.confirmed, out.row_bytes) = (timeline.confirmed(), timeline.sim().layout().row_bytes());
+        out.first = out.confirmed - (self.rows.len() / out.row_bytes) as u32;
+        out.rows.clone_from(&self.rows);
+        let predicted = (out.confirmed..timeline.frame()).filter_map(|frame| timeline.inputs(frame));
+        predicted.for_each(|inputs| out.rows.extend(inputs.as_bytes()));
+        out.rows.extend(ahead);
     }
 
     fn add_keyframes<'s, S: Simulate<'s>>(
@@ -230,13 +275,15 @@ impl Tape {
     }
 }
 
-fn file_start(header: Header, layout: InputLayout) -> Result<Vec<u8>, ReplayError> {
+fn file_start() -> Vec<u8> {
+    [&MAGIC[..], &FORMAT_VERSION.to_le_bytes()].concat()
+}
+
+fn add_header(header: Header, layout: InputLayout, out: &mut Vec<u8>) -> Result<(), ReplayError> {
     if header.layout() != Ok(layout) {
         return Err(ReplayError::Unusable("its header has other seats or inputs than the match"));
     }
-    let mut bytes = [&MAGIC[..], &FORMAT_VERSION.to_le_bytes()].concat();
-    Chunk::Header(header).write(&mut bytes)?;
-    Ok(bytes)
+    Chunk::Header(header).write(out)
 }
 
 /// Writes the state at `frame` to the start of `room`, which grows to fit, and returns its length.
@@ -258,7 +305,7 @@ pub(crate) fn portable_state<'s, S: Simulate<'s>>(
 /// The chunks that record the confirmed frames from `from` on, each with its state.
 pub(crate) fn clip<'s, S: Simulate<'s>>(timeline: &mut Timeline<'s, S>, from: u32) -> Result<Vec<u8>, ReplayError> {
     let mut tape = Recorder::new(Header::nameless(timeline.sim()), std::io::sink()).keyframe_every(1).tape;
-    tape.frame = Some(from);
+    (tape.frame, tape.unwritten) = (Some(from), Vec::new());
     tape.add_keyframe(timeline, from)?;
     tape.catch_up(timeline)?;
     Ok(tape.unwritten)
@@ -272,7 +319,8 @@ pub(crate) fn write_clips<'a>(
     rivals: impl Iterator<Item = &'a [u8]>,
     mut out: impl Write,
 ) -> Result<(), ReplayError> {
-    let mut bytes = file_start(header, layout)?;
+    let mut bytes = file_start();
+    add_header(header, layout, &mut bytes)?;
     bytes.extend(own);
     rivals.map(Chunk::Rival).chain([Chunk::End]).try_for_each(|chunk| chunk.write(&mut bytes))?;
     out.write_all(&bytes)?;

@@ -16,17 +16,23 @@ use tickback::Input;
 
 /// Set beside the spare slot's index while it holds a frame that the renderer has not taken.
 const FRESH: usize = 4;
-/// Past this many unread events, the rest wait in the session's ledger.
-const MAX_EVENTS: usize = 65_536;
+/// The reports held for a renderer that has never polled: two for each event that a timeline would hold.
+const UNPOLLED_REPORTS: usize = 1 << 20;
 
 struct Shared<F, I, E, C, O> {
     /// Only a slot's owner locks it, so these locks never wait. They stand in for unsafe code.
     slots: [Mutex<F>; 3],
     spare: AtomicUsize,
     mail: Mutex<Mail<I, C>>,
-    events: Mutex<VecDeque<E>>,
+    events: Mutex<Events<E>>,
     outcome: Mutex<Option<O>>,
     finished: AtomicBool,
+}
+
+struct Events<E> {
+    waiting: VecDeque<E>,
+    is_polled: bool,
+    dropped: u64,
 }
 
 /// What the renderer has sent since the session last looked.
@@ -85,7 +91,7 @@ impl<F, I, E, C, O> Front<F, I, E, C, O> {
             slots: std::array::from_fn(|_| Mutex::new(first.clone())),
             spare: AtomicUsize::new(2),
             mail: Mutex::new(Mail::default()),
-            events: Mutex::new(VecDeque::new()),
+            events: Mutex::new(Events { waiting: VecDeque::new(), is_polled: false, dropped: 0 }),
             outcome: Mutex::new(None),
             finished: AtomicBool::new(false),
         });
@@ -125,9 +131,15 @@ impl<F, I, E, C, O> Front<F, I, E, C, O> {
 
     pub(super) fn poll_event(&mut self) -> Option<E> {
         if self.events.is_empty() {
-            mem::swap(&mut self.events, &mut lock(&self.shared.events));
+            let mut shared = lock(&self.shared.events);
+            shared.is_polled = true;
+            mem::swap(&mut self.events, &mut shared.waiting);
         }
         self.events.pop_front()
+    }
+
+    pub(super) fn dropped_events(&self) -> u64 {
+        lock(&self.shared.events).dropped
     }
 
     /// Once this is true, [`frame`](Self::frame) gives the very last frame.
@@ -157,16 +169,36 @@ impl<F, I, E, C, O> Back<F, I, E, C, O> {
     }
 
     pub(super) fn send_events(&self, mut next: impl FnMut() -> Option<E>) {
-        let room = MAX_EVENTS.saturating_sub(lock(&self.shared.events).len());
         // `next` runs the game's code, so it is called with no lock held.
-        for event in std::iter::from_fn(&mut next).take(room) {
-            lock(&self.shared.events).push_back(event);
+        for event in std::iter::from_fn(&mut next) {
+            let mut events = lock(&self.shared.events);
+            if !events.is_polled && events.waiting.len() == UNPOLLED_REPORTS {
+                events.waiting.pop_front();
+                events.dropped += 1;
+            }
+            events.waiting.push_back(event);
         }
     }
 
     pub(super) fn finish(self, outcome: O) {
         *lock(&self.shared.outcome) = Some(outcome);
         self.shared.finished.store(true, Ordering::Release);
+    }
+}
+
+#[cfg(all(test, not(loom)))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reports_are_bounded_only_until_the_first_poll() {
+        let (mut front, back) = Front::<(), (), u32, (), ()>::new(());
+        let send = |mut reports: std::ops::Range<u32>| back.send_events(|| reports.next());
+        send(0..1_048_580);
+        assert!(std::iter::from_fn(|| front.poll_event()).eq(4..1_048_580));
+        send(0..1_100_000);
+        assert!(std::iter::from_fn(|| front.poll_event()).eq(0..1_100_000));
+        assert_eq!(front.dropped_events(), 4);
     }
 }
 

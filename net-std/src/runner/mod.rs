@@ -131,6 +131,12 @@ where
         self.front.poll_event()
     }
 
+    /// How many reports were forgotten before the first [`poll_event`](Self::poll_event). Until that call the latest
+    /// 1,048,576 are held, so that a renderer with no use for events need not poll them. After it, none is lost.
+    pub fn dropped_events(&self) -> u64 {
+        self.front.dropped_events()
+    }
+
     /// Runs `call` on the session's thread before its next update, for anything else: to start a recording, to
     /// change the feel. Calls run in order, and all of them before the thread stops.
     pub fn call(&self, call: impl FnOnce(&mut P, &mut O) + Send + 'static) {
@@ -201,8 +207,10 @@ fn run<P: Participant, O: Observer<P>>(
         }
         let at = Instant::now();
         let elapsed = at - std::mem::replace(&mut last, at);
-        let status = session.update(elapsed)?;
+        let status = session.update(elapsed);
+        // An update that fails may have confirmed frames first.
         back.send_events(|| session.poll_event());
+        let status = status?;
         let picture = observer.observe(&session, elapsed)?;
         back.publish(|published| {
             published.picture.clone_from(picture);

@@ -112,6 +112,9 @@ impl<S: Simulate<'static>, T: Transport> Server<S, T> {
     }
 
     /// Exchanges datagrams and plays the ticks that `elapsed`, the time since the last call, makes due.
+    ///
+    /// If the simulation fails, the server [closes](Self::close), and this call and every later one return the error,
+    /// until a rematch.
     pub fn update(&mut self, elapsed: Duration) -> Result<Status, NetError> {
         let Self { port, house, .. } = self;
         house.round.history.fresh_rows.clear();
@@ -126,9 +129,15 @@ impl<S: Simulate<'static>, T: Transport> Server<S, T> {
             house.start();
         }
         let mut ticks = 0;
-        while !house.closed && house.round.is_due() {
-            house.round.tick(house.guests.values_mut().filter_map(|guest| guest.seat.as_mut()))?;
+        while !house.closed && house.round.history.failure().is_none() && house.round.is_due() {
+            let seats = house.guests.values_mut().filter_map(|guest| guest.seat.as_mut());
+            house.round.history.error = house.round.tick(seats).err();
             ticks += 1;
+        }
+        if !house.closed && house.round.history.failure().is_some() {
+            house.close();
+            // The program may not update again, so the clients are told at once.
+            house.round.cadence.hurry();
         }
         house.round.stopwatch.note(house.round.history.confirmed(), &mut port.stats);
         let players = house.guests.values().filter(|guest| guest.seat.as_ref().is_some_and(Seat::is_taken));
@@ -137,7 +146,7 @@ impl<S: Simulate<'static>, T: Transport> Server<S, T> {
         port.playing = self.status == Status::Playing;
         let is_due = house.round.cadence.is_due(elapsed, ticks);
         house.send(port, is_due).map_err(SimError::from)?;
-        Ok(self.status)
+        house.round.history.outcome(self.status)
     }
 }
 
@@ -157,14 +166,18 @@ impl<S: Simulate<'static>, T> Server<S, T> {
     /// Stops the match and dismisses everyone. Keep updating until the status is [`Left`](Status::Left), half a second
     /// later, so that they hear of it.
     pub fn close(&mut self) {
-        self.house.closed = true;
-        self.house.round.history.stop_recording();
-        self.house.guests.values_mut().for_each(|guest| guest.dismiss(Dismissal::Closed));
+        self.house.close();
         self.status = Status::Ending;
     }
 }
 
 impl<S: Simulate<'static>> House<S> {
+    fn close(&mut self) {
+        self.closed = true;
+        self.round.history.stop_recording();
+        self.guests.values_mut().for_each(|guest| guest.dismiss(Dismissal::Closed));
+    }
+
     /// Dismisses those who have had their time, and forgets those who have been told or are long silent.
     fn show_out(&mut self) {
         self.guests.retain(|_, guest| {

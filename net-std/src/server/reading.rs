@@ -46,7 +46,7 @@ impl<S: Simulate<'static>, T> Server<S, T> {
         self.house.round.history.timeline.poll_event()
     }
 
-    /// The next piece of news about a seat, a refused client or a client's desync. The latest 1,024 are kept.
+    /// The next piece of news about a seat, a refused client or a client's desync.
     pub fn poll_notice(&mut self) -> Option<Notice> {
         self.house.round.history.notices.pop()
     }

@@ -13,7 +13,7 @@ use super::seat::{Moment, Seat};
 use super::tape::Tape;
 use super::wire::{Pulse, Stage, Terms};
 use crate::session::greeting::Greeting;
-use crate::session::history::History;
+use crate::session::history::{self, History};
 use crate::session::roster::Seats;
 use crate::session::stats::Stopwatch;
 use crate::{NetError, SessionSettings, limits};
@@ -124,7 +124,7 @@ impl<S: Simulate<'static>> Round<S> {
         for seat in seats {
             seat.play::<S::Input>(frame, self.patience, &mut row)?;
         }
-        timeline.advance(row.inputs())?;
+        history::advance(timeline, self.history.recorder.as_ref(), row.inputs())?;
         timeline.confirm(timeline.frame())?;
         self.history.commit(frame);
         self.tape.push(row.inputs().as_bytes());

@@ -9,8 +9,9 @@ use std::time::Duration;
 
 use ggrs::{Frame, GgrsRequest, P2PSession, PlayerType, SessionBuilder, SessionState};
 use serde::{Deserialize, Serialize};
-use tickback::{Input, Inputs, Simulate, Timeline};
+use tickback::{Input, Inputs, Simulate};
 
+use super::history::{self, History};
 use super::moves::{Move, Track};
 use super::roster::Seats;
 use crate::ggrs_0_13::{Adapter, AdapterError, Advanced, Config, WireInput};
@@ -167,10 +168,12 @@ impl<I: Input> Bridge<I> {
     pub(super) fn advance<S: Simulate<'static, Input = I>>(
         &mut self,
         own: &[Move],
-        timeline: &mut Timeline<'static, S>,
+        History { timeline, recorder, .. }: &mut History<S>,
     ) -> Result<Advanced, AdapterError> {
         self.offer(own)?;
-        let advanced = self.adapter.advance(&mut self.ggrs, timeline);
+        let advanced = self.adapter.advance_through(&mut self.ggrs, timeline, |timeline, inputs| {
+            history::advance(timeline, recorder.as_ref(), inputs)
+        });
         self.ggrs.events().for_each(drop);
         advanced
     }

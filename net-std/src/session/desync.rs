@@ -96,7 +96,7 @@ impl<S: Simulate<'static>, T> Session<S, T> {
                 |rival: PeerId| self.mesh.peers.iter().any(|peer| peer.id == rival && peer.member.gave_evidence);
             evidence.rivals.retain(|(rival, _)| arrived(*rival));
             (evidence.own, evidence.age) = (Some(clip), Duration::ZERO);
-            history.recorder.iter_mut().for_each(|recorder| recorder.add_evidence(&mut history.timeline, from));
+            history.with_recorder(|recorder, timeline| recorder.add_evidence(timeline, from));
         }
         evidence.fork = Some(evidence.fork.map_or(agreed, |fork| fork.min(agreed)));
         if self.mesh.settings.on_desync == OnDesync::Stop && self.result.is_none() {
@@ -115,7 +115,9 @@ impl<S: Simulate<'static>, T> Session<S, T> {
             peer.member.accusation = Some(checkpoint);
         }
         if !clip.is_empty() {
-            self.history.recorder.iter_mut().filter(|_| is_current).for_each(|recorder| recorder.add_rival(&clip));
+            if is_current {
+                self.history.with_recorder(|recorder, _| recorder.add_rival(&clip));
+            }
             self.history.notices.push(Notice::Evidence { peer: peer.id });
             self.evidence.rivals.retain(|(rival, _)| *rival != peer.id);
             self.evidence.rivals.push((peer.id, clip));

@@ -59,6 +59,8 @@ pub(super) struct Follower {
     /// Our seats have been asked for under `ticket`, so an admission may be on its way.
     asked: bool,
     pub(super) comparison: Comparison,
+    /// The source's newest checkpoint.
+    newest: Option<Checkpoint>,
 }
 
 impl Follower {
@@ -160,10 +162,15 @@ impl<S: Simulate<'static>, T> Session<S, T> {
                 let forks = [parted, self.evidence.take_fork()].into_iter().flatten();
                 let fork = forks.fold(parted_here, u32::min).max(shared.unwrap_or(0)).min(self.history.confirmed());
                 match self.history.replace(&state, checkpoint, fork) {
-                    Ok(()) => (follower.loaded, follower.comparison) = (true, Comparison::default()),
+                    Ok(()) => {
+                        (follower.loaded, follower.comparison, self.load_error) = (true, Comparison::default(), None)
+                    }
                     Err(error @ SimError::CannotLoad) => return Err(error.into()),
                     // Another machine's bad bytes are not this caller's error. Joining will time out.
-                    Err(_) => return Ok(()),
+                    Err(error) => {
+                        self.load_error = Some(error);
+                        return Ok(());
+                    }
                 }
                 // Those who shared our old timeline now differ from us as early as it did.
                 for parted in self.mesh.peers.iter_mut().filter_map(|peer| peer.standing.parted.as_mut()) {
@@ -177,6 +184,7 @@ impl<S: Simulate<'static>, T> Session<S, T> {
             }
             Message::Feed { ticket, rows, checkpoint } if ticket == follower.ticket && follower.loaded => {
                 follower.comparison.hear(checkpoint);
+                follower.newest = Some(checkpoint);
                 if self.history.log.extend(&rows).is_none() {
                     self.subscribe(Some(from));
                 }
@@ -208,7 +216,10 @@ impl<S: Simulate<'static>, T> Session<S, T> {
         let can_join = !watching && self.confirmed() == end && view.is_some_and(|view| self.reaches(view.roster));
         let Phase::Following(follower) = &mut self.phase else { return Ok(()) };
         (follower.join_at, follower.asked) = (can_join.then_some(end), follower.asked || can_join);
-        let mismatch = follower.comparison.mismatch(&self.history.audit, self.history.timeline.ended());
+        let (audit, ended) = (&self.history.audit, self.history.timeline.ended());
+        // The comparison passes over checkpoints while an older one waits, and no other follows the last.
+        let at_the_end = || audit.mismatch(follower.newest.filter(|_| ended)?);
+        let mismatch = follower.comparison.mismatch(audit, ended).or_else(at_the_end);
         if let Some((frame, peer)) = mismatch.zip(follower.source) {
             self.history.notices.push(Notice::Desync { frame, peer });
             match self.mesh.settings.on_desync {

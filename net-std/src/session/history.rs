@@ -4,18 +4,22 @@ use std::io::Write;
 
 use tickback::{Inputs, SimError, Simulate, Timeline};
 
-use super::Notice;
 use super::audit::{Audit, Checkpoint};
 use super::log::Log;
 use super::roster::Seats;
-use super::status::Notices;
-use crate::replay::Recorder;
+use super::status::{Notice, Notices, Status};
+use crate::NetError;
+use crate::replay::{Recorder, SharedWriter};
 
 pub(crate) struct History<S: Simulate<'static>> {
     pub(crate) timeline: Timeline<'static, S>,
     pub(super) log: Log,
     pub(crate) audit: Audit,
-    pub(crate) recorder: Option<Recorder<Box<dyn Write + Send>>>,
+    pub(crate) recorder: Option<Recorder<SharedWriter>>,
+    /// The recorder's error has been made a notice.
+    is_error_noticed: bool,
+    /// The error that stopped the simulation.
+    pub(crate) error: Option<SimError>,
     pub(crate) notices: Notices,
     /// The rows of the frames that this update confirmed.
     pub(crate) fresh_rows: Vec<u8>,
@@ -29,7 +33,8 @@ impl<S: Simulate<'static>> History<S> {
         let frame = timeline.frame();
         let audit = Audit::new(Checkpoint::first(frame, timeline.checksum(frame).unwrap_or_default()));
         let (log, (recorder, notices, fresh_rows)) = (Log::new(timeline.sim().layout(), frame), Default::default());
-        Self { timeline, log, audit, recorder, notices, fresh_rows, taken, check_interval }
+        let (is_error_noticed, error) = (false, None);
+        Self { timeline, log, audit, recorder, is_error_noticed, error, notices, fresh_rows, taken, check_interval }
     }
 
     pub(crate) fn confirmed(&self) -> u32 {
@@ -52,10 +57,32 @@ impl<S: Simulate<'static>> History<S> {
     /// Starts a recording, and finishes it at once if the match `is_over`.
     pub(crate) fn record(&mut self, recorder: Recorder<impl Write + Send + 'static>, is_over: bool) {
         self.stop_recording();
-        self.recorder.insert(recorder.boxed()).record(&mut self.timeline);
+        (self.recorder, self.is_error_noticed) = (Some(recorder.shared()), false);
+        self.with_recorder(Recorder::record);
         if is_over {
             self.stop_recording();
         }
+    }
+
+    /// Runs `write` if there is a recording, and gives notice if that stops it.
+    pub(crate) fn with_recorder(&mut self, write: impl FnOnce(&mut Recorder<SharedWriter>, &mut Timeline<'static, S>)) {
+        let Some(recorder) = &mut self.recorder else { return };
+        write(recorder, &mut self.timeline);
+        if recorder.error().is_some() && !std::mem::replace(&mut self.is_error_noticed, true) {
+            self.notices.push(Notice::RecordingFailed { frame: self.timeline.confirmed() });
+        }
+    }
+
+    /// Why the match cannot go on, if a tick has failed or panicked.
+    pub(crate) fn failure(&self) -> Option<NetError> {
+        let panicked =
+            || self.timeline.failed_inputs().map(|_| NetError::TickPanicked { frame: self.timeline.frame() });
+        self.error.map(NetError::Sim).or_else(panicked)
+    }
+
+    /// What an update that has reached `status` returns.
+    pub(crate) fn outcome(&self, status: Status) -> Result<Status, NetError> {
+        self.failure().map_or(Ok(status), Err)
     }
 
     /// Hands on the frames that have been confirmed since `from`.
@@ -75,9 +102,7 @@ impl<S: Simulate<'static>> History<S> {
                 self.audit.add(reached, self.timeline.checksum(reached).unwrap_or_default());
             }
         }
-        if let Some(recorder) = &mut self.recorder {
-            recorder.record(&mut self.timeline);
-        }
+        self.with_recorder(Recorder::record);
     }
 
     /// Drops the predicted frames, and plays the log up to frame `to`, or as far as it goes.
@@ -87,7 +112,7 @@ impl<S: Simulate<'static>> History<S> {
         }
         for frame in self.confirmed()..to {
             let Some(inputs) = self.log.get(frame).filter(|_| !self.timeline.ended()) else { break };
-            self.timeline.advance(inputs)?;
+            advance(&mut self.timeline, self.recorder.as_ref(), inputs)?;
             self.timeline.confirm(self.timeline.frame())?;
             self.commit(frame);
         }
@@ -97,10 +122,10 @@ impl<S: Simulate<'static>> History<S> {
     /// Goes on from another machine's state. What we confirmed from frame `from` on is void.
     pub(crate) fn replace(&mut self, state: &[u8], checkpoint: Checkpoint, from: u32) -> Result<(), SimError> {
         let confirmed = self.confirmed();
-        self.recorder.iter_mut().for_each(|recorder| recorder.add_evidence(&mut self.timeline, confirmed));
+        self.with_recorder(|recorder, timeline| recorder.add_evidence(timeline, confirmed));
         self.timeline.replace(state)?;
         let frame = self.timeline.frame();
-        self.recorder.iter_mut().for_each(|recorder| recorder.rejoin(&mut self.timeline, from));
+        self.with_recorder(|recorder, timeline| recorder.rejoin(timeline, from));
         (self.log, self.audit) = (Log::new(self.timeline.sim().layout(), frame), Audit::new(checkpoint));
         self.fresh_rows.clear();
         self.notices.push(Notice::Replaced { from: from.min(frame), frame });
@@ -108,9 +133,19 @@ impl<S: Simulate<'static>> History<S> {
     }
 
     pub(crate) fn stop_recording(&mut self) {
-        if let Some(recorder) = &mut self.recorder {
-            recorder.close(&mut self.timeline);
-        }
+        self.with_recorder(Recorder::close);
+    }
+}
+
+/// Plays one frame. Every tick of a match goes through here, so that one that fails is recorded.
+pub(crate) fn advance<S: Simulate<'static>>(
+    timeline: &mut Timeline<'static, S>,
+    recorder: Option<&Recorder<SharedWriter>>,
+    inputs: Inputs,
+) -> Result<(), SimError> {
+    match recorder {
+        Some(recorder) => recorder.guard(timeline, inputs.as_bytes(), |timeline| timeline.advance(inputs)),
+        None => timeline.advance(inputs),
     }
 }
 

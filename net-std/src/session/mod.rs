@@ -58,10 +58,11 @@ use wire::{Message, Progress, Stance};
 /// `S` is usually a [`Simulation`].
 pub struct Session<S: Simulate<'static>, T> {
     mesh: Mesh<T>,
-    history: History<S>,
+    pub(crate) history: History<S>,
     locals: Locals<S::Input>,
     greeting: Greeting,
     refusal: Option<Refusal>,
+    load_error: Option<SimError>,
     phase: Phase<S::Input>,
     /// Until the start, the roster is the one expected. A follower's is empty.
     view: View,
@@ -118,6 +119,7 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
             history: History::new(timeline, roster, settings.check_interval),
             locals: Locals::new(mesh.own, settings.input_delay),
             refusal: None,
+            load_error: None,
             phase: Phase::Connecting { ready: false },
             view: View { generation: 0, roster },
             waited: Duration::ZERO,
@@ -131,6 +133,8 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
     }
 
     /// Exchanges datagrams and plays the ticks that `elapsed`, the time since the last call, makes due.
+    ///
+    /// If the simulation fails, this machine [leaves](Self::leave), and this call and every later one return the error.
     pub fn update(&mut self, elapsed: Duration) -> Result<Status, NetError> {
         self.run(elapsed, &mut |local, _| local.take_sample())
     }
@@ -151,25 +155,42 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
             self.status,
             Status::TimedOut { .. } | Status::Refused { .. } | Status::Dismissed { .. } | Status::Left
         ) {
-            return Ok(self.status);
+            return self.history.outcome(self.status);
         }
         self.pass_time(elapsed);
         self.mesh.receive(elapsed);
         self.exchange_greetings();
+        let had_result = self.result.is_some();
+        let played = if self.history.failure().is_none() { self.act(sample) } else { Ok(false) };
+        let ticked = match played {
+            Err(NetError::Sim(error)) => {
+                self.history.error = Some(error);
+                false
+            }
+            other => other?,
+        };
+        if self.history.failure().is_some() {
+            self.leave();
+        } else {
+            self.compare_states();
+            self.serve_followers();
+        }
+        self.review();
+        self.measure();
+        self.send(ticked, had_result);
+        self.history.outcome(self.status)
+    }
+
+    /// Does all that may run the simulation, and says whether a move was made.
+    fn act(&mut self, sample: &mut Sampler<S>) -> Result<bool, NetError> {
         self.read_messages()?;
-        let (frame, had_result) = (self.frame(), self.result.is_some());
-        if !had_result {
+        let frame = self.frame();
+        if self.result.is_none() {
             self.connect()?;
             self.follow()?;
             self.keep_roster()?;
         }
-        let ticked = self.play(frame, sample)?;
-        self.compare_states();
-        self.serve_followers();
-        self.review();
-        self.measure();
-        self.send(ticked, had_result);
-        Ok(self.status)
+        self.play(frame, sample)
     }
 
     fn pass_time(&mut self, elapsed: Duration) {

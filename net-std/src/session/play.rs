@@ -52,7 +52,7 @@ impl<S: Simulate<'static>, T> Session<S, T> {
     /// Plays one tick, and says whether it could.
     fn tick(&mut self, sample: &mut Sampler<S>) -> Result<bool, NetError> {
         let Phase::Playing(bridge) = &mut self.phase else { return Ok(false) };
-        let (frame, roster, timeline) = (bridge.frame(), self.view.roster, &mut self.history.timeline);
+        let (frame, roster, timeline) = (bridge.frame(), self.view.roster, &self.history.timeline);
         while let Some(moves) = self.locals.next_moves(frame, |local| sample(local, timeline.sim())) {
             self.mesh.members_mut(roster).for_each(|peer| peer.member.stream.write(&moves, timeline.sim().layout()));
         }
@@ -62,7 +62,7 @@ impl<S: Simulate<'static>, T> Session<S, T> {
         self.mesh.members(roster).for_each(|peer| bridge.feed(peer.seats, &peer.member.track));
 
         let confirmed = timeline.confirmed();
-        let advanced = bridge.advance(own, timeline)?;
+        let advanced = bridge.advance(own, &mut self.history)?;
         self.history.commit(confirmed);
         if self.confirmed() > confirmed {
             self.locals.track.discard_before(self.confirmed());

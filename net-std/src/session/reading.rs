@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use tickback::{EventReport, Inputs, Simulate, Timeline};
+use tickback::{EventReport, Inputs, SimError, Simulate, Timeline};
 
 use super::{Notice, PeerStats, Player, Refusal, Session, Stats, Status};
 use crate::replay::{Recorder, ReplayError};
@@ -60,7 +60,7 @@ impl<S: Simulate<'static>, T> Session<S, T> {
         self.history.timeline.poll_event()
     }
 
-    /// The next piece of news about the roster or a desync. The latest 1,024 are kept.
+    /// The next piece of news about the roster or a desync.
     pub fn poll_notice(&mut self) -> Option<Notice> {
         self.history.notices.pop()
     }
@@ -78,6 +78,11 @@ impl<S: Simulate<'static>, T> Session<S, T> {
     /// Why the latest machine to be refused was.
     pub fn refusal(&self) -> Option<&Refusal> {
         self.refusal.as_ref()
+    }
+
+    /// Why the latest snapshot to join or watch from did not load, if it did not. It is then the cause of a time-out.
+    pub fn load_error(&self) -> Option<&SimError> {
+        self.load_error.as_ref()
     }
 
     /// How the link to each other machine is doing.

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use crate::{Dismissal, PeerId};
 
-/// Older notices are forgotten, if the game does not poll them.
-const MAX_NOTICES: usize = 1024;
+/// Other machines can cause notices at will, so a game that does not poll them keeps only the latest.
+const MAX_NOTICES: usize = 65_536;
 
 /// Where a [`Session`](crate::Session), a [`Client`](crate::Client) or a [`Server`](crate::Server) stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,20 +107,53 @@ pub enum Notice {
         /// The machine that differs.
         peer: PeerId,
     },
+    /// The recording has stopped early. [`recording_error`](crate::Session::recording_error) says why, until another
+    /// is started. The match goes on.
+    #[non_exhaustive]
+    RecordingFailed {
+        /// The confirmed frame at the time.
+        frame: u32,
+    },
+    /// More than 65,536 notices were waiting to be polled, and the oldest were forgotten. This takes their place.
+    #[non_exhaustive]
+    Missed {
+        /// How many.
+        count: u64,
+    },
 }
 
 #[derive(Default)]
-pub(crate) struct Notices(VecDeque<Notice>);
+pub(crate) struct Notices {
+    waiting: VecDeque<Notice>,
+    missed: u64,
+}
 
 impl Notices {
     pub(crate) fn push(&mut self, notice: Notice) {
-        if self.0.len() == MAX_NOTICES {
-            self.0.pop_front();
+        if self.waiting.len() == MAX_NOTICES {
+            self.waiting.pop_front();
+            self.missed += 1;
         }
-        self.0.push_back(notice);
+        self.waiting.push_back(notice);
     }
 
     pub(crate) fn pop(&mut self) -> Option<Notice> {
-        self.0.pop_front()
+        match std::mem::take(&mut self.missed) {
+            0 => self.waiting.pop_front(),
+            count => Some(Notice::Missed { count }),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn notices_that_are_forgotten_are_counted_in_their_place() {
+        let (mut notices, taken) = (Notices::default(), |frame| Notice::SeatTaken { seat: 0, frame });
+        (0..65_539).for_each(|frame| notices.push(taken(frame)));
+        let expected = [Notice::Missed { count: 3 }].into_iter().chain((3..65_539).map(taken));
+        assert!(std::iter::from_fn(|| notices.pop()).eq(expected));
     }
 }

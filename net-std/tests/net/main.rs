@@ -1,6 +1,10 @@
 //! Transports, and sessions in real time. Those on a virtual clock are in the workspace's `tests` crate.
 
+mod crashes;
+mod files;
 mod fuzz;
+mod losses;
+mod mines;
 mod monitor;
 mod runner;
 mod session;

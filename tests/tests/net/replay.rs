@@ -276,7 +276,7 @@ fn other_games_builds_assets_and_files_are_named() {
     assert_eq!(error.to_string(), r#"the replay is of the game "pucks", not "sumo""#);
     assert!(!edited(|header| header.notes = "\x1b[2J\n".into()).to_string().contains('\x1b'));
     assert!(matches!(Replay::from_bytes(b"GIF89a"), Err(ReplayError::NotAReplay)));
-    assert!(matches!(Replay::from_bytes(b"TBKR\x02\x00"), Err(ReplayError::NewerFormat { found: 2, .. })));
+    assert!(matches!(Replay::from_bytes(b"TBKR\x03\x00"), Err(ReplayError::NewerFormat { found: 3, .. })));
 
     let huge = tempfile::NamedTempFile::new().unwrap();
     huge.as_file().set_len(MAX_FILE_BYTES as u64 + 1).unwrap();

@@ -294,7 +294,8 @@ extern "C" fn tb_session_rematch(session: Handle<tb_session>, setup: Array<u8>, 
     with(session, |session| session.rematch(session.terms.0.with_bytes(setup.bytes(length)?)?, seed))
 }
 
-/// Records to a file, replacing any that is there, from the confirmed frame or the start of the match until its end.
+/// Records to a file, from the confirmed frame or the start of the match until its end. A replay that is there is
+/// renamed, as from `match.replay` to `match.1.replay`, and any other file with content is refused.
 #[unsafe(no_mangle)]
 extern "C" fn tb_session_record(session: Handle<tb_session>, path: Text) -> tb_result {
     with(session, |session| {
@@ -302,10 +303,8 @@ extern "C" fn tb_session_record(session: Handle<tb_session>, path: Text) -> tb_r
             return only("a peer, a client or a server");
         }
         let path = path.get("path")?;
-        // A bad path must leave the last recording running, and a good one may be its file, which it must finish first.
-        io(path, File::options().append(true).create(true).open(path))?;
-        live!(&mut session.stage, live => live.stop_recording(), _ => ());
-        session.record(io(path, File::create(path))?)
+        // A recording under way to the same path is moved aside, and finishes there.
+        session.record(io(path, tickback_net::replay::create_file(path))?.0)
     })
 }
 

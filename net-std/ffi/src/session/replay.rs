@@ -1,7 +1,6 @@
 //! Replays: watching one as a session, checking one, and tracing a desync.
 
 use std::collections::VecDeque;
-use std::fs::File;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -165,7 +164,7 @@ extern "C" fn tb_session_write_evidence(session: Handle<tb_session>, path: Text)
     with(session, |session| {
         let Stage::Peer(peer) = &mut session.stage else { return only("a peer whose match has begun") };
         let path = path.get("path")?;
-        peer.write_evidence(Header::of(peer.sim())?, io(path, File::create(path))?).done()
+        peer.write_evidence(Header::of(peer.sim())?, io(path, tickback_net::replay::create_file(path))?.0).done()
     })
 }
 
