@@ -23,6 +23,12 @@ pub(crate) struct AssetsArg {
 }
 
 impl AssetsArg {
+    /// Whether `path` leads to the assets' file, by any spelling or symbolic link.
+    pub(crate) fn is_at(&self, path: &Path) -> bool {
+        let own = self.path.as_ref().and_then(|own| own.canonicalize().ok());
+        own.is_some() && own == path.canonicalize().ok()
+    }
+
     /// The file's assets, or the game's built-in ones.
     pub(crate) fn load<G: Example>(&self) -> Result<G::Assets> {
         self.path.as_deref().map_or_else(|| Ok(G::Assets::default()), G::read_assets)

@@ -1,9 +1,11 @@
 //! Plays Tickback's example games: between bots over UDP, under a sync test, in a window, as a server, or from a replay.
+#![deny(clippy::print_stdout, clippy::print_stderr, reason = "they panic on a closed pipe; use `output`")]
 
 mod assets;
 mod bot_match;
 mod cli;
 mod games;
+mod output;
 mod play;
 mod replay;
 mod serve;
@@ -14,6 +16,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use cli::Command;
+use output::{complain, say};
 
 /// The exit status for a desync or another failed check.
 const FAILED: u8 = 1;
@@ -40,8 +43,8 @@ fn run(command: Option<Command>) -> Result<Verdict> {
         Some(Command::Replay(args)) => args.open()?.dispatch(),
         None => {
             let verdict = run(Some(cli::showcase()))?;
-            println!("\nPlay it yourself:   cargo run --release -- play sumo      (or: brawl, barrage, arena)");
-            println!("Other commands:     cargo run --release -- --help");
+            say!("\nPlay it yourself:   cargo run --release -- play sumo      (or: brawl, barrage, arena)");
+            say!("Other commands:     cargo run --release -- --help");
             Ok(verdict)
         }
     }
@@ -50,13 +53,16 @@ fn run(command: Option<Command>) -> Result<Verdict> {
 /// Says in one line what went wrong, if anything, and gives the exit status.
 fn conclude(outcome: Result<Verdict>) -> u8 {
     match outcome {
-        Ok(Verdict::Passed) => 0,
+        Ok(Verdict::Passed) => output::fault().map_or(0, |error| {
+            complain!("failed: cannot write the output: {error}");
+            FAILED
+        }),
         Ok(Verdict::Failed(reason)) => {
-            eprintln!("failed: {reason}");
+            complain!("failed: {reason}");
             FAILED
         }
         Err(error) => {
-            eprintln!("error: {error:#}");
+            complain!("error: {error:#}");
             REFUSED
         }
     }

@@ -12,6 +12,7 @@ use tickback_net::*;
 use crate::Verdict;
 use crate::cli::{Bind, DEFAULT_PORT, ServeArgs, Wire};
 use crate::games::{Example, Task};
+use crate::output::{self, complain, say};
 
 /// The pause between updates, which is also the most that a datagram waits to be read.
 const POLL_INTERVAL: Duration = Duration::from_millis(2);
@@ -73,34 +74,40 @@ impl Task for ServeArgs {
         let seats = sim.layout().seats();
         let settings = settings(&self.wire, self.humans, seats)?;
         let listener = listen(self.bind)?;
-        let (address, mut recording) = (listener.local_addr()?, self.record.create()?);
+        let address = listener.local_addr()?;
         let link = SimulatedLink::new(listener, self.wire.conditions(), sim.seed())?;
         let server = Server::new(sim, link, self.frames.map_or(settings, |end| settings.end_at(end)))?;
         let mut dealer = Dealer::new(server, self.seed);
+        let mut recording = self.record.create(&self.assets)?;
         if let Some(recording) = &recording {
             dealer.server.record(recording.recorder(dealer.server.sim())?);
         }
-        println!("Serving {} for {seats} players on {address}. Ctrl-C stops it.", G::NAME);
+        say!("Serving {} for {seats} players on {address}. Ctrl-C stops it.", G::NAME);
 
         let (mut log, mut last_update, mut verdict) = (Log::default(), Instant::now(), Verdict::Passed);
+        let mut is_closed = false;
         while dealer.server.status() != Status::Left {
             std::thread::sleep(POLL_INTERVAL);
             let (now, was) = (Instant::now(), dealer.server.status());
             let status = dealer.update(now - std::mem::replace(&mut last_update, now))?;
             log.tell(&mut dealer.server);
             let is_deserted = status == Status::Playing && self.humans > 0 && dealer.server.clients().next().is_none();
-            if is_deserted || (status == Status::Finished && was != status) {
-                dealer.server.stop_recording();
-                let fault = recording.take().and_then(|recording| recording.fault(dealer.server.recording_error()));
-                fault
-                    .inspect(|fault| eprintln!("warning: {fault}"))
-                    .into_iter()
-                    .for_each(|fault| verdict = Verdict::Failed(fault));
-                if self.matches.is_some_and(|wanted| log.matches >= wanted) {
+            let match_is_over = is_deserted || (status == Status::Finished && was != status);
+            if output::has_failed() || (match_is_over && self.matches.is_some_and(|wanted| log.matches >= wanted)) {
+                // Closing again would put off the end.
+                if !std::mem::replace(&mut is_closed, true) {
                     dealer.server.close();
-                } else if is_deserted {
-                    dealer.deal()?;
                 }
+            } else if match_is_over {
+                dealer.server.stop_recording();
+            }
+            let error = dealer.server.recording_error();
+            if let Some(fault) = recording.take_if(|_| error.is_some()).and_then(|recording| recording.fault(error)) {
+                complain!("warning: {fault}");
+                verdict = Verdict::Failed(fault);
+            }
+            if is_deserted && !is_closed {
+                dealer.deal()?;
             }
         }
         Ok(verdict)
@@ -124,46 +131,37 @@ impl Log {
         for client in server.clients() {
             let known = gone.remove(&client.peer).map(|(name, _)| name).unwrap_or_else(|| {
                 let (name, part) = (name(server, client.peer), client.seat.map(|seat| format!("as player {seat}")));
-                println!("{name} has joined {}", part.as_deref().unwrap_or("to watch"));
+                say!("{name} has joined {}", part.as_deref().unwrap_or("to watch"));
                 name
             });
             self.clients.insert(client.peer, (known, client));
         }
         for (name, last) in gone.into_values() {
-            println!(
-                "{name} has gone: {} ms round trip, {} late inputs",
-                last.round_trip.as_millis(),
-                last.late_inputs
-            );
+            say!("{name} has gone: {} ms round trip, {} late inputs", last.round_trip.as_millis(), last.late_inputs);
         }
         while let Some(notice) = server.poll_notice() {
             match (notice, server.refusal()) {
                 (Notice::SeatEmptied { seat, frame, .. }, _) => {
-                    println!("A bot has player {seat}'s seat from frame {frame}")
+                    say!("A bot has player {seat}'s seat from frame {frame}")
                 }
                 (Notice::Desync { frame, peer, .. }, _) => {
-                    println!("{} differed at frame {frame}, and is repaired", name(server, peer))
+                    say!("{} differed at frame {frame}, and is repaired", name(server, peer))
                 }
                 (Notice::Refused { peer, .. }, Some(refusal)) => {
-                    println!("{} is refused: it has another {}", name(server, peer), refusal.what)
+                    say!("{} is refused: it has another {}", name(server, peer), refusal.what)
                 }
                 _ => {}
             }
         }
         match server.status() {
             status if self.status.replace(status) == Some(status) => {}
-            Status::Connecting => println!("Waiting for players"),
+            Status::Connecting => say!("Waiting for players"),
             Status::Playing => {
                 self.matches += 1;
-                println!("Match {} has begun, with seed {}", self.matches, server.sim().seed());
+                say!("Match {} has begun, with seed {}", self.matches, server.sim().seed());
             }
             Status::Finished => {
-                println!(
-                    "Match {} is over at frame {}, checksum {:016x}",
-                    self.matches,
-                    server.frame(),
-                    server.checksum()
-                );
+                say!("Match {} is over at frame {}, checksum {:016x}", self.matches, server.frame(), server.checksum());
             }
             _ => {}
         }

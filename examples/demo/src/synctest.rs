@@ -6,6 +6,7 @@ use tickback_games::bot_input;
 
 use crate::cli::SynctestArgs;
 use crate::games::{Example, Task};
+use crate::output::say;
 use crate::{Verdict, progress_bar};
 
 impl Task for SynctestArgs {
@@ -23,7 +24,7 @@ impl Task for SynctestArgs {
             progress.inc(1);
         }
         drop(progress);
-        println!("{}: {} frames, each rolled back by up to {}, all in sync", G::NAME, self.frames, self.depth);
+        say!("{}: {} frames, each rolled back by up to {}, all in sync", G::NAME, self.frames, self.depth);
         Ok(Verdict::Passed)
     }
 }

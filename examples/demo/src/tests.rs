@@ -1,4 +1,5 @@
-//! Shows that the commands notice a game that is not deterministic. No real game of the demo can show that.
+//! Shows that the commands notice a game that is not deterministic, and replay one that crashes. No real game of the
+//! demo can show that.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -15,30 +16,35 @@ use crate::{Verdict, conclude};
 #[derive(Clone, Serialize, Deserialize)]
 struct Leaky {
     ticket: u32,
+    crashes: bool,
 }
 
 impl Game for Leaky {
     const NAME: &'static str = "leaky";
     type Assets = ();
-    type Setup = ();
+    /// Whether it is sound instead, but for a panic on frame 20.
+    type Setup = bool;
     type Input = [u8; 1];
     type Command = ();
     type Event = ();
 
-    fn seats(_: &()) -> usize {
+    fn seats(_: &bool) -> usize {
         2
     }
 
-    fn capacity(_: &()) -> Capacity {
+    fn capacity(_: &bool) -> Capacity {
         Capacity::bodies(1)
     }
 
-    fn start(_: &(), _: &mut Start<Self>) -> Result<Self, Error> {
-        Ok(Self { ticket: 0 })
+    fn start(crashes: &bool, _: &mut Start<Self>) -> Result<Self, Error> {
+        Ok(Self { ticket: 0, crashes: *crashes })
     }
 
-    fn tick(&mut self, _: &mut Tick<Self>) {
+    fn tick(&mut self, tick: &mut Tick<Self>) {
         static TICKETS: AtomicU32 = AtomicU32::new(0);
+        if self.crashes {
+            return assert!(tick.frame() != 20, "the planted crash");
+        }
         self.ticket = TICKETS.fetch_add(1, Ordering::Relaxed);
     }
 }
@@ -54,7 +60,9 @@ impl tickback::view::Visible for Leaky {}
 impl Example for Leaky {
     type View = ();
 
-    fn setup(_: &Picks, _: u8) {}
+    fn setup(picks: &Picks, _: u8) -> bool {
+        picks.no_hazards
+    }
 }
 
 impl View<Leaky> for () {
@@ -86,4 +94,21 @@ fn a_match_that_desyncs_exits_with_1() {
 #[test]
 fn a_failed_sync_test_names_the_field_and_exits_with_1() {
     assert_fails_with("synctest", "ticket");
+}
+
+#[test]
+fn the_recording_of_a_match_that_panics_panics_when_it_is_verified() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("crash.replay");
+    let panic_of = |args: &str| {
+        let args = args.split(' ').map(Into::into).chain([file.clone().into_os_string()]);
+        let run = || match parse_from(args).unwrap() {
+            Some(Command::Match(args)) => args.run::<Leaky>(),
+            Some(Command::Replay(args)) => args.open()?.run::<Leaky>(),
+            _ => unreachable!(),
+        };
+        *std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).unwrap_err().downcast::<&str>().unwrap()
+    };
+    assert_eq!(panic_of("tickback-demo match --no-hazards --frames 60 --rtt-ms 100 --record"), "the planted crash");
+    assert_eq!(panic_of("tickback-demo replay verify"), "the planted crash");
 }

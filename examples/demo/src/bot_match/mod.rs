@@ -16,6 +16,7 @@ use tickback_net::{Client, Notice, Participant, Player, Refusal, Session, Simula
 
 use crate::cli::{MatchArgs, Mode, Vanishing};
 use crate::games::{Example, Task};
+use crate::output::{complain, say};
 use crate::replay::Recording;
 use crate::{Verdict, progress_bar};
 use server::Ruling;
@@ -31,13 +32,15 @@ impl Task for MatchArgs {
         // A setup that the game refuses should be reported before any socket is opened for it.
         Simulation::<G>::new(assets.clone(), setup.clone(), self.seed)?;
         let recorded = first_to_stay(&self, G::seats(&setup))?;
-        let mut recording = self.record.create()?;
         let bind = |_| UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).context("cannot open a UDP socket on 127.0.0.1");
         let sockets = (0..G::seats(&setup)).map(bind).collect::<Result<Vec<_>>>()?;
         let (progress, is_over) = (progress_bar(self.frames), AtomicBool::new(false));
         let server = (self.link.mode::<G>() == Mode::Server).then(|| bind(0)).transpose()?;
         let (table, gone) =
             (Table::<G> { args: &self, assets, setup, sockets, server, progress, is_over }, AtomicBool::new(false));
+        // Building a session tries the link's settings, and sends nothing.
+        table.connect(recorded)?;
+        let mut recording = self.record.create(&self.assets)?;
         let (endings, ruling) = thread::scope(|scope| {
             let (table, gone) = (&table, &gone);
             let server = table.server.as_ref().map(|socket| {
@@ -61,7 +64,7 @@ impl Task for MatchArgs {
 
         let (report, verdict) = (Report::new(&endings), judge(&endings, ruling.as_ref()));
         if self.json {
-            println!("{}", serde_json::to_string(&report)?);
+            say!("{}", serde_json::to_string(&report)?);
         } else {
             report.print::<G>(&self, &endings, ruling.as_ref(), &verdict);
         }
@@ -127,7 +130,7 @@ impl<G: Example> Table<'_, G> {
         }
         let ending = self.run_program(seat, None, None)?;
         if ending.is_none() {
-            self.progress.suspend(|| eprintln!("warning: the match ended before player {seat} could rejoin"));
+            self.progress.suspend(|| complain!("warning: the match ended before player {seat} could rejoin"));
         }
         Ok(ending)
     }
@@ -293,36 +296,38 @@ impl Report {
             Mode::Lockstep => ", in lockstep",
             Mode::Server => ", with a server",
         };
-        println!("{}: {} bots, each on its own UDP socket{mode}", G::NAME, endings[0].taken.len());
-        println!("  link        {} ms round trip, {} ms jitter, {}% loss", link.rtt_ms, link.jitter_ms, link.loss);
-        println!("  frames      {} confirmed, at {:.1} a second on the slowest peer", self.frames, self.fps);
-        println!("  rollbacks   {} over all peers, with {delay} frames of input delay", self.rollbacks);
+        say!("{}: {} bots, each on its own UDP socket{mode}", G::NAME, endings[0].taken.len());
+        say!("  link        {} ms round trip, {} ms jitter, {}% loss", link.rtt_ms, link.jitter_ms, link.loss);
+        say!("  frames      {} confirmed, at {:.1} a second on the slowest peer", self.frames, self.fps);
+        say!("  rollbacks   {} over all peers, with {delay} frames of input delay", self.rollbacks);
         if let Some(ruling) = ruling {
-            println!("  late        {} inputs missed their tick on the server", ruling.late_inputs);
+            say!("  late        {} inputs missed their tick on the server", ruling.late_inputs);
         }
-        println!(
+        say!(
             "  traffic     {} B/s up and {} B/s down for the busiest player; largest datagram {} B",
-            self.up_bytes_per_s, self.down_bytes_per_s, self.max_datagram_bytes
+            self.up_bytes_per_s,
+            self.down_bytes_per_s,
+            self.max_datagram_bytes
         );
         if link.corrupt > 0.0 {
             let rejected: u64 = endings.iter().map(|ending| ending.stats.rejected).sum();
-            println!("  damage      {rejected} datagrams dropped over all peers, with {}% corrupted", link.corrupt);
+            say!("  damage      {rejected} datagrams dropped over all peers, with {}% corrupted", link.corrupt);
         }
         let stayed = endings.iter().find(|ending| args.drop.iter().all(|drop| drop.player != ending.seat));
         for notice in stayed.iter().flat_map(|ending| &ending.notices) {
             match notice {
                 Notice::SeatEmptied { seat, frame, .. } => {
-                    println!("  roster      a bot took player {seat}'s seat at frame {frame}")
+                    say!("  roster      a bot took player {seat}'s seat at frame {frame}")
                 }
                 Notice::SeatTaken { seat, frame: frame @ 1.., .. } => {
-                    println!("  roster      player {seat} rejoined at frame {frame}")
+                    say!("  roster      player {seat} rejoined at frame {frame}")
                 }
                 _ => {}
             }
         }
-        println!("  checksums   {}", self.checksums.join(" "));
+        say!("  checksums   {}", self.checksums.join(" "));
         if *verdict == Verdict::Passed {
-            println!("In sync: every peer ended on the checksum of an offline run of the confirmed inputs.");
+            say!("In sync: every peer ended on the checksum of an offline run of the confirmed inputs.");
         }
     }
 }

@@ -22,6 +22,7 @@ use crate::Verdict;
 use crate::bot_match::trouble;
 use crate::cli::{Mode, PlayArgs};
 use crate::games::Example;
+use crate::output::say;
 use crate::serve::{self, Dealer, choose_seed};
 
 /// Against bots, a longer wait for a picture pauses the match, where a real peer would give up on it.
@@ -170,7 +171,7 @@ impl<G: Example> Table<G> {
         self.say_goodbye()?;
         let line = self.line.get_mut();
         let (frames, checksum) = (line.confirmed(), line.checksum());
-        println!("{frames} frames confirmed, {} rollbacks, last checksum {checksum:016x}", line.stats().rollbacks);
+        say!("{frames} frames confirmed, {} rollbacks, last checksum {checksum:016x}", line.stats().rollbacks);
         Ok(verdict)
     }
 

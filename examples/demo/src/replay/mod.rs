@@ -15,6 +15,7 @@ pub(crate) use record::{RecordArg, Recording};
 
 use crate::assets::AssetsArg;
 use crate::games::{Example, GameName, Task};
+use crate::output::{complain, say};
 use crate::{Verdict, progress_bar};
 
 #[derive(Args)]
@@ -92,13 +93,16 @@ impl Task for Opened {
 fn open(path: &Path) -> Result<Replay> {
     let replay = Replay::open(path).with_context(|| format!("cannot read {}", path.display()))?;
     if replay.ending() != Ending::Complete {
-        eprintln!("warning: {} is {}, and ends at frame {}", path.display(), replay.ending(), replay.last_frame());
+        complain!("warning: {} is {}, and ends at frame {}", path.display(), replay.ending(), replay.last_frame());
+    }
+    if let Some(frame) = replay.crash_frame() {
+        complain!("warning: {} ends in a crash; playing frame {frame} runs the tick that failed", path.display());
     }
     Ok(replay)
 }
 
 fn info(replay: &Replay) -> Verdict {
-    println!("{replay}");
+    say!("{replay}");
     Verdict::Passed
 }
 
@@ -107,7 +111,7 @@ fn verify<G: Game>(replay: &Replay, assets: G::Assets, json: bool) -> Result<Ver
     let verdict = replay::verify::<G>(replay, assets.clone(), |done, _| progress.set_position(done.into()))?;
     drop(progress);
     if let Some(desync) = replay::explain::<G>(replay, assets)? {
-        eprintln!("this machine vs a peer that disagreed with it: {desync}");
+        complain!("this machine vs a peer that disagreed with it: {desync}");
     }
     let (frames, checksums, outcome) = match &verdict {
         replay::Verdict::Matches { frame, checksum, .. } => {
@@ -127,9 +131,9 @@ fn verify<G: Game>(replay: &Replay, assets: G::Assets, json: bool) -> Result<Ver
     };
     if json {
         let (complete, result) = (replay.ending() == Ending::Complete, verdict.to_string());
-        println!("{}", json!({ "frames": frames, "checksums": checksums, "complete": complete, "result": result }));
+        say!("{}", json!({ "frames": frames, "checksums": checksums, "complete": complete, "result": result }));
     } else {
-        println!("{verdict}");
+        say!("{verdict}");
     }
     Ok(outcome)
 }
@@ -142,6 +146,6 @@ fn diff<G: Game>(a: &Replay, b: &Replay, assets: G::Assets) -> Result<Verdict> {
         Comparison::Inputs { .. } => Verdict::Failed("the inputs differ, so these are not one match".into()),
         _ => bail!("the replays cannot be compared: {comparison}"),
     };
-    println!("{comparison}");
+    say!("{comparison}");
     Ok(verdict)
 }

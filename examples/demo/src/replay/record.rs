@@ -4,23 +4,31 @@ use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use tickback::{Game, Simulation};
-use tickback_net::replay::{Header, Recorder, ReplayError};
+use tickback_net::replay::{Header, Recorder, ReplayError, create_file};
+
+use crate::assets::AssetsArg;
+use crate::output::complain;
 
 #[derive(Args)]
 pub(crate) struct RecordArg {
-    /// Record the match to a replay file, replacing any that is there
+    /// Record the match to a replay file; a replay that is there is moved aside
     #[arg(long = "record", id = "record", value_name = "FILE")]
     path: Option<PathBuf>,
 }
 
 impl RecordArg {
-    /// Creates the file, if one was asked for, so that a bad path is reported before any peer waits on this one.
-    pub(crate) fn create(&self) -> Result<Option<Recording>> {
+    /// Creates the file, if one was asked for. Call it once the other arguments are accepted, so that a command that is
+    /// refused touches no file, and before any peer waits on this one.
+    pub(crate) fn create(&self, assets: &AssetsArg) -> Result<Option<Recording>> {
         let Some(path) = self.path.clone() else { return Ok(None) };
-        let file = File::create(&path).with_context(|| format!("cannot write {}", path.display()))?;
+        ensure!(!assets.is_at(&path), "--record {} is the --assets file; record under another name", path.display());
+        let (file, moved) = create_file(&path).with_context(|| format!("cannot write {}", path.display()))?;
+        if let Some(moved) = moved {
+            complain!("note: the replay that was at {} is now {}", path.display(), moved.display());
+        }
         Ok(Some(Recording { path, file }))
     }
 }

@@ -12,6 +12,7 @@ use tickback_net::{PeerId, Player};
 use crate::Verdict;
 use crate::games::Example;
 use crate::games::common::is_held;
+use crate::output::say;
 use crate::play::canvas::{Align, BACKGROUND, FAINT_INK, INK, PANEL, disc, mix, use_layout, write};
 use crate::play::{Moment, View, window};
 
@@ -35,7 +36,7 @@ pub(super) fn open<G: Example>(replay: Replay, assets: G::Assets) -> Result<Verd
             viewer.pass_time(get_frame_time().min(LONGEST_PICTURE_SECONDS))?;
             viewer.draw();
         }
-        println!("stopped at frame {}, checksum {:016x}", viewer.playback.frame(), viewer.playback.checksum());
+        say!("stopped at frame {}, checksum {:016x}", viewer.playback.frame(), viewer.playback.checksum());
         Ok(Verdict::Passed)
     })
 }

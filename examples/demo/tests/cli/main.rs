@@ -3,6 +3,7 @@
 mod arena;
 mod barrage;
 mod brawl;
+mod files;
 mod replay;
 mod server;
 
