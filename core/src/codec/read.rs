@@ -18,8 +18,9 @@ pub(crate) fn read<T: DeserializeOwned>(root: &str, bytes: &[u8], stack: Headroo
 }
 
 /// Decodes a value from the start of a few bytes, on the caller's stack.
-pub(crate) fn read_prefix<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, FieldError> {
-    T::deserialize(&mut Reader { rest: bytes, depth: 0, empty_items: 0, stack: Headroom::UNKNOWN, written: None })
+pub(crate) fn read_prefix<T: DeserializeOwned>(root: &str, bytes: &[u8]) -> Result<T, FieldError> {
+    let mut reader = Reader { rest: bytes, depth: 0, empty_items: 0, stack: Headroom::UNKNOWN, written: None };
+    T::deserialize(&mut reader).map_err(|error| error.of_type(type_name::<T>()).within(root))
 }
 
 /// As [`read`]. With the fields that were `written`, it also finds those that go only one way.

@@ -203,7 +203,7 @@ impl<'a> Inputs<'a> {
     /// The command that a seat gives on this frame, if any. Bytes that are no `C` count as none, on every machine
     /// alike; [`InputRow::set_command`] never writes such bytes.
     pub fn command<C: DeserializeOwned>(&self, seat: usize) -> Option<C> {
-        codec::read_prefix(self.command_bytes(seat)?).ok()
+        codec::read_prefix("command", self.command_bytes(seat)?).ok()
     }
 }
 

@@ -317,6 +317,10 @@ impl<'s, G: Game> Simulate<'s> for Simulation<'s, G> {
         Ok(self.world.reuse_steps_in(memory, frames.min(World::MAX_REUSE_STEPS))?)
     }
 
+    fn check_command(&self, command: &[u8]) -> Result<(), SimError> {
+        Ok(codec::read_prefix::<G::Command>("command", command).map(drop)?)
+    }
+
     fn identity(&self) -> Result<Identity<'_>, SimError> {
         Ok(Identity {
             build: G::BUILD,

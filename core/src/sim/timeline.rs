@@ -64,6 +64,11 @@ pub trait Simulate<'s> {
         Ok(())
     }
 
+    /// Refuses an encoded command that [`advance`](Self::advance) would ignore. Sessions ask before they send one.
+    fn check_command(&self, _command: &[u8]) -> Result<(), SimError> {
+        Ok(())
+    }
+
     /// What machines compare before they play together.
     fn identity(&self) -> Result<Identity<'_>, SimError> {
         Ok(Identity::new(""))

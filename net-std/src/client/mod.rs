@@ -275,6 +275,7 @@ impl<S: Simulate<'static>, T> Client<S, T> {
     pub fn send_command_bytes(&mut self, seat: usize, command: &[u8]) -> Result<(), NetError> {
         self.check_seat(seat)?;
         self.sim().layout().check_command(command.len())?;
+        self.sim().check_command(command)?;
         self.hands.queue_command(seat, command)
     }
 

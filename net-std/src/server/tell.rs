@@ -12,7 +12,7 @@ use super::round::{Clip, Round};
 use super::tape::Cursor;
 use super::wire::{Desync, Grant, News, Start};
 use crate::link::encode;
-use crate::replay::{self, portable_state};
+use crate::replay;
 use crate::{Notice, PeerId, Role, Transport};
 
 /// Datagrams of pieces alone, to one client in one update.
@@ -106,9 +106,9 @@ impl<S: Simulate<'static>> Round<S> {
         }
     }
 
-    fn snapshot(&self) -> Option<Grant> {
+    fn snapshot(&mut self) -> Option<Grant> {
         let mut state = Vec::new();
-        let len = portable_state(&self.history.timeline, self.history.confirmed(), &mut state).ok()?;
+        let len = self.history.write_confirmed(&mut state)?;
         state.truncate(len);
         Some(self.start(Some(state)))
     }

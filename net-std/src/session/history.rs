@@ -9,7 +9,7 @@ use super::log::Log;
 use super::roster::Seats;
 use super::status::{Notice, Notices, Status};
 use crate::NetError;
-use crate::replay::{Recorder, SharedWriter};
+use crate::replay::{Recorder, ReplayError, SharedWriter, portable_state};
 
 pub(crate) struct History<S: Simulate<'static>> {
     pub(crate) timeline: Timeline<'static, S>,
@@ -71,6 +71,16 @@ impl<S: Simulate<'static>> History<S> {
         if recorder.error().is_some() && !std::mem::replace(&mut self.is_error_noticed, true) {
             self.notices.push(Notice::RecordingFailed { frame: self.timeline.confirmed() });
         }
+    }
+
+    /// Writes the confirmed state for another machine, and returns its length. A field of the game that would not load
+    /// there stops the match, so that the cause is reported on the machine that knows it.
+    pub(crate) fn write_confirmed(&mut self, state: &mut Vec<u8>) -> Option<usize> {
+        let written = portable_state(&self.timeline, self.confirmed(), state);
+        if let Err(ReplayError::Sim(error @ SimError::Field(_))) = written {
+            self.error = Some(error);
+        }
+        written.ok()
     }
 
     /// Why the match cannot go on, if a tick has failed or panicked.

@@ -277,6 +277,7 @@ impl<S: Simulate<'static>, T> Session<S, T> {
     /// Like [`send_command`](Self::send_command), for a command that is already encoded.
     pub fn send_command_bytes(&mut self, seat: usize, command: &[u8]) -> Result<(), NetError> {
         self.sim().layout().check_command(command.len())?;
+        self.sim().check_command(command)?;
         self.locals.seat(seat)?.queue_command(command)
     }
 

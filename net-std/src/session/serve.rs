@@ -7,7 +7,6 @@ use super::peer::Feed;
 use super::wire::{Message, Request, Stance};
 use super::{Phase, Session};
 use crate::link::encode;
-use crate::replay::portable_state;
 
 impl<S: Simulate<'static>, T> Session<S, T> {
     pub(super) fn serve_followers(&mut self) {
@@ -50,7 +49,7 @@ impl<S: Simulate<'static>, T> Session<S, T> {
         let shared = (self.history.audit.at(theirs.frame) == theirs).then_some(theirs.frame);
         let (frame, checkpoint, peer) = (self.confirmed(), self.history.audit.newest(), &mut self.mesh.peers[index]);
         let mut state = Vec::new();
-        let sent = portable_state(&self.history.timeline, frame, &mut state).is_ok_and(|len| {
+        let sent = self.history.write_confirmed(&mut state).is_some_and(|len| {
             state.truncate(len);
             let parted = peer.standing.parted;
             let message = encode(&(self.mesh.round, Message::Snapshot { ticket, state, checkpoint, parted, shared }));

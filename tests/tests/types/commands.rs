@@ -42,6 +42,7 @@ fn a_command_with_an_internal_tag_is_refused_with_the_cause_wherever_it_is_given
     for error in [
         sim_error(peers(start)[0].send_command(0, &command).unwrap_err()),
         sim_error(client.send_command(0, &command).unwrap_err()),
+        sim_error(peers(start::<Tagged>)[0].send_command_bytes(0, &encode_setup(&command).unwrap()).unwrap_err()),
         InputRow::new(start::<Tagged>().layout()).set_command(0, &command).unwrap_err(),
     ] {
         assert_names(&error, "command", "(Tagged) cannot be read back");

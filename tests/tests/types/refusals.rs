@@ -113,10 +113,11 @@ fn a_fault_in_a_list_or_a_variant_is_found_when_that_is_first_used() {
     assert_stops_at_frame_20::<Lists>("game.part.list[0]", "untagged");
 }
 
-/// Updates a session until it fails.
-fn until_failure(failure: &mut Option<SimError>, update: impl FnOnce() -> Result<Status, NetError>) {
-    if failure.is_none() {
-        *failure = update().err().map(sim_error);
+/// Every update after the first error must give it again.
+fn keeps_failing(failure: &mut Option<SimError>, update: Result<Status, NetError>) {
+    match update.map_err(sim_error) {
+        Ok(status) => assert!(failure.is_none() && !status.is_over(), "{status:?} after {failure:?}"),
+        Err(error) => assert_eq!(*failure.get_or_insert(error), error),
     }
 }
 
@@ -126,10 +127,10 @@ fn assert_every_session_stops<T: Sample>(cause: &str) {
     let mut server = Server::new(sim::<Late<T>>(), link(&network), ServerSettings::new().wait_for(1)).unwrap();
     let mut client = Client::new(sim::<Late<T>>(), link(&network), PeerId(0), ClientSettings::new()).unwrap();
     for _ in 0..300 {
-        until_failure(&mut failures[0], || peers[0].update_with(TICK, restless));
-        until_failure(&mut failures[1], || peers[1].update_with(TICK, restless));
-        until_failure(&mut failures[2], || server.update(TICK));
-        until_failure(&mut failures[3], || client.update_with(TICK, restless));
+        keeps_failing(&mut failures[0], peers[0].update_with(TICK, restless));
+        keeps_failing(&mut failures[1], peers[1].update_with(TICK, restless));
+        keeps_failing(&mut failures[2], server.update(TICK));
+        keeps_failing(&mut failures[3], client.update_with(TICK, restless));
     }
     for failure in failures {
         assert_names(&failure.expect("a session played on"), "game.part.loot", cause);
@@ -138,7 +139,7 @@ fn assert_every_session_stops<T: Sample>(cause: &str) {
 }
 
 #[test]
-fn peers_a_server_and_its_client_stop_and_name_the_field() {
+fn peers_a_server_and_its_client_stop_for_good_and_name_the_field() {
     assert_every_session_stops::<Flat>("flatten");
     assert_every_session_stops::<Untagged>("untagged");
 }
@@ -185,6 +186,26 @@ fn bytes_that_would_not_load_are_never_written() {
     sim.to_bytes().unwrap();
     sim.tick(&[]).unwrap();
     assert_names(&sim.to_bytes().unwrap_err(), "game.part", "the level is over 5");
+}
+
+#[test]
+fn a_server_or_a_peer_that_cannot_hand_its_state_to_a_late_machine_names_the_field() {
+    let network = MemoryNetwork::new();
+    let mut server = Server::new(sim::<Level>(), network.join(), ServerSettings::new()).unwrap();
+    server.start();
+    (0..10).for_each(|_| _ = server.update(TICK).unwrap());
+    let mut client = Client::new(sim::<Level>(), network.join(), PeerId(0), ClientSettings::new()).unwrap();
+    let error = (0..40).find_map(|_| client.update(TICK).and_then(|_| server.update(TICK)).err());
+    assert_names(&sim_error(error.expect("the server played on")), "game.part", "the level is over 5");
+
+    let (network, settings) = (MemoryNetwork::new(), SessionSettings::new());
+    let mut peer = Session::new(sim::<Level>(), &[Player::Local, Player::Empty], network.join(), settings).unwrap();
+    (0..10).for_each(|_| _ = peer.update(TICK).unwrap());
+    peer.add_spectator(PeerId(1)).unwrap();
+    let seats = [Player::Remote(PeerId(0)), Player::Empty];
+    let mut spectator = Session::spectate(sim::<Level>(), &seats, network.join(), settings).unwrap();
+    let error = (0..40).find_map(|_| spectator.update(TICK).and_then(|_| peer.update(TICK)).err());
+    assert_names(&sim_error(error.expect("the peer played on")), "game.part", "the level is over 5");
 }
 
 #[derive(Clone, Serialize, Deserialize)]
