@@ -85,7 +85,10 @@ pub(super) fn play_replay<G: Example>(real: &Recording, file: &[u8]) -> bool {
     let Ok(replay) = Replay::from_bytes(file) else { return false };
     if let Some(frame) = replay.crash_frame() {
         assert!((replay.first_frame()..=frame).contains(&replay.confirmed_frame()) && frame + 1 == replay.last_frame());
-        assert!(replay.inputs(frame).is_some() && replay.inputs(frame + 1).is_none(), "a crash must be the last inputs");
+        assert!(
+            replay.inputs(frame).is_some() && replay.inputs(frame + 1).is_none(),
+            "a crash must be the last inputs"
+        );
     }
     let assets = || G::pick(SETUP).0;
     let verdict = verify::<G>(&replay, assets(), |done, all| assert!(done <= all));
@@ -97,4 +100,21 @@ pub(super) fn play_replay<G: Example>(real: &Recording, file: &[u8]) -> bool {
     [last, first.midpoint(last)]
         .into_iter()
         .all(|frame| playback.seek(frame).is_ok() && playback.step(&mut |_, _| ()).is_ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use tickback_games::sumo::Sumo;
+
+    use super::*;
+
+    #[test]
+    fn forged_crashes_do_no_harm_and_some_get_past_the_checks() {
+        let real = Recording::of::<Sumo>();
+        let edits = (0..20_000).map(|seed| crate::sample::<Few<(u8, ChunkEdit), 3>>(seed, 120));
+        let files = edits.map(|edits| forge_replay(&real.file, &edits.0));
+        let crashes = files.filter(|file| Replay::from_bytes(file).is_ok_and(|replay| replay.crash_frame().is_some()));
+        let played = crashes.filter(|file| play_replay::<Sumo>(&real, file)).count();
+        assert!(played >= 10, "only {played} forged crashes were played");
+    }
 }

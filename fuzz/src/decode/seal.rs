@@ -10,6 +10,7 @@ static STATE_CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
 static CHUNK_CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISCSI);
 /// The magic and the format version.
 const REPLAY_START: usize = 6;
+const CHECKSUM: u8 = 2;
 const KEYFRAME: u8 = 3;
 const CRASH: u8 = 7;
 
@@ -51,8 +52,11 @@ pub(super) enum ChunkEdit {
     Keyframe(StateEdits),
     Remove,
     CopyFrom(u8),
-    /// Inserts a crash. Its frames are small, so that they often fit the recording's.
-    Crash { first: u8, unwritten: u8, packed: Few<u8, 24> },
+    /// Inserts a crash that starts at the latest checksum, which is mostly where the inputs have stopped.
+    Crash {
+        unwritten: u8,
+        packed: Few<u8, 24>,
+    },
 }
 
 pub(super) fn forge_replay(file: &[u8], edits: &[(u8, ChunkEdit)]) -> Vec<u8> {
@@ -69,9 +73,11 @@ pub(super) fn forge_replay(file: &[u8], edits: &[(u8, ChunkEdit)]) -> Vec<u8> {
             ChunkEdit::Keyframe(edits) => {
                 chunks[at..].iter_mut().find_map(|chunk| forge_keyframe(chunk, edits).map(|forged| *chunk = forged));
             }
-            ChunkEdit::Crash { first, unwritten, packed } => {
-                let first = 100 + u32::from(first % 26);
-                let crash = (CRASH, first, first + u32::from(unwritten % 4), &packed.0[..]);
+            ChunkEdit::Crash { unwritten, packed } => {
+                let frame_of = |chunk: &Vec<u8>| postcard::from_bytes::<(u8, u32)>(chunk).ok();
+                let checksum = chunks[..at].iter().filter_map(frame_of).rfind(|&(kind, _)| kind == CHECKSUM);
+                let first = checksum.map_or(0, |(_, frame)| frame);
+                let crash = (CRASH, first, first.wrapping_add((unwritten % 4).into()), &packed.0[..]);
                 chunks.insert(at, postcard::to_allocvec(&crash).unwrap());
             }
             ChunkEdit::Remove => drop(chunks.remove(at)),
