@@ -10,9 +10,9 @@ use super::edit::Edits;
 
 #[derive(Arbitrary, Debug, PartialEq, Serialize, Deserialize)]
 enum Value {
-    /// First, so that a run of zeros nests.
-    Boxed(Box<Value>),
     Unit,
+    /// A run of ones nests.
+    Boxed(Box<Value>),
     Numbers(u8, i16, u32, i64, i128),
     Text {
         letter: char,
@@ -41,7 +41,7 @@ impl TypesForgery {
         let Ok(real) = encode_setup(&self.value) else { return false };
         assert_eq!(decode_setup(&real).unwrap().as_ref(), Some(&self.value));
         let depth = usize::from(self.depth) * 4;
-        let forged = [vec![0; depth], self.edits.apply(&real)].concat();
+        let forged = [vec![1; depth], self.edits.apply(&real)].concat();
         let Ok(Some(value)) = decode_setup::<Value>(&forged) else { return false };
         assert!(depth <= MAX_NESTING as usize, "{depth} levels were read");
         assert_eq!(postcard::from_bytes::<Value>(&forged).as_ref(), Ok(&value));
