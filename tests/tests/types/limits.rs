@@ -193,6 +193,14 @@ fn a_state_of_128_kib_is_served_to_a_late_client_on_a_small_stack() {
     });
 }
 
+#[test]
+fn assets_of_128_kib_play_between_peers_on_a_small_stack() {
+    on_a_small_stack(|| {
+        let start = || Simulation::<Holder<(), Terrain>>::new(Terrain::default(), (), 0).unwrap();
+        assert_eq!(play(&mut peers(start)), [Status::Finished; 2]);
+    });
+}
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Log(Vec<String>);
 
