@@ -7,10 +7,12 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::contact::MARGIN;
+use super::growth::Extent;
+use super::nearby::{Nearby, kind};
 use super::shape::SENSOR;
 use super::solver::Course;
 use super::state::State;
-use super::tree::{Coarse, Forest, Tree};
+use super::tree::{Coarse, Label, Tree};
 use super::{BodyKind, Capacity};
 use crate::geometry::Bounds;
 use crate::math::Unit;
@@ -25,12 +27,11 @@ const COVER_STEPS: i32 = 10;
 const MAX_TRAIL_STEPS: u64 = 12;
 /// The furthest that a cover reaches ahead for that.
 const MAX_COVER_LEAD: Fx = fx!(1.5);
-const MAX_NEIGHBOURS: usize = 23;
-/// In place of a count: there are too many to list, so ask the trees.
-const CROWDED: u32 = u32::MAX;
 
 /// Among a proxy's flags: contacts cannot move its body.
 pub(crate) const HELD: u32 = 1 << 31;
+/// Among a proxy's flags, within `stop_tunnelling`: it has a `SUNK` contact with the level.
+pub(crate) const PRESSED: u32 = 1 << 30;
 
 /// How a shape's body moves, for now.
 pub(crate) mod class {
@@ -79,6 +80,10 @@ impl Proxy {
         }
     }
 
+    fn label(&self) -> Label {
+        Label::new(if self.has(SENSOR) { kind::SENSOR } else { 1 << self.class }, self.layers)
+    }
+
     #[inline(always)]
     pub(crate) fn has(&self, flags: u32) -> bool {
         self.flags & flags != 0
@@ -91,95 +96,6 @@ impl Proxy {
             & (self.body != other.body)
             & (self.layers & other.mask != 0)
             & (other.layers & self.mask != 0)
-    }
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Neighbours {
-    len: u32,
-    /// Ascending. Some may have moved away or been removed.
-    shapes: [u32; MAX_NEIGHBOURS],
-}
-
-/// The trees, and the lists drawn from them.
-pub(crate) struct Nearby<'s> {
-    pub(crate) forest: Forest<'s>,
-    lists: Buf<'s, Neighbours>,
-    found: Buf<'s, u32>,
-}
-
-impl Nearby<'_> {
-    /// In ascending order, a superset of the shapes whose bounds meet those of a moving `shape`.
-    #[inline]
-    pub(crate) fn of(&mut self, shape: u32) -> &[u32] {
-        match self.lists[shape as usize].len {
-            CROWDED => {
-                let (_, len) = self.gather(shape);
-                self.store(shape, len);
-                &self.found[..len]
-            }
-            len => &self.lists[shape as usize].shapes[..len as usize],
-        }
-    }
-
-    /// Fills `found` with the other shapes that meet the cover. Returns how many are moving, which come first, and all.
-    fn gather(&mut self, shape: u32) -> (usize, usize) {
-        let moving = self.gather_from(Tree::Moving, shape, 0);
-        (moving, self.gather_from(Tree::Level, shape, moving))
-    }
-
-    fn gather_from(&mut self, tree: Tree, shape: u32, mut len: usize) -> usize {
-        let found: &mut [u32] = &mut self.found;
-        self.forest.query(tree, self.forest.cover(shape), |other| {
-            found[len] = other;
-            len += usize::from(other != shape);
-        });
-        len
-    }
-
-    fn store(&mut self, shape: u32, len: usize) {
-        let (found, list) = (&mut self.found[..len], &mut self.lists[shape as usize]);
-        found.sort_unstable();
-        list.len = list.shapes.get_mut(..len).map_or(CROWDED, |room| {
-            room.copy_from_slice(found);
-            len as u32
-        });
-    }
-
-    /// Puts a shape that is in no tree into one, and tells its new neighbours.
-    fn enter(&mut self, tree: Tree, shape: u32, cover: Coarse) {
-        self.forest.insert(tree, shape, cover);
-        let (moving, all) = match tree {
-            Tree::Moving => self.gather(shape),
-            Tree::Level => (self.gather_from(Tree::Moving, shape, 0), 0),
-        };
-        for i in 0..moving {
-            self.introduce(self.found[i], shape);
-        }
-        self.store(shape, all);
-    }
-
-    fn introduce(&mut self, owner: u32, newcomer: u32) {
-        let list = &mut self.lists[owner as usize];
-        if list.len == CROWDED || list.shapes[..list.len as usize].contains(&newcomer) {
-            return;
-        }
-        // Those that have moved away are dropped on the way.
-        let cover = self.forest.cover(owner);
-        let mut len = 0;
-        for i in 0..list.len as usize {
-            list.shapes[len] = list.shapes[i];
-            len += usize::from(self.forest.cover(list.shapes[i]).overlaps(cover));
-        }
-        if len == MAX_NEIGHBOURS {
-            list.len = CROWDED;
-            return;
-        }
-        let place = list.shapes[..len].partition_point(|&other| other < newcomer);
-        list.shapes.copy_within(place..len, place + 1);
-        list.shapes[place] = newcomer;
-        list.len = len as u32 + 1;
     }
 }
 
@@ -204,14 +120,9 @@ pub(crate) struct BroadPhase<'s> {
 
 impl<'s> BroadPhase<'s> {
     pub(crate) fn new(memory: &mut Memory<'s>, capacity: Capacity) -> Result<Self, Error> {
-        let shapes = capacity.shapes as usize;
         Ok(Self {
-            proxies: memory.take(shapes)?,
-            nearby: Nearby {
-                forest: Forest::new(memory, capacity.shapes)?,
-                lists: memory.take(shapes)?,
-                found: memory.take(shapes + 1)?,
-            },
+            proxies: memory.take_growing(capacity.shapes as usize)?,
+            nearby: Nearby::new(memory, capacity.shapes)?,
             active_bodies: BitSet::new(memory, capacity.bodies)?,
             active_shapes: BitSet::new(memory, capacity.shapes)?,
             sensors: 0,
@@ -220,6 +131,15 @@ impl<'s> BroadPhase<'s> {
             stale_bodies: BitSet::new(memory, capacity.bodies)?,
             stale_shapes: BitSet::new(memory, capacity.shapes)?,
         })
+    }
+
+    pub(crate) fn grow(&mut self, Extent { bodies, shapes, .. }: Extent) {
+        self.proxies.grow(shapes as usize);
+        self.nearby.grow(shapes);
+        [&mut self.active_bodies, &mut self.stale_bodies].into_iter().for_each(|set| set.grow(bodies));
+        for set in [&mut self.active_shapes, &mut self.newly_settled, &mut self.stale_shapes] {
+            set.grow(shapes);
+        }
     }
 
     /// Follows a restore from a state that had taken `steps`.
@@ -266,24 +186,24 @@ impl<'s> BroadPhase<'s> {
         } else {
             *proxy = Proxy::zeroed();
         }
-        let (after, bounds) = (proxy.tree(), proxy.bounds);
+        let (after, bounds, label) = (proxy.tree(), proxy.bounds, proxy.label());
         self.active_shapes.set(shape, matches!(proxy.class, class::KINEMATIC | class::AWAKE));
         self.newly_settled.set(shape, matches!(proxy.class, class::STATIC | class::ASLEEP));
 
         let tight = Coarse::around(&bounds);
-        if before == after && self.nearby.forest.cover(shape).contains(tight) {
-            return;
+        if before == after && after.is_some() && self.nearby.forest.cover(shape).contains(tight) {
+            return self.nearby.relabel(shape, label);
         }
         if let Some(tree) = before {
             self.nearby.forest.remove(tree, shape);
         }
         match after {
-            Some(Tree::Level) => self.nearby.enter(Tree::Level, shape, tight),
+            Some(Tree::Level) => self.nearby.enter(Tree::Level, shape, tight, label),
             Some(Tree::Moving) => {
                 let (proxy, rate) = (&self.proxies[shape as usize], state.header.rules.tick_rate as i32);
                 let motion = &state.motions[proxy.body];
                 let course = Course { travel: motion.velocity / rate, turn: motion.spin.abs() / rate };
-                self.nearby.enter(Tree::Moving, shape, proxy.roomy(&course, 0, COVER_STEPS + self.trail_steps));
+                self.nearby.enter(Tree::Moving, shape, proxy.roomy(&course, 0, COVER_STEPS + self.trail_steps), label);
             }
             None => {}
         }
@@ -333,7 +253,7 @@ impl<'s> BroadPhase<'s> {
     fn renew_cover(&mut self, shape: u32, course: &Course) {
         let cover = self.proxies[shape as usize].roomy(course, self.trail_steps, COVER_STEPS);
         self.nearby.forest.remove(Tree::Moving, shape);
-        self.nearby.enter(Tree::Moving, shape, cover);
+        self.nearby.enter(Tree::Moving, shape, cover, self.nearby.forest.label(shape));
     }
 }
 

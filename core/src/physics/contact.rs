@@ -34,7 +34,9 @@ pub(crate) const ON_FACE_OF_B: u32 = 4;
 pub(crate) const PASSING: u32 = 8;
 /// It is on a seam that a neighbouring shape's face covers.
 pub(crate) const BURIED: u32 = 16;
-const ALL_FLAGS: u32 = 31;
+/// When it was measured, the shapes overlapped by a quarter of the thinner moving one's half width.
+pub(crate) const SUNK: u32 = 32;
+const ALL_FLAGS: u32 = 63;
 
 record! {
     /// Lever arms have `UNIT_BITS`, and are divided by their body's `2^spin_exponent`.
@@ -106,6 +108,8 @@ impl Contact {
             contact.separations[i] = to_length(point.separation);
         }
         let deepest = manifold.deepest();
+        let thinner = if b.class == class::AWAKE { a.inner.min(b.inner) } else { a.inner };
+        contact.flags |= if deepest.separation.to_bits() < -thinner.max(MARGIN).to_bits() / 4 { SUNK } else { 0 };
         let height = normal.dot(middle.plus(deepest.on_a));
         contact.friction_arms = [arm(height, a), arm(height + deepest.separation - normal.dot(between), b)];
         contact

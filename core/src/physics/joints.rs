@@ -57,6 +57,7 @@ impl<'s> World<'s> {
         let record = joint.to_record(bodies, bodies.map(|body| (&state.bodies[body], &state.motions[body])))?;
         let index = state.joints.insert(record)?;
         state.link_joint(index);
+        self.follow_pools();
         bodies.into_iter().for_each(|body| self.wake(body));
         Ok(self.state.joint_id(index))
     }

@@ -5,14 +5,16 @@ use core::ops::Range;
 
 use super::broad_phase::{BroadPhase, Proxy, class};
 use super::contact::{Contact, MARGIN, PASSING, TOUCHING, pair_key};
+use super::crowd::{self, MOST_NEIGHBOURS};
 use super::lanes::prefetch;
+use super::nearby::kind::{self, LEVEL};
 use super::shape::{ONE_WAY, SENSOR};
 use super::solver::Solver;
 use super::state::State;
 use super::{Event, EventKind, surfaces};
 use crate::geometry::{Feature, Pair, approach};
 use crate::storage::{Buf, NONE};
-use crate::{Fx, World, fx};
+use crate::{Fx, Vec2, World, fx};
 
 /// Corners that will pass each other by more than this do not meet.
 const GRAZE: Fx = fx!(0.002);
@@ -21,35 +23,115 @@ const PAIRS: usize = 64;
 /// After this many contacts in a row have been kept, a run of them is likely enough to look for.
 const STREAK: u32 = 12;
 
+/// What an awake shape has contacts with. Sleepers that it touches have been woken.
+const ALL: u8 = LEVEL | kind::AWAKE;
+
+/// What a pass found.
+#[derive(Clone, Copy)]
+struct Tally {
+    /// In `spare_contacts`.
+    len: usize,
+    /// For want of room.
+    dropped: usize,
+}
+
 impl World<'_> {
     /// Finds the step's contacts, hands them to the solver, and ends those that are gone.
+    ///
+    /// The pass that does this grows nothing, which keeps its loops tight. If it runs out of room, it is run again.
     pub(super) fn find_contacts(&mut self) {
+        let mut tally = self.try_pairing(ALL, 0);
+        if tally.dropped > 0 {
+            tally = self.pair_with_more_room();
+        }
+        // Either makes an island's result depend on more than a memo tracks.
+        if tally.dropped > 0 || !self.broad_phase.nearby.crowded.is_empty() {
+            self.reuse.iter_mut().for_each(|reuse| reuse.spoil());
+        }
+        self.state.header.dropped_contacts = tally.dropped as u32;
+        self.state.contacts.swap_in(&mut self.spare_contacts, tally.len);
+        self.solver.adopt_rows();
+    }
+
+    #[cold]
+    fn pair_with_more_room(&mut self) -> Tally {
+        // Reused contacts that found no room were not counted.
+        self.cancel_reuse();
+        let needed = self.count_contacts(ALL) + self.state.sleeping_contacts.len();
+        if self.grow_contacts(needed) {
+            self.refit_reuse();
+        }
+        let room = self.state.contacts.check_room(needed);
+        self.state.note_room(room);
+        if room.is_ok() {
+            self.undo_pairing();
+            return self.try_pairing(ALL, 0);
+        }
+        // Bodies that sink into each other do less harm than bodies that leave the level.
+        let on_level = self.count_contacts(LEVEL);
+        self.undo_pairing();
+        let free = self.state.contacts.room() - self.state.sleeping_contacts.len();
+        let ended = self.end_contacts_between_sleepers(on_level.saturating_sub(free));
+        let tally = self.try_pairing(ALL, on_level.min(free + ended));
+        Tally { dropped: tally.dropped + ended, ..tally }
+    }
+
+    fn count_contacts(&mut self, kinds: u8) -> usize {
+        self.undo_pairing();
+        let Tally { len, dropped } = self.try_pairing(kinds, 0);
+        len + dropped
+    }
+
+    /// Nothing raises events before the pairing does.
+    fn undo_pairing(&mut self) {
+        self.solver.forget_rows();
+        self.state.clear_events();
+    }
+
+    /// Ends up to `count` of them, and returns how many. They are measured again when their island wakes.
+    fn end_contacts_between_sleepers(&mut self, count: usize) -> usize {
+        let (state, mut ended) = (&mut self.state, 0);
+        for index in (0..state.sleeping_contacts.len()).filter(|_| count > 0) {
+            let contact = state.sleeping_contacts[index];
+            if ended < count && self.broad_phase.proxies[contact.b as usize].class == class::ASLEEP {
+                state.raise_end(contact);
+                ended += 1;
+            } else {
+                state.sleeping_contacts[index - ended] = contact;
+            }
+        }
+        state.sleeping_contacts.truncate(state.sleeping_contacts.len() - ended);
+        ended
+    }
+
+    /// Finds the contacts with shapes of `kinds`. Of the room that there is, `kept_for_level` is not for the others.
+    fn try_pairing(&mut self, kinds: u8, kept_for_level: usize) -> Tally {
         let Self { state, broad_phase, solver, spare_contacts, reuse, .. } = self;
-        let room = state.contacts.capacity() - state.sleeping_contacts.len();
+        let room = state.contacts.room() - state.sleeping_contacts.len() - kept_for_level;
         let mut pass = Pass {
             state,
             solver,
             next: spare_contacts,
             len: 0,
             room,
+            kept_for_level,
+            dropped: 0,
             cursor: 0,
             on_level: NONE,
             on_seam: None,
             streak: 0,
         };
-        let recalled = reuse.as_ref().map_or(&[][..], |reuse| reuse.recalled_contacts());
-        pass.run(broad_phase, recalled);
-        let len = pass.len;
-        if state.header.dropped_contacts > 0 && !recalled.is_empty() {
-            // A full pool ties the islands together, so this step must do without reuse. Nothing raised events before.
-            reuse.iter_mut().for_each(|reuse| reuse.cancel());
-            solver.slots().for_each(|slot| solver.set_reused(slot, false));
-            solver.forget_rows();
-            state.clear_events();
-            return self.find_contacts();
+        pass.run(broad_phase, kinds, reuse.as_ref().map_or(&[][..], |reuse| reuse.recalled_contacts()));
+        Tally { len: pass.len, dropped: pass.dropped }
+    }
+}
+
+impl State<'_> {
+    #[inline]
+    fn raise_end(&mut self, contact: Contact) {
+        if contact.has(TOUCHING) {
+            self.raise(Event::bare(EventKind::End, self.former_party(contact.a), self.former_party(contact.b)));
         }
-        state.contacts.swap_in(spare_contacts, len);
-        solver.adopt_rows();
     }
 }
 
@@ -59,6 +141,9 @@ struct Pass<'a, 's> {
     next: &'a mut Buf<'s, Contact>,
     len: usize,
     room: usize,
+    /// Further room, which only contacts with the level may take.
+    kept_for_level: usize,
+    dropped: usize,
     /// The first old contact that has been neither carried over nor ended.
     cursor: usize,
     /// The last shape that was paired with the level, and the same if that was not its first such pair.
@@ -70,12 +155,13 @@ struct Pass<'a, 's> {
 
 impl Pass<'_, '_> {
     /// Pairs are picked out in bulk and without branches, which neighbours that come in any order would defeat.
-    fn run(&mut self, broad_phase: &mut BroadPhase<'_>, mut recalled: &[Contact]) {
-        let proxies: &[Proxy] = &broad_phase.proxies;
+    fn run(&mut self, broad_phase: &mut BroadPhase<'_>, kinds: u8, mut recalled: &[Contact]) {
+        let BroadPhase { proxies, nearby, active_shapes, .. } = broad_phase;
+        let proxies: &[Proxy] = proxies;
         let (mut pairs, mut len) = ([(0, 0); PAIRS], 0);
         // Where the present run of reused shapes began.
         let mut first_reused = None;
-        for a in broad_phase.active_shapes.iter() {
+        for a in active_shapes.iter() {
             let own = &proxies[a as usize];
             if own.class != class::AWAKE || own.has(SENSOR) {
                 continue;
@@ -88,12 +174,24 @@ impl Pass<'_, '_> {
                 self.visit_all(&pairs[..core::mem::take(&mut len)], proxies);
                 self.recall(&mut recalled, first..a, proxies);
             }
-            for &b in broad_phase.nearby.of(a) {
-                let other = &proxies[b as usize];
-                // Sleepers that are touched have been woken by now.
-                let owners = 1 << class::STATIC | 1 << class::KINEMATIC | u32::from(a < b) << class::AWAKE;
+            let is_paired = |b: u32| {
+                let (other, owned) = (&proxies[b as usize], kinds & (LEVEL | u8::from(a < b) << class::AWAKE));
+                (owned >> other.class & 1 == 1) & !other.has(SENSOR) & own.may_meet(other)
+            };
+            let neighbours = match nearby.all_of(a, MOST_NEIGHBOURS) {
+                Some(few) => few,
+                None => {
+                    if nearby.is_crowded(self.state, proxies, active_shapes, a) {
+                        self.visit_all(&pairs[..core::mem::take(&mut len)], proxies);
+                        nearby.visit_from_crowded(a, proxies, |b| is_paired(b) && self.visit_one((a, b), proxies));
+                        continue;
+                    }
+                    nearby.of(a, own, ALL | kind::CROWDED)
+                }
+            };
+            for &b in neighbours {
                 pairs[len] = (a, b);
-                len += usize::from((owners >> other.class & 1 == 1) & !other.has(SENSOR) & own.may_meet(other));
+                len += usize::from(is_paired(b));
                 if len == PAIRS {
                     self.visit_all(&pairs, proxies);
                     len = 0;
@@ -131,7 +229,7 @@ impl Pass<'_, '_> {
                 continue;
             }
             if self.len == self.room {
-                self.state.header.dropped_contacts = 1;
+                self.dropped += 1;
                 return;
             }
             self.end_before(contact.key());
@@ -166,8 +264,30 @@ impl Pass<'_, '_> {
                 self.on_seam = Some(a);
             }
             self.on_level = select_unpredictable(is_level, a, self.on_level);
-            self.visit((a, b), own, other);
+            if self.kept_for_level > 0 {
+                self.visit_rationed((a, b), own, other);
+            } else {
+                self.visit((a, b), own, other);
+            }
         }
+    }
+
+    /// Says whether the pair has a contact, be there room for it or not.
+    fn visit_one(&mut self, pair: (u32, u32), proxies: &[Proxy]) -> bool {
+        let before = self.len + self.dropped;
+        self.visit_all(&[pair], proxies);
+        self.len + self.dropped > before
+    }
+
+    /// As `visit`, but a contact with the level takes its room from what was kept for it.
+    #[cold]
+    #[inline(never)]
+    fn visit_rationed(&mut self, shapes: (u32, u32), a: &Proxy, b: &Proxy) {
+        let (len, room, lent) = (self.len, self.room, usize::from(b.class != class::AWAKE));
+        self.room += lent;
+        self.visit(shapes, a, b);
+        let taken = lent.min(self.len - len);
+        (self.room, self.kept_for_level) = (room + taken, self.kept_for_level - taken);
     }
 
     /// Carries over the leading pairs for which `visit` would do no more, as for most of a resting heap, and counts
@@ -197,14 +317,7 @@ impl Pass<'_, '_> {
     }
 
     fn end_old(&mut self) {
-        let old = &self.state.contacts[self.cursor];
-        if old.has(TOUCHING) {
-            self.state.raise(Event::bare(
-                EventKind::End,
-                self.state.former_party(old.a),
-                self.state.former_party(old.b),
-            ));
-        }
+        self.state.raise_end(self.state.contacts[self.cursor]);
         self.solver.release(self.cursor);
         self.cursor += 1;
     }
@@ -234,7 +347,7 @@ impl Pass<'_, '_> {
 
         let Some(mut contact) = measure(state, self.solver, shapes, a, b) else { return };
         if self.len == self.room {
-            self.state.header.dropped_contacts = state.header.dropped_contacts.saturating_add(1);
+            self.dropped += 1;
             return;
         }
         if let Some(old) = old {
@@ -268,14 +381,16 @@ pub(super) fn measure(
     [shapes.0, shapes.1].into_iter().for_each(|shape| prefetch(&state.shapes[shape]));
     let (course_a, course_b) = (solver.course(a.slot), solver.course(b.slot));
     let (swung, travel) = (a.swung(course_a.turn) + b.swung(course_b.turn), course_b.travel.minus(course_a.travel));
-    let pair = pair(state, shapes, a, b);
+    let mut pair = pair(state, shapes, a, b);
+    let nudge = if pair.offset == Vec2::ZERO && b.class == class::AWAKE { crowd::parting(shapes) } else { Vec2::ZERO };
+    pair.offset = pair.offset.plus(nudge);
     let mut found = approach(&pair, travel, Fx::ZERO, MARGIN + swung)?;
     // The normal between corners swings round as they pass, so at speed it must be taken from closer than the margin.
     let is_fast = travel.x.abs() + travel.y.abs() > MARGIN;
     if is_fast && found.manifold.feature == Feature::Corners && found.manifold.deepest().separation > GRAZE + swung {
         found = approach(&pair, travel, Fx::ZERO, GRAZE + swung)?;
     }
-    Some(Contact::measure(shapes, a, b, &found.manifold, found.moved))
+    Some(Contact::measure(shapes, a, b, &found.manifold, found.moved.plus(nudge)))
 }
 
 /// The two shapes as they lie.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::broad_phase::{Proxy, class};
+use super::nearby::kind;
 use super::pairing::pair;
 use super::shape::SENSOR;
 use super::state::State;
@@ -78,10 +79,12 @@ impl World<'_> {
         while let Some(shape) = broad_phase.active_shapes.next(&mut cursor) {
             broad_phase.cover_path(state, shape, solver.course(broad_phase.proxies[shape as usize].slot));
         }
-        let (proxies, mut len, mut dropped): (&[Proxy], _, u32) = (&broad_phase.proxies, 0, 0);
-        let mut keep = |overlap: Overlap| match spare_overlaps.get_mut(len) {
-            Some(slot) => (*slot, len) = (overlap, len + 1),
-            None => dropped = dropped.saturating_add(1),
+        let (proxies, limit, mut count): (&[Proxy], _, usize) = (&broad_phase.proxies, state.overlaps.limit(), 0);
+        let mut keep = |overlap: Overlap| {
+            if count < limit && spare_overlaps.grow(count + 1) {
+                spare_overlaps[count] = overlap;
+            }
+            count = count.saturating_add(1);
         };
         // Pairs in which nothing has moved or changed stay as they are.
         let is_idle = |shape: u32| !is_active(&proxies[shape as usize]) && state.edit_of[shape] == 0;
@@ -89,7 +92,7 @@ impl World<'_> {
 
         for shape in broad_phase.active_shapes.iter() {
             let own = &proxies[shape as usize];
-            for &near in broad_phase.nearby.of(shape) {
+            for &near in broad_phase.nearby.of(shape, own, if own.has(SENSOR) { kind::SOLID } else { kind::SENSOR }) {
                 let other = &proxies[near as usize];
                 if own.has(SENSOR) == other.has(SENSOR) || (is_active(other) && near < shape) || !own.may_meet(other) {
                     continue;
@@ -110,7 +113,12 @@ impl World<'_> {
                 }
             }
         }
-        state.header.dropped_contacts = state.header.dropped_contacts.saturating_add(dropped);
+        let len = count.min(limit);
+        state.header.dropped_contacts = state.header.dropped_contacts.saturating_add((count - len) as u32);
+        state.note_room(state.overlaps.check_room(count));
+        // The two trade places, and a restore may have grown the state's.
+        state.overlaps.grow(spare_overlaps.len());
+        spare_overlaps.grow(state.overlaps.room());
         len
     }
 }

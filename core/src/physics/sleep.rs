@@ -3,10 +3,11 @@
 use super::body::{BodyRecord, Motion};
 use super::broad_phase::{Proxy, class};
 use super::contact::Contact;
+use super::nearby::kind;
 use super::pairing::measure;
 use super::settings::Rules;
 use super::shape::SENSOR;
-use super::tree::{Coarse, Tree};
+use super::tree::{Coarse, Label, Tree};
 use super::{BodyKind, World};
 use crate::storage::{Buf, List};
 use crate::{Fx, Vec2, fx};
@@ -67,11 +68,13 @@ impl World<'_> {
             return;
         }
         let (proxies, own) = (&self.broad_phase.proxies, &self.broad_phase.proxies[shape as usize]);
-        self.broad_phase.nearby.forest.query(Tree::Moving, Coarse::around(&own.bounds), |other| {
+        let may_sleep = |label: Label| label.kinds & (kind::ASLEEP | kind::SENSOR) != 0;
+        self.broad_phase.nearby.forest.query_while(Tree::Moving, Coarse::around(&own.bounds), may_sleep, |other| {
             let other = &proxies[other as usize];
             if other.class == class::ASLEEP && own.may_meet(other) {
                 self.to_wake.set(other.body, true);
             }
+            true
         });
         self.wake_marked();
     }
@@ -124,7 +127,7 @@ impl World<'_> {
             if own.has(SENSOR) || (own.class == class::KINEMATIC && !state.motions[own.body].is_moving()) {
                 continue;
             }
-            for &sleeper in broad_phase.nearby.of(shape) {
+            for &sleeper in broad_phase.nearby.of(shape, own, kind::ASLEEP) {
                 let other = &proxies[sleeper as usize];
                 if other.class == class::ASLEEP
                     && !other.has(SENSOR)

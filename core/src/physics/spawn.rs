@@ -35,6 +35,7 @@ impl World<'_> {
         let motion = body.to_motion(&record.bulk)?;
 
         let index = self.state.bodies.insert(record)?;
+        self.follow_pools();
         self.state.motions[index] = motion;
         if body.rewindable {
             self.state.history.enrol(index);
@@ -43,6 +44,7 @@ impl World<'_> {
             let shape = self.state.shapes.insert(record)?;
             self.state.link_shape(index, shape);
         }
+        self.follow_pools();
         self.after_body_edit(index);
         Ok(self.state.body_id(index))
     }
@@ -77,6 +79,7 @@ impl World<'_> {
         self.before_shape_edit(body, NONE);
         let index = self.state.shapes.insert(record)?;
         self.state.link_shape(body, index);
+        self.follow_pools();
         self.after_shape_edit(body, index, bulk);
         Ok(self.state.shape_id(index))
     }

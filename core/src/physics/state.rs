@@ -5,6 +5,7 @@ use bytemuck::Zeroable;
 use super::body::{BodyRecord, Load, Motion};
 use super::contact::Contact;
 use super::event::{EventRecord, PartyRecord};
+use super::growth::Extent;
 use super::history::History;
 use super::joint::{JointRecord, Strain};
 use super::projectile::{ProjectileEventRecord, ProjectileRecord, Touch};
@@ -13,7 +14,7 @@ use super::settings::Rules;
 use super::shape::ShapeRecord;
 use super::{BodyId, BodyKind, Capacity, Event, Party, ProjectileId, ShapeId};
 use crate::Error;
-use crate::storage::{List, Memory, NONE, Pool, Stamps, Table, hash_records, record};
+use crate::storage::{List, Memory, NONE, Pool, Table, Transfer, hash_records, record};
 
 record! {
     struct Header {
@@ -57,6 +58,8 @@ pub(crate) struct State<'s> {
     pub(crate) touches: List<'s, Touch>,
     pub(crate) projectile_events: List<'s, ProjectileEventRecord>,
     pub(crate) history: History<'s>,
+    /// The first pool that ran out of room. It is saved, but neither hashed nor written.
+    pub(crate) shortage: Result<(), Error>,
 }
 
 /// A record that a copy has changed in a way that caches care about.
@@ -79,24 +82,57 @@ impl<'s> State<'s> {
             motions: Table::new(memory, capacity.bodies)?,
             loads: Table::new(memory, capacity.bodies)?,
             shapes: Pool::new(memory, capacity.shapes, "shapes")?,
-            edits: List::new(memory, capacity.shapes)?,
+            edits: List::new(memory, capacity.shapes, "edited shapes")?,
             edit_of: Table::new(memory, capacity.shapes)?,
-            contacts: List::new(memory, capacity.contacts)?,
-            sleeping_contacts: List::new(memory, capacity.contacts)?,
-            overlaps: List::new(memory, capacity.overlaps)?,
+            contacts: List::new(memory, capacity.contacts, "contacts")?,
+            sleeping_contacts: List::new(memory, capacity.contacts, "contacts")?,
+            overlaps: List::new(memory, capacity.overlaps, "sensor overlaps")?,
             joints: Pool::new(memory, capacity.joints, "joints")?,
             strains: Table::new(memory, capacity.joints)?,
-            events: List::new(memory, capacity.event_room())?,
+            events: List::new(memory, capacity.event_room(), "events")?,
             projectiles: Pool::new(memory, capacity.projectiles, "projectiles")?,
-            touches: List::new(memory, capacity.touch_room())?,
-            projectile_events: List::new(memory, capacity.projectile_event_room())?,
+            touches: List::new(memory, capacity.touch_room(), "pierced shapes")?,
+            projectile_events: List::new(memory, capacity.projectile_event_room(), "projectile events")?,
             history: History::new(memory, capacity)?,
+            shortage: Ok(()),
         })
     }
 
-    /// Becomes equal to `source`, which has the same capacity, and returns the bytes copied.
+    /// Makes room in the pools, and in the tables that go by their slots.
+    pub(crate) fn grow(&mut self, extent: Extent) {
+        self.bodies.grow(extent.bodies);
+        self.motions.grow(extent.bodies);
+        self.loads.grow(extent.bodies);
+        self.shapes.grow(extent.shapes);
+        self.edit_of.grow(extent.shapes);
+        self.joints.grow(extent.joints);
+        self.strains.grow(extent.joints);
+        self.projectiles.grow(extent.projectiles);
+    }
+
+    /// Keeps the error, if it is the first.
+    pub(crate) fn note_room(&mut self, room: Result<(), Error>) {
+        self.shortage = self.shortage.and(room);
+    }
+
+    /// Refuses unless what `source` has derived fits. What it has spawned does, since it has the same capacity.
+    pub(crate) fn check_room_for(&self, source: &State<'_>) -> Result<(), Error> {
+        self.sleeping_contacts.check_room(source.contacts.len() + source.sleeping_contacts.len())?;
+        self.overlaps.check_room(source.overlaps.len())?;
+        self.events.check_room(source.events.len())?;
+        self.touches.check_room(source.touches.len())?;
+        self.projectile_events.check_room(source.projectile_events.len())?;
+        self.history.check_room_for(&source.history)
+    }
+
+    /// Becomes equal to `source`, for which it [has room](Self::check_room_for), and returns the bytes copied.
     #[inline]
-    pub(crate) fn copy_from(&mut self, source: &State<'_>, stamps: Stamps, mut watch: impl FnMut(Changed)) -> usize {
+    pub(crate) fn copy_from(
+        &mut self,
+        source: &State<'_>,
+        transfer: Transfer,
+        mut watch: impl FnMut(Changed),
+    ) -> usize {
         let Self {
             header,
             bodies,
@@ -115,41 +151,42 @@ impl<'s> State<'s> {
             touches,
             projectile_events,
             history,
+            shortage,
         } = self;
-        *header = source.header;
+        (*header, *shortage) = (source.header, source.shortage);
         size_of::<Header>()
-            + bodies.copy_from(&source.bodies, stamps, |index, old, new| {
+            + bodies.copy_from(&source.bodies, transfer, |index, old, new| {
                 if (old.kind, old.flags, old.bulk) != (new.kind, new.flags, new.bulk) {
                     watch(Changed::Body(index));
                 }
             })
-            + motions.copy_from(&source.motions, stamps, |index, old, new| {
+            + motions.copy_from(&source.motions, transfer, |index, old, new| {
                 if (old.center, old.angle, old.next_asleep) != (new.center, new.angle, new.next_asleep) {
                     watch(Changed::Pose(index));
                 }
             })
-            + shapes.copy_from(&source.shapes, stamps, |index, old, new| {
+            + shapes.copy_from(&source.shapes, transfer, |index, old, new| {
                 if old != new {
                     watch(Changed::Shape(index));
                 }
             })
-            + loads.copy_from(&source.loads, stamps, |_, _, _| {})
-            + edit_of.copy_from(&source.edit_of, stamps, |_, _, _| {})
-            + edits.copy_from(&source.edits, stamps)
-            + contacts.copy_from(&source.contacts, stamps)
-            + sleeping_contacts.copy_from(&source.sleeping_contacts, stamps)
-            + overlaps.copy_from(&source.overlaps, stamps)
-            + joints.copy_from(&source.joints, stamps, |_, _, _| {})
-            + strains.copy_from(&source.strains, stamps, |_, _, _| {})
-            + events.copy_from(&source.events, stamps)
-            + projectiles.copy_from(&source.projectiles, stamps, |index, old, new| {
+            + loads.copy_from(&source.loads, transfer, |_, _, _| {})
+            + edit_of.copy_from(&source.edit_of, transfer, |_, _, _| {})
+            + edits.copy_from(&source.edits, transfer)
+            + contacts.copy_from(&source.contacts, transfer)
+            + sleeping_contacts.copy_from(&source.sleeping_contacts, transfer)
+            + overlaps.copy_from(&source.overlaps, transfer)
+            + joints.copy_from(&source.joints, transfer, |_, _, _| {})
+            + strains.copy_from(&source.strains, transfer, |_, _, _| {})
+            + events.copy_from(&source.events, transfer)
+            + projectiles.copy_from(&source.projectiles, transfer, |index, old, new| {
                 if old != new {
                     watch(Changed::Projectile { index, alive: new.is_alive() });
                 }
             })
-            + touches.copy_from(&source.touches, stamps)
-            + projectile_events.copy_from(&source.projectile_events, stamps)
-            + history.copy_from(&source.history, stamps)
+            + touches.copy_from(&source.touches, transfer)
+            + projectile_events.copy_from(&source.projectile_events, transfer)
+            + history.copy_from(&source.history, transfer)
     }
 
     pub(crate) fn checksum(&mut self) -> u64 {
@@ -171,6 +208,7 @@ impl<'s> State<'s> {
             touches,
             projectile_events,
             history,
+            shortage: _,
         } = self;
         let parts = [
             hash_records(&[*header], 0),
@@ -293,12 +331,12 @@ impl<'s> State<'s> {
         for edit in self.edits.iter() {
             self.edit_of[Party::from(*edit).shape.index] = 0;
         }
-        self.edits.truncate(0);
+        self.edits.clear();
     }
 
     /// Forgets the last step's events of bodies, and what it had no room for.
     pub(crate) fn clear_events(&mut self) {
-        self.events.truncate(0);
+        self.events.clear();
         (self.header.dropped_contacts, self.header.dropped_events) = (0, 0);
     }
 

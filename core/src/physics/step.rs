@@ -4,26 +4,33 @@ use bytemuck::Zeroable;
 
 use super::body::Load;
 use super::broad_phase::Proxy;
-use super::contact::{Contact, TOUCHING};
+use super::contact::{Contact, SUNK, TOUCHING};
 use super::reuse::News;
 use super::solver::Solver;
 use super::state::State;
 use super::{Event, EventKind, World};
 
 impl World<'_> {
-    /// Advances the world by one tick, and replaces the events with this step's. It allocates nothing.
+    /// Advances the world by one tick, and replaces the events with this step's.
+    ///
+    /// It allocates only when a world on the heap has more of something than it ever had.
     pub fn step(&mut self) {
         self.record_first_poses();
         self.state.clear_events();
         self.solver.begin(&self.state.header.rules);
         self.enlist_bodies();
         self.wake_disturbed();
+        self.ring_starts.grow(self.solver.slots().end as usize);
         self.recall();
         self.find_contacts();
         self.solver.solve(&self.state);
-        self.settle_contacts();
+        let any_sunk = self.settle_contacts() & SUNK != 0;
+        if any_sunk {
+            self.calm_overlapping_bodies();
+        }
         self.move_bodies();
-        self.stop_tunnelling();
+        self.stop_tunnelling(any_sunk);
+        self.dismiss_crowd();
         self.sense();
         self.follow_bodies();
         self.fly_projectiles();
@@ -32,6 +39,7 @@ impl World<'_> {
         self.put_still_islands_to_sleep();
         self.state.header.steps = self.state.header.steps.wrapping_add(1);
         self.record_stepped_poses();
+        self.state.note_room(self.state.events.check_complete().and(self.state.projectile_events.check_complete()));
     }
 
     /// Gives each active body that has none a slot in the solver, and sweeps its shapes along its course.
@@ -51,14 +59,15 @@ impl World<'_> {
         }
     }
 
-    /// Keeps each contact's impulses, and raises its events.
+    /// Keeps each contact's impulses, and raises its events. Returns every flag that some contact has.
     #[inline(never)]
-    fn settle_contacts(&mut self) {
+    fn settle_contacts(&mut self) -> u32 {
         let Self { state, broad_phase, solver, spare_contacts, reuse, .. } = self;
         // Lent out, so that events can be raised while the contacts are written.
-        let len = state.contacts.len();
+        let (len, mut flags) = (state.contacts.len(), 0);
         state.contacts.swap_in(spare_contacts, 0);
         for (index, contact) in spare_contacts[..len].iter_mut().enumerate() {
+            flags |= contact.flags;
             let news = match reuse {
                 Some(reuse) if solver.links[index].is_reused() => reuse.recalled_news(contact.key()),
                 _ => settle(state, solver, &broad_phase.proxies, index, contact),
@@ -70,6 +79,7 @@ impl World<'_> {
         }
         state.contacts.swap_in(spare_contacts, len);
         reuse.iter_mut().for_each(|reuse| reuse.keep_contacts(state));
+        flags
     }
 
     /// Moves the bodies, and makes each course what the body really did. Their proxies stay at the start for now.

@@ -71,6 +71,44 @@ impl Coarse {
     }
 }
 
+/// What sort of shape a leaf is, and for a branch the union of its leaves', so that a search can pass over subtrees.
+#[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Label {
+    /// See `nearby::kind`.
+    pub(crate) kinds: u8,
+    /// The two halves of the 32 layers, folded together.
+    layers: [u8; 2],
+}
+
+impl Label {
+    #[inline(always)]
+    pub(crate) fn new(kinds: u8, layers: u32) -> Self {
+        Self { kinds, layers: ((layers | layers >> 16) as u16).to_ne_bytes() }
+    }
+
+    /// Whether the two share a kind and a layer.
+    #[inline(always)]
+    pub(crate) fn meets(self, other: Self) -> bool {
+        (self.kinds & other.kinds != 0) & (u16::from_ne_bytes(self.layers) & u16::from_ne_bytes(other.layers) != 0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn with(self, kinds: u8) -> Self {
+        Self { kinds: self.kinds | kinds, ..self }
+    }
+
+    #[inline(always)]
+    pub(crate) fn without(self, kinds: u8) -> Self {
+        Self { kinds: self.kinds & !kinds, ..self }
+    }
+
+    #[inline(always)]
+    fn union(self, other: Self) -> Self {
+        Self { kinds: self.kinds | other.kinds, layers: both!(|half| self.layers[half] | other.layers[half]) }
+    }
+}
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Node {
@@ -79,7 +117,8 @@ struct Node {
     parent: u32,
     children: [u32; 2],
     /// Zero for a leaf.
-    height: u32,
+    height: u8,
+    label: Label,
 }
 
 /// Which tree a shape is in. The level has its own, so that moving bodies never reshape it.
@@ -95,16 +134,32 @@ pub(crate) struct Forest<'s> {
     roots: [u32; 2],
     first_free: u32,
     first_unused: u32,
+    /// How many shapes there is room for.
+    leaves: u32,
 }
 
 impl<'s> Forest<'s> {
     pub(crate) fn new(memory: &mut Memory<'s>, shapes: u32) -> Result<Self, Error> {
-        Ok(Self {
-            nodes: memory.take(2 * shapes as usize + 1)?,
-            roots: [NIL; 2],
-            first_free: NIL,
-            first_unused: shapes + 1,
-        })
+        let leaves = memory.room(shapes as usize) as u32;
+        let nodes = memory.take(2 * leaves as usize + 1)?;
+        Ok(Self { nodes, roots: [NIL; 2], first_free: NIL, first_unused: leaves + 1, leaves })
+    }
+
+    /// Makes room for `shapes` leaves, by moving the branches up.
+    pub(crate) fn grow(&mut self, shapes: u32) {
+        if shapes <= self.leaves {
+            return;
+        }
+        let (old, new) = (self.leaves, shapes.next_power_of_two());
+        let moved = |index: u32| if index > old { index + new - old } else { index };
+        self.nodes.resize(2 * new as usize + 1);
+        let used = &mut self.nodes[..self.first_unused as usize];
+        used.iter_mut().for_each(|node| (node.parent, node.children) = (moved(node.parent), node.children.map(moved)));
+        let branches = old as usize + 1..self.first_unused as usize;
+        self.nodes.copy_within(branches.clone(), new as usize + 1);
+        bytemuck::fill_zeroes(&mut self.nodes[branches]);
+        (self.roots, self.first_free) = (self.roots.map(moved), moved(self.first_free));
+        (self.first_unused, self.leaves) = (moved(self.first_unused), new);
     }
 
     #[inline(always)]
@@ -118,9 +173,29 @@ impl<'s> Forest<'s> {
         self.nodes[shape as usize + 1].cover
     }
 
-    pub(crate) fn insert(&mut self, tree: Tree, shape: u32, cover: Coarse) {
+    /// The label that a shape last had in a tree.
+    #[inline(always)]
+    pub(crate) fn label(&self, shape: u32) -> Label {
+        self.nodes[shape as usize + 1].label
+    }
+
+    /// Changes the label of a shape that is in a tree.
+    #[inline]
+    pub(crate) fn relabel(&mut self, shape: u32, mut label: Label) {
+        let mut index = shape + 1;
+        while core::mem::replace(&mut self.node(index).label, label) != label {
+            index = self.node(index).parent;
+            if index == NIL {
+                return;
+            }
+            let [left, right] = self.node(index).children.map(|child| self.nodes[child as usize].label);
+            label = left.union(right);
+        }
+    }
+
+    pub(crate) fn insert(&mut self, tree: Tree, shape: u32, cover: Coarse, label: Label) {
         let leaf = shape + 1;
-        *self.node(leaf) = Node { cover, ..Node::zeroed() };
+        *self.node(leaf) = Node { cover, label, ..Node::zeroed() };
         let mut sibling = self.roots[tree as usize];
         if sibling == NIL {
             self.roots[tree as usize] = leaf;
@@ -191,9 +266,9 @@ impl<'s> Forest<'s> {
     fn refit(&mut self, branch: u32) -> bool {
         let [left, right] = self.node(branch).children.map(|child| self.nodes[child as usize]);
         let (cover, height) = (left.cover.union(right.cover), left.height.max(right.height) + 1);
-        let node = self.node(branch);
-        let changed = node.cover.0 != cover.0 || node.height != height;
-        (node.cover, node.height) = (cover, height);
+        let (label, node) = (left.label.union(right.label), self.node(branch));
+        let changed = node.cover.0 != cover.0 || node.height != height || node.label != label;
+        (node.cover, node.height, node.label) = (cover, height, label);
         changed
     }
 
@@ -229,30 +304,56 @@ impl<'s> Forest<'s> {
         lifted
     }
 
-    /// Visits the shapes of `tree` that `enter` accepts, along with every box around them, in no set order.
-    #[inline]
-    pub(crate) fn search(&self, tree: Tree, mut enter: impl FnMut(Coarse) -> bool, mut visit: impl FnMut(u32)) {
+    /// Visits the leaves that `enter` accepts along with every node above them, until `visit` returns false. Says whether
+    /// it got to the end.
+    #[inline(always)]
+    fn walk(&self, tree: Tree, mut enter: impl FnMut(&Node) -> bool, mut visit: impl FnMut(u32) -> bool) -> bool {
         let nodes: &[Node] = &self.nodes;
         let mut stack = [NIL; MAX_DEPTH];
         stack[0] = self.roots[tree as usize];
-        let mut len = usize::from(stack[0] != NIL && enter(nodes[stack[0] as usize].cover));
+        let mut len = usize::from(stack[0] != NIL && enter(&nodes[stack[0] as usize]));
         while len > 0 {
             len -= 1;
             let node = &nodes[stack[len] as usize];
             if node.height == 0 {
-                visit(stack[len] - 1);
+                if !visit(stack[len] - 1) {
+                    return false;
+                }
                 continue;
             }
             for child in node.children {
                 stack[len] = child;
-                len += usize::from(enter(nodes[child as usize].cover));
+                len += usize::from(enter(&nodes[child as usize]));
             }
         }
+        true
+    }
+
+    /// Visits the shapes of `tree` that `enter` accepts, along with every box around them, in no set order.
+    #[inline]
+    pub(crate) fn search(&self, tree: Tree, mut enter: impl FnMut(Coarse) -> bool, mut visit: impl FnMut(u32)) {
+        let go_on = |shape: u32| {
+            visit(shape);
+            true
+        };
+        self.walk(tree, |node| enter(node.cover), go_on);
     }
 
     /// Visits the shapes of `tree` whose boxes overlap `area`, in no set order.
     #[inline]
     pub(crate) fn query(&self, tree: Tree, area: Coarse, visit: impl FnMut(u32)) {
         self.search(tree, |cover| cover.overlaps(area), visit);
+    }
+
+    /// As `query`, for the labels that `accept` takes, and until `visit` returns false. Says whether it got to the end.
+    #[inline]
+    pub(crate) fn query_while(
+        &self,
+        tree: Tree,
+        area: Coarse,
+        accept: impl Fn(Label) -> bool,
+        visit: impl FnMut(u32) -> bool,
+    ) -> bool {
+        self.walk(tree, |node| node.cover.overlaps(area) & accept(node.label), visit)
     }
 }

@@ -1,14 +1,16 @@
 //! The last guard against passing through things.
 //!
 //! Contacts are found along each body's expected course, which stops nearly everything. A body that is struck or dragged
-//! during the step leaves that course, so one that has moved far is checked along the path it really took.
+//! during the step leaves that course, so one that has moved far is checked along the path it really took. So
+//! is one that has sunk deep into the level, since enough weight can press it through a soft contact at any speed.
 
 use bytemuck::Zeroable;
 
 use super::World;
 use super::body::FAST;
-use super::broad_phase::{HELD, Proxy, class};
-use super::contact::MARGIN;
+use super::broad_phase::{HELD, PRESSED, Proxy, class};
+use super::contact::{MARGIN, SUNK};
+use super::nearby::kind;
 use super::pairing::pair;
 use super::shape::{ONE_WAY, SENSOR};
 use super::state::State;
@@ -20,10 +22,29 @@ use crate::{Fx, Vec2};
 const WHOLE: u32 = u32::MAX;
 
 impl World<'_> {
-    pub(super) fn stop_tunnelling(&mut self) {
+    pub(super) fn stop_tunnelling(&mut self, any_sunk: bool) {
+        if any_sunk {
+            self.mark_pressed(PRESSED);
+        }
+        self.cut_paths_short();
+        if any_sunk {
+            self.mark_pressed(0);
+        }
+    }
+
+    fn mark_pressed(&mut self, flag: u32) {
+        let proxies: &mut [Proxy] = &mut self.broad_phase.proxies;
+        for contact in self.state.contacts.iter().filter(|contact| contact.has(SUNK)) {
+            if proxies[contact.b as usize].class != class::AWAKE {
+                proxies[contact.a as usize].flags = proxies[contact.a as usize].flags & !PRESSED | flag;
+            }
+        }
+    }
+
+    fn cut_paths_short(&mut self) {
         let Self { state, broad_phase, solver, .. } = self;
         let is_at_risk = |proxy: &Proxy, travel: Vec2| {
-            (travel.x.to_bits().abs() + travel.y.to_bits().abs()) * 2 > proxy.inner.to_bits()
+            (((travel.x.to_bits().abs() + travel.y.to_bits().abs()) * 2 > proxy.inner.to_bits()) | proxy.has(PRESSED))
                 && !proxy.has(HELD | SENSOR)
                 && proxy.mask != 0
         };
@@ -49,12 +70,12 @@ impl World<'_> {
             if !is_at_risk(own, travel) {
                 continue;
             }
-            let fast = state.bodies[own.body].has(FAST);
-            for &obstacle in broad_phase.nearby.of(shape) {
+            // A crowded shape is guarded against the level alone, since it has too many others around it.
+            let is_fast = state.bodies[own.body].has(FAST) && !broad_phase.nearby.crowded.contains(shape);
+            let guards = if is_fast { kind::SOLID } else { kind::LEVEL };
+            for &obstacle in broad_phase.nearby.of(shape, own, guards) {
                 let other = &proxies[obstacle as usize];
-                let guarded =
-                    matches!(other.class, class::STATIC | class::KINEMATIC) || (fast && other.class != class::ABSENT);
-                if guarded
+                if guards >> other.class & 1 == 1
                     && !other.has(SENSOR)
                     && !own.has(ONE_WAY)
                     && own.may_meet(other)

@@ -5,6 +5,7 @@ use core::sync::atomic::{AtomicUsize, Ordering};
 
 use super::broad_phase::BroadPhase;
 use super::contact::Contact;
+use super::growth::Extent;
 use super::projectile::{Radar, SweepScratch};
 use super::reuse::{Reuse, Trial};
 use super::sensors::Overlap;
@@ -39,6 +40,8 @@ pub struct World<'s> {
     /// Where portable bytes are checked before they replace `state`.
     pub(crate) staging: State<'s>,
     pub(crate) capacity: Capacity,
+    /// The most slots that it has ever had to make room for.
+    pub(super) extent: Extent,
     /// Tells a snapshot whether its stamps are this world's. It affects no result.
     pub(crate) serial: usize,
     pub(crate) broad_phase: BroadPhase<'s>,
@@ -64,7 +67,7 @@ impl Capacity {
 
 #[cfg(feature = "alloc")]
 impl World<'static> {
-    /// An empty world. It allocates all that it will ever need.
+    /// An empty world on the heap, where it grows as it needs to.
     pub fn new(capacity: Capacity, settings: Settings) -> Result<Self, Error> {
         Self::new_in(&mut Memory::heap(), capacity, settings)
     }
@@ -78,6 +81,7 @@ impl<'s> World<'s> {
         let rules = settings.to_rules()?;
         memory.require("a world of this capacity", capacity.world_bytes())?;
         let mut world = Self::build(memory, capacity)?;
+        world.make_first_room();
         world.state.header.rules = rules;
         world.serial = NEXT_SERIAL.fetch_add(1, Ordering::Relaxed);
         Ok(world)
@@ -88,6 +92,7 @@ impl<'s> World<'s> {
             state: State::new(memory, capacity)?,
             staging: State::new(memory, capacity)?,
             capacity,
+            extent: Extent::default(),
             serial: 0,
             broad_phase: BroadPhase::new(memory, capacity)?,
             solver: Solver::new(memory, capacity)?,
@@ -95,14 +100,14 @@ impl<'s> World<'s> {
             reuse_trial: Trial::default(),
             radar: Radar::new(memory, capacity)?,
             sweep_scratch: SweepScratch::new(memory, capacity)?,
-            spare_contacts: memory.take(capacity.contacts as usize)?,
-            spare_overlaps: memory.take(capacity.overlaps as usize)?,
+            spare_contacts: memory.take_growing(capacity.contacts as usize)?,
+            spare_overlaps: memory.take_growing(capacity.overlaps as usize)?,
             to_wake: BitSet::new(memory, capacity.bodies)?,
-            ring_starts: memory.take(capacity.bodies as usize + 1)?,
+            ring_starts: memory.take_growing(capacity.bodies as usize + 1)?,
         })
     }
 
-    /// What the world was built to hold.
+    /// The limits that the world was built with.
     pub fn capacity(&self) -> Capacity {
         self.capacity
     }
@@ -197,17 +202,17 @@ impl<'s> World<'s> {
         self.state.events.get(index).map(|&event| event.into())
     }
 
-    /// How many pairs of shapes touch or nearly do. [`Capacity::contacts`] bounds it.
+    /// How many pairs of shapes touch or nearly do.
     pub fn contact_count(&self) -> u32 {
         (self.state.contacts.len() + self.state.sleeping_contacts.len()) as u32
     }
 
-    /// How many contacts the last step had no room for. Those shapes pass through each other.
+    /// How many contacts and overlaps the last step had no room for. See [`check_room`](Self::check_room).
     pub fn dropped_contacts(&self) -> u32 {
         self.state.header.dropped_contacts
     }
 
-    /// How many events the last step had no room for.
+    /// How many events the last step had no room for. See [`check_room`](Self::check_room).
     pub fn dropped_events(&self) -> u32 {
         self.state.header.dropped_events
     }

@@ -42,8 +42,11 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// How many seats the match has, up to [`MAX_SEATS`](crate::MAX_SEATS). Any of them may be empty on any tick.
     fn seats(setup: &Self::Setup) -> usize;
 
-    /// How much the world must hold.
-    fn capacity(setup: &Self::Setup) -> Capacity;
+    /// Limits on what the game may spawn. By default there are none, and the world grows. A game that runs in borrowed
+    /// [`Memory`](crate::Memory) must state them.
+    fn capacity(_setup: &Self::Setup) -> Capacity {
+        Capacity::new()
+    }
 
     /// The world's first settings. Its tick rate is that of the match's frames, whatever a tick sets later.
     fn settings(_setup: &Self::Setup) -> Settings {

@@ -138,6 +138,7 @@ impl<'s, G: Game> Simulation<'s, G> {
     /// later one until another state is restored or loaded.
     pub fn advance(&mut self, inputs: Inputs, events: &mut dyn EventSink<G::Event>) -> Result<(), SimError> {
         self.layout.check(inputs.layout())?;
+        self.world.check_room()?;
         if self.fault.is_none() && !self.finished() {
             let Self { state: State { frame, finished, rng, game }, world, given, .. } = self;
             game.tick(&mut Tick { world, rng, assets: &given.0, frame: *frame, inputs: &inputs, events, finished });
@@ -145,6 +146,7 @@ impl<'s, G: Game> Simulation<'s, G> {
             world.record_poses();
             *frame += 1;
             self.fault = self.watch.check(ROOT, &**game).err();
+            world.check_room()?;
         }
         self.fault.map_or(Ok(()), |fault| Err(fault.into()))
     }

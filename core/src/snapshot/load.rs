@@ -9,12 +9,13 @@ use super::portable::{
 };
 use crate::physics::body::{BodyRecord, Load};
 use crate::physics::contact::Contact;
+use crate::physics::growth::Extent;
 use crate::physics::joint::{JointRecord, Strain};
 use crate::physics::mass::Bulk;
 use crate::physics::projectile::{MAX_LIFETIME_STEPS, Touch, is_in_world};
 use crate::physics::sensors::Overlap;
 use crate::physics::state::{Header, State};
-use crate::storage::{List, NONE, Pool, Record, Stamps};
+use crate::storage::{List, Memory, NONE, Pool, Record, Transfer};
 use crate::{BodyKind, Error, Event, Fx, Party, ProjectileEvent, SIMULATION_REVISION, Settings, Vec2, World};
 
 impl World<'_> {
@@ -23,13 +24,22 @@ impl World<'_> {
     /// Damaged bytes are refused, and leave the world as it was. Of the contacts in bytes from another
     /// [`SIMULATION_REVISION`], only which shapes touch is kept, and the next step measures them again.
     pub fn load_bytes(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        let loaded = self.stage_and_adopt(bytes);
+        // On the heap, the checked copy would be a second level for as long as the world lasts.
+        if let Some(mut heap) = Memory::growing().filter(|_| self.grows()) {
+            self.staging = State::new(&mut heap, self.capacity)?;
+        }
+        loaded
+    }
+
+    fn stage_and_adopt(&mut self, bytes: &[u8]) -> Result<(), Error> {
         let envelope::Opened { body, revision } = envelope::open(FORMAT, bytes)?;
         let (mut reader, state) = (Reader(body), &mut self.staging);
         read_logical(&mut reader, state)?;
-        state.contacts.truncate(0);
-        state.sleeping_contacts.truncate(0);
+        state.contacts.clear();
+        state.sleeping_contacts.clear();
         read_solver_memory(&mut reader, state, revision == SIMULATION_REVISION)?;
-        self.adopt(None, Stamps::Renew);
+        self.adopt(None, Transfer::Import);
         if revision != SIMULATION_REVISION {
             self.wake_all();
         }
@@ -63,8 +73,10 @@ fn ensure(sound: bool, fault: &'static str) -> Result<(), Error> {
     if sound { Ok(()) } else { Err(Error::Damaged(fault)) }
 }
 
-fn push<T: Record>(list: &mut List<'_, T>, item: T, what: &'static str) -> Result<(), Error> {
-    if list.push(item) { Ok(()) } else { Err(Error::Full { what, capacity: list.capacity() as u32 }) }
+/// A list that is full counts what it refuses, so that the error at the end can say how much room was needed.
+fn push<T: Record>(list: &mut List<'_, T>, item: T) -> Result<(), Error> {
+    let _ = list.push(item);
+    Ok(())
 }
 
 fn read_logical(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Error> {
@@ -79,15 +91,21 @@ fn read_logical(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Er
         sleepers: 0,
         stirred: stirred.into(),
     };
+    // Each slot takes at least two bytes, so the room that is made follows the length of the input.
+    let slots: u64 = [body_slots, shape_slots, joint_slots, projectile_slots].map(u64::from).iter().sum();
+    ensure(slots <= reader.0.len() as u64 / 2, "there are more slots than the bytes could hold")?;
+    state.shortage = Ok(());
     state.bodies.begin_load(body_slots)?;
     state.shapes.begin_load(shape_slots)?;
     state.joints.begin_load(joint_slots)?;
+    state.projectiles.begin_load(projectile_slots)?;
+    state.grow(Extent::of(state));
     state.strains.clear();
-    state.overlaps.truncate(0);
+    state.overlaps.clear();
     state.motions.clear();
     state.loads.clear();
     state.clear_edits();
-    state.events.truncate(0);
+    state.events.clear();
     state.history.begin_load();
 
     reader.each(|reader, image| read_body(reader, state, image))?;
@@ -102,7 +120,7 @@ fn read_logical(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Er
     reader.each(|_, edit: Party| {
         let shape = edit.shape.index();
         ensure(shape < shape_slots && state.edit_of[shape] == 0, "an edited shape is out of range or listed twice")?;
-        push(&mut state.edits, edit.into(), "shapes")?;
+        push(&mut state.edits, edit.into())?;
         state.edit_of[shape] = state.edits.len() as u32;
         Ok(())
     })?;
@@ -112,23 +130,22 @@ fn read_logical(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Er
             "an overlap names a missing shape",
         )?;
         ensure(state.overlaps.last().is_none_or(|last| *last < overlap), "the overlaps are out of order")?;
-        push(&mut state.overlaps, overlap, "sensor overlaps")
+        push(&mut state.overlaps, overlap)
     })?;
-    reader.each(|_, event: Event| push(&mut state.events, event.into(), "events"))?;
+    reader.each(|_, event: Event| push(&mut state.events, event.into()))?;
     let mut last = None;
     reader.each(|reader, RowImage { step, poses: () }| {
         ensure(last.replace(step) < Some(step), "the steps of the history are out of order")?;
         state.history.load_row(steps, step, reader.read()?, || reader.read())
     })?;
     reader.each(|_, former| state.history.load_former(steps, former))?;
-    read_projectiles(reader, state, projectile_slots)
+    read_projectiles(reader, state)
 }
 
-fn read_projectiles(reader: &mut Reader<'_>, state: &mut State<'_>, slots: u32) -> Result<(), Error> {
+fn read_projectiles(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Error> {
     let (now, tick_rate) = (state.header.steps, state.header.rules.tick_rate);
-    state.projectiles.begin_load(slots)?;
-    state.touches.truncate(0);
-    state.projectile_events.truncate(0);
+    state.touches.clear();
+    state.projectile_events.clear();
     reader.each(|_, ProjectileImage { id, step, age, projectile }| {
         let (record, flown) = (projectile.to_record(step, age, tick_rate)?, now.wrapping_sub(step));
         ensure(flown.saturating_add(age.into()) < u64::from(MAX_LIFETIME_STEPS), "a projectile is too old")?;
@@ -142,9 +159,9 @@ fn read_projectiles(reader: &mut Reader<'_>, state: &mut State<'_>, slots: u32) 
             state.touches.last().is_none_or(|last| last.key() < touch.key()),
             "the pierced shapes are out of order",
         )?;
-        push(&mut state.touches, touch, "pierced shapes")
+        push(&mut state.touches, touch)
     })?;
-    reader.each(|_, event: ProjectileEvent| push(&mut state.projectile_events, event.into(), "projectile events"))
+    reader.each(|_, event: ProjectileEvent| push(&mut state.projectile_events, event.into()))
 }
 
 fn read_body(reader: &mut Reader<'_>, state: &mut State<'_>, image: BodyImage<()>) -> Result<(), Error> {
@@ -210,6 +227,7 @@ fn read_free_slots<T: Record>(reader: &mut Reader<'_>, pool: &mut Pool<'_, T>) -
 
 /// The layout belongs to the format's version, but the units are known only if the revision `is_ours`.
 fn read_solver_memory(reader: &mut Reader<'_>, state: &mut State<'_>, is_ours: bool) -> Result<(), Error> {
+    let mut count = 0;
     for sleeping in [false, true] {
         reader.each(|_, contact: Contact| {
             let contact = if is_ours { contact } else { contact.unmeasured() };
@@ -219,15 +237,15 @@ fn read_solver_memory(reader: &mut Reader<'_>, state: &mut State<'_>, is_ours: b
                 "a sleeping contact names a shape that is removed or awake",
             )?;
             ensure(contact.is_sound(), "a contact's numbers are out of range")?;
-            let capacity = state.contacts.capacity();
-            if state.contacts.len() + state.sleeping_contacts.len() == capacity {
-                return Err(Error::Full { what: "contacts", capacity: capacity as u32 });
-            }
+            count += 1;
             let list = if sleeping { &mut state.sleeping_contacts } else { &mut state.contacts };
             ensure(list.last().is_none_or(|last| last.key() < contact.key()), "the contacts are out of order")?;
-            push(list, contact, "contacts")
+            push(list, contact)
         })?;
     }
+    state.contacts.check_room(count)?;
+    state.overlaps.check_complete().and(state.events.check_complete())?;
+    state.touches.check_complete().and(state.projectile_events.check_complete())?;
     ensure(reader.read::<u32>()? == state.joints.len(), "the joints' impulses are not one set each")?;
     for joint in state.joints.indices() {
         let impulses = reader.read()?;

@@ -2,13 +2,15 @@
 
 use core::fmt;
 
+use crate::physics::growth::Extent;
 use crate::physics::state::{Changed, State};
-use crate::storage::{Memory, Stamps};
+use crate::storage::{Memory, Transfer};
 use crate::{Capacity, Error, World};
 
 /// A slot that holds one saved state of a world.
 ///
-/// Reuse slots: a save into one that the same world used before copies only what has changed since.
+/// Reuse slots: a save into one that the same world used before copies only what has changed since. On the heap, the
+/// slots of one world share what is the same in them, so a level is held once.
 pub struct Snapshot<'s> {
     pub(crate) state: State<'s>,
     capacity: Capacity,
@@ -52,7 +54,7 @@ impl fmt::Debug for Snapshot<'_> {
 }
 
 impl World<'_> {
-    /// Saves the whole state into `snapshot`. It allocates nothing.
+    /// Saves the whole state into `snapshot`. It allocates only when the world's slots need more than they ever did.
     pub fn save(&self, snapshot: &mut Snapshot<'_>) -> Result<(), Error> {
         self.save_counting(snapshot).map(drop)
     }
@@ -63,12 +65,14 @@ impl World<'_> {
         if snapshot.capacity != self.capacity {
             return Err(Error::CapacityMismatch);
         }
-        let stamps = if snapshot.owner == self.serial { Stamps::Shared } else { Stamps::Adopt };
+        snapshot.state.check_room_for(&self.state)?;
+        let transfer = if snapshot.owner == self.serial { Transfer::Save } else { Transfer::FirstSave };
         snapshot.owner = self.serial;
-        Ok(snapshot.state.copy_from(&self.state, stamps, |_| {}))
+        Ok(snapshot.state.copy_from(&self.state, transfer, |_| {}))
     }
 
-    /// Returns to the state in `snapshot`, which any world of the same capacity may have saved. It allocates nothing.
+    /// Returns to the state in `snapshot`, which any world of the same capacity may have saved. It allocates only
+    /// if that holds more than this world ever has.
     pub fn restore(&mut self, snapshot: &Snapshot<'_>) -> Result<(), Error> {
         if snapshot.capacity != self.capacity {
             return Err(Error::CapacityMismatch);
@@ -76,16 +80,22 @@ impl World<'_> {
         if snapshot.owner == 0 {
             return Err(Error::EmptySnapshot);
         }
-        self.adopt(Some(&snapshot.state), if snapshot.owner == self.serial { Stamps::Shared } else { Stamps::Renew });
+        self.state.check_room_for(&snapshot.state)?;
+        let transfer = if snapshot.owner == self.serial { Transfer::Restore } else { Transfer::Import };
+        self.adopt(Some(&snapshot.state), transfer);
         Ok(())
     }
 
     /// Takes on `source`, or else the staged state, and brings the caches in line.
-    pub(super) fn adopt(&mut self, source: Option<&State<'_>>, stamps: Stamps) {
+    pub(super) fn adopt(&mut self, source: Option<&State<'_>>, transfer: Transfer) {
+        let next = source.unwrap_or(&self.staging);
+        let (extent, contacts) = (Extent::of(next), next.contacts.len() + next.sleeping_contacts.len());
+        self.grow(extent);
+        self.grow_contacts(contacts);
         let Self { state, staging, broad_phase, solver, radar, .. } = self;
         let (steps, source) = (state.header.steps, source.unwrap_or(staging));
         solver.carry_rows(state, source);
-        state.copy_from(source, stamps, |changed| {
+        state.copy_from(source, transfer, |changed| {
             if matches!(changed, Changed::Body(_) | Changed::Shape(_)) {
                 solver.forget_rows();
             }

@@ -14,7 +14,13 @@ pub(crate) struct BitSet<'s> {
 impl<'s> BitSet<'s> {
     pub(crate) fn new(memory: &mut Memory<'s>, capacity: u32) -> Result<Self, Error> {
         let words = (capacity as usize).div_ceil(WORD);
-        Ok(Self { words: memory.take(words)?, summary: memory.take(words.div_ceil(WORD))? })
+        Ok(Self { words: memory.take_growing(words)?, summary: memory.take_growing(words.div_ceil(WORD))? })
+    }
+
+    /// Makes room for the indices below `len`.
+    pub(crate) fn grow(&mut self, len: u32) {
+        self.words.grow((len as usize).div_ceil(WORD));
+        self.summary.grow(self.words.len().div_ceil(WORD));
     }
 
     #[inline]
@@ -73,7 +79,14 @@ impl<'s> BitSet<'s> {
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = u32> {
-        let mut cursor = 0;
+        self.iter_from(0)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.summary.iter().all(|&word| word == 0)
+    }
+
+    pub(crate) fn iter_from(&self, mut cursor: u32) -> impl Iterator<Item = u32> {
         core::iter::from_fn(move || self.next(&mut cursor))
     }
 }

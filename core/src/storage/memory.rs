@@ -1,4 +1,4 @@
-//! Where pools get their bytes: from the caller, or once from the heap.
+//! Where pools get their bytes: from the caller, or from the heap.
 
 #[cfg(feature = "alloc")]
 use alloc::boxed::Box;
@@ -11,7 +11,8 @@ use crate::Error;
 /// Every block starts on a multiple of this, which suits every record.
 const ALIGN: usize = 64;
 
-/// A source of storage for worlds and snapshots. Each takes what it needs when it is built, and never asks again.
+/// A source of storage for worlds and snapshots. On the heap they start empty and grow. From the caller's bytes, each
+/// takes room for its whole [`Capacity`](crate::Capacity) when it is built, and never allocates.
 ///
 /// ```
 /// use tickback::{Capacity, Memory, Settings, Snapshot, World};
@@ -67,11 +68,20 @@ impl<'s> Memory<'s> {
     /// How many items to start with for something that may come to hold `most`: none on the heap, where it can
     /// [grow](Buf::grow), and otherwise all.
     pub(crate) fn room(&self, most: usize) -> usize {
-        match self.0 {
-            #[cfg(feature = "alloc")]
-            Source::Heap => 0,
-            _ => most,
-        }
+        if self.grows() { 0 } else { most }
+    }
+
+    /// Whether it is the heap.
+    pub(crate) fn grows(&self) -> bool {
+        !matches!(self.0, Source::Borrowed(_) | Source::Measuring(_))
+    }
+
+    /// The heap, if there is one.
+    pub(crate) fn growing() -> Option<Self> {
+        #[cfg(feature = "alloc")]
+        return Some(Self::heap());
+        #[cfg(not(feature = "alloc"))]
+        None
     }
 
     /// Zeroed items, as many as [`room`](Self::room) gives.

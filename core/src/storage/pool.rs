@@ -2,7 +2,7 @@
 
 use core::ops::{Index, IndexMut};
 
-use super::{Memory, Record, Stamps, Table, hash_records, record};
+use super::{Memory, Record, Table, Transfer, hash_records, record};
 use crate::Error;
 
 /// The index of nothing.
@@ -63,6 +63,13 @@ impl<'s, T: Record> Pool<'s, T> {
         if count > (self.capacity - self.counts.alive) as usize { Err(self.full()) } else { Ok(()) }
     }
 
+    /// Makes room for `slots`, which is within the capacity.
+    #[inline]
+    pub(crate) fn grow(&mut self, slots: u32) {
+        self.items.grow(slots);
+        self.slots.grow(slots);
+    }
+
     fn full(&self) -> Error {
         Error::Full { what: self.what, capacity: self.capacity }
     }
@@ -72,6 +79,7 @@ impl<'s, T: Record> Pool<'s, T> {
         let index = if self.counts.first_free == NONE { self.counts.used } else { self.counts.first_free };
         if index == self.counts.used {
             self.counts.used += 1;
+            self.grow(self.counts.used);
         } else {
             self.counts.first_free = self.slots[index].next_free;
         }
@@ -124,6 +132,7 @@ impl<'s, T: Record> Pool<'s, T> {
         if used > self.capacity {
             return Err(self.full());
         }
+        self.grow(used);
         self.items.clear();
         self.slots.clear();
         self.counts = Counts { used, ..Self::EMPTY };
@@ -170,9 +179,15 @@ impl<'s, T: Record> Pool<'s, T> {
 
     /// See [`Table::copy_from`].
     #[inline]
-    pub(crate) fn copy_from(&mut self, source: &Pool<'_, T>, stamps: Stamps, watch: impl FnMut(u32, &T, &T)) -> usize {
+    pub(crate) fn copy_from(
+        &mut self,
+        source: &Pool<'_, T>,
+        transfer: Transfer,
+        watch: impl FnMut(u32, &T, &T),
+    ) -> usize {
         self.counts = source.counts;
-        self.items.copy_from(&source.items, stamps, watch) + self.slots.copy_from(&source.slots, stamps, |_, _, _| {})
+        self.items.copy_from(&source.items, transfer, watch)
+            + self.slots.copy_from(&source.slots, transfer, |_, _, _| {})
     }
 
     pub(crate) fn hash(&mut self) -> u64 {
@@ -180,7 +195,7 @@ impl<'s, T: Record> Pool<'s, T> {
     }
 }
 
-impl<T> Index<u32> for Pool<'_, T> {
+impl<T: Record> Index<u32> for Pool<'_, T> {
     type Output = T;
     #[inline(always)]
     fn index(&self, index: u32) -> &T {

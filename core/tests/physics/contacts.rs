@@ -269,20 +269,6 @@ fn shapes_collide_only_when_each_is_in_the_others_mask() {
 }
 
 #[test]
-fn full_contact_pool_drops_the_highest_pairs_and_counts_them() {
-    let mut world = tickback::World::new(tickback::Capacity::bodies(8).contacts(3).events(2), awake()).unwrap();
-    ground_at(&mut world, Vec2::ZERO);
-    let boxes: Vec<_> = (0..5).map(|i| world.spawn(dynamic(f64::from(i) * 2.0, 0.5), unit_box()).unwrap()).collect();
-    world.step();
-    assert_eq!((world.contact_count(), world.dropped_contacts(), world.dropped_events()), (3, 2, 1));
-    run(&mut world, 30);
-    assert_eq!(
-        boxes.iter().map(|&id| position(&world, id).1 > 0.4).collect::<Vec<_>>(),
-        [true, true, true, false, false]
-    );
-}
-
-#[test]
 fn pyramid_comes_to_rest_without_sleep() {
     let mut world = grounded(awake());
     pyramid(&mut world, Vec2::ZERO, 20);

@@ -107,18 +107,16 @@ fn resting_bodies_of_every_size_and_mass_gain_no_energy() {
 
 #[test]
 fn bodies_spawned_on_one_point_part_gently() {
-    for contacts in [1_000, 20_000] {
-        let mut world = World::new(Capacity::bodies(200).contacts(contacts), weightless()).unwrap();
-        for i in 0..200 {
-            world.spawn(Body::dynamic(), shapes_of_size(1.0)[[0, 1, 3][i % 3]]).unwrap();
+    for count in [65, 200] {
+        let mut world = world(weightless());
+        for i in 0..count {
+            world.spawn(Body::dynamic(), shapes_of_size(1.0)[[0, 1, 3][i as usize % 3]]).unwrap();
         }
-        world.step();
-        assert_eq!(world.contact_count() + world.dropped_contacts(), 200 * 199 / 2);
         for _ in 0..120 {
             world.step();
             assert_within_limits(&world);
         }
-        assert!(world.contact_count() + world.dropped_contacts() < 200 * 199 / 4);
+        assert!(world.contact_count() < count * (count - 1) / 4);
     }
 }
 

@@ -2,7 +2,9 @@
 #![allow(clippy::disallowed_types)]
 
 mod bodies;
+mod capacity;
 mod contacts;
+mod crowds;
 mod envelope;
 mod errors;
 mod joints;
@@ -10,6 +12,7 @@ mod reuse;
 mod rollback;
 mod scenes;
 mod sensors;
+mod sharing;
 mod sleep;
 mod surfaces;
 mod tunnelling;

@@ -2,7 +2,7 @@
 
 use tickback::{Angle, Body, BodyId, Capacity, Fx, Joint, Rng, Settings, Shape, Snapshot, Vec2, World, fx, vec2};
 
-use crate::scenes::{at, awake, dynamic, fixed, ground_at, run, saved, unit_box, weightless};
+use crate::scenes::{at, awake, borrowed, dynamic, fixed, ground_at, run, saved, unit_box, weightless};
 
 const DEPTH: usize = 6;
 
@@ -178,7 +178,7 @@ fn a_contact_that_alone_differs_is_not_reused() {
 #[test]
 fn an_untouched_island_loses_its_contact_when_the_pool_fills() {
     let build = || {
-        let mut world = World::new(Capacity::bodies(12).contacts(10), awake()).unwrap();
+        let mut world = borrowed(Capacity::bodies(12).contacts(10), awake());
         world.spawn(dynamic(-9.0, 9.0), unit_box()).unwrap();
         (0..10).for_each(|item| _ = world.spawn(dynamic(f64::from(item) * 3.0, 0.5), unit_box()).unwrap());
         ground_at(&mut world, Vec2::ZERO);

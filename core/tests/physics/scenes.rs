@@ -1,6 +1,6 @@
 //! Scenes and shorthands that the tests share.
 
-use tickback::{Body, BodyId, Capacity, EventKind, Fx, Rng, Settings, Shape, Snapshot, Vec2, World, fx, vec2};
+use tickback::{Body, BodyId, Capacity, EventKind, Fx, Memory, Rng, Settings, Shape, Snapshot, Vec2, World, fx, vec2};
 
 pub(crate) fn fx(value: f64) -> Fx {
     Fx::from_f64(value)
@@ -20,6 +20,10 @@ pub(crate) fn weightless() -> Settings {
 
 pub(crate) fn world(settings: Settings) -> World<'static> {
     World::new(Capacity::bodies(300), settings).unwrap()
+}
+
+pub(crate) fn borrowed(capacity: Capacity, settings: Settings) -> World<'static> {
+    World::new_in(&mut Memory::new(vec![0xAB; capacity.world_bytes()].leak()), capacity, settings).unwrap()
 }
 
 pub(crate) fn unit_box() -> Shape {

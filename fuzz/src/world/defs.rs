@@ -20,18 +20,30 @@ enum Squeeze {
 }
 
 impl Room {
-    pub(super) fn get(&self) -> Capacity {
-        let roomy = Capacity::bodies([16, 40, 24, 8, 20, 4, 12, 2][usize::from(self.0 % 8)]).history(10, 12);
+    /// The limits are beyond the `scenery`, which has a body and a shape each.
+    pub(super) fn get(&self, scenery: u32) -> Capacity {
+        let bodies = [16, 40, 24, 8, 20, 4, 12, 2][usize::from(self.0 % 8)];
+        let roomy = Capacity::bodies(scenery + bodies).shapes(scenery + 2 * bodies).joints(bodies).history(10, 12);
+        let roomy = roomy.contacts((4 * bodies).max(64)).overlaps(2 * bodies);
         // From 512 on there are grids, which are slow to set up.
         let roomy = roomy.projectiles([48, 48, 48, 48, 0, 2, 512, 512][usize::from(self.0 / 32)]);
         self.1.0.iter().fold(roomy, |capacity, squeeze| match *squeeze {
-            Squeeze::Shapes(count) => capacity.shapes(u32::from(count % 32) + 1),
+            Squeeze::Shapes(count) => capacity.shapes(scenery + u32::from(count % 32) + 1),
             Squeeze::Contacts(count) => capacity.contacts(u32::from(count % 32)),
             Squeeze::Events(count) => capacity.events(u32::from(count % 4)),
             Squeeze::Joints(count) => capacity.joints(u32::from(count % 8)),
             Squeeze::Overlaps(count) => capacity.overlaps(u32::from(count % 8)),
             Squeeze::History(count) => capacity.history(u32::from(count % 4), u32::from(count / 4 % 8)),
         })
+    }
+
+    /// No limits, and a history as long as that of `get`, since its length is a rule of the game.
+    pub(super) fn unlimited(&self) -> Capacity {
+        let steps = self.1.0.iter().fold(12, |steps, squeeze| match *squeeze {
+            Squeeze::History(count) => u32::from(count / 4 % 8),
+            _ => steps,
+        });
+        Capacity::new().history(4_096, steps)
     }
 }
 

@@ -1,8 +1,9 @@
 //! Any sequence of public world calls gives the same results and the same bits, however it is run.
 //!
-//! A [`Script`] is played three ways. The straight run makes each call once, on the heap, with vector instructions.
+//! A [`Script`] is played five ways. The straight run makes each call once, on the heap, with vector instructions.
 //! The forgetful run makes each call in a fresh scalar world loaded from bytes, which has no caches to go stale. The
-//! rough run is on borrowed storage, and suffers the script's mispredictions, restores and changes of world.
+//! unlimited run has a capacity with no limits. The cramped run is on borrowed storage, and may differ only once it has
+//! reported that to be full. The rough run suffers the script's mispredictions, restores and changes of world.
 
 mod call;
 mod defs;
@@ -18,7 +19,7 @@ mod straight;
 mod walk;
 
 use arbitrary::{Arbitrary, Result, Unstructured};
-use tickback::{Capacity, Vec2, World, vec2};
+use tickback::{Capacity, Error, Memory, Vec2, World, vec2};
 
 use call::Call;
 use defs::{Room, Rules};
@@ -60,6 +61,10 @@ impl Start {
         }
     }
 
+    fn capacity(&self) -> Capacity {
+        self.room.get(self.stage.scenery())
+    }
+
     fn build(&self, capacity: Capacity) -> Option<World<'static>> {
         let mut world = World::new(capacity, self.rules.get()).ok()?;
         self.stage.build(&mut world, self.origin());
@@ -87,12 +92,15 @@ impl Script {
 
     /// Panics if any two ways of running the script differ, or if a refused call changes anything.
     pub fn check(&self) {
-        let capacity = self.start.room.get();
+        let capacity = self.start.capacity();
         let Some(world) = self.start.build(capacity) else { return };
         let straight = Straight::run(world, self.start.origin(), self.calls());
         straight.check_from_bytes();
+        straight.check_unlimited(self.start.room.unlimited());
         let mut bytes = Rough::storage(capacity, self.start.place);
-        let mut rough = Rough::new(&straight, &mut bytes[usize::from(self.start.place % 32)..]);
+        let bytes = &mut bytes[usize::from(self.start.place % 32)..];
+        let is_borrowed = straight.check_cramped(bytes) && !self.start.place.is_multiple_of(3);
+        let mut rough = Rough::new(&straight, if is_borrowed { Memory::new(bytes) } else { Memory::heap() });
         for turn in &self.turns {
             match turn {
                 Turn::Play(_) => rough.play_next(),
@@ -104,9 +112,19 @@ impl Script {
 
     /// The world that the calls leave, unless the capacity or the settings are refused.
     pub fn outcome(&self) -> Option<World<'static>> {
-        let mut world = self.start.build(self.start.room.get())?;
+        let mut world = self.start.build(self.start.capacity())?;
         self.play_on(&mut world);
         Some(world)
+    }
+
+    /// What first runs out of room when the calls are made on borrowed storage.
+    pub fn shortage(&self) -> Option<Error> {
+        let capacity = self.start.capacity();
+        let mut bytes = vec![0; capacity.world_bytes()];
+        let mut world = World::new_in(&mut Memory::new(&mut bytes), capacity, self.start.rules.get()).ok()?;
+        self.start.stage.build(&mut world, self.start.origin());
+        self.play_on(&mut world);
+        world.check_room().err()
     }
 
     /// Makes the calls on any world.

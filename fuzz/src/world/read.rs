@@ -24,7 +24,7 @@ impl Read {
     pub(super) fn apply(&self, world: &World, origin: Vec2) -> Answer {
         match *self {
             Self::World => answer(Ok((
-                (world.capacity(), world.settings(), world.gravity(), world.tick_rate(), world.steps()),
+                (world.check_room(), world.settings(), world.gravity(), world.tick_rate(), world.steps()),
                 (world.body_count(), world.contact_count(), world.dropped_contacts(), world.dropped_events()),
             ))),
             Self::Events(index, pick) => {

@@ -83,8 +83,8 @@ impl<'r, 's> Rough<'r, 's> {
         ]
     }
 
-    pub(super) fn new(straight: &'r Straight<'r>, bytes: &'s mut [u8]) -> Self {
-        let (mut memory, capacity) = (Memory::new(bytes), straight.capacity);
+    pub(super) fn new(straight: &'r Straight<'r>, mut memory: Memory<'s>) -> Self {
+        let capacity = straight.capacity;
         let [mut world, other] = [(); 2].map(|()| World::new_in(&mut memory, capacity, Settings::new()).unwrap());
         world.reuse_steps_in(&mut memory, REUSED_STEPS).unwrap();
         world.load_bytes(straight.bytes(0)).unwrap();
@@ -163,8 +163,11 @@ impl<'r, 's> Rough<'r, 's> {
     }
 
     fn save(&mut self, slot: usize) {
-        self.world.save(&mut self.slots[slot].snapshot).unwrap();
-        self.slots[slot].at = self.at;
+        match self.world.save(&mut self.slots[slot].snapshot) {
+            // A guess on the heap may outgrow a borrowed slot, which then stays as it was.
+            Err(Error::OutOfRoom { .. }) if self.at.is_none() => {}
+            saved => self.slots[slot].at = saved.map(|()| self.at).unwrap(),
+        }
     }
 
     fn save_in_ring(&mut self) -> usize {
@@ -196,7 +199,7 @@ impl<'r, 's> Rough<'r, 's> {
     }
 
     fn misuse(&mut self, cut: u8) {
-        let capacity = self.straight.capacity;
+        let capacity = self.world.capacity();
         assert_eq!(self.world.restore(&Snapshot::new(capacity).unwrap()), Err(Error::EmptySnapshot));
         let mut unlike = Snapshot::new(capacity.events(9_999).contacts(0)).unwrap();
         assert_eq!(self.world.save_counting(&mut unlike), Err(Error::CapacityMismatch));

@@ -18,6 +18,9 @@ pub(super) struct Stage {
     settle: u8,
 }
 
+/// Enough to put all that comes after it in the part of a table that snapshots share.
+const SCENERY: u32 = 260;
+
 #[derive(Arbitrary, Debug)]
 enum Floor {
     Slab,
@@ -36,8 +39,16 @@ enum Load {
 }
 
 impl Stage {
+    /// How many bodies lie far away, and come before all the others.
+    pub(super) fn scenery(&self) -> u32 {
+        if self.settle % 32 == 1 { SCENERY } else { 0 }
+    }
+
     /// Whatever does not fit the world's capacity is left out.
     pub(super) fn build(&self, world: &mut World, origin: Vec2) {
+        for tile in 0..self.scenery() as i32 {
+            let _ = world.spawn(Body::fixed().at(Vec2::new(tile.into(), fx!(5_000))), Shape::circle(Fx::HALF));
+        }
         let (slab, under) = (Shape::rect(fx!(6), fx!(0.5)), origin + vec2!(0, -1));
         match self.floor {
             Floor::Slab => drop(world.spawn(Body::fixed().at(under), slab)),
@@ -49,7 +60,7 @@ impl Stage {
             Floor::Moving => drop(world.spawn(Body::kinematic().at(under).velocity(vec2!(0.5, 0)), slab)),
             Floor::Absent => {}
         }
-        let mut last = world.bodies().next().map(|floor| floor.id());
+        let mut last = world.bodies().nth(self.scenery() as usize).map(|floor| floor.id());
         for index in 0..i32::from(self.count % 14) {
             let (place, shape) = self.load.item(index);
             let body = Body::dynamic().at(origin + place);

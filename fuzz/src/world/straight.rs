@@ -1,6 +1,6 @@
 //! The run that the others must equal: each call made once, and everything written down.
 
-use tickback::{Capacity, Difference, Settings, Vec2, World};
+use tickback::{Capacity, Difference, Error, Memory, Settings, Vec2, World};
 
 use super::call::{Answer, Call};
 
@@ -53,6 +53,41 @@ impl<'c> Straight<'c> {
             self.repeat(at, &mut world, RUN);
             self.expect_state(at + 1, &mut world, RUN);
         }
+    }
+
+    /// Makes the calls under another capacity, but for those that only a limit refused.
+    pub(super) fn check_unlimited(&self, capacity: Capacity) {
+        const RUN: &str = "a world with no limits";
+        let mut world = World::new(capacity, Settings::new()).unwrap();
+        world.load_bytes(self.bytes(0)).unwrap();
+        for (at, (_, answer)) in self.calls.iter().enumerate() {
+            match answer {
+                Err(Error::Full { .. }) => {}
+                Err(Error::Invalid(cause)) if cause.contains("capacity") => {}
+                _ => self.repeat(at, &mut world, RUN),
+            }
+            self.expect_state(at + 1, &mut world, RUN);
+        }
+    }
+
+    /// Makes the calls on borrowed storage, and says whether that had room throughout.
+    pub(super) fn check_cramped(&self, bytes: &mut [u8]) -> bool {
+        const RUN: &str = "borrowed storage that claims to have room";
+        let mut world = World::new_in(&mut Memory::new(bytes), self.capacity, Settings::new()).unwrap();
+        if let Err(error) = world.load_bytes(self.bytes(0)) {
+            assert!(matches!(error, Error::OutOfRoom { .. }), "{error}");
+            return false;
+        }
+        for (at, (call, answer)) in self.calls.iter().enumerate() {
+            let again = call.apply(&mut world, self.origin);
+            if world.check_room().is_ok() {
+                assert_eq!(*answer, again, "call {at}, {call:?}, answers differently in {RUN}");
+                self.expect_state(at + 1, &mut world, RUN);
+            }
+        }
+        let has_room = world.check_room().is_ok();
+        world.load_bytes(&world.to_bytes()).expect("a full world writes bytes that it can load");
+        has_room
     }
 
     /// The portable bytes after `at` calls.

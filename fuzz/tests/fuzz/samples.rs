@@ -1,6 +1,6 @@
 //! A seeded sample of each target's inputs, and checks that such inputs get somewhere.
 
-use tickback::{Vec2, World};
+use tickback::{Error, Vec2, World};
 use tickback_fuzz::decode::Forgery;
 use tickback_fuzz::world::Script;
 use tickback_fuzz::{games, noise, sample};
@@ -26,8 +26,13 @@ fn random_scripts_reach_contacts_sleep_and_full_pools() {
         shapes.any(|shape| world.visitors(shape.id()).is_ok_and(|mut inside| inside.next().is_some()))
     });
     reaches("a projectile in flight", 10, |world| world.projectile_count() > 0);
-    reaches("a full contact pool", 10, |world| world.dropped_contacts() > 0);
-    reaches("a full event list", 3, |world| world.dropped_events() > 0);
+    reaches("a level that snapshots share", 5, |world| world.body_count() > 256);
+
+    let shortages: Vec<_> = (0..500).filter_map(|seed| sample::<Script>(seed, 120).shortage()).collect();
+    for (pool, at_least) in [("contacts", 10), ("events", 3), ("sensor overlaps", 3)] {
+        let count = shortages.iter().filter(|error| matches!(error, Error::OutOfRoom { what, .. } if *what == pool));
+        assert!(count.count() >= at_least, "too few of 500 scripts run out of {pool}");
+    }
 }
 
 #[test]

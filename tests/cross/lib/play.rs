@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 const MISPREDICTED_FRAMES: usize = 3;
 /// Frames between one misprediction and reload and the next.
 const INTERVAL: u32 = 20;
-const STATE_BYTES: usize = 64 << 10;
+const STATE_BYTES: usize = 128 << 10;
 
 #[derive(Default)]
 pub(crate) struct Fingerprint {

@@ -29,16 +29,20 @@ impl History<'_> {
         &self,
         now: u64,
     ) -> impl Iterator<Item = (u64, impl Iterator<Item = PoseImage> + Clone)> + Clone {
-        let image = |pose: &Pose| {
-            let Pose { position, angle, teleports, .. } = *pose;
+        let image = |index: u32| {
+            let pose @ Pose { position, angle, teleports, .. } = self.poses[index];
             PoseImage { body: pose.body(), position, angle, teleports }
         };
-        let steps = (now.saturating_sub(self.window.into())..=now).filter(|&step| !self.row(step).is_empty());
-        steps.map(move |step| (step, self.row(step).iter().map(image)))
+        let steps = (now.saturating_sub(self.window.into())..=now).take_while(|_| self.width > 0);
+        steps.filter_map(move |step| {
+            let place = self.place_of(step);
+            let (first, len) = (place * self.width, self.rows[place].len as u32);
+            (len > 0).then(|| (step, (first..first + len).map(image)))
+        })
     }
 
     pub(crate) fn former_images(&self) -> impl Iterator<Item = FormerImage> + Clone {
-        self.formers.iter().map(|former| FormerImage {
+        self.formers.iter_from(0).map(|former| FormerImage {
             until: former.until,
             party: former.party.into(),
             shape: former.shape.to_def(),
@@ -72,10 +76,11 @@ impl History<'_> {
         if len == 0 {
             return Err(Error::Damaged("a step of the history has no poses"));
         }
-        if len > self.width {
-            return Err(Error::Full { what: "rewindable bodies", capacity: self.width });
+        if len > self.limit {
+            return Err(Error::Full { what: "rewindable bodies", capacity: self.limit });
         }
         self.check_step(now, step)?;
+        self.widen(len);
         let mut last = None;
         for column in 0..len {
             let PoseImage { body, position, angle, teleports } = read()?;
@@ -92,14 +97,12 @@ impl History<'_> {
     pub(crate) fn load_former(&mut self, now: u64, image: FormerImage) -> Result<(), Error> {
         let FormerImage { until, party, shape } = image;
         self.check_step(now, until)?;
-        if self.formers.last().is_some_and(|last| last.until > until) {
+        if self.formers.len().checked_sub(1).is_some_and(|last| self.formers[last].until > until) {
             return Err(Error::Damaged("the former shapes are out of order"));
         }
         let shape = ShapeRecord { links: Zeroable::zeroed(), ..shape.to_record(BodyKind::Static)? };
-        if self.formers.push(Former { until, party: party.into(), shape }) {
-            Ok(())
-        } else {
-            Err(Error::Full { what: "former shapes of rewindable bodies", capacity: self.formers.capacity() as u32 })
-        }
+        self.formers.check_room(self.formers.len() + 1)?;
+        self.formers.push(Former { until, party: party.into(), shape });
+        Ok(())
     }
 }

@@ -15,10 +15,10 @@ use super::event::PartyRecord;
 use super::shape::ShapeRecord;
 use super::state::State;
 use super::{BodyId, BodyKind, Capacity, Party, Shape, ShapeId, World};
-use crate::storage::{List, Memory, NONE, Stamps, Table, hash_records, record};
+use crate::storage::{List, Memory, NONE, Queue, Table, Transfer, hash_records, record};
 use crate::{Angle, Error, Fx, Vec2};
 
-/// Room for replaced and removed shapes, for each rewindable body that there is room for.
+/// In borrowed storage, room for replaced and removed shapes for each rewindable body that there is room for.
 const FORMERS_PER_BODY: u32 = 4;
 
 record! {
@@ -65,7 +65,9 @@ impl Former {
 }
 
 pub(crate) struct History<'s> {
-    /// Poses in a row. Zero in a world without history.
+    /// The most rewindable bodies.
+    limit: u32,
+    /// Room for poses in a row. It doubles as bodies come, from zero.
     width: u32,
     /// How many steps back a rewind may go. The ring has one row more.
     window: u32,
@@ -75,48 +77,56 @@ pub(crate) struct History<'s> {
     /// Each row is in order of body index. What lies past its length is never read.
     poses: Table<'s, Pose>,
     /// In order of `until`.
-    formers: List<'s, Former>,
+    formers: Queue<'s, Former>,
     /// The sum of the rows' hashes.
     hash: u64,
 }
 
 impl<'s> History<'s> {
     pub(crate) fn new(memory: &mut Memory<'s>, capacity: Capacity) -> Result<Self, Error> {
-        let (width, window) = (capacity.rewindable, capacity.rewind_steps);
-        let depth = if width == 0 { 0 } else { window + 1 };
+        let (limit, window) = (capacity.rewindable, capacity.rewind_steps);
+        let depth = if limit == 0 { 0 } else { window + 1 };
         Ok(Self {
-            width,
+            limit,
+            width: 0,
             window,
-            members: List::new(memory, width)?,
+            members: List::new(memory, limit, "rewindable bodies")?,
             rows: Table::new(memory, depth)?,
-            poses: Table::new(memory, depth * width)?,
-            formers: List::new(memory, width * FORMERS_PER_BODY)?,
+            poses: Table::new(memory, depth * limit)?,
+            formers: Queue::new(memory, limit * FORMERS_PER_BODY, "former shapes of rewindable bodies")?,
             hash: 0,
         })
     }
 
+    pub(crate) fn check_room_for(&self, source: &History<'_>) -> Result<(), Error> {
+        self.formers.check_room_for(&source.formers)
+    }
+
     /// Becomes equal to `source`, which has the same capacity, and returns the bytes copied.
     #[inline]
-    pub(crate) fn copy_from(&mut self, source: &History<'_>, stamps: Stamps) -> usize {
-        if self.width == 0 {
+    pub(crate) fn copy_from(&mut self, source: &History<'_>, transfer: Transfer) -> usize {
+        if self.limit == 0 {
             return 0;
         }
-        self.hash = source.hash;
-        self.members.copy_from(&source.members, stamps)
-            + self.rows.copy_from(&source.rows, stamps, |_, _, _| {})
-            + self.poses.copy_from(&source.poses, stamps, |_, _, _| {})
-            + self.formers.copy_from(&source.formers, stamps)
+        (self.width, self.hash) = (source.width, source.hash);
+        if !transfer.is_save() {
+            self.grow();
+        }
+        self.members.copy_from(&source.members, transfer)
+            + self.rows.copy_from(&source.rows, transfer, |_, _, _| {})
+            + self.poses.copy_from(&source.poses, transfer, |_, _, _| {})
+            + self.formers.copy_from(&source.formers, transfer)
     }
 
     /// Zero if nothing is held. The members follow from the bodies' flags.
     #[inline]
-    pub(crate) fn hash(&mut self) -> u64 {
-        if self.formers.is_empty() { self.hash } else { self.hash.wrapping_add(self.formers.hash()) }
+    pub(crate) fn hash(&self) -> u64 {
+        self.hash.wrapping_add(self.formers.hash())
     }
 
     /// Refuses unless one more rewindable body fits.
     pub(crate) fn reserve(&self) -> Result<(), Error> {
-        match self.width {
+        match self.limit {
             0 => Err(Error::Invalid("a rewindable body needs a world whose capacity has a history")),
             capacity if self.members.len() == capacity as usize => {
                 Err(Error::Full { what: "rewindable bodies", capacity })
@@ -127,9 +137,32 @@ impl<'s> History<'s> {
 
     /// Starts to follow a body, for which room was reserved.
     pub(crate) fn enrol(&mut self, body: u32) {
+        self.widen(self.members.len() as u32 + 1);
         let place = self.members.partition_point(|&other| other < body);
         if self.members.push(body) {
             self.members[place..].rotate_right(1);
+        }
+    }
+
+    /// Makes room for `columns` poses in each row, which is within the limit.
+    fn widen(&mut self, columns: u32) {
+        if columns <= self.width {
+            return;
+        }
+        let old = core::mem::replace(&mut self.width, columns.next_power_of_two().min(self.limit));
+        self.grow();
+        // From the back, so that no pose is overwritten before it has moved.
+        for place in (1..=self.window).rev() {
+            for column in (0..self.rows[place].len as u32).rev() {
+                self.poses[place * self.width + column] = self.poses[place * old + column];
+            }
+        }
+    }
+
+    fn grow(&mut self) {
+        if self.width > 0 {
+            self.rows.grow(self.window + 1);
+            self.poses.grow((self.window + 1) * self.width);
         }
     }
 
@@ -144,7 +177,7 @@ impl<'s> History<'s> {
         (step % (u64::from(self.window) + 1)) as u32
     }
 
-    /// The poses at a step within the window.
+    /// The poses at a step within the window, in a world's history. A snapshot's may not lie side by side.
     fn row(&self, step: u64) -> &[Pose] {
         if self.width == 0 {
             return &[];
@@ -180,20 +213,24 @@ impl<'s> History<'s> {
 
     fn forget_past(&mut self) {
         self.rows.clear();
-        self.formers.truncate(0);
+        self.formers.keep(0, 0);
         self.hash = 0;
     }
 
+    /// The shapes that were replaced or removed after the poses of `step` were taken, oldest first.
+    fn formers_since(&self, step: u64) -> impl Iterator<Item = &Former> {
+        self.formers.iter_from(self.formers.partition_point(|former| former.until < step))
+    }
+
     fn has_formers(&self, body: BodyId, until: u64) -> bool {
-        self.formers.iter().any(|former| former.until == until && former.body() == body)
+        self.formers_since(until).take_while(|former| former.until == until).any(|former| former.body() == body)
     }
 
     /// Notes that a body had no shapes, as a shape in no layer, which no filter sees.
     fn keep_bareness(&mut self, body: BodyId, until: u64) {
         let party = Party { body, shape: ShapeId::default(), body_tag: 0, shape_tag: 0 }.into();
         if let Ok(shape) = Shape::circle(Fx::ONE).layers(0, 0).to_record(BodyKind::Static) {
-            let _ =
-                self.formers.push(Former { until, party, shape: ShapeRecord { links: Zeroable::zeroed(), ..shape } });
+            self.formers.push(Former { until, party, shape: ShapeRecord { links: Zeroable::zeroed(), ..shape } });
         }
     }
 
@@ -201,41 +238,40 @@ impl<'s> History<'s> {
     fn expire_formers(&mut self, now: u64) {
         let expired = self.formers.partition_point(|former| now - former.until > u64::from(self.window));
         if expired > 0 {
-            self.formers.rotate_left(expired);
-            self.formers.truncate(self.formers.len() - expired);
+            self.formers.keep(expired, self.formers.len());
         }
     }
 
     /// The row of `now` is being taken again, so the shapes replaced since it was first taken end a step sooner.
     fn backdate_formers(&mut self, now: u64) {
         let first = self.formers.partition_point(|former| former.until < now);
+        let previous = self.formers.partition_point(|former| former.until.saturating_add(1) < now)..first;
         let mut kept = first;
         for index in first..self.formers.len() {
             let former = self.formers[index];
-            let is_superseded = |earlier: &Former| earlier.until == now - 1 && earlier.body() == former.body();
-            if now > 0 && !self.formers[..first].iter().any(is_superseded) {
-                self.formers[kept] = Former { until: now - 1, ..former };
+            if now > 0 && !previous.clone().any(|earlier| self.formers[earlier].body() == former.body()) {
+                self.formers.set(kept, Former { until: now - 1, ..former });
                 kept += 1;
             }
         }
-        self.formers.truncate(kept);
+        self.formers.keep(0, kept);
     }
 }
 
 impl State<'_> {
-    /// To be called before a body's shapes change or go. Without room, the past will show the shapes that follow.
+    /// To be called before a body's shapes change or go.
     #[inline]
     pub(super) fn keep_former_shapes(&mut self, body: u32) {
         if !self.bodies[body].has(REWINDABLE) {
             return;
         }
         let (id, until, history) = (self.body_id(body), self.header.steps, &self.history);
-        let room = history.formers.capacity() - history.formers.len();
-        if history.pose(until, id).is_none()
-            || history.has_formers(id, until)
-            || self.shapes_of(body).nth(room).is_some()
-        {
+        if history.pose(until, id).is_none() || history.has_formers(id, until) {
             return;
+        }
+        let room = history.formers.check_room(history.formers.len() + self.shapes_of(body).count().max(1) as u32);
+        if room.is_err() {
+            return self.note_room(room);
         }
         if self.bodies[body].first_shape == NONE {
             self.history.keep_bareness(id, until);
@@ -243,8 +279,7 @@ impl State<'_> {
         let mut walk = self.walk_shapes(body);
         while let Some(index) = walk.next(self) {
             let shape = ShapeRecord { links: Zeroable::zeroed(), ..self.shapes[index] };
-            // There is room for all of them.
-            let _ = self.history.formers.push(Former { until, party: self.party(index).into(), shape });
+            self.history.formers.push(Former { until, party: self.party(index).into(), shape });
         }
     }
 }

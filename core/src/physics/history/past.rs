@@ -95,9 +95,7 @@ impl Past<'_> {
     /// Visits the shapes that a body had: those that it next lost, or else those that it has.
     fn each_shape(&self, body: BodyId, mut visit: impl FnMut(Party, &ShapeRecord)) {
         let state = &self.world.state;
-        let formers = &state.history.formers;
-        let later = formers[formers.partition_point(|former| former.until < self.step)..].iter();
-        let mut own = later.filter(|former| former.body() == body).peekable();
+        let mut own = state.history.formers_since(self.step).filter(|former| former.body() == body).peekable();
         if let Some(until) = own.peek().map(|former| former.until) {
             own.take_while(|former| former.until == until).for_each(|former| visit(former.party.into(), &former.shape));
         } else if let Some(index) = state.body_index(body).ok().filter(|&index| state.bodies[index].has(REWINDABLE)) {

@@ -29,10 +29,11 @@ pub(crate) fn is_in_world(position: Vec2) -> bool {
 }
 
 impl World<'_> {
-    /// Adds a projectile, which first moves in the next step. [`Capacity::projectiles`](crate::Capacity::projectiles)
-    /// makes room for them.
+    /// Adds a projectile, which first moves in the next step. A capacity that states its limits must allow for
+    /// [them](crate::Capacity::projectiles).
     pub fn fire(&mut self, projectile: Projectile) -> Result<ProjectileId, Error> {
         let index = self.state.projectiles.insert(projectile.to_record(self.steps(), 0, self.tick_rate())?)?;
+        self.follow_pools();
         self.radar.reset(index, true);
         Ok(self.state.projectile_id(index))
     }

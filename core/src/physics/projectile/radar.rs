@@ -11,7 +11,7 @@ use crate::physics::lanes::{BATCH, Lanes, Work};
 use crate::storage::{BitSet, Buf, Memory};
 use crate::{Capacity, Error, Fx, Vec2};
 
-/// A world with room for fewer projectiles has no grids, which take 0.8 MB.
+/// A world with a lower limit on projectiles has no grids, which take 0.8 MB.
 const MIN_CAPACITY: u32 = 512;
 /// For fewer live projectiles, asking the trees is cheaper than painting.
 const MIN_LIVE: u32 = 32;
@@ -19,9 +19,10 @@ const MIN_LIVE: u32 = 32;
 /// A cell is this, `MANY`, or one more than the index of the one shape that is painted on it.
 const BLANK: u16 = 0;
 const MANY: u16 = u16::MAX;
+const CELLS: usize = GRIDS * SIDE * SIDE;
 const WORD: usize = u32::BITS as usize;
 /// A power of two, so that a scan needs no bounds check.
-const MARK_WORDS: usize = (GRIDS * SIDE * SIDE / WORD).next_power_of_two();
+const MARK_WORDS: usize = (CELLS / WORD).next_power_of_two();
 
 /// A projectile that needs a look.
 #[derive(Clone, Copy, Default)]
@@ -68,20 +69,35 @@ pub(crate) struct Radar<'s> {
     marks: Buf<'s, [u32; MARK_WORDS]>,
     /// Shapes painted on `settled` since it was blank.
     painted: u32,
+    may_have_grids: bool,
 }
 
 impl<'s> Radar<'s> {
     pub(crate) fn new(memory: &mut Memory<'s>, capacity: Capacity) -> Result<Self, Error> {
-        let (blips, cells) =
-            if capacity.projectiles < MIN_CAPACITY { (0, 0) } else { (capacity.projectiles, GRIDS * SIDE * SIDE) };
+        let may_have_grids = capacity.projectiles >= MIN_CAPACITY;
+        let (blips, cells) = if may_have_grids { (capacity.projectiles, CELLS) } else { (0, 0) };
         Ok(Self {
             live: BitSet::new(memory, capacity.projectiles)?,
-            blips: memory.take((blips as usize).div_ceil(BLOCK))?,
-            settled: memory.take(cells)?,
-            grids: memory.take(cells)?,
-            marks: memory.take(cells.min(1))?,
+            blips: memory.take_growing((blips as usize).div_ceil(BLOCK))?,
+            settled: memory.take_growing(cells)?,
+            grids: memory.take_growing(cells)?,
+            marks: memory.take_growing(cells.min(1))?,
             painted: 0,
+            may_have_grids,
         })
+    }
+
+    /// Makes room for `slots` projectiles. The grids come once there have been more than enough for them to pay.
+    pub(crate) fn grow(&mut self, slots: u32) {
+        self.live.grow(slots);
+        if self.may_have_grids && slots > 2 * MIN_LIVE {
+            self.blips.grow((slots as usize).div_ceil(BLOCK));
+            if self.grids.is_empty() {
+                self.settled.resize(CELLS);
+                self.grids.resize(CELLS);
+                self.marks.resize(1);
+            }
+        }
     }
 
     /// Follows any change to a projectile, its removal included.

@@ -59,7 +59,15 @@ pub(crate) struct SweepScratch<'s> {
 impl<'s> SweepScratch<'s> {
     pub(crate) fn new(memory: &mut Memory<'s>, capacity: Capacity) -> Result<Self, Error> {
         let shapes = if capacity.projectiles == 0 { 0 } else { capacity.shapes as usize };
-        Ok(Self { strikes: memory.take(shapes)?, touches: memory.take(capacity.touch_room() as usize + shapes)? })
+        Ok(Self {
+            strikes: memory.take_growing(shapes)?,
+            touches: memory.take_growing(capacity.touch_room() as usize + shapes)?,
+        })
+    }
+
+    pub(crate) fn grow(&mut self, len: usize) {
+        self.strikes.grow(len);
+        self.touches.grow(len);
     }
 }
 
@@ -80,9 +88,9 @@ impl ProjectileRecord {
 impl World<'_> {
     pub(in crate::physics) fn fly_projectiles(&mut self) {
         let Self { state, broad_phase, solver, radar, sweep_scratch: scratch, .. } = self;
-        state.projectile_events.truncate(0);
+        state.projectile_events.clear();
         if state.projectiles.len() == 0 {
-            return state.touches.truncate(0);
+            return state.touches.clear();
         }
         let use_grids = radar.pays(state.projectiles.len());
         let covered = |broad_phase: &BroadPhase<'_>, shape: u32| covered(&broad_phase.proxies[shape as usize], solver);
@@ -92,9 +100,12 @@ impl World<'_> {
         }
         let travels = solver.slots().map(|slot| solver.course(slot).travel);
         let drift = travels.fold(Fx::ZERO, |most, travel| most.max(travel.x.abs()).max(travel.y.abs()));
-        let mut sweep = Sweep { state, broad_phase, solver, radar, scratch, drift, touches: 0, old_touches: 0 };
+        let mut sweep =
+            Sweep { state, broad_phase, solver, radar, scratch, drift, touches: 0, lost_touches: 0, old_touches: 0 };
         sweep.run(use_grids);
-        let touches = sweep.touches;
+        let Sweep { touches, lost_touches, .. } = sweep;
+        state.header.dropped_contacts = state.header.dropped_contacts.saturating_add(lost_touches as u32);
+        state.note_room(state.touches.check_room(touches + lost_touches));
         if scratch.touches[..touches] != *state.touches {
             state.touches.assign(&scratch.touches[..touches]);
         }
@@ -155,6 +166,8 @@ struct Sweep<'a, 's> {
     drift: Fx,
     /// How many of `scratch.touches` are filled.
     touches: usize,
+    /// How many more there was no room for.
+    lost_touches: usize,
     /// The first of the state's touches that is not an earlier projectile's.
     old_touches: usize,
 }
@@ -214,9 +227,8 @@ impl Sweep<'_, '_> {
         } else if leg.bounces > 0 {
             self.rebound(index, &leg);
         }
-        if let Some(dropped @ 1..) = self.touches.checked_sub(self.state.touches.capacity()) {
-            self.state.header.dropped_contacts = self.state.header.dropped_contacts.saturating_add(dropped as u32);
-            self.touches -= dropped;
+        if let Some(lost @ 1..) = self.touches.checked_sub(self.state.touches.limit()) {
+            (self.touches, self.lost_touches) = (self.touches - lost, self.lost_touches + lost);
         }
     }
 
@@ -283,10 +295,14 @@ impl Sweep<'_, '_> {
             }
             return false;
         }
-        strike().map(|strike| self.scratch.strikes[place] = strike).is_some()
+        let Some(strike) = strike() else { return false };
+        self.scratch.strikes.grow(place + 1);
+        self.scratch.strikes[place] = strike;
+        true
     }
 
     fn keep(&mut self, touch: Touch) {
+        self.scratch.touches.grow(self.touches + 1);
         self.scratch.touches[self.touches] = touch;
         self.touches += 1;
     }

@@ -12,6 +12,7 @@ use bytemuck::{Pod, Zeroable};
 pub(super) use self::trial::Trial;
 use super::body::{BodyRecord, Load, Motion};
 use super::contact::Contact;
+use super::growth::{Extent, FIRST_ROOM};
 use super::joint::{JointRecord, Strain};
 use super::settings::Rules;
 use super::shape::ShapeRecord;
@@ -27,7 +28,7 @@ struct Memo {
     step: u64,
     /// The lists of contacts before the step and after it.
     lists: [u32; 2],
-    /// Zero if the memo is blank, or its step ran out of room for contacts.
+    /// Zero if the memo is blank, or its step was `spoiled`.
     sound: u64,
 }
 
@@ -72,11 +73,32 @@ struct Inputs<'s> {
     strains: Shadows<'s, Strain>,
 }
 
+/// What a `Reuse` has room for. One that is outgrown is replaced, at the cost of its memos.
+#[derive(Clone, Copy, Default)]
+struct Room {
+    slots: Extent,
+    contacts: usize,
+    /// Bodies that have ever moved.
+    movers: u32,
+}
+
+impl Room {
+    fn of(capacity: Capacity) -> Self {
+        let Capacity { bodies, shapes, joints, contacts, .. } = capacity;
+        Self { slots: Extent { bodies, shapes, joints, projectiles: 0 }, contacts: contacts as usize, movers: bodies }
+    }
+}
+
 pub(crate) struct Reuse<'s> {
+    room: Room,
     /// A step's is the one at its number, modulo their count.
     memos: Buf<'s, Memo>,
     inputs: Inputs<'s>,
-    /// By memo, and then by body or joint.
+    /// By body: its place in `motions`, or zero if it has never moved. So a large level takes no room there.
+    columns: Buf<'s, u32>,
+    /// How many bodies have asked for a column.
+    movers: u32,
+    /// By memo, and then by column or joint.
     motions: Pages<'s, Motion>,
     joints: Pages<'s, JointResult>,
     heads: Buf<'s, ListHead>,
@@ -88,6 +110,8 @@ pub(crate) struct Reuse<'s> {
     place: usize,
     last_time: Memo,
     news_read: usize,
+    /// In this step, an island's result may depend on more than a memo tracks.
+    spoiled: bool,
     /// In the last step.
     reused_bodies: u32,
     /// If the last step found nothing to reuse, the number of the next, where the changes will only have spread.
@@ -98,7 +122,7 @@ impl Capacity {
     /// The bytes that [`World::reuse_steps_in`] needs. See [`world_bytes`](Self::world_bytes).
     pub fn reuse_bytes(self, steps: u32) -> usize {
         let is_valid = self.check().is_ok() && steps <= World::MAX_REUSE_STEPS;
-        if is_valid { Memory::measure(|memory| Reuse::new(memory, self, steps as usize)) } else { 0 }
+        if is_valid { Memory::measure(|memory| Reuse::new(memory, Room::of(self), steps as usize)) } else { 0 }
     }
 }
 
@@ -110,7 +134,7 @@ impl<'s> World<'s> {
     /// Remembers the last `steps`, up to 31, or none for zero. When a restore leads to one of them being taken again,
     /// the islands that nothing has changed take their result from last time. No result changes.
     ///
-    /// It allocates about twice what as many snapshots take. Sessions switch it on themselves.
+    /// It takes about twice the memory of as many snapshots. Sessions switch it on themselves.
     #[cfg(feature = "alloc")]
     pub fn reuse_steps(&mut self, steps: u32) -> Result<(), Error> {
         self.reuse_steps_in(&mut Memory::heap(), steps)
@@ -123,9 +147,11 @@ impl<'s> World<'s> {
             None
         } else {
             memory.require("reuse of this many steps", self.capacity.reuse_bytes(steps))?;
-            Some(Reuse::new(memory, self.capacity, steps as usize)?)
+            let room = if memory.grows() { Room::default() } else { Room::of(self.capacity) };
+            Some(Reuse::new(memory, room, steps as usize)?)
         };
         (self.reuse, self.reuse_trial) = (reuse, Trial::default());
+        self.fit_reuse();
         Ok(())
     }
 
@@ -138,8 +164,11 @@ impl<'s> World<'s> {
 
     /// Opens the step's memo, and tells the solver which bodies to leave alone.
     pub(super) fn recall(&mut self) {
-        let Self { state, broad_phase, solver, ring_starts, reuse, reuse_trial: trial, .. } = self;
-        let Some(reuse) = trial.begin_step(reuse) else { return };
+        self.reuse_trial.begin_step(&mut self.reuse);
+        self.fit_reuse();
+        let Self { state, broad_phase, solver, ring_starts, reuse: Some(reuse), reuse_trial: trial, .. } = self else {
+            return;
+        };
         reuse.open(state);
         let Memo { rules, step, sound, .. } = reuse.last_time;
         let is_again = sound != 0 && step == state.header.steps && rules == state.header.rules;
@@ -154,13 +183,55 @@ impl<'s> World<'s> {
         reuse.changed_bodies.clear();
         reuse.changed_shapes.clear();
     }
+
+    /// Replaces memos that the world has outgrown with blank ones, or gives them up if their storage is borrowed. Says
+    /// whether it did either.
+    #[inline]
+    fn fit_reuse(&mut self) -> bool {
+        let Some(Reuse { room, movers, memos, .. }) = &self.reuse else { return false };
+        let (slots, contacts) = (Extent { projectiles: 0, ..self.extent }, self.state.contacts.room());
+        let movers = (*movers).max(self.solver.slots().len() as u32);
+        if room.slots.max(slots) == room.slots && room.contacts >= contacts && room.movers >= movers {
+            return false;
+        }
+        let (steps, can_grow) = (memos.len(), memos.can_grow());
+        let movers = (2 * movers).max(room.movers).max(FIRST_ROOM).min(slots.bodies);
+        let [bodies, shapes, joints, movers] =
+            [slots.bodies, slots.shapes, slots.joints, movers].map(u32::next_power_of_two);
+        let room = Room { slots: Extent { bodies, shapes, joints, projectiles: 0 }, contacts, movers };
+        self.reuse = None;
+        self.reuse =
+            Memory::growing().filter(|_| can_grow).and_then(|mut heap| Reuse::new(&mut heap, room, steps).ok());
+        true
+    }
+
+    /// To be called when the room for contacts has grown during the pairing.
+    pub(super) fn refit_reuse(&mut self) {
+        if self.fit_reuse()
+            && let Some(reuse) = &mut self.reuse
+        {
+            reuse.open(&self.state);
+            reuse.follow_inputs(&self.state, false);
+        }
+    }
+
+    /// Does without reuse in this step.
+    pub(super) fn cancel_reuse(&mut self) {
+        let Some(reuse) = &mut self.reuse else { return };
+        reuse.reused_bodies = 0;
+        self.solver.slots().for_each(|slot| self.solver.set_reused(slot, false));
+    }
 }
 
 impl<'s> Reuse<'s> {
-    fn new(memory: &mut Memory<'s>, capacity: Capacity, steps: usize) -> Result<Self, Error> {
-        let Capacity { bodies, shapes, joints, contacts, .. } = capacity;
+    fn new(memory: &mut Memory<'s>, room: Room, steps: usize) -> Result<Self, Error> {
+        let Room { slots: Extent { bodies, shapes, joints, .. }, contacts, movers } = room;
+        let (mut changed_bodies, mut changed_shapes) = (BitSet::new(memory, bodies)?, BitSet::new(memory, shapes)?);
+        changed_bodies.grow(bodies);
+        changed_shapes.grow(shapes);
         let lists = 2 * steps + 2;
         Ok(Self {
+            room,
             memos: memory.take(steps)?,
             inputs: Inputs {
                 bodies: Shadows::new(memory, steps, bodies)?,
@@ -171,16 +242,19 @@ impl<'s> Reuse<'s> {
                 joints: Shadows::new(memory, steps, joints)?,
                 strains: Shadows::new(memory, steps, joints)?,
             },
-            motions: Pages::new(memory, steps, bodies as usize)?,
+            columns: memory.take(bodies as usize)?,
+            movers: 0,
+            motions: Pages::new(memory, steps, movers as usize + 1)?,
             joints: Pages::new(memory, steps, joints as usize)?,
             heads: memory.take(lists)?,
-            contacts: Pages::new(memory, lists, contacts as usize)?,
-            news: Pages::new(memory, lists, contacts as usize)?,
-            changed_bodies: BitSet::new(memory, bodies)?,
-            changed_shapes: BitSet::new(memory, shapes)?,
+            contacts: Pages::new(memory, lists, contacts)?,
+            news: Pages::new(memory, lists, contacts)?,
+            changed_bodies,
+            changed_shapes,
             place: 0,
             last_time: Memo::zeroed(),
             news_read: 0,
+            spoiled: false,
             reused_bodies: 0,
             hopeless: None,
         })
@@ -200,6 +274,7 @@ impl<'s> Reuse<'s> {
         self.heads[after as usize] = ListHead { stamp: u64::MAX, contacts: 0, news: 0 };
         let memo = Memo { rules: state.header.rules, step: state.header.steps, lists: [before, after], sound: 0 };
         (self.last_time, self.news_read) = (core::mem::replace(&mut self.memos[self.place], memo), 0);
+        self.spoiled = false;
     }
 
     fn store(&mut self, list: u32, state: &State<'_>) {
@@ -254,9 +329,9 @@ impl<'s> Reuse<'s> {
         if self.reused_bodies == 0 { &[] } else { self.list(self.last_time.lists[1]) }
     }
 
-    /// Gives up on this step's reuse.
-    pub(super) fn cancel(&mut self) {
-        self.reused_bodies = 0;
+    /// Keeps this step's memo from being used.
+    pub(super) fn spoil(&mut self) {
+        self.spoiled = true;
     }
 
     /// What the step had to report of a contact last time. Pairs must be asked for in order.
@@ -279,13 +354,19 @@ impl<'s> Reuse<'s> {
     /// Keeps the contacts as the solver has left them.
     pub(super) fn keep_contacts(&mut self, state: &State<'_>) {
         self.store(self.memos[self.place].lists[1], state);
-        self.memos[self.place].sound = (state.header.dropped_contacts == 0).into();
+        self.memos[self.place].sound = (!self.spoiled).into();
     }
 
     /// The memo's motion for `body`, after the solve.
     #[inline(always)]
     pub(super) fn motion(&mut self, body: u32) -> &mut Motion {
-        &mut self.motions[self.place][body as usize]
+        let column = &mut self.columns[body as usize];
+        if *column == 0 {
+            // A body that finds no column left uses the spare one, and the next step replaces all the memos.
+            self.movers += 1;
+            *column = if self.movers <= self.room.movers { self.movers } else { 0 };
+        }
+        &mut self.motions[self.place][*column as usize]
     }
 
     /// Keeps a joint's `strain`, unless the joint is `reused`. Returns what the memo then holds.

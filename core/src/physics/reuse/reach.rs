@@ -8,8 +8,9 @@ use core::cmp::Ordering;
 
 use super::{Reuse, differ};
 use crate::physics::BodyKind;
-use crate::physics::broad_phase::{BroadPhase, Nearby, Proxy, class};
+use crate::physics::broad_phase::{BroadPhase, Proxy, class};
 use crate::physics::contact::Contact;
+use crate::physics::nearby::{Nearby, kind};
 use crate::physics::shape::SENSOR;
 use crate::physics::solver::Solver;
 use crate::physics::state::State;
@@ -105,7 +106,7 @@ impl Reach<'_, '_> {
         match own.class {
             _ if own.has(SENSOR) => {}
             class::STATIC => nearby.forest.query(Tree::Moving, Coarse::around(&own.bounds), meet),
-            _ => nearby.of(shape).iter().for_each(|&other| meet(other)),
+            _ => nearby.of(shape, own, kind::AWAKE).iter().for_each(|&other| meet(other)),
         }
     }
 

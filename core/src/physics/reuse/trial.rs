@@ -22,7 +22,7 @@ pub(in crate::physics) struct Trial<'s> {
 
 impl<'s> Trial<'s> {
     /// Takes `reuse` from the world or gives it back, when it is time to.
-    pub(super) fn begin_step<'a>(&mut self, reuse: &'a mut Option<Reuse<'s>>) -> Option<&'a mut Reuse<'s>> {
+    pub(super) fn begin_step(&mut self, reuse: &mut Option<Reuse<'s>>) {
         match &mut self.resting {
             Some((_, 0)) => *reuse = self.resting.take().map(|(reuse, _)| reuse),
             Some((_, left)) => *left -= 1,
@@ -34,7 +34,6 @@ impl<'s> Trial<'s> {
             }
             None => {}
         }
-        reuse.as_mut()
     }
 
     /// Notes what a repeated step gained.

@@ -16,7 +16,12 @@ use crate::physics::lanes::{BATCH, Column, Lanes, Work, dispatch, prefetch};
 use crate::storage::NONE;
 
 /// Colour 0 is for contacts that fit no other. Its batches come first, and are solved a lane at a time.
-pub(super) const COLOURS: usize = 32;
+const COLOURS: usize = 32;
+
+/// Each colour may end in a batch that is not full.
+pub(super) fn most_batches(contacts: usize) -> usize {
+    contacts / BATCH + COLOURS.min(contacts)
+}
 
 impl Solver<'_> {
     #[inline(never)]

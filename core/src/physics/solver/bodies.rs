@@ -110,6 +110,9 @@ impl Solver<'_> {
         let turn = timing.per_step(turning.abs().min(bulk.spin_limit)).min(fx!(2));
         active.course = Course { travel: Vec2::new(travel(velocity.x), travel(velocity.y)), turn };
         let slot = self.slot_count;
+        if slot == self.actives.len() {
+            self.grow_slots(slot + 1);
+        }
         self.slot_count += 1;
         (self.actives[slot], self.drives[slot]) = (active, drive);
         self.speeds[slot].now = [speed(start.0.x), speed(start.0.y), spin(start.1), 0];
@@ -145,6 +148,14 @@ impl Solver<'_> {
     /// Moves the bodies through a substep.
     pub(super) fn advance(&mut self) {
         dispatch(self.vector, Advance { speeds: &mut self.speeds[1..self.slot_count], drives: &mut self.drives[1..] });
+    }
+
+    /// After the solve, holds a body to the speed that its forces alone would have given it, or to `least` if that is more.
+    pub(crate) fn take_back_gain(&mut self, slot: u32, least: Fx) {
+        let most = (self.course(slot).travel.length() * self.timing.tick_rate as i32).max(least);
+        let [x, y, ..] = &mut self.speeds[slot as usize].now;
+        let held = Vec2::raw(i64::from(*x) << FROM_FX, i64::from(*y) << FROM_FX).clamp_length(most);
+        [*x, *y] = [held.x, held.y].map(|part| round::shift(part.to_bits(), FROM_FX) as i32);
     }
 
     /// Where the step leaves the centre of the dynamic body in `slot`.

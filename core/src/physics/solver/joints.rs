@@ -45,7 +45,7 @@ struct Member {
 
 pub(super) struct Joints<'s> {
     /// By slot. Kept up to date only for bodies with joints.
-    poses: Buf<'s, Pose>,
+    pub(super) poses: Buf<'s, Pose>,
     wanted: BitSet<'s>,
     /// In order of index.
     members: Buf<'s, Member>,
@@ -66,18 +66,29 @@ impl<'s> Joints<'s> {
     pub(super) fn new(memory: &mut Memory<'s>, capacity: Capacity) -> Result<Self, Error> {
         let joints = capacity.joints as usize;
         Ok(Self {
-            poses: memory.take(capacity.bodies as usize + 1)?,
+            poses: memory.take_growing(capacity.bodies as usize + 1)?,
             wanted: BitSet::new(memory, capacity.joints)?,
-            members: memory.take(joints)?,
+            members: memory.take_growing(joints)?,
             member_count: 0,
-            linkages: memory.take(joints)?,
+            linkages: memory.take_growing(joints)?,
             linkage_count: 0,
-            pins: memory.take(joints)?,
-            waves: memory.take(joints)?,
-            lanes: memory.take(joints)?,
-            batches: memory.take(joints.div_ceil(BATCH))?,
+            pins: memory.take_growing(joints)?,
+            waves: memory.take_growing(joints)?,
+            lanes: memory.take_growing(joints)?,
+            batches: memory.take_growing(joints.div_ceil(BATCH))?,
             batch_count: 0,
         })
+    }
+
+    pub(super) fn grow(&mut self, joints: u32) {
+        self.wanted.grow(joints);
+        let joints = joints as usize;
+        self.members.grow(joints);
+        self.linkages.grow(joints);
+        self.pins.grow(joints);
+        self.waves.grow(joints);
+        self.lanes.grow(joints);
+        self.batches.grow(joints.div_ceil(BATCH));
     }
 
     /// Puts the hinges into batches, in order of wave. `marks` has a number for each slot.

@@ -26,6 +26,7 @@ use self::timing::Timing;
 use super::Capacity;
 use super::broad_phase::{HELD, Proxy, class};
 use super::contact::{Contact, TOUCHING, TWO_POINTS, to_length};
+use super::growth::Extent;
 use super::lanes::{BATCH, Column, Speeds, Vector, Work};
 use super::settings::Rules;
 use super::state::State;
@@ -137,7 +138,9 @@ pub(crate) struct Solver<'s> {
 impl<'s> Solver<'s> {
     pub(crate) fn new(memory: &mut Memory<'s>, capacity: Capacity) -> Result<Self, Error> {
         let (slots, contacts) = (capacity.bodies as usize + 1, capacity.contacts as usize);
-        let batches = contacts / BATCH + batches::COLOURS.min(contacts);
+        let batches = batches::most_batches(contacts);
+        // Slot 0 is always there.
+        let slots = memory.room(slots).max(1);
         Ok(Self {
             timing: Timing::default(),
             vector: Vector::detect(),
@@ -148,16 +151,40 @@ impl<'s> Solver<'s> {
             gravity: Pull::default(),
             marks: memory.take(slots)?,
             slot_count: 1,
-            slot_of: memory.take(slots)?,
-            links: memory.take(contacts)?,
+            slot_of: memory.take_growing(capacity.bodies as usize + 1)?,
+            links: memory.take_growing(contacts)?,
             rows: Rows::new(memory, contacts)?,
-            lanes: memory.take(batches * BATCH)?,
-            batches: memory.take(batches)?,
-            fill_order: memory.take(batches + 1)?,
+            lanes: memory.take_growing(batches * BATCH)?,
+            batches: memory.take_growing(batches)?,
+            fill_order: memory.take(memory.room(batches) + 1)?,
             serial_batches: 0,
             batch_count: 0,
             joints: Joints::new(memory, capacity)?,
         })
+    }
+
+    pub(crate) fn grow(&mut self, extent: Extent) {
+        self.slot_of.grow(extent.bodies as usize + 1);
+        self.joints.grow(extent.joints);
+    }
+
+    /// Makes room for `slots`. Only bodies that move need one.
+    #[cold]
+    pub(crate) fn grow_slots(&mut self, slots: usize) {
+        self.joints.poses.grow(slots);
+        self.speeds.grow(slots);
+        self.actives.grow(slots);
+        self.drives.grow(slots);
+        self.marks.grow(slots);
+    }
+
+    pub(crate) fn grow_contacts(&mut self, contacts: usize) {
+        let batches = batches::most_batches(contacts);
+        self.links.grow(contacts);
+        self.rows.grow(contacts);
+        self.lanes.resize(batches * BATCH);
+        self.batches.resize(batches);
+        self.fill_order.resize(batches + 1);
     }
 
     pub(crate) fn use_vectors(&mut self, wanted: bool) {

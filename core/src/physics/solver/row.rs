@@ -66,9 +66,16 @@ pub(super) struct Rows<'s> {
 
 impl<'s> Rows<'s> {
     pub(super) fn new(memory: &mut Memory<'s>, contacts: usize) -> Result<Self, Error> {
-        let (store, free) = (memory.take(2 * contacts)?, memory.take(2 * contacts + 1)?);
-        let (places, next_places) = (memory.take(contacts)?, memory.take(contacts)?);
+        let (store, free) = (memory.take_growing(2 * contacts)?, memory.take_growing(2 * contacts + 1)?);
+        let (places, next_places) = (memory.take_growing(contacts)?, memory.take_growing(contacts)?);
         Ok(Self { store, places, next_places, free, free_count: 0, used: 0, known: false })
+    }
+
+    pub(super) fn grow(&mut self, contacts: usize) {
+        self.store.resize(2 * contacts);
+        self.free.resize(2 * contacts + 1);
+        self.places.resize(contacts);
+        self.next_places.resize(contacts);
     }
 
     pub(super) fn forget(&mut self) {

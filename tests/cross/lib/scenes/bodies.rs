@@ -143,8 +143,8 @@ fn sleep(stage: &mut Stage) -> Result<(), Error> {
 
 /// Bodies and shapes come and go in pools that are too small for them.
 pub(super) const CHURN: Scene = Scene {
-    capacity: Capacity::bodies(20).shapes(26).contacts(24).events(6),
-    ..Scene::new("churn", churn, |world| world.dropped_contacts() > 0 && world.dropped_events() > 0)
+    capacity: Capacity::bodies(20).shapes(26).contacts(325),
+    ..Scene::new("churn", churn, |world| world.bodies().flat_map(|body| body.shapes()).count() == 26)
 };
 
 fn churn(stage: &mut Stage) -> Result<(), Error> {
@@ -165,6 +165,20 @@ fn churn(stage: &mut Stage) -> Result<(), Error> {
     };
     stage.note((spawned, done));
     Ok(())
+}
+
+/// More bodies in one place than keep all their contacts.
+pub(super) const CROWD: Scene = Scene {
+    capacity: Capacity::bodies(68).contacts(2000).events(1000).joints(0),
+    ..Scene::new("crowd", crowd, |world| world.steps() == 1 && world.contact_count() < 67 * 66 / 4)
+};
+
+fn crowd(stage: &mut Stage) -> Result<(), Error> {
+    if stage.frame > 0 {
+        return Ok(());
+    }
+    floor(stage.world)?;
+    (0..67).try_for_each(|_| stage.world.spawn(Body::dynamic().at(vec2!(0, 1)), CUBE).map(drop))
 }
 
 /// The corners of the envelope, far from the origin, where 64-bit arithmetic on a 32-bit CPU is tested hardest.

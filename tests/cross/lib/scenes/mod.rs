@@ -34,6 +34,7 @@ pub(crate) const ALL: &[Scene] = &[
     wire::WIRE,
     hunt::HISTORY,
     hunt::PATHS,
+    bodies::CROWD,
 ];
 
 const CUBE: Shape = Shape::rect(Fx::HALF, Fx::HALF);

@@ -1,0 +1,124 @@
+//! A ring buffer in a [`Table`], so that a save copies only the items that have come since.
+
+use core::ops::Index;
+
+use super::{MAX_LIST_LEN, Memory, Record, Table, Transfer, hash_records};
+use crate::Error;
+
+#[derive(Clone, Copy, Default)]
+struct Ring {
+    first: u32,
+    len: u32,
+    /// Where it wraps. It doubles as items come, and starts again when they have all gone.
+    size: u32,
+    /// The sum of the items' hashes, which does not depend on where they lie.
+    hash: u64,
+}
+
+pub(crate) struct Queue<'s, T> {
+    items: Table<'s, T>,
+    ring: Ring,
+    /// What borrowed storage has room for. A ring on the heap takes this size on its way, so that it fits there.
+    room: u32,
+    limit: u32,
+    what: &'static str,
+}
+
+impl<'s, T: Record> Queue<'s, T> {
+    /// A queue of `what`, a plural for messages, with `room` for that many if it cannot grow.
+    pub(crate) fn new(memory: &mut Memory<'s>, room: u32, what: &'static str) -> Result<Self, Error> {
+        let limit = if memory.grows() { MAX_LIST_LEN as u32 } else { room };
+        Ok(Self { items: Table::new(memory, room)?, ring: Ring::default(), room, limit, what })
+    }
+
+    pub(crate) fn len(&self) -> u32 {
+        self.ring.len
+    }
+
+    /// Zero if it is empty.
+    pub(crate) fn hash(&self) -> u64 {
+        self.ring.hash
+    }
+
+    /// Refuses unless it could hold `needed` items.
+    pub(crate) fn check_room(&self, needed: u32) -> Result<(), Error> {
+        let Self { what, limit: capacity, .. } = *self;
+        if needed <= capacity { Ok(()) } else { Err(Error::OutOfRoom { what, needed, capacity }) }
+    }
+
+    /// Refuses unless it could become a copy of `source`.
+    pub(crate) fn check_room_for(&self, source: &Queue<'_, T>) -> Result<(), Error> {
+        self.check_room(source.ring.size)
+    }
+
+    fn place(&self, index: u32) -> u32 {
+        let place = self.ring.first + index;
+        if place < self.ring.size { place } else { place - self.ring.size }
+    }
+
+    /// The items from number `index` on, oldest first.
+    pub(crate) fn iter_from(&self, index: u32) -> impl Iterator<Item = &T> + Clone {
+        (index..self.len()).map(|index| &self[index])
+    }
+
+    /// How many of the oldest items `holds` accepts, where it accepts none after one that it rejects.
+    pub(crate) fn partition_point(&self, holds: impl Fn(&T) -> bool) -> u32 {
+        let (mut low, mut high) = (0, self.len());
+        while low < high {
+            let middle = low.midpoint(high);
+            (low, high) = if holds(&self[middle]) { (middle + 1, high) } else { (low, middle) };
+        }
+        low
+    }
+
+    /// Appends an item, for which there [is room](Self::check_room).
+    pub(crate) fn push(&mut self, item: T) {
+        let Ring { first, len, size, .. } = self.ring;
+        if len == size {
+            self.ring.size = (2 * size).clamp(1, if size < self.room { self.room } else { self.limit });
+            self.items.grow(self.ring.size);
+            // The oldest items, which reached to the old end, move up to the new one.
+            let shift = if first == 0 { 0 } else { self.ring.size - size };
+            (first..size)
+                .rev()
+                .take_while(|_| shift > 0)
+                .for_each(|place| self.items[place + shift] = self.items[place]);
+            self.ring.first += shift;
+        }
+        let place = self.place(len);
+        self.items[place] = item;
+        (self.ring.len, self.ring.hash) = (len + 1, self.ring.hash.wrapping_add(hash_records(&[item], 0)));
+    }
+
+    pub(crate) fn set(&mut self, index: u32, item: T) {
+        let place = self.place(index);
+        let [old, new] = [core::mem::replace(&mut self.items[place], item), item].map(|it| hash_records(&[it], 0));
+        self.ring.hash = self.ring.hash.wrapping_sub(old).wrapping_add(new);
+    }
+
+    /// Keeps only the items from number `start` up to `end`.
+    pub(crate) fn keep(&mut self, start: u32, end: u32) {
+        let gone = (0..start).chain(end..self.len());
+        let hash = gone.fold(self.ring.hash, |hash, index| hash.wrapping_sub(hash_records(&[self[index]], 0)));
+        let ring = Ring { first: self.place(start), len: end - start, hash, ..self.ring };
+        self.ring = if ring.len == 0 { Ring::default() } else { ring };
+    }
+
+    /// Becomes equal to `source`, for which it has room, and returns the bytes copied.
+    pub(crate) fn copy_from(&mut self, source: &Queue<'_, T>, transfer: Transfer) -> usize {
+        self.ring = source.ring;
+        if !transfer.is_save() {
+            self.items.grow(self.ring.size);
+        }
+        self.items.copy_from(&source.items, transfer, |_, _, _| {})
+    }
+}
+
+/// From the oldest.
+impl<T: Record> Index<u32> for Queue<'_, T> {
+    type Output = T;
+    fn index(&self, index: u32) -> &T {
+        debug_assert!(index < self.len());
+        &self.items[self.place(index)]
+    }
+}

@@ -1,0 +1,281 @@
+//! An array that tracks changes by chunk, and chunks by group, so that unchanged stretches cost nothing.
+
+mod mirror;
+mod shadows;
+
+#[cfg(feature = "alloc")]
+use alloc::{sync::Arc, vec::Vec};
+use core::ops::{Index, IndexMut};
+
+use bytemuck::{Pod, Zeroable};
+
+use self::mirror::Mirror;
+pub(crate) use self::shadows::Shadows;
+#[cfg(feature = "alloc")]
+use super::sharing::{Held, Sharing, Supply};
+use super::{Buf, Memory, Record, Transfer, hash_records};
+use crate::Error;
+
+/// Records in a chunk.
+const CHUNK: usize = 8;
+/// Chunks in a group, which is also what saved copies share.
+const GROUP: usize = 8;
+/// A saved copy on the heap has this many records to itself. So a small world's saves never allocate once it has grown.
+const UNSHARED: usize = 4 * GROUP * CHUNK;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Version {
+    /// Zero for what has never been written.
+    stamp: u64,
+    /// The stamp that `hash` belongs to.
+    hashed: u64,
+    hash: u64,
+}
+
+impl Version {
+    fn hash_with(&mut self, hash: impl FnOnce() -> u64) -> u64 {
+        if self.hashed != self.stamp {
+            (self.hashed, self.hash) = (self.stamp, hash());
+        }
+        self.hash
+    }
+}
+
+/// What holds for a table as a whole.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Head {
+    /// That of the last write.
+    stamp: u64,
+    /// No chunk from this one on has been written.
+    used_chunks: usize,
+    #[cfg(target_pointer_width = "32")]
+    padding: u32,
+}
+
+/// One group of a saved copy, past its `UNSHARED` records.
+#[cfg(feature = "alloc")]
+struct Group<T> {
+    chunks: [Version; GROUP],
+    items: [T; GROUP * CHUNK],
+}
+
+/// Records that start as all zeros. All-zero chunks add nothing to the hash, so its length does not affect it.
+///
+/// A world's table is all in `items`. So is a snapshot's in borrowed storage, but on the heap it continues in `shared`.
+pub(crate) struct Table<'s, T> {
+    items: Buf<'s, T>,
+    /// One for each `CHUNK` of `items`.
+    chunks: Buf<'s, Version>,
+    groups: Buf<'s, Version>,
+    head: Head,
+    clock: u64,
+    /// By group.
+    #[cfg(feature = "alloc")]
+    shared: Vec<Held<Group<T>>>,
+    #[cfg(feature = "alloc")]
+    sharing: Sharing<Group<T>>,
+}
+
+impl<'s, T: Record> Table<'s, T> {
+    /// A table that may come to have `most` records.
+    pub(crate) fn new(memory: &mut Memory<'s>, most: u32) -> Result<Self, Error> {
+        let chunks = (most as usize).div_ceil(CHUNK);
+        Ok(Self {
+            items: memory.take_growing(chunks * CHUNK)?,
+            chunks: memory.take_growing(chunks)?,
+            groups: memory.take_growing(chunks.div_ceil(GROUP))?,
+            head: Head::zeroed(),
+            clock: 0,
+            #[cfg(feature = "alloc")]
+            shared: Vec::new(),
+            #[cfg(feature = "alloc")]
+            sharing: Sharing::new(Supply::new()),
+        })
+    }
+
+    /// Makes room to write `len` records, if it is on the heap.
+    #[inline]
+    pub(crate) fn grow(&mut self, len: u32) {
+        if len as usize > self.items.len() {
+            let len = (len as usize).next_power_of_two().max(CHUNK);
+            self.resize(len, len.div_ceil(GROUP * CHUNK));
+        }
+    }
+
+    fn resize(&mut self, items: usize, groups: usize) {
+        self.items.resize(items);
+        self.chunks.resize(items / CHUNK);
+        self.groups.resize(groups);
+    }
+
+    #[inline(always)]
+    fn touch(&mut self, chunk: usize) {
+        self.clock += 1;
+        self.chunks[chunk].stamp = self.clock;
+        self.groups[chunk / GROUP].stamp = self.clock;
+        self.head.stamp = self.clock;
+        self.head.used_chunks = self.head.used_chunks.max(chunk + 1);
+    }
+
+    /// A group's chunks and records. Those that are missing at the end have never been written.
+    #[inline(always)]
+    fn group(&self, group: usize) -> (&[Version], &[T]) {
+        #[cfg(feature = "alloc")]
+        if let Some(Some(page)) = self.shared.get(group) {
+            return (&page.content.chunks, &page.content.items);
+        }
+        let [start, end] = [group, group + 1].map(|group| (group * GROUP).min(self.chunks.len()));
+        (&self.chunks[start..end], &self.items[start * CHUNK..end * CHUNK])
+    }
+
+    /// The `len` records from `start` on, of a world's table.
+    pub(crate) fn slice(&self, start: u32, len: u32) -> &[T] {
+        &self.items[start as usize..][..len as usize]
+    }
+
+    /// Sets every record of a world's table to zero.
+    pub(crate) fn clear(&mut self) {
+        for chunk in 0..self.head.used_chunks.min(self.chunks.len()) {
+            self.items[chunk * CHUNK..][..CHUNK].fill(T::zeroed());
+            self.touch(chunk);
+        }
+    }
+
+    /// Becomes equal to `source`, which was made for as many records, and returns the bytes copied.
+    /// `watch` sees each record's index, old value and new value in the chunks that are copied.
+    #[inline]
+    pub(crate) fn copy_from(
+        &mut self,
+        source: &Table<'_, T>,
+        transfer: Transfer,
+        watch: impl FnMut(u32, &T, &T),
+    ) -> usize {
+        if transfer.is_save() {
+            self.prepare_save(source, transfer);
+        } else {
+            self.grow((source.head.used_chunks * CHUNK) as u32);
+        }
+        if transfer == Transfer::Import {
+            return self.import(source, watch);
+        }
+        let mut mirror = Mirror {
+            head: &mut self.head,
+            groups: &mut self.groups,
+            chunks: &mut self.chunks,
+            items: &mut self.items,
+            #[cfg(feature = "alloc")]
+            shared: &mut self.shared,
+            #[cfg(feature = "alloc")]
+            supply: Some(self.sharing.get_mut()),
+        };
+        mirror.follow(source, watch)
+    }
+
+    /// Grows along with the world's table and not with what that holds, so that it need not grow later on its own.
+    #[inline]
+    fn prepare_save(&mut self, source: &Table<'_, T>, transfer: Transfer) {
+        if transfer == Transfer::FirstSave {
+            let chunks = self.head.used_chunks.min(self.chunks.len());
+            bytemuck::fill_zeroes(&mut self.items[..chunks * CHUNK]);
+            bytemuck::fill_zeroes(&mut self.chunks[..chunks]);
+            bytemuck::fill_zeroes(&mut self.groups[..self.head.used_chunks.div_ceil(GROUP)]);
+            self.head = Head::zeroed();
+            #[cfg(feature = "alloc")]
+            self.shared.fill(None);
+        }
+        let (items, groups) = (source.items.len().min(UNSHARED), source.groups.len());
+        if self.items.can_grow() && (self.items.len() < items || self.groups.len() < groups) {
+            self.resize(items, groups);
+            #[cfg(feature = "alloc")]
+            if source.items.len() > UNSHARED {
+                self.shared.resize(self.groups.len(), None);
+            }
+        }
+    }
+
+    /// Leaves equal chunks alone, so that the saved copies go on sharing them.
+    fn import(&mut self, source: &Table<'_, T>, mut watch: impl FnMut(u32, &T, &T)) -> usize {
+        let (zeros, mut copied) = ([T::zeroed(); CHUNK], 0);
+        for chunk in 0..self.head.used_chunks.max(source.head.used_chunks).min(self.chunks.len()) {
+            let from = source.group(chunk / GROUP).1.as_chunks::<CHUNK>().0.get(chunk % GROUP).unwrap_or(&zeros);
+            let to = &mut self.items[chunk * CHUNK..][..CHUNK];
+            if bytemuck::cast_slice::<T, u8>(to) != bytemuck::cast_slice::<T, u8>(from) {
+                (0..CHUNK).for_each(|i| watch((chunk * CHUNK + i) as u32, &to[i], &from[i]));
+                to.copy_from_slice(from);
+                copied += size_of_val(from);
+                self.touch(chunk);
+            }
+        }
+        copied
+    }
+
+    /// The sum of the chunks' hashes, each seeded with its place.
+    pub(crate) fn hash(&mut self) -> u64 {
+        (0..self.head.used_chunks.div_ceil(GROUP)).fold(0, |sum: u64, group| {
+            let mut version = self.groups[group];
+            let hash = version.hash_with(|| self.hash_group(group));
+            self.groups[group] = version;
+            sum.wrapping_add(hash)
+        })
+    }
+
+    fn hash_group(&mut self, group: usize) -> u64 {
+        #[cfg(feature = "alloc")]
+        if let Some(Some(page)) = self.shared.get_mut(group) {
+            // A page that others hold too cannot remember its chunks' hashes.
+            return match Arc::get_mut(page) {
+                Some(page) => hash_chunks(group, &mut page.content.chunks, &page.content.items),
+                None => hash_chunks(group, &mut { page.content.chunks }, &page.content.items),
+            };
+        }
+        let (start, end) = (group * GROUP, ((group + 1) * GROUP).min(self.chunks.len()));
+        hash_chunks(group, &mut self.chunks[start..end], &self.items[start * CHUNK..])
+    }
+
+    /// A record past `items`: one of a saved copy's shared groups, or one that was never written.
+    #[cfg(feature = "alloc")]
+    #[cold]
+    #[inline(never)]
+    fn beyond(&self, index: usize) -> &T {
+        static ZEROS: [u64; 64] = [0; 64];
+        const { assert!(size_of::<T>() <= size_of::<[u64; 64]>()) };
+        match self.shared.get(index / (GROUP * CHUNK)) {
+            Some(Some(page)) => &page.content.items[index % (GROUP * CHUNK)],
+            _ => bytemuck::from_bytes(&bytemuck::bytes_of(&ZEROS)[..size_of::<T>()]),
+        }
+    }
+}
+
+fn hash_chunks<T: Record>(group: usize, chunks: &mut [Version], items: &[T]) -> u64 {
+    let places = (group * GROUP) as u64..;
+    chunks.iter_mut().zip(items.chunks(CHUNK)).zip(places).fold(0, |sum: u64, ((version, records), place)| {
+        sum.wrapping_add(version.hash_with(|| {
+            let is_empty = bytemuck::cast_slice::<T, u8>(records).iter().all(|&byte| byte == 0);
+            if is_empty { 0 } else { hash_records(records, place) }
+        }))
+    })
+}
+
+impl<T: Record> Index<u32> for Table<'_, T> {
+    type Output = T;
+    #[inline(always)]
+    fn index(&self, index: u32) -> &T {
+        // A world's table never gets here, so to a step this is the bounds check that it would have had anyway.
+        #[cfg(feature = "alloc")]
+        if index as usize >= self.items.len() {
+            return self.beyond(index as usize);
+        }
+        &self.items[index as usize]
+    }
+}
+
+/// Counts as a write.
+impl<T: Record> IndexMut<u32> for Table<'_, T> {
+    #[inline(always)]
+    fn index_mut(&mut self, index: u32) -> &mut T {
+        self.touch(index as usize / CHUNK);
+        &mut self.items[index as usize]
+    }
+}
