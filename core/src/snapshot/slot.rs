@@ -15,7 +15,7 @@ pub struct Snapshot<'s> {
     pub(crate) state: State<'s>,
     capacity: Capacity,
     /// The serial of the world that last saved here, or zero.
-    pub(super) owner: usize,
+    pub(crate) owner: usize,
 }
 
 impl Capacity {

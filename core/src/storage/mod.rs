@@ -22,7 +22,7 @@ pub(crate) use pages::Pages;
 pub(crate) use pool::{NONE, Pool};
 pub(crate) use queue::Queue;
 pub(crate) use record::{Record, hash_records, record};
-pub(crate) use table::{Shadows, Table};
+pub(crate) use table::{STAMPED_RECORDS, Shadows, Table};
 
 /// Which way a copy goes, and whether both sides drew their stamps from the same counter.
 #[derive(Clone, Copy, PartialEq, Eq)]

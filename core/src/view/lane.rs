@@ -4,6 +4,7 @@ use core::ops::RangeInclusive;
 
 use super::Visible;
 use super::projectiles::{Earlier, Flights};
+use super::settled::Content;
 use super::still::{Sample, Still};
 use super::track::{Pose, Track};
 use crate::Fx;
@@ -132,6 +133,12 @@ impl<G: Visible> Shot<'_, G> {
             flights
                 .show(self.from.as_ref().map_or(Earlier::LastUpdate, |from| Earlier::Frame(from.state)), self.to.state);
         }
+    }
+
+    /// A block's content, if it is the same in every frame that the shot reads.
+    pub(super) fn steady_content(&self, block: usize) -> Option<Content> {
+        let (content, mut others) = (self.to.content(block), self.from.iter().chain(self.revised.iter().flatten()));
+        others.all(|still| still.content(block) == content).then_some(content)
     }
 
     /// The new track of `sample`, with no offset. One that has just appeared or teleported starts where it now is.

@@ -28,6 +28,7 @@ mod clock;
 mod feel;
 mod lane;
 mod projectiles;
+mod settled;
 mod still;
 mod track;
 mod tracks;
@@ -43,6 +44,7 @@ use core::time::Duration;
 use crate::{Angle, BodyId, Capacity, Error, Fx, MAX_SEATS, Memory, Simulation, Vec2};
 use lane::{LANES, Lane, LaneId};
 use projectiles::Flights;
+use settled::Settled;
 use track::{Pose, Track};
 use tracks::Tracks;
 
@@ -76,6 +78,9 @@ pub struct ViewStats {
     pub snaps: u64,
 }
 
+/// The parts of a view that take [`Memory`].
+type Room<'s> = ([Tracks<'s>; LANES], Settled<'s>, Flights<'s>);
+
 /// One picture of a match. Update it once for each picture, then read from it.
 ///
 /// On the heap it grows with what it shows, and allocates only when that passes its high-water mark.
@@ -84,6 +89,7 @@ pub struct View<'s, G> {
     lanes: [Lane<G>; LANES],
     /// By lane.
     tracks: [Tracks<'s>; LANES],
+    settled: Settled<'s>,
     /// The projectiles of the present lane.
     flights: Flights<'s>,
     seat_lanes: [LaneId; MAX_SEATS],
@@ -108,20 +114,21 @@ impl<'s, G: Visible> View<'s, G> {
         Memory::measure(|memory| Self::take(memory, capacity))
     }
 
-    fn take(memory: &mut Memory<'s>, capacity: Capacity) -> Result<([Tracks<'s>; LANES], Flights<'s>), Error> {
+    fn take(memory: &mut Memory<'s>, capacity: Capacity) -> Result<Room<'s>, Error> {
         let mut lane = || Tracks::new(memory, G::VALUES.saturating_add(capacity.bodies as usize));
-        Ok(([lane()?, lane()?, lane()?], Flights::new(memory, capacity)?))
+        Ok(([lane()?, lane()?, lane()?], Settled::new(memory, capacity)?, Flights::new(memory, capacity)?))
     }
 
     /// A view on borrowed storage.
     pub fn new_in(memory: &mut Memory<'s>, sim: &Simulation<G>, feel: Feel) -> Result<Self, Error> {
         let capacity = sim.world().capacity();
         memory.require("a view of this capacity", Self::bytes(capacity))?;
-        let (tracks, flights) = Self::take(memory, capacity)?;
+        let (tracks, settled, flights) = Self::take(memory, capacity)?;
         let mut view = Self {
             feel,
             lanes: core::array::from_fn(|_| Lane::new(sim.game())),
             tracks,
+            settled,
             flights,
             seat_lanes: [LaneId::Present; MAX_SEATS],
             playout: clock::Playout::default(),
@@ -220,14 +227,22 @@ impl<'s, G: Visible> View<'s, G> {
 #[cfg(feature = "alloc")]
 impl<G: Clone> Clone for View<'static, G> {
     fn clone(&self) -> Self {
-        Self { lanes: self.lanes.clone(), tracks: self.tracks.clone(), flights: self.flights.clone(), ..*self }
+        Self {
+            lanes: self.lanes.clone(),
+            tracks: self.tracks.clone(),
+            settled: self.settled.clone(),
+            flights: self.flights.clone(),
+            ..*self
+        }
     }
 
     fn clone_from(&mut self, source: &Self) {
         self.tracks.iter_mut().zip(&source.tracks).for_each(|(tracks, source)| tracks.clone_from(source));
         self.lanes.iter_mut().zip(&source.lanes).for_each(|(lane, source)| lane.copy_from(source));
+        self.settled.clone_from(&source.settled);
         self.flights.clone_from(&source.flights);
-        let Self { feel, lanes: _, tracks: _, flights: _, seat_lanes, playout, tick_rate, fade, stats } = *source;
+        let Self { feel, lanes: _, tracks: _, settled: _, flights: _, seat_lanes, playout, tick_rate, fade, stats } =
+            *source;
         (self.feel, self.seat_lanes, self.playout) = (feel, seat_lanes, playout);
         (self.tick_rate, self.fade, self.stats) = (tick_rate, fade, stats);
     }

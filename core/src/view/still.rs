@@ -1,6 +1,7 @@
 //! Reads the bodies and values of one frame, live or saved.
 
 use super::Visible;
+use super::settled::Content;
 use super::track::{Name, Pose};
 use crate::physics::state::State;
 use crate::{SavedState, Simulation, Vec2};
@@ -8,6 +9,8 @@ use crate::{SavedState, Simulation, Vec2};
 pub(super) struct Still<'a, G> {
     pub(super) game: &'a G,
     pub(super) state: &'a State<'a>,
+    /// The serial of the world whose stamps the state has.
+    world: usize,
 }
 
 /// One body or value on one frame.
@@ -21,16 +24,27 @@ pub(super) struct Sample {
 
 impl<'a, G: Visible> Still<'a, G> {
     pub(super) fn live(sim: &'a Simulation<G>) -> Self {
-        Self { game: sim.game(), state: &sim.world().state }
+        Self { game: sim.game(), state: &sim.world().state, world: sim.world().serial }
     }
 
     pub(super) fn saved(saved: &'a SavedState<G>) -> Self {
-        Self { game: saved.game(), state: &saved.world().state }
+        Self { game: saved.game(), state: &saved.world().state, world: saved.world().owner }
     }
 
     /// No slot from this one on holds anything.
     pub(super) fn slots(&self) -> usize {
         G::VALUES + self.state.bodies.used() as usize
+    }
+
+    /// A spawn or a removal writes the body's record, so its stamp covers the slots' generations too.
+    pub(super) fn content(&self, block: usize) -> Content {
+        let (bodies, motions) = (self.state.bodies.table().stamp(block), self.state.motions.stamp(block));
+        Content { world: self.world as u64, bodies, motions }
+    }
+
+    /// The seat of the body with an index, if there is such a body and it has one.
+    pub(super) fn owner(&self, index: usize) -> Option<usize> {
+        self.game.owner(self.state.body_at(index as u32)?)
     }
 
     pub(super) fn sample(&self, slot: usize) -> Option<Sample> {

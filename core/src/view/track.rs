@@ -74,13 +74,18 @@ impl Track {
         self.live != 0
     }
 
+    /// Whether it is drawn in one place, whatever the share and the fade.
+    pub(super) fn is_at_rest(&self) -> bool {
+        self.from == self.to && self.offset == Pose::default()
+    }
+
     /// Where the simulation has it, `share` of the way between the two ticks.
     pub(super) fn simulated(&self, share: Fx) -> Pose {
         self.from.lerp(self.to, share)
     }
 
     pub(super) fn shown(&self, share: Fx, fade: Fx) -> Pose {
-        self.simulated(share).plus(self.offset.faded(fade))
+        if self.is_at_rest() { self.to } else { self.simulated(share).plus(self.offset.faded(fade)) }
     }
 
     pub(super) fn drawn(&self, Pose { position, angle, .. }: Pose) -> Drawn {

@@ -1,8 +1,10 @@
 //! Moves a view on to the next picture.
 
+use core::ops::Range;
 use core::time::Duration;
 
 use super::lane::{LANES, LaneId, Plan, Shot};
+use super::settled::{BLOCK, Content};
 use super::still::{Sample, Still};
 use super::track::{Pose, Track};
 use super::tracks::Tracks;
@@ -74,6 +76,7 @@ impl<G: Visible> View<'_, G> {
     pub fn reset(&mut self) {
         self.tracks.iter_mut().for_each(Tracks::clear);
         self.lanes.iter_mut().for_each(|lane| lane.span = None);
+        self.settled.clear();
         self.flights.clear();
         self.playout = clock::Playout::default();
     }
@@ -106,18 +109,53 @@ impl<G: Visible> View<'_, G> {
         });
         let pass = Pass { plans, newest, last_shares, fade: self.feel.fade(elapsed), is_wanted };
         (self.stats.correction, self.stats.offset) = (0.0, 0.0);
-        for slot in 0..used {
-            let last = self.tracks.each_ref().map(|tracks| tracks.get(slot).copied());
-            for (lane, plan) in pass.plans.iter().enumerate() {
-                let track = match plan {
-                    Plan::Show(shot) if pass.is_wanted[lane] => self.retrack(&pass, shot, lane, slot, &last),
-                    Plan::Wait => last[lane].map(|last| last.with_offset(last.offset.faded(pass.fade))),
-                    _ => None,
-                };
-                self.tracks[lane].set(slot, track);
-            }
+        (0..G::VALUES).for_each(|slot| self.update_slot(&pass, slot));
+        let bodies = used.saturating_sub(G::VALUES);
+        for block in 0..bodies.div_ceil(BLOCK) {
+            self.update_block(&pass, block, block * BLOCK..bodies.min((block + 1) * BLOCK));
         }
         self.tracks.iter_mut().for_each(Tracks::trim);
+    }
+
+    fn update_block(&mut self, pass: &Pass<G>, block: usize, bodies: Range<usize>) {
+        let content = self.steady_content(pass, block, bodies.clone());
+        if content.is_some_and(|content| self.settled.is(block, content)) {
+            return;
+        }
+        let mut slots = G::VALUES + bodies.start..G::VALUES + bodies.end;
+        slots.clone().for_each(|slot| self.update_slot(pass, slot));
+        let [present, others @ ..] = &self.tracks;
+        let is_settled = |slot| {
+            present.get(slot).is_none_or(Track::is_at_rest) && others.iter().all(|lane| lane.get(slot).is_none())
+        };
+        self.settled.set(block, content.filter(|_| slots.all(is_settled)));
+    }
+
+    /// A block's content, if the present lane has only one for it, and no other lane may claim one of its bodies.
+    /// Owners come from the game's state, which has no stamps, so they are asked for every time.
+    fn steady_content(&self, pass: &Pass<G>, block: usize, bodies: Range<usize>) -> Option<Content> {
+        let Plan::Show(present) = &pass.plans[LaneId::Present as usize] else { return None };
+        let content = present.steady_content(block)?;
+        let shown = pass.plans.iter().zip(pass.is_wanted).filter_map(|(plan, is_wanted)| match plan {
+            Plan::Show(shot) if is_wanted => Some(&shot.to),
+            _ => None,
+        });
+        let is_present =
+            |still: &Still<G>| bodies.clone().all(|body| self.lane_of(still.owner(body)) == LaneId::Present);
+        let has_one_lane = !pass.is_wanted[1..].contains(&true);
+        (has_one_lane || shown.chain([&pass.newest]).all(is_present)).then_some(content)
+    }
+
+    fn update_slot(&mut self, pass: &Pass<G>, slot: usize) {
+        let last = self.tracks.each_ref().map(|tracks| tracks.get(slot).copied());
+        for (lane, plan) in pass.plans.iter().enumerate() {
+            let track = match plan {
+                Plan::Show(shot) if pass.is_wanted[lane] => self.retrack(pass, shot, lane, slot, &last),
+                Plan::Wait => last[lane].map(|last| last.with_offset(last.offset.faded(pass.fade))),
+                _ => None,
+            };
+            self.tracks[lane].set(slot, track);
+        }
     }
 
     /// What `lane` now draws in `slot`, given what every lane drew there before.

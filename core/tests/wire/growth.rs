@@ -8,7 +8,7 @@ use crate::link::*;
 use crate::scenes;
 
 const MILLION: u32 = 1 << 20;
-const VAST: Capacity = Capacity::bodies(MILLION).projectiles(MILLION);
+const VAST: Capacity = Capacity::new();
 const WIDE: [Field; MAX_FIELDS] = [Field::whole(0, 9); MAX_FIELDS];
 
 /// Bodies in motion, and a few projectiles.

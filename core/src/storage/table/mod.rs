@@ -20,6 +20,8 @@ use crate::Error;
 const CHUNK: usize = 8;
 /// Chunks in a group, which is also what saved copies share.
 const GROUP: usize = 8;
+/// Records in a group, for [`Table::stamp`].
+pub(crate) const STAMPED_RECORDS: usize = GROUP * CHUNK;
 /// A saved copy on the heap has this many records to itself. So a small world's saves never allocate once it has grown.
 const UNSHARED: usize = 4 * GROUP * CHUNK;
 
@@ -128,6 +130,11 @@ impl<'s, T: Record> Table<'s, T> {
         }
         let [start, end] = [group, group + 1].map(|group| (group * GROUP).min(self.chunks.len()));
         (&self.chunks[start..end], &self.items[start * CHUNK..end * CHUNK])
+    }
+
+    /// Names the content of a group, within one world.
+    pub(crate) fn stamp(&self, group: usize) -> u64 {
+        self.groups.get(group).map_or(0, |version| version.stamp)
     }
 
     /// The `len` records from `start` on, of a world's table.

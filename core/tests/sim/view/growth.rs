@@ -53,7 +53,7 @@ fn yard(most: u32) -> Simulation<'static, Yard> {
 
 #[test]
 fn a_view_costs_the_same_under_any_capacity() {
-    let [tight, roomy] = [200, 20_000].map(|most| {
+    let [tight, roomy] = [200, 1 << 20].map(|most| {
         let mut sim = yard(most);
         sim.tick(&[Some([200])]).unwrap();
         let before = held_bytes();

@@ -4,6 +4,7 @@
 mod gliders;
 mod growth;
 mod projectiles;
+mod resting;
 
 use std::time::Duration;
 
