@@ -111,15 +111,11 @@ static int true_input(int frame) {
 
 int main(void) {
     check(tb_check_version(TB_VERSION));
-    tb_capacity capacity;
-    check(tb_capacity_init(&capacity, sizeof capacity));
-    capacity.bodies = 16;
-    capacity.projectiles = 16;
 
     tb_world *world;
     tb_timeline *timeline;
     State state;
-    check(tb_world_new(&capacity, NULL, &world));
+    check(tb_world_new(NULL, NULL, &world));
     check(tb_world_reuse_steps(world, 8)); /* Optional: faster rollbacks, with the same results. */
     start(world, &state);
     check(tb_timeline_new(world, NULL, &state, sizeof state, &timeline));

@@ -83,7 +83,7 @@ return function(library_path, header)
     return struct
   end
 
-  -- A list is returned as an array that counts from 0, and its length. The next call of that function reuses the array.
+  -- A list is returned as an array that counts from 0, and its length. It is a copy, so a loop over it may call again.
   local function listing(call, kind, at)
     local is_string = kind == "char" or kind == "void"
     local array_type = ffi.typeof((is_string and "char" or kind) .. "[?]")
@@ -102,7 +102,10 @@ return function(library_path, header)
       elseif is_string then
         return ffi.string(array, count[0] - (kind == "char" and 1 or 0))
       end
-      return array, tonumber(count[0])
+      local length = tonumber(count[0])
+      local list = array_type(length)
+      ffi.copy(list, array, ffi.sizeof(list))
+      return list, length
     end
   end
 

@@ -40,7 +40,7 @@ end
 
 function Yard.new(tb)
   local yard = setmetatable({ tb = tb, looks = {}, state = ffi.new(State), frame = 0, oldest = 0 }, Yard)
-  yard.world = tb.world_new({ bodies = 32, projectiles = 32 }, { gravity = { 0, -20 } })
+  yard.world = tb.world_new(nil, { gravity = { 0, -20 } })
   yard:build()
   yard.timeline = tb.timeline_new(yard.world, { window = REWIND_FRAMES }, yard.state, ffi.sizeof(yard.state))
   return yard

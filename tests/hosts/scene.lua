@@ -23,6 +23,17 @@ do
   end
   local poses, count = tb.world_poses(world)
   assert(count == 41 and poses[40].x == 40 and tb.world_cast_ray(world, { 0, -9 }, { 50, 0 }) == nil)
+  local sensors = { with_sensors = true }
+  local near, near_count = tb.world_overlap_box(world, { 0.5, -10 }, { 2.5, -8 }, sensors)
+  local first = near[0].body
+  local far = tb.world_overlap_box(world, { 30.5, -10 }, { 32.5, -8 }, sensors)
+  assert(near_count == 2 and near[0].body == first and far[0].body ~= first, "a second query overwrote the first")
+  local crowd = tb.world_new()
+  for x = 1, 1500 do
+    tb.world_spawn(crowd, { position = { x, 0 } }, { radius = 0.25 })
+  end
+  assert(select(2, tb.world_cast_ray_all(crowd, { 0, 0 }, { 2000, 0 })) == 1500)
+  assert(select(2, tb.world_overlap_point(crowd, { 0, 9 })) == 0)
   local copy, bytes = tb.world_new(), tb.world_write_bytes(world)
   tb.world_load_bytes(copy, bytes, #bytes)
   assert(tb.world_diff(world, copy) == "" and tb.fx_format(1.25) == "1.25")
@@ -31,7 +42,7 @@ end
 collectgarbage()
 
 local FRAMES, LAG = 240, 5
-local world = tb.world_new({ bodies = 16, projectiles = 16 })
+local world = tb.world_new()
 local state = ffi.new("struct { tb_rng rng; uint64_t tally; tb_character walker; }")
 
 local function spawn(kind, x, y, shape)

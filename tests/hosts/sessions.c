@@ -1,5 +1,5 @@
 /* Peers, servers and replays of a game written in C, on manual transports with simulated time and loss.
- * Its argument is a file that it may overwrite.
+ * Its argument is a path that ends in ".replay". It writes there, and under names that start alike.
  */
 
 #include "check.h"
@@ -409,20 +409,50 @@ static void a_client_that_leaves_between_matches_frees_its_seat(void) {
     unplug(0, 1);
 }
 
-static void a_second_recording_to_one_file_moves_the_first_aside(void) {
+static tb_replay_info replay_info(const char *name) {
     tb_game *game = new_game(0, "test", "1", 0);
-    tb_session *alone = add_peer(0, new_game(0, "test", "1", 0), 1), *replay;
+    tb_session *replay;
     tb_replay_info held;
-    OK(tb_session_record(alone, path));
-    run(600);
-    OK(tb_session_record(alone, path));
-    run(5);
-    unplug(0, 0);
-    OK(tb_session_replay(game, path, &replay));
+    OK(tb_session_replay(game, name, &replay));
     OK(tb_session_get_replay_info(replay, &held, sizeof held));
-    EXPECT(held.complete && held.first_frame > 500);
     OK(tb_session_free(replay));
     OK(tb_game_free(game));
+    return held;
+}
+
+static void a_recording_never_costs_a_file_that_was_there(void) {
+    static char name[4096], aside[4096], notes[4096];
+    tb_session *alone = add_peer(0, new_game(0, "test", "1", 0), 1);
+    snprintf(name, sizeof name, "%s-twice.replay", path);
+    snprintf(aside, sizeof aside, "%s-twice.1.replay", path);
+    snprintf(notes, sizeof notes, "%s-notes.replay", path);
+    remove(name);
+    remove(aside);
+    FILE *file = fopen(notes, "w");
+    EXPECT(file && fputs("keep me", file) >= 0 && !fclose(file));
+
+    OK(tb_session_record(alone, name));
+    run(300);
+    FAILS(tb_session_record(alone, notes), TB_ERROR_IO, "not a replay");
+    FAILS(tb_session_write_evidence(alone, notes), TB_ERROR_IO, "not a replay");
+    run(300);
+    OK(tb_session_record(alone, name));
+    run(5);
+    unplug(0, 0);
+    tb_replay_info first = replay_info(aside), second = replay_info(name);
+    EXPECT(first.complete && first.first_frame == 0 && first.last_frame > 500);
+    EXPECT(second.complete && second.first_frame > 500);
+    file = fopen(notes, "r");
+    EXPECT(file && fgets(text, sizeof text, file) && !strcmp(text, "keep me") && !fclose(file));
+}
+
+static void a_recording_that_fails_raises_a_notice(void) {
+    tb_session *alone = add_peer(0, new_game(0, "test", "1", 0), 1);
+    OK(tb_session_record(alone, "/dev/full"));
+    run(120);
+    EXPECT(machines[0].notices >> TB_NOTICE_KIND_RECORDING_FAILED & 1);
+    FAILS(tb_session_stop_recording(alone), TB_ERROR_IO, "space");
+    unplug(0, 0);
 }
 
 static void a_desync_is_traced_to_its_frame_and_byte(void) {
@@ -494,7 +524,8 @@ int main(int argument_count, char **arguments) {
     smoothing_hides_corrections_and_the_world_is_only_lent();
     a_server_and_its_clients_agree();
     a_client_that_leaves_between_matches_frees_its_seat();
-    a_second_recording_to_one_file_moves_the_first_aside();
+    a_recording_never_costs_a_file_that_was_there();
+    a_recording_that_fails_raises_a_notice();
     a_desync_is_traced_to_its_frame_and_byte();
     another_game_or_build_is_refused_by_name();
     a_callback_that_fails_stops_its_session();

@@ -77,21 +77,6 @@ static void hosts_with_older_and_newer_headers_are_served(tb_world *world) {
     tb_free(old_info, sizeof(tb_vec2));
 }
 
-static void a_query_past_its_limit_says_so(void) {
-    static tb_party found[TB_MAX_FOUND + 8];
-    tb_world *world;
-    DEFINE(tb_capacity, capacity);
-    capacity.bodies = TB_MAX_FOUND + 3;
-    OK(tb_world_new(&capacity, NULL, &world));
-    for (uint32_t index = 0; index < capacity.bodies; index++) {
-        spawn(world, body_at(TB_BODY_KIND_STATIC, index, 0), circle(0.25));
-    }
-    FAILS(tb_world_overlap_box(world, vec2(-1, -1), vec2(2000, 1), NULL, found, TB_MAX_FOUND + 8, &count),
-          TB_ERROR_FULL, "3 more");
-    EXPECT(count == TB_MAX_FOUND);
-    OK(tb_world_free(world));
-}
-
 static void snapshots_and_bytes_bring_a_state_back(tb_world *world) {
     tb_world *other = new_space();
     tb_snapshot *snapshot;
@@ -214,7 +199,6 @@ int main(void) {
         a_rollback_restores_both_states_and_reports_each_event_once,
         a_joiner_takes_a_frame_and_a_desync_is_traced_to_a_byte,
     };
-    a_query_past_its_limit_says_so();
     for (size_t index = 0; index < sizeof tests / sizeof *tests; index++) {
         tb_world *world = new_space();
         tests[index](world);

@@ -44,7 +44,7 @@ extern "C" {
  */
 
 /** The version of this header: a major number times 65,536, plus a minor number. A minor version only adds. */
-#define TB_VERSION 0x00010000u
+#define TB_VERSION 0x00010001u
 
 /** What a call came to. Errors are negative, and later versions may add more. */
 typedef int32_t tb_result;
@@ -229,26 +229,32 @@ tb_result tb_rng_range(tb_rng *rng, tb_fx low, tb_fx high, tb_fx *result);
 /** A 2D physics world, in metres, kilograms and seconds, with +y up. */
 typedef struct tb_world tb_world;
 
-/** How much a world can hold. It is fixed when the world is made, and peers must agree on it. */
+/**
+ * Limits on what may be spawned in a world. Peers must agree on them. A world grows as it needs to, so a limit saves
+ * no memory, and by default there is none but the engine's own. Every field starts as `TB_AUTO`.
+ */
 typedef struct tb_capacity {
     uint32_t size;
-    /** Up to 1,048,576. Default 256. */
+    /** Up to 1,048,576, which is the default. With a limit here, the other defaults follow from it. */
     uint32_t bodies;
-    /** Over all bodies. Default `TB_AUTO`: twice the bodies. */
+    /** Over all bodies. By default twice the bodies, up to 1,048,576. */
     uint32_t shapes;
-    /** Pairs of shapes that touch or nearly do. Default `TB_AUTO`: four times the bodies. */
+    /** It limits nothing: room for contacts grows as needed. */
     uint32_t contacts;
-    /** Default `TB_AUTO`: as many as the bodies. */
+    /** By default as many as the bodies. */
     uint32_t joints;
-    /** Pairs of a sensor and a shape inside it. Default `TB_AUTO`: twice the bodies. */
+    /** It limits nothing: room for sensor overlaps grows as needed. */
     uint32_t overlaps;
-    /** In one step. Default `TB_AUTO`: the most that a step can raise. */
+    /** It limits nothing: room for events grows as needed. */
     uint32_t events;
-    /** Default none. */
+    /** Up to 1,048,576, which is the default. With a limit on bodies, the default is none. */
     uint32_t projectiles;
-    /** Bodies whose poses are kept for lag compensation, up to 4,096. Default none. */
+    /**
+     * Bodies whose poses are kept for lag compensation: up to 4,096, which is the default. With a limit on bodies,
+     * the default is none.
+     */
     uint32_t rewindable;
-    /** For how many steps those are kept, up to 512. */
+    /** For how many steps those are kept, up to 512. Default 120, or with a limit on bodies, none. */
     uint32_t rewind_steps;
 } tb_capacity;
 
@@ -283,9 +289,9 @@ typedef struct tb_world_info {
     uint32_t contact_count;
     /** How many events the last step raised. */
     uint32_t event_count;
-    /** How many contacts the last step had no room for. Those shapes pass through each other. */
+    /** How many contacts the last step had no room for: see `tb_world_check_room`. */
     uint32_t dropped_contacts;
-    /** How many events the last step had no room for. */
+    /** How many events the last step had no room for, likewise. */
     uint32_t dropped_events;
 } tb_world_info;
 
@@ -296,7 +302,7 @@ tb_result tb_capacity_init(tb_capacity *capacity, size_t size);
 tb_result tb_settings_init(tb_settings *settings, size_t size);
 
 /**
- * An empty world. It allocates all that it will ever need.
+ * An empty world, which grows as it needs to.
  * `capacity` and `settings` may be null.
  */
 tb_result tb_world_new(const tb_capacity *capacity, const tb_settings *settings, tb_world **world);
@@ -304,8 +310,18 @@ tb_result tb_world_new(const tb_capacity *capacity, const tb_settings *settings,
 /** Frees a world from `tb_world_new`. */
 tb_result tb_world_free(tb_world *world);
 
-/** Advances the world by one tick, and replaces the events with this step's. It allocates nothing. */
+/**
+ * Advances the world by one tick, and replaces the events with this step's. It allocates only when the world holds more
+ * than it ever has. The step is taken even if it then gives the error of `tb_world_check_room`.
+ */
 tb_result tb_world_step(tb_world *world);
+
+/**
+ * Gives `TB_ERROR_FULL` if a step has had to leave something out, so that the world's results are not to be trusted.
+ * That takes over 8,388,608 contacts, overlaps or events. The message names the pool and the size that it needed. The
+ * error stays until an earlier state is restored or another is loaded, and a timeline or a session stops with it.
+ */
+tb_result tb_world_check_room(const tb_world *world);
 
 /** Replaces the settings. Any change wakes every body. */
 tb_result tb_world_set_settings(tb_world *world, const tb_settings *settings);
@@ -774,7 +790,9 @@ tb_result tb_world_events(const tb_world *world, tb_event *events, size_t capaci
  * Queries: rays, shape casts and overlaps. A null filter sees every shape that is not a sensor.
  */
 
-/** The most results of one query. With more, it gives the first of them and `TB_ERROR_FULL`. */
+/**
+ * A capacity that suits most queries' buffers. It is no limit: a query gives every result that its buffer has room for.
+ */
 #define TB_MAX_FOUND 1024
 
 /** Which shapes a query sees. */
@@ -1110,7 +1128,7 @@ tb_result tb_projectile_get_def(const tb_world *world, tb_projectile_id projecti
 tb_result tb_projectile_age(const tb_world *world, tb_projectile_id projectile, uint32_t *age);
 
 /* ---------------------------------------------------------------------------------------------------------------------
- * Lag compensation: queries against the world as a player saw it. Make room with `tb_capacity`.
+ * Lag compensation: queries against the world as a player saw it. `tb_capacity` says how far back they can go.
  */
 
 /**
@@ -1303,10 +1321,13 @@ tb_result tb_snapshot_new(const tb_world *world, tb_snapshot **snapshot);
 /** Frees a snapshot. */
 tb_result tb_snapshot_free(tb_snapshot *snapshot);
 
-/** Saves the whole state. It allocates nothing. */
+/** Saves the whole state. It allocates only when the world's snapshots need more than they ever did. */
 tb_result tb_world_save(const tb_world *world, tb_snapshot *snapshot);
 
-/** Returns to a state that any world of the same capacity saved. It allocates nothing. */
+/**
+ * Returns to a state that any world of the same capacity saved. It allocates only if that holds more than this
+ * world ever has.
+ */
 tb_result tb_world_restore(tb_world *world, const tb_snapshot *snapshot);
 
 /** A hash of everything that the future depends on, the same on every CPU. */
@@ -1353,7 +1374,7 @@ typedef struct tb_timeline_settings {
     uint32_t window;
     /** How many confirmed frames to keep beyond that, for checksums and diffs: up to 1,024. */
     uint32_t evidence_frames;
-    /** The most events that may await their last report: up to 65,536. Default 1,024. */
+    /** Reserves room for this many events that await their last report. The room grows as needed. Default 1,024. */
     uint32_t events;
 } tb_timeline_settings;
 
@@ -1367,7 +1388,7 @@ typedef struct tb_timeline_info {
     uint32_t oldest;
     /** Once `frame - confirmed` has reached this, no frame may be played until one is confirmed. */
     uint32_t window;
-    /** How many events found the ledger full, because it is too small or was not polled. */
+    /** How many confirmed events were forgotten before the first poll. Until then, the latest 524,288 are held. */
     uint64_t dropped_events;
 } tb_timeline_info;
 
@@ -1418,7 +1439,10 @@ tb_result tb_timeline_free(tb_timeline *timeline);
  */
 tb_result tb_timeline_emit(tb_timeline *timeline, uint64_t key, const void *bytes, size_t length);
 
-/** Ends the frame that the host has just played, and saves the world and the host's state as the next. */
+/**
+ * Ends the frame that the host has just played, and saves the world and the host's state as the next. A world that
+ * fails `tb_world_check_room` is refused.
+ */
 tb_result tb_timeline_advance(tb_timeline *timeline, const void *state, size_t length);
 
 /** Returns the world to a frame from the confirmed to the newest. Read the host's state with `tb_timeline_state`. */

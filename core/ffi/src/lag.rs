@@ -1,4 +1,4 @@
-//! Lag compensation: queries against the world as a player saw it. Make room with `tb_capacity`.
+//! Lag compensation: queries against the world as a player saw it. `tb_capacity` says how far back they can go.
 
 use tickback::{Past, World};
 
@@ -87,7 +87,7 @@ extern "C" fn tb_past_cast_ray_all(
     count: Out<usize>,
 ) -> tb_result {
     world.read(|world| {
-        hits.found(capacity, count, &moment.of(world)?.cast_ray_all(origin.get(), travel.get(), filter.filter()?))
+        hits.fill(capacity, count, moment.of(world)?.cast_ray_vec(origin.get(), travel.get(), filter.filter()?))
     })
 }
 
@@ -123,6 +123,6 @@ extern "C" fn tb_past_cast_shape_all(
 ) -> tb_result {
     world.read(|world| {
         let (shape, filter) = (shape.get()?.shape()?, filter.filter()?);
-        hits.found(capacity, count, &moment.of(world)?.cast_shape_all(shape, origin.get(), travel.get(), filter)?)
+        hits.fill(capacity, count, moment.of(world)?.cast_shape_vec(shape, origin.get(), travel.get(), filter)?)
     })
 }

@@ -7,7 +7,7 @@ use std::ptr;
 use crate::glue::{call, fail, last_error};
 
 /// The version of this header: a major number times 65,536, plus a minor number. A minor version only adds.
-pub const TB_VERSION: u32 = 0x0001_0000;
+pub const TB_VERSION: u32 = 0x0001_0001;
 
 /// What a call came to. Errors are negative, and later versions may add more.
 pub type tb_result = i32;

@@ -1,17 +1,18 @@
 //! Queries: rays, shape casts and overlaps. A null filter sees every shape that is not a sensor.
 
-use tickback::{Filter, Found, Gap, Hit};
+use tickback::{Filter, Gap, Hit};
 
 use crate::body::body_id;
 use crate::event::tb_party;
-use crate::glue::{Buffer, Def, Done, Fill, Maybe, OptionalDef, Out, Shared, call, fail};
+use crate::glue::{Buffer, Def, Done, Fill, Maybe, OptionalDef, Out, Shared, call};
 use crate::library::*;
 use crate::math::{fx, tb_bool, tb_fx, tb_vec2};
 use crate::shape::{tb_body_id, tb_shape_def};
 use crate::world::tb_world;
 
-/// The most results of one query. With more, it gives the first of them and `TB_ERROR_FULL`.
-pub(crate) const TB_MAX_FOUND: usize = 1024;
+/// A capacity that suits most queries' buffers. It is no limit: a query gives every result that its buffer has room for.
+#[expect(dead_code, reason = "it is for the header")]
+const TB_MAX_FOUND: usize = 1024;
 
 /// Which shapes a query sees.
 #[derive(Clone, Copy)]
@@ -92,19 +93,6 @@ impl From<Gap> for tb_gap {
     }
 }
 
-impl<T> Buffer<T> {
-    pub(crate) fn found<V>(self, capacity: usize, count: Out<usize>, found: &Found<V, TB_MAX_FOUND>) -> Done
-    where
-        V: Copy + Into<T>,
-    {
-        self.fill(capacity, count, found.iter().copied())?;
-        match found.dropped() {
-            0 => Ok(()),
-            more => fail(TB_ERROR_FULL, format!("the query found {more} more than its limit of {TB_MAX_FOUND}")),
-        }
-    }
-}
-
 /// Fills in the defaults.
 #[unsafe(no_mangle)]
 extern "C" fn tb_filter_init(filter: Fill<tb_filter>, size: usize) -> tb_result {
@@ -134,7 +122,7 @@ extern "C" fn tb_world_cast_ray_all(
     capacity: usize,
     count: Out<usize>,
 ) -> tb_result {
-    world.read(|world| hits.found(capacity, count, &world.cast_ray_all(origin.get(), travel.get(), filter.filter()?)))
+    world.read(|world| hits.fill(capacity, count, world.cast_ray_vec(origin.get(), travel.get(), filter.filter()?)))
 }
 
 /// As a ray, for a shape that moves without turning. Only its outline, offset and angle count.
@@ -166,7 +154,7 @@ extern "C" fn tb_world_cast_shape_all(
 ) -> tb_result {
     world.read(|world| {
         let (shape, filter) = (shape.get()?.shape()?, filter.filter()?);
-        hits.found(capacity, count, &world.cast_shape_all(shape, origin.get(), travel.get(), filter)?)
+        hits.fill(capacity, count, world.cast_shape_vec(shape, origin.get(), travel.get(), filter)?)
     })
 }
 
@@ -180,7 +168,7 @@ extern "C" fn tb_world_overlap_point(
     capacity: usize,
     count: Out<usize>,
 ) -> tb_result {
-    world.read(|world| parties.found(capacity, count, &world.overlap_point(point.get(), filter.filter()?)))
+    world.read(|world| parties.fill(capacity, count, world.overlap_point_vec(point.get(), filter.filter()?)))
 }
 
 /// The shapes that touch the upright box between two opposite corners, in order of index.
@@ -195,7 +183,7 @@ extern "C" fn tb_world_overlap_box(
     count: Out<usize>,
 ) -> tb_result {
     world.read(|world| {
-        parties.found(capacity, count, &world.overlap_box(corner.get(), opposite.get(), filter.filter()?))
+        parties.fill(capacity, count, world.overlap_box_vec(corner.get(), opposite.get(), filter.filter()?))
     })
 }
 
@@ -211,7 +199,7 @@ extern "C" fn tb_world_overlap_shape(
     count: Out<usize>,
 ) -> tb_result {
     world.read(|world| {
-        parties.found(capacity, count, &world.overlap_shape(shape.get()?.shape()?, position.get(), filter.filter()?)?)
+        parties.fill(capacity, count, world.overlap_shape_vec(shape.get()?.shape()?, position.get(), filter.filter()?)?)
     })
 }
 

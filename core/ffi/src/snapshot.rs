@@ -24,13 +24,14 @@ extern "C" fn tb_snapshot_free(snapshot: Handle<tb_snapshot>) -> tb_result {
     snapshot.free()
 }
 
-/// Saves the whole state. It allocates nothing.
+/// Saves the whole state. It allocates only when the world's snapshots need more than they ever did.
 #[unsafe(no_mangle)]
 extern "C" fn tb_world_save(world: Shared<tb_world>, snapshot: Handle<tb_snapshot>) -> tb_result {
     world.read(|world| Ok(world.save(&mut snapshot.lock()?.0)?))
 }
 
-/// Returns to a state that any world of the same capacity saved. It allocates nothing.
+/// Returns to a state that any world of the same capacity saved. It allocates only if that holds more than this
+/// world ever has.
 #[unsafe(no_mangle)]
 extern "C" fn tb_world_restore(world: Handle<tb_world>, snapshot: Shared<tb_snapshot>) -> tb_result {
     world.write(|world| Ok(world.restore(&snapshot.lock()?.0)?))

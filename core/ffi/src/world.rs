@@ -54,50 +54,57 @@ impl Handle<tb_world> {
     }
 }
 
-/// How much a world can hold. It is fixed when the world is made, and peers must agree on it.
+/// Limits on what may be spawned in a world. Peers must agree on them. A world grows as it needs to, so a limit saves
+/// no memory, and by default there is none but the engine's own. Every field starts as `TB_AUTO`.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct tb_capacity {
     size: u32,
-    /// Up to 1,048,576. Default 256.
+    /// Up to 1,048,576, which is the default. With a limit here, the other defaults follow from it.
     bodies: u32,
-    /// Over all bodies. Default `TB_AUTO`: twice the bodies.
+    /// Over all bodies. By default twice the bodies, up to 1,048,576.
     shapes: u32,
-    /// Pairs of shapes that touch or nearly do. Default `TB_AUTO`: four times the bodies.
+    /// It limits nothing: room for contacts grows as needed.
     contacts: u32,
-    /// Default `TB_AUTO`: as many as the bodies.
+    /// By default as many as the bodies.
     joints: u32,
-    /// Pairs of a sensor and a shape inside it. Default `TB_AUTO`: twice the bodies.
+    /// It limits nothing: room for sensor overlaps grows as needed.
     overlaps: u32,
-    /// In one step. Default `TB_AUTO`: the most that a step can raise.
+    /// It limits nothing: room for events grows as needed.
     events: u32,
-    /// Default none.
+    /// Up to 1,048,576, which is the default. With a limit on bodies, the default is none.
     projectiles: u32,
-    /// Bodies whose poses are kept for lag compensation, up to 4,096. Default none.
+    /// Bodies whose poses are kept for lag compensation: up to 4,096, which is the default. With a limit on bodies,
+    /// the default is none.
     rewindable: u32,
-    /// For how many steps those are kept, up to 512.
+    /// For how many steps those are kept, up to 512. Default 120, or with a limit on bodies, none.
     rewind_steps: u32,
 }
 
 impl Default for tb_capacity {
     fn default() -> Self {
-        let [shapes, contacts, joints, overlaps, events] = [TB_AUTO; _];
-        let [size, projectiles, rewindable, rewind_steps] = [0; _];
-        Self { size, bodies: 256, shapes, contacts, joints, overlaps, events, projectiles, rewindable, rewind_steps }
+        let [bodies, shapes, contacts, joints, overlaps, events, projectiles, rewindable, rewind_steps] = [TB_AUTO; _];
+        Self { size: 0, bodies, shapes, contacts, joints, overlaps, events, projectiles, rewindable, rewind_steps }
     }
 }
 
 impl From<tb_capacity> for Capacity {
     fn from(def: tb_capacity) -> Self {
-        let set = |capacity, room, setter: fn(Self, u32) -> Self| match room {
-            TB_AUTO => capacity,
-            _ => setter(capacity, room),
+        let (base, [rewindable, rewind_steps]) = match def.bodies {
+            TB_AUTO => (Self::new(), [4_096, 120]),
+            bodies => (Self::bodies(bodies), [0, 0]),
         };
-        let capacity = set(Self::bodies(def.bodies), def.shapes, Self::shapes);
+        let stated = |field: u32| Some(field).filter(|&field| field != TB_AUTO);
+        let set = |capacity, field, setter: fn(Self, u32) -> Self| {
+            stated(field).map_or(capacity, |limit| setter(capacity, limit))
+        };
+        let capacity = set(base, def.shapes, Self::shapes);
         let capacity = set(capacity, def.contacts, Self::contacts);
         let capacity = set(capacity, def.joints, Self::joints);
         let capacity = set(capacity, def.overlaps, Self::overlaps);
-        set(capacity, def.events, Self::events).projectiles(def.projectiles).history(def.rewindable, def.rewind_steps)
+        let capacity = set(capacity, def.events, Self::events);
+        set(capacity, def.projectiles, Self::projectiles)
+            .history(stated(def.rewindable).unwrap_or(rewindable), stated(def.rewind_steps).unwrap_or(rewind_steps))
     }
 }
 
@@ -153,9 +160,9 @@ struct tb_world_info {
     contact_count: u32,
     /// How many events the last step raised.
     event_count: u32,
-    /// How many contacts the last step had no room for. Those shapes pass through each other.
+    /// How many contacts the last step had no room for: see `tb_world_check_room`.
     dropped_contacts: u32,
-    /// How many events the last step had no room for.
+    /// How many events the last step had no room for, likewise.
     dropped_events: u32,
 }
 
@@ -171,7 +178,7 @@ extern "C" fn tb_settings_init(settings: Fill<tb_settings>, size: usize) -> tb_r
     settings.init(size)
 }
 
-/// An empty world. It allocates all that it will ever need.
+/// An empty world, which grows as it needs to.
 #[unsafe(no_mangle)]
 extern "C" fn tb_world_new(
     capacity: OptionalDef<tb_capacity>,
@@ -190,13 +197,22 @@ extern "C" fn tb_world_free(world: Handle<tb_world>) -> tb_result {
     world.free_if(tb_world::check_owned)
 }
 
-/// Advances the world by one tick, and replaces the events with this step's. It allocates nothing.
+/// Advances the world by one tick, and replaces the events with this step's. It allocates only when the world holds more
+/// than it ever has. The step is taken even if it then gives the error of `tb_world_check_room`.
 #[unsafe(no_mangle)]
-extern "C" fn tb_world_step(world: Handle<tb_world>) -> tb_result {
+pub(crate) extern "C" fn tb_world_step(world: Handle<tb_world>) -> tb_result {
     world.write(|world| {
         world.step();
-        Ok(())
+        Ok(world.check_room()?)
     })
+}
+
+/// Gives `TB_ERROR_FULL` if a step has had to leave something out, so that the world's results are not to be trusted.
+/// That takes over 8,388,608 contacts, overlaps or events. The message names the pool and the size that it needed. The
+/// error stays until an earlier state is restored or another is loaded, and a timeline or a session stops with it.
+#[unsafe(no_mangle)]
+extern "C" fn tb_world_check_room(world: Shared<tb_world>) -> tb_result {
+    world.read(|world| Ok(world.check_room()?))
 }
 
 /// Replaces the settings. Any change wakes every body.
@@ -238,6 +254,7 @@ extern "C" fn tb_world_get_info(world: Shared<tb_world>, info: Fill<tb_world_inf
 
 #[test]
 fn the_defaults_are_those_of_rust() {
-    assert_eq!(Capacity::from(tb_capacity::default()), Capacity::bodies(256));
+    assert_eq!(Capacity::from(tb_capacity::default()), Capacity::new());
+    assert_eq!(Capacity::from(tb_capacity { bodies: 9, ..Default::default() }), Capacity::bodies(9));
     assert_eq!(Settings::from(tb_settings::default()), Settings::new());
 }

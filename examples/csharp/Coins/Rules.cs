@@ -41,7 +41,7 @@ namespace Coins
         readonly int seats;
 
         public Rules(int seats)
-            : base("coins", "1", seats, new Capacity { Bodies = 8 }, new Settings { Gravity = Vec2.Zero },
+            : base("coins", "1", seats, null, new Settings { Gravity = Vec2.Zero },
                 taps: new Pad { Dash = 1 }) =>
             this.seats = seats;
 

@@ -13,11 +13,11 @@ namespace Tickback
     {
         /// <summary>The version of this header: a major number times 65,536, plus a minor number. A minor version
         /// only adds.</summary>
-        public const int Version = 0x00010000;
+        public const int Version = 0x00010001;
         /// <summary>In a definition whose fields allow it, leaves the library to choose.</summary>
         public const int Auto = -1;
-        /// <summary>The most results of one query. With more, it gives the first of them and
-        /// <c>TB_ERROR_FULL</c>.</summary>
+        /// <summary>A capacity that suits most queries' buffers. It is no limit: a query gives every result that
+        /// its buffer has room for.</summary>
         public const int MaxFound = 1024;
         /// <summary>The most cells in a grid.</summary>
         public const int MaxCells = 4194304;
@@ -122,7 +122,7 @@ namespace Tickback
         internal World(IntPtr pointer, params NativeObject[] needs) => Adopt(pointer, needs);
         private protected override int Free(IntPtr pointer) => Native.tb_world_free(pointer);
 
-        /// <summary>An empty world. It allocates all that it will ever need.</summary>
+        /// <summary>An empty world, which grows as it needs to.</summary>
         public World(Capacity? capacity = null, Settings? settings = null)
         {
             IntPtr result;
@@ -134,12 +134,25 @@ namespace Tickback
             Adopt(result);
         }
 
-        /// <summary>Advances the world by one tick, and replaces the events with this step's. It allocates
-        /// nothing.</summary>
+        /// <summary>Advances the world by one tick, and replaces the events with this step's. It allocates only
+        /// when the world holds more than it ever has. The step is taken even if it then gives the error of
+        /// <c>tb_world_check_room</c>.</summary>
         public void Step()
         {
             int code;
             code = Native.tb_world_step(PointerOf(this));
+            GC.KeepAlive(this);
+            Check(code);
+        }
+
+        /// <summary>Gives <c>TB_ERROR_FULL</c> if a step has had to leave something out, so that the world's
+        /// results are not to be trusted. That takes over 8,388,608 contacts, overlaps or events. The message names
+        /// the pool and the size that it needed. The error stays until an earlier state is restored or another is
+        /// loaded, and a timeline or a session stops with it.</summary>
+        public void CheckRoom()
+        {
+            int code;
+            code = Native.tb_world_check_room(PointerOf(this));
             GC.KeepAlive(this);
             Check(code);
         }
@@ -921,7 +934,8 @@ namespace Tickback
             return (int)count;
         }
 
-        /// <summary>Saves the whole state. It allocates nothing.</summary>
+        /// <summary>Saves the whole state. It allocates only when the world's snapshots need more than they ever
+        /// did.</summary>
         public void Save(Snapshot snapshot)
         {
             int code;
@@ -931,7 +945,8 @@ namespace Tickback
             Check(code);
         }
 
-        /// <summary>Returns to a state that any world of the same capacity saved. It allocates nothing.</summary>
+        /// <summary>Returns to a state that any world of the same capacity saved. It allocates only if that holds
+        /// more than this world ever has.</summary>
         public void Restore(Snapshot snapshot)
         {
             int code;
@@ -1019,8 +1034,9 @@ namespace Tickback
         public ProjectileRef this[ProjectileId id] => new ProjectileRef(this, id);
     }
 
-    /// <summary>How much a world can hold. It is fixed when the world is made, and peers must agree on
-    /// it.</summary>
+    /// <summary>Limits on what may be spawned in a world. Peers must agree on them. A world grows as it needs
+    /// to, so a limit saves no memory, and by default there is none but the engine's own. Every field starts as
+    /// <c>TB_AUTO</c>.</summary>
     public sealed unsafe partial class Capacity
     {
         internal struct Raw
@@ -1047,24 +1063,26 @@ namespace Tickback
             fixed (Raw* pointer = &raw) Check(Native.tb_capacity_init(pointer, (UIntPtr)sizeof(Raw)));
         }
 
-        /// <summary>Up to 1,048,576. Default 256.</summary>
+        /// <summary>Up to 1,048,576, which is the default. With a limit here, the other defaults follow from
+        /// it.</summary>
         public int Bodies { get => raw.bodies; set => raw.bodies = value; }
-        /// <summary>Over all bodies. Default <c>TB_AUTO</c>: twice the bodies.</summary>
+        /// <summary>Over all bodies. By default twice the bodies, up to 1,048,576.</summary>
         public int Shapes { get => raw.shapes; set => raw.shapes = value; }
-        /// <summary>Pairs of shapes that touch or nearly do. Default <c>TB_AUTO</c>: four times the
-        /// bodies.</summary>
+        /// <summary>It limits nothing: room for contacts grows as needed.</summary>
         public int Contacts { get => raw.contacts; set => raw.contacts = value; }
-        /// <summary>Default <c>TB_AUTO</c>: as many as the bodies.</summary>
+        /// <summary>By default as many as the bodies.</summary>
         public int Joints { get => raw.joints; set => raw.joints = value; }
-        /// <summary>Pairs of a sensor and a shape inside it. Default <c>TB_AUTO</c>: twice the bodies.</summary>
+        /// <summary>It limits nothing: room for sensor overlaps grows as needed.</summary>
         public int Overlaps { get => raw.overlaps; set => raw.overlaps = value; }
-        /// <summary>In one step. Default <c>TB_AUTO</c>: the most that a step can raise.</summary>
+        /// <summary>It limits nothing: room for events grows as needed.</summary>
         public int Events { get => raw.events; set => raw.events = value; }
-        /// <summary>Default none.</summary>
+        /// <summary>Up to 1,048,576, which is the default. With a limit on bodies, the default is none.</summary>
         public int Projectiles { get => raw.projectiles; set => raw.projectiles = value; }
-        /// <summary>Bodies whose poses are kept for lag compensation, up to 4,096. Default none.</summary>
+        /// <summary>Bodies whose poses are kept for lag compensation: up to 4,096, which is the default. With a
+        /// limit on bodies, the default is none.</summary>
         public int Rewindable { get => raw.rewindable; set => raw.rewindable = value; }
-        /// <summary>For how many steps those are kept, up to 512.</summary>
+        /// <summary>For how many steps those are kept, up to 512. Default 120, or with a limit on bodies,
+        /// none.</summary>
         public int RewindSteps { get => raw.rewindSteps; set => raw.rewindSteps = value; }
     }
 
@@ -1124,10 +1142,9 @@ namespace Tickback
         public int ContactCount;
         /// <summary>How many events the last step raised.</summary>
         public int EventCount;
-        /// <summary>How many contacts the last step had no room for. Those shapes pass through each
-        /// other.</summary>
+        /// <summary>How many contacts the last step had no room for: see <c>tb_world_check_room</c>.</summary>
         public int DroppedContacts;
-        /// <summary>How many events the last step had no room for.</summary>
+        /// <summary>How many events the last step had no room for, likewise.</summary>
         public int DroppedEvents;
     }
 
@@ -2139,7 +2156,7 @@ namespace Tickback
         }
 
         /// <summary>Ends the frame that the host has just played, and saves the world and the host's state as the
-        /// next.</summary>
+        /// next. A world that fails <c>tb_world_check_room</c> is refused.</summary>
         public void Advance(ReadOnlySpan<byte> state)
         {
             int code;
@@ -2313,7 +2330,8 @@ namespace Tickback
         public int Window { get => raw.window; set => raw.window = value; }
         /// <summary>How many confirmed frames to keep beyond that, for checksums and diffs: up to 1,024.</summary>
         public int EvidenceFrames { get => raw.evidenceFrames; set => raw.evidenceFrames = value; }
-        /// <summary>The most events that may await their last report: up to 65,536. Default 1,024.</summary>
+        /// <summary>Reserves room for this many events that await their last report. The room grows as needed.
+        /// Default 1,024.</summary>
         public int Events { get => raw.events; set => raw.events = value; }
     }
 
@@ -2329,7 +2347,8 @@ namespace Tickback
         /// <summary>Once <c>frame - confirmed</c> has reached this, no frame may be played until one is
         /// confirmed.</summary>
         public int Window;
-        /// <summary>How many events found the ledger full, because it is too small or was not polled.</summary>
+        /// <summary>How many confirmed events were forgotten before the first poll. Until then, the latest 524,288
+        /// are held.</summary>
         public ulong DroppedEvents;
     }
 
@@ -2517,9 +2536,9 @@ namespace Tickback
             Check(code);
         }
 
-        /// <summary>Plays <c>frames</c> frames of random inputs, rolling back <c>depth</c> frames on each. If one
-        /// comes out differently the second time, it gives <c>TB_ERROR_DESYNC</c>, and the message names the frame
-        /// and the field or the byte of the state.</summary>
+        /// <summary>Plays <c>frames</c> frames of random inputs and commands, rolling back <c>depth</c> frames on
+        /// each. If one comes out differently the second time, it gives <c>TB_ERROR_DESYNC</c>, and the message
+        /// names the frame and the field or the byte of the state.</summary>
         public void SyncTest(int frames, int depth)
         {
             int code;
@@ -2790,7 +2809,8 @@ namespace Tickback
         public int QueueBytes { get => raw.queueBytes; set => raw.queueBytes = value; }
         /// <summary>Confirmed frames kept as evidence for a desync. Default 24.</summary>
         public int EvidenceFrames { get => raw.evidenceFrames; set => raw.evidenceFrames = value; }
-        /// <summary>The most events that may await their last report. Default 1,024.</summary>
+        /// <summary>Reserves room for this many events that await their last report. The room grows as needed.
+        /// Default 1,024.</summary>
         public int Events { get => raw.events; set => raw.events = value; }
         /// <summary>Never predicts: each frame waits for every input. The default input delay is then 4.</summary>
         public bool Lockstep { get => raw.lockstep != 0; set => raw.lockstep = value ? 1u : 0u; }
@@ -2857,7 +2877,8 @@ namespace Tickback
         public int QueueBytes { get => raw.queueBytes; set => raw.queueBytes = value; }
         /// <summary>Frames kept as evidence for a client's desync. Default 32.</summary>
         public int EvidenceFrames { get => raw.evidenceFrames; set => raw.evidenceFrames = value; }
-        /// <summary>The most events that may wait to be polled. Default 1,024.</summary>
+        /// <summary>Reserves room for this many events that await their last report. The room grows as needed.
+        /// Default 1,024.</summary>
         public int Events { get => raw.events; set => raw.events = value; }
         /// <summary>The password that every client must have. All zeros lets anyone in.</summary>
         public Span<byte> Key => MemoryMarshal.Cast<byte, byte>(MemoryMarshal.CreateSpan(ref raw.key[0], 16));
@@ -2912,7 +2933,8 @@ namespace Tickback
         public int QueueBytes { get => raw.queueBytes; set => raw.queueBytes = value; }
         /// <summary>Confirmed frames kept as evidence for a desync, and for drawing the past. Default 24.</summary>
         public int EvidenceFrames { get => raw.evidenceFrames; set => raw.evidenceFrames = value; }
-        /// <summary>The most events that may await their last report. Default 1,024.</summary>
+        /// <summary>Reserves room for this many events that await their last report. The room grows as needed.
+        /// Default 1,024.</summary>
         public int Events { get => raw.events; set => raw.events = value; }
         /// <summary>Watches, and takes no seat.</summary>
         public bool Spectator { get => raw.spectator != 0; set => raw.spectator = value ? 1u : 0u; }
@@ -3381,8 +3403,8 @@ namespace Tickback
             }
         }
 
-        /// <summary>Writes a short replay of a peer's latest desync, with what the other side sent of its
-        /// own.</summary>
+        /// <summary>Writes a short replay of a peer's latest desync, with what the other side sent of its own. A
+        /// file that is there is kept, as by <c>tb_session_record</c>.</summary>
         public void WriteEvidence(string path)
         {
             int code;
@@ -3498,6 +3520,12 @@ namespace Tickback
         Evidence = 4,
         /// <summary><c>peer</c> wanted to join or watch, and cannot.</summary>
         Refused = 5,
+        /// <summary>The recording stopped early, at <c>frame</c>. <c>tb_session_stop_recording</c> gives the cause.
+        /// The match goes on.</summary>
+        RecordingFailed = 6,
+        /// <summary>More than 65,536 notices were waiting to be polled. This takes the place of the oldest, which
+        /// were forgotten.</summary>
+        Missed = 7,
     }
 
     /// <summary>News of the match. The fields that its kind does not name are zero.</summary>
@@ -4109,6 +4137,8 @@ namespace Tickback
         internal static extern int tb_world_free(IntPtr world);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_world_step(IntPtr world);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_check_room(IntPtr world);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_world_set_settings(IntPtr world, Settings.Raw* settings);
         [DllImport(Library, CallingConvention = Cdecl)]

@@ -125,8 +125,9 @@ tb_result tb_game_free(tb_game *game);
 tb_result tb_game_set_setup(tb_game *game, const void *setup, size_t length, uint64_t seed);
 
 /**
- * Plays `frames` frames of random inputs, rolling back `depth` frames on each. If one comes out differently the second
- * time, it gives `TB_ERROR_DESYNC`, and the message names the frame and the field or the byte of the state.
+ * Plays `frames` frames of random inputs and commands, rolling back `depth` frames on each. If one comes out
+ * differently the second time, it gives `TB_ERROR_DESYNC`, and the message names the frame and the field or the byte
+ * of the state.
  */
 tb_result tb_game_sync_test(const tb_game *game, uint32_t frames, uint32_t depth);
 
@@ -247,7 +248,7 @@ typedef struct tb_session_settings {
     uint32_t queue_bytes;
     /** Confirmed frames kept as evidence for a desync. Default 24. */
     uint32_t evidence_frames;
-    /** The most events that may await their last report. Default 1,024. */
+    /** Reserves room for this many events that await their last report. The room grows as needed. Default 1,024. */
     uint32_t events;
     /** Never predicts: each frame waits for every input. The default input delay is then 4. */
     tb_bool lockstep;
@@ -284,7 +285,7 @@ typedef struct tb_server_settings {
     uint32_t queue_bytes;
     /** Frames kept as evidence for a client's desync. Default 32. */
     uint32_t evidence_frames;
-    /** The most events that may wait to be polled. Default 1,024. */
+    /** Reserves room for this many events that await their last report. The room grows as needed. Default 1,024. */
     uint32_t events;
     /** The password that every client must have. All zeros lets anyone in. */
     uint8_t key[16];
@@ -309,7 +310,7 @@ typedef struct tb_client_settings {
     uint32_t queue_bytes;
     /** Confirmed frames kept as evidence for a desync, and for drawing the past. Default 24. */
     uint32_t evidence_frames;
-    /** The most events that may await their last report. Default 1,024. */
+    /** Reserves room for this many events that await their last report. The room grows as needed. Default 1,024. */
     uint32_t events;
     /** Watches, and takes no seat. */
     tb_bool spectator;
@@ -519,6 +520,10 @@ typedef uint32_t tb_notice_kind;
 #define TB_NOTICE_KIND_EVIDENCE 4
 /** `peer` wanted to join or watch, and cannot. */
 #define TB_NOTICE_KIND_REFUSED 5
+/** The recording stopped early, at `frame`. `tb_session_stop_recording` gives the cause. The match goes on. */
+#define TB_NOTICE_KIND_RECORDING_FAILED 6
+/** More than 65,536 notices were waiting to be polled. This takes the place of the oldest, which were forgotten. */
+#define TB_NOTICE_KIND_MISSED 7
 
 /** News of the match. The fields that its kind does not name are zero. */
 typedef struct tb_notice {
@@ -676,7 +681,10 @@ tb_result tb_session_get_replay_info(const tb_session *session, tb_replay_info *
  */
 tb_result tb_game_verify(const tb_game *game, const char *path, uint64_t *checksum);
 
-/** Writes a short replay of a peer's latest desync, with what the other side sent of its own. */
+/**
+ * Writes a short replay of a peer's latest desync, with what the other side sent of its own. A file that is
+ * there is kept, as by `tb_session_record`.
+ */
 tb_result tb_session_write_evidence(tb_session *session, const char *path);
 
 /**

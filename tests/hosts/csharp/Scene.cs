@@ -50,7 +50,7 @@ static class Scene
 
     public static string Play()
     {
-        using var world = new World(new Capacity { Bodies = 16, Projectiles = 16 });
+        using var world = new World();
         var state = Start(world);
         using var timeline = Timeline.Start(world, state);
         int frame = 0, guess = 0, rollbacks = 0;

@@ -57,6 +57,9 @@ static class Tests
         Expect(world.CastRay(new Vec2(9, 9), new Vec2(1, 0)) == null, "a miss");
         Expect(world.Poses().Single().Body == body.Id, "one pose");
 
+        for (int x = 0; x < 1500; x++) world.Spawn(new BodyDef { Position = new Vec2(x, 50) }, ShapeDef.Circle(1));
+        Expect(world.OverlapBox(new Vec2(0, 49), new Vec2(1500, 51)).Length == 1500, "a crowd");
+
         using var grid = new Grid(new GridDef { Width = 300, Height = 1 });
         var costs = Enumerable.Repeat((byte)2, 300).ToArray();
         var path = grid.FindPath(costs, default, new Cell { X = 299 }, out var cost);

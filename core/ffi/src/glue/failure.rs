@@ -60,7 +60,7 @@ impl From<Error> for Failure {
         let code = match error {
             Error::OutOfRange { .. } => TB_ERROR_OUT_OF_RANGE,
             Error::StaleId { .. } => TB_ERROR_STALE_ID,
-            Error::Full { .. } => TB_ERROR_FULL,
+            Error::Full { .. } | Error::OutOfRoom { .. } => TB_ERROR_FULL,
             Error::TooSmall { .. } => TB_ERROR_TOO_SMALL,
             Error::Damaged(_) => TB_ERROR_DAMAGED,
             Error::NewerFormat { .. } => TB_ERROR_VERSION,

@@ -35,6 +35,11 @@ pub struct Handle<T>(*const Mutex<T>);
 pub type Shared<T> = Handle<T>;
 
 impl<T> Handle<T> {
+    #[cfg(test)]
+    pub(crate) fn of(mutex: &Mutex<T>) -> Self {
+        Self(mutex)
+    }
+
     /// Takes the lock.
     pub fn lock(&self) -> Done<MutexGuard<'_, T>> {
         // SAFETY: the host passes null, or a handle that has not been freed.

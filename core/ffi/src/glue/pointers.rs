@@ -74,6 +74,9 @@ impl<T: Copy> InOut<T> {
 pub struct Array<T>(*const T);
 
 impl<T: Copy> Array<T> {
+    #[cfg(test)]
+    pub(crate) const EMPTY: Self = Self(std::ptr::null());
+
     fn check(&self, len: usize) -> Done {
         if len > 0 && self.0.is_null() {
             return Err(Failure::null::<T>("array"));

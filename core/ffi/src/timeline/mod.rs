@@ -8,9 +8,7 @@ mod played;
 use tickback::{EventReport, EventStatus, Settings, SimError, Timeline, TimelineSettings, World};
 
 use self::played::{Frame, Played, not_newer};
-use crate::glue::{
-    Array, Buffer, Done, Failure, Fill, Handle, Maybe, New, OptionalDef, Out, Shared, TextBuffer, fail, lock,
-};
+use crate::glue::{Array, Buffer, Done, Failure, Fill, Handle, Maybe, New, OptionalDef, Out, Shared, TextBuffer, lock};
 use crate::library::*;
 use crate::snapshot::differences;
 use crate::world::tb_world;
@@ -35,7 +33,6 @@ impl Payload {
 /// Saved frames, and a ledger that reports each of the host's events once, however often its frame is played.
 struct tb_timeline {
     timeline: Timeline<'static, Played>,
-    max_events: usize,
 }
 
 /// The sizes of a timeline.
@@ -47,7 +44,7 @@ struct tb_timeline_settings {
     window: u32,
     /// How many confirmed frames to keep beyond that, for checksums and diffs: up to 1,024.
     evidence_frames: u32,
-    /// The most events that may await their last report: up to 65,536. Default 1,024.
+    /// Reserves room for this many events that await their last report. The room grows as needed. Default 1,024.
     events: u32,
 }
 
@@ -69,7 +66,7 @@ struct tb_timeline_info {
     oldest: u32,
     /// Once `frame - confirmed` has reached this, no frame may be played until one is confirmed.
     window: u32,
-    /// How many events found the ledger full, because it is too small or was not polled.
+    /// How many confirmed events were forgotten before the first poll. Until then, the latest 524,288 are held.
     dropped_events: u64,
 }
 
@@ -152,7 +149,7 @@ extern "C" fn tb_timeline_new(
         let played = Played::new(world.share_if(tb_world::check_owned)?, state)?;
         let settings =
             TimelineSettings::new().window(def.window).evidence_frames(def.evidence_frames).events(def.events as usize);
-        Ok(tb_timeline { timeline: Timeline::new(played, settings)?, max_events: def.events as usize })
+        Ok(tb_timeline { timeline: Timeline::new(played, settings)? })
     })
 }
 
@@ -166,21 +163,19 @@ extern "C" fn tb_timeline_free(timeline: Handle<tb_timeline>) -> tb_result {
 /// with the same `key` within 3 frames is the same event, so leave positions, frames and body ids out of the key.
 #[unsafe(no_mangle)]
 extern "C" fn tb_timeline_emit(timeline: Handle<tb_timeline>, key: u64, bytes: Array<u8>, length: usize) -> tb_result {
-    timeline.with(|tb_timeline { timeline, max_events }| {
-        let mut events = timeline.sim().events.borrow_mut();
-        if events.len() >= *max_events {
-            return fail(TB_ERROR_FULL, format!("the timeline has room for only {max_events} events"));
-        }
-        events.push((key, Payload::new(bytes.bytes(length)?)?));
+    timeline.with(|tb_timeline { timeline }| {
+        timeline.sim().events.borrow_mut().push((key, Payload::new(bytes.bytes(length)?)?));
         Ok(())
     })
 }
 
-/// Ends the frame that the host has just played, and saves the world and the host's state as the next.
+/// Ends the frame that the host has just played, and saves the world and the host's state as the next. A world that
+/// fails `tb_world_check_room` is refused.
 #[unsafe(no_mangle)]
 extern "C" fn tb_timeline_advance(timeline: Handle<tb_timeline>, state: Array<u8>, length: usize) -> tb_result {
     timeline.with(|timeline| {
         let timeline = timeline.ready()?;
+        timeline.sim().with_world(|world| world.check_room())?;
         timeline.sim().hand_over(state.bytes(length)?)?;
         Ok(timeline.tick(&[])?)
     })
@@ -229,7 +224,7 @@ extern "C" fn tb_timeline_get_info(
     info: Fill<tb_timeline_info>,
     size: usize,
 ) -> tb_result {
-    timeline.with(|tb_timeline { timeline, .. }| {
+    timeline.with(|tb_timeline { timeline }| {
         let (frame, confirmed, oldest) = (timeline.frame(), timeline.confirmed(), timeline.oldest());
         let (window, dropped_events) = (timeline.window(), timeline.dropped_events());
         info.put(size, tb_timeline_info { frame, confirmed, oldest, window, dropped_events })
@@ -272,4 +267,25 @@ extern "C" fn tb_timeline_diff(
         world.load_bytes(theirs)?;
         text.fill(capacity, count, differences(timeline.saved(frame)?, &Frame { frame, state, world }))
     })
+}
+
+/// C has no borrowed storage, and on the heap it takes gigabytes to run out of room.
+#[test]
+fn a_timeline_refuses_a_world_that_has_run_out_of_room() {
+    use tickback::{Body, Capacity, Fx, Memory, Shape};
+
+    let capacity = Capacity::bodies(8).contacts(2);
+    let memory = &mut Memory::new(vec![0; capacity.world_bytes()].leak());
+    let mut world = World::new_in(memory, capacity, Settings::new()).unwrap();
+    (0..4).for_each(|_| _ = world.spawn(Body::dynamic(), Shape::circle(Fx::ONE)).unwrap());
+    #[expect(clippy::arc_with_non_send_sync, reason = "it stands for a handle")]
+    let world = crate::glue::Owner::new(tb_world::Owned(world.into()).into());
+    let timeline = Timeline::new(Played::new(world.clone(), &[]).unwrap(), TimelineSettings::new()).unwrap();
+    let timeline = std::sync::Mutex::new(tb_timeline { timeline });
+
+    assert_eq!(crate::world::tb_world_step(Handle::of(&world)), TB_ERROR_FULL);
+    assert_eq!(tb_timeline_advance(Handle::of(&timeline), Array::EMPTY, 0), TB_ERROR_FULL);
+    let message = crate::glue::last_message();
+    assert!(message.contains("contacts") && message.contains('6'), "{message}");
+    assert_eq!(lock(&timeline).unwrap().timeline.frame(), 0);
 }

@@ -12,7 +12,7 @@ mod tick;
 
 use std::ffi::c_void;
 
-use tickback::{Input, InputLayout, Rng, SimError, SyncError, SyncTest};
+use tickback::{Input, InputLayout, InputRow, Rng, SimError, SyncError, SyncTest};
 use tickback_ffi::glue::{Array, Def, Done, Failure, Fill, Handle, New, OptionalDef, Shared, Text, fail};
 use tickback_ffi::*;
 
@@ -144,8 +144,15 @@ extern "C" fn tb_game_set_setup(game: Handle<tb_game>, setup: Array<u8>, length:
     })
 }
 
-/// Plays `frames` frames of random inputs, rolling back `depth` frames on each. If one comes out differently the second
-/// time, it gives `TB_ERROR_DESYNC`, and the message names the frame and the field or the byte of the state.
+/// Mostly short and of small bytes, since a game's commands tend to be a few numbers and it ignores all others.
+fn random_command(rng: &mut Rng) -> Command {
+    let (longest, values) = [(4, 4), (8, 16), (TB_MAX_COMMAND_BYTES as u32, 256)][rng.below(3) as usize];
+    (0..=rng.below(longest)).map(|_| rng.below(values) as u8).collect()
+}
+
+/// Plays `frames` frames of random inputs and commands, rolling back `depth` frames on each. If one comes out
+/// differently the second time, it gives `TB_ERROR_DESYNC`, and the message names the frame and the field or the byte
+/// of the state.
 #[unsafe(no_mangle)]
 extern "C" fn tb_game_sync_test(game: Shared<tb_game>, frames: u32, depth: u32) -> tb_result {
     game.with(|game| {
@@ -161,7 +168,13 @@ extern "C" fn tb_game_sync_test(game: Shared<tb_game>, frames: u32, depth: u32) 
                         *seat = (rng.below(16) > 0).then(|| Bytes::from_slice(bytes.as_flattened()));
                     }
                 }
-                test.tick(&seats).or_else(|error| match error {
+                let mut row = InputRow::from_seats(test.sim().layout(), &seats)?;
+                for seat in (0..seats.len()).filter(|&seat| seats[seat].is_some()) {
+                    if rng.below(8) == 0 {
+                        row.set_command(seat, &random_command(&mut rng))?;
+                    }
+                }
+                test.advance(row.inputs()).or_else(|error| match error {
                     SyncError::Refused(error) => Err(error.into()),
                     _ => fail(TB_ERROR_DESYNC, error),
                 })

@@ -8,8 +8,6 @@ use super::input::Bytes;
 
 /// The longest command. Later versions may raise it.
 pub(crate) const TB_MAX_COMMAND_BYTES: usize = 31;
-/// No ledger holds more.
-const MAX_EVENTS: usize = 65_536;
 
 pub(crate) type Command = heapless::Vec<u8, TB_MAX_COMMAND_BYTES>;
 
@@ -113,9 +111,6 @@ extern "C" fn tb_tick_rng_next_u64(tick: Handle<tb_tick>, bits: Out<u64>) -> tb_
 #[unsafe(no_mangle)]
 extern "C" fn tb_tick_emit(tick: Handle<tb_tick>, key: u64, bytes: Array<u8>, length: usize) -> tb_result {
     with(tick, |tick| {
-        if tick.events.len() == MAX_EVENTS {
-            return fail(TB_ERROR_FULL, format!("a tick may emit only {MAX_EVENTS} events"));
-        }
         tick.events.push((key, Payload::new(bytes.bytes(length)?)?));
         Ok(())
     })

@@ -88,6 +88,10 @@ const TB_NOTICE_KIND_DESYNC: tb_notice_kind = 3;
 const TB_NOTICE_KIND_EVIDENCE: tb_notice_kind = 4;
 /// `peer` wanted to join or watch, and cannot.
 const TB_NOTICE_KIND_REFUSED: tb_notice_kind = 5;
+/// The recording stopped early, at `frame`. `tb_session_stop_recording` gives the cause. The match goes on.
+const TB_NOTICE_KIND_RECORDING_FAILED: tb_notice_kind = 6;
+/// More than 65,536 notices were waiting to be polled. This takes the place of the oldest, which were forgotten.
+const TB_NOTICE_KIND_MISSED: tb_notice_kind = 7;
 
 /// News of the match. The fields that its kind does not name are zero.
 #[repr(C)]
@@ -153,6 +157,8 @@ fn convert(notice: Notice) -> Option<tb_notice> {
         Notice::Desync { frame, peer, .. } => (TB_NOTICE_KIND_DESYNC, 0, frame, 0, peer),
         Notice::Evidence { peer, .. } => (TB_NOTICE_KIND_EVIDENCE, 0, 0, 0, peer),
         Notice::Refused { peer, .. } => (TB_NOTICE_KIND_REFUSED, 0, 0, 0, peer),
+        Notice::RecordingFailed { frame, .. } => (TB_NOTICE_KIND_RECORDING_FAILED, 0, frame, 0, nobody),
+        Notice::Missed { .. } => (TB_NOTICE_KIND_MISSED, 0, 0, 0, nobody),
         _ => return None,
     };
     Some(tb_notice { kind, seat: seat as u32, frame, from, peer, spare: [0; _] })

@@ -15,8 +15,8 @@ use super::tb_session;
 use crate::game::{Assets, Hosted, Setup, Sim, tb_game};
 use crate::{Refusal, io};
 
-/// Reports that are not polled are dropped past this many.
-const MAX_REPORTS: usize = 1 << 17;
+/// The reports that outlast an update for a host that has never polled, and may have no use for them.
+const UNPOLLED_REPORTS: usize = 1 << 17;
 
 /// What a replay holds.
 #[derive(Clone, Copy)]
@@ -42,6 +42,7 @@ pub(super) struct Watch {
     due: f64,
     reports: VecDeque<EventReport<Payload>>,
     emitted: u64,
+    was_polled: bool,
 }
 
 /// Reads a file that is of this game, with these sizes.
@@ -65,7 +66,7 @@ impl Watch {
         let replay = Rc::new(replay);
         // SAFETY: the replay never moves or changes, and outlives the playback, which never lends the borrow out.
         let playback = Playback::new(unsafe { &*Rc::as_ptr(&replay) }, assets.clone()).done()?;
-        Ok(Self { playback, replay, due: 0.0, reports: VecDeque::new(), emitted: 0 })
+        Ok(Self { playback, replay, due: 0.0, reports: VecDeque::new(), emitted: 0, was_polled: false })
     }
 
     pub(super) fn sim(&self) -> &Sim {
@@ -85,19 +86,21 @@ impl Watch {
     }
 
     pub(super) fn poll_event(&mut self) -> Option<EventReport<Payload>> {
+        self.was_polled = true;
         self.reports.pop_front()
     }
 
     pub(super) fn update(&mut self, elapsed: Duration) -> Done {
+        if !self.was_polled {
+            self.reports.drain(..self.reports.len().saturating_sub(UNPOLLED_REPORTS));
+        }
         self.due += elapsed.as_secs_f64() * f64::from(self.replay.header().tick_rate);
         while self.due >= 1.0 {
             let Self { playback, reports, emitted, due, .. } = self;
             let frame = playback.frame();
             let mut report = |key, payload| {
                 *emitted += 1;
-                if reports.len() < MAX_REPORTS {
-                    reports.extend(EventReport::certain(*emitted, key, frame, payload));
-                }
+                reports.extend(EventReport::certain(*emitted, key, frame, payload));
             };
             *due = if playback.step(&mut report).done()? { *due - 1.0 } else { 0.0 };
         }
@@ -158,13 +161,14 @@ extern "C" fn tb_game_verify(game: Shared<tb_game>, path: Text, checksum: Option
     })
 }
 
-/// Writes a short replay of a peer's latest desync, with what the other side sent of its own.
+/// Writes a short replay of a peer's latest desync, with what the other side sent of its own. A file that is
+/// there is kept, as by `tb_session_record`.
 #[unsafe(no_mangle)]
 extern "C" fn tb_session_write_evidence(session: Handle<tb_session>, path: Text) -> tb_result {
     with(session, |session| {
         let Stage::Peer(peer) = &mut session.stage else { return only("a peer whose match has begun") };
         let path = path.get("path")?;
-        peer.write_evidence(Header::of(peer.sim())?, io(path, tickback_net::replay::create_file(path))?.0).done()
+        peer.write_evidence(Header::of(peer.sim())?, io(path, replay::create_file(path))?.0).done()
     })
 }
 

@@ -33,7 +33,7 @@ pub(super) struct tb_session_settings {
     queue_bytes: u32,
     /// Confirmed frames kept as evidence for a desync. Default 24.
     evidence_frames: u32,
-    /// The most events that may await their last report. Default 1,024.
+    /// Reserves room for this many events that await their last report. The room grows as needed. Default 1,024.
     events: u32,
     /// Never predicts: each frame waits for every input. The default input delay is then 4.
     lockstep: tb_bool,
@@ -70,7 +70,7 @@ pub(super) struct tb_server_settings {
     queue_bytes: u32,
     /// Frames kept as evidence for a client's desync. Default 32.
     evidence_frames: u32,
-    /// The most events that may wait to be polled. Default 1,024.
+    /// Reserves room for this many events that await their last report. The room grows as needed. Default 1,024.
     events: u32,
     /// The password that every client must have. All zeros lets anyone in.
     key: [u8; 16],
@@ -97,7 +97,7 @@ pub(super) struct tb_client_settings {
     queue_bytes: u32,
     /// Confirmed frames kept as evidence for a desync, and for drawing the past. Default 24.
     evidence_frames: u32,
-    /// The most events that may await their last report. Default 1,024.
+    /// Reserves room for this many events that await their last report. The room grows as needed. Default 1,024.
     events: u32,
     /// Watches, and takes no seat.
     spectator: tb_bool,
