@@ -20,7 +20,7 @@ use crate::{Error, Vec2};
 /// ```
 /// use tickback::{Body, Capacity, Settings, Shape, Snapshot, World, fx, vec2};
 ///
-/// let capacity = Capacity::bodies(8);
+/// let capacity = Capacity::new();
 /// let mut world = World::new(capacity, Settings::new())?;
 /// world.spawn(Body::fixed(), Shape::rect(fx!(10), fx!(0.5)))?;
 /// let ball = world.spawn(Body::dynamic().at(vec2!(0, 5)), Shape::circle(fx!(0.5)).restitution(fx!(0.8)))?;
@@ -77,9 +77,11 @@ impl<'s> World<'s> {
     /// An empty world in `memory`.
     pub fn new_in(memory: &mut Memory<'s>, capacity: Capacity, settings: Settings) -> Result<Self, Error> {
         static NEXT_SERIAL: AtomicUsize = AtomicUsize::new(1);
+        const UNLIMITED: &str = "state a capacity for borrowed storage: a world with no limits";
         capacity.check()?;
         let rules = settings.to_rules()?;
-        memory.require("a world of this capacity", capacity.world_bytes())?;
+        let what = if capacity == Capacity::new() { UNLIMITED } else { "a world of this capacity" };
+        memory.require(what, capacity.world_bytes())?;
         let mut world = Self::build(memory, capacity)?;
         world.make_first_room();
         world.state.header.rules = rules;

@@ -10,9 +10,9 @@ use crate::{Error, FieldError, Memory, Rng, Snapshot, World};
 /// A match of the game `G`: its state, its world, its random generator and the frame number.
 ///
 /// It serialises with named fields, for [`Difference`](crate::Difference); use [`write_bytes`](Self::write_bytes) to
-/// store or send it. Ticking, saving, restoring and hashing allocate nothing unless the game's own code does. That
-/// code includes its `Deserialize`, which a tick calls when the state first holds a new variant or fills an `Option` or a
-/// list, to see that the state can still be read back.
+/// store or send it. Once warmed up, ticking, saving, restoring and hashing allocate nothing unless the game's own code
+/// does. That code includes its `Deserialize`, which a tick calls when the state first holds a new variant or fills an
+/// `Option` or a list, to see that the state can still be read back.
 pub struct Simulation<'s, G: Game> {
     state: State<G>,
     world: World<'s>,
@@ -135,7 +135,7 @@ impl<'s, G: Game> Simulation<'s, G> {
     /// Plays one frame with encoded inputs.
     ///
     /// A tick that leaves a state which cannot be stored or read back fails with [`SimError::Field`], and so does each
-    /// later one until another state is restored or loaded.
+    /// later one until another state is restored or loaded. So does one that [runs out of room](World::check_room).
     pub fn advance(&mut self, inputs: Inputs, events: &mut dyn EventSink<G::Event>) -> Result<(), SimError> {
         self.layout.check(inputs.layout())?;
         self.world.check_room()?;

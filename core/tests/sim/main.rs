@@ -6,6 +6,7 @@ mod counting;
 mod diff;
 mod event_room;
 mod events;
+mod room;
 mod runner;
 mod simulation;
 mod stick;
