@@ -176,7 +176,8 @@ fn a_stated_limit_refuses_a_spawn_and_no_limit_does_not() {
 #[test]
 fn borrowed_storage_that_is_full_names_the_pool_and_the_size_that_would_do() {
     let roomy = Capacity::bodies(200).shapes(1000).contacts(2000).overlaps(2000).projectiles(100).history(20, 60);
-    let scenes: [(_, fn(&mut World), fn(Capacity, u32) -> Capacity); 4] = [
+    type WithRoom = fn(Capacity, u32) -> Capacity;
+    let scenes: [(_, fn(&mut World), WithRoom); 4] = [
         ("contacts", |world| drop(wall_from_the_top(world)), Capacity::contacts),
         ("sensor overlaps", units_with_sensors, Capacity::overlaps),
         ("events", units_with_sensors, Capacity::events),

@@ -80,7 +80,8 @@ impl ProjectileCall {
             Self::Volley(shot, velocity) => {
                 let shot = shot.get(world, origin);
                 let ring = (0..40).map(|index| shot.velocity(velocity.get().rotate(Angle::from_ratio(index, 40))));
-                answer(Ok(ring.filter_map(|shot| world.fire(shot).ok()).count()))
+                let refusals: Vec<_> = ring.filter_map(|shot| world.fire(shot).err()).collect();
+                answer(Ok((refusals.len(), refusals.first())))
             }
             Self::Steer(which, change) => {
                 let (id, shot) = pick(world, which);

@@ -64,6 +64,8 @@ impl<'c> Straight<'c> {
             match answer {
                 Err(Error::Full { .. }) => {}
                 Err(Error::Invalid(cause)) if cause.contains("capacity") => {}
+                // A volley that met the limit part of the way through.
+                Ok(text) if text.contains("Full {") => world.load_bytes(self.bytes(at + 1)).unwrap(),
                 _ => self.repeat(at, &mut world, RUN),
             }
             self.expect_state(at + 1, &mut world, RUN);
