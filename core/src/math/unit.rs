@@ -29,7 +29,7 @@ impl Unit {
     }
 
     /// The direction and length of `(x, y)`, in any scale with parts below 2^62, unless it is zero.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn along(x: i64, y: i64) -> Option<(Self, i64)> {
         let bits = round::bit_length(x.abs() | y.abs());
         if bits == 0 {

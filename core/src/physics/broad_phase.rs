@@ -30,7 +30,7 @@ const MAX_COVER_LEAD: Fx = fx!(1.5);
 
 /// Among a proxy's flags: contacts cannot move its body.
 pub(crate) const HELD: u32 = 1 << 31;
-/// Among a proxy's flags, within `stop_tunnelling`: it has a `SUNK` contact with the level.
+/// Among a proxy's flags, within `stop_tunnelling`: it has a `SUNK` contact.
 pub(crate) const PRESSED: u32 = 1 << 30;
 
 /// How a shape's body moves, for now.
@@ -116,6 +116,8 @@ pub(crate) struct BroadPhase<'s> {
     /// Changes that `sync_stale` must follow, once the whole state is in place.
     pub(crate) stale_bodies: BitSet<'s>,
     pub(crate) stale_shapes: BitSet<'s>,
+    /// Those of which only the pose is stale, as it is for most.
+    pub(crate) moved_bodies: BitSet<'s>,
 }
 
 impl<'s> BroadPhase<'s> {
@@ -130,13 +132,16 @@ impl<'s> BroadPhase<'s> {
             newly_settled: BitSet::new(memory, capacity.shapes)?,
             stale_bodies: BitSet::new(memory, capacity.bodies)?,
             stale_shapes: BitSet::new(memory, capacity.shapes)?,
+            moved_bodies: BitSet::new(memory, capacity.bodies)?,
         })
     }
 
     pub(crate) fn grow(&mut self, Extent { bodies, shapes, .. }: Extent) {
         self.proxies.grow(shapes as usize);
         self.nearby.grow(shapes);
-        [&mut self.active_bodies, &mut self.stale_bodies].into_iter().for_each(|set| set.grow(bodies));
+        for set in [&mut self.active_bodies, &mut self.stale_bodies, &mut self.moved_bodies] {
+            set.grow(bodies);
+        }
         for set in [&mut self.active_shapes, &mut self.newly_settled, &mut self.stale_shapes] {
             set.grow(shapes);
         }
@@ -153,6 +158,25 @@ impl<'s> BroadPhase<'s> {
         while let Some(body) = self.stale_bodies.take_next(&mut cursor) {
             self.sync_body(state, body);
         }
+        cursor = 0;
+        while let Some(body) = self.moved_bodies.take_next(&mut cursor) {
+            if state.bodies.is_alive(body) {
+                state.shapes_of(body).for_each(|shape| self.sync_pose(state, shape));
+            }
+        }
+    }
+
+    /// Follows a shape whose body has moved, and changed in no other way.
+    #[inline(always)]
+    fn sync_pose(&mut self, state: &State<'_>, shape: u32) {
+        let proxy = &mut self.proxies[shape as usize];
+        if matches!(proxy.class, class::KINEMATIC | class::AWAKE) {
+            place(proxy, state, shape);
+            if self.nearby.forest.cover(shape).contains(Coarse::within_world(&proxy.bounds)) {
+                return;
+            }
+        }
+        self.sync_shape(state, shape);
     }
 
     /// Follows any change to a body, its removal included.

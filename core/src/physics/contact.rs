@@ -34,9 +34,11 @@ pub(crate) const ON_FACE_OF_B: u32 = 4;
 pub(crate) const PASSING: u32 = 8;
 /// It is on a seam that a neighbouring shape's face covers.
 pub(crate) const BURIED: u32 = 16;
-/// When it was measured, the shapes overlapped by a quarter of the thinner moving one's half width.
+/// `a` was deep in the level when it was measured: by a quarter of its half width. See `tunnelling`.
 pub(crate) const SUNK: u32 = 32;
-const ALL_FLAGS: u32 = 63;
+/// Two moving shapes have been as deep in each other ever since they met, as when they are spawned so. See `crowd`.
+pub(crate) const EMBEDDED: u32 = 64;
+const ALL_FLAGS: u32 = 127;
 
 record! {
     /// Lever arms have `UNIT_BITS`, and are divided by their body's `2^spin_exponent`.
@@ -108,17 +110,20 @@ impl Contact {
             contact.separations[i] = to_length(point.separation);
         }
         let deepest = manifold.deepest();
-        let thinner = if b.class == class::AWAKE { a.inner.min(b.inner) } else { a.inner };
-        contact.flags |= if deepest.separation.to_bits() < -thinner.max(MARGIN).to_bits() / 4 { SUNK } else { 0 };
+        if deepest.separation.to_bits() < -MARGIN.to_bits() / 4 {
+            let (flag, thinner) =
+                if b.class == class::AWAKE { (EMBEDDED, a.inner.min(b.inner)) } else { (SUNK, a.inner) };
+            contact.flags |= if deepest.separation.to_bits() < -thinner.to_bits() / 4 { flag } else { 0 };
+        }
         let height = normal.dot(middle.plus(deepest.on_a));
         contact.friction_arms = [arm(height, a), arm(height + deepest.separation - normal.dot(between), b)];
         contact
     }
 
-    /// Carries over from the pair's last contact whether they touch, and impulses to start the solver from.
+    /// Carries over from the pair's last contact whether they touch or are embedded, and impulses to start the solver from.
     #[inline]
     pub(crate) fn inherit(&mut self, old: &Self) {
-        self.flags |= old.flags & TOUCHING;
+        self.flags = self.flags & (old.flags | !EMBEDDED) | old.flags & TOUCHING;
         if self.normal.cosine(old.normal) < 1 << (UNIT_BITS - 1) {
             return;
         }

@@ -8,7 +8,7 @@
 
 use super::World;
 use super::broad_phase::{Proxy, class};
-use super::contact::SUNK;
+use super::contact::{Contact, EMBEDDED};
 use super::nearby::{Nearby, kind};
 use super::shape::SENSOR;
 use super::state::State;
@@ -18,7 +18,7 @@ use crate::{Angle, Fx, Vec2, fx};
 
 pub(super) const MOST_NEIGHBOURS: usize = 64;
 pub(super) const KEPT_CONTACTS: usize = 8;
-/// A body with this many `SUNK` contacts with moving ones leaves a step no faster than `PARTING_SPEED`, or than it came.
+/// A body with this many `EMBEDDED` contacts leaves a step no faster than `PARTING_SPEED`, or than it came.
 const DEEP_CONTACTS: u32 = 3;
 const PARTING_SPEED: Fx = fx!(1);
 /// How many crowded shapes are sampled, to tell whether trying them in order will find contacts sooner than the tree.
@@ -80,21 +80,18 @@ impl Nearby<'_> {
 }
 
 impl World<'_> {
-    /// Keeps bodies that are deep inside several others from gaining speed. The solver cannot converge on such a heap,
-    /// and what it left of the pushes that part it would add up to an explosion.
-    pub(super) fn calm_overlapping_bodies(&mut self) {
+    /// Keeps bodies that are embedded in several others from gaining speed, or carrying their push into the next step. The
+    /// solver cannot converge on such a heap, and what it left over would add up to an explosion.
+    pub(super) fn calm_embedded_bodies(&mut self) {
         let Self { state, broad_phase, solver, .. } = self;
+        let slots_of = |contact: &Contact| [contact.a, contact.b].map(|shape| broad_phase.proxies[shape as usize].slot);
         let slots = solver.slots();
         solver.marks[..slots.end as usize].fill(0);
-        for contact in state.contacts.iter().filter(|contact| contact.has(SUNK)) {
-            let sides = [contact.a, contact.b].map(|shape| &broad_phase.proxies[shape as usize]);
-            if sides[1].class == class::AWAKE {
-                sides.iter().for_each(|side| solver.marks[side.slot as usize] += 1);
-            }
+        for slot in state.contacts.iter().filter(|contact| contact.has(EMBEDDED)).flat_map(slots_of) {
+            solver.marks[slot as usize] += 1;
         }
-        for contact in state.contacts.iter_mut().filter(|contact| contact.has(SUNK)) {
-            let sides = [contact.a, contact.b].map(|shape| broad_phase.proxies[shape as usize].slot);
-            if sides.iter().all(|&slot| solver.marks[slot as usize] >= DEEP_CONTACTS) {
+        for contact in state.contacts.iter_mut().filter(|contact| contact.has(EMBEDDED)) {
+            if slots_of(contact).iter().all(|&slot| solver.marks[slot as usize] >= DEEP_CONTACTS) {
                 contact.impulses = [0; 3];
             }
         }

@@ -7,13 +7,14 @@ use super::broad_phase::{BroadPhase, Proxy, class};
 use super::contact::{Contact, MARGIN, PASSING, TOUCHING, pair_key};
 use super::crowd::{self, MOST_NEIGHBOURS};
 use super::lanes::prefetch;
+use super::nearby::Nearby;
 use super::nearby::kind::{self, LEVEL};
 use super::shape::{ONE_WAY, SENSOR};
 use super::solver::Solver;
 use super::state::State;
 use super::{Event, EventKind, surfaces};
 use crate::geometry::{Feature, Pair, approach};
-use crate::storage::{Buf, NONE};
+use crate::storage::{BitSet, Buf, NONE};
 use crate::{Fx, Vec2, World, fx};
 
 /// Corners that will pass each other by more than this do not meet.
@@ -42,7 +43,7 @@ impl World<'_> {
     pub(super) fn find_contacts(&mut self) {
         let mut tally = self.try_pairing(ALL, 0);
         if tally.dropped > 0 {
-            tally = self.pair_with_more_room();
+            tally = self.pair_with_more_room(tally);
         }
         // Either makes an island's result depend on more than a memo tracks.
         if tally.dropped > 0 || !self.broad_phase.nearby.crowded.is_empty() {
@@ -54,10 +55,10 @@ impl World<'_> {
     }
 
     #[cold]
-    fn pair_with_more_room(&mut self) -> Tally {
+    fn pair_with_more_room(&mut self, tally: Tally) -> Tally {
         // Reused contacts that found no room were not counted.
-        self.cancel_reuse();
-        let needed = self.count_contacts(ALL) + self.state.sleeping_contacts.len();
+        let awake = if self.cancel_reuse() { self.count_contacts(ALL) } else { tally.len + tally.dropped };
+        let needed = awake + self.state.sleeping_contacts.len();
         if self.grow_contacts(needed) {
             self.refit_reuse();
         }
@@ -159,6 +160,7 @@ impl Pass<'_, '_> {
         let BroadPhase { proxies, nearby, active_shapes, .. } = broad_phase;
         let proxies: &[Proxy] = proxies;
         let (mut pairs, mut len) = ([(0, 0); PAIRS], 0);
+        let awake = u32::from(kinds & kind::AWAKE);
         // Where the present run of reused shapes began.
         let mut first_reused = None;
         for a in active_shapes.iter() {
@@ -174,24 +176,16 @@ impl Pass<'_, '_> {
                 self.visit_all(&pairs[..core::mem::take(&mut len)], proxies);
                 self.recall(&mut recalled, first..a, proxies);
             }
-            let is_paired = |b: u32| {
-                let (other, owned) = (&proxies[b as usize], kinds & (LEVEL | u8::from(a < b) << class::AWAKE));
-                (owned >> other.class & 1 == 1) & !other.has(SENSOR) & own.may_meet(other)
-            };
             let neighbours = match nearby.all_of(a, MOST_NEIGHBOURS) {
                 Some(few) => few,
                 None => {
-                    if nearby.is_crowded(self.state, proxies, active_shapes, a) {
-                        self.visit_all(&pairs[..core::mem::take(&mut len)], proxies);
-                        nearby.visit_from_crowded(a, proxies, |b| is_paired(b) && self.visit_one((a, b), proxies));
-                        continue;
-                    }
-                    nearby.of(a, own, ALL | kind::CROWDED)
+                    self.visit_all(&pairs[..core::mem::take(&mut len)], proxies);
+                    self.unless_crowded(nearby, proxies, active_shapes, a, awake)
                 }
             };
             for &b in neighbours {
                 pairs[len] = (a, b);
-                len += usize::from(is_paired(b));
+                len += usize::from(is_paired((a, b), own, &proxies[b as usize], awake));
                 if len == PAIRS {
                     self.visit_all(&pairs, proxies);
                     len = 0;
@@ -204,6 +198,27 @@ impl Pass<'_, '_> {
         }
         self.end_before(u64::MAX);
         self.bury_seams(proxies);
+    }
+
+    /// The neighbours of a shape that has very many. A crowded one has its pairs visited here instead, and gets none.
+    #[cold]
+    #[inline(never)]
+    fn unless_crowded<'n>(
+        &mut self,
+        nearby: &'n mut Nearby<'_>,
+        proxies: &[Proxy],
+        active: &BitSet<'_>,
+        a: u32,
+        awake: u32,
+    ) -> &'n [u32] {
+        let own = &proxies[a as usize];
+        if !nearby.is_crowded(self.state, proxies, active, a) {
+            return nearby.of(a, own, ALL | kind::CROWDED);
+        }
+        nearby.visit_from_crowded(a, proxies, |b| {
+            is_paired((a, b), own, &proxies[b as usize], awake) && self.visit_one((a, b), proxies)
+        });
+        &[]
     }
 
     /// Deals with the contacts of the shape `on_seam`, which are the last so far.
@@ -365,6 +380,13 @@ impl Pass<'_, '_> {
         self.next[self.len] = contact;
         self.len += 1;
     }
+}
+
+/// Whether `a` is to test the pair. `awake` is `kind::AWAKE`, or zero to leave out the pairs of moving shapes.
+#[inline(always)]
+fn is_paired((a, b): (u32, u32), own: &Proxy, other: &Proxy, awake: u32) -> bool {
+    let owned = u32::from(LEVEL) | (u32::from(a < b) << class::AWAKE) & awake;
+    (owned >> other.class & 1 == 1) & !other.has(SENSOR) & own.may_meet(other)
 }
 
 /// A new contact, if the shapes are within the margin or their present motion brings them there during the step.

@@ -65,7 +65,8 @@ pub(crate) struct State<'s> {
 /// A record that a copy has changed in a way that caches care about.
 pub(crate) enum Changed {
     Body(u32),
-    /// A body's place, or whether it sleeps.
+    /// Whether a body sleeps.
+    Sleep(u32),
     Pose(u32),
     Shape(u32),
     Projectile {
@@ -161,7 +162,9 @@ impl<'s> State<'s> {
                 }
             })
             + motions.copy_from(&source.motions, transfer, |index, old, new| {
-                if (old.center, old.angle, old.next_asleep) != (new.center, new.angle, new.next_asleep) {
+                if old.is_asleep() != new.is_asleep() {
+                    watch(Changed::Sleep(index));
+                } else if (old.center, old.angle) != (new.center, new.angle) {
                     watch(Changed::Pose(index));
                 }
             })

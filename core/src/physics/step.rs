@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 
 use super::body::Load;
 use super::broad_phase::Proxy;
-use super::contact::{Contact, SUNK, TOUCHING};
+use super::contact::{Contact, EMBEDDED, SUNK, TOUCHING};
 use super::reuse::News;
 use super::solver::Solver;
 use super::state::State;
@@ -24,12 +24,12 @@ impl World<'_> {
         self.recall();
         self.find_contacts();
         self.solver.solve(&self.state);
-        let any_sunk = self.settle_contacts() & SUNK != 0;
-        if any_sunk {
-            self.calm_overlapping_bodies();
+        let contact_flags = self.settle_contacts();
+        if contact_flags & EMBEDDED != 0 {
+            self.calm_embedded_bodies();
         }
         self.move_bodies();
-        self.stop_tunnelling(any_sunk);
+        self.stop_tunnelling(contact_flags & SUNK != 0);
         self.dismiss_crowd();
         self.sense();
         self.follow_bodies();

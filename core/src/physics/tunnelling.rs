@@ -8,7 +8,7 @@ use bytemuck::Zeroable;
 
 use super::World;
 use super::body::FAST;
-use super::broad_phase::{HELD, PRESSED, Proxy, class};
+use super::broad_phase::{HELD, PRESSED, Proxy};
 use super::contact::{MARGIN, SUNK};
 use super::nearby::kind;
 use super::pairing::pair;
@@ -33,11 +33,9 @@ impl World<'_> {
     }
 
     fn mark_pressed(&mut self, flag: u32) {
-        let proxies: &mut [Proxy] = &mut self.broad_phase.proxies;
         for contact in self.state.contacts.iter().filter(|contact| contact.has(SUNK)) {
-            if proxies[contact.b as usize].class != class::AWAKE {
-                proxies[contact.a as usize].flags = proxies[contact.a as usize].flags & !PRESSED | flag;
-            }
+            let proxy = &mut self.broad_phase.proxies[contact.a as usize];
+            proxy.flags = proxy.flags & !PRESSED | flag;
         }
     }
 

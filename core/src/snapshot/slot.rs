@@ -100,7 +100,8 @@ impl World<'_> {
                 solver.forget_rows();
             }
             match changed {
-                Changed::Body(index) | Changed::Pose(index) => broad_phase.stale_bodies.set(index, true),
+                Changed::Body(index) | Changed::Sleep(index) => broad_phase.stale_bodies.set(index, true),
+                Changed::Pose(index) => broad_phase.moved_bodies.set(index, true),
                 Changed::Shape(index) => broad_phase.stale_shapes.set(index, true),
                 Changed::Projectile { index, alive } => radar.reset(index, alive),
             }

@@ -61,6 +61,17 @@ impl<'s, T: Record> List<'s, T> {
         self.stamp
     }
 
+    /// As the slice's, without asking where the items are.
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
     /// How many items there is room for without growing.
     pub(crate) fn room(&self) -> usize {
         self.items.len()
@@ -163,9 +174,6 @@ impl<'s, T: Record> List<'s, T> {
         #[cfg(feature = "alloc")]
         {
             self.shared.take_if(|_| transfer == Transfer::FirstSave);
-            if transfer == Transfer::Restore {
-                self.sharing.get_mut().offer((0, source.stamp), &source.shared);
-            }
             if source.len > self.items.len() {
                 let room = source.items.len();
                 let update = |page: &mut Vec<T>| {

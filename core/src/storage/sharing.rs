@@ -21,9 +21,15 @@ pub(super) type Held<P> = Option<Arc<Page<P>>>;
 /// A world is saved through `&self`, and stays `Sync`, so this needs a lock. Only two saves at once would contend for it.
 pub(super) type Sharing<P> = SpinMutex<Supply<P>>;
 
+/// A stamp, and its page if that is on offer.
+type Offer<P> = (u64, Held<P>);
+
+const WIDELY_HELD: usize = 3;
+
 pub(super) struct Supply<P> {
-    /// By part: the stamp that was last saved, and its page if that is on offer.
-    newest: Vec<(u64, Held<P>)>,
+    /// By part: what was last saved, and an earlier version that many copies still hold. Without the second, each change
+    /// that is rolled back would leave one more duplicate of it.
+    offers: Vec<[Offer<P>; 2]>,
     /// Each has no other holder.
     spares: Vec<Arc<Page<P>>>,
     /// Every page holds a clone, so this counts the pages that exist, even though a snapshot is dropped unannounced.
@@ -32,7 +38,7 @@ pub(super) struct Supply<P> {
 
 impl<P> Supply<P> {
     pub(super) const fn new() -> Self {
-        Self { newest: Vec::new(), spares: Vec::new(), census: None }
+        Self { offers: Vec::new(), spares: Vec::new(), census: None }
     }
 
     /// Makes `held` a page of `part` as it is at `stamp`. `update` is given any page that this supply has made, or a
@@ -45,7 +51,7 @@ impl<P> Supply<P> {
         update: impl FnOnce(&mut P) -> usize,
     ) -> usize {
         let is_repeat = self.note(part, stamp);
-        if let Some(page) = self.newest[part].1.clone() {
+        if let Some(page) = self.offers[part][0].1.clone() {
             self.release(held.replace(page));
             return 0;
         }
@@ -58,29 +64,30 @@ impl<P> Supply<P> {
         let copied = page.map_or(0, |page| update(&mut page.content));
         // A part that changes between any two saves is never asked for again, so offering it would only cost time.
         if is_repeat || !is_alone {
-            self.newest[part].1.clone_from(held);
+            self.offers[part][0].1.clone_from(held);
         }
         copied
     }
 
-    /// Offers the page that `part` was restored from. Otherwise each change that is rolled back would leave a duplicate.
-    pub(super) fn offer(&mut self, (part, stamp): (usize, u64), held: &Held<P>) {
-        if held.is_some() && !(self.note(part, stamp) && self.newest[part].1.is_some()) {
-            self.newest[part].1.clone_from(held);
-        }
-    }
-
-    /// Makes `stamp` the newest of `part`, and says whether it was already.
+    /// Makes `stamp` the newest of `part`, and says whether it has been saved before.
     fn note(&mut self, part: usize, stamp: u64) -> bool {
-        if part >= self.newest.len() {
-            self.newest.resize(part + 1, (0, None));
+        if part >= self.offers.len() {
+            self.offers.resize_with(part + 1, Default::default);
         }
-        let is_repeat = core::mem::replace(&mut self.newest[part].0, stamp) == stamp;
-        if !is_repeat {
-            let outdated = self.newest[part].1.take();
-            self.release(outdated);
+        let [newest, earlier] = &mut self.offers[part];
+        if newest.0 == stamp {
+            return true;
         }
-        is_repeat
+        let holders = |offer: &Offer<P>| offer.1.as_ref().map_or(0, Arc::strong_count);
+        let is_back = earlier.0 == stamp;
+        if is_back || holders(newest) > holders(earlier).max(WIDELY_HELD) {
+            core::mem::swap(newest, earlier);
+        }
+        let outdated = if is_back { None } else { core::mem::replace(newest, (stamp, None)).1 };
+        let forgotten = if holders(earlier) <= WIDELY_HELD { earlier.1.take() } else { None };
+        self.release(outdated);
+        self.release(forgotten);
+        is_back
     }
 
     /// Takes back a page that this supply made.

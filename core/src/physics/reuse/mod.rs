@@ -215,11 +215,10 @@ impl<'s> World<'s> {
         }
     }
 
-    /// Does without reuse in this step.
-    pub(super) fn cancel_reuse(&mut self) {
-        let Some(reuse) = &mut self.reuse else { return };
-        reuse.reused_bodies = 0;
+    /// Does without reuse in this step, and says whether there was any.
+    pub(super) fn cancel_reuse(&mut self) -> bool {
         self.solver.slots().for_each(|slot| self.solver.set_reused(slot, false));
+        self.reuse.as_mut().is_some_and(|reuse| core::mem::take(&mut reuse.reused_bodies) > 0)
     }
 }
 

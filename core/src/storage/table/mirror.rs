@@ -7,7 +7,7 @@ use super::Group;
 use super::{CHUNK, GROUP, Head, Table, Version};
 use crate::storage::Record;
 #[cfg(feature = "alloc")]
-use crate::storage::sharing::{Held, Supply};
+use crate::storage::sharing::Held;
 
 /// The parts of the copy that is written: a table, or a page of `Shadows`. Borrowed storage may be too short for all
 /// that a source on the heap has ever used, but never for what that still reads.
@@ -19,16 +19,13 @@ pub(super) struct Mirror<'a, T> {
     /// By group, for those that begin past `items`.
     #[cfg(feature = "alloc")]
     pub(super) shared: &'a mut [Held<Group<T>>],
-    /// That of the table which is written, for the pages that it is restored from.
-    #[cfg(feature = "alloc")]
-    pub(super) supply: Option<&'a mut Supply<Group<T>>>,
 }
 
 impl<T: Record> Mirror<'_, T> {
     /// Returns the bytes copied. `watch` sees each record's index, old value and new value in the chunks that differ.
     #[inline]
-    pub(super) fn follow(&mut self, source: &Table<'_, T>, mut watch: impl FnMut(u32, &T, &T)) -> usize {
-        if self.head.stamp == source.head.stamp {
+    pub(super) fn follow(self, source: &Table<'_, T>, mut watch: impl FnMut(u32, &T, &T)) -> usize {
+        if self.head.version.stamp == source.head.version.stamp {
             return 0;
         }
         let groups = self.head.used_chunks.max(source.head.used_chunks).div_ceil(GROUP).min(self.groups.len());
@@ -58,10 +55,6 @@ impl<T: Record> Mirror<'_, T> {
                 });
                 continue;
             }
-            #[cfg(feature = "alloc")]
-            if let (Some(supply), Some(held)) = (&mut self.supply, source.shared.get(group)) {
-                supply.offer((group, theirs.stamp), held);
-            }
             let end = (first + GROUP).min(self.chunks.len());
             copied += copy(first, (&mut self.chunks[first..end], &mut self.items[first * CHUNK..]), from, &mut watch);
         }
@@ -79,6 +72,17 @@ fn copy<T: Record>(
     from: (&[Version], &[T]),
     watch: &mut impl FnMut(u32, &T, &T),
 ) -> usize {
+    // Where things move, mostly all of a group has.
+    let whole = (versions.first_chunk_mut::<GROUP>().zip(items.first_chunk_mut::<{ GROUP * CHUNK }>()))
+        .zip(from.0.first_chunk::<GROUP>().zip(from.1.first_chunk::<{ GROUP * CHUNK }>()));
+    if let Some(((ours, to), (theirs, from))) = whole
+        && (0..GROUP).all(|chunk| ours[chunk].stamp != theirs[chunk].stamp)
+    {
+        (0..GROUP * CHUNK).for_each(|i| watch((first * CHUNK + i) as u32, &to[i], &from[i]));
+        ours.copy_from_slice(theirs);
+        to.copy_from_slice(from);
+        return size_of_val(to);
+    }
     let mut copied = 0;
     for (chunk, (ours, to)) in versions.iter_mut().zip(items.as_chunks_mut::<CHUNK>().0).enumerate() {
         let start = ((first + chunk) * CHUNK) as u32;

@@ -48,8 +48,8 @@ impl Version {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Head {
-    /// That of the last write.
-    stamp: u64,
+    /// Its stamp is that of the last write.
+    version: Version,
     /// No chunk from this one on has been written.
     used_chunks: usize,
     #[cfg(target_pointer_width = "32")]
@@ -58,6 +58,7 @@ struct Head {
 
 /// One group of a saved copy, past its `UNSHARED` records.
 #[cfg(feature = "alloc")]
+#[repr(C, align(64))]
 struct Group<T> {
     chunks: [Version; GROUP],
     items: [T; GROUP * CHUNK],
@@ -117,7 +118,7 @@ impl<'s, T: Record> Table<'s, T> {
         self.clock += 1;
         self.chunks[chunk].stamp = self.clock;
         self.groups[chunk / GROUP].stamp = self.clock;
-        self.head.stamp = self.clock;
+        self.head.version.stamp = self.clock;
         self.head.used_chunks = self.head.used_chunks.max(chunk + 1);
     }
 
@@ -167,15 +168,13 @@ impl<'s, T: Record> Table<'s, T> {
         if transfer == Transfer::Import {
             return self.import(source, watch);
         }
-        let mut mirror = Mirror {
+        let mirror = Mirror {
             head: &mut self.head,
             groups: &mut self.groups,
             chunks: &mut self.chunks,
             items: &mut self.items,
             #[cfg(feature = "alloc")]
             shared: &mut self.shared,
-            #[cfg(feature = "alloc")]
-            supply: Some(self.sharing.get_mut()),
         };
         mirror.follow(source, watch)
     }
@@ -220,14 +219,21 @@ impl<'s, T: Record> Table<'s, T> {
 
     /// The sum of the chunks' hashes, each seeded with its place.
     pub(crate) fn hash(&mut self) -> u64 {
-        (0..self.head.used_chunks.div_ceil(GROUP)).fold(0, |sum: u64, group| {
-            let mut version = self.groups[group];
-            let hash = version.hash_with(|| self.hash_group(group));
-            self.groups[group] = version;
-            sum.wrapping_add(hash)
-        })
+        let mut whole = self.head.version;
+        whole.hash_with(|| {
+            (0..self.head.used_chunks.div_ceil(GROUP)).fold(0, |sum: u64, group| {
+                let Version { stamp, hashed, .. } = self.groups[group];
+                if hashed != stamp {
+                    self.groups[group] = Version { stamp, hashed: stamp, hash: self.hash_group(group) };
+                }
+                sum.wrapping_add(self.groups[group].hash)
+            })
+        });
+        self.head.version = whole;
+        whole.hash
     }
 
+    #[inline(never)]
     fn hash_group(&mut self, group: usize) -> u64 {
         #[cfg(feature = "alloc")]
         if let Some(Some(page)) = self.shared.get_mut(group) {

@@ -41,11 +41,9 @@ impl<'s, T: Record> Shadows<'s, T> {
     #[inline]
     pub(crate) fn follow(&mut self, page: usize, table: &Table<'_, T>, watch: impl FnMut(u32, &T, &T)) {
         let groups = &mut self.groups[page];
-        let mut mirror = Mirror {
+        let mirror = Mirror {
             #[cfg(feature = "alloc")]
             shared: self.shared.get_mut(page * groups.len()..).unwrap_or_default(),
-            #[cfg(feature = "alloc")]
-            supply: None,
             head: &mut self.heads[page],
             groups,
             chunks: &mut self.chunks[page],
