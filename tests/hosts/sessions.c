@@ -485,12 +485,16 @@ static void a_callback_that_fails_stops_its_session(void) {
     tb_session *alone = add_peer(0, new_game(0, "test", "1", 0), 1);
     tb_result result = TB_OK;
     machines[0].fails_at = 5;
+    remove(path);
+    OK(tb_session_record(alone, path));
     for (int update = 0; update < 120 && result == TB_OK; update++) {
-        result = tb_session_update(alone, 1 / 60.0);
+        result = tb_session_update(alone, 4 / 60.0);
     }
     FAILS(result, TB_ERROR_CALLBACK, "tick failed on frame 5: no body has the id");
     FAILS(tb_session_update(alone, 1), TB_ERROR_CALLBACK, "frame 5");
     unplug(0, 0);
+    /* The recording holds the tick that failed, and none after it. */
+    EXPECT(replay_info(path).last_frame == 6);
 }
 
 static void a_client_reaches_a_server_over_udp(void) {

@@ -22,6 +22,7 @@ pub(crate) enum Cause {
     SelfDescribing,
     OneWay,
     TooDeep,
+    TooLarge,
     TooManyEmptyItems,
     TooLong,
     Float,
@@ -65,7 +66,8 @@ impl FieldError {
     /// Names the type at fault, without its modules, unless a type further in has been named.
     #[cold]
     pub(super) fn of_type(mut self, type_name: &str) -> Self {
-        if self.detail.len == 0 {
+        // A type that serde's derive made up would mean nothing to the reader.
+        if self.detail.len == 0 && !type_name.contains("::__") {
             let words = type_name.trim_start_matches('&').split_inclusive(['<', ' ', '(', '[', '&']);
             words.for_each(|word| self.detail.push(word.rsplit("::").next().unwrap_or(word)));
         }
@@ -101,6 +103,7 @@ impl Display for FieldError {
                  both or neither"
             }
             Cause::TooDeep => return write!(f, " is nested too deeply; the limit is {MAX_NESTING} levels"),
+            Cause::TooLarge => " is too large to decode on the stack, with what it is nested in; keep its bulk in a Vec",
             Cause::TooManyEmptyItems => return write!(f, " has more than {MAX_EMPTY_ITEMS} items that hold no data"),
             Cause::TooLong => " encodes to more than 1 MiB, which needs the feature `alloc`",
             Cause::Float => " is a float, and results of floats can differ between machines; use Fx or an integer",

@@ -60,12 +60,17 @@ impl<'de, 'w> Reader<'de, 'w> {
     fn part<T>(&mut self, step: Step, read: impl FnOnce(&mut Self) -> Result<T, FieldError>) -> Result<T, FieldError> {
         self.depth += 1;
         let fits = self.depth <= MAX_NESTING && self.stack.fits(size_of::<T>());
-        let mut part = if fits { read(self) } else { Err(Cause::TooDeep.into()) };
+        let mut part = if fits { read(self) } else { Err(self.limit_passed()) };
         self.depth -= 1;
         if let Err(error) = &mut part {
             *error = error.of_type(type_name::<T>()).within(step);
         }
         part
+    }
+
+    #[cold]
+    fn limit_passed(&self) -> FieldError {
+        if self.depth > MAX_NESTING { Cause::TooDeep } else { Cause::TooLarge }.into()
     }
 
     fn parts(&mut self, len: usize, layout: Layout) -> Parts<'_, 'de, 'w> {

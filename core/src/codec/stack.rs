@@ -2,7 +2,7 @@
 //!
 //! Serde returns a value through several calls for each level, and an unoptimised build keeps a copy in each. Decoding a
 //! struct of 128 KiB then takes more than the 1 MiB of a main thread on Windows, in code that is the game's and serde's.
-//! So such work runs on a stack that is mapped for the call, of which the system supplies only the pages that are used.
+//! So such work runs on a stack that is mapped for it, of which the system supplies only the pages that are used.
 
 /// The most copies of a value that building it keeps on the stack, with a margin. Unoptimised serde keeps about 12.
 const COPIES: usize = 32;
@@ -26,7 +26,8 @@ impl Headroom {
     pub(super) fn fits(self, value_bytes: usize) -> bool {
         /// For the calls between one check and the next, and for reporting an error.
         const MARGIN_BYTES: usize = SPARE_BYTES / 4;
-        let needed = value_bytes.saturating_mul(COPIES / 2).saturating_add(MARGIN_BYTES);
+        let copies = if cfg!(debug_assertions) { COPIES / 2 } else { 6 };
+        let needed = value_bytes.saturating_mul(copies).saturating_add(MARGIN_BYTES);
         self.start.abs_diff(position()).saturating_add(needed) <= self.bytes
     }
 }
@@ -39,7 +40,7 @@ fn position() -> usize {
 
 /// Runs a job that decodes a `T`.
 pub(crate) fn for_decoding<T, R>(job: impl FnOnce(Headroom) -> R) -> R {
-    switch(size_of::<T>().saturating_mul(COPIES).saturating_add(SPARE_BYTES), job)
+    switch(size_of::<T>(), job)
 }
 
 /// Runs a job that makes, clones or moves a `T`.
@@ -49,7 +50,7 @@ pub(crate) fn for_building<T, R>(job: impl FnOnce() -> R) -> R {
 }
 
 /// The job is never inlined, or its frame would be part of the caller's.
-fn switch<R>(bytes: usize, job: impl FnOnce(Headroom) -> R) -> R {
+fn switch<R>(value_bytes: usize, job: impl FnOnce(Headroom) -> R) -> R {
     #[inline(never)]
     fn run<R>(job: impl FnOnce(Headroom) -> R, headroom: Headroom) -> R {
         job(headroom)
@@ -60,9 +61,24 @@ fn switch<R>(bytes: usize, job: impl FnOnce(Headroom) -> R) -> R {
         feature = "std",
         any(all(any(unix, windows), target_arch = "x86_64"), all(unix, target_arch = "aarch64"))
     ))]
-    if let Ok(stack) = corosensei::stack::DefaultStack::new(bytes) {
-        return corosensei::on_stack(stack, || run(job, Headroom { start: position(), bytes }));
+    {
+        extern crate std;
+        use corosensei::stack::DefaultStack;
+
+        // A large state needs one for every save and restore, where mapping it afresh would cost more than the copy.
+        std::thread_local!(static KEPT: core::cell::Cell<Option<(DefaultStack, usize)>> = const { core::cell::Cell::new(None) });
+        let needed = value_bytes.saturating_mul(COPIES).saturating_add(SPARE_BYTES);
+        let kept = KEPT.try_with(|kept| kept.take()).ok().flatten().filter(|&(_, bytes)| bytes >= needed);
+        if let Some((mut stack, bytes)) = kept.or_else(|| Some((DefaultStack::new(needed).ok()?, needed))) {
+            // What fits must not depend on what this thread has decoded before.
+            let result = corosensei::on_stack(&mut stack, || run(job, Headroom { start: position(), bytes: needed }));
+            if value_bytes > SMALL_BYTES {
+                // This fails only while the thread ends.
+                let _ = KEPT.try_with(|kept| kept.set(Some((stack, bytes))));
+            }
+            return result;
+        }
     }
-    let _ = bytes;
+    let _ = (value_bytes, SPARE_BYTES);
     run(job, Headroom::UNKNOWN)
 }

@@ -121,10 +121,17 @@ impl Order {
     /// Serde gives a set to a serialiser just as it gives a list, so only the name of its type tells them apart.
     pub(super) fn of<Collection>(is_map: bool) -> Self {
         let name = type_name::<Collection>().trim_start_matches('&');
-        let path = name.split_once('<').map_or(name, |(path, _)| path);
-        if path.ends_with("::HashMap") || path.ends_with("::HashSet") || path.starts_with("std::collections::hash") {
+        let outer = name.split_once('<').map_or(name, |(path, _)| path);
+        let source = name.split('<').find(|path| !path.starts_with("core::iter::adapters")).unwrap_or(outer);
+        let is_hashed = source.starts_with("std::collections::hash");
+        if outer.starts_with('[') {
+            // A slice's name goes on with that of its items.
+            Self::Fixed
+        } else if outer.ends_with("::HashMap") || outer.ends_with("::HashSet") || is_hashed && outer.ends_with("::Iter")
+        {
             Self::Arbitrary
-        } else if is_map && !path.ends_with("::BTreeMap") {
+        } else if is_hashed || is_map && !outer.ends_with("::BTreeMap") {
+            // Another iterator over a hash map may give only the keys, and sorting would part them from the values.
             Self::Kept
         } else {
             Self::Fixed

@@ -66,7 +66,9 @@ impl World<'_> {
         self.state.note_room(room);
         if room.is_ok() {
             self.undo_pairing();
-            return self.try_pairing(ALL, 0);
+            let tally = self.try_pairing(ALL, 0);
+            debug_assert_eq!(tally.dropped, 0, "the contacts were counted");
+            return tally;
         }
         // Bodies that sink into each other do less harm than bodies that leave the level.
         let on_level = self.count_contacts(LEVEL);
@@ -350,9 +352,13 @@ impl Pass<'_, '_> {
 
         if let Some(old) = old
             && !edited
-            && self.len < self.room
             && let Some(separations) = old.still_good(a, b)
         {
+            // Measuring it instead might end it, and the result would then depend on the room.
+            if self.len == self.room {
+                self.dropped += 1;
+                return;
+            }
             self.next[self.len] = *old;
             self.solver.add((self.len, Some(self.cursor)), state, old, [a, b], separations);
             (self.len, self.cursor, self.streak) = (self.len + 1, self.cursor + 1, self.streak + 1);

@@ -9,7 +9,7 @@ use bytemuck::Zeroable;
 use super::World;
 use super::body::FAST;
 use super::broad_phase::{HELD, PRESSED, Proxy};
-use super::contact::{MARGIN, SUNK};
+use super::contact::{Contact, MARGIN, PASSING, SUNK, pair_key};
 use super::nearby::kind;
 use super::pairing::pair;
 use super::shape::{ONE_WAY, SENSOR};
@@ -110,7 +110,11 @@ fn allowed_fraction(
     travels: [Vec2; 2],
 ) -> Option<Fx> {
     let (whole, [relative, absolute]) = (pair(state, shapes, other, own), travels);
-    let found = if other.has(ONE_WAY) {
+    let is_pressed_in = || {
+        let place = state.contacts.binary_search_by_key(&pair_key(shapes.1, shapes.0), Contact::key);
+        place.is_ok_and(|place| state.contacts[place].flags & (SUNK | PASSING) == SUNK)
+    };
+    let found = if other.has(ONE_WAY) && !(own.has(PRESSED) && is_pressed_in()) {
         // It must stop at the surface, or it would count as passing through.
         approach(&whole, relative, Fx::ZERO, SLOP).filter(|found| {
             let sunk = -found.manifold.normal.dot(relative) * (Fx::ONE - found.fraction);

@@ -48,7 +48,9 @@ pub enum SimError {
     #[error("this simulation does not implement Simulate::load, which joining and spectating need")]
     CannotLoad,
     /// The bytes are intact, but do not hold this game's state.
-    #[error("the bytes do not hold a state of the game \"{expected}\" as this build defines it")]
+    #[error(
+        "the bytes do not hold a state of the game \"{expected}\" as this build defines it; they are another game's, or a field was added or removed"
+    )]
     #[non_exhaustive]
     OtherGame {
         /// The [`NAME`](crate::Game::NAME) of the game that tried to load them.
@@ -66,8 +68,7 @@ pub enum SimError {
     /// The bytes hold this version of the game's state, but were written from other fields, and would be misread.
     #[error(
         "the game's state has changed since these bytes were written, though both have STATE_VERSION {version}: a field \
-         or variant was moved, renamed or given another type; undo that, keep the old name with #[serde(rename)], or \
-         raise STATE_VERSION"
+         or variant was moved, renamed or given another type; undo that, or keep the old name with #[serde(rename)]"
     )]
     #[non_exhaustive]
     OtherStateShape {

@@ -128,6 +128,13 @@ impl<'t, G: Game> Tick<'t, '_, G> {
         self.events.emit(key, event);
     }
 
+    /// Makes this tick fail, for a binding whose game is a callback that can. Only for Tickback's own crates.
+    #[doc(hidden)]
+    pub fn fail(&mut self, cause: &'static str) {
+        // The simulation stops on this as it does when the world runs out of room.
+        self.world.state.note_room(Err(Error::Refused(cause)));
+    }
+
     /// Ends the match after this tick. Like any other change, it is undone if this frame was mispredicted.
     pub fn finish(&mut self) {
         *self.finished = true;

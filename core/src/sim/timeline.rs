@@ -3,6 +3,7 @@
 use super::ledger::{Ledger, Node, Orphan};
 use super::slots::Slots;
 use super::{EventReport, EventSink, Input, InputLayout, InputRow, Inputs, SimError};
+use crate::Error;
 use crate::storage::{Buf, Memory};
 
 /// The events that a timeline on the heap holds for a host that has never polled: two hours of one a frame at 60 Hz.
@@ -229,11 +230,17 @@ impl<'s, S: Simulate<'s>> Timeline<'s, S> {
         window: u32,
         sim: S,
     ) -> Result<Self, SimError> {
-        for slot in saved.iter_mut() {
-            *slot = Some(sim.new_saved(memory)?);
+        let (layout, frame, slots) = (sim.layout(), sim.frame(), saved.len());
+        let inputs = memory.take(slots * layout.row_bytes())?;
+        for (made, slot) in saved.iter_mut().enumerate() {
+            *slot = Some(sim.new_saved(memory).map_err(|error| match error {
+                SimError::Core(Error::TooSmall { needed, available, .. }) => {
+                    let needed = needed.saturating_mul(slots - made);
+                    Error::TooSmall { what: "the rest of the timeline", needed, available }.into()
+                }
+                other => other,
+            })?);
         }
-        let (layout, frame) = (sim.layout(), sim.frame());
-        let inputs = memory.take(saved.len() * layout.row_bytes())?;
         let (oldest, confirmed, end) = (frame, frame, u32::MAX);
         let mut timeline =
             Self { sim, layout, saved, inputs, ledger, window, oldest, confirmed, frame, end, failed: false };

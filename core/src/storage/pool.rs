@@ -54,6 +54,11 @@ impl<'s, T: Record> Pool<'s, T> {
         &self.items
     }
 
+    /// See [`Table::stamp`]. An import can change a generation and leave the record as it was.
+    pub(crate) fn stamps(&self, group: usize) -> [u64; 2] {
+        [self.items.stamp(group), self.slots.stamp(group)]
+    }
+
     pub(crate) fn used(&self) -> u32 {
         self.counts.used
     }

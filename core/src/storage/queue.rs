@@ -48,7 +48,7 @@ impl<'s, T: Record> Queue<'s, T> {
 
     /// Refuses unless it could become a copy of `source`.
     pub(crate) fn check_room_for(&self, source: &Queue<'_, T>) -> Result<(), Error> {
-        self.check_room(source.ring.size)
+        self.check_room(source.len())
     }
 
     fn place(&self, index: u32) -> u32 {
@@ -102,6 +102,19 @@ impl<'s, T: Record> Queue<'s, T> {
         let hash = gone.fold(self.ring.hash, |hash, index| hash.wrapping_sub(hash_records(&[self[index]], 0)));
         let ring = Ring { first: self.place(start), len: end - start, hash, ..self.ring };
         self.ring = if ring.len == 0 { Ring::default() } else { ring };
+        if self.ring.len <= self.room && self.room < self.ring.size {
+            self.shrink_to_room();
+        }
+    }
+
+    /// Whether a state fits borrowed storage must not depend on what it once held.
+    fn shrink_to_room(&mut self) {
+        let Ring { first, len, size, .. } = self.ring;
+        // The oldest items move down: to the start, or to the new end if the newer ones have wrapped round.
+        let oldest = len.min(size - first);
+        let target = if oldest == len { 0 } else { self.room - oldest };
+        (0..oldest).for_each(|index| self.items[target + index] = self.items[first + index]);
+        (self.ring.first, self.ring.size) = (target, self.room);
     }
 
     /// Becomes equal to `source`, for which it has room, and returns the bytes copied.

@@ -16,7 +16,7 @@ pub(super) const BLOCK: usize = STAMPED_RECORDS;
 #[repr(C)]
 pub(super) struct Content {
     pub(super) world: u64,
-    pub(super) bodies: u64,
+    pub(super) bodies: [u64; 2],
     pub(super) motions: u64,
 }
 

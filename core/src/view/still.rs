@@ -36,9 +36,8 @@ impl<'a, G: Visible> Still<'a, G> {
         G::VALUES + self.state.bodies.used() as usize
     }
 
-    /// A spawn or a removal writes the body's record, so its stamp covers the slots' generations too.
     pub(super) fn content(&self, block: usize) -> Content {
-        let (bodies, motions) = (self.state.bodies.table().stamp(block), self.state.motions.stamp(block));
+        let (bodies, motions) = (self.state.bodies.stamps(block), self.state.motions.stamp(block));
         Content { world: self.world as u64, bodies, motions }
     }
 

@@ -164,6 +164,58 @@ fn a_world_that_has_not_grown_takes_any_state_and_plays_on_alike() {
     assert_eq!(first.check_room(), Ok(()));
 }
 
+/// The last pair is parting, so it is kept as it is, but would end if it were measured again.
+#[test]
+fn a_contact_that_just_finds_the_pool_full_is_kept_as_it_is_with_more_room() {
+    let [fresh, grown] = [false, true].map(|has_grown| {
+        let mut world = World::new(Capacity::new(), weightless()).unwrap();
+        if has_grown {
+            let empty = saved(&world);
+            wall_from_the_top(&mut world);
+            world.step();
+            world.restore(&empty).unwrap();
+        }
+        let places = (0..65).flat_map(|i| [0.0, if i == 0 { 5.0 } else { 1.01 }].map(|x| (x, f64::from(3 * i))));
+        let ids: Vec<_> = places.map(|(x, y)| world.spawn(dynamic(x, y), Shape::circle(Fx::HALF)).unwrap()).collect();
+        world.step();
+        world.body_mut(ids[1]).unwrap().set_velocity(vec2!(-300, 0));
+        world.body_mut(ids[129]).unwrap().set_velocity(vec2!(2, 0));
+        world.step();
+        (world.contact_count(), world.checksum())
+    });
+    assert_eq!((fresh, fresh.0), (grown, 65));
+}
+
+#[test]
+fn a_loaded_world_forgets_the_shape_of_a_body_that_lived_for_one_step() {
+    let [mut world, mut loaded] = [(); 2].map(|()| World::new(Capacity::new(), Settings::new()).unwrap());
+    world.step();
+    let grenade = world.spawn(Body::dynamic().rewindable(), unit_box()).unwrap();
+    world.step();
+    world.despawn(grenade).unwrap();
+    world.record_poses();
+    loaded.load_bytes(&world.to_bytes()).unwrap();
+    [&mut world, &mut loaded].into_iter().for_each(|world| run(world, 130));
+    assert_eq!(loaded.checksum(), world.checksum());
+}
+
+#[test]
+fn former_shapes_fit_borrowed_storage_again_once_they_are_few() {
+    let capacity = Capacity::bodies(1).history(1, 6);
+    for steps in 7..24 {
+        let (mut world, mut small) = (World::new(capacity, weightless()).unwrap(), borrowed(capacity, weightless()));
+        swell_on_every_step(&mut world, 1, steps);
+        assert_eq!(shortage(small.restore(&saved(&world))).1, 6);
+        run(&mut world, 2);
+        small.restore(&saved(&world)).unwrap();
+        for step in steps - 4..=steps {
+            let past = small.past(step as u64, Fx::ZERO).unwrap();
+            let hit = past.cast_ray(vec2!(-10, 0), vec2!(10, 0), Filter::new()).unwrap();
+            assert_near(hit.distance.to_f64(), 9.0 - f64::from(step) / 100.0, 1e-6);
+        }
+    }
+}
+
 #[test]
 fn a_stated_limit_refuses_a_spawn_and_no_limit_does_not() {
     let spawned = |capacity| {
@@ -177,7 +229,8 @@ fn a_stated_limit_refuses_a_spawn_and_no_limit_does_not() {
 fn borrowed_storage_that_is_full_names_the_pool_and_the_size_that_would_do() {
     let roomy = Capacity::bodies(200).shapes(1000).contacts(2000).overlaps(2000).projectiles(100).history(20, 60);
     type WithRoom = fn(Capacity, u32) -> Capacity;
-    let scenes: [(_, fn(&mut World), WithRoom); 4] = [
+    type Build = fn(&mut World);
+    let scenes: [(_, Build, WithRoom); 4] = [
         ("contacts", |world| drop(wall_from_the_top(world)), Capacity::contacts),
         ("sensor overlaps", units_with_sensors, Capacity::overlaps),
         ("events", units_with_sensors, Capacity::events),

@@ -7,8 +7,12 @@ use tickback::{Body, BodyId, Capacity, Fx, Settings, Shape, Vec2, World, fx, vec
 use crate::scenes::*;
 
 fn floored() -> World<'static> {
+    floored_with(|floor| floor)
+}
+
+fn floored_with(change: fn(Shape) -> Shape) -> World<'static> {
     let mut world = World::new(Capacity::new(), Settings::new()).unwrap();
-    world.spawn(fixed(0.0, -0.5), Shape::rect(fx!(5000), fx!(0.5))).unwrap();
+    world.spawn(fixed(0.0, -0.5), change(Shape::rect(fx!(5000), fx!(0.5)))).unwrap();
     world
 }
 
@@ -27,22 +31,26 @@ fn thousands_on_one_point_have_few_contacts_spread_out_and_stay_above_the_floor(
     for (count, shapes, body) in scenes {
         let mut world = floored();
         let ids = on_one_point(&mut world, count, body, shapes);
-        let mut most = 0;
+        let (mut most, mut fastest) = (0, Fx::ZERO);
         for step in 0..150 {
             world.step();
             most = most.max(world.contact_count() as usize);
+            fastest = world.bodies().map(|body| body.velocity().length()).fold(fastest, Fx::max);
             assert!(ids.iter().all(|&id| position(&world, id).1 > 0.0), "a body sank in step {step}");
         }
         let cells: BTreeSet<_> =
             ids.iter().map(|&id| position(&world, id)).map(|(x, y)| (x as i32, y as i32)).collect();
-        println!("{count} bodies: at most {most} contacts, and {} square metres taken", cells.len());
-        assert!(most <= 32 * count && cells.len() > count / 8);
+        println!("{count} bodies: at most {most} contacts and {fastest} m/s, and {} square metres taken", cells.len());
+        assert!(most <= 32 * count && fastest < fx!(50) && cells.len() > count / 8);
     }
 }
 
 #[test]
 fn no_weight_presses_a_body_through_the_floor() {
-    let mut world = floored();
+    [floored(), floored_with(Shape::one_way)].into_iter().for_each(press);
+}
+
+fn press(mut world: World) {
     let light = world.spawn(dynamic(0.0, 0.1).mass(fx!(0.001)), Shape::rect(fx!(0.1), fx!(0.1))).unwrap();
     for i in 0..12 {
         let mass = Fx::from_ratio(5i32.pow(i + 1), 1000);

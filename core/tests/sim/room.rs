@@ -90,6 +90,19 @@ fn a_simulation_that_has_run_out_of_room_plays_no_further() {
 }
 
 #[test]
+fn a_timeline_says_at_once_how_many_bytes_it_lacks() {
+    let build = |len: usize| {
+        let (mut bytes, mut room) = (vec![0; len], TimelineRoom::<_, 9, 8>::new());
+        let mut memory = Memory::new(&mut bytes);
+        let sim = Simulation::<Rain<5>>::new_in(&mut memory, (), (), 1).unwrap();
+        Timeline::new_in(&mut memory, &mut room, sim).map(drop)
+    };
+    let len = Rain::<5>::capacity(&()).world_bytes() + 1024;
+    let Err(SimError::Core(Error::TooSmall { needed, available, .. })) = build(len) else { panic!() };
+    assert_eq!(build(len + needed - available), Ok(()));
+}
+
+#[test]
 fn borrowed_storage_refuses_a_game_with_no_limits() {
     let refusal = Simulation::<Unlimited>::new_in(&mut Memory::new(&mut [0; 4096]), (), (), 1).err().unwrap();
     assert!(refusal.to_string().contains("state a capacity"), "{refusal}");

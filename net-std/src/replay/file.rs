@@ -1,7 +1,7 @@
 //! Opens a path for a new replay without destroying what is there.
 
 use std::ffi::OsString;
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File, Metadata, TryLockError};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
@@ -14,16 +14,21 @@ use super::format::MAGIC;
 /// pipe or a terminal is written to as it is.
 pub fn create_file(path: impl AsRef<Path>) -> io::Result<(File, Option<PathBuf>)> {
     let path = path.as_ref();
-    match fs::metadata(path) {
+    let (file, moved) = match fs::metadata(path) {
         Ok(found) if found.is_file() && found.len() > 0 => {
             check_movable(path)?;
             let moved = move_aside(path)?;
-            Ok((File::create_new(path)?, Some(moved)))
+            (File::create_new(path)?, Some(moved))
         }
-        Ok(found) if is_disk(&found) => Err(refusal("a disk is there")),
+        Ok(found) if is_disk(&found) => return Err(refusal("a disk is there")),
         // Appending cannot overwrite, even if another program has written there since.
-        _ => Ok((File::options().append(true).create(true).open(path)?, None)),
+        _ => (File::options().append(true).create(true).open(path)?, None),
+    };
+    // A recording that has not begun is an empty file, which two must not share. Windows's locks would bar readers too.
+    if cfg!(unix) && file.metadata()?.is_file() && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+        return Err(refusal("another recording is about to begin there"));
     }
+    Ok((file, moved))
 }
 
 fn check_movable(path: &Path) -> io::Result<()> {

@@ -45,7 +45,7 @@ impl Recorder<File> {
     /// [`create_file`].
     pub fn create(header: Header, path: impl AsRef<Path>) -> Result<Self, ReplayError> {
         let mut recorder = Self::new(header, create_file(path)?.0);
-        // The magic goes out at once, so that a second recorder does not take the file for an empty one and share it.
+        // The magic goes out at once, so that a second recorder sees a replay and moves it aside.
         recorder.attempt(|_| Ok(()));
         Ok(recorder)
     }

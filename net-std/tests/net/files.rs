@@ -71,3 +71,13 @@ fn a_link_is_moved_aside_and_what_it_leads_to_is_kept() {
     assert_eq!(["final", "hard.1", "soft.1"].map(file).map(notes), ["old"; 3]);
     assert_eq!(["hard", "soft", "made"].map(file).map(notes), ["new"; 3]);
 }
+
+#[test]
+#[cfg(unix)]
+fn two_recordings_that_have_not_begun_do_not_share_a_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let create = || tickback_net::replay::create_file(folder.path().join("m.replay"));
+    let first = create().unwrap();
+    assert_eq!(create().unwrap_err().kind(), ErrorKind::AlreadyExists);
+    drop(first);
+}

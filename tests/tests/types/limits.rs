@@ -128,7 +128,7 @@ struct WideChain {
 fn deep_bytes_for_a_type_with_large_nodes_are_refused_too() {
     on_a_small_stack(|| {
         let refusal = decode_setup::<Box<WideChain>>(&links(100_000)).err().unwrap();
-        assert!(refusal.to_string().contains("nested too deeply"), "{refusal}");
+        assert!(refusal.to_string().contains("too large to decode on the stack"), "{refusal}");
     });
 }
 

@@ -154,3 +154,38 @@ fn peers_whose_untagged_assets_differ_only_in_type_refuse_each_other() {
     let start = || Simulation::<Holder<(), serde_json::Value>>::new(values.borrow_mut().pop().unwrap(), (), 0).unwrap();
     assert!(play(&mut peers(start)).iter().all(|status| matches!(status, Status::Refused { .. })));
 }
+
+/// An inventory for each seat.
+#[derive(Clone, Serialize, Deserialize)]
+struct Bags(Box<[HashMap<u8, u32>]>);
+
+impl Default for Bags {
+    fn default() -> Self {
+        Self([HashMap::from([(7, 100)]), HashMap::new()].into())
+    }
+}
+
+impl Piece for Bags {}
+
+#[test]
+fn a_slice_of_hash_maps_keeps_its_order() {
+    let (saved, mut loaded) = (sim::<Bags>(), sim::<Bags>());
+    loaded.load_bytes(&saved.to_bytes().unwrap()).unwrap();
+    assert_eq!(loaded.game().part.0, Bags::default().0);
+    let mut swapped = Bags::default();
+    swapped.0.reverse();
+    assert_ne!(hash(swapped), hash(Bags::default()));
+}
+
+#[test]
+fn a_hash_map_that_is_written_as_a_list_of_pairs_hashes_alike() {
+    #[derive(Clone)]
+    struct Pairs(HashMap<(u8, u8), u8>);
+    impl Serialize for Pairs {
+        fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.collect_seq(self.0.iter().map(|(&(x, y), &tile)| (x, y, tile)))
+        }
+    }
+    let pairs = |tile: u8| hash(Pairs((0..50).map(|x| ((x, x), tile)).collect()));
+    assert!(pairs(1) == pairs(1) && pairs(1) != pairs(2));
+}

@@ -101,6 +101,11 @@ impl History<'_> {
             return Err(Error::Damaged("the former shapes are out of order"));
         }
         let shape = ShapeRecord { links: Zeroable::zeroed(), ..shape.to_record(BodyKind::Static)? };
+        if self.limit == 0 {
+            return Err(Error::Full { what: "rewindable bodies", capacity: 0 });
+        }
+        // Only a history that has had a body expires its shapes, and this may be all that is left of one.
+        self.widen(1);
         self.formers.check_room(self.formers.len() + 1)?;
         self.formers.push(Former { until, party: party.into(), shape });
         Ok(())

@@ -140,7 +140,7 @@ impl<'s> World<'s> {
         self.reuse_steps_in(&mut Memory::heap(), steps)
     }
 
-    /// As `reuse_steps`, in `memory`.
+    /// As `reuse_steps`, in `memory`. A world on the heap gives borrowed memos up once its room for contacts outgrows them.
     pub fn reuse_steps_in(&mut self, memory: &mut Memory<'s>, steps: u32) -> Result<(), Error> {
         Error::check_count("steps to reuse", steps, 0..=Self::MAX_REUSE_STEPS)?;
         let reuse = if steps == 0 {

@@ -114,7 +114,7 @@ impl<'s, E: Clone> Ledger<'s, E> {
 
     /// Whether there was room for all that the frame being played has emitted.
     pub(super) fn check_room(&self) -> Result<(), Error> {
-        let (what, capacity) = ("events that await their last report", self.slab.capacity() as u32);
+        let (what, capacity) = ("pending events in the timeline", self.slab.capacity() as u32);
         match self.refused {
             0 => Ok(()),
             refused => Err(Error::OutOfRoom { what, needed: capacity.saturating_add(refused), capacity }),

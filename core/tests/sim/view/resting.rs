@@ -14,6 +14,7 @@ const PICTURE: Duration = Duration::from_nanos(16_666_667);
 const REMOVE: u8 = 100;
 const RETAG: u8 = 101;
 const CLAIM: u8 = 102;
+const RESPAWN: u8 = 103;
 
 thread_local!(static LOOKS: Cell<usize> = const { Cell::new(0) });
 
@@ -50,6 +51,11 @@ impl Game for Row {
             0 => {}
             REMOVE => world.despawn(self.last).unwrap(),
             RETAG => world.body_mut(self.last).unwrap().set_tag(7),
+            RESPAWN => {
+                let body = world.body(self.last).unwrap().def();
+                world.despawn(self.last).unwrap();
+                self.last = world.spawn(body, Shape::circle(Fx::HALF)).unwrap();
+            }
             CLAIM => self.is_claimed = true,
             y => world.body_mut(self.last).unwrap().teleport(Vec2::Y * i32::from(y), Angle::ZERO).unwrap(),
         }
@@ -104,6 +110,15 @@ fn a_picture_of_a_level_at_rest_reads_none_of_it() {
     LOOKS.set(0);
     rig.play(&[0; 10]);
     assert_eq!((LOOKS.get(), rig.view.bodies().count()), (0, TILES as usize));
+}
+
+#[test]
+fn a_loaded_state_in_which_only_an_id_differs_is_shown() {
+    let [mut rig, mut other] = [(); 2].map(|()| Rig::new(0, Feel::new()));
+    other.play(&[RESPAWN, 0]);
+    rig.timeline.replace(&other.timeline.sim().to_bytes().unwrap()).unwrap();
+    rig.play(&[0; 3]);
+    assert_eq!(rig.last(), Some((Fx::ZERO, 0)));
 }
 
 #[test]

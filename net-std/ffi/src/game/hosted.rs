@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 use std::rc::Rc;
 use std::sync::Mutex;
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use tickback::view::Visible;
 use tickback::{BodyId, BodyRef, Capacity, Error, Game, Rng, Settings, Simulation, Start, Tick, World};
 use tickback_ffi::glue::{Done, Failure, fail, last_message, lend};
@@ -136,7 +136,7 @@ impl Host {
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Hosted {
-    #[serde(serialize_with = "in_one_piece")]
+    #[serde(serialize_with = "in_one_piece", deserialize_with = "from_one_piece")]
     pub(crate) state: Vec<u8>,
     /// The seat of each body that has one, in order of the body's index.
     owners: Vec<(BodyId, u8)>,
@@ -145,6 +145,10 @@ pub(crate) struct Hosted {
 /// The same encoding as a list of bytes, but hashed and copied at once.
 fn in_one_piece<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_bytes(bytes)
+}
+
+fn from_one_piece<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
+    <&[u8]>::deserialize(deserializer).map(<[u8]>::to_vec)
 }
 
 impl Clone for Hosted {
@@ -198,6 +202,9 @@ impl Game for Hosted {
             // SAFETY: as in `start`.
             unsafe { (host.game.tick)(host.game.user, tick, world, state) }
         });
+        if host.failure.borrow().is_some() {
+            tick.fail("the game's tick failed");
+        }
         let mut played = wait(&host.tick);
         played.events.drain(..).for_each(|(key, payload)| tick.emit(key, payload));
         if played.finished {
