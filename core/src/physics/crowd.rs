@@ -26,10 +26,15 @@ const SAMPLE: usize = 512;
 
 /// For two moving shapes on exactly one point: where to take the second to be, so that they have a way to part. With one
 /// way for all, a heap would rise as a tower, each pair adding its push to the speed of those above.
+///
+/// `seeds` go by slot, and are zero when the pairing starts. They pass from pair to pair within a heap, so the ways depend on
+/// the order of its shapes and not on their indices, which spawns elsewhere would shift.
 #[cold]
-pub(super) fn parting((a, b): (u32, u32)) -> Vec2 {
-    let mix = (a.wrapping_mul(0x9E37_79B9) ^ b.wrapping_mul(0x85EB_CA6B)).wrapping_mul(0xC2B2_AE35);
-    Angle::from_bits(mix).direction() * fx!(0.001)
+pub(super) fn parting(seeds: &mut [u32], [a, b]: [u32; 2]) -> Vec2 {
+    let mix = |seed: u32| (seed ^ seed >> 15).wrapping_mul(0x85EB_CA6B).wrapping_add(0x9E37_79B9);
+    let seed = mix(seeds[a as usize]);
+    (seeds[a as usize], seeds[b as usize]) = (seed, mix(seeds[b as usize] ^ !seed));
+    Angle::from_bits(seed).direction() * fx!(0.001)
 }
 
 impl Nearby<'_> {

@@ -110,6 +110,8 @@ impl World<'_> {
     /// Finds the contacts with shapes of `kinds`. Of the room that there is, `kept_for_level` is not for the others.
     fn try_pairing(&mut self, kinds: u8, kept_for_level: usize) -> Tally {
         let Self { state, broad_phase, solver, spare_contacts, reuse, .. } = self;
+        let slots = solver.slots().end as usize;
+        solver.marks[..slots].fill(0);
         let room = state.contacts.room() - state.sleeping_contacts.len() - kept_for_level;
         let mut pass = Pass {
             state,
@@ -366,7 +368,9 @@ impl Pass<'_, '_> {
         }
         self.streak = 0;
 
-        let Some(mut contact) = measure(state, self.solver, shapes, a, b) else { return };
+        let is_on_one_point = a.center == b.center && b.class == class::AWAKE;
+        let nudge = if is_on_one_point { crowd::parting(&mut self.solver.marks, [a.slot, b.slot]) } else { Vec2::ZERO };
+        let Some(mut contact) = measure(state, self.solver, shapes, a, b, nudge) else { return };
         if self.len == self.room {
             self.dropped += 1;
             return;
@@ -398,6 +402,7 @@ fn is_paired((a, b): (u32, u32), own: &Proxy, other: &Proxy, awake: u32) -> bool
 /// A new contact, if the shapes are within the margin or their present motion brings them there during the step.
 ///
 /// One that lies ahead is measured where the shapes will meet, so a fast shape is not deflected by what it would miss.
+/// `b` is taken to lie `nudge` away from where it does.
 #[inline(never)]
 pub(super) fn measure(
     state: &State<'_>,
@@ -405,12 +410,12 @@ pub(super) fn measure(
     shapes: (u32, u32),
     a: &Proxy,
     b: &Proxy,
+    nudge: Vec2,
 ) -> Option<Contact> {
     [shapes.0, shapes.1].into_iter().for_each(|shape| prefetch(&state.shapes[shape]));
     let (course_a, course_b) = (solver.course(a.slot), solver.course(b.slot));
     let (swung, travel) = (a.swung(course_a.turn) + b.swung(course_b.turn), course_b.travel.minus(course_a.travel));
     let mut pair = pair(state, shapes, a, b);
-    let nudge = if pair.offset == Vec2::ZERO && b.class == class::AWAKE { crowd::parting(shapes) } else { Vec2::ZERO };
     pair.offset = pair.offset.plus(nudge);
     let mut found = approach(&pair, travel, Fx::ZERO, MARGIN + swung)?;
     // The normal between corners swings round as they pass, so at speed it must be taken from closer than the margin.

@@ -132,7 +132,7 @@ impl World<'_> {
                 if other.class == class::ASLEEP
                     && !other.has(SENSOR)
                     && own.may_meet(other)
-                    && measure(state, solver, (sleeper, shape), other, own).is_some()
+                    && measure(state, solver, (sleeper, shape), other, own, Vec2::ZERO).is_some()
                 {
                     to_wake.set(other.body, true);
                 }

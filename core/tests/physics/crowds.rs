@@ -96,6 +96,18 @@ fn a_crowd_changes_nothing_outside_itself() {
     assert_eq!(tops[0], tops[1]);
 }
 
+#[test]
+fn a_crowd_parts_alike_whatever_was_spawned_before_it() {
+    let [alone, after_others] = [0, 8].map(|rows| {
+        let mut world = floored();
+        pyramid(&mut world, vec2!(900, 0), rows);
+        let ids = on_one_point(&mut world, 200, dynamic(0.0, 1.0), &[unit_box()]);
+        run(&mut world, 25);
+        ids.iter().map(|&id| position(&world, id)).collect::<Vec<_>>()
+    });
+    assert_eq!(alone, after_others);
+}
+
 /// The lists of neighbours and the memos depend on history, and the rule must not.
 #[test]
 fn a_crowd_parts_alike_after_a_reload_or_a_rollback() {

@@ -169,7 +169,7 @@ fn churn(stage: &mut Stage) -> Result<(), Error> {
 
 /// More bodies in one place than keep all their contacts.
 pub(super) const CROWD: Scene = Scene {
-    capacity: Capacity::bodies(68).contacts(2000).events(1000).joints(0),
+    capacity: Capacity::bodies(68).contacts(2000).events(1200).joints(0),
     ..Scene::new("crowd", crowd, |world| world.steps() == 1 && world.contact_count() < 67 * 66 / 4)
 };
 
