@@ -201,14 +201,14 @@ fn a_loaded_world_forgets_the_shape_of_a_body_that_lived_for_one_step() {
 
 #[test]
 fn former_shapes_fit_borrowed_storage_again_once_they_are_few() {
-    let capacity = Capacity::bodies(1).history(1, 6);
-    for steps in 7..24 {
+    let capacity = Capacity::bodies(1).history(4, 20);
+    for steps in 21..60 {
         let (mut world, mut small) = (World::new(capacity, weightless()).unwrap(), borrowed(capacity, weightless()));
         swell_on_every_step(&mut world, 1, steps);
-        assert_eq!(shortage(small.restore(&saved(&world))).1, 6);
-        run(&mut world, 2);
+        assert_eq!(shortage(small.restore(&saved(&world))).1, 20);
+        run(&mut world, 6);
         small.restore(&saved(&world)).unwrap();
-        for step in steps - 4..=steps {
+        for step in steps - 14..=steps {
             let past = small.past(step as u64, Fx::ZERO).unwrap();
             let hit = past.cast_ray(vec2!(-10, 0), vec2!(10, 0), Filter::new()).unwrap();
             assert_near(hit.distance.to_f64(), 9.0 - f64::from(step) / 100.0, 1e-6);
