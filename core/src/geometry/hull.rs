@@ -22,7 +22,7 @@ record! {
         /// The furthest that the core reaches from `center`.
         reach: Fx,
         /// Half the shape's width where it is thinnest.
-        inner: Fx,
+        min_extent: Fx,
         count: u64,
         /// Anticlockwise, from `center`.
         points: [Vec2; MAX_POLYGON_POINTS],
@@ -63,14 +63,14 @@ impl Hull {
                 Error::check_hinted("polygon point count", given, fx!(3)..=most, if given > most { hint } else { "" })?;
                 checked_bounds(&points, Fx::ZERO, max_size)?;
                 let hull = Self::around(&convex_corners(&points)?, Fx::ZERO, max_size)?;
-                Error::check_length("polygon thickness", hull.inner * 2, MIN_EDGE..=max_size * 2)?;
+                Error::check_length("polygon thickness", hull.min_extent * 2, MIN_EDGE..=max_size * 2)?;
                 Ok(hull)
             }
         }
     }
 
-    /// A point well inside the shape, from `center`: at least a quarter of `inner` from its surface.
-    pub(crate) fn heart(&self) -> Vec2 {
+    /// A point well inside the shape, from `center`: at least a quarter of `min_extent` from its surface.
+    pub(crate) fn interior_point(&self) -> Vec2 {
         self.points[..self.len()].iter().fold(Vec2::ZERO, |sum, &point| sum.plus(point)) / self.len() as i32
     }
 
@@ -88,7 +88,7 @@ impl Hull {
                 width = width.min(points.iter().fold(Fx::ZERO, |most, &other| most.max(normal.dot(point - other))));
             }
         }
-        hull.inner = width / 2 + radius;
+        hull.min_extent = width / 2 + radius;
         Ok(hull)
     }
 

@@ -4,11 +4,12 @@ mod bounds;
 mod cast;
 mod concave;
 mod convex;
-mod glance;
+
 mod hull;
 mod manifold;
 mod mass;
 mod outline;
+mod quick_cast;
 mod ray;
 
 pub(crate) use bounds::Bounds;
@@ -16,11 +17,11 @@ pub(crate) use cast::approach;
 pub use concave::MAX_OUTLINE_POINTS;
 pub(crate) use concave::Pieces;
 pub(crate) use convex::{Convex, Separation};
-pub(crate) use glance::Glance;
 pub(crate) use hull::Hull;
 pub(crate) use manifold::{Feature, Manifold, Pair};
 pub(crate) use outline::corners;
 pub use outline::{Geometry, MAX_POLYGON_POINTS, Points};
+pub(crate) use quick_cast::QuickCast;
 pub(crate) use ray::{Impact, Path};
 
 use crate::{Fx, fx};

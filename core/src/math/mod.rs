@@ -3,6 +3,7 @@
 mod angle;
 mod float;
 mod fx;
+pub(crate) mod lanes;
 mod rng;
 pub(crate) mod round;
 mod unit;

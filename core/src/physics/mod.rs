@@ -1,62 +1,50 @@
-//! The world: bodies, shapes, contacts, and the step that advances them.
+//! The physics. Each folder imports only from those above it:
 //!
-//! [`state`] holds everything that the future depends on. The broad phase and the solver hold only caches and scratch.
+//! | folder | job |
+//! |---|---|
+//! | `model` | definitions, records and limits, and the `State` that holds all that the future depends on |
+//! | `collide` | broad phase, contacts, sensors, time of impact |
+//! | `solve` | integration, and the contact and joint solvers |
+//! | `island` | sleep, and reuse of steps that are taken again |
+//! | `query` | rays, casts, overlaps, past poses |
+//! | `projectile` | light projectiles |
+//! | `world` | [`World`]: it owns the parts, `step` calls them in order, and the public API forwards to them |
+//! | `character`, `level` | built on the world's API |
+//!
+//! Start at `world/step.rs`. A stage is handed what it reads and writes, so its signature says what it may touch.
 
-pub(crate) mod body;
-mod body_map;
-mod body_mut;
-mod broad_phase;
-mod capacity;
 mod character;
-pub(crate) mod contact;
-mod crowd;
-mod draw;
-pub(crate) mod event;
-pub(crate) mod growth;
-mod history;
-mod ids;
-pub(crate) mod joint;
-mod joints;
-mod lanes;
+mod collide;
+mod island;
 mod level;
-mod limits;
-pub(crate) mod mass;
-mod nearby;
-mod pairing;
-pub(crate) mod projectile;
+pub(crate) mod model;
+mod projectile;
 mod query;
-mod refs;
-mod reuse;
-pub(crate) mod sensors;
-mod settings;
-mod shape;
-mod sleep;
-mod solver;
-mod spawn;
-pub(crate) mod state;
-mod step;
-mod surfaces;
-mod tree;
-mod tunnelling;
+mod solve;
 mod world;
 
-pub use body::{Body, BodyKind};
-pub use body_map::BodyMap;
-pub use body_mut::BodyMut;
-pub use capacity::Capacity;
 pub use character::{Character, Movement, Mover, Surface};
-pub use draw::{Figure, Ink};
-pub use event::{Event, EventKind, Party};
-pub use history::Past;
-pub use ids::{BodyId, JointId, ProjectileId, ShapeId};
-pub use joint::{Joint, JointKind};
-pub use joints::{JointMut, JointRef};
 #[cfg(feature = "alloc")]
 pub use level::PrefabBuf;
 pub use level::{Part, Prefab, deserialize_checked};
-pub use projectile::{Projectile, ProjectileEvent, ProjectileRef};
-pub use query::{Filter, Found, FoundIter, Gap, Hit};
-pub use refs::{BodyRef, ShapeRef};
-pub use settings::Settings;
-pub use shape::Shape;
+pub use model::body::{Body, BodyKind};
+pub use model::capacity::Capacity;
+pub use model::event::{Event, EventKind, Hit, Party};
+pub use model::ids::{BodyId, JointId, ProjectileId, ShapeId};
+pub use model::joint::{Joint, JointKind};
+pub use model::joint_ref::JointRef;
+pub use model::projectile::definition::Projectile;
+pub use model::projectile::event::ProjectileEvent;
+pub use model::refs::{BodyRef, ShapeRef};
+pub use model::settings::Settings;
+pub use model::shape::Shape;
+pub use projectile::reading::ProjectileRef;
+pub use query::filter::Filter;
+pub use query::found::{Found, FoundIter};
+pub use query::pair::Gap;
+pub use query::past::Past;
 pub use world::World;
+pub use world::body_map::BodyMap;
+pub use world::body_mut::BodyMut;
+pub use world::draw::{Figure, Ink};
+pub use world::joints::JointMut;

@@ -7,14 +7,15 @@ use super::envelope;
 use super::portable::{
     BodyImage, FORMAT, FreeSlot, JointImage, ProjectileImage, RowImage, ShapeImage, Totals, TouchImage,
 };
-use crate::physics::body::{BodyRecord, Load};
-use crate::physics::contact::Contact;
-use crate::physics::growth::Extent;
-use crate::physics::joint::{JointRecord, Strain};
-use crate::physics::mass::Bulk;
-use crate::physics::projectile::{MAX_LIFETIME_STEPS, Touch, is_in_world};
-use crate::physics::sensors::Overlap;
-use crate::physics::state::{Header, State};
+use crate::physics::model::body::{BodyRecord, Forces};
+use crate::physics::model::contact::Contact;
+use crate::physics::model::contact::Overlap;
+use crate::physics::model::extent::SlotCounts;
+use crate::physics::model::joint::{JointImpulse, JointRecord};
+use crate::physics::model::limits::is_in_world;
+use crate::physics::model::mass::MassData;
+use crate::physics::model::projectile::definition::{MAX_LIFETIME_STEPS, Piercing};
+use crate::physics::model::state::{Header, State};
 use crate::storage::{List, Memory, NONE, Pool, Record, Transfer};
 use crate::{BodyKind, Error, Event, Fx, Party, ProjectileEvent, SIMULATION_REVISION, Settings, Vec2, World};
 
@@ -84,12 +85,12 @@ fn read_logical(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Er
     let Totals { body_slots, shape_slots, joint_slots, projectile_slots, dropped_contacts, dropped_events, stirred } =
         totals;
     state.header = Header {
-        rules: settings.to_rules()?,
+        settings: settings.to_record()?,
         steps,
         dropped_contacts,
         dropped_events,
         sleepers: 0,
-        stirred: stirred.into(),
+        wake_pending: stirred.into(),
     };
     // Each slot takes at least two bytes, so the room that is made follows the length of the input.
     let slots: u64 = [body_slots, shape_slots, joint_slots, projectile_slots].map(u64::from).iter().sum();
@@ -99,11 +100,11 @@ fn read_logical(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Er
     state.shapes.begin_load(shape_slots)?;
     state.joints.begin_load(joint_slots)?;
     state.projectiles.begin_load(projectile_slots)?;
-    state.grow(Extent::of(state));
-    state.strains.clear();
+    state.grow(SlotCounts::of(state));
+    state.joint_impulses.clear();
     state.overlaps.clear();
     state.motions.clear();
-    state.loads.clear();
+    state.forces.clear();
     state.clear_edits();
     state.events.clear();
     state.history.begin_load();
@@ -143,23 +144,26 @@ fn read_logical(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Er
 }
 
 fn read_projectiles(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Error> {
-    let (now, tick_rate) = (state.header.steps, state.header.rules.tick_rate);
-    state.touches.clear();
+    let (now, tick_rate) = (state.header.steps, state.header.settings.tick_rate);
+    state.piercings.clear();
     state.projectile_events.clear();
     reader.each(|_, ProjectileImage { id, step, age, projectile }| {
         let (record, flown) = (projectile.to_record(step, age, tick_rate)?, now.wrapping_sub(step));
         ensure(flown.saturating_add(age.into()) < u64::from(MAX_LIFETIME_STEPS), "a projectile is too old")?;
-        ensure(is_in_world(record.course.position(record.course.seconds(now))), "a projectile is outside the world")?;
+        ensure(
+            is_in_world(record.trajectory.position(record.trajectory.seconds(now))),
+            "a projectile is outside the world",
+        )?;
         state.projectiles.load_alive(id.index, id.generation, record)
     })?;
     read_free_slots(reader, &mut state.projectiles)?;
     reader.each(|_, TouchImage { projectile, shape }| {
-        let touch = Touch { projectile: projectile.to_bits(), shape: shape.to_bits() };
+        let piercing = Piercing { projectile: projectile.to_bits(), shape: shape.to_bits() };
         ensure(
-            state.touches.last().is_none_or(|last| last.key() < touch.key()),
+            state.piercings.last().is_none_or(|last| last.key() < piercing.key()),
             "the pierced shapes are out of order",
         )?;
-        push(&mut state.touches, touch)
+        push(&mut state.piercings, piercing)
     })?;
     reader.each(|_, event: ProjectileEvent| push(&mut state.projectile_events, event.into()))
 }
@@ -169,25 +173,25 @@ fn read_body(reader: &mut Reader<'_>, state: &mut State<'_>, image: BodyImage<()
     state.bodies.load_alive(id.index, id.generation, BodyRecord { teleports, ..body.to_record()? })?;
     if body.rewindable {
         state.history.reserve()?;
-        state.history.enrol(id.index);
+        state.history.add_body(id.index);
     }
     reader.each(|_, ShapeImage { id: shape_id, shape }| {
         state.shapes.load_alive(shape_id.index, shape_id.generation, shape.to_record(body.kind)?)?;
         state.link_shape(id.index, shape_id.index);
         Ok(())
     })?;
-    let bulk = Bulk::of(&state.bodies[id.index], state.shapes_of(id.index).map(|shape| state.shapes[shape]))?;
-    state.bodies[id.index].bulk = bulk;
+    let mass_data = MassData::of(&state.bodies[id.index], state.shapes_of(id.index).map(|shape| state.shapes[shape]))?;
+    state.bodies[id.index].mass_data = mass_data;
 
     let inert = (force, torque, still_steps, drop_steps, asleep_with) == (Vec2::ZERO, Fx::ZERO, 0, 0, None);
     ensure(inert || body.kind == BodyKind::Dynamic, "a body that is not dynamic has a force or sleeps")?;
     ensure(asleep_with.is_none_or(|next| next < state.bodies.used()), "a sleeping island names a missing body")?;
-    let mut motion = body.to_motion(&bulk)?;
+    let mut motion = body.to_motion(&mass_data)?;
     (motion.still_steps, motion.next_asleep) = (still_steps, asleep_with.map_or(0, |next| next + 1));
     motion.drop_steps = drop_steps;
     state.header.sleepers += u32::from(motion.is_asleep());
     state.motions[id.index] = motion;
-    state.loads[id.index] = Load { force, torque };
+    state.forces[id.index] = Forces { force, torque };
     Ok(())
 }
 
@@ -197,7 +201,7 @@ fn read_joint(state: &mut State<'_>, image: JointImage) -> Result<(), Error> {
         state.body_index(a).ok().zip(state.body_index(b).ok()).ok_or(Error::Damaged("a joint names a missing body"))?;
     state.joints.load_alive(id.index, id.generation, JointRecord::new(bodies.into(), frame, tuning)?)?;
     state.link_joint(id.index);
-    state.strains[id.index] = Strain { force, torque, impulses: Default::default() };
+    state.joint_impulses[id.index] = JointImpulse { force, torque, impulses: Default::default() };
     Ok(())
 }
 
@@ -211,7 +215,7 @@ fn is_watched(state: &State<'_>, contact: &Contact) -> bool {
     let body = |shape: u32| state.shapes[shape].links.body;
     let is_asleep = |shape: u32| state.shapes.is_alive(shape) && state.motions[body(shape)].is_asleep();
     if !is_asleep(contact.a) || state.edit_of[contact.b] != 0 {
-        return state.header.stirred != 0;
+        return state.header.wake_pending != 0;
     }
     !state.was_removed(contact.a) && (is_asleep(contact.b) || state.bodies[body(contact.b)].kind() != BodyKind::Dynamic)
 }
@@ -236,7 +240,7 @@ fn read_solver_memory(reader: &mut Reader<'_>, state: &mut State<'_>, is_ours: b
                 !sleeping || is_watched(state, &contact),
                 "a sleeping contact names a shape that is removed or awake",
             )?;
-            ensure(contact.is_sound(), "a contact's numbers are out of range")?;
+            ensure(contact.is_in_range(), "a contact's numbers are out of range")?;
             count += 1;
             let list = if sleeping { &mut state.sleeping_contacts } else { &mut state.contacts };
             ensure(list.last().is_none_or(|last| last.key() < contact.key()), "the contacts are out of order")?;
@@ -245,14 +249,14 @@ fn read_solver_memory(reader: &mut Reader<'_>, state: &mut State<'_>, is_ours: b
     }
     state.contacts.check_room(count)?;
     state.overlaps.check_complete().and(state.events.check_complete())?;
-    state.touches.check_complete().and(state.projectile_events.check_complete())?;
+    state.piercings.check_complete().and(state.projectile_events.check_complete())?;
     ensure(reader.read::<u32>()? == state.joints.len(), "the joints' impulses are not one set each")?;
     for joint in state.joints.indices() {
         let impulses = reader.read()?;
         if is_ours {
-            state.strains[joint].impulses = impulses;
+            state.joint_impulses[joint].impulses = impulses;
         }
-        ensure(state.strains[joint].is_sound(), "a joint's impulses are out of range")?;
+        ensure(state.joint_impulses[joint].is_in_range(), "a joint's impulses are out of range")?;
     }
     ensure(reader.0.is_empty(), "there are bytes after the end of the state")
 }

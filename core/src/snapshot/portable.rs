@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Snapshot;
 use super::envelope::{self, Format};
-use crate::physics::joint::{Frame, Strain, Tuning};
-use crate::physics::state::State;
+use crate::physics::model::joint::{JointFrame, JointImpulse, JointParams};
+use crate::physics::model::state::State;
 use crate::storage::{Pool, Record};
 use crate::{
     Body, BodyId, Error, Event, Fx, JointId, Party, Projectile, ProjectileEvent, ProjectileId, Settings, Shape,
@@ -71,8 +71,8 @@ pub(super) struct ShapeImage {
 pub(super) struct JointImage {
     pub(super) id: JointId,
     pub(super) bodies: [BodyId; 2],
-    pub(super) frame: Frame,
-    pub(super) tuning: Tuning,
+    pub(super) frame: JointFrame,
+    pub(super) tuning: JointParams,
     pub(super) force: Vec2,
     pub(super) torque: Fx,
 }
@@ -168,7 +168,7 @@ fn image(state: &State<'_>) -> impl Serialize {
     let header = &state.header;
     let shape = move |shape: u32| ShapeImage { id: state.shape_id(shape), shape: state.shapes[shape].to_def() };
     let body = move |index: u32| {
-        let (motion, load) = (&state.motions[index], &state.loads[index]);
+        let (motion, load) = (&state.motions[index], &state.forces[index]);
         BodyImage {
             id: state.body_id(index),
             body: state.bodies[index].to_def(motion),
@@ -182,16 +182,16 @@ fn image(state: &State<'_>) -> impl Serialize {
         }
     };
     let joint = move |index: u32| {
-        let (record, Strain { force, torque, .. }) = (&state.joints[index], state.strains[index]);
+        let (record, JointImpulse { force, torque, .. }) = (&state.joints[index], state.joint_impulses[index]);
         let bodies = record.bodies.map(|body| state.body_id(body));
-        JointImage { id: state.joint_id(index), bodies, frame: record.frame, tuning: record.tuning(), force, torque }
+        JointImage { id: state.joint_id(index), bodies, frame: record.frame, tuning: record.params(), force, torque }
     };
     let projectile = move |index: u32| {
         let (id, record) = (state.projectile_id(index), &state.projectiles[index]);
-        ProjectileImage { id, step: record.course.start, age: record.age_at_start, projectile: record.to_def() }
+        ProjectileImage { id, step: record.trajectory.start, age: record.age_at_start, projectile: record.to_def() }
     };
     Image {
-        settings: header.rules.to_settings(),
+        settings: header.settings.to_settings(),
         steps: header.steps,
         totals: Totals {
             body_slots: state.bodies.used(),
@@ -200,7 +200,7 @@ fn image(state: &State<'_>) -> impl Serialize {
             projectile_slots: state.projectiles.used(),
             dropped_contacts: header.dropped_contacts,
             dropped_events: header.dropped_events,
-            stirred: header.stirred != 0,
+            stirred: header.wake_pending != 0,
         },
         bodies: Seq(state.bodies.indices().map(body)),
         free_bodies: free_slots(&state.bodies),
@@ -214,15 +214,15 @@ fn image(state: &State<'_>) -> impl Serialize {
         former_shapes: Seq(state.history.former_images()),
         projectiles: Seq(state.projectiles.indices().map(projectile)),
         free_projectiles: free_slots(&state.projectiles),
-        piercing: Seq(state.touches.iter().map(|touch| TouchImage {
-            projectile: ProjectileId::from_bits(touch.projectile),
-            shape: ShapeId::from_bits(touch.shape),
+        piercing: Seq(state.piercings.iter().map(|piercing| TouchImage {
+            projectile: ProjectileId::from_bits(piercing.projectile),
+            shape: ShapeId::from_bits(piercing.shape),
         })),
         projectile_events: Seq(state.projectile_events.iter().map(|&event| ProjectileEvent::from(event))),
         solver: SolverMemory {
             contacts: &*state.contacts,
             sleeping_contacts: &*state.sleeping_contacts,
-            joint_impulses: Seq(state.joints.indices().map(|joint| state.strains[joint].impulses)),
+            joint_impulses: Seq(state.joints.indices().map(|joint| state.joint_impulses[joint].impulses)),
         },
     }
 }

@@ -2,8 +2,7 @@
 
 use core::fmt;
 
-use crate::physics::growth::Extent;
-use crate::physics::state::{Changed, State};
+use crate::physics::model::state::State;
 use crate::storage::{Memory, Transfer};
 use crate::{Capacity, Error, World};
 
@@ -84,29 +83,6 @@ impl World<'_> {
         let transfer = if snapshot.owner == self.serial { Transfer::Restore } else { Transfer::Import };
         self.adopt(Some(&snapshot.state), transfer);
         Ok(())
-    }
-
-    /// Takes on `source`, or else the staged state, and brings the caches in line.
-    pub(super) fn adopt(&mut self, source: Option<&State<'_>>, transfer: Transfer) {
-        let next = source.unwrap_or(&self.staging);
-        let (extent, contacts) = (Extent::of(next), next.contacts.len() + next.sleeping_contacts.len());
-        self.grow(extent);
-        self.grow_contacts(contacts);
-        let Self { state, staging, broad_phase, solver, radar, .. } = self;
-        let (steps, source) = (state.header.steps, source.unwrap_or(staging));
-        solver.carry_rows(state, source);
-        state.copy_from(source, transfer, |changed| {
-            if matches!(changed, Changed::Body(_) | Changed::Shape(_)) {
-                solver.forget_rows();
-            }
-            match changed {
-                Changed::Body(index) | Changed::Sleep(index) => broad_phase.stale_bodies.set(index, true),
-                Changed::Pose(index) => broad_phase.moved_bodies.set(index, true),
-                Changed::Shape(index) => broad_phase.stale_shapes.set(index, true),
-                Changed::Projectile { index, alive } => radar.reset(index, alive),
-            }
-        });
-        broad_phase.sync_stale(state, steps);
     }
 
     /// A 64-bit hash of everything that the future depends on, the same on every CPU. It hashes only what has changed

@@ -6,7 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::track::Pose;
-use crate::physics::state::State;
+use crate::physics::model::state::State;
 use crate::storage::Buf;
 use crate::{Angle, BodyId, Capacity, Error, Fx, Memory, ProjectileId, Vec2};
 
@@ -120,10 +120,10 @@ impl<'s> Flights<'s> {
             return Flight::zeroed();
         }
         let (record, id, last_step) = (&later.projectiles[index], later.projectile_id(index), later.header.steps);
-        let course = &record.course;
+        let trajectory = &record.trajectory;
         // A course that began between the ticks, as after a bounce, does not say where the projectile came from.
-        let from = match course.start > first_step {
-            true => self.pose_before(earlier, id).unwrap_or_else(|| pose(later, index, course.start)),
+        let from = match trajectory.start > first_step {
+            true => self.pose_before(earlier, id).unwrap_or_else(|| pose(later, index, trajectory.start)),
             false => pose(later, index, first_step),
         };
         Flight {
@@ -131,7 +131,7 @@ impl<'s> Flights<'s> {
             owner: record.owner,
             from,
             to: pose(later, index, last_step),
-            velocity: course.velocity_at(course.seconds(last_step)),
+            velocity: trajectory.velocity_at(trajectory.seconds(last_step)),
             radius: record.radius,
             length: record.length,
             age: record.age(last_step),
@@ -176,9 +176,9 @@ impl<'s> Flights<'s> {
 }
 
 fn pose(state: &State, index: u32, step: u64) -> Pose {
-    let course = &state.projectiles[index].course;
-    let seconds = course.seconds(step);
-    Pose::new(course.position(seconds), course.facing_at(seconds))
+    let trajectory = &state.projectiles[index].trajectory;
+    let seconds = trajectory.seconds(step);
+    Pose::new(trajectory.position(seconds), trajectory.facing_at(seconds))
 }
 
 #[cfg(feature = "alloc")]

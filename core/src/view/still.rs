@@ -3,7 +3,7 @@
 use super::Visible;
 use super::settled::Content;
 use super::track::{Name, Pose};
-use crate::physics::state::State;
+use crate::physics::model::state::State;
 use crate::{SavedState, Simulation, Vec2};
 
 pub(super) struct Still<'a, G> {

@@ -5,8 +5,8 @@
 
 use crate::geometry::{Bounds, Convex, Impact, Path, SLOP, Separation};
 use crate::math::{UNIT_BITS, Unit};
-use crate::physics::broad_phase::{Proxy, class};
-use crate::physics::shape::{ONE_WAY, SENSOR};
+use crate::physics::collide::proxy::{Proxy, class};
+use crate::physics::model::shape::{ONE_WAY, SENSOR};
 use crate::{Fx, Vec2, World, fx};
 
 /// How far a character keeps from everything.
@@ -56,7 +56,7 @@ pub(super) struct Feeler<'a, 's> {
 
 impl Feeler<'_, '_> {
     fn proxy(&self, shape: u32) -> &Proxy {
-        &self.world.broad_phase.proxies[shape as usize]
+        self.world.scene().proxy(shape)
     }
 
     pub(super) fn is_one_way(&self, shape: u32) -> bool {
@@ -78,7 +78,7 @@ impl Feeler<'_, '_> {
         may_hold: impl Fn(&Bounds) -> bool,
         mut visit: impl FnMut(u32, &Convex, Separation),
     ) {
-        self.world.nominate(may_hold, |shape| {
+        self.world.scene().nominate(may_hold, |shape| {
             let (own, other) = (self.own, self.proxy(shape));
             let collides = own.layers & other.mask != 0 && other.layers & own.mask != 0 && other.flags & SENSOR == 0;
             if collides && other.body != own.body && other.body != self.ignored {

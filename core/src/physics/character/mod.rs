@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use self::feel::{Feeler, HAIR, Passage, SKIN, Touch};
 pub use self::tuning::Mover;
 use self::walk::{Walk, is_ceiling};
-use super::limits::{MAX_POSITION, MAX_SPEED};
-use super::shape::{ONE_WAY, SENSOR};
+use crate::physics::model::limits::{MAX_POSITION, MAX_SPEED};
+use crate::physics::model::shape::{ONE_WAY, SENSOR};
 use crate::storage::NONE;
 use crate::{BodyId, BodyKind, Error, Fx, Party, ShapeId, Vec2, World, fx};
 
@@ -104,7 +104,7 @@ impl Character {
             return self.finish(world, position).map(|()| Movement::default());
         }
         let outline = world.state.convex(shape, world.body(self.body)?.position()).grown(SKIN);
-        let own = &world.broad_phase.proxies[shape as usize];
+        let own = world.scene().proxy(shape);
         // The slack lets a slope of exactly the limit be ground.
         let min_rise = mover.max_slope.cos() - fx!(0.00001);
         let mut feeler = Feeler { world, own, outline: &outline, min_rise, passage: Passage::Clear, ignored: NONE };

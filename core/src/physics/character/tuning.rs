@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::physics::limits::MAX_MASS;
+use crate::physics::model::limits::MAX_MASS;
 use crate::{Angle, Error, Fx, fx};
 
 /// What a [`Character`](crate::Character) can climb and push. It belongs with a game's assets, and is checked on each

@@ -5,7 +5,7 @@ use core::ops::Deref;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Part, deserialize_checked};
-use crate::physics::mass::Bulk;
+use crate::physics::model::mass::MassData;
 use crate::{Body, BodyId, Error, Shape, Vec2, World};
 
 /// A body with its shapes, as a level file holds it. It is checked as it is read, so that a mistake gets its line.
@@ -33,7 +33,7 @@ impl<P: Deref<Target = [Vec2]>, L: Deref<Target = [Part<P>]>> Prefab<L> {
         parts.iter().try_for_each(|part| part.shapes().map(drop))?;
         let (record, prefab) = (body.to_record()?, Self(PrefabFields { body, shapes: parts }));
         prefab.shapes().try_for_each(|shape| shape.to_record(body.kind).map(drop))?;
-        body.to_motion(&Bulk::of(&record, prefab.shapes().filter_map(|shape| shape.to_record(body.kind).ok()))?)?;
+        body.to_motion(&MassData::of(&record, prefab.shapes().filter_map(|shape| shape.to_record(body.kind).ok()))?)?;
         Ok(prefab)
     }
 

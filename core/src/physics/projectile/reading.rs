@@ -2,10 +2,11 @@
 
 use core::fmt;
 
-use super::{Course, Projectile, ProjectileRecord};
 use crate::geometry::{Convex, Path};
-use crate::physics::state::State;
-use crate::{Angle, BodyId, Fx, ProjectileId, Vec2};
+use crate::physics::model::projectile::definition::ProjectileRecord;
+use crate::physics::model::projectile::trajectory::Trajectory;
+use crate::physics::model::state::State;
+use crate::{Angle, BodyId, Fx, Projectile, ProjectileId, Vec2};
 
 /// A live projectile. Its motion is worked out from its course on each call.
 #[derive(Clone, Copy)]
@@ -17,18 +18,18 @@ pub struct ProjectileRef<'w> {
 
 impl<'w> ProjectileRef<'w> {
     #[inline]
-    pub(super) fn new(state: &'w State<'_>, index: u32) -> Self {
+    pub(crate) fn new(state: &'w State<'_>, index: u32) -> Self {
         Self { id: state.projectile_id(index), record: &state.projectiles[index], step: state.header.steps }
     }
 
     #[inline]
-    pub(crate) fn course(&self) -> &'w Course {
-        &self.record.course
+    pub(crate) fn trajectory(&self) -> &'w Trajectory {
+        &self.record.trajectory
     }
 
     #[inline]
     fn seconds(&self) -> Fx {
-        self.course().seconds(self.step)
+        self.trajectory().seconds(self.step)
     }
 
     /// Its id.
@@ -39,17 +40,17 @@ impl<'w> ProjectileRef<'w> {
     /// Its centre, or where a beam starts.
     #[inline]
     pub fn position(&self) -> Vec2 {
-        self.course().position(self.seconds())
+        self.trajectory().position(self.seconds())
     }
 
     /// Its velocity.
     pub fn velocity(&self) -> Vec2 {
-        self.course().velocity_at(self.seconds())
+        self.trajectory().velocity_at(self.seconds())
     }
 
     /// The way that it points.
     pub fn facing(&self) -> Angle {
-        self.course().facing_at(self.seconds())
+        self.trajectory().facing_at(self.seconds())
     }
 
     /// Steps since it was fired.
@@ -100,14 +101,14 @@ impl<'w> ProjectileRef<'w> {
     /// The definition that would fire it as it now is. Speed and spin that have grown past their limits are held to
     /// them.
     pub fn def(&self) -> Projectile {
-        self.record.restarted(self.step, self.course().tick_rate).to_def()
+        self.record.restarted(self.step, self.trajectory().tick_rate).to_def()
     }
 
     /// Whether it touches a disc now or, with `swept`, did so on its present course during the last step.
-    pub(super) fn touches(&self, center: Vec2, radius: Fx, swept: bool) -> bool {
-        let (course, end) = (self.course(), self.seconds());
-        let start = if swept { course.seconds(self.step.wrapping_sub(1)).max(Fx::ZERO) } else { end };
-        let (from, to) = (course.position(start), course.position(end));
+    pub(crate) fn touches(&self, center: Vec2, radius: Fx, swept: bool) -> bool {
+        let (trajectory, end) = (self.trajectory(), self.seconds());
+        let start = if swept { trajectory.seconds(self.step.wrapping_sub(1)).max(Fx::ZERO) } else { end };
+        let (from, to) = (trajectory.position(start), trajectory.position(end));
         let reach = radius + self.record.radius + self.record.length;
         let is_clear = |center: Fx, from: Fx, to: Fx| center < from.min(to) - reach || center > from.max(to) + reach;
         if is_clear(center.x, from.x, to.x) || is_clear(center.y, from.y, to.y) {

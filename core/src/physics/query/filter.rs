@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::physics::shape::{ONE_WAY, SENSOR};
-use crate::{BodyId, World};
+use super::Scene;
+use crate::BodyId;
+use crate::physics::model::shape::{ONE_WAY, SENSOR};
 
 /// Which shapes a query sees. In a text format, any field may be left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,13 +42,13 @@ impl Filter {
         Self { one_way: false, ..self }
     }
 
-    pub(in crate::physics) fn sees(&self, world: &World<'_>, shape: u32) -> bool {
-        let proxy = &world.broad_phase.proxies[shape as usize];
-        self.admits(proxy.layers, proxy.flags, world.state.body_id(proxy.body))
+    pub(crate) fn sees(&self, scene: &Scene<'_>, shape: u32) -> bool {
+        let proxy = &scene.broad_phase.proxies[shape as usize];
+        self.admits(proxy.layers, proxy.flags, scene.state.body_id(proxy.body))
     }
 
     /// Whether it sees a shape with these layers and flags on `body`.
-    pub(in crate::physics) fn admits(&self, layers: u32, flags: u32, body: BodyId) -> bool {
+    pub(crate) fn admits(&self, layers: u32, flags: u32, body: BodyId) -> bool {
         let hidden = if self.sensors { 0 } else { SENSOR } | if self.one_way { 0 } else { ONE_WAY };
         layers & self.mask != 0 && flags & hidden == 0 && self.excluded != Some(body)
     }

@@ -2,12 +2,11 @@
 
 use core::ops::Deref;
 
-use super::Hit;
-use crate::{Fx, Party, ShapeId};
+use crate::{Fx, Hit, Party, ShapeId};
 
 /// A result with a place in its query's order. No two results of one query have the same: a past cast can meet two
 /// shapes that have held one slot in turn, and their generations tell them apart.
-pub(in crate::physics) trait Ranked {
+pub(crate) trait Ranked {
     fn rank(&self) -> (Fx, ShapeId);
 }
 
@@ -24,7 +23,7 @@ impl Ranked for Party {
 }
 
 /// A list that a query fills. The trees give results in no set order, and the list puts them in order of rank.
-pub(in crate::physics) trait Results<T> {
+pub(crate) trait Results<T> {
     /// Runs `search`, which reports each result once.
     fn gather(search: impl FnOnce(&mut dyn FnMut(T))) -> Self;
 }

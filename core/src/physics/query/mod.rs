@@ -3,53 +3,68 @@
 //! The trees only nominate shapes. Each is then judged alone and ranked by its own result and index, so no answer
 //! depends on the trees' history.
 
-mod cast;
-mod filter;
-mod found;
+pub(crate) mod cast;
+pub(crate) mod filter;
+pub(crate) mod found;
 mod overlap;
-mod pair;
+pub(crate) mod pair;
+pub(crate) mod past;
 
-pub use cast::Hit;
-pub(super) use cast::{Scene, Sweep};
-pub use filter::Filter;
-pub use found::{Found, FoundIter};
-use found::{Ranked, Results};
-pub use pair::Gap;
+use core::fmt;
 
-use super::limits::MAX_STATIC_SIZE;
-use super::state::State;
-use super::tree::Tree;
-use super::{Shape, World};
 use crate::geometry::{Bounds, Convex};
 use crate::math::Unit;
-use crate::{Error, Vec2};
+use crate::physics::collide::broad_phase::BroadPhase;
+use crate::physics::collide::proxy::Proxy;
+use crate::physics::collide::tree::Tree;
+use crate::physics::model::limits::MAX_STATIC_SIZE;
+use crate::physics::model::state::State;
+use crate::{Error, Shape, Vec2};
+
+/// All that a query reads of a world.
+#[derive(Clone, Copy)]
+pub(crate) struct Scene<'w> {
+    pub(crate) state: &'w State<'w>,
+    pub(crate) broad_phase: &'w BroadPhase<'w>,
+}
+
+impl fmt::Debug for Scene<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scene").field("steps", &self.state.header.steps).finish_non_exhaustive()
+    }
+}
 
 impl Shape {
     /// The checked outline, around the origin.
-    pub(super) fn to_convex(self) -> Result<Convex, Error> {
+    pub(crate) fn to_convex(self) -> Result<Convex, Error> {
         Ok(Convex::new(&self.to_hull(MAX_STATIC_SIZE)?, Unit::X, |point| point))
     }
 }
 
 impl State<'_> {
     /// A live shape as it lies, measured from `origin`, which is not far from it.
-    pub(super) fn convex(&self, shape: u32, origin: Vec2) -> Convex {
+    pub(crate) fn convex(&self, shape: u32, origin: Vec2) -> Convex {
         let record = &self.shapes[shape];
-        let (motion, bulk) = (&self.motions[record.links.body], &self.bodies[record.links.body].bulk);
-        Convex::new(&record.hull, motion.rotation, |point| motion.locate(point, bulk).minus(origin))
+        let (motion, mass_data) = (&self.motions[record.links.body], &self.bodies[record.links.body].mass_data);
+        Convex::new(&record.hull, motion.rotation, |point| motion.locate(point, mass_data).minus(origin))
     }
 }
 
-impl World<'_> {
+impl<'w> Scene<'w> {
+    #[inline]
+    pub(crate) fn proxy(&self, shape: u32) -> &'w Proxy {
+        &self.broad_phase.proxies[shape as usize]
+    }
+
     /// Visits, in no set order, each shape whose box `may_hold` accepts. It must accept any box around one it accepts.
-    pub(super) fn nominate(&self, may_hold: impl Fn(&Bounds) -> bool, mut visit: impl FnMut(u32)) {
+    pub(crate) fn nominate(&self, may_hold: impl Fn(&Bounds) -> bool, mut visit: impl FnMut(u32)) {
         for tree in [Tree::Level, Tree::Moving] {
             let exact = |shape: u32| {
                 if may_hold(&self.broad_phase.proxies[shape as usize].bounds) {
                     visit(shape);
                 }
             };
-            self.broad_phase.nearby.forest.search(tree, |cover| may_hold(&cover.to_bounds()), exact);
+            self.broad_phase.neighbours.trees.search(tree, |fat_bounds| may_hold(&fat_bounds.to_bounds()), exact);
         }
     }
 }

@@ -1,11 +1,10 @@
 //! What is in a place, or nearest to it.
 
-#[cfg(feature = "alloc")]
-use alloc::vec::Vec;
-
-use super::{Filter, Found, Hit, Ranked, Results};
+use super::Scene;
+use super::found::Ranked;
+use super::found::Results;
 use crate::geometry::{Bounds, Convex};
-use crate::{Error, Fx, Party, Shape, Vec2, World};
+use crate::{Error, Filter, Found, Fx, Hit, Party, Shape, Vec2};
 
 /// Further than any two shapes can be from each other.
 const MAX_RANGE: Fx = Fx::from_int(10_000_000);
@@ -15,49 +14,9 @@ fn placed(bounds: Bounds, origin: Vec2) -> Bounds {
     Bounds { min: origin + bounds.min, max: origin + bounds.max }
 }
 
-impl World<'_> {
-    /// Every shape that holds `point` or has it on its surface, in order of index.
-    #[cfg(feature = "alloc")]
-    pub fn overlap_point_vec(&self, point: Vec2, filter: Filter) -> Vec<Party> {
-        self.overlap(Bounds::point(point), filter, |_| (Convex::POINT, point))
-    }
-
-    /// The first `N` shapes of [`overlap_point_vec`](Self::overlap_point_vec), without allocating.
-    pub fn overlap_point<const N: usize>(&self, point: Vec2, filter: Filter) -> Found<Party, N> {
-        self.overlap(Bounds::point(point), filter, |_| (Convex::POINT, point))
-    }
-
-    /// Every shape whose outline touches the upright box between two opposite corners, in order of index.
-    #[cfg(feature = "alloc")]
-    pub fn overlap_box_vec(&self, corner: Vec2, opposite: Vec2, filter: Filter) -> Vec<Party> {
-        self.touching_box(corner, opposite, filter)
-    }
-
-    /// The first `N` shapes of [`overlap_box_vec`](Self::overlap_box_vec), without allocating.
-    pub fn overlap_box<const N: usize>(&self, corner: Vec2, opposite: Vec2, filter: Filter) -> Found<Party, N> {
-        self.touching_box(corner, opposite, filter)
-    }
-
-    /// Every shape that touches `shape` when it is at `position`, in order of index. Only its outline, offset and angle
-    /// count. They are refused if a static body could not have them.
-    #[cfg(feature = "alloc")]
-    pub fn overlap_shape_vec(&self, shape: Shape, position: Vec2, filter: Filter) -> Result<Vec<Party>, Error> {
-        self.touching_shape(shape, position, filter)
-    }
-
-    /// The first `N` shapes of [`overlap_shape_vec`](Self::overlap_shape_vec), without allocating.
-    pub fn overlap_shape<const N: usize>(
-        &self,
-        shape: Shape,
-        position: Vec2,
-        filter: Filter,
-    ) -> Result<Found<Party, N>, Error> {
-        self.touching_shape(shape, position, filter)
-    }
-
-    /// The shape nearest to `point`, if any is within `range`, which is held to 10,000 km. Of two as near, the one with
-    /// the lower index. A shape that holds the point is at distance zero.
-    pub fn nearest(&self, point: Vec2, range: Fx, filter: Filter) -> Option<Hit> {
+impl Scene<'_> {
+    /// See `World::nearest`.
+    pub(crate) fn nearest(&self, point: Vec2, range: Fx, filter: Filter) -> Option<Hit> {
         let range = range.clamp(Fx::ZERO, MAX_RANGE);
         let (mut found, needed) = (Found::<Hit, 1>::new(), core::cell::Cell::new(range));
         // A shape's box has a margin that is far more than rounding, so one that is passed over could not have won.
@@ -80,7 +39,11 @@ impl World<'_> {
         found.first().copied()
     }
 
-    fn touching_box<R: Results<Party>>(&self, corner: Vec2, opposite: Vec2, filter: Filter) -> R {
+    pub(crate) fn touching_point<R: Results<Party>>(&self, point: Vec2, filter: Filter) -> R {
+        self.overlap(Bounds::point(point), filter, |_| (Convex::POINT, point))
+    }
+
+    pub(crate) fn touching_box<R: Results<Party>>(&self, corner: Vec2, opposite: Vec2, filter: Filter) -> R {
         let area = Bounds::point(corner).union(Bounds::point(opposite));
         // Only the part near each shape is tested, so that the box may have any size.
         self.overlap(area, filter, |near| {
@@ -90,7 +53,12 @@ impl World<'_> {
         })
     }
 
-    fn touching_shape<R: Results<Party>>(&self, shape: Shape, position: Vec2, filter: Filter) -> Result<R, Error> {
+    pub(crate) fn touching_shape<R: Results<Party>>(
+        &self,
+        shape: Shape,
+        position: Vec2,
+        filter: Filter,
+    ) -> Result<R, Error> {
         let probe = shape.to_convex()?;
         Ok(self.overlap(placed(probe.bounds(), position), filter, |_| (probe, position)))
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Convex, Path};
-use crate::physics::limits::check_position;
+use crate::physics::model::limits::check_position;
 use crate::{Angle, Error, Fx, Shape, Vec2};
 
 /// How far a shape is from another.

@@ -111,8 +111,8 @@ impl Walk<'_, '_> {
     fn realign(&mut self, bytes: &[u8]) {
         let wanted = entry(bytes, 0, self.cursor);
         let middle = self.index.partition_point(|entry| u64::from_le_bytes(*entry) < wanted);
-        let nearby = &self.index[middle.saturating_sub(NEIGHBOURS)..self.index.len().min(middle + NEIGHBOURS)];
-        let best = (nearby.iter().map(|entry| u64::from_le_bytes(*entry)))
+        let neighbours = &self.index[middle.saturating_sub(NEIGHBOURS)..self.index.len().min(middle + NEIGHBOURS)];
+        let best = (neighbours.iter().map(|entry| u64::from_le_bytes(*entry)))
             .filter(|entry| entry >> 32 == wanted >> 32)
             .map(|entry| entry as u32 as usize)
             .map(|place| (self.cost(bytes, place), place.abs_diff(self.cursor), place))

@@ -2,7 +2,7 @@
 //! curved, is sent once.
 
 use super::{Described, Detail, PROJECTILES, signed, unword, word};
-use crate::physics::projectile::Course;
+use crate::physics::model::projectile::trajectory::Trajectory;
 use crate::snapshot::bits::{unzigzag, zigzag};
 use crate::stream::schema::Values;
 use crate::stream::{Field, Receiver, Seen};
@@ -70,15 +70,27 @@ pub(super) fn fields(detail: Detail) -> [Field; LEN] {
     ]
 }
 
-fn motion(course: &Course, seconds: Fx) -> [Fx; AGE] {
-    let (at, velocity, pull) = (course.position(seconds), course.velocity_at(seconds), course.acceleration_at(seconds));
-    let (facing, spin) = (course.facing_at(seconds).to_turns(), course.spin_at(seconds));
-    [at.x, at.y, velocity.x, velocity.y, pull.x, pull.y, course.turn_rate, facing, spin, course.spin_acceleration]
+fn motion(trajectory: &Trajectory, seconds: Fx) -> [Fx; AGE] {
+    let (at, velocity, pull) =
+        (trajectory.position(seconds), trajectory.velocity_at(seconds), trajectory.acceleration_at(seconds));
+    let (facing, spin) = (trajectory.facing_at(seconds).to_turns(), trajectory.spin_at(seconds));
+    [
+        at.x,
+        at.y,
+        velocity.x,
+        velocity.y,
+        pull.x,
+        pull.y,
+        trajectory.turn_rate,
+        facing,
+        spin,
+        trajectory.spin_acceleration,
+    ]
 }
 
 pub(super) fn describe(projectile: ProjectileRef, step: u64) -> Described<LEN> {
-    let (id, course, mut values) = (projectile.id(), projectile.course(), [Fx::ZERO; LEN]);
-    values[..AGE].copy_from_slice(&motion(course, course.seconds(step)));
+    let (id, trajectory, mut values) = (projectile.id(), projectile.trajectory(), [Fx::ZERO; LEN]);
+    values[..AGE].copy_from_slice(&motion(trajectory, trajectory.seconds(step)));
     values[AGE..].copy_from_slice(&[
         word(projectile.age()),
         projectile.radius(),
@@ -93,7 +105,7 @@ pub(super) fn describe(projectile: ProjectileRef, step: u64) -> Described<LEN> {
 /// Carries a projectile's values `steps` along its course.
 pub(in crate::stream) fn fly(values: &mut Values, steps: Fx, rate: u8) {
     let [x, y, velocity_x, velocity_y, pull_x, pull_y, turn_rate, facing, spin, spin_acceleration, age, ..] = *values;
-    let course = Course {
+    let trajectory = Trajectory {
         origin: Vec2::new(x, y),
         velocity: Vec2::new(velocity_x, velocity_y),
         acceleration: Vec2::new(pull_x, pull_y),
@@ -104,7 +116,7 @@ pub(in crate::stream) fn fly(values: &mut Values, steps: Fx, rate: u8) {
         facing: Angle::from_turns(facing),
         tick_rate: rate.into(),
     };
-    values[..AGE].copy_from_slice(&motion(&course, steps / i32::from(rate)));
+    values[..AGE].copy_from_slice(&motion(&trajectory, steps / i32::from(rate)));
     values[AGE] = age + word(steps.floor_to_int() as u32);
 }
 

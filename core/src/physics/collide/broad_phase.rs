@@ -1,0 +1,272 @@
+//! Which shapes are near each other, and which bodies need stepping.
+//!
+//! Each shape sits in a tree under a roomy *cover*, and each moving shape keeps a sorted list of the shapes whose covers
+//! meet its own. Both change only when a shape leaves its cover. They depend on history, so they only nominate: whether
+//! two shapes interact is decided from their exact [`Proxy`], which is a pure function of the state.
+
+use bytemuck::Zeroable;
+
+use super::active::{ActiveSet, Sweep};
+use super::neighbours::{Neighbours, kind};
+use super::proxy::{IMMOVABLE, Proxy, class};
+use super::tree::{CoarseBounds, Label, Tree};
+use crate::physics::model::contact::SPECULATIVE_DISTANCE;
+use crate::physics::model::extent::SlotCounts;
+use crate::physics::model::shape::SENSOR;
+use crate::physics::model::state::State;
+use crate::storage::{BitSet, Buf};
+use crate::{BodyKind, Capacity, Error, Fx, Memory, Vec2, fx};
+
+/// How much larger than its shape a moving cover is on every side.
+const FAT_MARGIN: Fx = fx!(0.06);
+/// How many steps of its present motion a cover allows for.
+const FAT_STEPS: i32 = 10;
+/// The deepest rollback that a cover also allows for.
+const MAX_TRAIL_STEPS: u64 = 12;
+/// The furthest that a cover reaches ahead for that.
+const MAX_FAT_LEAD: Fx = fx!(1.5);
+
+pub(crate) struct BroadPhase<'s> {
+    /// By shape.
+    pub(crate) proxies: Buf<'s, Proxy>,
+    pub(crate) neighbours: Neighbours<'s>,
+    /// Kinematic bodies, and dynamic ones that are awake.
+    pub(crate) active_bodies: BitSet<'s>,
+    /// Their shapes.
+    pub(crate) active_shapes: BitSet<'s>,
+    /// How many shapes are sensors.
+    pub(crate) sensors: u32,
+    /// How far back the last restore went. Covers reach as far behind, so that a rollback seldom leaves them.
+    trail_steps: i32,
+    /// Shapes that have been placed as static or asleep since the projectiles' radar last looked.
+    pub(crate) newly_settled: BitSet<'s>,
+    /// Changes that `sync_stale` must follow, once the whole state is in place.
+    pub(crate) stale_bodies: BitSet<'s>,
+    pub(crate) stale_shapes: BitSet<'s>,
+    /// Those of which only the pose is stale, as it is for most.
+    pub(crate) moved_bodies: BitSet<'s>,
+}
+
+impl<'s> BroadPhase<'s> {
+    pub(crate) fn new(memory: &mut Memory<'s>, capacity: Capacity) -> Result<Self, Error> {
+        Ok(Self {
+            proxies: memory.take_growing(capacity.shapes as usize)?,
+            neighbours: Neighbours::new(memory, capacity.shapes)?,
+            active_bodies: BitSet::new(memory, capacity.bodies)?,
+            active_shapes: BitSet::new(memory, capacity.shapes)?,
+            sensors: 0,
+            trail_steps: 0,
+            newly_settled: BitSet::new(memory, capacity.shapes)?,
+            stale_bodies: BitSet::new(memory, capacity.bodies)?,
+            stale_shapes: BitSet::new(memory, capacity.shapes)?,
+            moved_bodies: BitSet::new(memory, capacity.bodies)?,
+        })
+    }
+
+    pub(crate) fn grow(&mut self, SlotCounts { bodies, shapes, .. }: SlotCounts) {
+        self.proxies.grow(shapes as usize);
+        self.neighbours.grow(shapes);
+        for set in [&mut self.active_bodies, &mut self.stale_bodies, &mut self.moved_bodies] {
+            set.grow(bodies);
+        }
+        for set in [&mut self.active_shapes, &mut self.newly_settled, &mut self.stale_shapes] {
+            set.grow(shapes);
+        }
+    }
+
+    /// Follows a restore from a state that had taken `steps`.
+    pub(crate) fn sync_stale(&mut self, state: &State<'_>, steps: u64) {
+        self.trail_steps = steps.saturating_sub(state.header.steps).min(MAX_TRAIL_STEPS) as i32;
+        let mut cursor = 0;
+        while let Some(shape) = self.stale_shapes.take_next(&mut cursor) {
+            self.sync_shape(state, shape);
+        }
+        cursor = 0;
+        while let Some(body) = self.stale_bodies.take_next(&mut cursor) {
+            self.sync_body(state, body);
+        }
+        cursor = 0;
+        while let Some(body) = self.moved_bodies.take_next(&mut cursor) {
+            if state.bodies.is_alive(body) {
+                state.shapes_of(body).for_each(|shape| self.sync_pose(state, shape));
+            }
+        }
+    }
+
+    /// Follows a shape whose body has moved, and changed in no other way.
+    #[inline(always)]
+    fn sync_pose(&mut self, state: &State<'_>, shape: u32) {
+        let proxy = &mut self.proxies[shape as usize];
+        if matches!(proxy.class, class::KINEMATIC | class::AWAKE) {
+            place(proxy, state, shape);
+            if self.neighbours.trees.fat_bounds(shape).contains(CoarseBounds::within_world(&proxy.bounds)) {
+                return;
+            }
+        }
+        self.sync_shape(state, shape);
+    }
+
+    /// Follows any change to a body, its removal included.
+    pub(crate) fn sync_body(&mut self, state: &State<'_>, body: u32) {
+        let class = class_of(state, body);
+        self.active_bodies.set(body, matches!(class, class::KINEMATIC | class::AWAKE));
+        if class != class::ABSENT {
+            state.shapes_of(body).for_each(|shape| self.sync_shape(state, shape));
+        }
+    }
+
+    /// Follows any change to a shape, its removal included.
+    pub(crate) fn sync_shape(&mut self, state: &State<'_>, shape: u32) {
+        let proxy = &mut self.proxies[shape as usize];
+        let before = proxy.tree();
+        self.sensors -= u32::from(proxy.has(SENSOR));
+        if state.shapes.is_alive(shape) {
+            let record = &state.shapes[shape];
+            let (hull, body) = (&record.hull, record.links.body);
+            let mass_data = &state.bodies[body].mass_data;
+            let lever = hull.center - mass_data.center;
+            proxy.class = class_of(state, body);
+            (proxy.body, proxy.layers, proxy.mask, proxy.flags) = (body, record.layers, record.mask, record.flags);
+            proxy.flags |= if state.bodies[body].movable_mass() == Fx::ZERO { IMMOVABLE } else { 0 };
+            self.sensors += u32::from(proxy.has(SENSOR));
+            (proxy.min_extent, proxy.spin_exponent, proxy.slot) = (hull.min_extent, mass_data.spin_exponent, 0);
+            let lever = lever.x.abs() + lever.y.abs();
+            proxy.swing_radius = mass_data.radius.min(lever + hull.reach);
+            proxy.max_swing = (proxy.swing_radius + lever + hull.radius - hull.min_extent).max(Fx::ZERO);
+            place(proxy, state, shape);
+        } else {
+            *proxy = Proxy::zeroed();
+        }
+        let (after, bounds, label) = (proxy.tree(), proxy.bounds, proxy.label());
+        self.active_shapes.set(shape, matches!(proxy.class, class::KINEMATIC | class::AWAKE));
+        self.newly_settled.set(shape, matches!(proxy.class, class::STATIC | class::ASLEEP));
+
+        let tight = CoarseBounds::around(&bounds);
+        if before == after && after.is_some() && self.neighbours.trees.fat_bounds(shape).contains(tight) {
+            return self.neighbours.relabel(shape, label);
+        }
+        if let Some(tree) = before {
+            self.neighbours.trees.remove(tree, shape);
+        }
+        match after {
+            Some(Tree::Level) => self.neighbours.enter(Tree::Level, shape, tight, label),
+            Some(Tree::Moving) => {
+                let (proxy, rate) = (&self.proxies[shape as usize], state.header.settings.tick_rate as i32);
+                let motion = &state.motions[proxy.body];
+                let sweep = Sweep { travel: motion.velocity / rate, turn: motion.spin.abs() / rate };
+                self.neighbours.enter(
+                    Tree::Moving,
+                    shape,
+                    proxy.fatten(&sweep, 0, FAT_STEPS + self.trail_steps),
+                    label,
+                );
+            }
+            None => {}
+        }
+    }
+
+    /// Brings the active shapes' proxies to where the step has left their bodies.
+    #[inline(never)]
+    pub(crate) fn finish_step(&mut self, state: &State<'_>, active: &ActiveSet<'_>) {
+        for slot in active.slots() {
+            for shape in state.shapes_of(active.body_in(slot)) {
+                self.follow(state, shape, active.sweep(slot));
+            }
+        }
+    }
+
+    /// Follows an active shape whose body has taken `sweep`, and changed in no other way.
+    #[inline(always)]
+    fn follow(&mut self, state: &State<'_>, shape: u32, sweep: &Sweep) {
+        place(&mut self.proxies[shape as usize], state, shape);
+        self.fat_bounds(shape, sweep);
+    }
+
+    /// Widens an active shape's bounds to all that it covers on `sweep`.
+    #[inline(always)]
+    pub(crate) fn sweep_bounds(&mut self, shape: u32, sweep: &Sweep) {
+        let proxy = &mut self.proxies[shape as usize];
+        let swing = proxy.swing(sweep.turn);
+        proxy.bounds = proxy.bounds.swept(sweep.travel).grown(swing);
+        let (tight, fat_bounds) = (CoarseBounds::within_world(&proxy.bounds), self.neighbours.trees.fat_bounds(shape));
+        // A new cover's own room, twice over for the motion and with some to spare, so that covers do not flutter.
+        let (x, y) = sweep.travel.bits();
+        let lead = (x.abs() + y.abs() + 4 * swing.to_bits()) * i64::from(FAT_STEPS + self.trail_steps);
+        let room = CoarseBounds::length(Fx::raw(2 * lead + 7 * FAT_MARGIN.to_bits()));
+        if !fat_bounds.contains(tight) | (fat_bounds.half_perimeter() > tight.half_perimeter() + room) {
+            self.renew_fat_bounds(shape, sweep);
+        }
+    }
+
+    /// Widens an active shape's bounds to take in where its body has gone, while its proxy stays at the start.
+    pub(crate) fn bound_path(&mut self, state: &State<'_>, shape: u32, sweep: &Sweep) {
+        let proxy = &mut self.proxies[shape as usize];
+        let mut end = *proxy;
+        place(&mut end, state, shape);
+        proxy.bounds = proxy.bounds.union(end.bounds);
+        self.fat_bounds(shape, sweep);
+    }
+
+    /// Gives a moving shape a new cover if its bounds have left the old one.
+    #[inline(always)]
+    fn fat_bounds(&mut self, shape: u32, sweep: &Sweep) {
+        if !self
+            .neighbours
+            .trees
+            .fat_bounds(shape)
+            .contains(CoarseBounds::within_world(&self.proxies[shape as usize].bounds))
+        {
+            self.renew_fat_bounds(shape, sweep);
+        }
+    }
+
+    #[inline(never)]
+    fn renew_fat_bounds(&mut self, shape: u32, sweep: &Sweep) {
+        let fat_bounds = self.proxies[shape as usize].fatten(sweep, self.trail_steps, FAT_STEPS);
+        self.neighbours.trees.remove(Tree::Moving, shape);
+        self.neighbours.enter(Tree::Moving, shape, fat_bounds, self.neighbours.trees.label(shape));
+    }
+}
+
+impl Proxy {
+    fn tree(&self) -> Option<Tree> {
+        match self.class {
+            class::ABSENT => None,
+            class::STATIC => Some(Tree::Level),
+            _ => Some(Tree::Moving),
+        }
+    }
+
+    fn label(&self) -> Label {
+        Label::new(if self.has(SENSOR) { kind::SENSOR } else { 1 << self.class }, self.layers)
+    }
+
+    /// A cover for a shape that keeps to `sweep`, from `behind` steps ago to `ahead` steps on.
+    fn fatten(&self, sweep: &Sweep, behind: i32, ahead: i32) -> CoarseBounds {
+        let after = |steps: i32| {
+            let lead = |travel: Fx| (travel * steps).clamp(-MAX_FAT_LEAD, MAX_FAT_LEAD);
+            self.bounds.swept(Vec2::new(lead(sweep.travel.x), lead(sweep.travel.y)))
+        };
+        let margin = self.swing(sweep.turn * ahead).clamp(FAT_MARGIN, MAX_FAT_LEAD);
+        CoarseBounds::around(&after(-behind).union(after(ahead)).grown(margin))
+    }
+}
+
+fn class_of(state: &State<'_>, body: u32) -> u32 {
+    match state.bodies[body].kind() {
+        _ if !state.bodies.is_alive(body) => class::ABSENT,
+        BodyKind::Static => class::STATIC,
+        BodyKind::Kinematic => class::KINEMATIC,
+        BodyKind::Dynamic if state.motions[body].is_asleep() => class::ASLEEP,
+        BodyKind::Dynamic => class::AWAKE,
+    }
+}
+
+#[inline(always)]
+fn place(proxy: &mut Proxy, state: &State<'_>, shape: u32) {
+    let (hull, motion) = (&state.shapes[shape].hull, &state.motions[proxy.body]);
+    proxy.center = motion.locate(hull.center, &state.bodies[proxy.body].mass_data);
+    proxy.anchor = if proxy.class == class::STATIC { proxy.center } else { motion.center };
+    (proxy.rotation, proxy.angle) = (motion.rotation, motion.angle);
+    proxy.bounds = hull.bounds(proxy.center, motion.rotation).grown(Fx::raw(SPECULATIVE_DISTANCE.to_bits() / 2));
+}

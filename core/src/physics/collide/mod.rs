@@ -1,0 +1,21 @@
+//! Collision detection: which shapes touch or are about to, and what each body's path crossed.
+//!
+//! | file | job |
+//! |---|---|
+//! | `active` | the bodies that take part in a step, and their sweeps |
+//! | `proxy`, `tree`, `neighbours`, `broad_phase` | each shape's place in the world, and the shapes near it |
+//! | `pairing`, `crowd` | from the nominated pairs and the last step's contacts to this step's |
+//! | `narrow_phase`, `surfaces` | measuring one pair, and deciding whether it may push |
+//! | `time_of_impact`, `sensors` | after the solve, what the bodies' real paths crossed |
+
+pub(crate) mod active;
+pub(crate) mod broad_phase;
+pub(crate) mod crowd;
+pub(crate) mod narrow_phase;
+pub(crate) mod neighbours;
+pub(crate) mod pairing;
+pub(crate) mod proxy;
+pub(crate) mod sensors;
+pub(crate) mod surfaces;
+pub(crate) mod time_of_impact;
+pub(crate) mod tree;

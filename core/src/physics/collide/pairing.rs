@@ -1,0 +1,365 @@
+//! Turns the last step's contacts into this step's, in order of pair.
+
+use core::hint::select_unpredictable;
+use core::ops::Range;
+
+use super::active::ActiveSet;
+use super::broad_phase::BroadPhase;
+use super::crowd::{MOST_NEIGHBOURS, PartingSeeds};
+use super::narrow_phase::measure;
+use super::neighbours::{Neighbours, kind};
+use super::proxy::{Proxy, class};
+use super::surfaces;
+use crate::Vec2;
+use crate::physics::model::contact::{Contact, PASSING, pair_key};
+use crate::physics::model::shape::{ONE_WAY, SENSOR};
+use crate::physics::model::state::State;
+use crate::storage::{BitSet, Buf, NONE};
+
+/// How many pairs are picked out at a time.
+const PAIRS: usize = 64;
+/// After this many contacts in a row have been kept, a run of them is likely enough to look for.
+const STREAK: u32 = 12;
+
+/// What an awake shape has contacts with. Sleepers that it touches have been woken.
+pub(crate) const ALL_KINDS: u8 = kind::LEVEL | kind::AWAKE;
+
+/// Is told of each contact as it is found, while its data is in the CPU's cache. The solver implements it.
+pub(crate) trait ContactSink {
+    /// Takes a contact as number `index`. `was` is its number in the last step, if it has not been measured since.
+    fn add(
+        &mut self,
+        index_and_was: (usize, Option<usize>),
+        state: &State<'_>,
+        contact: &Contact,
+        sides: [&Proxy; 2],
+        separations: [i32; 2],
+    );
+
+    /// As `add` for a run of the last step's contacts. It may stop early, and returns how many it took.
+    fn add_run<'a>(
+        &mut self,
+        index_and_was: (usize, usize),
+        run: impl Iterator<Item = (&'a Contact, [&'a Proxy; 2], [i32; 2])>,
+    ) -> usize;
+
+    /// Takes a contact whose result is known already as number `index`.
+    fn add_reused(&mut self, index: usize, slots: [u32; 2]);
+
+    /// Lets go of the last step's contact number `was`.
+    fn release(&mut self, was: usize);
+}
+
+/// Which contacts a pass is to find.
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a> {
+    /// The [`kind`]s of shape to pair the awake shapes with.
+    pub(crate) kinds: u8,
+    /// How much of the room only contacts with the level may take.
+    pub(crate) kept_for_level: usize,
+    /// The contacts that an earlier run of this step left, from which reused bodies take theirs.
+    pub(crate) recalled: &'a [Contact],
+}
+
+/// How many contacts a pass found.
+#[derive(Clone, Copy)]
+pub(crate) struct Tally {
+    pub(crate) len: usize,
+    /// How many more there was no room for.
+    pub(crate) dropped: usize,
+}
+
+/// Writes the step's contacts to `next`, and raises the end events of those that are gone.
+///
+/// It grows nothing, which keeps its loops tight, and leaves the state's contacts alone. So a pass that ran out of room
+/// can be run again.
+pub(crate) fn find_contacts<'s>(
+    state: &mut State<'s>,
+    broad_phase: &mut BroadPhase<'s>,
+    active: &ActiveSet<'s>,
+    seeds: &mut PartingSeeds<'s>,
+    next: &mut Buf<'s, Contact>,
+    sink: &mut impl ContactSink,
+    Request { kinds, kept_for_level, recalled }: Request<'_>,
+) -> Tally {
+    seeds.reset(active.slot_count());
+    let room = state.contacts.room() - state.sleeping_contacts.len() - kept_for_level;
+    let mut pass = Pass {
+        state,
+        active,
+        sink,
+        seeds,
+        next,
+        len: 0,
+        room,
+        kept_for_level,
+        dropped: 0,
+        cursor: 0,
+        on_level: NONE,
+        on_seam: None,
+        streak: 0,
+    };
+    pass.run(broad_phase, kinds, recalled);
+    Tally { len: pass.len, dropped: pass.dropped }
+}
+
+struct Pass<'a, 's, S> {
+    state: &'a mut State<'s>,
+    active: &'a ActiveSet<'s>,
+    sink: &'a mut S,
+    seeds: &'a mut PartingSeeds<'s>,
+    next: &'a mut Buf<'s, Contact>,
+    len: usize,
+    room: usize,
+    /// Further room, which only contacts with the level may take.
+    kept_for_level: usize,
+    dropped: usize,
+    /// The first old contact that has been neither carried over nor ended.
+    cursor: usize,
+    /// The last shape that was paired with the level, and the same if that was not its first such pair.
+    on_level: u32,
+    on_seam: Option<u32>,
+    /// Contacts kept since a pair was last measured.
+    streak: u32,
+}
+
+impl<S: ContactSink> Pass<'_, '_, S> {
+    /// Pairs are picked out in bulk and without branches, which neighbours that come in any order would defeat.
+    fn run(&mut self, broad_phase: &mut BroadPhase<'_>, kinds: u8, mut recalled: &[Contact]) {
+        let BroadPhase { proxies, neighbours, active_shapes, .. } = broad_phase;
+        let proxies: &[Proxy] = proxies;
+        let (mut pairs, mut len) = ([(0, 0); PAIRS], 0);
+        let awake = u32::from(kinds & kind::AWAKE);
+        // Where the present run of reused shapes began.
+        let mut first_reused = None;
+        for a in active_shapes.iter() {
+            let own = &proxies[a as usize];
+            if own.class != class::AWAKE || own.has(SENSOR) {
+                continue;
+            }
+            if self.active.is_reused(own.slot) {
+                first_reused.get_or_insert(a);
+                continue;
+            }
+            if let Some(first) = first_reused.take() {
+                self.visit_all(&pairs[..core::mem::take(&mut len)], proxies);
+                self.recall(&mut recalled, first..a, proxies);
+            }
+            let neighbours = match neighbours.all_of(a, MOST_NEIGHBOURS) {
+                Some(few) => few,
+                None => {
+                    self.visit_all(&pairs[..core::mem::take(&mut len)], proxies);
+                    self.unless_crowded(neighbours, proxies, active_shapes, a, awake)
+                }
+            };
+            for &b in neighbours {
+                pairs[len] = (a, b);
+                len += usize::from(is_paired((a, b), own, &proxies[b as usize], awake));
+                if len == PAIRS {
+                    self.visit_all(&pairs, proxies);
+                    len = 0;
+                }
+            }
+        }
+        self.visit_all(&pairs[..len], proxies);
+        if let Some(first) = first_reused {
+            self.recall(&mut recalled, first..NONE, proxies);
+        }
+        self.end_before(u64::MAX);
+        self.mark_ghost_contacts(proxies);
+    }
+
+    /// The neighbours of a shape that has very many. A crowded one has its pairs visited here instead, and gets none.
+    #[cold]
+    #[inline(never)]
+    fn unless_crowded<'n>(
+        &mut self,
+        neighbours: &'n mut Neighbours<'_>,
+        proxies: &[Proxy],
+        active: &BitSet<'_>,
+        a: u32,
+        awake: u32,
+    ) -> &'n [u32] {
+        let own = &proxies[a as usize];
+        if !neighbours.is_crowded(self.state, proxies, active, a) {
+            return neighbours.of(a, own, ALL_KINDS | kind::CROWDED);
+        }
+        neighbours.visit_from_crowded(a, proxies, |b| {
+            is_paired((a, b), own, &proxies[b as usize], awake) && self.visit_one((a, b), proxies)
+        });
+        &[]
+    }
+
+    /// Deals with the contacts of the shape `on_seam`, which are the last so far.
+    #[inline]
+    fn mark_ghost_contacts(&mut self, proxies: &[Proxy]) {
+        if let Some(shape) = self.on_seam.take() {
+            let own = self.next[..self.len].iter().rev().take_while(|contact| contact.a == shape).count();
+            surfaces::mark_ghost_contacts(&mut self.next[self.len - own..self.len], proxies);
+        }
+    }
+
+    /// Takes last time's contacts of the reused shapes among `shapes`, which has no other awake and solid ones.
+    #[inline(never)]
+    fn recall(&mut self, recalled: &mut &[Contact], shapes: Range<u32>, proxies: &[Proxy]) {
+        self.mark_ghost_contacts(proxies);
+        let run = &recalled[recalled.partition_point(|contact| contact.a < shapes.start)..];
+        let len = run.iter().take_while(|contact| contact.a < shapes.end).count();
+        *recalled = &run[len..];
+        for contact in &run[..len] {
+            let slots = [proxies[contact.a as usize].slot, proxies[contact.b as usize].slot];
+            // It may be that of a shape which was awake last time and is not now.
+            if !self.active.is_reused(slots[0]) {
+                continue;
+            }
+            if self.len == self.room {
+                self.dropped += 1;
+                return;
+            }
+            self.end_before(contact.key());
+            if self.state.contacts.get(self.cursor).is_some_and(|old| old.key() == contact.key()) {
+                self.sink.release(self.cursor);
+                self.cursor += 1;
+            }
+            self.next[self.len] = *contact;
+            self.sink.add_reused(self.len, slots);
+            self.len += 1;
+        }
+    }
+
+    #[inline(never)]
+    fn visit_all(&mut self, mut pairs: &[(u32, u32)], proxies: &[Proxy]) {
+        let has_joints = self.state.joints.len() > 0;
+        let is_plain = !has_joints && self.state.edits.is_empty();
+        loop {
+            if self.streak >= STREAK && is_plain && self.on_seam.is_none() {
+                pairs = &pairs[self.keep_run(pairs, proxies)..];
+            }
+            let Some(&(a, b)) = pairs.split_off_first() else { return };
+            let (own, other) = (&proxies[a as usize], &proxies[b as usize]);
+            if has_joints && self.state.joint_disables_collision(own.body, other.body) {
+                continue;
+            }
+            if self.on_seam.is_some_and(|shape| shape != a) {
+                self.mark_ghost_contacts(proxies);
+            }
+            let is_level = other.class != class::AWAKE;
+            if is_level & (self.on_level == a) {
+                self.on_seam = Some(a);
+            }
+            self.on_level = select_unpredictable(is_level, a, self.on_level);
+            if self.kept_for_level > 0 {
+                self.visit_rationed((a, b), own, other);
+            } else {
+                self.visit((a, b), own, other);
+            }
+        }
+    }
+
+    /// Says whether the pair has a contact, be there room for it or not.
+    fn visit_one(&mut self, pair: (u32, u32), proxies: &[Proxy]) -> bool {
+        let before = self.len + self.dropped;
+        self.visit_all(&[pair], proxies);
+        self.len + self.dropped > before
+    }
+
+    /// As `visit`, but a contact with the level takes its room from what was kept for it.
+    #[cold]
+    #[inline(never)]
+    fn visit_rationed(&mut self, shapes: (u32, u32), a: &Proxy, b: &Proxy) {
+        let (len, room, lent) = (self.len, self.room, usize::from(b.class != class::AWAKE));
+        self.room += lent;
+        self.visit(shapes, a, b);
+        let taken = lent.min(self.len - len);
+        (self.room, self.kept_for_level) = (room + taken, self.kept_for_level - taken);
+    }
+
+    /// Carries over the leading pairs for which `visit` would do no more, as for most of a resting heap, and counts
+    /// them. It is the same work in a loop with less to check.
+    #[inline(never)]
+    fn keep_run(&mut self, pairs: &[(u32, u32)], proxies: &[Proxy]) -> usize {
+        let contacts = self.state.contacts[self.cursor..].iter().zip(&mut self.next[self.len..self.room]);
+        let run = pairs.iter().zip(contacts).map_while(|(&(a, b), (old, next))| {
+            let sides = [&proxies[a as usize], &proxies[b as usize]];
+            if (old.a, old.b) != (a, b) || sides[1].class != class::AWAKE {
+                return None;
+            }
+            let separations = old.still_good(sides[0], sides[1])?;
+            *next = *old;
+            Some((old, sides, separations))
+        });
+        let kept = self.sink.add_run((self.len, self.cursor), run);
+        (self.len, self.cursor) = (self.len + kept, self.cursor + kept);
+        kept
+    }
+
+    #[inline(always)]
+    fn end_before(&mut self, key: u64) {
+        while self.state.contacts.get(self.cursor).is_some_and(|old| old.key() < key) {
+            self.end_old();
+        }
+    }
+
+    fn end_old(&mut self) {
+        self.state.raise_end(self.state.contacts[self.cursor]);
+        self.sink.release(self.cursor);
+        self.cursor += 1;
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, shapes: (u32, u32), a: &Proxy, b: &Proxy) {
+        let key = pair_key(shapes.0, shapes.1);
+        self.end_before(key);
+        let state = &*self.state;
+        let mut old = state.contacts.get(self.cursor).filter(|old| old.key() == key);
+        let edited = !state.edits.is_empty() && (state.edit_of[shapes.0] != 0 || state.edit_of[shapes.1] != 0);
+        if edited && (state.was_removed(shapes.0) || state.was_removed(shapes.1)) {
+            old = None;
+        }
+
+        if let Some(old) = old
+            && !edited
+            && let Some(separations) = old.still_good(a, b)
+        {
+            // Measuring it instead might end it, and the result would then depend on the room.
+            if self.len == self.room {
+                self.dropped += 1;
+                return;
+            }
+            self.next[self.len] = *old;
+            self.sink.add((self.len, Some(self.cursor)), state, old, [a, b], separations);
+            (self.len, self.cursor, self.streak) = (self.len + 1, self.cursor + 1, self.streak + 1);
+            return;
+        }
+        self.streak = 0;
+
+        let is_on_one_point = a.center == b.center && b.class == class::AWAKE;
+        let nudge = if is_on_one_point { self.seeds.next_nudge([a.slot, b.slot]) } else { Vec2::ZERO };
+        let Some(mut contact) = measure(state, self.active, shapes, a, b, nudge) else { return };
+        if self.len == self.room {
+            self.dropped += 1;
+            return;
+        }
+        if let Some(old) = old {
+            contact.inherit(old);
+            self.sink.release(self.cursor);
+            self.cursor += 1;
+        }
+        let (separations, _) = contact.separations_now(a, b);
+        if (a.has(ONE_WAY) || b.has(ONE_WAY))
+            && surfaces::passes(state, self.active, [a, b], &contact, separations, old)
+        {
+            contact.flags |= PASSING;
+        }
+        self.sink.add((self.len, None), state, &contact, [a, b], separations);
+        self.next[self.len] = contact;
+        self.len += 1;
+    }
+}
+
+/// Whether `a` is to test the pair. `awake` is `kind::AWAKE`, or zero to leave out the pairs of moving shapes.
+#[inline(always)]
+fn is_paired((a, b): (u32, u32), own: &Proxy, other: &Proxy, awake: u32) -> bool {
+    let owned = u32::from(kind::LEVEL) | (u32::from(a < b) << class::AWAKE) & awake;
+    (owned >> other.class & 1 == 1) & !other.has(SENSOR) & own.may_meet(other)
+}

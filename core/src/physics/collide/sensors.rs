@@ -1,0 +1,144 @@
+//! Which shapes are inside which sensors.
+
+use super::active::ActiveSet;
+use super::broad_phase::BroadPhase;
+use super::narrow_phase::pair;
+use super::neighbours::kind;
+use super::proxy::{Proxy, class};
+use crate::geometry::SLOP;
+use crate::geometry::{Pair, approach};
+use crate::physics::model::contact::Overlap;
+use crate::physics::model::shape::SENSOR;
+use crate::physics::model::state::State;
+use crate::storage::Buf;
+use crate::{Capacity, Error, Event, EventKind, Fx, Memory, Vec2};
+
+fn is_active(proxy: &Proxy) -> bool {
+    matches!(proxy.class, class::KINEMATIC | class::AWAKE)
+}
+
+pub(crate) struct Sensors<'s> {
+    /// The step's overlaps, until they trade places with the state's.
+    found: Buf<'s, Overlap>,
+}
+
+impl<'s> Sensors<'s> {
+    pub(crate) fn new(memory: &mut Memory<'s>, capacity: Capacity) -> Result<Self, Error> {
+        Ok(Self { found: memory.take_growing(capacity.overlaps as usize)? })
+    }
+
+    pub(crate) fn grow(&mut self, overlaps: usize) {
+        self.found.grow(overlaps);
+    }
+
+    /// Updates the overlaps and raises their events. The bodies have moved, but their proxies are still at the start.
+    pub(crate) fn update(&mut self, state: &mut State<'s>, broad_phase: &mut BroadPhase<'_>, active: &ActiveSet<'_>) {
+        if broad_phase.sensors == 0 && state.overlaps.is_empty() {
+            return;
+        }
+        let len = self.find_overlaps(state, broad_phase, active);
+        let found = &mut self.found[..len];
+        found.sort_unstable();
+        if *found == *state.overlaps && state.edits.is_empty() {
+            return;
+        }
+        for index in 0..state.overlaps.len() {
+            let old = state.overlaps[index];
+            if was_removed(state, old) || found.binary_search(&old).is_err() {
+                state.raise(Event::bare(
+                    EventKind::Exit,
+                    state.former_party(old.sensor),
+                    state.former_party(old.visitor),
+                ));
+            }
+        }
+        let mut kept = 0;
+        for index in 0..len {
+            let overlap = found[index];
+            if !was_inside(state, overlap) {
+                let enter = Event::bare(EventKind::Enter, state.party(overlap.sensor), state.party(overlap.visitor));
+                state.raise(enter);
+                if !is_inside(state, overlap) {
+                    state.raise(Event { kind: EventKind::Exit, ..enter });
+                    continue;
+                }
+            }
+            found[kept] = overlap;
+            kept += 1;
+        }
+        state.overlaps.swap_in(&mut self.found, kept);
+    }
+
+    /// Fills `found` with the pairs that end the step overlapping or crossed during it, and counts them.
+    fn find_overlaps(
+        &mut self,
+        state: &mut State<'_>,
+        broad_phase: &mut BroadPhase<'_>,
+        active: &ActiveSet<'_>,
+    ) -> usize {
+        let mut cursor = 0;
+        while let Some(shape) = broad_phase.active_shapes.next(&mut cursor) {
+            broad_phase.bound_path(state, shape, active.sweep(broad_phase.proxies[shape as usize].slot));
+        }
+        let (proxies, limit, mut count): (&[Proxy], _, usize) = (&broad_phase.proxies, state.overlaps.limit(), 0);
+        let mut keep = |overlap: Overlap| {
+            if count < limit && self.found.grow(count + 1) {
+                self.found[count] = overlap;
+            }
+            count = count.saturating_add(1);
+        };
+        // Pairs in which nothing has moved or changed stay as they are.
+        let is_idle = |shape: u32| !is_active(&proxies[shape as usize]) && state.edit_of[shape] == 0;
+        state.overlaps.iter().filter(|old| is_idle(old.sensor) && is_idle(old.visitor)).for_each(|&old| keep(old));
+
+        for shape in broad_phase.active_shapes.iter() {
+            let own = &proxies[shape as usize];
+            for &near in broad_phase.neighbours.of(shape, own, if own.has(SENSOR) { kind::SOLID } else { kind::SENSOR })
+            {
+                let other = &proxies[near as usize];
+                if own.has(SENSOR) == other.has(SENSOR) || (is_active(other) && near < shape) || !own.may_meet(other) {
+                    continue;
+                }
+                let overlap = if own.has(SENSOR) {
+                    Overlap { sensor: shape, visitor: near }
+                } else {
+                    Overlap { sensor: near, visitor: shape }
+                };
+                let [sensor, visitor] = [overlap.sensor, overlap.visitor].map(|shape| &proxies[shape as usize]);
+                let travel = active.sweep(visitor.slot).travel.minus(active.sweep(sensor.slot).travel);
+                let crossed = || {
+                    approach(&pair(state, (overlap.sensor, overlap.visitor), sensor, visitor), travel, -SLOP, Fx::ZERO)
+                        .is_some()
+                };
+                if is_inside(state, overlap) || (travel != Vec2::ZERO && !was_inside(state, overlap) && crossed()) {
+                    keep(overlap);
+                }
+            }
+        }
+        let len = count.min(limit);
+        state.header.dropped_contacts = state.header.dropped_contacts.saturating_add((count - len) as u32);
+        state.note_room(state.overlaps.check_room(count));
+        // The two trade places, and a restore may have grown the state's.
+        state.overlaps.grow(self.found.len());
+        self.found.grow(state.overlaps.room());
+        len
+    }
+}
+
+pub(crate) fn was_removed(state: &State<'_>, overlap: Overlap) -> bool {
+    state.was_removed(overlap.sensor) || state.was_removed(overlap.visitor)
+}
+
+fn was_inside(state: &State<'_>, overlap: Overlap) -> bool {
+    state.overlaps.binary_search(&overlap).is_ok() && !was_removed(state, overlap)
+}
+
+/// Whether the shapes overlap where their bodies now are.
+fn is_inside(state: &State<'_>, overlap: Overlap) -> bool {
+    let [(a, center_a, rotation_a), (b, center_b, rotation_b)] = [overlap.sensor, overlap.visitor].map(|shape| {
+        let (hull, body) = (&state.shapes[shape].hull, state.shapes[shape].links.body);
+        (hull, state.motions[body].locate(hull.center, &state.bodies[body].mass_data), state.motions[body].rotation)
+    });
+    let manifold = Pair { a, b, rotation_a, rotation_b, offset: center_b.minus(center_a) }.manifold(Fx::ZERO);
+    manifold.is_some_and(|manifold| manifold.deepest().separation <= Fx::ZERO)
+}

@@ -1,0 +1,293 @@
+//! Islands that have been still for a while stop being stepped, saved and hashed, until something disturbs them.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::physics::collide::active::ActiveSet;
+use crate::physics::collide::broad_phase::BroadPhase;
+use crate::physics::collide::narrow_phase::measure;
+use crate::physics::collide::neighbours::kind;
+use crate::physics::collide::proxy::{Proxy, class};
+use crate::physics::collide::tree::{CoarseBounds, Label, Tree};
+use crate::physics::model::body::{BodyRecord, Motion};
+use crate::physics::model::contact::Contact;
+use crate::physics::model::extent::SlotCounts;
+use crate::physics::model::settings::SettingsRecord;
+use crate::physics::model::shape::SENSOR;
+use crate::physics::model::state::State;
+use crate::physics::solve::Solver;
+use crate::storage::{BitSet, Buf, List, NONE};
+use crate::{BodyKind, Capacity, Error, Fx, Memory, Vec2, fx};
+
+/// No part of a still body moves faster than this.
+const STILL_SPEED: Fx = fx!(0.05);
+
+impl Motion {
+    #[inline]
+    pub(crate) fn count_stillness(&mut self, body: &BodyRecord, settings: &SettingsRecord) {
+        let still = settings.sleep != 0
+            && body.movable_mass() != Fx::ZERO
+            && self.drop_steps == 0
+            && self.velocity.x.abs().max(self.velocity.y.abs()) + self.spin.abs() * body.mass_data.radius < STILL_SPEED;
+        self.still_steps = if still { self.still_steps.saturating_add(1).min(settings.steps_to_sleep()) } else { 0 };
+    }
+}
+
+/// A slot's place in the union-find forest of islands.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct IslandNode {
+    /// The slot itself, for a root.
+    parent: u32,
+    /// On a root: not zero if some body of the island must stay awake.
+    restless: u32,
+    /// On a root: the body at which the island's ring of sleepers starts, or `NONE`.
+    first_body: u32,
+}
+
+pub(crate) struct Sleep<'s> {
+    /// By body. Empty between calls.
+    to_wake: BitSet<'s>,
+    /// By slot.
+    nodes: Buf<'s, IslandNode>,
+}
+
+/// Wakes a body's island, and restarts its wait for sleep.
+pub(crate) fn wake(state: &mut State<'_>, broad_phase: &mut BroadPhase<'_>, mut body: u32) {
+    if state.motions[body].still_steps != 0 {
+        state.motions[body].still_steps = 0;
+    }
+    while state.motions[body].is_asleep() {
+        let motion = &mut state.motions[body];
+        let next = core::mem::take(&mut motion.next_asleep) - 1;
+        motion.still_steps = 0;
+        state.header.sleepers -= 1;
+        state.header.wake_pending = 1;
+        broad_phase.sync_body(state, body);
+        body = next;
+    }
+}
+
+impl<'s> Sleep<'s> {
+    pub(crate) fn new(memory: &mut Memory<'s>, capacity: Capacity) -> Result<Self, Error> {
+        Ok(Self { to_wake: BitSet::new(memory, capacity.bodies)?, nodes: memory.take_growing(capacity.slots())? })
+    }
+
+    pub(crate) fn grow(&mut self, extent: SlotCounts) {
+        self.to_wake.grow(extent.bodies);
+    }
+
+    pub(crate) fn grow_slots(&mut self, slots: usize) {
+        self.nodes.grow(slots);
+    }
+
+    /// Wakes a body, and those at the other ends of its joints.
+    pub(crate) fn wake_joined(&mut self, state: &mut State<'_>, broad_phase: &mut BroadPhase<'_>, body: u32) {
+        wake(state, broad_phase, body);
+        state.joints_of(body).for_each(|joint| self.to_wake.set(state.joints[joint].other(body), true));
+        self.wake_marked(state, broad_phase);
+    }
+
+    /// Wakes the sleepers whose bounds meet those of a shape that has just been placed or changed.
+    pub(crate) fn wake_around(&mut self, state: &mut State<'_>, broad_phase: &mut BroadPhase<'_>, shape: u32) {
+        if state.header.sleepers == 0 {
+            return;
+        }
+        let (proxies, own) = (&broad_phase.proxies, &broad_phase.proxies[shape as usize]);
+        let may_sleep = |label: Label| label.kinds & (kind::ASLEEP | kind::SENSOR) != 0;
+        broad_phase.neighbours.trees.query_while(Tree::Moving, CoarseBounds::around(&own.bounds), may_sleep, |other| {
+            let other = &proxies[other as usize];
+            if other.class == class::ASLEEP && own.may_meet(other) {
+                self.to_wake.set(other.body, true);
+            }
+            true
+        });
+        self.wake_marked(state, broad_phase);
+    }
+
+    /// Wakes `to_wake`, and says whether it had any members.
+    fn wake_marked(&mut self, state: &mut State<'_>, broad_phase: &mut BroadPhase<'_>) -> bool {
+        let mut cursor = 0;
+        while let Some(body) = self.to_wake.take_next(&mut cursor) {
+            wake(state, broad_phase, body);
+        }
+        cursor > 0
+    }
+
+    /// Wakes the islands that rest on something changed or are about to be touched, and takes back their contacts.
+    pub(crate) fn wake_disturbed(
+        &mut self,
+        state: &mut State<'s>,
+        broad_phase: &mut BroadPhase<'_>,
+        active: &mut ActiveSet<'_>,
+        solver: &mut Solver<'_>,
+        spare: &mut Buf<'s, Contact>,
+    ) {
+        if state.header.wake_pending != 0 {
+            for contact in state.sleeping_contacts.iter().filter(|contact| state.edit_of[contact.b] != 0) {
+                let own = &broad_phase.proxies[contact.a as usize];
+                if own.class == class::ASLEEP {
+                    self.to_wake.set(own.body, true);
+                }
+            }
+        }
+        loop {
+            if state.header.sleepers > 0 {
+                self.mark_touched(state, broad_phase, active);
+            }
+            if !self.wake_marked(state, broad_phase) {
+                break;
+            }
+            solver.activate_bodies(state, broad_phase, active);
+        }
+        if core::mem::take(&mut state.header.wake_pending) != 0 {
+            refile_contacts(state, &broad_phase.proxies, solver, spare, false);
+        }
+    }
+
+    fn mark_touched(&mut self, state: &State<'_>, broad_phase: &mut BroadPhase<'_>, active: &ActiveSet<'_>) {
+        let to_wake = &mut self.to_wake;
+        for body in broad_phase.active_bodies.iter().filter(|&body| state.motions[body].is_moving()) {
+            for other in state.joints_of(body).map(|joint| state.joints[joint].other(body)) {
+                if state.motions[other].is_asleep() {
+                    to_wake.set(other, true);
+                }
+            }
+        }
+        let proxies: &[Proxy] = &broad_phase.proxies;
+        for shape in broad_phase.active_shapes.iter() {
+            let own = &proxies[shape as usize];
+            if own.has(SENSOR) || (own.class == class::KINEMATIC && !state.motions[own.body].is_moving()) {
+                continue;
+            }
+            for &sleeper in broad_phase.neighbours.of(shape, own, kind::ASLEEP) {
+                let other = &proxies[sleeper as usize];
+                if other.class == class::ASLEEP
+                    && !other.has(SENSOR)
+                    && own.may_meet(other)
+                    && measure(state, active, (sleeper, shape), other, own, Vec2::ZERO).is_some()
+                {
+                    to_wake.set(other.body, true);
+                }
+            }
+        }
+    }
+
+    /// Finds the islands by union-find over the step's contacts and joints, and puts to sleep those that are all still.
+    pub(crate) fn put_still_islands_to_sleep(
+        &mut self,
+        state: &mut State<'s>,
+        broad_phase: &mut BroadPhase<'_>,
+        active: &ActiveSet<'_>,
+        solver: &mut Solver<'_>,
+        spare: &mut Buf<'s, Contact>,
+    ) {
+        let nodes: &mut [IslandNode] = &mut self.nodes;
+        let wait = state.header.settings.steps_to_sleep();
+        let is_ready = |body: u32| state.motions[body].still_steps >= wait;
+        if state.header.settings.sleep == 0 || !active.slots().any(|slot| is_ready(active.body_in(slot))) {
+            return;
+        }
+        for slot in active.slots() {
+            let restless = (!is_ready(active.body_in(slot))).into();
+            nodes[slot as usize] = IslandNode { parent: slot, restless, first_body: NONE };
+        }
+        // A moving kinematic body is never ready, so it keeps what it touches awake.
+        let binds = |body: u32| state.bodies[body].kind() == BodyKind::Dynamic || state.motions[body].is_moving();
+        for index in 0..state.contacts.len() + solver.joint_count() {
+            let [a, b] = match index.checked_sub(state.contacts.len()) {
+                None => solver.links[index].slots,
+                Some(joint) => solver.joint_slots(joint),
+            };
+            if [a, b].iter().all(|&slot| slot != 0 && binds(active.body_in(slot))) {
+                unite(nodes, a, b);
+            }
+        }
+
+        // Each ring starts at its island's lowest body, so that it does not depend on the order of slots.
+        let (before, mut cursor) = (state.header.sleepers, 0);
+        while let Some(body) = broad_phase.active_bodies.next(&mut cursor) {
+            let root = find(nodes, active.slot_of(body));
+            let root = &mut nodes[root as usize];
+            if root.restless != 0 {
+                continue;
+            }
+            let link = body + 1;
+            let next = if root.first_body == NONE {
+                root.first_body = body;
+                link
+            } else {
+                core::mem::replace(&mut state.motions[root.first_body].next_asleep, link)
+            };
+            let motion = &mut state.motions[body];
+            (motion.velocity, motion.spin, motion.next_asleep) = (Vec2::ZERO, Fx::ZERO, next);
+            state.header.sleepers += 1;
+            broad_phase.sync_body(state, body);
+        }
+        if state.header.sleepers != before {
+            refile_contacts(state, &broad_phase.proxies, solver, spare, true);
+        }
+    }
+}
+
+/// Moves the contacts of bodies that have fallen asleep, or else of those that have woken, to the other list.
+fn refile_contacts<'s>(
+    state: &mut State<'s>,
+    proxies: &[Proxy],
+    solver: &mut Solver<'_>,
+    spare: &mut Buf<'s, Contact>,
+    asleep: bool,
+) {
+    let leaves = |contact: &Contact| (proxies[contact.a as usize].class == class::ASLEEP) == asleep;
+    let (awake, sleeping) = (&mut state.contacts, &mut state.sleeping_contacts);
+    let (from, to) = if asleep { (awake, sleeping) } else { (sleeping, awake) };
+    if from.iter().any(leaves) {
+        transfer(from, to, spare, leaves);
+        solver.forget_rows();
+    }
+}
+
+/// Merges the contacts that `leaves` picks into `to`. Together the two lists never hold more than one has room for.
+fn transfer<'s>(
+    from: &mut List<'s, Contact>,
+    to: &mut List<'s, Contact>,
+    spare: &mut Buf<'s, Contact>,
+    leaves: impl Fn(&Contact) -> bool,
+) {
+    let (mut taken, mut len, mut kept) = (0, 0, 0);
+    let source: &mut [Contact] = from;
+    for index in 0..source.len() {
+        let contact = source[index];
+        if !leaves(&contact) {
+            source[kept] = contact;
+            kept += 1;
+            continue;
+        }
+        while let Some(earlier) = to.get(taken).filter(|other| other.key() < contact.key()) {
+            spare[len] = *earlier;
+            (taken, len) = (taken + 1, len + 1);
+        }
+        spare[len] = contact;
+        len += 1;
+    }
+    let rest = &to[taken..];
+    spare[len..][..rest.len()].copy_from_slice(rest);
+    to.swap_in(spare, len + rest.len());
+    from.truncate(kept);
+}
+
+/// The root of a slot's island, with path halving.
+fn find(nodes: &mut [IslandNode], mut slot: u32) -> u32 {
+    while nodes[slot as usize].parent != slot {
+        let grandparent = nodes[nodes[slot as usize].parent as usize].parent;
+        nodes[slot as usize].parent = grandparent;
+        slot = grandparent;
+    }
+    slot
+}
+
+fn unite(nodes: &mut [IslandNode], a: u32, b: u32) {
+    let (a, b) = (find(nodes, a), find(nodes, b));
+    let (low, high) = (a.min(b), a.max(b));
+    nodes[low as usize].restless |= nodes[high as usize].restless;
+    nodes[high as usize].parent = low;
+}

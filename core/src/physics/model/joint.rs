@@ -1,0 +1,331 @@
+//! A joint's definition, and the records that it becomes.
+
+use serde::{Deserialize, Serialize};
+
+use super::body::{BodyRecord, Motion};
+use super::formats::{JOINT_IMPULSES, MAX_JOINT_ARM, MAX_JOINT_IMPULSE};
+use super::limits;
+use super::limits::{MAX_POSITION, MAX_SPEED, MAX_SPIN, MAX_STATIC_SIZE};
+use crate::math::{both, round};
+use crate::storage::{NONE, record};
+use crate::{Angle, BodyKind, Error, Fx, Vec2, fx};
+
+/// What a joint holds, and what it leaves free. Limits, springs and motors act on what is free.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum JointKind {
+    /// Holds two points together. The angle is free, in radians from where it started.
+    #[default]
+    Revolute,
+    /// Holds the angle, and a point on a line. The travel along it is free, in metres from where it started.
+    Prismatic,
+    /// Holds two points a length apart. With limits or a spring the length is free, in metres.
+    Distance,
+    /// Holds two points and the angle. With a spring the angle is free.
+    Weld,
+    /// Holds a point on a line. Limits and the spring act on the travel, and the motor on the angle.
+    Wheel,
+}
+
+const KINDS: [JointKind; 5] =
+    [JointKind::Revolute, JointKind::Prismatic, JointKind::Distance, JointKind::Weld, JointKind::Wheel];
+
+/// The definition of a joint, checked when it is added. Its points and axis are in the world, as the bodies lie then.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Joint {
+    anchors: [Vec2; 2],
+    axis: Vec2,
+    rest: Option<Fx>,
+    params: JointParams,
+}
+
+/// The part of a joint that can change during play.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct JointParams {
+    pub(crate) kind: JointKind,
+    pub(crate) rest: Fx,
+    /// Lower and upper.
+    pub(crate) limits: Option<[Fx; 2]>,
+    /// Speed and largest force.
+    pub(crate) motor: Option<[Fx; 2]>,
+    /// Hertz and damping ratio.
+    pub(crate) spring: Option<[Fx; 2]>,
+    pub(crate) break_force: Option<Fx>,
+    pub(crate) break_torque: Option<Fx>,
+    pub(crate) collide: bool,
+    pub(crate) tag: u64,
+}
+
+impl Joint {
+    const fn new(kind: JointKind, anchors: [Vec2; 2], axis: Vec2) -> Self {
+        let params = JointParams {
+            kind,
+            rest: Fx::ZERO,
+            limits: None,
+            motor: None,
+            spring: None,
+            break_force: None,
+            break_torque: None,
+            collide: false,
+            tag: 0,
+        };
+        Self { anchors, axis, rest: None, params }
+    }
+
+    /// A hinge at `pivot`.
+    pub const fn revolute(pivot: Vec2) -> Self {
+        Self::new(JointKind::Revolute, [pivot; 2], Vec2::X)
+    }
+
+    /// A slider: `anchor` on the second body runs along `axis`, which turns with the first.
+    pub const fn prismatic(anchor: Vec2, axis: Vec2) -> Self {
+        Self::new(JointKind::Prismatic, [anchor; 2], axis)
+    }
+
+    /// A rod between a point on each body, as long as they are now apart. Add a [`spring`](Self::spring) to make it one.
+    pub const fn distance(on_a: Vec2, on_b: Vec2) -> Self {
+        Self::new(JointKind::Distance, [on_a, on_b], Vec2::X)
+    }
+
+    /// A distance joint that only keeps the points from parting further than `length`.
+    pub const fn rope(on_a: Vec2, on_b: Vec2, length: Fx) -> Self {
+        Self::distance(on_a, on_b).limits(Fx::ZERO, length)
+    }
+
+    /// Fixes the bodies together at `anchor`.
+    pub const fn weld(anchor: Vec2) -> Self {
+        Self::new(JointKind::Weld, [anchor; 2], Vec2::X)
+    }
+
+    /// An axle at `hub` on the second body, which runs along the first body's suspension `axis`.
+    pub const fn wheel(hub: Vec2, axis: Vec2) -> Self {
+        Self::new(JointKind::Wheel, [hub; 2], axis)
+    }
+
+    /// The range of the free angle (within ±π), travel or length.
+    pub const fn limits(mut self, lower: Fx, upper: Fx) -> Self {
+        self.params.limits = Some([lower, upper]);
+        self
+    }
+
+    /// Drives the second body at `speed` relative to the first, with up to `max_force` (a torque, for an angle). With a
+    /// speed of zero it is friction.
+    pub const fn motor(mut self, speed: Fx, max_force: Fx) -> Self {
+        self.params.motor = Some([speed, max_force]);
+        self
+    }
+
+    /// Pulls toward the [`rest`](Self::rest) value like a spring that swings `hertz` times a second (0.01 to 120)
+    /// whatever the bodies weigh. A `damping_ratio` of 0 keeps swinging, and 1 just fails to overshoot.
+    pub const fn spring(mut self, hertz: Fx, damping_ratio: Fx) -> Self {
+        self.params.spring = Some([hertz, damping_ratio]);
+        self
+    }
+
+    /// The value that a spring pulls toward, and a rod's length. By default it is where the joint starts.
+    pub const fn rest(mut self, rest: Fx) -> Self {
+        self.rest = Some(rest);
+        self
+    }
+
+    /// The force, averaged over a step, above which the joint breaks and raises
+    /// [`EventKind::Break`](crate::EventKind::Break).
+    pub const fn break_force(mut self, force: Fx) -> Self {
+        self.params.break_force = Some(force);
+        self
+    }
+
+    /// As [`break_force`](Self::break_force), for torque.
+    pub const fn break_torque(mut self, torque: Fx) -> Self {
+        self.params.break_torque = Some(torque);
+        self
+    }
+
+    /// Lets the two bodies collide with each other, which by default they do not.
+    pub const fn collide(mut self) -> Self {
+        self.params.collide = true;
+        self
+    }
+
+    /// A number of the game's own, reported when the joint breaks.
+    pub const fn tag(mut self, tag: u64) -> Self {
+        self.params.tag = tag;
+        self
+    }
+
+    /// Checks the joint and fixes it to two bodies as they lie.
+    pub(crate) fn to_record(self, bodies: [u32; 2], ends: [(&BodyRecord, &Motion); 2]) -> Result<JointRecord, Error> {
+        if self.axis == Vec2::ZERO {
+            return Err(Error::Invalid("a joint's axis is the zero vector"));
+        }
+        let mut anchors = [Vec2::ZERO; 2];
+        for ((local, anchor), (body, motion)) in anchors.iter_mut().zip(self.anchors).zip(ends) {
+            limits::check_position(anchor)?;
+            if body.kind() != BodyKind::Static {
+                let reach = Fx::raw(round::scale(MAX_JOINT_ARM, body.mass_data.spin_exponent));
+                let hint = "; anchors are points in the world, and a distance joint suits a far one";
+                Error::check_hinted(
+                    "joint anchor's distance from its body",
+                    anchor.distance(motion.center),
+                    Fx::ZERO..=reach,
+                    hint,
+                )?;
+            }
+            *local = motion.rotation.inverse().rotate(anchor - motion.origin(&body.mass_data));
+        }
+        let [angle_a, angle_b] = ends.map(|(_, motion)| motion.angle);
+        let frame = JointFrame { anchors, axis: self.axis.angle() - angle_a, angle: angle_b - angle_a };
+        let rest = self.rest.unwrap_or(self.anchors[0].distance(self.anchors[1]));
+        JointRecord::new(bodies, frame, JointParams { rest, ..self.params })
+    }
+}
+
+impl JointParams {
+    fn check(&self) -> Result<(), Error> {
+        let turns = matches!(self.kind, JointKind::Revolute | JointKind::Weld);
+        let (range, hint) = match self.kind {
+            _ if turns => (-Fx::PI..=Fx::PI, "; angles are radians"),
+            JointKind::Distance => (Fx::ZERO..=MAX_STATIC_SIZE, "; lengths are metres"),
+            _ => (-MAX_STATIC_SIZE..=MAX_STATIC_SIZE, "; lengths are metres"),
+        };
+        Error::check_hinted("joint rest value", self.rest, range.clone(), hint)?;
+        if let Some([lower, upper]) = self.limits {
+            Error::check_hinted("joint lower limit", lower, range.clone(), hint)?;
+            Error::check_hinted("joint upper limit", upper, lower..=*range.end(), hint)?;
+        }
+        if let Some([speed, max_force]) = self.motor {
+            let most = if turns || self.kind == JointKind::Wheel { MAX_SPIN } else { MAX_SPEED };
+            Error::check_range("motor speed", speed, -most..=most)?;
+            Error::check_range("motor force", max_force, Fx::ZERO..=Fx::MAX)?;
+        }
+        if let Some([hertz, damping_ratio]) = self.spring {
+            Error::check_range("spring hertz", hertz, fx!(0.01)..=fx!(120))?;
+            Error::check_range("spring damping ratio", damping_ratio, Fx::ZERO..=fx!(100))?;
+        }
+        Error::check_range("breaking force", self.break_force.unwrap_or_default(), Fx::ZERO..=Fx::MAX)?;
+        Error::check_range("breaking torque", self.break_torque.unwrap_or_default(), Fx::ZERO..=Fx::MAX)?;
+        match self.kind {
+            JointKind::Weld if self.limits.is_some() || self.motor.is_some() => {
+                Err(Error::Invalid("a weld takes no limits or motor; use a revolute joint"))
+            }
+            JointKind::Distance if self.is_rod() && self.motor.is_some() => {
+                Err(Error::Invalid("a rod's length is fixed; give it limits or a spring for a motor to work in"))
+            }
+            JointKind::Distance if self.is_rod() => {
+                Error::check_length("rod length", self.rest, fx!(0.01)..=MAX_STATIC_SIZE)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn is_rod(&self) -> bool {
+        self.kind == JointKind::Distance && self.limits.is_none() && self.spring.is_none()
+    }
+}
+
+record! {
+    /// Where a joint is fixed.
+    #[derive(Serialize, Deserialize)]
+    struct JointFrame {
+        /// Each in its body's frame.
+        anchors: [Vec2; 2],
+        /// In the first body's frame.
+        axis: Angle,
+        /// The second body's angle less the first's, at the start.
+        angle: Angle,
+    }
+}
+
+record! {
+    struct JointRecord {
+        bodies: [u32; 2],
+        /// For each body, its next joint.
+        next: [u32; 2],
+        frame: JointFrame,
+        kind: u32,
+        /// A bit for each of `pairs`, then each of `breaks`, that is in use, and then one for `JointParams::collide`.
+        flags: u32,
+        rest: Fx,
+        /// Limits, motor and spring.
+        pairs: [[Fx; 2]; 3],
+        breaks: [Fx; 2],
+        tag: u64,
+    }
+}
+
+const BREAKS: u32 = 3 << 3;
+const COLLIDE: u32 = 1 << 5;
+
+impl JointRecord {
+    /// A checked record that is on no body's list yet.
+    pub(crate) fn new(bodies: [u32; 2], frame: JointFrame, params: JointParams) -> Result<Self, Error> {
+        if bodies[0] == bodies[1] {
+            return Err(Error::Invalid("a joint needs two different bodies"));
+        }
+        let reach = frame.anchors.iter().fold(Fx::ZERO, |reach, anchor| reach.max(anchor.length()));
+        Error::check_length("joint anchor's distance from its body", reach, Fx::ZERO..=MAX_POSITION * 3)?;
+        params.check()?;
+        let (pairs, breaks) = ([params.limits, params.motor, params.spring], [params.break_force, params.break_torque]);
+        let used = pairs.iter().map(Option::is_some).chain(breaks.iter().map(Option::is_some)).chain([params.collide]);
+        Ok(Self {
+            bodies,
+            next: [NONE; 2],
+            frame,
+            kind: params.kind as u32,
+            flags: used.zip(0..).map(|(used, bit)| u32::from(used) << bit).sum(),
+            rest: params.rest,
+            pairs: pairs.map(Option::unwrap_or_default),
+            breaks: breaks.map(Option::unwrap_or_default),
+            tag: params.tag,
+        })
+    }
+
+    #[inline]
+    pub(crate) fn params(&self) -> JointParams {
+        let used = |bit: usize| self.flags >> bit & 1 == 1;
+        let pair = |i: usize| used(i).then_some(self.pairs[i]);
+        let (limits, motor, spring) = (pair(0), pair(1), pair(2));
+        let [break_force, break_torque] = both!(|i| used(3 + i).then_some(self.breaks[i]));
+        let (kind, collide) = (KINDS[self.kind as usize], self.collides());
+        JointParams { kind, rest: self.rest, limits, motor, spring, break_force, break_torque, collide, tag: self.tag }
+    }
+
+    #[inline]
+    pub(crate) fn collides(&self) -> bool {
+        self.flags & COLLIDE != 0
+    }
+
+    #[inline]
+    pub(crate) fn can_break(&self) -> bool {
+        self.flags & BREAKS != 0
+    }
+
+    /// Which of the two bodies `body` is.
+    #[inline]
+    pub(crate) fn side(&self, body: u32) -> usize {
+        usize::from(self.bodies[1] == body)
+    }
+
+    #[inline]
+    pub(crate) fn other(&self, body: u32) -> u32 {
+        self.bodies[1 - self.side(body)]
+    }
+}
+
+record! {
+    /// The part of a joint that a step changes.
+    struct JointImpulse {
+        /// On the second body, averaged over the last step.
+        force: Vec2,
+        torque: Fx,
+        /// From the last substep. See the solver for their order and unit.
+        impulses: [i64; JOINT_IMPULSES],
+    }
+}
+
+impl JointImpulse {
+    pub(crate) fn is_in_range(&self) -> bool {
+        self.impulses.iter().all(|impulse| impulse.unsigned_abs() <= MAX_JOINT_IMPULSE as u64)
+    }
+}

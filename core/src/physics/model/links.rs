@@ -1,0 +1,94 @@
+//! The intrusive lists of each body's shapes and joints.
+
+use bytemuck::Zeroable;
+
+use super::joint::JointRecord;
+use super::shape::Links;
+use super::state::State;
+use crate::storage::NONE;
+
+impl State<'_> {
+    /// A walk over a live body's shapes, in the order they were added, that does not hold a borrow.
+    #[inline]
+    pub(crate) fn walk_shapes(&self, body: u32) -> ShapeWalk {
+        ShapeWalk(self.bodies[body].first_shape)
+    }
+
+    #[inline]
+    pub(crate) fn shapes_of(&self, body: u32) -> impl Iterator<Item = u32> + Clone {
+        let mut walk = self.walk_shapes(body);
+        core::iter::from_fn(move || walk.next(self))
+    }
+
+    /// Adds a shape to the end of its body's list.
+    pub(crate) fn link_shape(&mut self, body: u32, shape: u32) {
+        let record = &mut self.bodies[body];
+        let previous = core::mem::replace(&mut record.last_shape, shape);
+        if previous == NONE {
+            record.first_shape = shape;
+        } else {
+            self.shapes[previous].links.next = shape;
+        }
+        self.shapes[shape].links = Links { body, previous, next: NONE };
+    }
+
+    pub(crate) fn unlink_shape(&mut self, shape: u32) {
+        let Links { body, previous, next } = self.shapes[shape].links;
+        let record = &mut self.bodies[body];
+        *(if previous == NONE { &mut record.first_shape } else { &mut self.shapes[previous].links.next }) = next;
+        *(if next == NONE { &mut record.last_shape } else { &mut self.shapes[next].links.previous }) = previous;
+    }
+
+    #[inline]
+    pub(crate) fn joints_of(&self, body: u32) -> impl Iterator<Item = u32> {
+        let some = |joint: u32| (joint != NONE).then_some(joint);
+        let next = move |&joint: &u32| some(self.joints[joint].next[self.joints[joint].side(body)]);
+        core::iter::successors(some(self.bodies[body].first_joint), next)
+    }
+
+    /// Whether a joint forbids the bodies to collide. Its cost follows the first body's joints.
+    #[inline]
+    pub(crate) fn joint_disables_collision(&self, body: u32, other: u32) -> bool {
+        self.joints_of(body).any(|joint| self.joints[joint].other(body) == other && !self.joints[joint].collides())
+    }
+
+    /// The link in a body's list at which `joint` is, or belongs. The lists are sorted, so they have no history.
+    fn link_to(&mut self, body: u32, joint: u32) -> &mut u32 {
+        match self.joints_of(body).take_while(|&earlier| earlier > joint).last() {
+            Some(earlier) => {
+                let record = &mut self.joints[earlier];
+                &mut record.next[record.side(body)]
+            }
+            None => &mut self.bodies[body].first_joint,
+        }
+    }
+
+    pub(crate) fn link_joint(&mut self, joint: u32) {
+        let bodies = self.joints[joint].bodies;
+        self.joints[joint].next = bodies.map(|body| core::mem::replace(self.link_to(body, joint), joint));
+    }
+
+    /// Removes a joint from its pool and its lists. Returns its bodies, which the caller must wake.
+    pub(crate) fn remove_joint(&mut self, joint: u32) -> [u32; 2] {
+        let JointRecord { bodies, next, .. } = self.joints[joint];
+        for (body, next) in bodies.into_iter().zip(next) {
+            *self.link_to(body, joint) = next;
+        }
+        self.joints.remove(joint);
+        self.joint_impulses[joint] = Zeroable::zeroed();
+        bodies
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct ShapeWalk(u32);
+
+impl ShapeWalk {
+    #[inline]
+    pub(crate) fn next(&mut self, state: &State<'_>) -> Option<u32> {
+        (self.0 != NONE).then(|| {
+            let next = state.shapes[self.0].links.next;
+            core::mem::replace(&mut self.0, next)
+        })
+    }
+}

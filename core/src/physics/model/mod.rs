@@ -1,0 +1,21 @@
+//! The data of a world and its checks: definitions as users write them, the records that those become, and the
+//! [`State`](state::State) that holds the records. Nothing here simulates.
+
+pub(crate) mod body;
+pub(crate) mod capacity;
+pub(crate) mod contact;
+pub(crate) mod event;
+pub(crate) mod extent;
+pub(crate) mod formats;
+pub(crate) mod history;
+pub(crate) mod ids;
+pub(crate) mod joint;
+pub(crate) mod joint_ref;
+pub(crate) mod limits;
+pub(crate) mod links;
+pub(crate) mod mass;
+pub(crate) mod projectile;
+pub(crate) mod refs;
+pub(crate) mod settings;
+pub(crate) mod shape;
+pub(crate) mod state;

@@ -1,0 +1,122 @@
+//! Casts against the world as it was.
+
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+
+use super::Scene;
+use super::cast::{Cast, Castable};
+use crate::geometry::Convex;
+use crate::math::Unit;
+use crate::physics::model::body::REWINDABLE;
+use crate::physics::model::contact::SPECULATIVE_DISTANCE;
+use crate::physics::model::history::Pose;
+use crate::physics::model::shape::ShapeRecord;
+use crate::{Angle, BodyId, Error, Filter, Found, Fx, Hit, Party, Shape, Vec2};
+
+/// A world at a recent moment, from [`World::past`](crate::World::past).
+///
+/// [Rewindable](crate::Body::rewindable) bodies have the poses and shapes that they had then, even those that have
+/// been despawned since, whose ids are now stale. All other bodies are as they are now.
+#[derive(Clone, Copy, Debug)]
+pub struct Past<'w> {
+    scene: Scene<'w>,
+    /// The first whole step at or after the moment. It says which bodies there are.
+    step: u64,
+    /// How far the moment is from the step before to that one: above 0, and up to 1.
+    share: Fx,
+}
+
+impl<'w> Scene<'w> {
+    /// See `World::past`.
+    pub(crate) fn past(self, step: u64, fraction: Fx) -> Result<Past<'w>, Error> {
+        Error::check_range("fraction of a step", fraction, Fx::ZERO..=Fx::ONE)?;
+        let whole = (i128::from(self.state.header.steps) - i128::from(step)).clamp(i32::MIN.into(), i32::MAX.into());
+        let (back, limit) = (Fx::from_int(whole as i32) - fraction, self.state.history.window);
+        let hint = if back < Fx::ZERO { "; that moment is in the future" } else { "; the history is not that long" };
+        Error::check_hinted("rewind in steps", back, Fx::ZERO..=Fx::from_int(limit as i32), hint)?;
+        let (step, share) = if fraction == Fx::ZERO { (step, Fx::ONE) } else { (step + 1, fraction) };
+        Ok(Past { scene: self, step, share })
+    }
+}
+
+impl Past<'_> {
+    /// Where a rewindable body's origin was and how it was turned, if it was in the world.
+    pub fn pose(&self, body: BodyId) -> Option<(Vec2, Angle)> {
+        self.scene.state.history.pose(self.step, body).map(|pose| self.blend(pose))
+    }
+
+    /// As [`World::cast_ray`](crate::World::cast_ray).
+    pub fn cast_ray(&self, origin: Vec2, travel: Vec2, filter: Filter) -> Option<Hit> {
+        self.cast_nearest(&Convex::POINT, origin, travel, filter)
+    }
+
+    /// As [`World::cast_ray_vec`](crate::World::cast_ray_vec).
+    #[cfg(feature = "alloc")]
+    pub fn cast_ray_vec(&self, origin: Vec2, travel: Vec2, filter: Filter) -> Vec<Hit> {
+        self.cast_all(&Convex::POINT, origin, travel, filter)
+    }
+
+    /// As [`World::cast_ray_all`](crate::World::cast_ray_all).
+    pub fn cast_ray_all<const N: usize>(&self, origin: Vec2, travel: Vec2, filter: Filter) -> Found<Hit, N> {
+        self.cast_all(&Convex::POINT, origin, travel, filter)
+    }
+
+    /// As [`World::cast_shape`](crate::World::cast_shape).
+    pub fn cast_shape(&self, shape: Shape, origin: Vec2, travel: Vec2, filter: Filter) -> Result<Option<Hit>, Error> {
+        Ok(self.cast_nearest(&shape.to_convex()?, origin, travel, filter))
+    }
+
+    /// As [`World::cast_shape_vec`](crate::World::cast_shape_vec).
+    #[cfg(feature = "alloc")]
+    pub fn cast_shape_vec(&self, shape: Shape, origin: Vec2, travel: Vec2, filter: Filter) -> Result<Vec<Hit>, Error> {
+        Ok(self.cast_all(&shape.to_convex()?, origin, travel, filter))
+    }
+
+    /// As [`World::cast_shape_all`](crate::World::cast_shape_all).
+    pub fn cast_shape_all<const N: usize>(
+        &self,
+        shape: Shape,
+        origin: Vec2,
+        travel: Vec2,
+        filter: Filter,
+    ) -> Result<Found<Hit, N>, Error> {
+        Ok(self.cast_all(&shape.to_convex()?, origin, travel, filter))
+    }
+
+    fn blend(&self, to: &Pose) -> (Vec2, Angle) {
+        let from = (self.share < Fx::ONE).then(|| self.scene.state.history.pose(self.step - 1, to.body())).flatten();
+        let from = from.filter(|from| from.teleports == to.teleports).unwrap_or(to);
+        (from.position.lerp(to.position, self.share), from.angle.lerp(to.angle, self.share))
+    }
+
+    /// Visits the shapes that a body had: those that it next lost, or else those that it has.
+    fn each_shape(&self, body: BodyId, mut visit: impl FnMut(Party, &ShapeRecord)) {
+        let state = self.scene.state;
+        let mut own = state.history.formers_since(self.step).filter(|former| former.body() == body).peekable();
+        if let Some(until) = own.peek().map(|former| former.until) {
+            own.take_while(|former| former.until == until).for_each(|former| visit(former.party.into(), &former.shape));
+        } else if let Some(index) = state.body_index(body).ok().filter(|&index| state.bodies[index].has(REWINDABLE)) {
+            state.shapes_of(index).for_each(|shape| visit(state.party(shape), &state.shapes[shape]));
+        }
+    }
+}
+
+impl Castable for Past<'_> {
+    fn cast_each(&self, cast: &Cast<'_>, filter: Filter, mut report: impl FnMut(Hit) -> Fx) {
+        let state = self.scene.state;
+        let is_present = |shape: u32| !state.bodies[state.shapes[shape].links.body].has(REWINDABLE);
+        self.scene.cast_where(cast, |shape| filter.sees(&self.scene, shape) && is_present(shape), &mut report);
+        for pose in state.history.row(self.step) {
+            let (position, angle) = self.blend(pose);
+            let rotation = Unit::from_angle(angle);
+            let locate = |point: Vec2| position.plus(rotation.rotate(point));
+            self.each_shape(pose.body(), |party, shape| {
+                if filter.admits(shape.layers, shape.flags, party.body) {
+                    let bounds = shape.hull.bounds(locate(shape.hull.center), rotation).grown(SPECULATIVE_DISTANCE / 2);
+                    let convex = |start: Vec2| Convex::new(&shape.hull, rotation, |point| locate(point).minus(start));
+                    cast.test(&bounds, convex, || party, &mut report);
+                }
+            });
+        }
+    }
+}

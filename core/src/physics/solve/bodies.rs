@@ -1,0 +1,248 @@
+//! The moving bodies during a step: their forces, speed limits and integration.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Solver;
+use super::timing::Timing;
+use crate::math::lanes::{BodyVelocity, Lanes, Work, dispatch};
+use crate::math::{UNIT_BITS, Unit, round};
+use crate::physics::collide::active::{ActiveSet, Sweep};
+use crate::physics::collide::broad_phase::BroadPhase;
+use crate::physics::model::body::{FROZEN, Motion};
+use crate::physics::model::formats::SPEED_BITS;
+use crate::physics::model::limits::MAX_SPEED;
+use crate::physics::model::state::State;
+use crate::{Angle, Fx, Vec2, fx};
+
+const FROM_FX: u32 = Fx::FRACTION_BITS - SPEED_BITS;
+const TOP_SPEED: i64 = MAX_SPEED.to_bits() >> FROM_FX;
+
+/// A velocity whose parts are within this is below the top speed.
+const SAFE_PART: i32 = (TOP_SPEED * 7 / 10) as i32;
+
+const BY_FORCES: u32 = 1;
+const BY_VELOCITY: u32 = 2;
+
+/// What every substep needs of a body, as `[x, y, spin, unused]`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub(super) struct Integrator {
+    /// The sum of the speeds that it has moved at. Moving by this, not by rounded distances, keeps slow motion true.
+    pub(super) sums: [i64; 4],
+    /// The speed that forces add in each substep.
+    pub(super) gains: [i32; 4],
+    /// Within these, no limit applies. That for the spin is the limit itself.
+    safe: [i32; 4],
+}
+
+/// What else integration needs of a body.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Damping {
+    /// The share of the speed and of the spin that damping takes in each substep, with `UNIT_BITS`.
+    losses: [i32; 2],
+    /// What moves it: `BY_FORCES`, `BY_VELOCITY`, or zero while it is frozen.
+    driver: u32,
+}
+
+/// What an acceleration adds to a velocity.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Acceleration {
+    /// In a substep, as in `Integrator`.
+    gains: [i32; 4],
+    per_step: Vec2,
+}
+
+impl Acceleration {
+    pub(super) fn new(acceleration: Vec2, timing: &Timing) -> Self {
+        let gain = |part: Fx| round::shift(timing.per_substep(part).to_bits(), FROM_FX) as i32;
+        let per_step = Vec2::new(timing.per_step(acceleration.x), timing.per_step(acceleration.y));
+        Self { gains: [gain(acceleration.x), gain(acceleration.y), 0, 0], per_step }
+    }
+}
+
+impl Solver<'_> {
+    /// Gives a slot to each kinematic or awake body that has none, and widens its shapes' bounds to its predicted sweep.
+    pub(crate) fn activate_bodies(
+        &mut self,
+        state: &State<'_>,
+        broad_phase: &mut BroadPhase<'_>,
+        active: &mut ActiveSet<'_>,
+    ) {
+        let mut cursor = 0;
+        while let Some(body) = broad_phase.active_bodies.next(&mut cursor) {
+            if active.slot_of(body) != 0 {
+                continue;
+            }
+            let slot = self.activate(state, active, body);
+            let sweep = active.sweep(slot);
+            for shape in state.shapes_of(body) {
+                broad_phase.proxies[shape as usize].slot = slot;
+                broad_phase.sweep_bounds(shape, sweep);
+            }
+        }
+    }
+
+    /// Converts a body to the solver's numbers and predicts its sweep. Returns its slot.
+    #[inline(always)]
+    fn activate(&mut self, state: &State<'_>, active: &mut ActiveSet<'_>, body: u32) -> u32 {
+        let (record, motion, timing) = (&state.bodies[body], &state.motions[body], &self.timing);
+        let mass_data = &record.mass_data;
+        let speed = |value: Fx| round::shift(value.to_bits(), FROM_FX) as i32;
+        let spin = |value: Fx| round::shift(value.to_bits(), (FROM_FX as i32 - mass_data.spin_exponent) as u32) as i32;
+        let mut damping = Damping::zeroed();
+        let mut integrator =
+            Integrator { safe: [SAFE_PART, SAFE_PART, spin(mass_data.spin_limit), 0], ..Integrator::zeroed() };
+        let start = if record.has(FROZEN) { (Vec2::ZERO, Fx::ZERO) } else { (motion.velocity, motion.spin) };
+        let (mut velocity, mut turning) = start;
+        damping.driver = if record.has(FROZEN) { 0 } else { BY_VELOCITY };
+
+        if record.movable_mass() != Fx::ZERO {
+            let load = &state.forces[body];
+            let pull = if record.gravity_scale == Fx::ONE && load.force == Vec2::ZERO {
+                self.gravity
+            } else {
+                let mut acceleration = state.header.settings.gravity * record.gravity_scale;
+                if load.force != Vec2::ZERO {
+                    acceleration =
+                        (acceleration + load.force / mass_data.mass).clamp_length(MAX_SPEED * timing.rate as i32);
+                }
+                Acceleration::new(acceleration, timing)
+            };
+            (integrator.gains, velocity) = (pull.gains, velocity.plus(pull.per_step));
+            if load.torque != Fx::ZERO {
+                let gain = timing
+                    .per_substep(mass_data.spin_from(load.torque))
+                    .clamp(-mass_data.spin_limit, mass_data.spin_limit);
+                integrator.gains[2] = spin(gain);
+                turning += gain * timing.substeps as i32;
+            }
+            damping.losses = [loss(record.linear_damping, timing), loss(record.angular_damping, timing)];
+            self.any_damped |= damping.losses != [0; 2];
+            damping.driver = BY_FORCES;
+        }
+
+        let travel = |speed: Fx| timing.per_step(speed.clamp(-MAX_SPEED, MAX_SPEED));
+        let turn = timing.per_step(turning.abs().min(mass_data.spin_limit)).min(fx!(2));
+        let slot =
+            active.push(body, Sweep { travel: Vec2::new(travel(velocity.x), travel(velocity.y)), turn }) as usize;
+        if slot == self.dampings.len() {
+            self.grow_slots(slot + 1);
+        }
+        self.slot_count = slot + 1;
+        (self.dampings[slot], self.integrators[slot]) = (damping, integrator);
+        self.speeds[slot].now = [speed(start.0.x), speed(start.0.y), spin(start.1), 0];
+        slot as u32
+    }
+
+    /// Applies a substep's forces and damping.
+    pub(super) fn accelerate(&mut self) {
+        let speeds = &mut self.speeds[1..self.slot_count];
+        for (speeds, damping) in speeds.iter_mut().zip(&self.dampings[1..]).take_while(|_| self.any_damped) {
+            // Truncating toward zero lets damped bodies stop.
+            let keep = |speed: i32, loss: i32| {
+                (i64::from(speed) * i64::from((1 << UNIT_BITS) - loss) / (1 << UNIT_BITS)) as i32
+            };
+            let ([x, y, spin, _], [linear, angular]) = (speeds.now, damping.losses);
+            speeds.now = [keep(x, linear), keep(y, linear), keep(spin, angular), 0];
+        }
+        for (speeds, integrator) in speeds.iter_mut().zip(&self.integrators[1..]) {
+            speeds.now = core::array::from_fn(|i| speeds.now[i] + integrator.gains[i]);
+        }
+    }
+
+    /// Moves the bodies through a substep.
+    pub(super) fn advance(&mut self) {
+        dispatch(
+            self.vector,
+            Advance { speeds: &mut self.speeds[1..self.slot_count], integrators: &mut self.integrators[1..] },
+        );
+    }
+
+    /// After the solve, holds a body to the speed that its forces alone would have given it, or to `least` if that is more.
+    pub(super) fn take_back_gain(&mut self, slot: u32, sweep: &Sweep, least: Fx) {
+        let most = (sweep.travel.length() * self.timing.tick_rate as i32).max(least);
+        let [x, y, ..] = &mut self.speeds[slot as usize].now;
+        let held = Vec2::raw(i64::from(*x) << FROM_FX, i64::from(*y) << FROM_FX).clamp_length(most);
+        [*x, *y] = [held.x, held.y].map(|part| round::shift(part.to_bits(), FROM_FX) as i32);
+    }
+
+    /// Where the step leaves the centre of the dynamic body in `slot`.
+    #[inline(always)]
+    pub(super) fn center_after(&self, state: &State<'_>, active: &ActiveSet<'_>, slot: u32) -> Vec2 {
+        let (body, sums) = (active.body_in(slot), self.integrators[slot as usize].sums);
+        state.motions[body].center.plus(Vec2::new(self.timing.distance(sums[0]), self.timing.distance(sums[1])))
+    }
+
+    /// The body in `slot` as the step leaves it.
+    #[inline(always)]
+    pub(crate) fn outcome(&self, state: &State<'_>, active: &ActiveSet<'_>, slot: u32) -> Motion {
+        let (damping, integrator, timing) =
+            (&self.dampings[slot as usize], &self.integrators[slot as usize], &self.timing);
+        let body = active.body_in(slot);
+        let (mut motion, mass_data) = (state.motions[body], &state.bodies[body].mass_data);
+        let turn = if damping.driver == BY_FORCES {
+            let [x, y, spin, _] = limited(self.speeds[slot as usize].now, integrator);
+            let (x, y, spin) = (i64::from(x), i64::from(y), i64::from(spin));
+            motion.velocity = Vec2::raw(x << FROM_FX, y << FROM_FX);
+            motion.spin = Fx::raw(spin << (FROM_FX as i32 - mass_data.spin_exponent))
+                .clamp(-mass_data.spin_limit, mass_data.spin_limit);
+            motion.center = self.center_after(state, active, slot);
+            Angle::from_turns(timing.turns(integrator.sums[2], mass_data.spin_exponent))
+        } else if damping.driver == BY_VELOCITY {
+            motion.center = motion.center.plus(active.sweep(slot).travel);
+            Angle::from_radians(timing.per_step(motion.spin))
+        } else {
+            Angle::ZERO
+        };
+        if turn != Angle::ZERO {
+            motion.angle += turn;
+            motion.rotation = Unit::from_angle(motion.angle);
+        }
+        motion.keep_in_world(mass_data);
+        motion
+    }
+}
+
+/// What a substep `h` takes away: `1 - exp(-x)` for `x = damping * h`, by implicit Euler `x / (1 + x)`.
+#[inline(always)]
+fn loss(damping: Fx, timing: &Timing) -> i32 {
+    if damping == Fx::ZERO {
+        return 0;
+    }
+    let x = round::shift(timing.per_substep(damping).to_bits(), Fx::FRACTION_BITS - UNIT_BITS);
+    round::div(x << UNIT_BITS, (1 << UNIT_BITS) + x) as i32
+}
+
+struct Advance<'a> {
+    speeds: &'a mut [BodyVelocity],
+    integrators: &'a mut [Integrator],
+}
+
+/// It uses no lanes, but the compiler finds a use for the same instructions.
+impl Work for Advance<'_> {
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        for (speeds, integrator) in self.speeds.iter_mut().zip(self.integrators) {
+            let now = limited(speeds.now, integrator);
+            *speeds = BodyVelocity { now, moved: now };
+            integrator.sums = core::array::from_fn(|i| integrator.sums[i] + i64::from(now[i]));
+        }
+    }
+}
+
+#[inline(always)]
+fn limited(speeds: [i32; 4], integrator: &Integrator) -> [i32; 4] {
+    let is_over = (0..4).fold(false, |any, i| any | (speeds[i].wrapping_abs() > integrator.safe[i]));
+    if is_over { held_to_limits(speeds, integrator.safe[2]) } else { speeds }
+}
+
+#[cold]
+fn held_to_limits([mut x, mut y, spin, _]: [i32; 4], spin_limit: i32) -> [i32; 4] {
+    let square = i64::from(x).pow(2) + i64::from(y).pow(2);
+    if square > TOP_SPEED * TOP_SPEED {
+        let length = square.isqrt() + 1;
+        [x, y] = [x, y].map(|part| (i64::from(part) * TOP_SPEED / length) as i32);
+    }
+    [x, y, spin.clamp(-spin_limit, spin_limit), 0]
+}

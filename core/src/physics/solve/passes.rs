@@ -1,0 +1,152 @@
+//! The passes over the batches of contacts, as sequences of the kernel's stages.
+//!
+//! Nothing here may lack `inline(always)`: it would be compiled without the vector instructions.
+
+use super::kernel::{Batch, Contacts};
+use crate::math::lanes::{BATCH, BodyVelocity, CacheLine, Lanes, Work, prefetch};
+
+/// More batches than this do not stay in a core's own caches from one pass to the next.
+pub(super) const CACHED_BATCHES: usize = (512 << 10) / size_of::<Batch>();
+const LINES_AHEAD: usize = size_of::<[Batch; 2]>() / size_of::<CacheLine>();
+
+pub(super) trait Pass: Copy {
+    fn run<L: Lanes, const TWO: bool, const N: usize>(self, turn: Turn<'_, L, TWO, N>, bodies: &mut [BodyVelocity]);
+}
+
+/// Some lanes of one batch or of two. A contact is one long chain of dependent instructions, so the batches take turns
+/// at each stage, which gives the CPU two chains to work on.
+pub(super) struct Turn<'a, L, const TWO: bool, const N: usize> {
+    all: [Contacts<'a, L, TWO>; N],
+    /// Prefetched a little at each stage, since asking for all of it at once stalls the CPU.
+    ahead: Option<&'a [Batch; 2]>,
+}
+
+macro_rules! in_turn {
+    ($turn:ident: $($stage:ident($($argument:expr),*)),*) => {{
+        const SHARE: usize = LINES_AHEAD.div_ceil([$(stringify!($stage)),*].len());
+        let mut shares = 0..;
+        $(
+            if let (Some(ahead), Some(share)) = ($turn.ahead, shares.next()) {
+                let lines: &[CacheLine; LINES_AHEAD] = bytemuck::cast_ref(ahead);
+                lines.iter().skip(share * SHARE).take(SHARE).for_each(prefetch);
+            }
+            $turn.all[0].$stage($($argument),*);
+            if N > 1 {
+                $turn.all[N - 1].$stage($($argument),*);
+            }
+        )*
+    }};
+}
+
+/// Records the arrival speeds.
+#[derive(Clone, Copy)]
+pub(super) struct Measure;
+
+impl Pass for Measure {
+    #[inline(always)]
+    fn run<L: Lanes, const TWO: bool, const N: usize>(
+        self,
+        mut turn: Turn<'_, L, TWO, N>,
+        bodies: &mut [BodyVelocity],
+    ) {
+        in_turn!(turn: open(bodies), measure());
+    }
+}
+
+/// Applies the last impulses again.
+#[derive(Clone, Copy)]
+pub(super) struct WarmStart;
+
+impl Pass for WarmStart {
+    #[inline(always)]
+    fn run<L: Lanes, const TWO: bool, const N: usize>(
+        self,
+        mut turn: Turn<'_, L, TWO, N>,
+        bodies: &mut [BodyVelocity],
+    ) {
+        in_turn!(turn: open(bodies), warm_start(), close(bodies));
+    }
+}
+
+/// Solves with a soft push out of overlap.
+#[derive(Clone, Copy)]
+pub(super) struct Solve;
+
+impl Pass for Solve {
+    #[inline(always)]
+    fn run<L: Lanes, const TWO: bool, const N: usize>(
+        self,
+        mut turn: Turn<'_, L, TWO, N>,
+        bodies: &mut [BodyVelocity],
+    ) {
+        in_turn!(turn:
+            aim_softly(), open(bodies), add_parting(), solve_first(), solve_second(), soften(),
+            apply_points(), solve_friction(), apply_drag(), close(bodies)
+        );
+    }
+}
+
+/// Updates the gaps after the bodies have moved, and solves without the push so that it leaves no speed behind.
+#[derive(Clone, Copy)]
+pub(super) struct Relax {
+    /// Wider gaps do not slow anything.
+    pub(super) ignore_beyond: i32,
+}
+
+impl Pass for Relax {
+    #[inline(always)]
+    fn run<L: Lanes, const TWO: bool, const N: usize>(
+        self,
+        mut turn: Turn<'_, L, TWO, N>,
+        bodies: &mut [BodyVelocity],
+    ) {
+        in_turn!(turn:
+            follow_gaps(bodies, self.ignore_beyond), open(bodies), add_parting(), solve_first(), solve_second(),
+            apply_points(), solve_friction(), apply_drag(), close(bodies)
+        );
+    }
+}
+
+/// A pass over batches in order. Lanes run in order too, unless they run at once.
+///
+/// Whether to prefetch is a constant, because a branch between stages would make the compiler emulate some products.
+pub(super) struct ContactPass<'a, P, const PREFETCH: bool> {
+    pub(super) pass: P,
+    pub(super) batches: &'a mut [Batch],
+    pub(super) bodies: &'a mut [BodyVelocity],
+}
+
+impl<P: Pass, const PREFETCH: bool> Work for ContactPass<'_, P, PREFETCH> {
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Self { pass, mut batches, bodies } = self;
+        while let Some(batch) = batches.split_off_first_mut() {
+            let twin = if L::WIDTH > 1 && batch.has_twin != 0 { batches.split_off_first_mut() } else { None };
+            // Contacts with two points come first in a colour, so a twin has none unless this batch has.
+            match (twin, batch.has_two != 0, batches.first_chunk().filter(|_| PREFETCH)) {
+                (Some(twin), true, Some(ahead)) => run_lanes::<L, true, 2>(pass, [batch, twin], Some(ahead), bodies),
+                (Some(twin), false, Some(ahead)) => run_lanes::<L, false, 2>(pass, [batch, twin], Some(ahead), bodies),
+                (Some(twin), true, None) => run_lanes::<L, true, 2>(pass, [batch, twin], None, bodies),
+                (Some(twin), false, None) => run_lanes::<L, false, 2>(pass, [batch, twin], None, bodies),
+                (None, true, _) => run_lanes::<L, true, 1>(pass, [batch], None, bodies),
+                (None, false, _) => run_lanes::<L, false, 1>(pass, [batch], None, bodies),
+            }
+        }
+    }
+}
+
+/// The first of the batches is the fullest.
+#[inline(always)]
+fn run_lanes<L: Lanes, const TWO: bool, const N: usize>(
+    pass: impl Pass,
+    mut batches: [&mut Batch; N],
+    ahead: Option<&[Batch; 2]>,
+    bodies: &mut [BodyVelocity],
+) {
+    let mut lane = 0;
+    while lane < BATCH.min(batches[0].len as usize) {
+        let all = batches.each_mut().map(|batch| Contacts::<L, TWO>::new(batch, lane));
+        pass.run(Turn { all, ahead }, bodies);
+        lane += L::WIDTH;
+    }
+}

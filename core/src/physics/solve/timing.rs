@@ -1,0 +1,109 @@
+//! The constants that follow from the tick rate and the number of substeps.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::MAX_GAP;
+use crate::math::{UNIT_BITS, round};
+use crate::physics::model::contact::LENGTH_BITS;
+use crate::physics::model::formats::{GAP_BITS, SPEED_BITS};
+use crate::physics::model::settings::SettingsRecord;
+use crate::{Fx, fx};
+
+/// Contacts are heavily damped springs of these frequencies. At 30 Hz a 20-row pyramid sinks 46 mm.
+const CONTACT_HERTZ: Fx = fx!(40);
+const LEVEL_HERTZ: Fx = fx!(80);
+const CONTACT_DAMPING: Fx = fx!(10);
+/// Joints are springs too, as stiff as the substep rate allows.
+const SUBSTEPS_PER_JOINT_PERIOD: i32 = 4;
+const JOINT_DAMPING: Fx = fx!(2);
+/// The fraction bits of the reciprocals below.
+const INVERSE_BITS: u32 = 62;
+/// 2^62 / 2π.
+const TURNS_PER_RADIAN: i64 = 0x0A2F_9836_E4E4_4153;
+
+/// A damped spring as a constraint, with `UNIT_BITS`.
+///
+/// Implicit Euler on `x'' = -2ζω x' - ω² x` over a substep `h` gives the rigid impulse for a target speed of
+/// `-rate * x / h`, times `scale`. With `u = hω`: `rate = u / (2ζ + u)` and `scale = 1 - 1 / (1 + u (2ζ + u))`.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Softness {
+    pub(super) scale: i32,
+    pub(super) rate: i32,
+}
+
+impl Softness {
+    pub(super) fn new(hertz: Fx, damping_ratio: Fx, substep_rate: u32) -> Self {
+        let u = Fx::PI * 2 * hertz / substep_rate as i32;
+        let span = damping_ratio * 2 + u;
+        let narrow = |value: Fx| round::shift(value.to_bits(), Fx::FRACTION_BITS - UNIT_BITS) as i32;
+        Self { scale: narrow(Fx::ONE - Fx::ONE / (Fx::ONE + u * span)), rate: narrow(u / span) }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Timing {
+    pub(super) tick_rate: u32,
+    pub(super) substeps: u32,
+    /// Substeps in a second.
+    pub(super) rate: u32,
+    substep: i64,
+    step: i64,
+    turns_per_substep: i64,
+    pub(super) between_bodies: Softness,
+    pub(super) against_level: Softness,
+    pub(super) joints: Softness,
+    /// The speed at which a joint closes a unit of error, with `UNIT_BITS`.
+    pub(super) joint_closing: i64,
+}
+
+impl Timing {
+    pub(super) fn new(settings: &SettingsRecord) -> Self {
+        let rate = settings.tick_rate * settings.substeps;
+        let joints = Softness::new(Fx::from_ratio(rate as i32, SUBSTEPS_PER_JOINT_PERIOD), JOINT_DAMPING, rate);
+        Self {
+            tick_rate: settings.tick_rate,
+            substeps: settings.substeps,
+            rate,
+            substep: round::div(1 << INVERSE_BITS, rate.into()),
+            step: round::div(1 << INVERSE_BITS, settings.tick_rate.into()),
+            turns_per_substep: round::div(TURNS_PER_RADIAN, rate.into()),
+            between_bodies: Softness::new(CONTACT_HERTZ, CONTACT_DAMPING, rate),
+            joints,
+            joint_closing: i64::from(joints.rate) * i64::from(rate),
+            against_level: Softness::new(LEVEL_HERTZ, CONTACT_DAMPING, rate),
+        }
+    }
+
+    /// `rate` times the length of a step.
+    #[inline(always)]
+    pub(super) fn per_step(&self, rate: Fx) -> Fx {
+        Fx::raw(round::mul_shift(rate.to_bits(), self.step, INVERSE_BITS))
+    }
+
+    /// `rate` times the length of a substep.
+    #[inline(always)]
+    pub(super) fn per_substep(&self, rate: Fx) -> Fx {
+        Fx::raw(round::mul_shift(rate.to_bits(), self.substep, INVERSE_BITS))
+    }
+
+    /// The distance covered at a sum of substep speeds.
+    #[inline(always)]
+    pub(super) fn distance(&self, speeds: i64) -> Fx {
+        self.per_substep(Fx::raw(speeds << (Fx::FRACTION_BITS - SPEED_BITS)))
+    }
+
+    /// The turns made at a sum of substep spins, each times `2^exponent`.
+    #[inline(always)]
+    pub(super) fn turns(&self, spins: i64, exponent: i32) -> Fx {
+        let spins = spins << (Fx::FRACTION_BITS as i32 - SPEED_BITS as i32 - exponent);
+        Fx::raw(round::mul_shift(spins, self.turns_per_substep, INVERSE_BITS))
+    }
+
+    /// A contact's separation over the length of a substep.
+    #[inline(always)]
+    pub(super) fn gap(&self, separation: i32) -> i32 {
+        let gap = round::shift(i64::from(separation) * i64::from(self.rate), LENGTH_BITS - GAP_BITS);
+        gap.clamp(-i64::from(MAX_GAP), MAX_GAP.into()) as i32
+    }
+}

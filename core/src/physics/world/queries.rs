@@ -1,0 +1,129 @@
+//! The public queries, which forward to [`Scene`].
+
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+
+use crate::geometry::Convex;
+use crate::physics::collide::sensors;
+use crate::physics::query::Scene;
+use crate::physics::query::cast::Castable;
+use crate::{Error, Filter, Found, Fx, Hit, Party, Past, Shape, ShapeId, Vec2, World};
+
+impl World<'_> {
+    #[inline]
+    pub(in crate::physics) fn scene(&self) -> Scene<'_> {
+        Scene { state: &self.state, broad_phase: &self.broad_phase }
+    }
+
+    /// The first shape on the line from `origin` to `origin + travel`. Of two as near, the one with the lower index.
+    ///
+    /// A ray that starts inside a shape hits it at distance zero. One that starts on a surface and leaves it does not.
+    pub fn cast_ray(&self, origin: Vec2, travel: Vec2, filter: Filter) -> Option<Hit> {
+        self.scene().cast_nearest(&Convex::POINT, origin, travel, filter)
+    }
+
+    /// Every shape that [`cast_ray`](Self::cast_ray) could hit, once each, by distance and then by index.
+    #[cfg(feature = "alloc")]
+    pub fn cast_ray_vec(&self, origin: Vec2, travel: Vec2, filter: Filter) -> Vec<Hit> {
+        self.scene().cast_all(&Convex::POINT, origin, travel, filter)
+    }
+
+    /// The first `N` hits of [`cast_ray_vec`](Self::cast_ray_vec), without allocating.
+    pub fn cast_ray_all<const N: usize>(&self, origin: Vec2, travel: Vec2, filter: Filter) -> Found<Hit, N> {
+        self.scene().cast_all(&Convex::POINT, origin, travel, filter)
+    }
+
+    /// As [`cast_ray`](Self::cast_ray), for a shape that moves without turning. Only its outline, offset and angle
+    /// count. They are refused if a static body could not have them.
+    pub fn cast_shape(&self, shape: Shape, origin: Vec2, travel: Vec2, filter: Filter) -> Result<Option<Hit>, Error> {
+        Ok(self.scene().cast_nearest(&shape.to_convex()?, origin, travel, filter))
+    }
+
+    /// Every shape that [`cast_shape`](Self::cast_shape) could hit, once each, by distance and then by index.
+    #[cfg(feature = "alloc")]
+    pub fn cast_shape_vec(&self, shape: Shape, origin: Vec2, travel: Vec2, filter: Filter) -> Result<Vec<Hit>, Error> {
+        Ok(self.scene().cast_all(&shape.to_convex()?, origin, travel, filter))
+    }
+
+    /// The first `N` hits of [`cast_shape_vec`](Self::cast_shape_vec), without allocating.
+    pub fn cast_shape_all<const N: usize>(
+        &self,
+        shape: Shape,
+        origin: Vec2,
+        travel: Vec2,
+        filter: Filter,
+    ) -> Result<Found<Hit, N>, Error> {
+        Ok(self.scene().cast_all(&shape.to_convex()?, origin, travel, filter))
+    }
+
+    /// Every shape that holds `point` or has it on its surface, in order of index.
+    #[cfg(feature = "alloc")]
+    pub fn overlap_point_vec(&self, point: Vec2, filter: Filter) -> Vec<Party> {
+        self.scene().touching_point(point, filter)
+    }
+
+    /// The first `N` shapes of [`overlap_point_vec`](Self::overlap_point_vec), without allocating.
+    pub fn overlap_point<const N: usize>(&self, point: Vec2, filter: Filter) -> Found<Party, N> {
+        self.scene().touching_point(point, filter)
+    }
+
+    /// Every shape whose outline touches the upright box between two opposite corners, in order of index.
+    #[cfg(feature = "alloc")]
+    pub fn overlap_box_vec(&self, corner: Vec2, opposite: Vec2, filter: Filter) -> Vec<Party> {
+        self.scene().touching_box(corner, opposite, filter)
+    }
+
+    /// The first `N` shapes of [`overlap_box_vec`](Self::overlap_box_vec), without allocating.
+    pub fn overlap_box<const N: usize>(&self, corner: Vec2, opposite: Vec2, filter: Filter) -> Found<Party, N> {
+        self.scene().touching_box(corner, opposite, filter)
+    }
+
+    /// Every shape that touches `shape` when it is at `position`, in order of index. Only its outline, offset and angle
+    /// count. They are refused if a static body could not have them.
+    #[cfg(feature = "alloc")]
+    pub fn overlap_shape_vec(&self, shape: Shape, position: Vec2, filter: Filter) -> Result<Vec<Party>, Error> {
+        self.scene().touching_shape(shape, position, filter)
+    }
+
+    /// The first `N` shapes of [`overlap_shape_vec`](Self::overlap_shape_vec), without allocating.
+    pub fn overlap_shape<const N: usize>(
+        &self,
+        shape: Shape,
+        position: Vec2,
+        filter: Filter,
+    ) -> Result<Found<Party, N>, Error> {
+        self.scene().touching_shape(shape, position, filter)
+    }
+
+    /// The shape nearest to `point`, if any is within `range`, which is held to 10,000 km. Of two as near, the one with
+    /// the lower index. A shape that holds the point is at distance zero.
+    pub fn nearest(&self, point: Vec2, range: Fx, filter: Filter) -> Option<Hit> {
+        self.scene().nearest(point, range, filter)
+    }
+
+    /// The shapes that were inside a sensor after the last step and still exist, in order of index.
+    pub fn visitors(&self, sensor: ShapeId) -> Result<impl Iterator<Item = ShapeId>, Error> {
+        let (state, sensor) = (&self.state, self.state.shape_index(sensor)?);
+        let from = &state.overlaps[state.overlaps.partition_point(|overlap| overlap.sensor < sensor)..];
+        let own = from.iter().take_while(move |overlap| overlap.sensor == sensor);
+        Ok(own.filter(|&&overlap| !sensors::was_removed(state, overlap)).map(|overlap| state.shape_id(overlap.visitor)))
+    }
+
+    /// The world as it was `fraction` of the way, from 0 to 1, from when it had taken `step` steps to the next.
+    ///
+    /// Bodies move between two steps as a [`View`](crate::view::View) draws them: in a straight line, unless they
+    /// spawned or teleported, in which case they are already at the later pose. A moment in the future, or further
+    /// back than [`Capacity::history`](crate::Capacity::history) allows, is refused.
+    pub fn past(&self, step: u64, fraction: Fx) -> Result<Past<'_>, Error> {
+        self.scene().past(step, fraction)
+    }
+
+    /// Takes the rewindable bodies as they now are for the history of the present step.
+    ///
+    /// [`step`](Self::step) ends with this. Call it again if bodies were then moved, added, reshaped or removed before
+    /// they were drawn.
+    #[inline]
+    pub fn record_poses(&mut self) {
+        self.state.record_poses();
+    }
+}

@@ -1,0 +1,63 @@
+//! One step of the world, from start to finish. The numbers are those of the list in `docs/architecture.md`.
+
+use super::results;
+use crate::World;
+use crate::physics::collide::crowd;
+use crate::physics::model::contact::{EMBEDDED, SUNK};
+use crate::physics::projectile::flight::fly_projectiles;
+
+impl World<'_> {
+    /// Advances the world by one tick, and replaces the events with this step's.
+    ///
+    /// It allocates only when a world on the heap has more of something than it ever had.
+    pub fn step(&mut self) {
+        self.state.begin_step();
+
+        // 1. Predict each active body's sweep, and wake what it will touch.
+        let Self { state, broad_phase, active, solver, sleep, spare_contacts, .. } = self;
+        active.clear();
+        solver.begin(&state.header.settings);
+        solver.activate_bodies(state, broad_phase, active);
+        sleep.wake_disturbed(state, broad_phase, active, solver, spare_contacts);
+        self.grow_slots(self.active.slot_count());
+
+        // 2. If the step is being taken again, find the islands that can keep their result.
+        self.reuse.begin_step(&self.state, self.extent, &mut self.broad_phase, &mut self.active);
+
+        // 3. Find the contacts. This alone may have to grow the world.
+        self.update_contacts();
+
+        // 4. Solve.
+        let Self { state, broad_phase, active, solver, reuse, spare_contacts, .. } = self;
+        solver.solve(state, active);
+
+        // 5. Store the contacts, raise their events, and move the bodies.
+        let contact_flags = results::store_contacts(state, &broad_phase.proxies, active, solver, reuse, spare_contacts);
+        if contact_flags & EMBEDDED != 0 {
+            solver.calm_embedded_bodies(&mut state.contacts, &broad_phase.proxies, active);
+        }
+        results::store_motions(state, active, solver, reuse);
+
+        // 6. Check the paths that the bodies really took.
+        self.time_of_impact.stop_tunnelling(state, broad_phase, active, contact_flags & SUNK != 0);
+        crowd::clear_crowded(state, broad_phase);
+        self.sensors.update(state, broad_phase, active);
+        broad_phase.finish_step(state, active);
+
+        // 7. Fly the projectiles.
+        fly_projectiles(
+            state,
+            broad_phase,
+            active,
+            &mut self.projectile_grid,
+            &mut self.flight_scratch,
+            solver.vector(),
+        );
+
+        // 8. Break joints, and put still islands to sleep.
+        results::store_joints(state, broad_phase, active, solver, reuse);
+        self.sleep.put_still_islands_to_sleep(state, broad_phase, active, solver, spare_contacts);
+
+        state.end_step();
+    }
+}
