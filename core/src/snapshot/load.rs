@@ -7,7 +7,7 @@ use super::envelope;
 use super::portable::{
     BodyImage, FORMAT, FreeSlot, JointImage, ProjectileImage, RowImage, ShapeImage, Totals, TouchImage,
 };
-use crate::physics::model::body::{BodyRecord, Forces};
+use crate::physics::model::body_record::{BodyRecord, Forces};
 use crate::physics::model::contact::Contact;
 use crate::physics::model::contact::Overlap;
 use crate::physics::model::extent::SlotCounts;

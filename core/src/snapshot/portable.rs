@@ -165,64 +165,84 @@ fn free_slots<T: Record>(pool: &Pool<'_, T>) -> impl Serialize {
 }
 
 fn image(state: &State<'_>) -> impl Serialize {
-    let header = &state.header;
-    let shape = move |shape: u32| ShapeImage { id: state.shape_id(shape), shape: state.shapes[shape].to_def() };
+    let State {
+        header,
+        bodies,
+        motions,
+        forces,
+        shapes,
+        edits,
+        contacts,
+        sleeping_contacts,
+        overlaps,
+        joints,
+        joint_impulses,
+        events,
+        projectiles,
+        piercings,
+        projectile_events,
+        history,
+        // The first follows from `edits`, and the second is not written.
+        edit_of: _,
+        shortage: _,
+    } = state;
+    let shape = move |shape: u32| ShapeImage { id: state.shape_id(shape), shape: shapes[shape].to_def() };
     let body = move |index: u32| {
-        let (motion, load) = (&state.motions[index], &state.forces[index]);
+        let (motion, load) = (&motions[index], &forces[index]);
         BodyImage {
             id: state.body_id(index),
-            body: state.bodies[index].to_def(motion),
+            body: bodies[index].to_def(motion),
             force: load.force,
             torque: load.torque,
             still_steps: motion.still_steps,
             drop_steps: motion.drop_steps,
-            teleports: state.bodies[index].teleports,
+            teleports: bodies[index].teleports,
             asleep_with: motion.next_asleep.checked_sub(1),
             shapes: Seq(state.shapes_of(index).map(shape)),
         }
     };
     let joint = move |index: u32| {
-        let (record, JointImpulse { force, torque, .. }) = (&state.joints[index], state.joint_impulses[index]);
+        let (record, JointImpulse { force, torque, .. }) = (&joints[index], joint_impulses[index]);
         let bodies = record.bodies.map(|body| state.body_id(body));
         JointImage { id: state.joint_id(index), bodies, frame: record.frame, tuning: record.params(), force, torque }
     };
     let projectile = move |index: u32| {
-        let (id, record) = (state.projectile_id(index), &state.projectiles[index]);
+        let (id, record) = (state.projectile_id(index), &projectiles[index]);
         ProjectileImage { id, step: record.trajectory.start, age: record.age_at_start, projectile: record.to_def() }
     };
     Image {
         settings: header.settings.to_settings(),
         steps: header.steps,
         totals: Totals {
-            body_slots: state.bodies.used(),
-            shape_slots: state.shapes.used(),
-            joint_slots: state.joints.used(),
-            projectile_slots: state.projectiles.used(),
+            body_slots: bodies.used(),
+            shape_slots: shapes.used(),
+            joint_slots: joints.used(),
+            projectile_slots: projectiles.used(),
             dropped_contacts: header.dropped_contacts,
             dropped_events: header.dropped_events,
             stirred: header.wake_pending != 0,
         },
-        bodies: Seq(state.bodies.indices().map(body)),
-        free_bodies: free_slots(&state.bodies),
-        free_shapes: free_slots(&state.shapes),
-        joints: Seq(state.joints.indices().map(joint)),
-        free_joints: free_slots(&state.joints),
-        edited_shapes: Seq(state.edits.iter().map(|&edit| Party::from(edit))),
-        overlaps: &*state.overlaps,
-        events: Seq(state.events.iter().map(|&event| Event::from(event))),
-        history: Seq(state.history.row_images(header.steps).map(|(step, poses)| RowImage { step, poses: Seq(poses) })),
-        former_shapes: Seq(state.history.former_images()),
-        projectiles: Seq(state.projectiles.indices().map(projectile)),
-        free_projectiles: free_slots(&state.projectiles),
-        piercing: Seq(state.piercings.iter().map(|piercing| TouchImage {
+        bodies: Seq(bodies.indices().map(body)),
+        free_bodies: free_slots(bodies),
+        free_shapes: free_slots(shapes),
+        joints: Seq(joints.indices().map(joint)),
+        free_joints: free_slots(joints),
+        edited_shapes: Seq(edits.iter().map(|&edit| Party::from(edit))),
+        overlaps: &**overlaps,
+        events: Seq(events.iter().map(|&event| Event::from(event))),
+        history: Seq(history.row_images(header.steps).map(|(step, poses)| RowImage { step, poses: Seq(poses) })),
+        former_shapes: Seq(history.former_images()),
+        projectiles: Seq(projectiles.indices().map(projectile)),
+        free_projectiles: free_slots(projectiles),
+        piercing: Seq(piercings.iter().map(|piercing| TouchImage {
             projectile: ProjectileId::from_bits(piercing.projectile),
             shape: ShapeId::from_bits(piercing.shape),
         })),
-        projectile_events: Seq(state.projectile_events.iter().map(|&event| ProjectileEvent::from(event))),
+        projectile_events: Seq(projectile_events.iter().map(|&event| ProjectileEvent::from(event))),
         solver: SolverMemory {
-            contacts: &*state.contacts,
-            sleeping_contacts: &*state.sleeping_contacts,
-            joint_impulses: Seq(state.joints.indices().map(|joint| state.joint_impulses[joint].impulses)),
+            contacts: &**contacts,
+            sleeping_contacts: &**sleeping_contacts,
+            joint_impulses: Seq(joints.indices().map(|joint| joint_impulses[joint].impulses)),
         },
     }
 }

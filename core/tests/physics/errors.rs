@@ -168,7 +168,8 @@ fn altered_bytes_with_a_good_crc_are_refused_or_safe_to_step() {
         reseal(&mut altered);
         let before = world.checksum();
         if world.load_bytes(&altered).is_ok() {
-            run(&mut world, 3);
+            // Not `run`: altered bytes can hold what is harmless but fails the validator, such as a sleeper with a speed.
+            (0..3).for_each(|_| world.step());
             crate::envelope::assert_within_limits(&world);
             loaded += 1;
         } else {

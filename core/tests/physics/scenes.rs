@@ -74,8 +74,11 @@ pub(crate) fn heap(world: &mut World, origin: Vec2, count: usize, seed: u64) -> 
     (0..count).map(spawn).collect()
 }
 
+/// Takes `steps`, and checks the world before and after.
 pub(crate) fn run(world: &mut World, steps: u32) {
+    world.validate();
     (0..steps).for_each(|_| world.step());
+    world.validate();
 }
 
 pub(crate) fn position(world: &World, body: BodyId) -> (f64, f64) {
@@ -97,6 +100,7 @@ pub(crate) fn spin(world: &World, body: BodyId) -> f64 {
 }
 
 pub(crate) fn saved(world: &World) -> Snapshot<'static> {
+    world.validate();
     let mut snapshot = Snapshot::new(world.capacity()).unwrap();
     world.save(&mut snapshot).unwrap();
     snapshot

@@ -163,6 +163,7 @@ impl<'r, 's> Rough<'r, 's> {
     }
 
     fn save(&mut self, slot: usize) {
+        self.world.validate();
         match self.world.save(&mut self.slots[slot].snapshot) {
             // A guess on the heap may outgrow a borrowed slot, which then stays as it was.
             Err(Error::OutOfRoom { .. }) if self.at.is_none() => {}
@@ -178,6 +179,7 @@ impl<'r, 's> Rough<'r, 's> {
 
     fn restore(&mut self, slot: usize) {
         self.world.restore(&self.slots[slot].snapshot).unwrap();
+        self.world.validate();
         self.at = self.slots[slot].at;
     }
 

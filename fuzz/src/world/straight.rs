@@ -19,6 +19,7 @@ struct State {
 
 impl State {
     fn of(world: &mut World) -> Self {
+        world.validate();
         Self { bytes: world.to_bytes(), checksum: world.checksum() }
     }
 }
@@ -82,6 +83,7 @@ impl<'c> Straight<'c> {
         }
         for (at, (call, answer)) in self.calls.iter().enumerate() {
             let again = call.apply(&mut world, self.origin);
+            world.validate();
             if world.check_room().is_ok() {
                 assert_eq!(*answer, again, "call {at}, {call:?}, answers differently in {RUN}");
                 self.expect_state(at + 1, &mut world, RUN);
@@ -115,6 +117,7 @@ impl<'c> Straight<'c> {
     }
 
     pub(super) fn expect_state(&self, at: usize, world: &mut World, run: &str) {
+        world.validate();
         if world.to_bytes() != self.bytes(at) {
             let field = Difference::first(&self.fresh_world(at), world).map(|field| field.to_string());
             panic!("after {at} calls, {run} has other bytes: {}", field.unwrap_or_default());

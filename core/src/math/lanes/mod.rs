@@ -1,4 +1,7 @@
-//! The integer operations that the kernels are written in, and their plain form, which defines them.
+//! SIMD for the solver's kernels: a small set of integer operations on several *lanes* at once.
+//!
+//! A kernel is written once over [`Lanes`], as [`Work`]. It runs eight lanes wide with AVX2, four with NEON, and else one
+//! lane at a time as `i32`, whose implementation here defines what the others must give, bit for bit.
 
 #[cfg_attr(target_arch = "x86_64", path = "avx2.rs")]
 #[cfg_attr(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"), path = "neon.rs")]
@@ -20,7 +23,7 @@ pub(crate) struct CacheLine([u8; 64]);
 #[repr(C, align(32))]
 pub(crate) struct Column(pub(crate) [i32; BATCH]);
 
-/// A body as the kernel sees it. Each half is `[x, y, spin, unused]`.
+/// A body's velocity as the kernels gather it, in one 32-byte load. Each half is `[x, y, spin, unused]`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub(crate) struct BodyVelocity {
@@ -174,16 +177,19 @@ impl Lanes for i32 {
     }
 }
 
+/// `value` within ±`limit`.
 #[inline(always)]
 pub(crate) fn clamp<L: Lanes>(value: L, limit: i32) -> L {
     value.max(L::splat(-limit)).min(L::splat(limit))
 }
 
+/// `a b + c d`, unrounded.
 #[inline(always)]
 pub(crate) fn dot<L: Lanes>(a: L, b: L, c: L, d: L) -> L::Wide {
     L::add_wide(a.mul(b), c.mul(d))
 }
 
+/// As [`Lanes::narrow`], but saturating near ±2^30 instead of wrapping.
 #[inline(always)]
 pub(crate) fn narrow_limited<L: Lanes>(wide: L::Wide, bits: u32) -> L {
     L::narrow(L::limit(wide, bits), bits)

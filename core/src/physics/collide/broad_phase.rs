@@ -120,23 +120,8 @@ impl<'s> BroadPhase<'s> {
         let proxy = &mut self.proxies[shape as usize];
         let before = proxy.tree();
         self.sensors -= u32::from(proxy.has(SENSOR));
-        if state.shapes.is_alive(shape) {
-            let record = &state.shapes[shape];
-            let (hull, body) = (&record.hull, record.links.body);
-            let mass_data = &state.bodies[body].mass_data;
-            let lever = hull.center - mass_data.center;
-            proxy.class = class_of(state, body);
-            (proxy.body, proxy.layers, proxy.mask, proxy.flags) = (body, record.layers, record.mask, record.flags);
-            proxy.flags |= if state.bodies[body].movable_mass() == Fx::ZERO { IMMOVABLE } else { 0 };
-            self.sensors += u32::from(proxy.has(SENSOR));
-            (proxy.min_extent, proxy.spin_exponent, proxy.slot) = (hull.min_extent, mass_data.spin_exponent, 0);
-            let lever = lever.x.abs() + lever.y.abs();
-            proxy.swing_radius = mass_data.radius.min(lever + hull.reach);
-            proxy.max_swing = (proxy.swing_radius + lever + hull.radius - hull.min_extent).max(Fx::ZERO);
-            place(proxy, state, shape);
-        } else {
-            *proxy = Proxy::zeroed();
-        }
+        *proxy = build_proxy(state, shape);
+        self.sensors += u32::from(proxy.has(SENSOR));
         let (after, bounds, label) = (proxy.tree(), proxy.bounds, proxy.label());
         self.active_shapes.set(shape, matches!(proxy.class, class::KINEMATIC | class::AWAKE));
         self.newly_settled.set(shape, matches!(proxy.class, class::STATIC | class::ASLEEP));
@@ -229,7 +214,7 @@ impl<'s> BroadPhase<'s> {
 }
 
 impl Proxy {
-    fn tree(&self) -> Option<Tree> {
+    pub(super) fn tree(&self) -> Option<Tree> {
         match self.class {
             class::ABSENT => None,
             class::STATIC => Some(Tree::Level),
@@ -237,7 +222,7 @@ impl Proxy {
         }
     }
 
-    fn label(&self) -> Label {
+    pub(super) fn label(&self) -> Label {
         Label::new(if self.has(SENSOR) { kind::SENSOR } else { 1 << self.class }, self.layers)
     }
 
@@ -252,7 +237,29 @@ impl Proxy {
     }
 }
 
-fn class_of(state: &State<'_>, body: u32) -> u32 {
+/// The proxy that the state implies for a shape's slot: all zeros for a free one.
+#[inline]
+pub(super) fn build_proxy(state: &State<'_>, shape: u32) -> Proxy {
+    let mut proxy = Proxy::zeroed();
+    if !state.shapes.is_alive(shape) {
+        return proxy;
+    }
+    let record = &state.shapes[shape];
+    let (hull, body) = (&record.hull, record.links.body);
+    let mass_data = &state.bodies[body].mass_data;
+    let lever = hull.center - mass_data.center;
+    proxy.class = class_of(state, body);
+    (proxy.body, proxy.layers, proxy.mask, proxy.flags) = (body, record.layers, record.mask, record.flags);
+    proxy.flags |= if state.bodies[body].movable_mass() == Fx::ZERO { IMMOVABLE } else { 0 };
+    (proxy.min_extent, proxy.spin_exponent) = (hull.min_extent, mass_data.spin_exponent);
+    let lever = lever.x.abs() + lever.y.abs();
+    proxy.swing_radius = mass_data.radius.min(lever + hull.reach);
+    proxy.max_swing = (proxy.swing_radius + lever + hull.radius - hull.min_extent).max(Fx::ZERO);
+    place(&mut proxy, state, shape);
+    proxy
+}
+
+pub(super) fn class_of(state: &State<'_>, body: u32) -> u32 {
     match state.bodies[body].kind() {
         _ if !state.bodies.is_alive(body) => class::ABSENT,
         BodyKind::Static => class::STATIC,

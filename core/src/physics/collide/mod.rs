@@ -19,3 +19,4 @@ pub(crate) mod sensors;
 pub(crate) mod surfaces;
 pub(crate) mod time_of_impact;
 pub(crate) mod tree;
+mod validate;

@@ -1,4 +1,8 @@
-//! Each moving shape's neighbours: a cached list while they are few, and otherwise a search of the trees.
+//! Each moving shape's neighbours: the shapes whose fat bounds meet its own.
+//!
+//! Where Box2D keeps one set of pairs, each shape here keeps a short sorted list, so that walking the shapes in order gives
+//! the pairs in order. A list changes only when a shape gets new fat bounds. A shape with too many neighbours has no list,
+//! and searches the trees on each step instead.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -7,6 +11,7 @@ use super::tree::{CoarseBounds, DynamicTrees, Label, Tree};
 use crate::storage::{BitSet, Buf};
 use crate::{Error, Memory};
 
+/// With the length, a list fills 96 bytes.
 const MAX_LISTED: usize = 23;
 /// In place of a count: there are too many to list, so ask the trees.
 const UNLISTED: u32 = u32::MAX;
@@ -24,7 +29,7 @@ pub(crate) mod kind {
     /// In place of `AWAKE`, during part of a step. See `crowd`.
     pub(crate) const CROWDED: u8 = 1 << 6;
     /// It has a list, and must be told of new neighbours.
-    pub(super) const LISTED: u8 = 1 << 7;
+    pub(in crate::physics::collide) const LISTED: u8 = 1 << 7;
 
     pub(crate) const LEVEL: u8 = STATIC | KINEMATIC;
     pub(crate) const SOLID: u8 = LEVEL | ASLEEP | AWAKE | CROWDED;
@@ -90,6 +95,7 @@ impl<'s> Neighbours<'s> {
         self.lists[shape as usize].len != UNLISTED
     }
 
+    /// Searches for all of an unlisted shape's neighbours into `found`, and lists them if they have become few enough.
     #[inline(never)]
     fn relist(&mut self, shape: u32, most: usize) -> Option<usize> {
         if self.crowded.contains(shape) {
@@ -127,6 +133,7 @@ impl<'s> Neighbours<'s> {
         })
     }
 
+    /// Makes the first `len` of `found` the shape's list.
     fn store(&mut self, shape: u32, len: usize) {
         let list = &mut self.lists[shape as usize];
         list.shapes[..len].copy_from_slice(&self.found[..len]);
@@ -158,6 +165,21 @@ impl<'s> Neighbours<'s> {
         self.trees.insert(tree, shape, fat_bounds, label.without(kind::LISTED).with(listed));
     }
 
+    /// See `World::validate`. A moving shape's list must hold all that a search of the trees would find.
+    pub(super) fn validate(&self, shape: u32) {
+        let is_listed = self.trees.label(shape).kinds & kind::LISTED != 0;
+        assert_eq!(is_listed, self.is_listed(shape), "shape {shape}'s label is wrong about its list");
+        let list = &self.lists[shape as usize];
+        let Some(listed) = list.shapes.get(..list.len as usize) else { return };
+        assert!(listed.is_sorted_by(|a, b| a < b), "shape {shape}'s neighbours are out of order");
+        for tree in [Tree::Level, Tree::Moving] {
+            self.trees.query(tree, self.trees.fat_bounds(shape), |other| {
+                assert!(other == shape || listed.contains(&other), "shape {shape} does not list its neighbour {other}");
+            });
+        }
+    }
+
+    /// Adds `newcomer` to the list of `owner`, which gives up its list if that is full.
     fn introduce(&mut self, owner: u32, newcomer: u32) {
         let list = &mut self.lists[owner as usize];
         if list.len == UNLISTED || list.shapes[..list.len as usize].contains(&newcomer) {

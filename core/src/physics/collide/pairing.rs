@@ -1,4 +1,9 @@
-//! Turns the last step's contacts into this step's, in order of pair.
+//! Turns the last step's contacts into this step's, by merging two sorted sequences: those contacts, and the pairs whose
+//! swept bounds overlap now.
+//!
+//! A pair in both keeps its contact while that is still accurate, and otherwise goes through the narrow phase and inherits
+//! the old impulses. An old contact with no pair ends. The order is by shape index, so nothing depends on the trees, and no
+//! hash table is needed.
 
 use core::hint::select_unpredictable;
 use core::ops::Range;
@@ -103,12 +108,14 @@ pub(crate) fn find_contacts<'s>(
     Tally { len: pass.len, dropped: pass.dropped }
 }
 
+/// One merge under way.
 struct Pass<'a, 's, S> {
     state: &'a mut State<'s>,
     active: &'a ActiveSet<'s>,
     sink: &'a mut S,
     seeds: &'a mut PartingSeeds<'s>,
     next: &'a mut Buf<'s, Contact>,
+    /// How many of `next` are filled, and how many may be.
     len: usize,
     room: usize,
     /// Further room, which only contacts with the level may take.
@@ -116,15 +123,17 @@ struct Pass<'a, 's, S> {
     dropped: usize,
     /// The first old contact that has been neither carried over nor ended.
     cursor: usize,
-    /// The last shape that was paired with the level, and the same if that was not its first such pair.
+    /// The last shape that was paired with a static or kinematic one.
     on_level: u32,
+    /// That shape, if it has had several such pairs, so that it may lie on a seam between them.
     on_seam: Option<u32>,
     /// Contacts kept since a pair was last measured.
     streak: u32,
 }
 
 impl<S: ContactSink> Pass<'_, '_, S> {
-    /// Pairs are picked out in bulk and without branches, which neighbours that come in any order would defeat.
+    /// Walks the awake shapes in order. Their neighbours are filtered into a buffer of pairs without branches, since
+    /// whether a neighbour's bounds overlap is too random for the CPU to predict.
     fn run(&mut self, broad_phase: &mut BroadPhase<'_>, kinds: u8, mut recalled: &[Contact]) {
         let BroadPhase { proxies, neighbours, active_shapes, .. } = broad_phase;
         let proxies: &[Proxy] = proxies;
@@ -190,7 +199,7 @@ impl<S: ContactSink> Pass<'_, '_, S> {
         &[]
     }
 
-    /// Deals with the contacts of the shape `on_seam`, which are the last so far.
+    /// Looks for ghost collisions among the contacts of the shape `on_seam`, which are the last so far.
     #[inline]
     fn mark_ghost_contacts(&mut self, proxies: &[Proxy]) {
         if let Some(shape) = self.on_seam.take() {
@@ -227,6 +236,7 @@ impl<S: ContactSink> Pass<'_, '_, S> {
         }
     }
 
+    /// Merges in `pairs`, which are in order.
     #[inline(never)]
     fn visit_all(&mut self, mut pairs: &[(u32, u32)], proxies: &[Proxy]) {
         let has_joints = self.state.joints.len() > 0;
@@ -293,6 +303,7 @@ impl<S: ContactSink> Pass<'_, '_, S> {
         kept
     }
 
+    /// Ends the old contacts that come before the pair `key`, since no pair can now claim them.
     #[inline(always)]
     fn end_before(&mut self, key: u64) {
         while self.state.contacts.get(self.cursor).is_some_and(|old| old.key() < key) {
@@ -306,9 +317,11 @@ impl<S: ContactSink> Pass<'_, '_, S> {
         self.cursor += 1;
     }
 
+    /// Merges in one pair: keeps its old contact, measures a new one, or leaves it with none.
     #[inline(always)]
     fn visit(&mut self, shapes: (u32, u32), a: &Proxy, b: &Proxy) {
         let key = pair_key(shapes.0, shapes.1);
+        debug_assert!(self.next[..self.len].last().is_none_or(|last| last.key() < key), "pairs come in order");
         self.end_before(key);
         let state = &*self.state;
         let mut old = state.contacts.get(self.cursor).filter(|old| old.key() == key);
@@ -357,7 +370,8 @@ impl<S: ContactSink> Pass<'_, '_, S> {
     }
 }
 
-/// Whether `a` is to test the pair. `awake` is `kind::AWAKE`, or zero to leave out the pairs of moving shapes.
+/// Whether `a` is to test the pair: it has all its pairs with the level, and those with awake shapes of higher index.
+/// `awake` is `kind::AWAKE`, or zero to leave out the pairs of moving shapes.
 #[inline(always)]
 fn is_paired((a, b): (u32, u32), own: &Proxy, other: &Proxy, awake: u32) -> bool {
     let owned = u32::from(kind::LEVEL) | (u32::from(a < b) << class::AWAKE) & awake;

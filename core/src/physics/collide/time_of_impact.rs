@@ -14,7 +14,7 @@ use super::proxy::{IMMOVABLE, PRESSED, Proxy};
 use super::surfaces::faces_up;
 use crate::geometry::SLOP;
 use crate::geometry::{Hull, Pair, approach};
-use crate::physics::model::body::FAST;
+use crate::physics::model::body_record::FAST;
 use crate::physics::model::contact::{Contact, PASSING, SPECULATIVE_DISTANCE, SUNK, pair_key};
 use crate::physics::model::shape::{ONE_WAY, SENSOR};
 use crate::physics::model::state::State;

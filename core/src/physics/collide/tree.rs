@@ -1,4 +1,7 @@
-//! Bounding-volume trees over coarse boxes. They are caches: no result depends on their shape.
+//! Dynamic bounding-volume trees, one for the level and one for all that can move. They are caches: no result depends on
+//! their shape.
+//!
+//! A leaf goes beside the node whose perimeter grows least, and AVL rotations keep the heights of siblings within one.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -11,7 +14,7 @@ use crate::{Error, Fx, Memory, Vec2};
 const COARSE_SHIFT: u32 = 23;
 /// Subtrees differ in height by at most one, so a million leaves are under 30 deep.
 const MAX_DEPTH: usize = 48;
-/// Node 0 is never used, so that zeroed memory is an empty forest.
+/// Node 0 is never used, so that zeroed memory is two empty trees.
 const NIL: u32 = 0;
 
 /// A box rounded outward, as `[min x, min y, -max x, -max y]`, so that a union is four minima.
@@ -32,7 +35,10 @@ impl CoarseBounds {
     #[inline(always)]
     pub(crate) fn within_world(bounds: &Bounds) -> Self {
         let ((x0, y0), (x1, y1)) = (bounds.min.bits(), bounds.max.bits());
-        let coarse = |edge: i64| (edge >> COARSE_SHIFT) as i32;
+        let coarse = |edge: i64| {
+            debug_assert!(i32::try_from(edge >> COARSE_SHIFT).is_ok(), "shapes lie within 2^22 m of the origin");
+            (edge >> COARSE_SHIFT) as i32
+        };
         Self([coarse(x0), coarse(y0), coarse(-x1), coarse(-y1)])
     }
 
@@ -64,7 +70,7 @@ impl CoarseBounds {
         length.to_bits() >> COARSE_SHIFT
     }
 
-    /// Width plus height.
+    /// Width plus height: the cost of a box in the surface area heuristic.
     #[inline(always)]
     pub(crate) fn half_perimeter(self) -> i64 {
         -self.0.iter().map(|&edge| i64::from(edge)).sum::<i64>()
@@ -232,6 +238,7 @@ impl<'s> DynamicTrees<'s> {
         self.repair(tree, parent);
     }
 
+    /// A tree has fewer branches than leaves, so there is always one to take.
     fn take_branch(&mut self) -> u32 {
         if self.first_free == NIL {
             self.first_unused += 1;
@@ -304,6 +311,38 @@ impl<'s> DynamicTrees<'s> {
         lifted
     }
 
+    /// See `World::validate`. `tree_of` says where each shape belongs, and `shapes_in` how many belong in a tree.
+    pub(super) fn validate(&self, shapes_in: impl Fn(Tree) -> usize, tree_of: impl Fn(u32) -> Option<Tree>) {
+        let mut branches = 0;
+        for tree in [Tree::Level, Tree::Moving] {
+            let (root, mut leaves) = (self.roots[tree as usize], 0);
+            assert!(root == NIL || self.nodes[root as usize].parent == NIL, "a root has a parent");
+            let check_branch = |node: &Node| {
+                if node.height > 0 {
+                    let [left, right] = node.children.map(|child| &self.nodes[child as usize]);
+                    let is_parent = |child: &Node| core::ptr::eq(&self.nodes[child.parent as usize], node);
+                    assert!(is_parent(left) && is_parent(right), "a node does not point at its parent");
+                    assert_eq!(node.height, left.height.max(right.height) + 1, "a branch's height is stale");
+                    assert!(left.height.abs_diff(right.height) <= 1, "a branch is out of balance");
+                    assert_eq!(node.fat_bounds.0, left.fat_bounds.union(right.fat_bounds).0, "a branch's box is stale");
+                    assert!(node.label == left.label.union(right.label), "a branch's label is stale");
+                    branches += 1;
+                }
+                true
+            };
+            self.walk(tree, check_branch, |shape| {
+                assert!(tree_of(shape) == Some(tree), "shape {shape} is in the wrong tree");
+                leaves += 1;
+                true
+            });
+            assert_eq!(leaves, shapes_in(tree), "a shape is missing from its tree");
+        }
+        let made = (self.first_unused - self.leaves - 1) as usize;
+        let free = core::iter::successors(Some(self.first_free), |&branch| Some(self.nodes[branch as usize].parent));
+        let free = free.take_while(|&branch| branch != NIL).take(made + 1).count();
+        assert_eq!(branches + free, made, "a branch is neither in a tree nor free");
+    }
+
     /// Visits the leaves that `enter` accepts along with every node above them, until `visit` returns false. Says whether
     /// it got to the end.
     #[inline(always)]
@@ -321,6 +360,7 @@ impl<'s> DynamicTrees<'s> {
                 }
                 continue;
             }
+            debug_assert!(len + 2 <= MAX_DEPTH, "the tree is balanced");
             for child in node.children {
                 stack[len] = child;
                 len += usize::from(enter(&nodes[child as usize]));

@@ -8,7 +8,7 @@ use crate::physics::collide::narrow_phase::measure;
 use crate::physics::collide::neighbours::kind;
 use crate::physics::collide::proxy::{Proxy, class};
 use crate::physics::collide::tree::{CoarseBounds, Label, Tree};
-use crate::physics::model::body::{BodyRecord, Motion};
+use crate::physics::model::body_record::{BodyRecord, Motion};
 use crate::physics::model::contact::Contact;
 use crate::physics::model::extent::SlotCounts;
 use crate::physics::model::settings::SettingsRecord;

@@ -1,14 +1,21 @@
-//! A body's definition, and the records that it becomes.
+//! A body's definition and its checks.
+//!
+//! # Adding a field
+//!
+//! Add it to [`Body`] with a builder, and to [`BodyRecord`] or its flags. The compiler then points at each conversion
+//! between the two. Read it in `refs.rs`, and change it in `world/body_mut.rs` through `redefine`. Saving, hashing and
+//! reuse follow the record by themselves. Portable bytes hold a `Body` field by field, so a new one needs a new version of
+//! the world format: see `snapshot/portable.rs`.
 
 use bytemuck::Zeroable;
 use serde::{Deserialize, Serialize};
 
+use super::body_record::{BodyRecord, FAST, FROZEN, LOCKED, Motion, REWINDABLE};
 use super::limits;
-use super::limits::{MAX_DAMPING, MAX_GRAVITY_SCALE, MAX_MASS, MAX_POSITION, MAX_SPIN, MIN_MASS};
+use super::limits::{MAX_DAMPING, MAX_GRAVITY_SCALE, MAX_MASS, MAX_SPIN, MIN_MASS};
 use super::mass::MassData;
-use crate::math::Unit;
-use crate::storage::{NONE, record};
-use crate::{Angle, Error, Fx, Vec2, fx};
+use crate::storage::NONE;
+use crate::{Angle, Error, Fx, Vec2};
 
 /// What moves a body.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -151,38 +158,55 @@ impl Body {
 
     /// Checks all but what depends on the shapes, and gives a record that has none yet.
     pub(crate) fn to_record(self) -> Result<BodyRecord, Error> {
-        limits::check_position(self.position)?;
-        limits::check_speed("speed", self.velocity.length())?;
-        Error::check_hinted("spin", self.spin, -MAX_SPIN..=MAX_SPIN, "; spin is in radians a second")?;
-        Error::check_range("linear damping", self.linear_damping, Fx::ZERO..=MAX_DAMPING)?;
-        Error::check_range("angular damping", self.angular_damping, Fx::ZERO..=MAX_DAMPING)?;
-        Error::check_range("gravity scale", self.gravity_scale, -MAX_GRAVITY_SCALE..=MAX_GRAVITY_SCALE)?;
-        Error::check_range("mass", self.mass.unwrap_or(Fx::ONE), MIN_MASS..=MAX_MASS)?;
-        if self.kind == BodyKind::Static && (self.velocity != Vec2::ZERO || self.spin != Fx::ZERO) {
+        let Self {
+            kind,
+            position,
+            angle: _,
+            velocity,
+            spin,
+            linear_damping,
+            angular_damping,
+            gravity_scale,
+            mass,
+            lock_rotation,
+            fast,
+            frozen,
+            rewindable,
+            tag,
+        } = self;
+        limits::check_position(position)?;
+        limits::check_speed("speed", velocity.length())?;
+        Error::check_hinted("spin", spin, -MAX_SPIN..=MAX_SPIN, "; spin is in radians a second")?;
+        Error::check_range("linear damping", linear_damping, Fx::ZERO..=MAX_DAMPING)?;
+        Error::check_range("angular damping", angular_damping, Fx::ZERO..=MAX_DAMPING)?;
+        Error::check_range("gravity scale", gravity_scale, -MAX_GRAVITY_SCALE..=MAX_GRAVITY_SCALE)?;
+        Error::check_range("mass", mass.unwrap_or(Fx::ONE), MIN_MASS..=MAX_MASS)?;
+        if kind == BodyKind::Static && (velocity != Vec2::ZERO || spin != Fx::ZERO) {
             return Err(Error::Invalid("a static body cannot have a velocity or spin; make it kinematic"));
         }
-        if self.lock_rotation && self.spin != Fx::ZERO {
+        if lock_rotation && spin != Fx::ZERO {
             return Err(Error::Invalid("a body with locked rotation cannot have spin"));
         }
         Ok(BodyRecord {
-            tag: self.tag,
-            given_mass: self.mass.unwrap_or(Fx::ZERO),
-            linear_damping: self.linear_damping,
-            angular_damping: self.angular_damping,
-            gravity_scale: self.gravity_scale,
-            kind: self.kind as u16,
-            flags: u16::from(self.lock_rotation) * LOCKED
-                + u16::from(self.fast) * FAST
-                + u16::from(self.frozen) * FROZEN
-                + u16::from(self.rewindable) * REWINDABLE,
+            tag,
+            given_mass: mass.unwrap_or(Fx::ZERO),
+            linear_damping,
+            angular_damping,
+            gravity_scale,
+            kind: kind as u16,
+            flags: u16::from(lock_rotation) * LOCKED
+                + u16::from(fast) * FAST
+                + u16::from(frozen) * FROZEN
+                + u16::from(rewindable) * REWINDABLE,
             first_joint: NONE,
             first_shape: NONE,
             last_shape: NONE,
-            ..BodyRecord::zeroed()
+            mass_data: MassData::zeroed(),
+            teleports: 0,
         })
     }
 
-    /// The motion that the body starts with, once its bulk is known.
+    /// The motion that the body starts with, once its mass is known.
     pub(crate) fn to_motion(self, mass_data: &MassData) -> Result<Motion, Error> {
         let limit = mass_data.spin_limit;
         Error::check_hinted("spin", self.spin, -limit..=limit, "; the body's rim may move at 400 m/s at most")?;
@@ -195,148 +219,5 @@ impl Body {
 impl Default for Body {
     fn default() -> Self {
         Self::fixed()
-    }
-}
-
-/// The body cannot turn.
-pub(crate) const LOCKED: u16 = 1;
-pub(crate) const FAST: u16 = 2;
-pub(crate) const FROZEN: u16 = 4;
-pub(crate) const REWINDABLE: u16 = 8;
-
-record! {
-    /// The part of a body that changes only when the game changes it.
-    struct BodyRecord {
-        mass_data: MassData,
-        tag: u64,
-        /// Zero to take the mass from the shapes.
-        given_mass: Fx,
-        linear_damping: Fx,
-        angular_damping: Fx,
-        gravity_scale: Fx,
-        kind: u16,
-        flags: u16,
-        first_shape: u32,
-        last_shape: u32,
-        /// Its joints are listed from the highest index down.
-        first_joint: u32,
-        /// Wraps.
-        teleports: u64,
-    }
-}
-
-impl BodyRecord {
-    #[inline]
-    pub(crate) fn kind(&self) -> BodyKind {
-        match self.kind {
-            0 => BodyKind::Static,
-            1 => BodyKind::Kinematic,
-            _ => BodyKind::Dynamic,
-        }
-    }
-
-    #[inline]
-    pub(crate) fn has(&self, flag: u16) -> bool {
-        self.flags & flag != 0
-    }
-
-    /// The mass that contacts and joints see: zero for a body that they cannot move.
-    #[inline]
-    pub(crate) fn movable_mass(&self) -> Fx {
-        if self.has(FROZEN) { Fx::ZERO } else { self.mass_data.mass }
-    }
-
-    /// A new record from a definition, with this one's shapes and joints, and what follows from them.
-    pub(crate) fn redefined(self, new: Self) -> Self {
-        let Self { mass_data, first_shape, last_shape, first_joint, teleports, .. } = self;
-        Self { mass_data, first_shape, last_shape, first_joint, teleports, ..new }
-    }
-
-    /// The definition that would spawn the body as it now is.
-    pub(crate) fn to_def(self, motion: &Motion) -> Body {
-        Body {
-            kind: self.kind(),
-            position: motion.origin(&self.mass_data),
-            angle: motion.angle,
-            velocity: motion.velocity,
-            spin: motion.spin,
-            linear_damping: self.linear_damping,
-            angular_damping: self.angular_damping,
-            gravity_scale: self.gravity_scale,
-            mass: (self.given_mass != Fx::ZERO).then_some(self.given_mass),
-            lock_rotation: self.has(LOCKED),
-            fast: self.has(FAST),
-            frozen: self.has(FROZEN),
-            rewindable: self.has(REWINDABLE),
-            tag: self.tag,
-        }
-    }
-}
-
-record! {
-    /// The part of a body that a step changes.
-    struct Motion {
-        /// The centre of mass.
-        center: Vec2,
-        velocity: Vec2,
-        spin: Fx,
-        /// The cosine and sine of `angle`.
-        rotation: Unit,
-        angle: Angle,
-        /// Steps for which it has been nearly still.
-        still_steps: u32,
-        /// Zero while awake. A sleeping island is a ring, and this is one more than the next body's index.
-        next_asleep: u32,
-        /// Steps for which it still drops through the one-way shapes that it is at.
-        drop_steps: u32,
-    }
-}
-
-impl Motion {
-    #[inline]
-    pub(crate) fn is_asleep(&self) -> bool {
-        self.next_asleep != 0
-    }
-
-    pub(crate) fn is_moving(&self) -> bool {
-        self.velocity != Vec2::ZERO || self.spin != Fx::ZERO
-    }
-
-    /// Where a point in the body's frame is in the world.
-    #[inline]
-    pub(crate) fn locate(&self, local: Vec2, mass_data: &MassData) -> Vec2 {
-        if local == mass_data.center {
-            self.center
-        } else {
-            self.center.plus(self.rotation.rotate(local.minus(mass_data.center)))
-        }
-    }
-
-    pub(crate) fn origin(&self, mass_data: &MassData) -> Vec2 {
-        self.locate(Vec2::ZERO, mass_data)
-    }
-
-    #[inline]
-    pub(crate) fn keep_in_world(&mut self, mass_data: &MassData) {
-        // No body's centre is 256 m from its origin.
-        if self.center.x.abs().max(self.center.y.abs()) > MAX_POSITION - fx!(256) {
-            let (origin, keep) = (self.origin(mass_data), |part: Fx| part.clamp(-MAX_POSITION, MAX_POSITION));
-            self.place(Vec2::new(keep(origin.x), keep(origin.y)), self.angle, mass_data);
-        }
-    }
-
-    /// Puts the body where `origin` will then report exactly `position`.
-    pub(crate) fn place(&mut self, position: Vec2, angle: Angle, mass_data: &MassData) {
-        self.angle = angle;
-        self.rotation = Unit::from_angle(angle);
-        self.center = position + self.rotation.rotate(mass_data.center);
-    }
-}
-
-record! {
-    /// The force and torque gathered for the next step.
-    struct Forces {
-        force: Vec2,
-        torque: Fx,
     }
 }

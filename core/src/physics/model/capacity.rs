@@ -14,7 +14,7 @@ const DEFAULT_REWIND_STEPS: u32 = 120;
 
 /// Limits on what may be spawned in a world. Peers must agree on them.
 ///
-/// On the heap, a world starts empty and grows, so a limit costs nothing, and what the engine derives (contacts, overlaps,
+/// On the heap, a world starts small and grows, so a limit costs nothing, and what the engine derives (contacts, overlaps,
 /// events) has none. In borrowed [`Memory`](crate::Memory), all the room is taken when the world is built.
 ///
 /// The most that can be asked for is 1,048,576 bodies, shapes, joints or projectiles, and 8,388,608 of the rest.

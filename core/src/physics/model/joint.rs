@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::body::{BodyRecord, Motion};
+use super::body_record::{BodyRecord, Motion};
 use super::formats::{JOINT_IMPULSES, MAX_JOINT_ARM, MAX_JOINT_IMPULSE};
 use super::limits;
 use super::limits::{MAX_POSITION, MAX_SPEED, MAX_SPIN, MAX_STATIC_SIZE};

@@ -1,8 +1,8 @@
-//! What a body's shapes add up to: mass, centre, size and resistance to turning.
+//! A body's mass data: the mass, centre, inertia and size that its shapes add up to.
 
 use bytemuck::Zeroable;
 
-use super::body::{BodyRecord, LOCKED};
+use super::body_record::{BodyRecord, LOCKED};
 use super::formats::TURN_BITS;
 use super::limits::{MAX_MASS, MAX_MOVING_SIZE, MAX_SHAPES_PER_MOVING_BODY, MAX_SPEED, MAX_SPIN, MIN_MASS};
 use super::shape::{SENSOR, ShapeRecord};
@@ -26,16 +26,17 @@ record! {
         gyration: Fx,
         /// The furthest that any shape reaches from `center`.
         radius: Fx,
+        /// The spin at which its rim reaches the top speed, or the top spin. Zero if its rotation is locked.
         spin_limit: Fx,
-        /// The solver holds spin times `2^spin_exponent`, which is at least the radius, and divides lever arms by it.
+        /// `2^spin_exponent` is the radius rounded up to a power of two, from -6 to 8. See `formats`.
         spin_exponent: i32,
-        /// `(2^spin_exponent / gyration)^2`, or zero if contacts cannot turn the body.
+        /// `(2^spin_exponent / gyration)^2` with `TURN_BITS`, or zero if contacts cannot turn the body. See `formats`.
         inverse_inertia: i32,
     }
 }
 
 impl MassData {
-    /// The bulk that `body` would have with `shapes`, unless that is outside the limits. Their order does not matter.
+    /// The mass data that `body` would have with `shapes`, unless that is outside the limits. Their order does not matter.
     pub(crate) fn of(body: &BodyRecord, shapes: impl Iterator<Item = ShapeRecord> + Clone) -> Result<Self, Error> {
         let mut mass_data = Self::zeroed();
         if body.kind() == BodyKind::Static {
@@ -43,10 +44,11 @@ impl MassData {
         }
         check_extent(shapes.clone())?;
         if body.kind() == BodyKind::Dynamic {
-            mass_data.weigh(body, shapes.clone())?;
+            mass_data.sum_masses(body, shapes.clone())?;
         }
         mass_data.radius = shapes.fold(MIN_RADIUS, |radius, shape| radius.max(furthest(&shape.hull, mass_data.center)));
         mass_data.spin_exponent = round::bit_length(mass_data.radius.to_bits() - 1) - Fx::FRACTION_BITS as i32;
+        debug_assert!((-6..=8).contains(&mass_data.spin_exponent), "the size was checked");
         if !body.has(LOCKED) {
             mass_data.spin_limit = MAX_SPIN.min(MAX_SPEED / mass_data.radius);
         }
@@ -54,12 +56,19 @@ impl MassData {
             mass_data.gyration = mass_data.gyration.clamp(mass_data.radius / MAX_RADIUS_TO_GYRATION, mass_data.radius);
             let ratio = Fx::raw(round::scale(Fx::ONE.to_bits(), mass_data.spin_exponent)) / mass_data.gyration;
             let turn = round::shift((ratio * ratio).to_bits(), Fx::FRACTION_BITS - TURN_BITS);
+            debug_assert!(turn <= 1_025 << TURN_BITS, "the radius of gyration was clamped");
             mass_data.inverse_inertia = if body.has(LOCKED) { 0 } else { turn as i32 };
         }
         Ok(mass_data)
     }
 
-    fn weigh(&mut self, body: &BodyRecord, shapes: impl Iterator<Item = ShapeRecord> + Clone) -> Result<(), Error> {
+    /// Sets the mass, the centre as the weighted mean of the centroids, and the inertia by the parallel axis theorem:
+    /// `gyration²` is the weighted mean of each shape's own, plus its centroid's squared distance from the centre.
+    fn sum_masses(
+        &mut self,
+        body: &BodyRecord,
+        shapes: impl Iterator<Item = ShapeRecord> + Clone,
+    ) -> Result<(), Error> {
         let parts = shapes.filter(|shape| !shape.has(SENSOR)).map(|shape| {
             let spread = shape.hull.spread();
             (shape.density * spread.area, spread)
@@ -97,6 +106,7 @@ impl MassData {
     }
 }
 
+/// Refuses too many shapes, or shapes that lie too far apart or too far from the origin.
 fn check_extent(shapes: impl Iterator<Item = ShapeRecord> + Clone) -> Result<(), Error> {
     let count = shapes.clone().count().try_into().unwrap_or(u32::MAX);
     Error::check_count("a moving body's shape count", count, 0..=MAX_SHAPES_PER_MOVING_BODY)?;

@@ -2,6 +2,8 @@
 //! [`State`](state::State) that holds the records. Nothing here simulates.
 
 pub(crate) mod body;
+pub(crate) mod body_record;
+mod bookkeeping;
 pub(crate) mod capacity;
 pub(crate) mod contact;
 pub(crate) mod event;
@@ -12,10 +14,11 @@ pub(crate) mod ids;
 pub(crate) mod joint;
 pub(crate) mod joint_ref;
 pub(crate) mod limits;
-pub(crate) mod links;
+mod links;
 pub(crate) mod mass;
 pub(crate) mod projectile;
 pub(crate) mod refs;
 pub(crate) mod settings;
 pub(crate) mod shape;
 pub(crate) mod state;
+mod validate;

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::body::{BodyRecord, FAST, FROZEN, LOCKED, Motion, REWINDABLE};
+use super::body_record::{BodyRecord, FAST, FROZEN, LOCKED, Motion, REWINDABLE};
 use super::shape::{ONE_WAY, SENSOR, ShapeRecord};
 use super::state::State;
 use crate::{Angle, Body, BodyId, BodyKind, Fx, Geometry, JointRef, Shape, ShapeId, Vec2};

@@ -1,9 +1,13 @@
 //! Everything that a world's future depends on. A world holds one, and so does each snapshot.
+//!
+//! It is plain records of sized integers, in pools, tables and lists that know what has changed. A new field of a record is
+//! saved and hashed with no more code. For a new field of [`State`], the compiler points at each function here that must
+//! deal with it, and at the portable form in `snapshot/`, because each names every field.
 
 use bytemuck::Zeroable;
 
-use super::body::{BodyRecord, Forces, Motion};
-use super::contact::{Contact, Overlap, TOUCHING};
+use super::body_record::{BodyRecord, Forces, Motion};
+use super::contact::{Contact, Overlap};
 use super::event::{EventRecord, PartyRecord};
 use super::extent::SlotCounts;
 use super::history::History;
@@ -14,7 +18,7 @@ use super::settings::SettingsRecord;
 use super::shape::ShapeRecord;
 use crate::storage::Transfer;
 use crate::storage::{List, Pool, Table, hash_records, record};
-use crate::{BodyId, BodyKind, Capacity, Error, Event, EventKind, JointId, Memory, Party, ProjectileId, ShapeId};
+use crate::{Capacity, Error, Memory};
 
 record! {
     struct Header {
@@ -64,6 +68,7 @@ pub(crate) struct State<'s> {
 
 /// A record that a copy has changed in a way that caches care about.
 pub(crate) enum Changed {
+    /// See `BodyRecord::collided`.
     Body(u32),
     /// Whether a body sleeps.
     Sleep(u32),
@@ -101,17 +106,38 @@ impl<'s> State<'s> {
 
     /// Makes room in the pools, and in the tables that go by their slots.
     pub(crate) fn grow(&mut self, extent: SlotCounts) {
-        self.bodies.grow(extent.bodies);
-        self.motions.grow(extent.bodies);
-        self.forces.grow(extent.bodies);
-        self.shapes.grow(extent.shapes);
-        self.edit_of.grow(extent.shapes);
-        self.joints.grow(extent.joints);
-        self.joint_impulses.grow(extent.joints);
-        self.projectiles.grow(extent.projectiles);
+        let Self {
+            bodies,
+            motions,
+            forces,
+            shapes,
+            edit_of,
+            joints,
+            joint_impulses,
+            projectiles,
+            // These do not go by slot.
+            header: _,
+            edits: _,
+            contacts: _,
+            sleeping_contacts: _,
+            overlaps: _,
+            events: _,
+            piercings: _,
+            projectile_events: _,
+            history: _,
+            shortage: _,
+        } = self;
+        bodies.grow(extent.bodies);
+        motions.grow(extent.bodies);
+        forces.grow(extent.bodies);
+        shapes.grow(extent.shapes);
+        edit_of.grow(extent.shapes);
+        joints.grow(extent.joints);
+        joint_impulses.grow(extent.joints);
+        projectiles.grow(extent.projectiles);
     }
 
-    /// Forgets the last step's events.
+    /// Forgets the last step's events, and before the first step records the starting poses.
     pub(crate) fn begin_step(&mut self) {
         self.record_first_poses();
         self.clear_events();
@@ -132,12 +158,33 @@ impl<'s> State<'s> {
 
     /// Refuses unless what `source` has derived fits. What it has spawned does, since it has the same capacity.
     pub(crate) fn check_room_for(&self, source: &State<'_>) -> Result<(), Error> {
-        self.sleeping_contacts.check_room(source.contacts.len() + source.sleeping_contacts.len())?;
-        self.overlaps.check_room(source.overlaps.len())?;
-        self.events.check_room(source.events.len())?;
-        self.piercings.check_room(source.piercings.len())?;
-        self.projectile_events.check_room(source.projectile_events.len())?;
-        self.history.check_room_for(&source.history)
+        let State {
+            contacts,
+            sleeping_contacts,
+            overlaps,
+            events,
+            piercings,
+            projectile_events,
+            history,
+            // These are bounded by the capacity.
+            header: _,
+            bodies: _,
+            motions: _,
+            forces: _,
+            shapes: _,
+            edits: _,
+            edit_of: _,
+            joints: _,
+            joint_impulses: _,
+            projectiles: _,
+            shortage: _,
+        } = source;
+        self.sleeping_contacts.check_room(contacts.len() + sleeping_contacts.len())?;
+        self.overlaps.check_room(overlaps.len())?;
+        self.events.check_room(events.len())?;
+        self.piercings.check_room(piercings.len())?;
+        self.projectile_events.check_room(projectile_events.len())?;
+        self.history.check_room_for(history)
     }
 
     /// Becomes equal to `source`, for which it [has room](Self::check_room_for), and returns the bytes copied.
@@ -171,7 +218,7 @@ impl<'s> State<'s> {
         (*header, *shortage) = (source.header, source.shortage);
         size_of::<Header>()
             + bodies.copy_from(&source.bodies, transfer, |index, old, new| {
-                if (old.kind, old.flags, old.mass_data) != (new.kind, new.flags, new.mass_data) {
+                if old.collided() != new.collided() {
                     watch(Changed::Body(index));
                 }
             })
@@ -246,105 +293,5 @@ impl<'s> State<'s> {
             history.hash(),
         ];
         hash_records(&parts, 0)
-    }
-
-    pub(crate) fn body_id(&self, index: u32) -> BodyId {
-        BodyId { index, generation: self.bodies.generation(index) }
-    }
-
-    pub(crate) fn shape_id(&self, index: u32) -> ShapeId {
-        ShapeId { index, generation: self.shapes.generation(index) }
-    }
-
-    #[inline]
-    pub(crate) fn projectile_id(&self, index: u32) -> ProjectileId {
-        ProjectileId { index, generation: self.projectiles.generation(index) }
-    }
-
-    pub(crate) fn projectile_index(&self, id: ProjectileId) -> Result<u32, Error> {
-        self.projectiles.resolve("projectile", id.index, id.generation)
-    }
-
-    pub(crate) fn joint_id(&self, index: u32) -> JointId {
-        JointId { index, generation: self.joints.generation(index) }
-    }
-
-    pub(crate) fn joint_index(&self, id: JointId) -> Result<u32, Error> {
-        self.joints.resolve("joint", id.index, id.generation)
-    }
-
-    pub(crate) fn body_index(&self, id: BodyId) -> Result<u32, Error> {
-        self.bodies.resolve("body", id.index, id.generation)
-    }
-
-    pub(crate) fn shape_index(&self, id: ShapeId) -> Result<u32, Error> {
-        self.shapes.resolve("shape", id.index, id.generation)
-    }
-
-    pub(crate) fn party(&self, shape: u32) -> Party {
-        let record = &self.shapes[shape];
-        let body = record.links.body;
-        Party {
-            body: self.body_id(body),
-            shape: self.shape_id(shape),
-            body_tag: self.bodies[body].tag,
-            shape_tag: record.tag,
-        }
-    }
-
-    /// The shape as it was at the last step, if it has been changed or removed since.
-    #[inline]
-    pub(crate) fn edit(&self, shape: u32) -> Option<Party> {
-        self.edit_of[shape].checked_sub(1).map(|place| self.edits[place as usize].into())
-    }
-
-    /// The name under which a shape's contacts from the last step end.
-    pub(crate) fn former_party(&self, shape: u32) -> Party {
-        if self.was_removed(shape) { self.edit(shape) } else { None }.unwrap_or_else(|| self.party(shape))
-    }
-
-    /// Whether the shape that had this slot at the last step is gone.
-    #[inline]
-    pub(crate) fn was_removed(&self, shape: u32) -> bool {
-        self.edit(shape).is_some_and(|former| former.shape != self.shape_id(shape))
-    }
-
-    /// Records that a live shape is about to change or go.
-    pub(crate) fn note_edit(&mut self, shape: u32) {
-        // A sleeper can rest only on its own island, which its caller wakes, and on bodies that are not dynamic.
-        if self.header.sleepers > 0 && self.bodies[self.shapes[shape].links.body].kind() != BodyKind::Dynamic {
-            self.header.wake_pending = 1;
-        }
-        // There is room for one edit for each slot.
-        if self.edit_of[shape] == 0 && self.edits.push(self.party(shape).into()) {
-            self.edit_of[shape] = self.edits.len() as u32;
-        }
-    }
-
-    pub(crate) fn clear_edits(&mut self) {
-        for edit in self.edits.iter() {
-            self.edit_of[Party::from(*edit).shape.index] = 0;
-        }
-        self.edits.clear();
-    }
-
-    /// Forgets the last step's events of bodies, and what it had no room for.
-    pub(crate) fn clear_events(&mut self) {
-        self.events.clear();
-        (self.header.dropped_contacts, self.header.dropped_events) = (0, 0);
-    }
-
-    /// Raises the end event of a contact that is gone, if it had begun.
-    #[inline]
-    pub(crate) fn raise_end(&mut self, contact: Contact) {
-        if contact.has(TOUCHING) {
-            self.raise(Event::bare(EventKind::End, self.former_party(contact.a), self.former_party(contact.b)));
-        }
-    }
-
-    pub(crate) fn raise(&mut self, event: Event) {
-        if !self.events.push(event.into()) {
-            self.header.dropped_events = self.header.dropped_events.saturating_add(1);
-        }
     }
 }

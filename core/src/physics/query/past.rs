@@ -7,7 +7,7 @@ use super::Scene;
 use super::cast::{Cast, Castable};
 use crate::geometry::Convex;
 use crate::math::Unit;
-use crate::physics::model::body::REWINDABLE;
+use crate::physics::model::body_record::REWINDABLE;
 use crate::physics::model::contact::SPECULATIVE_DISTANCE;
 use crate::physics::model::history::Pose;
 use crate::physics::model::shape::ShapeRecord;

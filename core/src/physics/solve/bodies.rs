@@ -1,4 +1,8 @@
-//! The moving bodies during a step: their forces, speed limits and integration.
+//! Integration of the active bodies, by semi-implicit Euler in each substep: forces and damping change the velocity, the
+//! constraints are solved, and then the body moves at that velocity.
+//!
+//! No position is updated between substeps. Each body sums the velocities that it moved at, and moves once, by that sum
+//! times the substep. Rounding each substep's distance instead would make slow motion run slow, and stacks creep.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -8,18 +12,20 @@ use crate::math::lanes::{BodyVelocity, Lanes, Work, dispatch};
 use crate::math::{UNIT_BITS, Unit, round};
 use crate::physics::collide::active::{ActiveSet, Sweep};
 use crate::physics::collide::broad_phase::BroadPhase;
-use crate::physics::model::body::{FROZEN, Motion};
+use crate::physics::model::body_record::{FROZEN, Motion};
 use crate::physics::model::formats::SPEED_BITS;
 use crate::physics::model::limits::MAX_SPEED;
 use crate::physics::model::state::State;
 use crate::{Angle, Fx, Vec2, fx};
 
+/// The shift from an `Fx` to a speed with `SPEED_BITS`.
 const FROM_FX: u32 = Fx::FRACTION_BITS - SPEED_BITS;
 const TOP_SPEED: i64 = MAX_SPEED.to_bits() >> FROM_FX;
 
-/// A velocity whose parts are within this is below the top speed.
+/// A velocity whose components are within this is below the top speed, since 0.7 is under 1/√2.
 const SAFE_PART: i32 = (TOP_SPEED * 7 / 10) as i32;
 
+/// In `Damping::driver`: a dynamic body, and a kinematic one.
 const BY_FORCES: u32 = 1;
 const BY_VELOCITY: u32 = 2;
 
@@ -27,7 +33,7 @@ const BY_VELOCITY: u32 = 2;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub(super) struct Integrator {
-    /// The sum of the speeds that it has moved at. Moving by this, not by rounded distances, keeps slow motion true.
+    /// The sum of the velocities that it has moved at.
     pub(super) sums: [i64; 4],
     /// The speed that forces add in each substep.
     pub(super) gains: [i32; 4],
@@ -55,7 +61,7 @@ pub(super) struct Acceleration {
 
 impl Acceleration {
     pub(super) fn new(acceleration: Vec2, timing: &Timing) -> Self {
-        let gain = |part: Fx| round::shift(timing.per_substep(part).to_bits(), FROM_FX) as i32;
+        let gain = |part: Fx| to_speed(timing.per_substep(part), 0);
         let per_step = Vec2::new(timing.per_step(acceleration.x), timing.per_step(acceleration.y));
         Self { gains: [gain(acceleration.x), gain(acceleration.y), 0, 0], per_step }
     }
@@ -88,8 +94,8 @@ impl Solver<'_> {
     fn activate(&mut self, state: &State<'_>, active: &mut ActiveSet<'_>, body: u32) -> u32 {
         let (record, motion, timing) = (&state.bodies[body], &state.motions[body], &self.timing);
         let mass_data = &record.mass_data;
-        let speed = |value: Fx| round::shift(value.to_bits(), FROM_FX) as i32;
-        let spin = |value: Fx| round::shift(value.to_bits(), (FROM_FX as i32 - mass_data.spin_exponent) as u32) as i32;
+        let speed = |value: Fx| to_speed(value, 0);
+        let spin = |value: Fx| to_speed(value, mass_data.spin_exponent);
         let mut damping = Damping::zeroed();
         let mut integrator =
             Integrator { safe: [SAFE_PART, SAFE_PART, spin(mass_data.spin_limit), 0], ..Integrator::zeroed() };
@@ -98,21 +104,21 @@ impl Solver<'_> {
         damping.driver = if record.has(FROZEN) { 0 } else { BY_VELOCITY };
 
         if record.movable_mass() != Fx::ZERO {
-            let load = &state.forces[body];
-            let pull = if record.gravity_scale == Fx::ONE && load.force == Vec2::ZERO {
+            let forces = &state.forces[body];
+            let pull = if record.gravity_scale == Fx::ONE && forces.force == Vec2::ZERO {
                 self.gravity
             } else {
                 let mut acceleration = state.header.settings.gravity * record.gravity_scale;
-                if load.force != Vec2::ZERO {
+                if forces.force != Vec2::ZERO {
                     acceleration =
-                        (acceleration + load.force / mass_data.mass).clamp_length(MAX_SPEED * timing.rate as i32);
+                        (acceleration + forces.force / mass_data.mass).clamp_length(MAX_SPEED * timing.rate as i32);
                 }
                 Acceleration::new(acceleration, timing)
             };
             (integrator.gains, velocity) = (pull.gains, velocity.plus(pull.per_step));
-            if load.torque != Fx::ZERO {
+            if forces.torque != Fx::ZERO {
                 let gain = timing
-                    .per_substep(mass_data.spin_from(load.torque))
+                    .per_substep(mass_data.spin_from(forces.torque))
                     .clamp(-mass_data.spin_limit, mass_data.spin_limit);
                 integrator.gains[2] = spin(gain);
                 turning += gain * timing.substeps as i32;
@@ -122,6 +128,7 @@ impl Solver<'_> {
             damping.driver = BY_FORCES;
         }
 
+        // The prediction is free flight at the velocity that the step would end with.
         let travel = |speed: Fx| timing.per_step(speed.clamp(-MAX_SPEED, MAX_SPEED));
         let turn = timing.per_step(turning.abs().min(mass_data.spin_limit)).min(fx!(2));
         let slot =
@@ -164,7 +171,7 @@ impl Solver<'_> {
         let most = (sweep.travel.length() * self.timing.tick_rate as i32).max(least);
         let [x, y, ..] = &mut self.speeds[slot as usize].now;
         let held = Vec2::raw(i64::from(*x) << FROM_FX, i64::from(*y) << FROM_FX).clamp_length(most);
-        [*x, *y] = [held.x, held.y].map(|part| round::shift(part.to_bits(), FROM_FX) as i32);
+        [*x, *y] = [held.x, held.y].map(|part| to_speed(part, 0));
     }
 
     /// Where the step leaves the centre of the dynamic body in `slot`.
@@ -204,6 +211,17 @@ impl Solver<'_> {
     }
 }
 
+/// `value * 2^exponent`, with `SPEED_BITS`.
+#[inline(always)]
+fn to_speed(value: Fx, exponent: i32) -> i32 {
+    let speed = round::shift(value.to_bits(), (FROM_FX as i32 - exponent) as u32);
+    debug_assert!(
+        speed.abs() <= 3 * TOP_SPEED,
+        "speeds and gains are clamped, and a scaled spin is twice the rim's at most"
+    );
+    speed as i32
+}
+
 /// What a substep `h` takes away: `1 - exp(-x)` for `x = damping * h`, by implicit Euler `x / (1 + x)`.
 #[inline(always)]
 fn loss(damping: Fx, timing: &Timing) -> i32 {
@@ -219,7 +237,7 @@ struct Advance<'a> {
     integrators: &'a mut [Integrator],
 }
 
-/// It uses no lanes, but the compiler finds a use for the same instructions.
+/// It names no lanes, but as `Work` it is compiled with the vector instructions on, and the compiler vectorises it.
 impl Work for Advance<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
@@ -231,6 +249,7 @@ impl Work for Advance<'_> {
     }
 }
 
+/// `speeds` within the limits on speed and spin. The quick test passes for nearly every body.
 #[inline(always)]
 fn limited(speeds: [i32; 4], integrator: &Integrator) -> [i32; 4] {
     let is_over = (0..4).fold(false, |any, i| any | (speeds[i].wrapping_abs() > integrator.safe[i]));

@@ -15,6 +15,7 @@ mod passes;
 pub(crate) mod report;
 mod row;
 mod timing;
+mod validate;
 
 use bytemuck::{Pod, Zeroable};
 

@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::timing::Timing;
 use crate::math::lanes::{BATCH, Column, prefetch};
 use crate::math::{UNIT_BITS, both, round};
-use crate::physics::model::body::BodyRecord;
+use crate::physics::model::body_record::BodyRecord;
 use crate::physics::model::contact::{Contact, TWO_POINTS};
 use crate::physics::model::formats::{SPEED_BITS, TURN_BITS};
 use crate::physics::model::state::State;
@@ -84,7 +84,7 @@ impl<'s> Rows<'s> {
     }
 
     #[inline(always)]
-    fn place(&self, was: usize) -> u32 {
+    pub(super) fn place(&self, was: usize) -> u32 {
         if self.known { self.places[was] } else { NONE }
     }
 

@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use crate::physics::model::body::{BodyRecord, Motion};
+use crate::physics::model::body_record::{BodyRecord, Motion};
 use crate::physics::model::limits;
 use crate::physics::model::limits::{MAX_MOVING_SIZE, MAX_SPEED};
 use crate::storage::NONE;
@@ -202,7 +202,7 @@ impl BodyMut<'_, '_> {
         if record == old {
             return Ok(());
         }
-        if (record.kind, record.flags, record.given_mass) == (old.kind, old.flags, old.given_mass) {
+        if record.collided() == old.collided() {
             self.world.wake(body);
             self.world.state.bodies[body] = record;
             return Ok(());

@@ -200,6 +200,21 @@ impl<'s> World<'s> {
         self.solver.vector().is_some()
     }
 
+    /// Panics unless the state's pools and lists are consistent, and the caches are what a rebuild would give. It visits
+    /// everything, allocates nothing, and may be called between any two calls. Only for Tickback's own tests.
+    #[doc(hidden)]
+    pub fn validate(&self) {
+        self.state.validate();
+        self.broad_phase.validate(&self.state, self.extent);
+        self.solver.validate(&self.state);
+        assert!(
+            self.projectile_grid.live.iter().eq(self.state.projectiles.indices()),
+            "the live projectiles are stale"
+        );
+        let rooms = [self.state.sleeping_contacts.room(), self.spare_contacts.len()];
+        assert_eq!(rooms, [self.state.contacts.room(); 2], "the lists of contacts cannot trade places");
+    }
+
     /// Reads a body.
     pub fn body(&self, id: BodyId) -> Result<BodyRef<'_>, Error> {
         Ok(BodyRef::new(&self.state, self.state.body_index(id)?))

@@ -100,7 +100,7 @@ impl World<'_> {
         self.state.projectile_events.get(index).map(|&event| event.into())
     }
 
-    /// Starts every course again from now, for a new tick rate.
+    /// Starts every trajectory again from now, for a new tick rate.
     pub(super) fn restart_trajectories(&mut self) {
         let mut cursor = 0;
         while let Some(index) = self.projectile_grid.live.next(&mut cursor) {

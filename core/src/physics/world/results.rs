@@ -7,7 +7,7 @@ use crate::physics::collide::broad_phase::BroadPhase;
 use crate::physics::collide::proxy::Proxy;
 use crate::physics::island::reuse::Reuse;
 use crate::physics::island::sleep;
-use crate::physics::model::body::Forces;
+use crate::physics::model::body_record::Forces;
 use crate::physics::model::contact::Contact;
 use crate::physics::model::joint::JointParams;
 use crate::physics::model::state::State;

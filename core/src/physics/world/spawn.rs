@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use crate::physics::model::body::BodyRecord;
+use crate::physics::model::body_record::BodyRecord;
 use crate::physics::model::limits::MAX_SPEED;
 use crate::physics::model::mass::MassData;
 use crate::physics::model::shape::ShapeRecord;
@@ -111,7 +111,7 @@ impl World<'_> {
         Ok(())
     }
 
-    /// The bulk of `record` with the shapes of `body`, less one and plus another.
+    /// The mass data of `record` with the shapes of `body`, less one and plus another.
     pub(super) fn mass_data_with(
         &self,
         record: &BodyRecord,
@@ -132,6 +132,7 @@ impl World<'_> {
         }
     }
 
+    /// To be called after it: rebuilds the body's proxies, and wakes what it may now touch.
     pub(super) fn after_body_edit(&mut self, body: u32) {
         self.broad_phase.sync_body(&self.state, body);
         let mut walk = self.state.walk_shapes(body);
@@ -163,7 +164,7 @@ impl World<'_> {
         if moves { self.after_body_edit(body) } else { self.wake_around(shape) }
     }
 
-    /// Changes a body's bulk. Its origin stays where it is, and moves as it did.
+    /// Changes a body's mass data. Its origin stays where it is, and moves as it did.
     pub(super) fn set_mass_data(&mut self, body: u32, mass_data: MassData) {
         let old = core::mem::replace(&mut self.state.bodies[body].mass_data, mass_data);
         let motion = &mut self.state.motions[body];

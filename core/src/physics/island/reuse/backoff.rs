@@ -1,4 +1,4 @@
-//! Putting reuse aside for a while where it does not pay. Keeping memos costs about a tenth of a step.
+//! Switching reuse off for a while where it does not pay. Keeping memos costs about a tenth of a step.
 
 use super::cache::StepCache;
 use super::flood_fill::LEAST_SHARE;
@@ -7,11 +7,12 @@ use super::flood_fill::LEAST_SHARE;
 const TRIAL_STEPS: u32 = 64;
 /// A memo's fixed cost, in bodies that must be reused to pay for it.
 const LEAST_BODIES: usize = 12;
-/// Of any kind. With a rollback in every frame, these take under half a second.
+/// How many steps, repeated or not, it then stays off. With a rollback in every frame, these take under half a second.
 const REST_STEPS: u32 = 192;
 
 #[derive(Default)]
 pub(super) struct Backoff<'s> {
+    /// Repeated steps in the present trial.
     steps: u32,
     /// Summed over those steps.
     reused_bodies: usize,

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::physics::model::body::{BodyRecord, Forces, Motion};
+use crate::physics::model::body_record::{BodyRecord, Forces, Motion};
 use crate::physics::model::contact::Contact;
 use crate::physics::model::extent::{FIRST_ROOM, SlotCounts};
 use crate::physics::model::joint::{JointImpulse, JointRecord};
@@ -13,6 +13,7 @@ use crate::physics::solve::report::ContactReport;
 use crate::storage::{BitSet, Buf, Pages, Shadows};
 use crate::{Capacity, Error, Memory, Party};
 
+/// The head of one step's memo. Its records lie at the same place in the cache's other arrays.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Memo {
@@ -21,7 +22,7 @@ pub(super) struct Memo {
     /// The lists of contacts before the step and after it.
     pub(super) lists: [u32; 2],
     /// Zero if the memo is blank, or its step was `spoiled`.
-    sound: u64,
+    usable: u64,
 }
 
 /// A list of contacts. One step's result is mostly the next one's start, so memos share them.
@@ -30,8 +31,8 @@ pub(super) struct Memo {
 struct ListHead {
     stamp: u64,
     contacts: u32,
-    /// Of the step that left these contacts.
-    news: u32,
+    /// How many reports the step that left these contacts made.
+    reports: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -85,12 +86,14 @@ pub(super) struct StepCache<'s> {
     /// By memo, and then by column or joint.
     motions: Pages<'s, Motion>,
     joints: Pages<'s, JointResult>,
+    /// By list of contacts. There are two for each memo, and two more for the memo that is being replaced.
     heads: Buf<'s, ListHead>,
     contacts: Pages<'s, Contact>,
-    news: Pages<'s, ContactReport>,
+    reports: Pages<'s, ContactReport>,
+    /// What differs from the last run of this step.
     pub(super) changed_bodies: BitSet<'s>,
     pub(super) changed_shapes: BitSet<'s>,
-    /// During a step: its memo's place, that memo as it was, and how much of its news has been passed.
+    /// During a step: its memo's place, that memo as it was, and how many of its reports have been read.
     place: usize,
     pub(super) last_time: Memo,
     reports_read: usize,
@@ -123,7 +126,7 @@ impl<'s> StepCache<'s> {
             joints: Pages::new(memory, steps, joints as usize)?,
             heads: memory.take(lists)?,
             contacts: Pages::new(memory, lists, contacts)?,
-            news: Pages::new(memory, lists, contacts)?,
+            reports: Pages::new(memory, lists, contacts)?,
             changed_bodies,
             changed_shapes,
             place: 0,
@@ -156,6 +159,7 @@ impl<'s> StepCache<'s> {
     /// Starts the step's memo afresh. Its old lists stay as they are until the step is over.
     pub(super) fn open(&mut self, state: &State<'_>) {
         self.place = (state.header.steps % self.memos.len() as u64) as usize;
+        // A bit for each list that some memo holds, so that the lowest clear bit is a free list.
         let held = self.memos.iter().flat_map(|memo| memo.lists).fold(0, |held: u64, list| held | 1 << list);
         let known = self.heads.iter().position(|head| head.stamp == state.contacts.stamp());
         let before = known.map_or(held.trailing_ones(), |list| list as u32);
@@ -164,8 +168,9 @@ impl<'s> StepCache<'s> {
         }
         let after = (held | 1 << before).trailing_ones();
         // No list of the state ever has this stamp.
-        self.heads[after as usize] = ListHead { stamp: u64::MAX, contacts: 0, news: 0 };
-        let memo = Memo { settings: state.header.settings, step: state.header.steps, lists: [before, after], sound: 0 };
+        self.heads[after as usize] = ListHead { stamp: u64::MAX, contacts: 0, reports: 0 };
+        let memo =
+            Memo { settings: state.header.settings, step: state.header.steps, lists: [before, after], usable: 0 };
         (self.last_time, self.reports_read) = (core::mem::replace(&mut self.memos[self.place], memo), 0);
         self.spoiled = false;
     }
@@ -188,13 +193,9 @@ impl<'s> StepCache<'s> {
                 bodies.set(body, true);
             }
         };
-        // Tags and the heads of lists are not read by the parts of a step that are reused.
-        let read = |body: &BodyRecord| {
-            (body.mass_data, body.kind, body.flags, body.linear_damping, body.angular_damping, body.gravity_scale)
-        };
-        inputs
-            .bodies
-            .follow(*place, state.bodies.table(), |body, old, new| mark(body, compare && read(old) != read(new)));
+        inputs.bodies.follow(*place, state.bodies.table(), |body, old, new| {
+            mark(body, compare && old.simulated() != new.simulated());
+        });
         inputs.motions.follow(*place, &state.motions, |body, old, new| mark(body, compare && differ(old, new)));
         inputs.forces.follow(*place, &state.forces, |body, old, new| mark(body, compare && differ(old, new)));
         // A free slot's record is all zeros, and no joint has one body at both ends.
@@ -219,8 +220,8 @@ impl<'s> StepCache<'s> {
 
     /// Whether the memo that `open` replaced was of this very step, and can be trusted.
     pub(super) fn is_repeat(&self, state: &State<'_>) -> bool {
-        let Memo { settings, step, sound, .. } = self.last_time;
-        sound != 0 && step == state.header.steps && settings == state.header.settings
+        let Memo { settings, step, usable, .. } = self.last_time;
+        usable != 0 && step == state.header.steps && settings == state.header.settings
     }
 
     /// Whether the step starts from the very list of contacts that it started from last time.
@@ -237,23 +238,23 @@ impl<'s> StepCache<'s> {
     #[inline]
     pub(super) fn recalled_report(&mut self, pair: u64) -> Option<ContactReport> {
         let list = self.last_time.lists[1] as usize;
-        let news = &self.news[list][..self.heads[list].news as usize];
-        while news.get(self.reports_read)?.pair < pair {
+        let reports = &self.reports[list][..self.heads[list].reports as usize];
+        while reports.get(self.reports_read)?.pair < pair {
             self.reports_read += 1;
         }
-        Some(news[self.reports_read]).filter(|news| news.pair == pair)
+        Some(reports[self.reports_read]).filter(|report| report.pair == pair)
     }
 
-    pub(super) fn keep_report(&mut self, news: ContactReport) {
+    pub(super) fn keep_report(&mut self, report: ContactReport) {
         let list = self.memos[self.place].lists[1] as usize;
-        self.news[list][self.heads[list].news as usize] = news;
-        self.heads[list].news += 1;
+        self.reports[list][self.heads[list].reports as usize] = report;
+        self.heads[list].reports += 1;
     }
 
     /// Keeps the contacts as the solver has left them.
     pub(super) fn keep_contacts(&mut self, state: &State<'_>) {
         self.store(self.memos[self.place].lists[1], state);
-        self.memos[self.place].sound = (!self.spoiled).into();
+        self.memos[self.place].usable = (!self.spoiled).into();
     }
 
     /// The memo's motion for `body`, after the solve.

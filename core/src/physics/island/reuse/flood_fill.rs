@@ -1,4 +1,4 @@
-//! Which bodies the changes since last time can reach.
+//! Flood fill from the bodies whose input changed since the step last ran. Only those that it reaches are simulated again.
 //!
 //! A change reaches the bodies that a changed shape had a contact with last time, or may have one with now. From each it
 //! spreads along joints, and to every awake shape whose swept bounds meet the body's own. That takes in the whole island,
@@ -32,6 +32,7 @@ pub(super) struct FloodFill<'s> {
     queue: Buf<'s, u32>,
 }
 
+/// One breadth-first fill under way.
 struct Reach<'a, 's> {
     state: &'a State<'s>,
     active: &'a ActiveSet<'s>,
@@ -93,6 +94,7 @@ impl<'s> FloodFill<'s> {
 }
 
 impl Reach<'_, '_> {
+    /// Queues a slot unless it is marked already. The write is unconditional, to spare a branch.
     #[inline(always)]
     fn slot(&mut self, slot: u32) {
         let mark = core::mem::replace(&mut self.marks[slot as usize], SOLVED);
@@ -130,6 +132,7 @@ impl Reach<'_, '_> {
         }
     }
 
+    /// Seeds the fill from the changed bodies, shapes and contacts.
     fn start_from_changes(&mut self, cache: &mut StepCache<'_>, neighbours: &mut Neighbours<'_>) {
         let state = self.state;
         for body in cache.changed_bodies.iter().filter(|&body| state.bodies.is_alive(body)) {

@@ -16,7 +16,7 @@ use self::cache::{Room, StepCache};
 use self::flood_fill::FloodFill;
 use crate::physics::collide::active::ActiveSet;
 use crate::physics::collide::broad_phase::BroadPhase;
-use crate::physics::model::body::Motion;
+use crate::physics::model::body_record::Motion;
 use crate::physics::model::contact::Contact;
 use crate::physics::model::extent::SlotCounts;
 use crate::physics::model::joint::JointImpulse;

@@ -1,13 +1,13 @@
-//! Where the rewindable bodies lately were, for lag compensation.
+//! The recent poses and shapes of the rewindable bodies, for lag compensation. `query/past.rs` casts against them.
 //!
 //! Poses lie in a ring with one row for each step, so a step writes one row and a save copies only the rows written
-//! since. Outlines seldom change, so they are kept apart, and only once they have been replaced or removed.
+//! since. Shapes seldom change, so one is copied only when it is replaced or removed, into a queue of *former shapes*.
 
 mod image;
 
 use bytemuck::Zeroable;
 
-use super::body::REWINDABLE;
+use super::body_record::REWINDABLE;
 use super::event::PartyRecord;
 use super::shape::ShapeRecord;
 use super::state::State;
@@ -119,6 +119,21 @@ impl<'s> History<'s> {
     #[inline]
     pub(crate) fn hash(&self) -> u64 {
         self.hash.wrapping_add(self.formers.hash())
+    }
+
+    /// See `World::validate`. `rewindable` lists the bodies that have the flag, in order.
+    pub(super) fn validate(&self, rewindable: impl Iterator<Item = u32>) {
+        assert!(self.members.iter().copied().eq(rewindable), "the history follows the wrong bodies");
+        assert!(self.members.len() <= self.width as usize, "the history's rows are too narrow");
+        let places = (0..=self.window).filter(|_| self.width > 0);
+        let hash = places.clone().fold(0, |sum: u64, place| sum.wrapping_add(self.rows[place].hash));
+        assert_eq!(self.hash, hash, "the history's hash is not that of its rows");
+        let is_in_order = |place: u32| self.row(place.into()).is_sorted_by(|a, b| a.body().index < b.body().index);
+        assert!(places.into_iter().all(is_in_order), "a row of the history is out of order");
+        assert!(
+            self.formers.iter_from(0).is_sorted_by_key(|former| former.until),
+            "the former shapes are out of order"
+        );
     }
 
     /// Refuses unless one more rewindable body fits.
