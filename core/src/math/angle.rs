@@ -1,4 +1,4 @@
-//! Angles and trigonometry.
+//! Binary angles, with sine and cosine from a table and the arctangent from its series.
 
 use core::fmt;
 use core::ops::{Add, AddAssign, Mul, MulAssign, Neg, Sub, SubAssign};
@@ -136,19 +136,24 @@ static OCTANT: [(i64, i64); 257] = {
     table
 };
 
-/// Turns the nearest entry by the rest, `d`, to second order. `d` is at most 0.0016 rad, so `d^3 / 6` is below 7e-10.
+/// `(cos, sin)` in Q32 of an angle in the first octant.
+///
+/// With `a` the nearest table entry and `d` the remainder, `cos(a + d) = cos a - d sin a - d^2/2 cos a`, and likewise
+/// for the sine. `|d|` is at most 0.0016 rad, so the dropped term `d^3 / 6` is below 7e-10.
 #[inline]
 fn octant_cos_sin(turns: i64) -> (i64, i64) {
+    debug_assert!((0..=1 << 29).contains(&turns));
     let entry = (turns + (1 << (TABLE_STEP_BITS - 1))) >> TABLE_STEP_BITS;
     let (cos, sin) = OCTANT[entry as usize];
     let rest = round::shift((turns - (entry << TABLE_STEP_BITS)) * (TAU_Q60 >> 28), 32);
-    let bend = (rest * rest) >> 33;
-    (cos - round::shift(sin * rest + cos * bend, 32), sin + round::shift(cos * rest - sin * bend, 32))
+    let half_square = (rest * rest) >> 33;
+    (cos - round::shift(sin * rest + cos * half_square, 32), sin + round::shift(cos * rest - sin * half_square, 32))
 }
 
 /// The arctangent of `rise / run`, for `0 <= rise <= run`.
 fn octant_atan(rise: i128, run: i128) -> Angle {
     const BITS: u32 = 60;
+    debug_assert!((0..=run).contains(&rise));
     if rise == 0 {
         return Angle::ZERO;
     }
@@ -157,6 +162,7 @@ fn octant_atan(rise: i128, run: i128) -> Angle {
         if rise * 5 > run * 2 { (Angle(1 << 29), rise - run, rise + run) } else { (Angle::ZERO, rise, run) };
     let t = round::div_wide(rise << BITS, run) as i64;
     let square = round::mul_shift(t, t, BITS);
+    // atan(t) = t (1 - t^2/3 + t^4/5 - ...), by Horner's rule in Q60. The first dropped term is below 5e-12.
     let series =
         (0..13).rev().fold(0, |tail, term| (1 << BITS) / (2 * term + 1) - round::mul_shift(square, tail, BITS));
     let radians = round::mul_shift(t, series, BITS);

@@ -1,5 +1,5 @@
 //! Conversions to and from floats, for drawing and for raw input. They never belong inside a tick.
-#![expect(clippy::disallowed_types, reason = "this is the edge")]
+#![expect(clippy::disallowed_types, reason = "these are the conversions")]
 
 use fixed::types::I32F32;
 

@@ -1,4 +1,4 @@
-//! The public scalar.
+//! [`Fx`], the public scalar: Q32 in an `i64`, with saturating operators and its text and binary forms.
 
 use core::fmt;
 use core::iter::Sum;
@@ -53,7 +53,7 @@ impl Fx {
         Self::raw(if bits == i64::MIN { -i64::MAX } else { bits })
     }
 
-    /// As `from_bits`, for bits known not to be `i64::MIN`.
+    /// As `from_bits`, without excluding `i64::MIN`. It cannot assert that, since `Record::to_le` passes swapped bytes.
     #[inline(always)]
     pub(crate) const fn raw(bits: i64) -> Self {
         Self(I32F32::from_bits(bits))
@@ -65,6 +65,7 @@ impl Fx {
         self.0.to_bits()
     }
 
+    /// Narrows Q32 bits to `MIN..=MAX`.
     #[inline]
     pub(crate) const fn saturate(bits: i128) -> Self {
         if bits > i64::MAX as i128 {
@@ -93,7 +94,11 @@ impl Fx {
 
     #[doc(hidden)]
     pub const fn from_literal(text: &str) -> Self {
-        Self::from_bits(I32F32::lit(text).to_bits())
+        match text.as_bytes() {
+            // When another macro wrote the literal, `stringify!` puts a space after its sign.
+            [b'-', b' ' | b'\n', ..] => Self::raw(-Self::from_literal(text.split_at(2).1).to_bits()),
+            _ => Self::from_bits(I32F32::lit(text).to_bits()),
+        }
     }
 
     const fn quotient(numerator: i128, denominator: i64) -> Self {
@@ -117,7 +122,7 @@ impl Fx {
     /// The magnitude.
     #[inline]
     pub const fn abs(self) -> Self {
-        // The library's saturating form compiles to a branch on the sign, which cannot be predicted.
+        // Subtracting the top bit saturates `i64::MIN`. `saturating_abs` would compile to an unpredictable branch.
         let size = self.to_bits().unsigned_abs();
         Self::raw((size - (size >> 63)) as i64)
     }
@@ -238,16 +243,16 @@ impl Serialize for Fx {
 impl<'de> Deserialize<'de> for Fx {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         if deserializer.is_human_readable() {
-            deserializer.deserialize_any(Decimal)
+            deserializer.deserialize_any(DecimalVisitor)
         } else {
-            deserializer.deserialize_newtype_struct("Fx", Bits)
+            deserializer.deserialize_newtype_struct("Fx", BitsVisitor)
         }
     }
 }
 
-struct Bits;
+struct BitsVisitor;
 
-impl<'de> de::Visitor<'de> for Bits {
+impl<'de> de::Visitor<'de> for BitsVisitor {
     type Value = Fx;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -259,9 +264,9 @@ impl<'de> de::Visitor<'de> for Bits {
     }
 }
 
-struct Decimal;
+struct DecimalVisitor;
 
-impl Decimal {
+impl DecimalVisitor {
     fn convert<E: de::Error>(value: impl fixed::traits::ToFixed + fmt::Display + Copy) -> Result<Fx, E> {
         I32F32::checked_from_num(value)
             .map(|value| Fx::from_bits(value.to_bits()))
@@ -269,7 +274,7 @@ impl Decimal {
     }
 }
 
-impl de::Visitor<'_> for Decimal {
+impl de::Visitor<'_> for DecimalVisitor {
     type Value = Fx;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,4 +1,17 @@
 //! Fixed-point numbers that give the same bits on every CPU and in every build profile.
+//!
+//! A format is written Qn for n fraction bits. Rounding is symmetric about zero, so a mirrored scene gives mirrored
+//! bits.
+//!
+//! | file | holds |
+//! |---|---|
+//! | `fx`, `vec2` | the public scalar and vector: Q32 in an `i64`, saturating |
+//! | `angle` | binary angles (2^32 to a turn) and trigonometry |
+//! | `unit` | the engine's normals and rotations: Q30 in an `i32` |
+//! | `round` | the rounding shifts and divisions that the others are built on |
+//! | `lanes` | wide integers for the solver's kernels: AVX2, NEON or scalar |
+//! | `rng` | the seeded generator |
+//! | `float` | conversions for drawing and input |
 
 mod angle;
 mod float;

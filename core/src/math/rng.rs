@@ -31,6 +31,7 @@ impl Rng {
 
     /// A whole number in `0..bound`, or zero if the bound is zero.
     pub fn below(&mut self, bound: u32) -> u32 {
+        // Multiply-shift range reduction. With 64 random bits its bias is below 2^-32, so there is no rejection loop.
         ((u128::from(self.next_u64()) * u128::from(bound)) >> 64) as u32
     }
 

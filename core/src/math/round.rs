@@ -1,4 +1,7 @@
-//! Integer scaling that rounds to nearest, ties away from zero, so that mirrored values stay mirrored.
+//! Integer shifts and divisions that round to nearest, ties away from zero, so that `f(-x) == -f(x)`.
+//!
+//! A plain arithmetic shift rounds toward minus infinity, which would make bodies drift down and to the left. The
+//! shifts here add half a unit first, less one for a negative value (`value >> 63` is then -1).
 
 /// `value / 2^bits`, for `bits` in `1..63` and `|value| < 2^63 - 2^bits`.
 #[inline(always)]
@@ -15,10 +18,11 @@ pub(crate) const fn shift_wide(value: i128, bits: u32) -> i128 {
 /// `value * 2^exponent`, where the exponent may have either sign and the result fits.
 #[inline(always)]
 pub(crate) const fn scale(value: i64, exponent: i32) -> i64 {
+    debug_assert!(exponent <= 0 || value << exponent >> exponent == value, "a left shift lost bits");
     if exponent >= 0 { value << exponent } else { shift(value, exponent.unsigned_abs()) }
 }
 
-/// `a * b / 2^bits`, where the result fits.
+/// The low 64 bits of `a * b / 2^bits`. Callers either bound the result, or want it to wrap, as for an angle.
 #[inline(always)]
 pub(crate) const fn mul_shift(a: i64, b: i64, bits: u32) -> i64 {
     shift_wide(a as i128 * b as i128, bits) as i64

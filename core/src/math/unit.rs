@@ -1,4 +1,6 @@
-//! Narrow unit vectors: normals, and rotations as `(cos, sin)`.
+//! Unit vectors in Q30: normals, and rotations as `(cos, sin)` like Box2D's `b2Rot`.
+//!
+//! A part fits an `i32`, so its product with a Q32 length below 1 m, or with another part, fits an `i64`.
 
 use core::ops::Neg;
 
@@ -35,6 +37,7 @@ impl Unit {
         if bits == 0 {
             return None;
         }
+        // Scales the larger part to 31 bits: the sum of squares fits a u64, and a tiny vector keeps its precision.
         let up = 31 - bits;
         let (x, y) = (round::scale(x, up), round::scale(y, up));
         let length = (x.unsigned_abs().pow(2) + y.unsigned_abs().pow(2)).isqrt() as i64;

@@ -75,6 +75,7 @@ impl Vec2 {
     /// The dot product.
     #[inline]
     pub fn dot(self, other: Self) -> Fx {
+        // The cap leaves room to add the rounding term, and is far above where the result saturates.
         Fx::saturate(round::shift_wide(self.dot_wide(other).min(1 << 126), Fx::FRACTION_BITS))
     }
 
@@ -185,17 +186,18 @@ struct Fields {
 impl<'de> Deserialize<'de> for Vec2 {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         if deserializer.is_human_readable() {
-            deserializer.deserialize_struct("Vec2", &["x", "y"], Typed)
+            deserializer.deserialize_struct("Vec2", &["x", "y"], TextVisitor)
         } else {
             Fields::deserialize(deserializer)
         }
     }
 }
 
-/// TOML ignores what is left of a list, so that `[0, 9,5]`, typed with a decimal comma, would read as `[0, 9]`.
-struct Typed;
+/// Reads `[x, y]` or `{ x, y }`, and refuses a third number. TOML ignores the rest of a list, so `[0, 9,5]`, typed with
+/// a decimal comma, would otherwise read as `[0, 9]`.
+struct TextVisitor;
 
-impl<'de> de::Visitor<'de> for Typed {
+impl<'de> de::Visitor<'de> for TextVisitor {
     type Value = Vec2;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

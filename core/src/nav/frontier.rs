@@ -1,8 +1,8 @@
-//! The cells that a search has reached, in the caller's scratch.
+//! The open and closed sets of A*, in the caller's scratch.
 //!
-//! One list holds them all: a heap of the open cells grows from its front, and the settled cells from its back. A cell
-//! counts as reached only if its place is in one of those parts and the list names it there. So the scratch may hold
-//! anything at the start, and a short search on a large grid does not pay to clear it.
+//! One array holds both: a binary min-heap of the open cells grows from its front, and the closed cells from its back.
+//! Membership is tested as in a sparse set: a cell stores its position, and is a member only if that position is in use
+//! and points back at the cell. So the scratch may hold anything at the start, and is never cleared.
 
 use core::cmp::Reverse;
 
@@ -11,20 +11,20 @@ const MOVE_BITS: u32 = 3;
 /// Scratch for one cell during [`Grid::find_path`](super::Grid::find_path). What it holds affects no result.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PathNode {
-    /// Of the best way known from this cell to the goal, as the bits of an `Fx`.
+    /// A*'s g: the cost of the best known path from this cell to the goal, as the bits of an `Fx`.
     cost: i64,
-    /// That cost, plus the least that it can cost to get here from the start.
+    /// A*'s f: `cost` plus the heuristic from here to the start.
     estimate: i64,
-    /// This cell's place in the list, above the first move of that way.
+    /// This cell's position in the array, shifted by `MOVE_BITS`, and in the low bits the first move of its path.
     link: u32,
-    /// The cell at this place of the list.
-    listed: u32,
+    /// The array itself: the cell at the position that is this node's index.
+    entry: u32,
 }
 
 impl PathNode {
     /// A node, to fill an array with.
     pub const fn new() -> Self {
-        Self { cost: 0, estimate: 0, link: 0, listed: 0 }
+        Self { cost: 0, estimate: 0, link: 0, entry: 0 }
     }
 
     pub(super) fn cost(&self) -> i64 {
@@ -38,85 +38,89 @@ impl PathNode {
 
 pub(super) struct Frontier<'n> {
     pub(super) nodes: &'n mut [PathNode],
-    /// The heap is the places below this.
+    /// The heap takes the positions `..open`.
     open: usize,
-    /// The settled cells are the places from this on.
-    settled: usize,
+    /// The closed cells take the positions `closed..`.
+    closed: usize,
 }
 
 impl<'n> Frontier<'n> {
     /// With one node for each cell.
     pub(super) fn new(nodes: &'n mut [PathNode]) -> Self {
-        Self { open: 0, settled: nodes.len(), nodes }
+        Self { open: 0, closed: nodes.len(), nodes }
     }
 
-    /// Notes a way from `cell` to the goal, unless one as cheap is known. A settled cell has its cheapest.
+    /// Records a path from `cell` to the goal unless one as cheap is known: a heap insertion or a decrease-key.
     #[inline]
-    pub(super) fn offer(&mut self, cell: u32, cost: i64, remaining: i64, first_move: usize) {
+    pub(super) fn relax(&mut self, cell: u32, cost: i64, remaining: i64, first_move: usize) {
         let node = self.nodes[cell as usize];
-        let place = (node.link >> MOVE_BITS) as usize;
-        let is_listed = self.nodes.get(place).is_some_and(|entry| entry.listed == cell);
-        let place = match place {
-            _ if is_listed && (place >= self.settled || place < self.open && node.cost <= cost) => return,
-            place if is_listed && place < self.open => place,
+        let position = (node.link >> MOVE_BITS) as usize;
+        let is_member = self.nodes.get(position).is_some_and(|other| other.entry == cell);
+        let position = match position {
+            _ if is_member && (position >= self.closed || position < self.open && node.cost <= cost) => return,
+            position if is_member && position < self.open => position,
             _ => {
                 self.open += 1;
+                debug_assert!(self.open <= self.closed, "no cell is both open and closed");
                 self.open - 1
             }
         };
         let node = &mut self.nodes[cell as usize];
         (node.cost, node.estimate, node.link) = (cost, cost + remaining, first_move as u32);
-        self.rise(cell, place);
+        self.sift_up(cell, position);
     }
 
-    /// Settles the open cell of the lowest rank, and returns it.
-    pub(super) fn settle(&mut self) -> Option<u32> {
+    /// Moves the open cell with the lowest key to the closed set, and returns it.
+    pub(super) fn pop(&mut self) -> Option<u32> {
         self.open = self.open.checked_sub(1)?;
-        let (best, last) = (self.nodes[0].listed, self.nodes[self.open].listed);
-        self.sink(last);
-        self.settled -= 1;
-        self.put(best, self.settled);
+        let (best, last) = (self.nodes[0].entry, self.nodes[self.open].entry);
+        self.sift_down(last);
+        self.closed -= 1;
+        self.put(best, self.closed);
         Some(best)
     }
 
-    /// No two cells tie. Preferring the one that has come further keeps a search over open ground to a narrow band.
+    /// The heap's order: lowest f, then highest g, which keeps a search over open ground to a narrow band. The cell's
+    /// index breaks the remaining ties, so the path does not depend on the heap's layout.
     #[inline]
-    fn rank(&self, cell: u32) -> (i64, Reverse<i64>, u32) {
+    fn key(&self, cell: u32) -> (i64, Reverse<i64>, u32) {
         let node = &self.nodes[cell as usize];
         (node.estimate, Reverse(node.cost), cell)
     }
 
     #[inline]
-    fn put(&mut self, cell: u32, place: usize) {
-        self.nodes[place].listed = cell;
+    fn put(&mut self, cell: u32, position: usize) {
+        debug_assert!(position < 1 << (u32::BITS - MOVE_BITS));
+        self.nodes[position].entry = cell;
         let node = &mut self.nodes[cell as usize];
-        node.link = (place as u32) << MOVE_BITS | node.first_move() as u32;
+        node.link = (position as u32) << MOVE_BITS | node.first_move() as u32;
     }
 
-    fn rise(&mut self, cell: u32, mut place: usize) {
-        while place > 0 {
-            let above = (place - 1) / 2;
-            let parent = self.nodes[above].listed;
-            if self.rank(parent) < self.rank(cell) {
+    fn sift_up(&mut self, cell: u32, mut position: usize) {
+        while position > 0 {
+            let parent_position = (position - 1) / 2;
+            let parent = self.nodes[parent_position].entry;
+            if self.key(parent) < self.key(cell) {
                 break;
             }
-            self.put(parent, place);
-            place = above;
+            self.put(parent, position);
+            position = parent_position;
         }
-        self.put(cell, place);
+        self.put(cell, position);
     }
 
-    /// Puts `cell` at the top of the heap, and lets it sink to where it belongs.
-    fn sink(&mut self, cell: u32) {
-        let mut place = 0;
+    /// Puts `cell` at the root of the heap, and restores the heap's order.
+    fn sift_down(&mut self, cell: u32) {
+        let mut position = 0;
         loop {
-            let children = (2 * place + 1..self.open.min(2 * place + 3)).map(|below| (below, self.nodes[below].listed));
-            match children.min_by_key(|&(_, child)| self.rank(child)) {
-                Some((below, child)) if self.rank(child) < self.rank(cell) => {
-                    self.put(child, place);
-                    place = below;
+            let children = (2 * position + 1..self.open.min(2 * position + 3))
+                .map(|child_position| (child_position, self.nodes[child_position].entry));
+            match children.min_by_key(|&(_, child)| self.key(child)) {
+                Some((child_position, child)) if self.key(child) < self.key(cell) => {
+                    self.put(child, position);
+                    position = child_position;
                 }
-                _ => return self.put(cell, place),
+                _ => return self.put(cell, position),
             }
         }
     }

@@ -1,4 +1,4 @@
-//! A* from the goal back to the start, so that the path then reads forward with no list of its own.
+//! A* from the goal back to the start. Each cell's parent is then its next step, so the path needs no reversing.
 
 use core::fmt;
 use core::iter::FusedIterator;
@@ -14,7 +14,7 @@ const DIAGONAL: i64 = fx!(2).sqrt().to_bits();
 
 /// One step off the low edge wraps to a cell beyond the high one, which is outside the grid too.
 #[inline]
-fn shifted(cell: Cell, (dx, dy): (i16, i16)) -> Cell {
+fn neighbor(cell: Cell, (dx, dy): (i16, i16)) -> Cell {
     Cell::new(cell.x.wrapping_add_signed(dx), cell.y.wrapping_add_signed(dy))
 }
 
@@ -43,7 +43,7 @@ impl Iterator for Path<'_> {
 
     fn next(&mut self) -> Option<Cell> {
         (self.at != self.goal).then(|| {
-            self.at = shifted(self.at, MOVES[self.node().first_move()]);
+            self.at = neighbor(self.at, MOVES[self.node().first_move()]);
             self.at
         })
     }
@@ -75,34 +75,35 @@ impl Grid<'_> {
         let (needed, available) = (self.costs.len() * size_of::<PathNode>(), size_of_val(scratch));
         let short = Error::TooSmall { what: "a search's scratch, at one node for each cell,", needed, available };
         let mut frontier = Frontier::new(scratch.get_mut(..self.costs.len()).ok_or(short)?);
-        frontier.offer(self.index(goal), 0, 0, 0);
-        while let Some(index) = frontier.settle() {
+        frontier.relax(self.index(goal), 0, 0, 0);
+        while let Some(index) = frontier.pop() {
             if index == self.index(start) {
                 return Ok(Some(Path { nodes: frontier.nodes, width: self.width(), at: start, goal }));
             }
-            self.offer_ways_into(self.cell(index), start, &mut frontier);
+            self.expand(self.cell(index), start, &mut frontier);
         }
         Ok(None)
     }
 
-    fn offer_ways_into(&self, cell: Cell, start: Cell, frontier: &mut Frontier<'_>) {
-        let (toll, onward) = (i64::from(self.cost(cell)), frontier.nodes[self.index(cell) as usize].cost());
-        if toll == 0 {
+    /// Relaxes each neighbour that can move into `cell`. A diagonal move needs both cells beside it open.
+    fn expand(&self, cell: Cell, start: Cell, frontier: &mut Frontier<'_>) {
+        let (entry_cost, cost_to_goal) = (i64::from(self.cost(cell)), frontier.nodes[self.index(cell) as usize].cost());
+        if entry_cost == 0 {
             return;
         }
         for (number, &(dx, dy)) in MOVES[..if self.diagonals { 8 } else { 4 }].iter().enumerate() {
-            let (from, is_straight) = (shifted(cell, (-dx, -dy)), dx * dy == 0);
-            let is_open = |shift| self.cost(shifted(cell, shift)) != 0;
+            let (from, is_straight) = (neighbor(cell, (-dx, -dy)), dx * dy == 0);
+            let is_open = |shift| self.cost(neighbor(cell, shift)) != 0;
             if (from == start || self.cost(from) != 0) && (is_straight || is_open((-dx, 0)) && is_open((0, -dy))) {
-                let cost = onward + toll * if is_straight { STRAIGHT } else { DIAGONAL };
-                frontier.offer(self.index(from), cost, self.least_cost(start, from), number);
+                let cost = cost_to_goal + entry_cost * if is_straight { STRAIGHT } else { DIAGONAL };
+                frontier.relax(self.index(from), cost, self.heuristic(start, from), number);
             }
         }
     }
 
-    /// The cost over open ground. No move lowers it by more than the move costs, so a settled cell stays settled.
+    /// The octile distance, or without diagonals the Manhattan distance. It is consistent, so no closed cell reopens.
     #[inline]
-    fn least_cost(&self, a: Cell, b: Cell) -> i64 {
+    fn heuristic(&self, a: Cell, b: Cell) -> i64 {
         let (dx, dy) = (i64::from(a.x.abs_diff(b.x)), i64::from(a.y.abs_diff(b.y)));
         let diagonals = if self.diagonals { dx.min(dy) } else { 0 };
         (dx + dy - 2 * diagonals) * STRAIGHT + diagonals * DIAGONAL
