@@ -48,8 +48,9 @@ impl<'a> BitWriter<'a> {
         self.bytes() <= self.out.len()
     }
 
-    /// The lowest `count` bits of `value`.
+    /// Writes the lowest `count` bits of `value`.
     pub(crate) fn put(&mut self, value: u64, count: u32) {
+        debug_assert!(count <= u64::BITS);
         let (first, used) = ((self.bits / 8) as usize, (self.bits % 8) as u32);
         self.bits += u64::from(count);
         let end = self.bytes().min(self.out.len());
@@ -59,13 +60,15 @@ impl<'a> BitWriter<'a> {
         }
     }
 
+    /// Writes one bit, and returns it so that the caller can branch on it.
     pub(crate) fn flag(&mut self, set: bool) -> bool {
         self.put(set.into(), 1);
         set
     }
 
-    /// The Elias gamma code of `value + 1`, for a value that is usually tiny and is below 2^63. Zero takes one bit.
+    /// The Elias gamma code of `value + 1`, for a value that is usually tiny. Zero takes one bit.
     pub(crate) fn count(&mut self, value: u64) {
+        debug_assert!(value < (1 << 63) - 1, "the reader takes at most 62 zeros");
         let zeros = bit_length(value + 1) - 1;
         self.put(1 << zeros, zeros + 1);
         self.put(value + 1, zeros);
@@ -83,6 +86,7 @@ impl<'a> BitWriter<'a> {
     }
 }
 
+/// Reads what [`BitWriter`] wrote, method for method. The bytes are untrusted, so running out is an error.
 #[derive(Clone)]
 pub(crate) struct BitReader<'a> {
     bytes: &'a [u8],
@@ -97,6 +101,7 @@ impl<'a> BitReader<'a> {
     }
 
     pub(crate) fn take(&mut self, count: u32) -> Result<u64, Error> {
+        debug_assert!(count <= u64::BITS);
         let (start, end) = (self.bits, self.bits + u64::from(count));
         let bytes = self.bytes.get((start / 8) as usize..end.div_ceil(8) as usize);
         let bytes = bytes.ok_or(Error::Damaged("they are cut short"))?;

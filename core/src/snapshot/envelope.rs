@@ -1,4 +1,4 @@
-//! The frame around all portable bytes: magic, format version, simulation revision, body, CRC-32.
+//! The envelope around all portable bytes: magic, format version, simulation revision, body, CRC-32.
 
 use postcard::ser_flavors::Size;
 use serde::Serialize;
@@ -19,7 +19,7 @@ pub(crate) struct Format {
     pub(crate) version: u16,
 }
 
-/// Bytes whose frame is sound.
+/// Bytes whose envelope is sound.
 pub(crate) struct Opened<'a> {
     /// The simulation revision that wrote them.
     pub(crate) revision: u32,
@@ -32,7 +32,7 @@ pub(crate) fn sealed_len(body: &impl Serialize) -> Result<usize, Error> {
     Ok(HEADER_BYTES + len + CRC_BYTES)
 }
 
-/// Writes `body` as postcard inside a frame, and returns the length.
+/// Writes `body` as postcard inside an envelope, and returns the length.
 pub(crate) fn seal(format: Format, body: &impl Serialize, out: &mut [u8]) -> Result<usize, Error> {
     let available = out.len();
     let written = out
@@ -45,7 +45,7 @@ pub(crate) fn seal(format: Format, body: &impl Serialize, out: &mut [u8]) -> Res
     Ok(end + CRC_BYTES)
 }
 
-/// Fills in the frame around a body that is already written: the first [`HEADER_BYTES`] and the last [`CRC_BYTES`].
+/// Fills in the envelope around a body that is already written: the first [`HEADER_BYTES`] and the last [`CRC_BYTES`].
 pub(crate) fn seal_in_place(format: Format, bytes: &mut [u8]) {
     let (covered, stored) = bytes.split_at_mut(bytes.len() - CRC_BYTES);
     covered[..4].copy_from_slice(&format.magic);
@@ -82,7 +82,7 @@ pub(crate) fn version(bytes: &[u8]) -> u16 {
     u16::from_le_bytes([bytes[4], bytes[5]])
 }
 
-/// Checks the frame and returns what is inside.
+/// Checks the envelope and returns what is inside.
 pub(crate) fn open(format: Format, bytes: &[u8]) -> Result<Opened<'_>, Error> {
     const SHORT: Error = Error::Damaged("they are too short to hold a header");
     let (covered, _) = bytes.split_last_chunk::<CRC_BYTES>().ok_or(SHORT)?;

@@ -1,22 +1,23 @@
-//! Reading portable bytes. They pass the same checks as the calls that build a world, in a state of their own, and only
-//! then replace the world's.
+//! Reads portable bytes, which are untrusted. They are decoded into a staging state, with the same checks as the calls
+//! that build a world, and replace the world's state only once all have passed.
+//!
+//! The order of the reads is that of the fields of `Image` in `portable`.
 
 use serde::Deserialize;
 
 use super::envelope;
 use super::portable::{
-    BodyImage, FORMAT, FreeSlot, JointImage, ProjectileImage, RowImage, ShapeImage, Totals, TouchImage,
+    BodyImage, FORMAT, FreeSlot, JointImage, PiercingImage, ProjectileImage, RowImage, ShapeImage, Totals,
 };
 use crate::physics::model::body_record::{BodyRecord, Forces};
-use crate::physics::model::contact::Contact;
-use crate::physics::model::contact::Overlap;
+use crate::physics::model::contact::{Contact, Overlap};
 use crate::physics::model::extent::SlotCounts;
 use crate::physics::model::joint::{JointImpulse, JointRecord};
 use crate::physics::model::limits::is_in_world;
 use crate::physics::model::mass::MassData;
 use crate::physics::model::projectile::definition::{MAX_LIFETIME_STEPS, Piercing};
 use crate::physics::model::state::{Header, State};
-use crate::storage::{List, Memory, NONE, Pool, Record, Transfer};
+use crate::storage::{Memory, NONE, Pool, Record, Transfer};
 use crate::{BodyKind, Error, Event, Fx, Party, ProjectileEvent, SIMULATION_REVISION, Settings, Vec2, World};
 
 impl World<'_> {
@@ -25,15 +26,15 @@ impl World<'_> {
     /// Damaged bytes are refused, and leave the world as it was. Of the contacts in bytes from another
     /// [`SIMULATION_REVISION`], only which shapes touch is kept, and the next step measures them again.
     pub fn load_bytes(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        let loaded = self.stage_and_adopt(bytes);
-        // On the heap, the checked copy would be a second level for as long as the world lasts.
+        let loaded = self.load_through_staging(bytes);
+        // On the heap, this frees the staging state, which would otherwise keep a second copy of the level.
         if let Some(mut heap) = Memory::growing().filter(|_| self.grows()) {
             self.staging = State::new(&mut heap, self.capacity)?;
         }
         loaded
     }
 
-    fn stage_and_adopt(&mut self, bytes: &[u8]) -> Result<(), Error> {
+    fn load_through_staging(&mut self, bytes: &[u8]) -> Result<(), Error> {
         let envelope::Opened { body, revision } = envelope::open(FORMAT, bytes)?;
         let (mut reader, state) = (Reader(body), &mut self.staging);
         read_logical(&mut reader, state)?;
@@ -70,16 +71,11 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn ensure(sound: bool, fault: &'static str) -> Result<(), Error> {
-    if sound { Ok(()) } else { Err(Error::Damaged(fault)) }
+fn ensure(is_valid: bool, message: &'static str) -> Result<(), Error> {
+    if is_valid { Ok(()) } else { Err(Error::Damaged(message)) }
 }
 
-/// A list that is full counts what it refuses, so that the error at the end can say how much room was needed.
-fn push<T: Record>(list: &mut List<'_, T>, item: T) -> Result<(), Error> {
-    let _ = list.push(item);
-    Ok(())
-}
-
+/// Reads all but the contacts and the joints' impulses.
 fn read_logical(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Error> {
     let (settings, steps, totals): (Settings, u64, Totals) = reader.read()?;
     let Totals { body_slots, shape_slots, joint_slots, projectile_slots, dropped_contacts, dropped_events, stirred } =
@@ -121,7 +117,7 @@ fn read_logical(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Er
     reader.each(|_, edit: Party| {
         let shape = edit.shape.index();
         ensure(shape < shape_slots && state.edit_of[shape] == 0, "an edited shape is out of range or listed twice")?;
-        push(&mut state.edits, edit.into())?;
+        state.edits.push_or_count(edit.into());
         state.edit_of[shape] = state.edits.len() as u32;
         Ok(())
     })?;
@@ -131,9 +127,13 @@ fn read_logical(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Er
             "an overlap names a missing shape",
         )?;
         ensure(state.overlaps.last().is_none_or(|last| *last < overlap), "the overlaps are out of order")?;
-        push(&mut state.overlaps, overlap)
+        state.overlaps.push_or_count(overlap);
+        Ok(())
     })?;
-    reader.each(|_, event: Event| push(&mut state.events, event.into()))?;
+    reader.each(|_, event: Event| {
+        state.events.push_or_count(event.into());
+        Ok(())
+    })?;
     let mut last = None;
     reader.each(|reader, RowImage { step, poses: () }| {
         ensure(last.replace(step) < Some(step), "the steps of the history are out of order")?;
@@ -157,15 +157,19 @@ fn read_projectiles(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<()
         state.projectiles.load_alive(id.index, id.generation, record)
     })?;
     read_free_slots(reader, &mut state.projectiles)?;
-    reader.each(|_, TouchImage { projectile, shape }| {
+    reader.each(|_, PiercingImage { projectile, shape }| {
         let piercing = Piercing { projectile: projectile.to_bits(), shape: shape.to_bits() };
         ensure(
             state.piercings.last().is_none_or(|last| last.key() < piercing.key()),
             "the pierced shapes are out of order",
         )?;
-        push(&mut state.piercings, piercing)
+        state.piercings.push_or_count(piercing);
+        Ok(())
     })?;
-    reader.each(|_, event: ProjectileEvent| push(&mut state.projectile_events, event.into()))
+    reader.each(|_, event: ProjectileEvent| {
+        state.projectile_events.push_or_count(event.into());
+        Ok(())
+    })
 }
 
 fn read_body(reader: &mut Reader<'_>, state: &mut State<'_>, image: BodyImage<()>) -> Result<(), Error> {
@@ -205,13 +209,14 @@ fn read_joint(state: &mut State<'_>, image: JointImage) -> Result<(), Error> {
     Ok(())
 }
 
-/// A shape that has been removed since the last step leaves its pairs, and an edit, behind.
+/// Whether a pair may name `shape`: it is alive, or was removed since the last step, which has yet to end its pairs.
 fn is_known(state: &State<'_>, shape: u32) -> bool {
     state.shapes.is_alive(shape) || (shape < state.shapes.used() && state.was_removed(shape))
 }
 
-/// Whether a sleeping contact will be looked at again before it could outlive either shape.
-fn is_watched(state: &State<'_>, contact: &Contact) -> bool {
+/// Steps do not visit sleeping contacts. So one is valid only if its first shape is asleep and its second is asleep or
+/// not dynamic, or if a wake is pending that will visit it.
+fn is_valid_sleeping_contact(state: &State<'_>, contact: &Contact) -> bool {
     let body = |shape: u32| state.shapes[shape].links.body;
     let is_asleep = |shape: u32| state.shapes.is_alive(shape) && state.motions[body(shape)].is_asleep();
     if !is_asleep(contact.a) || state.edit_of[contact.b] != 0 {
@@ -229,31 +234,34 @@ fn read_free_slots<T: Record>(reader: &mut Reader<'_>, pool: &mut Pool<'_, T>) -
     pool.end_load()
 }
 
-/// The layout belongs to the format's version, but the units are known only if the revision `is_ours`.
-fn read_solver_memory(reader: &mut Reader<'_>, state: &mut State<'_>, is_ours: bool) -> Result<(), Error> {
+/// Reads the contacts and the joints' impulses, for warm starting. Their layout is fixed by the format's version, but
+/// their units by the simulation revision, so another revision's numbers are dropped.
+fn read_solver_memory(reader: &mut Reader<'_>, state: &mut State<'_>, is_same_revision: bool) -> Result<(), Error> {
     let mut count = 0;
     for sleeping in [false, true] {
         reader.each(|_, contact: Contact| {
-            let contact = if is_ours { contact } else { contact.unmeasured() };
+            let contact = if is_same_revision { contact } else { contact.unmeasured() };
             ensure(is_known(state, contact.a) && is_known(state, contact.b), "a contact names a missing shape")?;
             ensure(
-                !sleeping || is_watched(state, &contact),
+                !sleeping || is_valid_sleeping_contact(state, &contact),
                 "a sleeping contact names a shape that is removed or awake",
             )?;
             ensure(contact.is_in_range(), "a contact's numbers are out of range")?;
             count += 1;
             let list = if sleeping { &mut state.sleeping_contacts } else { &mut state.contacts };
             ensure(list.last().is_none_or(|last| last.key() < contact.key()), "the contacts are out of order")?;
-            push(list, contact)
+            list.push_or_count(contact);
+            Ok(())
         })?;
     }
+    // Lists that were full have counted what they refused, so these errors can say how much room was needed.
     state.contacts.check_room(count)?;
     state.overlaps.check_complete().and(state.events.check_complete())?;
     state.piercings.check_complete().and(state.projectile_events.check_complete())?;
     ensure(reader.read::<u32>()? == state.joints.len(), "the joints' impulses are not one set each")?;
     for joint in state.joints.indices() {
         let impulses = reader.read()?;
-        if is_ours {
+        if is_same_revision {
             state.joint_impulses[joint].impulses = impulses;
         }
         ensure(state.joint_impulses[joint].is_in_range(), "a joint's impulses are out of range")?;

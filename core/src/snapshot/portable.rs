@@ -1,4 +1,5 @@
-//! The logical state with named fields, in public units, and the portable bytes that hold it.
+//! Writes portable bytes: the logical state with named fields, in public units. An *image* is the serde form of a
+//! record.
 //!
 //! `load` reads the fields in the order that they have here. Changing either needs a new format version.
 
@@ -20,7 +21,7 @@ use crate::{
 
 pub(super) const FORMAT: Format = Format { magic: *b"TBKW", version: 1 };
 
-/// A sequence that is made as it is written.
+/// Serialises an iterator as a sequence, without collecting it.
 struct Seq<I>(I);
 
 impl<I: Iterator<Item: Serialize> + Clone> Serialize for Seq<I> {
@@ -35,6 +36,7 @@ impl<I: Iterator<Item: Serialize> + Clone> Serialize for Seq<I> {
     }
 }
 
+/// The pools' high-water marks, and the rest of the state's header.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Totals {
     pub(super) body_slots: u32,
@@ -43,6 +45,7 @@ pub(super) struct Totals {
     pub(super) projectile_slots: u32,
     pub(super) dropped_contacts: u32,
     pub(super) dropped_events: u32,
+    /// The header's `wake_pending`.
     pub(super) stirred: bool,
 }
 
@@ -77,7 +80,7 @@ pub(super) struct JointImage {
     pub(super) torque: Fx,
 }
 
-/// A projectile as it was when it took its present course.
+/// A projectile as it was at the start of its present trajectory.
 #[derive(Serialize, Deserialize)]
 pub(super) struct ProjectileImage {
     pub(super) id: ProjectileId,
@@ -88,11 +91,12 @@ pub(super) struct ProjectileImage {
 
 /// A projectile that is piercing a shape.
 #[derive(Serialize, Deserialize)]
-pub(super) struct TouchImage {
+pub(super) struct PiercingImage {
     pub(super) projectile: ProjectileId,
     pub(super) shape: ShapeId,
 }
 
+/// An entry of a pool's free list.
 #[derive(Serialize, Deserialize)]
 pub(super) struct FreeSlot {
     /// Its index less that of the one before, which is short when neighbours were freed together.
@@ -131,7 +135,7 @@ struct Image<
     Formers,
     Projectiles,
     FreeProjectiles,
-    Touches,
+    Piercings,
     ProjectileEvents,
     Solver,
 > {
@@ -150,7 +154,7 @@ struct Image<
     former_shapes: Formers,
     projectiles: Projectiles,
     free_projectiles: FreeProjectiles,
-    piercing: Touches,
+    piercing: Piercings,
     projectile_events: ProjectileEvents,
     solver: Solver,
 }
@@ -234,7 +238,7 @@ fn image(state: &State<'_>) -> impl Serialize {
         former_shapes: Seq(history.former_images()),
         projectiles: Seq(projectiles.indices().map(projectile)),
         free_projectiles: free_slots(projectiles),
-        piercing: Seq(piercings.iter().map(|piercing| TouchImage {
+        piercing: Seq(piercings.iter().map(|piercing| PiercingImage {
             projectile: ProjectileId::from_bits(piercing.projectile),
             shape: ShapeId::from_bits(piercing.shape),
         })),

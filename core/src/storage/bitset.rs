@@ -1,4 +1,4 @@
-//! A set of indices that can be walked in order without visiting the empty stretches.
+//! A two-level bit set. A summary bit for each word lets iteration skip 4,096 absent indices at a time.
 
 use super::{Buf, Memory};
 use crate::Error;
@@ -47,6 +47,7 @@ impl<'s> BitSet<'s> {
     /// The members among the 64 indices from `first`, which is a multiple of 64, as bits.
     #[inline]
     pub(crate) fn word(&self, first: u32) -> u64 {
+        debug_assert!((first as usize).is_multiple_of(WORD));
         self.words[first as usize / WORD]
     }
 

@@ -1,24 +1,27 @@
-//! A list that is copied and hashed whole, when it has changed at all.
+//! A vector with a single stamp: any write makes the next save copy it whole, and the next checksum hash it whole.
 
 #[cfg(feature = "alloc")]
 use alloc::vec::Vec;
 use core::ops::{Deref, DerefMut};
 
 #[cfg(feature = "alloc")]
-use super::sharing::{Held, Sharing, Supply};
-use super::{Buf, Memory, Record, Transfer, hash_records};
+use super::sharing::{LockedPagePool, PagePool, PageRef};
+use super::{Buf, Memory, Record, Transfer, check_room, hash_records};
 use crate::Error;
 
 /// No list grows past this.
 pub(crate) const MAX_LIST_LEN: usize = 1 << 23;
-/// A saved copy on the heap shares a list that is larger than this.
+/// A snapshot on the heap keeps a list up to this size in its own buffer, and a larger one in a shared page.
 const UNSHARED_BYTES: usize = 64 << 10;
 
 pub(crate) struct List<'s, T> {
     items: Buf<'s, T>,
     len: usize,
+    /// The version of the present content. A restore brings back an older one.
     stamp: u64,
+    /// The last stamp issued. It never goes back.
     clock: u64,
+    /// Cached until the next write.
     hash: Option<u64>,
     /// What it holds, as a plural for messages.
     what: &'static str,
@@ -26,9 +29,9 @@ pub(crate) struct List<'s, T> {
     refused: usize,
     /// A saved copy's items, if they are too many for `items`.
     #[cfg(feature = "alloc")]
-    shared: Held<Vec<T>>,
+    shared: PageRef<Vec<T>>,
     #[cfg(feature = "alloc")]
-    sharing: Sharing<Vec<T>>,
+    sharing: LockedPagePool<Vec<T>>,
 }
 
 impl<'s, T: Record> List<'s, T> {
@@ -45,7 +48,7 @@ impl<'s, T: Record> List<'s, T> {
             #[cfg(feature = "alloc")]
             shared: None,
             #[cfg(feature = "alloc")]
-            sharing: Sharing::new(Supply::new()),
+            sharing: LockedPagePool::new(PagePool::new()),
         })
     }
 
@@ -56,12 +59,12 @@ impl<'s, T: Record> List<'s, T> {
         self.hash = None;
     }
 
-    /// Names the present content, within one world.
+    /// The version of the present content. Stamps of different worlds cannot be compared.
     pub(crate) fn stamp(&self) -> u64 {
         self.stamp
     }
 
-    /// As the slice's, without asking where the items are.
+    /// Cheaper than the slice's `len`, which first checks for a shared page.
     #[inline(always)]
     pub(crate) fn len(&self) -> usize {
         self.len
@@ -84,8 +87,7 @@ impl<'s, T: Record> List<'s, T> {
 
     /// Refuses unless it could hold `len` items.
     pub(crate) fn check_room(&self, len: usize) -> Result<(), Error> {
-        let (what, needed, capacity) = (self.what, len.try_into().unwrap_or(u32::MAX), self.limit() as u32);
-        if needed <= capacity { Ok(()) } else { Err(Error::OutOfRoom { what, needed, capacity }) }
+        check_room(self.what, len.try_into().unwrap_or(u32::MAX), self.limit() as u32)
     }
 
     /// Refuses if any push has been refused since it was last cleared.
@@ -113,6 +115,11 @@ impl<'s, T: Record> List<'s, T> {
         true
     }
 
+    /// Appends `item`, or counts it as refused, so that [`check_complete`](Self::check_complete) can report the total.
+    pub(crate) fn push_or_count(&mut self, item: T) {
+        let _ = self.push(item);
+    }
+
     pub(crate) fn clear(&mut self) {
         self.refused = 0;
         self.truncate(0);
@@ -136,6 +143,7 @@ impl<'s, T: Record> List<'s, T> {
     /// Takes the first `len` items of `other`, which has the same room, by trading buffers.
     pub(crate) fn swap_in(&mut self, other: &mut Buf<'s, T>, len: usize) {
         debug_assert_eq!(self.items.len(), other.len());
+        debug_assert!(len <= other.len());
         core::mem::swap(&mut self.items, other);
         self.len = len;
         self.touch();
@@ -143,12 +151,13 @@ impl<'s, T: Record> List<'s, T> {
 
     /// Becomes equal to `source`, which is within its limit, and returns the bytes copied.
     pub(crate) fn copy_from(&mut self, source: &List<'_, T>, transfer: Transfer) -> usize {
-        // A saved copy grows along with the world's list and not with what that holds, so that it need not grow later.
+        // A snapshot grows with the room of the world's list, not its length, so it allocates only when the world did.
         let unshared = source.items.len().min(UNSHARED_BYTES / size_of::<T>());
         if transfer.is_save() && self.items.len() < unshared {
             self.items.resize(unshared);
         }
         self.refused = 0;
+        debug_assert!(transfer != Transfer::Restore || source.stamp <= self.clock, "the stamp is another list's");
         let is_equal = match transfer {
             Transfer::Save | Transfer::Restore => self.stamp == source.stamp,
             Transfer::Import => bytemuck::cast_slice::<T, u8>(self) == bytemuck::cast_slice::<T, u8>(source),
@@ -166,6 +175,7 @@ impl<'s, T: Record> List<'s, T> {
         copied
     }
 
+    /// Copies the items into its own buffer or, for a snapshot of a large list, takes a shared page of them.
     fn take_items(&mut self, source: &List<'_, T>, transfer: Transfer) -> usize {
         let bytes = size_of_val::<[T]>(source);
         if !transfer.is_save() {

@@ -1,4 +1,4 @@
-//! Where pools get their bytes: from the caller, or from the heap.
+//! Where containers get their bytes: a bump allocator over the caller's buffer, or the heap.
 
 #[cfg(feature = "alloc")]
 use alloc::boxed::Box;
@@ -48,7 +48,7 @@ impl<'s> Memory<'s> {
         Self(Source::Heap)
     }
 
-    /// The bytes that `build` would take, with room to align them. It is handed empty buffers.
+    /// The bytes that `build` would take, with room to align them. It is a dry run, in which every buffer is empty.
     pub(crate) fn measure<T>(build: impl FnOnce(&mut Self) -> T) -> usize {
         let mut memory = Self(Source::Measuring(ALIGN));
         build(&mut memory);
@@ -128,7 +128,7 @@ impl<T: Pod> Buf<'_, T> {
     }
 
     /// Makes room for at least `len` items if it is on the heap, and says whether there is that much. The items stay,
-    /// and new ones are zeroed. Lengths go by powers of two, so that growing costs a constant for each item.
+    /// and new ones are zeroed. Lengths are powers of two, so growth is amortised O(1).
     #[inline]
     pub(crate) fn grow(&mut self, len: usize) -> bool {
         if len > self.len() {

@@ -1,7 +1,18 @@
-//! Containers that grow on the heap, and know what changed since they were last copied or hashed.
+//! The containers that hold a world's state. They track changes, so that a save, a restore or a checksum costs only as
+//! much as has changed.
 //!
-//! Every write draws a fresh *stamp* from a counter that never rolls back, so within one world a stamp names one
-//! content for ever. Equal stamps mean equal bytes, so a copy or a hash skips them, and saved copies can share them.
+//! Every write takes a fresh *stamp*: a version number from a counter that a restore does not roll back. Within one
+//! world, equal stamps therefore mean equal bytes, so a copy or a hash skips them and snapshots can share them.
+//!
+//! | file | holds |
+//! |---|---|
+//! | `memory` | `Buf`, a slice on the heap or in the caller's bytes, from which all the others are built |
+//! | `record` | the plain-data trait of all that is stored, and its hash |
+//! | `table` | an array with a stamp for each chunk of records |
+//! | `pool`, `queue` | a generational arena and a ring buffer, both in tables |
+//! | `list` | a vector with one stamp |
+//! | `sharing` | the copy-on-write pages of snapshots on the heap |
+//! | `bitset`, `pages` | untracked containers for caches and scratch |
 
 mod bitset;
 mod list;
@@ -23,6 +34,13 @@ pub(crate) use pool::{NONE, Pool};
 pub(crate) use queue::Queue;
 pub(crate) use record::{Record, hash_records, record};
 pub(crate) use table::{STAMPED_RECORDS, Shadows, Table};
+
+use crate::Error;
+
+/// Refuses with [`Error::OutOfRoom`] unless `needed` items of `what` fit `capacity`.
+fn check_room(what: &'static str, needed: u32, capacity: u32) -> Result<(), Error> {
+    if needed <= capacity { Ok(()) } else { Err(Error::OutOfRoom { what, needed, capacity }) }
+}
 
 /// Which way a copy goes, and whether both sides drew their stamps from the same counter.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,4 +1,4 @@
-//! Several arrays of one length in a single buffer.
+//! A two-dimensional array: several rows of one length, called pages here, in a single buffer.
 
 use core::ops::{Index, IndexMut};
 

@@ -1,4 +1,4 @@
-//! Slots with generations, handed out in a deterministic order.
+//! A generational arena. The free list is part of the saved state, so ids come out the same after a rollback.
 
 use core::ops::{Index, IndexMut};
 
@@ -19,7 +19,7 @@ record! {
 
 record! {
     struct Counts {
-        /// Slots that have ever been used.
+        /// The high-water mark: no slot from this one on has been used.
         used: u32,
         alive: u32,
         /// The most recently freed slot, which is the next to be reused.
@@ -27,7 +27,7 @@ record! {
     }
 }
 
-/// Records that come and go. A dead slot's record is all zeros.
+/// Records addressed by index and generation. A dead slot's record is all zeros, so it leaves no trace in the hash.
 pub(crate) struct Pool<'s, T> {
     items: Table<'s, T>,
     slots: Table<'s, Slot>,
@@ -88,6 +88,7 @@ impl<'s, T: Record> Pool<'s, T> {
         } else {
             self.counts.first_free = self.slots[index].next_free;
         }
+        debug_assert!(!self.is_alive(index), "the free list holds only dead slots");
         self.slots[index] = Slot { generation: self.generation(index).wrapping_add(1), next_free: 0 };
         self.items[index] = item;
         self.counts.alive += 1;
@@ -95,6 +96,7 @@ impl<'s, T: Record> Pool<'s, T> {
     }
 
     pub(crate) fn remove(&mut self, index: u32) {
+        debug_assert!(self.is_alive(index));
         self.slots[index] =
             Slot { generation: self.generation(index).wrapping_add(1), next_free: self.counts.first_free };
         self.items[index] = T::zeroed();
@@ -132,7 +134,7 @@ impl<'s, T: Record> Pool<'s, T> {
         core::iter::successors(some(self.counts.first_free), move |&index| some(self.slots[index].next_free))
     }
 
-    /// Empties the pool for loading `used` slots, each of which must then be placed or freed exactly once.
+    /// Empties the pool for loading `used` slots. Each must then be given to `load_alive` or `load_free` exactly once.
     pub(crate) fn begin_load(&mut self, used: u32) -> Result<(), Error> {
         if used > self.capacity {
             return Err(self.full());
@@ -145,8 +147,8 @@ impl<'s, T: Record> Pool<'s, T> {
     }
 
     fn load_slot(&mut self, index: u32, slot: Slot, alive: bool) -> Result<(), Error> {
-        // A dead slot whose generation has wrapped to zero still differs from an unloaded one, unless it links to slot
-        // 0; `end_load` catches that by counting.
+        // A slot that is still all zeros has not been loaded. The exception is a dead one whose generation has wrapped
+        // to zero and which links to slot 0. If that is listed twice, the count in `end_load` is wrong.
         if index >= self.counts.used || self.slots[index] != (Slot { generation: 0, next_free: 0 }) {
             return Err(Error::Damaged("a slot is out of range or listed twice"));
         }
@@ -175,6 +177,7 @@ impl<'s, T: Record> Pool<'s, T> {
         Ok(())
     }
 
+    /// Refuses unless the free list has exactly the dead slots, and no cycle.
     pub(crate) fn end_load(&self) -> Result<(), Error> {
         let dead = (self.counts.used - self.counts.alive) as usize;
         let sound = self.free_slots().take(dead + 1).filter(|&index| !self.is_alive(index)).count() == dead
@@ -188,10 +191,10 @@ impl<'s, T: Record> Pool<'s, T> {
         &mut self,
         source: &Pool<'_, T>,
         transfer: Transfer,
-        watch: impl FnMut(u32, &T, &T),
+        on_change: impl FnMut(u32, &T, &T),
     ) -> usize {
         self.counts = source.counts;
-        self.items.copy_from(&source.items, transfer, watch)
+        self.items.copy_from(&source.items, transfer, on_change)
             + self.slots.copy_from(&source.slots, transfer, |_, _, _| {})
     }
 

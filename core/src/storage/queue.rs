@@ -1,15 +1,15 @@
-//! A ring buffer in a [`Table`], so that a save copies only the items that have come since.
+//! A ring buffer in a [`Table`], so that a save copies only the chunks written since the last.
 
 use core::ops::Index;
 
-use super::{MAX_LIST_LEN, Memory, Record, Table, Transfer, hash_records};
+use super::{MAX_LIST_LEN, Memory, Record, Table, Transfer, check_room, hash_records};
 use crate::Error;
 
 #[derive(Clone, Copy, Default)]
 struct Ring {
     first: u32,
     len: u32,
-    /// Where it wraps. It doubles as items come, and starts again when they have all gone.
+    /// The length at which positions wrap. It doubles when the ring is full, and returns to zero when that is empty.
     size: u32,
     /// The sum of the items' hashes, which does not depend on where they lie.
     hash: u64,
@@ -18,7 +18,8 @@ struct Ring {
 pub(crate) struct Queue<'s, T> {
     items: Table<'s, T>,
     ring: Ring,
-    /// What borrowed storage has room for. A ring on the heap takes this size on its way, so that it fits there.
+    /// The size in borrowed storage. A ring on the heap stops at this size before it grows further, so that a state
+    /// with no more items can be restored into borrowed storage.
     room: u32,
     limit: u32,
     what: &'static str,
@@ -42,8 +43,7 @@ impl<'s, T: Record> Queue<'s, T> {
 
     /// Refuses unless it could hold `needed` items.
     pub(crate) fn check_room(&self, needed: u32) -> Result<(), Error> {
-        let Self { what, limit: capacity, .. } = *self;
-        if needed <= capacity { Ok(()) } else { Err(Error::OutOfRoom { what, needed, capacity }) }
+        check_room(self.what, needed, self.limit)
     }
 
     /// Refuses unless it could become a copy of `source`.
@@ -51,9 +51,10 @@ impl<'s, T: Record> Queue<'s, T> {
         self.check_room(source.len())
     }
 
-    fn place(&self, index: u32) -> u32 {
-        let place = self.ring.first + index;
-        if place < self.ring.size { place } else { place - self.ring.size }
+    /// Where in the table the item number `index` lies, counted from the oldest.
+    fn position(&self, index: u32) -> u32 {
+        let position = self.ring.first + index;
+        if position < self.ring.size { position } else { position - self.ring.size }
     }
 
     /// The items from number `index` on, oldest first.
@@ -61,7 +62,7 @@ impl<'s, T: Record> Queue<'s, T> {
         (index..self.len()).map(|index| &self[index])
     }
 
-    /// How many of the oldest items `holds` accepts, where it accepts none after one that it rejects.
+    /// As for a slice: the number of leading items for which `holds` is true.
     pub(crate) fn partition_point(&self, holds: impl Fn(&T) -> bool) -> u32 {
         let (mut low, mut high) = (0, self.len());
         while low < high {
@@ -73,6 +74,7 @@ impl<'s, T: Record> Queue<'s, T> {
 
     /// Appends an item, for which there [is room](Self::check_room).
     pub(crate) fn push(&mut self, item: T) {
+        debug_assert!(self.len() < self.limit);
         let Ring { first, len, size, .. } = self.ring;
         if len == size {
             self.ring.size = (2 * size).clamp(1, if size < self.room { self.room } else { self.limit });
@@ -82,32 +84,34 @@ impl<'s, T: Record> Queue<'s, T> {
             (first..size)
                 .rev()
                 .take_while(|_| shift > 0)
-                .for_each(|place| self.items[place + shift] = self.items[place]);
+                .for_each(|position| self.items[position + shift] = self.items[position]);
             self.ring.first += shift;
         }
-        let place = self.place(len);
-        self.items[place] = item;
+        let position = self.position(len);
+        self.items[position] = item;
         (self.ring.len, self.ring.hash) = (len + 1, self.ring.hash.wrapping_add(hash_records(&[item], 0)));
     }
 
     pub(crate) fn set(&mut self, index: u32, item: T) {
-        let place = self.place(index);
-        let [old, new] = [core::mem::replace(&mut self.items[place], item), item].map(|it| hash_records(&[it], 0));
+        debug_assert!(index < self.len());
+        let position = self.position(index);
+        let [old, new] = [core::mem::replace(&mut self.items[position], item), item].map(|it| hash_records(&[it], 0));
         self.ring.hash = self.ring.hash.wrapping_sub(old).wrapping_add(new);
     }
 
     /// Keeps only the items from number `start` up to `end`.
     pub(crate) fn keep(&mut self, start: u32, end: u32) {
+        debug_assert!(start <= end && end <= self.len());
         let gone = (0..start).chain(end..self.len());
         let hash = gone.fold(self.ring.hash, |hash, index| hash.wrapping_sub(hash_records(&[self[index]], 0)));
-        let ring = Ring { first: self.place(start), len: end - start, hash, ..self.ring };
+        let ring = Ring { first: self.position(start), len: end - start, hash, ..self.ring };
         self.ring = if ring.len == 0 { Ring::default() } else { ring };
         if self.ring.len <= self.room && self.room < self.ring.size {
             self.shrink_to_room();
         }
     }
 
-    /// Whether a state fits borrowed storage must not depend on what it once held.
+    /// Repacks the ring to the size `room`. Whether a state fits borrowed storage must not depend on what it once held.
     fn shrink_to_room(&mut self) {
         let Ring { first, len, size, .. } = self.ring;
         // The oldest items move down: to the start, or to the new end if the newer ones have wrapped round.
@@ -132,6 +136,6 @@ impl<T: Record> Index<u32> for Queue<'_, T> {
     type Output = T;
     fn index(&self, index: u32) -> &T {
         debug_assert!(index < self.len());
-        &self.items[self.place(index)]
+        &self.items[self.position(index)]
     }
 }

@@ -1,8 +1,9 @@
-//! Reference-counted pages, by which the saved copies of a container hold each unchanged part once between them.
+//! Copy-on-write pages, by which snapshots on the heap share the parts of a container that are the same in them.
 //!
-//! The live container stays one flat array, so a step pays nothing for this. It remembers the newest page that was saved
-//! of each part, and hands that to every copy that asks for the same stamp. A copy that is alone with its page updates
-//! it in place. Pages that nobody holds are kept for reuse, so saving allocates only when more are in use than ever were.
+//! A *part* is a table's group, or a whole list. The live container stays one flat array, so a step pays nothing for
+//! sharing. Its [`PagePool`] caches the page last saved of each part, and gives that to every snapshot that asks for
+//! the same stamp. A snapshot that is its page's only holder updates it in place. Released pages go on a free list, so
+//! a save allocates only when the number of pages in use passes its high-water mark.
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -11,99 +12,102 @@ use spin::mutex::SpinMutex;
 
 pub(super) struct Page<P> {
     pub(super) content: P,
-    /// See `Supply::census`.
-    _census: Arc<()>,
+    /// See `PagePool::page_count`.
+    _page_count: Arc<()>,
 }
 
-/// A copy's hold on a page.
-pub(super) type Held<P> = Option<Arc<Page<P>>>;
+/// A snapshot's reference to a page, if it has one.
+pub(super) type PageRef<P> = Option<Arc<Page<P>>>;
 
-/// A world is saved through `&self`, and stays `Sync`, so this needs a lock. Only two saves at once would contend for it.
-pub(super) type Sharing<P> = SpinMutex<Supply<P>>;
+/// A world is saved through `&self` and stays `Sync`, so its pools need a lock. Only two saves at once contend for it.
+pub(super) type LockedPagePool<P> = SpinMutex<PagePool<P>>;
 
-/// A stamp, and its page if that is on offer.
-type Offer<P> = (u64, Held<P>);
+/// A stamp, and the page with that content if one is cached.
+type CachedPage<P> = (u64, PageRef<P>);
 
-const WIDELY_HELD: usize = 3;
+/// An older version of a part stays cached only while it has more references than this.
+const FEW_HOLDERS: usize = 3;
 
-pub(super) struct Supply<P> {
-    /// By part: what was last saved, and an earlier version that many copies still hold. Without the second, each change
-    /// that is rolled back would leave one more duplicate of it.
-    offers: Vec<[Offer<P>; 2]>,
-    /// Each has no other holder.
-    spares: Vec<Arc<Page<P>>>,
-    /// Every page holds a clone, so this counts the pages that exist, even though a snapshot is dropped unannounced.
-    census: Option<Arc<()>>,
+pub(super) struct PagePool<P> {
+    /// For each part: the version last saved, and an older one that many snapshots still hold. Without the second, each
+    /// change that is rolled back would leave one more duplicate of it.
+    cache: Vec<[CachedPage<P>; 2]>,
+    /// Pages with no other holder.
+    free: Vec<Arc<Page<P>>>,
+    /// Every page holds a clone, so its strong count follows the pages that exist, even as snapshots are dropped.
+    page_count: Option<Arc<()>>,
 }
 
-impl<P> Supply<P> {
+impl<P> PagePool<P> {
     pub(super) const fn new() -> Self {
-        Self { offers: Vec::new(), spares: Vec::new(), census: None }
+        Self { cache: Vec::new(), free: Vec::new(), page_count: None }
     }
 
-    /// Makes `held` a page of `part` as it is at `stamp`. `update` is given any page that this supply has made, or a
-    /// `blank` one, and returns the bytes that it copied, as does this.
+    /// Makes `held` a page with the content of `part` at `stamp`, and returns the bytes copied. Unless that page is
+    /// cached, `update` writes it, over an old page of this pool or a `blank` one, and returns the bytes that it
+    /// copied.
     pub(super) fn save(
         &mut self,
         (part, stamp): (usize, u64),
-        held: &mut Held<P>,
+        held: &mut PageRef<P>,
         blank: impl Fn() -> P,
         update: impl FnOnce(&mut P) -> usize,
     ) -> usize {
-        let is_repeat = self.note(part, stamp);
-        if let Some(page) = self.offers[part][0].1.clone() {
+        let is_repeat = self.set_newest(part, stamp);
+        if let Some(page) = self.cache[part][0].1.clone() {
             self.release(held.replace(page));
             return 0;
         }
-        let is_alone = held.as_ref().is_some_and(|page| Arc::strong_count(page) == 1);
-        if !is_alone {
-            *held = self.take_spare(blank);
+        let is_unique = held.as_ref().is_some_and(|page| Arc::strong_count(page) == 1);
+        if !is_unique {
+            *held = self.take_free(blank);
         }
         let page = held.as_mut().and_then(Arc::get_mut);
-        debug_assert!(page.is_some(), "a spare page has no other holder");
+        debug_assert!(page.is_some(), "a free page has no other holder");
         let copied = page.map_or(0, |page| update(&mut page.content));
-        // A part that changes between any two saves is never asked for again, so offering it would only cost time.
-        if is_repeat || !is_alone {
-            self.offers[part][0].1.clone_from(held);
+        // A part that changes between any two saves is never asked for again. Caching its page would only prevent the
+        // next update in place.
+        if is_repeat || !is_unique {
+            self.cache[part][0].1.clone_from(held);
         }
         copied
     }
 
     /// Makes `stamp` the newest of `part`, and says whether it has been saved before.
-    fn note(&mut self, part: usize, stamp: u64) -> bool {
-        if part >= self.offers.len() {
-            self.offers.resize_with(part + 1, Default::default);
+    fn set_newest(&mut self, part: usize, stamp: u64) -> bool {
+        if part >= self.cache.len() {
+            self.cache.resize_with(part + 1, Default::default);
         }
-        let [newest, earlier] = &mut self.offers[part];
+        let [newest, earlier] = &mut self.cache[part];
         if newest.0 == stamp {
             return true;
         }
-        let holders = |offer: &Offer<P>| offer.1.as_ref().map_or(0, Arc::strong_count);
-        let is_back = earlier.0 == stamp;
-        if is_back || holders(newest) > holders(earlier).max(WIDELY_HELD) {
+        let holders = |cached: &CachedPage<P>| cached.1.as_ref().map_or(0, Arc::strong_count);
+        let was_rolled_back = earlier.0 == stamp;
+        if was_rolled_back || holders(newest) > holders(earlier).max(FEW_HOLDERS) {
             core::mem::swap(newest, earlier);
         }
-        let outdated = if is_back { None } else { core::mem::replace(newest, (stamp, None)).1 };
-        let forgotten = if holders(earlier) <= WIDELY_HELD { earlier.1.take() } else { None };
+        let outdated = if was_rolled_back { None } else { core::mem::replace(newest, (stamp, None)).1 };
+        let forgotten = if holders(earlier) <= FEW_HOLDERS { earlier.1.take() } else { None };
         self.release(outdated);
         self.release(forgotten);
-        is_back
+        was_rolled_back
     }
 
-    /// Takes back a page that this supply made.
-    pub(super) fn release(&mut self, page: Held<P>) {
-        self.spares.extend(page.filter(|page| Arc::strong_count(page) == 1));
+    /// Drops a reference to one of this pool's pages, and frees the page if that was the last.
+    pub(super) fn release(&mut self, page: PageRef<P>) {
+        self.free.extend(page.filter(|page| Arc::strong_count(page) == 1));
     }
 
-    fn take_spare(&mut self, blank: impl Fn() -> P) -> Held<P> {
-        if self.spares.is_empty() {
-            // Some to spare, so that a count which wavers soon stops passing its high-water mark.
-            let census = self.census.get_or_insert_default();
-            let existing = Arc::strong_count(census);
+    fn take_free(&mut self, blank: impl Fn() -> P) -> PageRef<P> {
+        if self.free.is_empty() {
+            // Allocates an eighth more at a time, so that a fluctuating demand soon stops allocating.
+            let page_count = self.page_count.get_or_insert_default();
+            let existing = Arc::strong_count(page_count);
             let batch = existing / 8 + 4;
-            self.spares.reserve(existing + batch);
-            self.spares.resize_with(batch, || Arc::new(Page { content: blank(), _census: census.clone() }));
+            self.free.reserve(existing + batch);
+            self.free.resize_with(batch, || Arc::new(Page { content: blank(), _page_count: page_count.clone() }));
         }
-        self.spares.pop()
+        self.free.pop()
     }
 }

@@ -1,4 +1,4 @@
-//! Follows a script. Every instruction uses up bits and every copied field fills a byte, so the work is bounded.
+//! Applies an edit script. Every instruction consumes bits and every copied field fills a byte, so the work is bounded.
 
 use super::Op;
 use super::token::{self, Token};
@@ -8,28 +8,28 @@ use crate::snapshot::envelope::{self, CRC_BYTES, LENGTH_BYTES};
 
 const OUTSIDE: Error = Error::Damaged("a delta reaches outside its baseline or its state");
 
-struct Walk<'a> {
+struct Decoder<'a> {
     baseline: &'a [u8],
     cursor: usize,
     out: &'a mut [u8],
     written: usize,
-    /// Where the last sealed section ended.
+    /// Where in `out` the last CRC ended, and so where the next section starts.
     sealed: usize,
 }
 
 /// Fills all of `out`.
-pub(super) fn follow_script(baseline: &[u8], bits: &mut BitReader, out: &mut [u8]) -> Result<(), Error> {
-    let mut walk = Walk { baseline, cursor: 0, out, written: 0, sealed: 0 };
-    while walk.written < walk.out.len() {
-        walk.copy(bits.count()?)?;
-        if walk.written < walk.out.len() {
-            walk.obey(bits)?;
+pub(super) fn apply_script(baseline: &[u8], bits: &mut BitReader, out: &mut [u8]) -> Result<(), Error> {
+    let mut decoder = Decoder { baseline, cursor: 0, out, written: 0, sealed: 0 };
+    while decoder.written < decoder.out.len() {
+        decoder.copy(bits.count()?)?;
+        if decoder.written < decoder.out.len() {
+            decoder.apply_op(bits)?;
         }
     }
     Ok(())
 }
 
-impl Walk<'_> {
+impl Decoder<'_> {
     fn push(&mut self, bytes: &[u8]) -> Result<(), Error> {
         self.out[self.written..].get_mut(..bytes.len()).ok_or(OUTSIDE)?.copy_from_slice(bytes);
         self.written += bytes.len();
@@ -49,18 +49,18 @@ impl Walk<'_> {
         self.push(&self.baseline[start..self.cursor])
     }
 
-    fn obey(&mut self, bits: &mut BitReader) -> Result<(), Error> {
+    fn apply_op(&mut self, bits: &mut BitReader) -> Result<(), Error> {
         let old = Token::at(self.baseline, self.cursor);
         let mut next = self.cursor + old.len;
         match Op::read(bits)? {
             Op::Adjust => self.push_varint(token::read_difference(bits, old.value)?)?,
             Op::Replace => self.push_varint(bits.sized()?)?,
-            Op::Stray => self.push(&[0x80 | bits.take(7)? as u8])?,
+            Op::RawByte => self.push(&[0x80 | bits.take(7)? as u8])?,
             Op::Seek => {
-                let place = usize::try_from((self.cursor as i64).saturating_add(unzigzag(bits.sized()?)));
-                next = place.ok().filter(|&place| place < self.baseline.len()).ok_or(OUTSIDE)?;
+                let offset = usize::try_from((self.cursor as i64).saturating_add(unzigzag(bits.sized()?)));
+                next = offset.ok().filter(|&offset| offset < self.baseline.len()).ok_or(OUTSIDE)?;
             }
-            Op::Seal => {
+            Op::Crc => {
                 let start = self.sealed + if bits.flag()? { LENGTH_BYTES } else { 0 };
                 self.push(&envelope::crc(self.out.get(start..self.written).ok_or(OUTSIDE)?))?;
                 (self.sealed, next) = (self.written, self.baseline.len().min(self.cursor + CRC_BYTES));

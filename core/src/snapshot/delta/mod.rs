@@ -1,8 +1,9 @@
 //! Portable bytes as a difference from earlier ones.
 //!
-//! Nearly every field of a postcard encoding is a varint, so the bytes split into fields with no knowledge of their
-//! types, and whatever a world or a game serialises is covered. A delta is a script that walks the baseline's fields:
-//! `encode` finds a short one, and `decode` follows it.
+//! Nearly every field of a postcard encoding is a varint, so `token` can split the bytes into fields with no knowledge
+//! of their types, and whatever a world or a game serialises is covered. A delta is an edit script over the baseline's
+//! fields, which alternates a run of unchanged fields with one [`Op`]. `encode` finds a short script, and `decode`
+//! applies it.
 
 mod decode;
 mod encode;
@@ -31,19 +32,19 @@ const MAX_GROWTH: usize = 256;
 enum Op {
     /// Adds to the baseline's field.
     Adjust,
-    /// Puts a new field in its place.
+    /// Replaces the field with a new value.
     Replace,
-    /// Moves to another place in the baseline.
+    /// Moves the cursor to another offset in the baseline.
     Seek,
-    /// Puts a byte that starts no varint in its place.
-    Stray,
-    /// Puts the CRC of the section that ends here in the place of four bytes.
-    Seal,
+    /// Replaces the field with one byte that starts no valid varint.
+    RawByte,
+    /// Replaces four bytes with the CRC of the section that ends here.
+    Crc,
 }
 
 impl Op {
-    /// Most common first, since each costs a bit more than the one before.
-    const ALL: [Self; 5] = [Self::Adjust, Self::Replace, Self::Seek, Self::Stray, Self::Seal];
+    /// Most common first, since the code is unary.
+    const ALL: [Self; 5] = [Self::Adjust, Self::Replace, Self::Seek, Self::RawByte, Self::Crc];
 
     fn write(self, bits: &mut BitWriter) {
         bits.put(1 << self as u32, self as u32 + 1);
@@ -99,7 +100,7 @@ impl Delta {
             body.copy_from_slice(state);
         }
         header[1..9].copy_from_slice(&xxh3_64(baseline).to_le_bytes());
-        header[9..].copy_from_slice(&check(state));
+        header[9..].copy_from_slice(&state_hash(state));
         Ok(needed)
     }
 
@@ -125,10 +126,10 @@ impl Delta {
         if form == WHOLE {
             out.copy_from_slice(body);
         } else {
-            decode::follow_script(baseline, &mut bits, out)?;
+            decode::apply_script(baseline, &mut bits, out)?;
             bits.finish(least_script_bytes(baseline.len(), needed))?;
         }
-        if check(out) != [c0, c1, c2, c3] {
+        if state_hash(out) != [c0, c1, c2, c3] {
             return Err(Error::Damaged("the delta does not give the state that it was made from"));
         }
         Ok(needed)
@@ -155,7 +156,7 @@ impl Delta {
     }
 }
 
-fn check(state: &[u8]) -> [u8; 4] {
+fn state_hash(state: &[u8]) -> [u8; 4] {
     (xxh3_64(state) as u32).to_le_bytes()
 }
 

@@ -7,7 +7,7 @@ const MAX_VARINT_BYTES: usize = 10;
 /// Solver values are widened by shifting, so their differences end in zeros. This many are worth counting.
 const MIN_ZEROS: u32 = 6;
 
-/// A varint in its shortest form, or else one *stray* byte. Past the end of the bytes it is an empty zero.
+/// A field: a varint in its shortest form, or else one raw byte. Past the end of the bytes, its length is zero.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Token {
     pub(super) value: u64,
@@ -30,7 +30,7 @@ impl Token {
         rest.first().map_or(Self { value: 0, len: 0 }, |&byte| Self { value: byte.into(), len: 1 })
     }
 
-    pub(super) fn is_stray(self) -> bool {
+    pub(super) fn is_raw_byte(self) -> bool {
         self.len == 1 && self.value >= 0x80
     }
 }
@@ -41,6 +41,7 @@ pub(super) fn starts(bytes: &[u8]) -> impl Iterator<Item = usize> {
         .take_while(|&start| start < bytes.len())
 }
 
+/// Writes `new - old`, wrapping, with its trailing zeros factored out if there are enough.
 pub(super) fn write_difference(bits: &mut BitWriter, old: u64, new: u64) {
     let difference = new.wrapping_sub(old) as i64;
     let zeros = difference.trailing_zeros().min(MIN_ZEROS + 31);

@@ -1,7 +1,10 @@
-//! An array that tracks changes by chunk, and chunks by group, so that unchanged stretches cost nothing.
+//! An array that tracks changes at three levels: a stamp for each chunk of 8 records, for each group of 8 chunks, and
+//! for the whole. Copies and hashes descend only where stamps differ.
+//!
+//! `sync` is that copy, and `shadows` keeps copies from earlier steps to compare against.
 
-mod mirror;
 mod shadows;
+mod sync;
 
 #[cfg(feature = "alloc")]
 use alloc::{sync::Arc, vec::Vec};
@@ -9,10 +12,10 @@ use core::ops::{Index, IndexMut};
 
 use bytemuck::{Pod, Zeroable};
 
-use self::mirror::Mirror;
 pub(crate) use self::shadows::Shadows;
+use self::sync::SyncTarget;
 #[cfg(feature = "alloc")]
-use super::sharing::{Held, Sharing, Supply};
+use super::sharing::{LockedPagePool, PagePool, PageRef};
 use super::{Buf, Memory, Record, Transfer, hash_records};
 use crate::Error;
 
@@ -22,32 +25,34 @@ const CHUNK: usize = 8;
 const GROUP: usize = 8;
 /// Records in a group, for [`Table::stamp`].
 pub(crate) const STAMPED_RECORDS: usize = GROUP * CHUNK;
-/// A saved copy on the heap has this many records to itself. So a small world's saves never allocate once it has grown.
-const UNSHARED: usize = 4 * GROUP * CHUNK;
+/// A snapshot on the heap keeps this many records in its own buffer, and the rest in shared pages. So a small world's
+/// saves take no lock, and do not allocate once it has grown.
+const UNSHARED_RECORDS: usize = 4 * GROUP * CHUNK;
 
+/// The stamp of a chunk, a group or a table, and its cached hash.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Version {
     /// Zero for what has never been written.
     stamp: u64,
-    /// The stamp that `hash` belongs to.
-    hashed: u64,
+    /// The stamp at which `hash` was computed. The hash is stale if this is not `stamp`.
+    hashed_stamp: u64,
     hash: u64,
 }
 
 impl Version {
     fn hash_with(&mut self, hash: impl FnOnce() -> u64) -> u64 {
-        if self.hashed != self.stamp {
-            (self.hashed, self.hash) = (self.stamp, hash());
+        if self.hashed_stamp != self.stamp {
+            (self.hashed_stamp, self.hash) = (self.stamp, hash());
         }
         self.hash
     }
 }
 
-/// What holds for a table as a whole.
+/// The version and the extent of a whole table.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Head {
+struct Header {
     /// Its stamp is that of the last write.
     version: Version,
     /// No chunk from this one on has been written.
@@ -56,7 +61,7 @@ struct Head {
     padding: u32,
 }
 
-/// One group of a saved copy, past its `UNSHARED` records.
+/// A shared page: one group of a snapshot, past its `UNSHARED_RECORDS`.
 #[cfg(feature = "alloc")]
 #[repr(C, align(64))]
 struct Group<T> {
@@ -72,13 +77,14 @@ pub(crate) struct Table<'s, T> {
     /// One for each `CHUNK` of `items`.
     chunks: Buf<'s, Version>,
     groups: Buf<'s, Version>,
-    head: Head,
+    header: Header,
+    /// The last stamp issued. It never goes back.
     clock: u64,
-    /// By group.
+    /// A snapshot's pages, indexed by group.
     #[cfg(feature = "alloc")]
-    shared: Vec<Held<Group<T>>>,
+    shared: Vec<PageRef<Group<T>>>,
     #[cfg(feature = "alloc")]
-    sharing: Sharing<Group<T>>,
+    sharing: LockedPagePool<Group<T>>,
 }
 
 impl<'s, T: Record> Table<'s, T> {
@@ -89,12 +95,12 @@ impl<'s, T: Record> Table<'s, T> {
             items: memory.take_growing(chunks * CHUNK)?,
             chunks: memory.take_growing(chunks)?,
             groups: memory.take_growing(chunks.div_ceil(GROUP))?,
-            head: Head::zeroed(),
+            header: Header::zeroed(),
             clock: 0,
             #[cfg(feature = "alloc")]
             shared: Vec::new(),
             #[cfg(feature = "alloc")]
-            sharing: Sharing::new(Supply::new()),
+            sharing: LockedPagePool::new(PagePool::new()),
         })
     }
 
@@ -118,8 +124,8 @@ impl<'s, T: Record> Table<'s, T> {
         self.clock += 1;
         self.chunks[chunk].stamp = self.clock;
         self.groups[chunk / GROUP].stamp = self.clock;
-        self.head.version.stamp = self.clock;
-        self.head.used_chunks = self.head.used_chunks.max(chunk + 1);
+        self.header.version.stamp = self.clock;
+        self.header.used_chunks = self.header.used_chunks.max(chunk + 1);
     }
 
     /// A group's chunks and records. Those that are missing at the end have never been written.
@@ -133,7 +139,7 @@ impl<'s, T: Record> Table<'s, T> {
         (&self.chunks[start..end], &self.items[start * CHUNK..end * CHUNK])
     }
 
-    /// Names the content of a group, within one world.
+    /// The version of a group's content. Stamps of different worlds cannot be compared.
     pub(crate) fn stamp(&self, group: usize) -> u64 {
         self.groups.get(group).map_or(0, |version| version.stamp)
     }
@@ -145,70 +151,76 @@ impl<'s, T: Record> Table<'s, T> {
 
     /// Sets every record of a world's table to zero.
     pub(crate) fn clear(&mut self) {
-        for chunk in 0..self.head.used_chunks.min(self.chunks.len()) {
+        for chunk in 0..self.header.used_chunks.min(self.chunks.len()) {
             self.items[chunk * CHUNK..][..CHUNK].fill(T::zeroed());
             self.touch(chunk);
         }
     }
 
     /// Becomes equal to `source`, which was made for as many records, and returns the bytes copied.
-    /// `watch` sees each record's index, old value and new value in the chunks that are copied.
+    /// `on_change` sees each record's index, old value and new value in the chunks that are copied.
     #[inline]
     pub(crate) fn copy_from(
         &mut self,
         source: &Table<'_, T>,
         transfer: Transfer,
-        watch: impl FnMut(u32, &T, &T),
+        on_change: impl FnMut(u32, &T, &T),
     ) -> usize {
+        debug_assert!(
+            transfer != Transfer::Restore || source.header.version.stamp <= self.clock,
+            "the stamps are another table's"
+        );
         if transfer.is_save() {
             self.prepare_save(source, transfer);
         } else {
-            self.grow((source.head.used_chunks * CHUNK) as u32);
+            self.grow((source.header.used_chunks * CHUNK) as u32);
         }
         if transfer == Transfer::Import {
-            return self.import(source, watch);
+            return self.import(source, on_change);
         }
-        let mirror = Mirror {
-            head: &mut self.head,
+        let target = SyncTarget {
+            header: &mut self.header,
             groups: &mut self.groups,
             chunks: &mut self.chunks,
             items: &mut self.items,
             #[cfg(feature = "alloc")]
             shared: &mut self.shared,
         };
-        mirror.follow(source, watch)
+        target.sync_from(source, on_change)
     }
 
-    /// Grows along with the world's table and not with what that holds, so that it need not grow later on its own.
+    /// Forgets another world's stamps, and grows with the room of the world's table rather than its contents, so that a
+    /// snapshot allocates only when the world did.
     #[inline]
     fn prepare_save(&mut self, source: &Table<'_, T>, transfer: Transfer) {
         if transfer == Transfer::FirstSave {
-            let chunks = self.head.used_chunks.min(self.chunks.len());
+            let chunks = self.header.used_chunks.min(self.chunks.len());
             bytemuck::fill_zeroes(&mut self.items[..chunks * CHUNK]);
             bytemuck::fill_zeroes(&mut self.chunks[..chunks]);
-            bytemuck::fill_zeroes(&mut self.groups[..self.head.used_chunks.div_ceil(GROUP)]);
-            self.head = Head::zeroed();
+            bytemuck::fill_zeroes(&mut self.groups[..self.header.used_chunks.div_ceil(GROUP)]);
+            self.header = Header::zeroed();
             #[cfg(feature = "alloc")]
             self.shared.fill(None);
         }
-        let (items, groups) = (source.items.len().min(UNSHARED), source.groups.len());
+        let (items, groups) = (source.items.len().min(UNSHARED_RECORDS), source.groups.len());
         if self.items.can_grow() && (self.items.len() < items || self.groups.len() < groups) {
             self.resize(items, groups);
             #[cfg(feature = "alloc")]
-            if source.items.len() > UNSHARED {
+            if source.items.len() > UNSHARED_RECORDS {
                 self.shared.resize(self.groups.len(), None);
             }
         }
     }
 
-    /// Leaves equal chunks alone, so that the saved copies go on sharing them.
-    fn import(&mut self, source: &Table<'_, T>, mut watch: impl FnMut(u32, &T, &T)) -> usize {
+    /// Copies by comparing bytes, since the source's stamps are foreign. Equal chunks keep their stamps, so snapshots
+    /// go on sharing them.
+    fn import(&mut self, source: &Table<'_, T>, mut on_change: impl FnMut(u32, &T, &T)) -> usize {
         let (zeros, mut copied) = ([T::zeroed(); CHUNK], 0);
-        for chunk in 0..self.head.used_chunks.max(source.head.used_chunks).min(self.chunks.len()) {
+        for chunk in 0..self.header.used_chunks.max(source.header.used_chunks).min(self.chunks.len()) {
             let from = source.group(chunk / GROUP).1.as_chunks::<CHUNK>().0.get(chunk % GROUP).unwrap_or(&zeros);
             let to = &mut self.items[chunk * CHUNK..][..CHUNK];
             if bytemuck::cast_slice::<T, u8>(to) != bytemuck::cast_slice::<T, u8>(from) {
-                (0..CHUNK).for_each(|i| watch((chunk * CHUNK + i) as u32, &to[i], &from[i]));
+                (0..CHUNK).for_each(|i| on_change((chunk * CHUNK + i) as u32, &to[i], &from[i]));
                 to.copy_from_slice(from);
                 copied += size_of_val(from);
                 self.touch(chunk);
@@ -217,19 +229,19 @@ impl<'s, T: Record> Table<'s, T> {
         copied
     }
 
-    /// The sum of the chunks' hashes, each seeded with its place.
+    /// The sum of the chunks' hashes, each seeded with its index. Only chunks written since the last call are hashed.
     pub(crate) fn hash(&mut self) -> u64 {
-        let mut whole = self.head.version;
+        let mut whole = self.header.version;
         whole.hash_with(|| {
-            (0..self.head.used_chunks.div_ceil(GROUP)).fold(0, |sum: u64, group| {
-                let Version { stamp, hashed, .. } = self.groups[group];
-                if hashed != stamp {
-                    self.groups[group] = Version { stamp, hashed: stamp, hash: self.hash_group(group) };
+            (0..self.header.used_chunks.div_ceil(GROUP)).fold(0, |sum: u64, group| {
+                let Version { stamp, hashed_stamp, .. } = self.groups[group];
+                if hashed_stamp != stamp {
+                    self.groups[group] = Version { stamp, hashed_stamp: stamp, hash: self.hash_group(group) };
                 }
                 sum.wrapping_add(self.groups[group].hash)
             })
         });
-        self.head.version = whole;
+        self.header.version = whole;
         whole.hash
     }
 
@@ -237,7 +249,7 @@ impl<'s, T: Record> Table<'s, T> {
     fn hash_group(&mut self, group: usize) -> u64 {
         #[cfg(feature = "alloc")]
         if let Some(Some(page)) = self.shared.get_mut(group) {
-            // A page that others hold too cannot remember its chunks' hashes.
+            // A shared page is read-only, so its chunks' hashes cannot be cached.
             return match Arc::get_mut(page) {
                 Some(page) => hash_chunks(group, &mut page.content.chunks, &page.content.items),
                 None => hash_chunks(group, &mut { page.content.chunks }, &page.content.items),
@@ -251,7 +263,7 @@ impl<'s, T: Record> Table<'s, T> {
     #[cfg(feature = "alloc")]
     #[cold]
     #[inline(never)]
-    fn beyond(&self, index: usize) -> &T {
+    fn shared_or_zero(&self, index: usize) -> &T {
         static ZEROS: [u64; 64] = [0; 64];
         const { assert!(size_of::<T>() <= size_of::<[u64; 64]>()) };
         match self.shared.get(index / (GROUP * CHUNK)) {
@@ -278,7 +290,7 @@ impl<T: Record> Index<u32> for Table<'_, T> {
         // A world's table never gets here, so to a step this is the bounds check that it would have had anyway.
         #[cfg(feature = "alloc")]
         if index as usize >= self.items.len() {
-            return self.beyond(index as usize);
+            return self.shared_or_zero(index as usize);
         }
         &self.items[index as usize]
     }

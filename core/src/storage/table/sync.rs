@@ -1,37 +1,39 @@
-//! Making one copy of a table equal to another whose stamps are from the same counter.
+//! The incremental copy behind saves and restores: it compares stamps, group by group and then chunk by chunk, and
+//! copies only the chunks that differ. Both sides' stamps must come from the same counter.
 
 use bytemuck::Zeroable;
 
 #[cfg(feature = "alloc")]
 use super::Group;
-use super::{CHUNK, GROUP, Head, Table, Version};
+use super::{CHUNK, GROUP, Header, Table, Version};
 use crate::storage::Record;
 #[cfg(feature = "alloc")]
-use crate::storage::sharing::Held;
+use crate::storage::sharing::PageRef;
 
-/// The parts of the copy that is written: a table, or a page of `Shadows`. Borrowed storage may be too short for all
-/// that a source on the heap has ever used, but never for what that still reads.
-pub(super) struct Mirror<'a, T> {
-    pub(super) head: &'a mut Head,
+/// The destination of a copy: a table, or one of the copies in `Shadows`. In borrowed storage it may be shorter than
+/// the source's high-water mark, but never than the records that the source still uses.
+pub(super) struct SyncTarget<'a, T> {
+    pub(super) header: &'a mut Header,
     pub(super) groups: &'a mut [Version],
     pub(super) chunks: &'a mut [Version],
     pub(super) items: &'a mut [T],
     /// By group, for those that begin past `items`.
     #[cfg(feature = "alloc")]
-    pub(super) shared: &'a mut [Held<Group<T>>],
+    pub(super) shared: &'a mut [PageRef<Group<T>>],
 }
 
-impl<T: Record> Mirror<'_, T> {
-    /// Returns the bytes copied. `watch` sees each record's index, old value and new value in the chunks that differ.
+impl<T: Record> SyncTarget<'_, T> {
+    /// Becomes equal to `source`, and returns the bytes copied. `on_change` sees each record's index, old value and new
+    /// value in the chunks that differ.
     #[inline]
-    pub(super) fn follow(self, source: &Table<'_, T>, mut watch: impl FnMut(u32, &T, &T)) -> usize {
-        if self.head.version.stamp == source.head.version.stamp {
+    pub(super) fn sync_from(self, source: &Table<'_, T>, mut on_change: impl FnMut(u32, &T, &T)) -> usize {
+        if self.header.version.stamp == source.header.version.stamp {
             return 0;
         }
-        let groups = self.head.used_chunks.max(source.head.used_chunks).div_ceil(GROUP).min(self.groups.len());
+        let groups = self.header.used_chunks.max(source.header.used_chunks).div_ceil(GROUP).min(self.groups.len());
         let (source_groups, mut copied): (&[Version], _) = (&source.groups, 0);
         #[cfg(feature = "alloc")]
-        let mut supply = None;
+        let mut pool = None;
         for (group, ours) in self.groups[..groups].iter_mut().enumerate() {
             let theirs = source_groups.get(group).copied().unwrap_or(Version::zeroed());
             if ours.stamp == theirs.stamp {
@@ -43,23 +45,24 @@ impl<T: Record> Mirror<'_, T> {
             if first >= self.chunks.len() {
                 let held = &mut self.shared[group];
                 let old = held.as_ref().map(|page| (&page.content.chunks[..], &page.content.items[..]));
-                compare(first, old.unwrap_or_default(), from, &mut watch);
+                compare(first, old.unwrap_or_default(), from, &mut on_change);
                 let blank = || Group { chunks: Zeroable::zeroed(), items: Zeroable::zeroed() };
-                let supply = supply.get_or_insert_with(|| source.sharing.lock());
+                let pool = pool.get_or_insert_with(|| source.sharing.lock());
                 if theirs.stamp == 0 {
-                    supply.release(held.take());
+                    pool.release(held.take());
                     continue;
                 }
-                copied += supply.save((group, theirs.stamp), held, blank, |to| {
+                copied += pool.save((group, theirs.stamp), held, blank, |to| {
                     copy(first, (&mut to.chunks, &mut to.items), from, &mut |_, _, _| {})
                 });
                 continue;
             }
             let end = (first + GROUP).min(self.chunks.len());
-            copied += copy(first, (&mut self.chunks[first..end], &mut self.items[first * CHUNK..]), from, &mut watch);
+            copied +=
+                copy(first, (&mut self.chunks[first..end], &mut self.items[first * CHUNK..]), from, &mut on_change);
         }
-        *self.head = source.head;
-        self.head.used_chunks = self.head.used_chunks.min(groups * GROUP);
+        *self.header = source.header;
+        self.header.used_chunks = self.header.used_chunks.min(groups * GROUP);
         copied
     }
 }
@@ -70,15 +73,15 @@ fn copy<T: Record>(
     first: usize,
     (versions, items): (&mut [Version], &mut [T]),
     from: (&[Version], &[T]),
-    watch: &mut impl FnMut(u32, &T, &T),
+    on_change: &mut impl FnMut(u32, &T, &T),
 ) -> usize {
-    // Where things move, mostly all of a group has.
+    // Fast path: when bodies move, usually every chunk of the group differs, and one copy does it.
     let whole = (versions.first_chunk_mut::<GROUP>().zip(items.first_chunk_mut::<{ GROUP * CHUNK }>()))
         .zip(from.0.first_chunk::<GROUP>().zip(from.1.first_chunk::<{ GROUP * CHUNK }>()));
     if let Some(((ours, to), (theirs, from))) = whole
         && (0..GROUP).all(|chunk| ours[chunk].stamp != theirs[chunk].stamp)
     {
-        (0..GROUP * CHUNK).for_each(|i| watch((first * CHUNK + i) as u32, &to[i], &from[i]));
+        (0..GROUP * CHUNK).for_each(|i| on_change((first * CHUNK + i) as u32, &to[i], &from[i]));
         ours.copy_from_slice(theirs);
         to.copy_from_slice(from);
         return size_of_val(to);
@@ -88,12 +91,12 @@ fn copy<T: Record>(
         let start = ((first + chunk) * CHUNK) as u32;
         match from.0.get(chunk).zip(from.1.as_chunks::<CHUNK>().0.get(chunk)) {
             Some((theirs, from)) if ours.stamp != theirs.stamp => {
-                (0..CHUNK).for_each(|i| watch(start + i as u32, &to[i], &from[i]));
+                (0..CHUNK).for_each(|i| on_change(start + i as u32, &to[i], &from[i]));
                 *ours = *theirs;
                 to.copy_from_slice(from);
             }
             None if ours.stamp != 0 => {
-                (0..CHUNK).for_each(|i| watch(start + i as u32, &to[i], &T::zeroed()));
+                (0..CHUNK).for_each(|i| on_change(start + i as u32, &to[i], &T::zeroed()));
                 *ours = Version::zeroed();
                 bytemuck::fill_zeroes(to);
             }
@@ -104,20 +107,20 @@ fn copy<T: Record>(
     copied
 }
 
-/// Shows `watch` what `copy` would, for a group whose page may be swapped and not written.
+/// Reports to `on_change` what `copy` would, without writing. It serves a shared group, whose page may just be swapped.
 #[cfg(feature = "alloc")]
 #[inline(always)]
 fn compare<T: Record>(
     first: usize,
     old: (&[Version], &[T]),
     new: (&[Version], &[T]),
-    watch: &mut impl FnMut(u32, &T, &T),
+    on_change: &mut impl FnMut(u32, &T, &T),
 ) {
     let (stamp, zero) =
         (|versions: &[Version], chunk: usize| versions.get(chunk).map_or(0, |it| it.stamp), T::zeroed());
     for chunk in (0..GROUP).filter(|&chunk| stamp(old.0, chunk) != stamp(new.0, chunk)) {
         for i in chunk * CHUNK..(chunk + 1) * CHUNK {
-            watch((first * CHUNK + i) as u32, old.1.get(i).unwrap_or(&zero), new.1.get(i).unwrap_or(&zero));
+            on_change((first * CHUNK + i) as u32, old.1.get(i).unwrap_or(&zero), new.1.get(i).unwrap_or(&zero));
         }
     }
 }
