@@ -20,6 +20,7 @@ pub(crate) enum Cause {
     UnknownLength,
     Skipped,
     SelfDescribing,
+    /// A field is written but not read, or read but not written.
     OneWay,
     TooDeep,
     TooLarge,
@@ -146,13 +147,14 @@ impl<const N: usize> Text<N> {
     const EMPTY: Self = Self { bytes: [0; N], len: 0 };
 
     fn of(shown: impl Display) -> Self {
+        const { assert!(N <= u8::MAX as usize) };
         let mut text = Self::EMPTY;
         // Only a faulty `Display` can fail, and what it wrote is still worth showing.
         let _ = write!(text, "{shown}");
         text
     }
 
-    /// A message may quote a stranger's bytes, so control codes are kept from the terminal.
+    /// Appends what fits. A message may quote untrusted bytes, so control characters become spaces.
     fn push(&mut self, piece: &str) {
         for letter in piece.chars().map(|letter| if letter.is_control() { ' ' } else { letter }) {
             let Some(room) = self.bytes[usize::from(self.len)..].get_mut(..letter.len_utf8()) else { break };

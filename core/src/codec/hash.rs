@@ -6,11 +6,14 @@
 use serde::Serialize;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64_with_seed};
 
-use super::walk::{Done, Group, Kind, Named, Order, Sink, Step, Token, walk};
+use super::order::Order;
+use super::sink::{Container, Done, Group, Sink, Step};
+use super::token::{Kind, Token};
+use super::walk::walk;
 use super::{Cause, FieldError, MAX_NESTING};
 
-/// The hash of `prefix` and then of a game's state. It cannot fail: a part that is at fault adds its path instead, and
-/// the parts after it still count.
+/// The hash of `prefix` and then of a game's state. It cannot fail: a part that cannot be serialised adds its path
+/// instead, and the parts after it still count.
 pub(crate) fn checksum(prefix: &impl Serialize, state: &impl Serialize) -> u64 {
     let mut hasher = Hasher::new(Mode::Checksum);
     let walked = walk::<dyn Sink, _>(&mut hasher, "", prefix).and(walk::<dyn Sink, _>(&mut hasher, "", state));
@@ -35,8 +38,11 @@ pub(crate) fn hash_labelled(root: &str, value: &impl Serialize) -> Result<u64, F
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mode {
+    /// Of a state: it goes on past every error.
     Checksum,
+    /// Of the encoding alone.
     Bytes,
+    /// Of the encoding, with the names and types of its parts.
     Labelled,
 }
 
@@ -46,6 +52,7 @@ struct Hasher {
     /// The hash so far of the innermost open entry.
     entry: u64,
     open_groups: u32,
+    /// Whether all that was hashed is exactly postcard's bytes: there was no unordered collection and no error.
     is_plain: bool,
 }
 
@@ -62,7 +69,7 @@ impl Hasher {
         }
     }
 
-    /// The depth says where a list of unknown length ends.
+    /// Adds a name. The depth goes in too, to show where a list of unknown length ends.
     fn label(&mut self, depth: u64, name: &str) {
         if self.mode == Mode::Labelled {
             self.add(&xxh3_64_with_seed(name.as_bytes(), depth).to_le_bytes());
@@ -70,7 +77,7 @@ impl Hasher {
     }
 }
 
-/// A place is a depth.
+/// The context is the depth.
 impl Sink for Hasher {
     fn token(&mut self, _: u64, kind: Kind, token: Token) -> Done {
         if self.mode == Mode::Labelled && kind != Kind::Content {
@@ -80,8 +87,8 @@ impl Sink for Hasher {
         Ok(())
     }
 
-    fn open(&mut self, depth: u64, named: Named) -> u64 {
-        if let Some((_, variant)) = named.variant {
+    fn open(&mut self, depth: u64, container: Container) -> u64 {
+        if let Some((_, variant)) = container.variant {
             self.label(depth, variant);
         }
         depth
@@ -108,7 +115,7 @@ impl Sink for Hasher {
         self.add(&group.sum.to_le_bytes());
     }
 
-    fn fault(&mut self, error: FieldError) -> Done {
+    fn on_error(&mut self, error: FieldError) -> Done {
         if self.mode != Mode::Checksum && error.cause() == Cause::Unwritable {
             return Err(error);
         }
@@ -117,7 +124,8 @@ impl Sink for Hasher {
         Ok(())
     }
 
-    /// Assets are this machine's own, and all of them must count. A state that is too deep has stopped its match.
+    /// Assets are trusted and must be hashed in full, so they have no limit. A state past the limit has already failed
+    /// its tick.
     fn max_depth(&self) -> u32 {
         if self.mode == Mode::Checksum { MAX_NESTING } else { u32::MAX }
     }

@@ -5,33 +5,38 @@
 //!
 //! | file | job |
 //! |---|---|
-//! | `walk` | the one serialiser, which hands a value's parts to a sink |
-//! | `write`, `hash`, `shape` | the sinks that give bytes, a hash, and a hash of the layout |
+//! | `walk` | the serialiser, which hands a value's parts to a visitor |
+//! | `sink`, `token`, `order` | that visitor's trait, the leaves that it gets, and which collections are unordered |
+//! | `write`, `hash`, `fingerprint` | the sinks that give bytes, a hash, and a hash of the names and types |
 //! | `read` | the deserialiser |
-//! | `round_trip` | proof that a value's bytes give that value back |
-//! | `watch` | finds, on each tick, whether a state has parts that no round trip has covered |
+//! | `round_trip` | checks that a value's bytes decode to that value |
+//! | `coverage` | finds, on each tick, whether a state has parts that no round trip has covered |
 //! | `diff` | the fields in which two values differ |
-//! | `stack` | room for the copies that serde makes of a large value |
+//! | `error` | the path and the cause of a failure |
+//! | `stack` | a larger stack for the copies that serde makes of a large value |
 
+mod coverage;
 mod diff;
 mod error;
+mod fingerprint;
 mod hash;
+mod order;
 mod read;
 mod round_trip;
-mod shape;
+mod sink;
 pub(crate) mod stack;
+mod token;
 mod walk;
-mod watch;
 mod write;
 
+pub(crate) use coverage::Coverage;
 pub use diff::Difference;
 pub(crate) use error::Cause;
 pub use error::FieldError;
+pub(crate) use fingerprint::{fingerprint, refuse_floats};
 pub(crate) use hash::{checksum, hash_labelled, hash_stable};
 pub(crate) use read::{read, read_prefix};
 pub(crate) use round_trip::{check_bytes, round_trip};
-pub(crate) use shape::{refuse_floats, shape};
-pub(crate) use watch::Watch;
 pub(crate) use write::write;
 
 /// The deepest that a game's state, setup or command may nest. Each field, element, `Some` and newtype is a level, and a

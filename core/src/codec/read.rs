@@ -4,9 +4,9 @@ use core::any::type_name;
 
 use serde::de::{self, DeserializeOwned, DeserializeSeed, IntoDeserializer, Visitor};
 
-use super::round_trip::Written;
+use super::round_trip::WrittenFields;
+use super::sink::Step;
 use super::stack::Headroom;
-use super::walk::Step;
 use super::{Cause, FieldError, MAX_EMPTY_ITEMS, MAX_NESTING};
 
 /// The most items that a collection is told to reserve room for. A hostile length costs no more than this on each level.
@@ -28,7 +28,7 @@ pub(super) fn read_against<T: DeserializeOwned>(
     root: &str,
     bytes: &[u8],
     stack: Headroom,
-    written: Option<&Written>,
+    written: Option<&WrittenFields>,
 ) -> Result<T, FieldError> {
     let mut reader = Reader { rest: bytes, depth: 0, empty_items: 0, stack, written };
     let mut value = T::deserialize(&mut reader);
@@ -46,7 +46,7 @@ struct Reader<'de, 'w> {
     depth: u32,
     empty_items: u32,
     stack: Headroom,
-    written: Option<&'w Written>,
+    written: Option<&'w WrittenFields>,
 }
 
 impl<'de, 'w> Reader<'de, 'w> {
@@ -68,16 +68,18 @@ impl<'de, 'w> Reader<'de, 'w> {
         part
     }
 
+    /// The error for a part that is nested too deeply, or too large for what is left of the stack.
     #[cold]
     fn limit_passed(&self) -> FieldError {
         if self.depth > MAX_NESTING { Cause::TooDeep } else { Cause::TooLarge }.into()
     }
 
-    fn parts(&mut self, len: usize, layout: Layout) -> Parts<'_, 'de, 'w> {
-        Parts { entry_start: self.rest.len(), reader: self, layout, len, index: 0, ran_out: false }
+    fn parts(&mut self, len: usize, layout: Layout) -> Compound<'_, 'de, 'w> {
+        Compound { entry_start: self.rest.len(), reader: self, layout, len, index: 0, ran_out: false }
     }
 
-    fn entries(&mut self) -> Result<Parts<'_, 'de, 'w>, FieldError> {
+    /// Reads the length of a list or a map, and refuses one that the remaining bytes cannot hold.
+    fn entries(&mut self) -> Result<Compound<'_, 'de, 'w>, FieldError> {
         let len: u64 = self.scalar()?;
         if len > self.rest.len() as u64 + u64::from(MAX_EMPTY_ITEMS) {
             return Err(Cause::Malformed.into());
@@ -85,12 +87,13 @@ impl<'de, 'w> Reader<'de, 'w> {
         Ok(self.parts(len as usize, Layout::Entries))
     }
 
-    fn owner(&self, name: &str, variant: Option<u32>) -> u64 {
-        self.written.map_or(0, |_| Written::owner(name, variant))
+    fn container_id(&self, name: &str, variant: Option<u32>) -> u64 {
+        self.written.map_or(0, |_| WrittenFields::container_id(name, variant))
     }
 
-    fn positions<V: Visitor<'de>>(&mut self, owner: u64, len: usize, visitor: V) -> Result<V::Value, FieldError> {
-        if self.written.and_then(|written| written.positions(owner)).is_some_and(|written| written != len) {
+    /// Reads the fields of a tuple struct or a tuple variant.
+    fn positions<V: Visitor<'de>>(&mut self, id: u64, len: usize, visitor: V) -> Result<V::Value, FieldError> {
+        if self.written.and_then(|written| written.positions(id)).is_some_and(|written| written != len) {
             return Err(Cause::OneWay.into());
         }
         visitor.visit_seq(self.parts(len, Layout::Positions))
@@ -99,19 +102,19 @@ impl<'de, 'w> Reader<'de, 'w> {
     /// `fields` holds aliases as well as names, so where the names that were written are known, they are used instead.
     fn fields<V: Visitor<'de>>(
         &mut self,
-        owner: u64,
+        id: u64,
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, FieldError> {
-        let written = self.written.filter(|written| written.knows(owner));
-        let names = || written.into_iter().flat_map(|written| written.fields(owner));
+        let written = self.written.filter(|written| written.knows(id));
+        let names = || written.into_iter().flat_map(|written| written.fields(id));
         let one_way =
             |name| FieldError::from(Cause::OneWay).of_type(type_name::<V::Value>()).within(Step::Field(0, name));
         if let Some(unread) = names().find(|name| !fields.contains(name)) {
             return Err(one_way(unread));
         }
         let len = if written.is_some() { names().count() } else { fields.len() };
-        let mut parts = self.parts(len, Layout::Fields { owner, fields });
+        let mut parts = self.parts(len, Layout::Fields { id, fields });
         let mut value = visitor.visit_seq(&mut parts);
         let misread = |error: &FieldError| matches!(error.cause(), Cause::Malformed | Cause::Rejected);
         if written.is_some()
@@ -198,7 +201,7 @@ impl<'de> de::Deserializer<'de> for &mut Reader<'de, '_> {
         len: usize,
         visitor: V,
     ) -> Result<V::Value, FieldError> {
-        self.positions(self.owner(name, None), len, visitor)
+        self.positions(self.container_id(name, None), len, visitor)
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -207,7 +210,7 @@ impl<'de> de::Deserializer<'de> for &mut Reader<'de, '_> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, FieldError> {
-        self.fields(self.owner(name, None), fields, visitor)
+        self.fields(self.container_id(name, None), fields, visitor)
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -220,6 +223,7 @@ impl<'de> de::Deserializer<'de> for &mut Reader<'de, '_> {
     }
 }
 
+/// What kind of compound value is being read, which decides how its parts are named in a path.
 #[derive(Clone, Copy)]
 enum Layout {
     /// Of a list or a map, whose length comes from the bytes.
@@ -227,12 +231,12 @@ enum Layout {
     Elements,
     Positions,
     Fields {
-        owner: u64,
+        id: u64,
         fields: &'static [&'static str],
     },
 }
 
-struct Parts<'r, 'de, 'w> {
+struct Compound<'r, 'de, 'w> {
     reader: &'r mut Reader<'de, 'w>,
     layout: Layout,
     len: usize,
@@ -243,7 +247,7 @@ struct Parts<'r, 'de, 'w> {
     ran_out: bool,
 }
 
-impl Parts<'_, '_, '_> {
+impl Compound<'_, '_, '_> {
     /// Starts on the next part, if there is one.
     fn advance(&mut self) -> Result<Option<Step>, FieldError> {
         let (index, left) = (self.index, self.reader.rest.len());
@@ -261,21 +265,21 @@ impl Parts<'_, '_, '_> {
         Ok(Some(match self.layout {
             Layout::Entries | Layout::Elements => Step::Element(index),
             Layout::Positions => Step::Position(index),
-            Layout::Fields { owner, fields } => {
-                let written = self.reader.written.and_then(|written| written.fields(owner).nth(index));
+            Layout::Fields { id, fields } => {
+                let written = self.reader.written.and_then(|written| written.fields(id).nth(index));
                 Step::Field(index, written.unwrap_or_else(|| fields[index]))
             }
         }))
     }
 
-    fn reserve(&self) -> Option<usize> {
+    fn exact_size_hint(&self) -> Option<usize> {
         let left = self.len - self.index;
         // Some visitors check a length by its hint, so it is exact or absent.
         Some(left).filter(|_| !matches!(self.layout, Layout::Entries) || left <= MAX_RESERVED_ITEMS)
     }
 }
 
-impl<'de> de::SeqAccess<'de> for Parts<'_, 'de, '_> {
+impl<'de> de::SeqAccess<'de> for Compound<'_, 'de, '_> {
     type Error = FieldError;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, FieldError> {
@@ -284,11 +288,11 @@ impl<'de> de::SeqAccess<'de> for Parts<'_, 'de, '_> {
     }
 
     fn size_hint(&self) -> Option<usize> {
-        self.reserve()
+        self.exact_size_hint()
     }
 }
 
-impl<'de> de::MapAccess<'de> for Parts<'_, 'de, '_> {
+impl<'de> de::MapAccess<'de> for Compound<'_, 'de, '_> {
     type Error = FieldError;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, FieldError> {
@@ -301,7 +305,7 @@ impl<'de> de::MapAccess<'de> for Parts<'_, 'de, '_> {
     }
 
     fn size_hint(&self) -> Option<usize> {
-        self.reserve()
+        self.exact_size_hint()
     }
 }
 
@@ -333,7 +337,7 @@ impl<'de> de::VariantAccess<'de> for Variant<'_, 'de, '_> {
     }
 
     fn tuple_variant<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value, FieldError> {
-        self.reader.positions(self.reader.owner(self.name, Some(self.index)), len, visitor)
+        self.reader.positions(self.reader.container_id(self.name, Some(self.index)), len, visitor)
     }
 
     fn struct_variant<V: Visitor<'de>>(
@@ -341,6 +345,6 @@ impl<'de> de::VariantAccess<'de> for Variant<'_, 'de, '_> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, FieldError> {
-        self.reader.fields(self.reader.owner(self.name, Some(self.index)), fields, visitor)
+        self.reader.fields(self.reader.container_id(self.name, Some(self.index)), fields, visitor)
     }
 }

@@ -6,8 +6,9 @@ use serde::{Serialize, de::DeserializeOwned};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::read::{read, read_against};
+use super::sink::{Container, Done, Sink, Step};
 use super::stack::{self, Headroom};
-use super::walk::{Done, Named, Sink, Step, walk};
+use super::walk::walk;
 use super::{Cause, Difference, FieldError, checksum, write};
 
 /// Fails, naming the field, unless `value` can be written and then read back as it is.
@@ -33,7 +34,7 @@ fn compare<T: Serialize + DeserializeOwned>(root: &str, value: &T, bytes: &[u8],
         Ok(copy) => altered(root, value, copy),
         Err(error) => *error,
     };
-    Err(find_cause(root, value, bytes, stack).unwrap_or(error))
+    Err(find_one_way_field(root, value, bytes, stack).unwrap_or(error))
 }
 
 #[cold]
@@ -51,61 +52,63 @@ fn altered<T: Serialize>(root: &str, value: &T, copy: &T) -> FieldError {
 /// This reads again, and compares each struct's fields with those that were written.
 #[cold]
 #[inline(never)]
-fn find_cause<T: Serialize + DeserializeOwned>(
+fn find_one_way_field<T: Serialize + DeserializeOwned>(
     root: &str,
     value: &T,
     bytes: &[u8],
     stack: Headroom,
 ) -> Option<FieldError> {
     let mut written =
-        Written { fields: heapless::Vec::new(), positions: heapless::LinearMap::new(), is_complete: true };
+        WrittenFields { fields: heapless::Vec::new(), positions: heapless::LinearMap::new(), is_complete: true };
     walk::<dyn Sink, _>(&mut written, root, value).ok()?;
     read_against::<T>(root, bytes, stack, written.is_complete.then_some(&written)).err()
 }
 
 /// The fields that each struct and struct variant in a value writes, in order.
-pub(super) struct Written {
+pub(super) struct WrittenFields {
     fields: heapless::Vec<(u64, &'static str), 256>,
     /// The fewest fields that each tuple struct and tuple variant writes.
     positions: heapless::LinearMap<u64, usize, 64>,
+    /// False if a table overflowed or two types share a name. The record is then not used.
     is_complete: bool,
 }
 
-impl Written {
-    pub(super) fn owner(name: &str, variant: Option<u32>) -> u64 {
+impl WrittenFields {
+    /// Identifies a struct, or one variant of an enum.
+    pub(super) fn container_id(name: &str, variant: Option<u32>) -> u64 {
         xxh3_64_with_seed(name.as_bytes(), variant.map_or(u64::MAX, u64::from))
     }
 
-    pub(super) fn positions(&self, owner: u64) -> Option<usize> {
-        self.positions.get(&owner).copied()
+    pub(super) fn positions(&self, id: u64) -> Option<usize> {
+        self.positions.get(&id).copied()
     }
 
-    pub(super) fn knows(&self, owner: u64) -> bool {
-        self.fields(owner).next().is_some()
+    pub(super) fn knows(&self, id: u64) -> bool {
+        self.fields(id).next().is_some()
     }
 
-    pub(super) fn fields(&self, owner: u64) -> impl Iterator<Item = &'static str> {
-        self.fields.iter().filter(move |field| field.0 == owner).map(|field| field.1)
+    pub(super) fn fields(&self, id: u64) -> impl Iterator<Item = &'static str> {
+        self.fields.iter().filter(move |field| field.0 == id).map(|field| field.1)
     }
 }
 
-/// A place is the owner of the fields.
-impl Sink for Written {
-    fn open(&mut self, _: u64, named: Named) -> u64 {
-        let owner = Self::owner(named.name, named.variant.map(|(index, _)| index));
-        if let Some(len) = named.positions {
-            self.is_complete &= self.positions.insert(owner, self.positions(owner).unwrap_or(len).min(len)).is_ok();
+/// The context is the id of the enclosing struct or variant.
+impl Sink for WrittenFields {
+    fn open(&mut self, _: u64, container: Container) -> u64 {
+        let id = Self::container_id(container.name, container.variant.map(|(index, _)| index));
+        if let Some(len) = container.positions {
+            self.is_complete &= self.positions.insert(id, self.positions(id).unwrap_or(len).min(len)).is_ok();
         }
-        owner
+        id
     }
 
-    fn enter(&mut self, owner: u64, step: Step, _: &'static str) -> u64 {
+    fn enter(&mut self, id: u64, step: Step, _: &'static str) -> u64 {
         if let Step::Field(index, name) = step {
-            let known = self.fields(owner).nth(index);
+            let known = self.fields(id).nth(index);
             // Two types can share a name, and then neither's fields are known for sure.
-            self.is_complete &= known.map_or_else(|| self.fields.push((owner, name)).is_ok(), |known| known == name);
+            self.is_complete &= known.map_or_else(|| self.fields.push((id, name)).is_ok(), |known| known == name);
         }
-        owner
+        id
     }
 
     fn skips_numbers(&self) -> bool {
@@ -113,7 +116,8 @@ impl Sink for Written {
     }
 }
 
-/// Lends `len` bytes: on the stack while they are few, so that a game that never allocates still does not.
+/// Runs `job` on `len` bytes: on the stack while they are few, so that a game that never allocates still does not. With
+/// no allocator, it gives `None` past 1 MiB.
 fn with_buffer(len: usize, job: &mut dyn FnMut(&mut [u8]) -> Done) -> Option<Done> {
     #[inline(never)]
     fn on_stack<const N: usize>(len: usize, job: &mut dyn FnMut(&mut [u8]) -> Done) -> Done {

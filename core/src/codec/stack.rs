@@ -32,6 +32,7 @@ impl Headroom {
     }
 }
 
+/// The stack pointer, near enough.
 #[inline(always)]
 fn position() -> usize {
     let marker = 0u8;
@@ -40,7 +41,7 @@ fn position() -> usize {
 
 /// Runs a job that decodes a `T`.
 pub(crate) fn for_decoding<T, R>(job: impl FnOnce(Headroom) -> R) -> R {
-    switch(size_of::<T>(), job)
+    on_spare_stack(size_of::<T>(), job)
 }
 
 /// Runs a job that makes, clones or moves a `T`.
@@ -49,8 +50,9 @@ pub(crate) fn for_building<T, R>(job: impl FnOnce() -> R) -> R {
     if size_of::<T>() <= SMALL_BYTES { job() } else { for_decoding::<T, R>(|_| job()) }
 }
 
-/// The job is never inlined, or its frame would be part of the caller's.
-fn switch<R>(value_bytes: usize, job: impl FnOnce(Headroom) -> R) -> R {
+/// Runs `job` on a mapped stack where the target allows, and otherwise in place. The job is never inlined, or its frame
+/// would be part of the caller's.
+fn on_spare_stack<R>(value_bytes: usize, job: impl FnOnce(Headroom) -> R) -> R {
     #[inline(never)]
     fn run<R>(job: impl FnOnce(Headroom) -> R, headroom: Headroom) -> R {
         job(headroom)

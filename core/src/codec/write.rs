@@ -3,9 +3,11 @@
 use serde::Serialize;
 
 use super::FieldError;
-use super::walk::{Done, Kind, Sink, Token, walk};
+use super::sink::{Done, Sink};
+use super::token::{Kind, Token};
+use super::walk::walk;
 #[cfg(feature = "alloc")]
-use super::walk::{Group, Order};
+use super::{order::Order, sink::Group};
 
 /// Writes `value` and returns its length. If that is more than `out` holds, `out` may hold anything.
 pub(crate) fn write(root: &str, value: &(impl Serialize + ?Sized), out: &mut [u8]) -> Result<usize, FieldError> {

@@ -14,7 +14,7 @@ pub const MAX_COMMAND_BYTES: usize = 64;
 
 /// What one player does in one tick, with its fixed-size encoding.
 ///
-/// All-zero bytes must mean "hands off": that is what a seat holds until its first input arrives. Games always see an
+/// All-zero bytes must mean "no input": that is what a seat holds until its first input arrives. Games always see an
 /// input after a trip through its bytes, so an encoding that rounds cannot cause a desync.
 ///
 /// ```

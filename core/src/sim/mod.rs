@@ -1,7 +1,15 @@
 //! Games, and the rollback mechanism that runs them.
 //!
-//! A [`Timeline`] keeps saved frames, inputs and events for anything that implements [`Simulate`]. A [`Simulation`]
-//! implements it for a [`Game`].
+//! A [`Timeline`] keeps saved frames, inputs and events for anything that implements [`Simulate`]. It does what the
+//! save, load and advance requests of GGRS ask for. A [`Simulation`] implements `Simulate` for a [`Game`].
+//!
+//! | file | holds |
+//! |---|---|
+//! | `game`, `input`, `stick` | what a game implements, and how its inputs are encoded |
+//! | `simulation`, `state`, `setup` | a running match, and its state and setup as bytes |
+//! | `timeline`, `ledger` | the ring of saved frames, and the deduplication of events across rollbacks |
+//! | `sync_test`, `preview` | two users of a timeline: desync detection, and hiding input delay |
+//! | `boxed`, `slots` | storage for a game's own types, with or without an allocator |
 
 mod boxed;
 mod error;

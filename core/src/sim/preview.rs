@@ -1,4 +1,4 @@
-//! A look past the present: the frames that the inputs waiting out their delay will lead to.
+//! Hides input delay: simulates ahead of the present with the local inputs that are already queued.
 
 use super::slots::Slots;
 use super::{Input, InputRow, Inputs, SimError, Simulate, Timeline};
@@ -99,7 +99,7 @@ impl<'s, S: Simulate<'s>> Preview<'s, S> {
         self.start.saturating_add(self.depth)
     }
 
-    /// Whether a seat had inputs waiting. While none has any, as during a change of roster, the last answer stands.
+    /// Whether a seat had inputs waiting. While none has any, as during a change of roster, the last answer is kept.
     pub fn leads(&self, seat: usize) -> bool {
         seat < super::MAX_SEATS && self.seats >> seat & 1 == 1
     }

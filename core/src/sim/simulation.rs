@@ -2,9 +2,9 @@
 
 use serde::{Serialize, Serializer, ser::SerializeStruct};
 
-use super::state::{Proof, ROOT, State};
+use super::state::{ROOT, State, Verify};
 use super::{Boxed, EventSink, Game, Identity, Input, InputLayout, InputRow, Inputs, SimError, Simulate, Start, Tick};
-use crate::codec::{self, Watch, stack};
+use crate::codec::{self, Coverage, stack};
 use crate::{Error, FieldError, Memory, Rng, Snapshot, World};
 
 /// A match of the game `G`: its state, its world, its random generator and the frame number.
@@ -16,10 +16,11 @@ use crate::{Error, FieldError, Memory, Rng, Snapshot, World};
 pub struct Simulation<'s, G: Game> {
     state: State<G>,
     world: World<'s>,
-    given: Boxed<(G::Assets, G::Setup)>,
-    watch: Watch,
-    /// Why the state cannot be stored. It stands until another is restored or loaded.
-    fault: Option<FieldError>,
+    /// The assets and the setup, which never change and are not saved.
+    constants: Boxed<(G::Assets, G::Setup)>,
+    coverage: Coverage,
+    /// Why the state cannot be stored. Every tick fails with it until another state is restored or loaded.
+    state_error: Option<FieldError>,
     seed: u64,
     layout: InputLayout,
     tick_rate: u32,
@@ -47,8 +48,8 @@ impl<'s, G: Game> Simulation<'s, G> {
     pub fn new_in(memory: &mut Memory<'s>, assets: G::Assets, setup: G::Setup, seed: u64) -> Result<Self, SimError> {
         // Lent to the closure, since what it captures by value is copied several times on the way to a spare stack.
         let mut parts = Some((assets, setup));
-        let given = stack::for_building::<(G::Assets, G::Setup), _>(|| Boxed::new(parts.take().expect("just set")));
-        let (assets, setup) = &*given;
+        let constants = stack::for_building::<(G::Assets, G::Setup), _>(|| Boxed::new(parts.take().expect("just set")));
+        let (assets, setup) = &*constants;
         codec::round_trip("setup", setup)?;
         let input_bytes = <G::Input as Input>::Bytes::default().as_ref().len();
         let layout = InputLayout::new(G::seats(setup), input_bytes)?.with_commands(G::COMMAND_BYTES)?;
@@ -57,10 +58,10 @@ impl<'s, G: Game> Simulation<'s, G> {
         let start = &mut Start { world: &mut world, rng: &mut rng, assets };
         let game = stack::for_building::<G, _>(|| G::start(setup, start).map(Boxed::new))?;
         world.record_poses();
-        let mut watch = Watch::new();
-        watch.check(ROOT, &*game)?;
+        let mut coverage = Coverage::new();
+        coverage.check(ROOT, &*game)?;
         let state = State { frame: 0, finished: false, rng, game };
-        Ok(Self { state, world, given, watch, fault: None, seed, layout, tick_rate })
+        Ok(Self { state, world, constants, coverage, state_error: None, seed, layout, tick_rate })
     }
 
     /// The game's own state.
@@ -80,7 +81,7 @@ impl<'s, G: Game> Simulation<'s, G> {
 
     /// The game's read-only data.
     pub fn assets(&self) -> &G::Assets {
-        &self.given.0
+        &self.constants.0
     }
 
     /// A hash of some assets, equal on every machine that has the same ones, whatever the order of their maps.
@@ -90,7 +91,7 @@ impl<'s, G: Game> Simulation<'s, G> {
 
     /// The setup that the match started from.
     pub fn setup(&self) -> &G::Setup {
-        &self.given.1
+        &self.constants.1
     }
 
     /// The seed that the match started from.
@@ -139,16 +140,16 @@ impl<'s, G: Game> Simulation<'s, G> {
     pub fn advance(&mut self, inputs: Inputs, events: &mut dyn EventSink<G::Event>) -> Result<(), SimError> {
         self.layout.check(inputs.layout())?;
         self.world.check_room()?;
-        if self.fault.is_none() && !self.finished() {
-            let Self { state: State { frame, finished, rng, game }, world, given, .. } = self;
-            game.tick(&mut Tick { world, rng, assets: &given.0, frame: *frame, inputs: &inputs, events, finished });
+        if self.state_error.is_none() && !self.finished() {
+            let Self { state: State { frame, finished, rng, game }, world, constants, .. } = self;
+            game.tick(&mut Tick { world, rng, assets: &constants.0, frame: *frame, inputs: &inputs, events, finished });
             // The history must hold what is drawn, and a game may move bodies after its step.
             world.record_poses();
             *frame += 1;
-            self.fault = self.watch.check(ROOT, &**game).err();
+            self.state_error = self.coverage.check(ROOT, &**game).err();
             world.check_room()?;
         }
-        self.fault.map_or(Ok(()), |fault| Err(fault.into()))
+        self.state_error.map_or(Ok(()), |error| Err(error.into()))
     }
 
     /// Makes a slot that holds the current frame. `memory` must hold
@@ -171,7 +172,7 @@ impl<'s, G: Game> Simulation<'s, G> {
     pub fn restore(&mut self, slot: &SavedState<G>) -> Result<(), SimError> {
         self.world.restore(&slot.world)?;
         self.state.copy_from(&slot.state);
-        self.fault = None;
+        self.state_error = None;
         Ok(())
     }
 
@@ -183,11 +184,11 @@ impl<'s, G: Game> Simulation<'s, G> {
     /// Writes the state in a form that any machine can load, and returns its length. The game's part is decoded again
     /// first, so bytes that would not load are never handed out.
     pub fn write_bytes(&self, out: &mut [u8]) -> Result<usize, SimError> {
-        self.write_with(out, Proof::ReadBack)
+        self.write_with(out, Verify::ReadBack)
     }
 
-    pub(super) fn write_with(&self, out: &mut [u8], proof: Proof) -> Result<usize, SimError> {
-        self.state.write_bytes(out, proof, |out| self.world.write_bytes(out))
+    pub(super) fn write_with(&self, out: &mut [u8], verify: Verify) -> Result<usize, SimError> {
+        self.state.write_bytes(out, verify, |out| self.world.write_bytes(out))
     }
 
     /// Like [`write_bytes`](Self::write_bytes), into a new vector.
@@ -206,7 +207,7 @@ impl<'s, G: Game> Simulation<'s, G> {
     /// game or from a state with other fields are refused, and change nothing.
     pub fn load_bytes(&mut self, bytes: &[u8]) -> Result<(), SimError> {
         self.state.load_bytes(bytes, |world| self.world.load_bytes(world))?;
-        self.fault = None;
+        self.state_error = None;
         Ok(())
     }
 
@@ -246,7 +247,7 @@ impl<G: Game> SavedState<'_, G> {
 
     /// What [`Simulation::write_bytes`] wrote on that frame.
     pub fn write_bytes(&self, out: &mut [u8]) -> Result<usize, SimError> {
-        self.state.write_bytes(out, Proof::ReadBack, |out| self.world.write_bytes(out))
+        self.state.write_bytes(out, Verify::ReadBack, |out| self.world.write_bytes(out))
     }
 }
 

@@ -5,8 +5,8 @@ use crate::codec::{self, Cause, FieldError, stack};
 use crate::snapshot::envelope::{self, CRC_BYTES, Format, HEADER_BYTES, LENGTH_BYTES};
 use crate::{Error, Rng};
 
-/// Portable bytes are the length of the game's section, that section, and then the world's bytes. Version 2 added the
-/// state's shape.
+/// Portable bytes are the length of the game's section, that section, and then the world's bytes. The state's
+/// fingerprint is there from version 2 on.
 const FORMAT: Format = Format { magic: *b"TBKG", version: 2 };
 /// The start of the path of each field of the game's state, as in a [`Difference`](crate::Difference).
 pub(super) const ROOT: &str = "game";
@@ -21,10 +21,10 @@ pub(super) struct State<G> {
 
 /// Whether bytes are decoded again before they are handed out.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Proof {
+pub(super) enum Verify {
     ReadBack,
-    /// They are only compared with others.
-    None,
+    /// For bytes that are only compared with others.
+    Skip,
 }
 
 impl<G: Game> State<G> {
@@ -41,11 +41,11 @@ impl<G: Game> State<G> {
     pub(super) fn write_bytes(
         &self,
         out: &mut [u8],
-        proof: Proof,
+        verify: Verify,
         write_world: impl FnOnce(&mut [u8]) -> Result<usize, Error>,
     ) -> Result<usize, SimError> {
         let (game, available) = (&*self.game, out.len());
-        let head = (G::NAME, G::STATE_VERSION, codec::shape(ROOT, game)?, self.frame, self.finished, &self.rng);
+        let head = (G::NAME, G::STATE_VERSION, codec::fingerprint(ROOT, game)?, self.frame, self.finished, &self.rng);
         let head_start = LENGTH_BYTES + HEADER_BYTES;
         let game_start = head_start + codec::write("", &head, out.get_mut(head_start..).unwrap_or_default())?;
         let game_end = game_start + codec::write(ROOT, game, out.get_mut(game_start..).unwrap_or_default())?;
@@ -56,7 +56,7 @@ impl<G: Game> State<G> {
             Error::TooSmall { what, needed, .. } => Error::TooSmall { what, needed: end + needed, available },
             other => other,
         })?;
-        if proof == Proof::ReadBack {
+        if verify == Verify::ReadBack {
             codec::check_bytes(ROOT, game, &out[game_start..game_end])?;
         }
         out[..LENGTH_BYTES].copy_from_slice(&((end - LENGTH_BYTES) as u32).to_le_bytes());
@@ -80,12 +80,12 @@ impl<G: Game> State<G> {
         if found != G::STATE_VERSION {
             return Err(SimError::OtherStateVersion { found, expected: G::STATE_VERSION });
         }
-        let shape = if envelope::version(section) >= 2 { Some(take::<G, u32>(&mut body)?) } else { None };
+        let fingerprint = if envelope::version(section) >= 2 { Some(take::<G, u32>(&mut body)?) } else { None };
         let (frame, finished, rng) = take::<G, _>(&mut body)?;
         stack::for_decoding::<G, _>(|stack| {
             let game: G = codec::read(ROOT, body, stack).map_err(unreadable::<G>)?;
-            if let Some(shape) = shape
-                && shape != codec::shape(ROOT, &game)?
+            if let Some(fingerprint) = fingerprint
+                && fingerprint != codec::fingerprint(ROOT, &game)?
             {
                 return Err(SimError::OtherStateShape { version: found });
             }
@@ -104,6 +104,7 @@ fn take<'a, G: Game, T: serde::Deserialize<'a>>(bytes: &mut &'a [u8]) -> Result<
     Ok(value)
 }
 
+/// Bytes that do not parse as a `G` are taken to be another game's. Other causes are faults of the type itself.
 fn unreadable<G: Game>(error: FieldError) -> SimError {
     match error.cause() {
         Cause::Malformed | Cause::Rejected => SimError::OtherGame { expected: G::NAME },

@@ -1,6 +1,6 @@
-//! Analogue sticks as one steady byte.
+//! Quantises an analogue stick to one byte, with a dead zone and hysteresis.
 //!
-//! A raw stick never rests: each flicker of its value is a misprediction, and a rollback on every other machine.
+//! A raw reading is noisy, and each change of an input is a misprediction and a rollback on every other machine.
 
 use serde::{Deserialize, Serialize};
 
@@ -41,6 +41,7 @@ impl Stick {
     }
 
     fn from_parts(direction: u8, strength: i32) -> Self {
+        debug_assert!(direction < DIRECTIONS && (0..=STRENGTHS).contains(&strength));
         Self::from_bits(strength as u8 * DIRECTIONS + direction)
     }
 
@@ -103,12 +104,12 @@ impl StickQuantizer {
 
     /// Takes a reading, with each axis from -1 to 1.
     pub fn update(&mut self, reading: Vec2) -> Stick {
-        let reach = Fx::HALF + self.hysteresis;
+        let threshold = Fx::HALF + self.hysteresis;
         let strength = ((reading.length() - self.dead_zone) / (Fx::ONE - self.dead_zone)).clamp(Fx::ZERO, Fx::ONE);
         let (strength, angle) = (strength * STRENGTHS, reading.angle());
-        let keep_strength = (strength - Fx::from_int(self.last.strength())).abs() < reach;
+        let keep_strength = (strength - Fx::from_int(self.last.strength())).abs() < threshold;
         let turned = (angle - self.last.angle()).to_turns().abs() * i32::from(DIRECTIONS);
-        let keep_direction = self.last != Stick::CENTER && turned < reach;
+        let keep_direction = self.last != Stick::CENTER && turned < threshold;
         self.last = Stick::from_parts(
             if keep_direction { self.last.direction() } else { nearest_direction(angle) },
             if keep_strength { self.last.strength() } else { strength.round_to_int() },

@@ -1,10 +1,11 @@
-//! Finds desyncs on one machine, by playing every frame several times and comparing the results.
+//! Finds desyncs on one machine, like GGRS's `SyncTestSession`: it plays every frame several times and compares the
+//! results.
 
 #![expect(clippy::result_large_err, reason = "the error holds the field's name, and there may be no allocator")]
 
 use core::fmt;
 
-use super::state::{Proof, ROOT};
+use super::state::{ROOT, Verify};
 use super::{EventReport, Game, InputRow, Inputs, SimError, Simulation, Timeline, TimelineRoom};
 use crate::storage::Buf;
 use crate::{Difference, Error, Memory, codec};
@@ -138,7 +139,7 @@ impl<'s, G: Game> SyncTest<'s, G> {
         self.timeline.checksum(self.timeline.frame()).unwrap_or_default()
     }
 
-    /// The next piece of news about an event, as from [`Timeline::poll_event`].
+    /// The next report on an event, as from [`Timeline::poll_event`].
     pub fn poll_event(&mut self) -> Option<EventReport<G::Event>> {
         self.timeline.poll_event()
     }
@@ -187,7 +188,7 @@ impl<'s, G: Game> SyncTest<'s, G> {
         }
     }
 
-    /// Returns the first frame that differs.
+    /// Rolls the timeline back to `from` and plays it to `to` again. Returns the first frame that differs.
     fn replay_from_slot(&mut self, from: u32, to: u32) -> Result<Option<u32>, SimError> {
         self.timeline.rewind(from)?;
         for frame in from..=to {
@@ -195,13 +196,13 @@ impl<'s, G: Game> SyncTest<'s, G> {
                 return Ok(Some(frame));
             }
             if frame < to {
-                self.timeline.advance_as_before()?;
+                self.timeline.advance_with_stored_inputs()?;
             }
         }
         Ok(None)
     }
 
-    /// Returns the first frame that differs.
+    /// Loads frame `from` into the spare simulation and plays that to `to`. Returns the first frame that differs.
     fn replay_from_bytes(&mut self, from: u32, to: u32) -> Result<Option<u32>, SimError> {
         self.spare.load_bytes(self.first_run.get(from))?;
         for frame in from..=to {
@@ -216,26 +217,26 @@ impl<'s, G: Game> SyncTest<'s, G> {
     }
 }
 
-/// The portable bytes of recent frames, as they were first played.
+/// The portable bytes of recent frames as they were first played, in a ring with a fixed stride.
 struct FirstRun<'s> {
     bytes: Buf<'s, u8>,
     lens: Buf<'s, usize>,
-    /// As long as each frame's share of `bytes`.
+    /// Its length is the stride of `bytes`.
     scratch: Buf<'s, u8>,
 }
 
 impl FirstRun<'_> {
     fn store<G: Game>(&mut self, sim: &Simulation<G>) -> Result<(), SimError> {
-        let (slot, len) = (sim.frame() as usize % self.lens.len(), self.write(sim, Proof::ReadBack)?);
+        let (slot, len) = (sim.frame() as usize % self.lens.len(), self.write(sim, Verify::ReadBack)?);
         self.bytes[slot * self.scratch.len()..][..len].copy_from_slice(&self.scratch[..len]);
         self.lens[slot] = len;
         Ok(())
     }
 
     /// Writes the state into `scratch`, and returns its length.
-    fn write<G: Game>(&mut self, sim: &Simulation<G>, proof: Proof) -> Result<usize, SimError> {
+    fn write<G: Game>(&mut self, sim: &Simulation<G>, verify: Verify) -> Result<usize, SimError> {
         loop {
-            match sim.write_with(&mut self.scratch, proof) {
+            match sim.write_with(&mut self.scratch, verify) {
                 Err(SimError::Core(Error::TooSmall { needed, .. }))
                     if needed > self.scratch.len() && self.scratch.can_grow() =>
                 {
@@ -263,7 +264,7 @@ impl FirstRun<'_> {
     }
 
     fn matches<G: Game>(&mut self, frame: u32, sim: &Simulation<G>) -> Result<bool, SimError> {
-        let len = self.write(sim, Proof::None)?;
+        let len = self.write(sim, Verify::Skip)?;
         Ok(self.scratch[..len] == *self.get(frame))
     }
 }

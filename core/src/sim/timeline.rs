@@ -1,6 +1,9 @@
-//! The one rollback mechanism: saved frames, inputs by frame, and the event ledger.
+//! The rollback mechanism: a ring of saved frames, their inputs, and the event ledger. Sessions, replays and the sync
+//! test all go through it.
+//!
+//! Its frame numbers keep `oldest <= confirmed <= frame <= confirmed + window`.
 
-use super::ledger::{Ledger, Node, Orphan};
+use super::ledger::{Ledger, Node, UndoneEvent};
 use super::slots::Slots;
 use super::{EventReport, EventSink, Input, InputLayout, InputRow, Inputs, SimError};
 use crate::Error;
@@ -127,7 +130,7 @@ impl TimelineSettings {
         Self { evidence_frames: frames, ..self }
     }
 
-    /// Whether a rollback takes what it has not changed from last time: see [`Simulate::reuse_frames`].
+    /// Whether a rollback reuses earlier results for the bodies that it does not affect: see [`Simulate::reuse_frames`].
     pub const fn reuse(self, reuse: bool) -> Self {
         Self { reuse, ..self }
     }
@@ -154,13 +157,17 @@ impl Default for TimelineSettings {
 pub struct TimelineRoom<'s, S: Simulate<'s>, const SLOTS: usize, const EVENTS: usize> {
     saved: [Option<S::Saved>; SLOTS],
     events: [Node<S::Event>; EVENTS],
-    orphans: [Orphan; EVENTS],
+    undone: [UndoneEvent; EVENTS],
 }
 
 impl<'s, S: Simulate<'s>, const SLOTS: usize, const EVENTS: usize> TimelineRoom<'s, S, SLOTS, EVENTS> {
     /// Empty room.
     pub const fn new() -> Self {
-        Self { saved: [const { None }; SLOTS], events: [const { Node::FREE }; EVENTS], orphans: [Orphan::NONE; EVENTS] }
+        Self {
+            saved: [const { None }; SLOTS],
+            events: [const { Node::FREE }; EVENTS],
+            undone: [UndoneEvent::NONE; EVENTS],
+        }
     }
 }
 
@@ -170,7 +177,7 @@ impl<'s, S: Simulate<'s>, const SLOTS: usize, const EVENTS: usize> Default for T
     }
 }
 
-/// A simulation with a past that can be rewritten.
+/// A simulation with its recent frames saved, so that it can roll back.
 ///
 /// "Frame *n*" names both the state before the *n*th tick and the inputs of that tick. Frames before
 /// [`confirmed`](Self::confirmed) are final; those from there to [`frame`](Self::frame) can be undone with
@@ -219,7 +226,7 @@ impl<'s, S: Simulate<'s>> Timeline<'s, S> {
         sim: S,
     ) -> Result<Self, SimError> {
         SimError::check_range("timeline slots", SLOTS, 2..=1025)?;
-        let ledger = Ledger::new(Slots::Borrowed(&mut room.events), Slots::Borrowed(&mut room.orphans));
+        let ledger = Ledger::new(Slots::Borrowed(&mut room.events), Slots::Borrowed(&mut room.undone));
         Self::build(memory, Slots::Borrowed(&mut room.saved), ledger, SLOTS as u32 - 1, sim)
     }
 
@@ -312,11 +319,12 @@ impl<'s, S: Simulate<'s>> Timeline<'s, S> {
         }
         let row = self.row(self.frame);
         self.inputs[row].copy_from_slice(inputs.as_bytes());
-        self.advance_as_before()
+        self.advance_with_stored_inputs()
     }
 
-    /// Plays one frame with the inputs that its row holds.
-    pub(super) fn advance_as_before(&mut self) -> Result<(), SimError> {
+    /// Plays one frame with the inputs that are already in its row.
+    pub(super) fn advance_with_stored_inputs(&mut self) -> Result<(), SimError> {
+        debug_assert!(self.frame - self.confirmed < self.window);
         // Set first, so that a panic leaves it set.
         self.failed = true;
         if let Err(error) = self.play_and_save() {
@@ -346,7 +354,7 @@ impl<'s, S: Simulate<'s>> Timeline<'s, S> {
 
     /// Goes back to `frame`, between [`confirmed`](Self::confirmed) and [`frame`](Self::frame).
     pub fn rewind(&mut self, frame: u32) -> Result<(), SimError> {
-        self.check_open("frame to rewind to", frame)?;
+        self.check_unconfirmed("frame to rewind to", frame)?;
         if let Some(slot) = &self.saved[self.slot(frame)] {
             self.sim.restore(slot)?;
         }
@@ -358,7 +366,7 @@ impl<'s, S: Simulate<'s>> Timeline<'s, S> {
     /// Declares the inputs of all frames before `frame` final. It must lie between [`confirmed`](Self::confirmed)
     /// and [`frame`](Self::frame).
     pub fn confirm(&mut self, frame: u32) -> Result<(), SimError> {
-        self.check_open("frame to confirm", frame)?;
+        self.check_unconfirmed("frame to confirm", frame)?;
         if frame > self.confirmed {
             self.confirmed = frame;
             self.ledger.confirm(frame, self.ended());
@@ -401,7 +409,7 @@ impl<'s, S: Simulate<'s>> Timeline<'s, S> {
         self.saved[slot].as_mut().filter(|_| held).map(S::saved_checksum)
     }
 
-    /// The next piece of news about an event. Call it until it gives `None`, once a rollback has been played out.
+    /// The next report on an event. Call it until it gives `None`, once a rollback has been played out.
     ///
     /// Once it has been called, no report is lost, however long they wait. A timeline on the heap grows to hold
     /// 16,777,216 events, and then refuses to advance.
@@ -415,7 +423,7 @@ impl<'s, S: Simulate<'s>> Timeline<'s, S> {
         self.ledger.dropped()
     }
 
-    /// Lets borrowed room do as the heap does: until the first poll, new events take the place of old confirmed ones.
+    /// Until the first poll, lets new events evict old confirmed ones in borrowed room too, as they do on the heap.
     pub(super) fn reuse_unpolled_room(&mut self) {
         self.ledger.limit_unpolled(usize::MAX);
     }
@@ -425,7 +433,7 @@ impl<'s, S: Simulate<'s>> Timeline<'s, S> {
         self.saved[slot].as_mut().map_or(Ok(()), |slot| self.sim.save(slot))
     }
 
-    fn check_open(&self, what: &'static str, frame: u32) -> Result<(), SimError> {
+    fn check_unconfirmed(&self, what: &'static str, frame: u32) -> Result<(), SimError> {
         SimError::check_range(what, frame as usize, self.confirmed as usize..=self.frame as usize)
     }
 

@@ -2,14 +2,14 @@
 //!
 //! A value is flattened into leaves, each a path such as `game.wrestlers[2].charge` and a value as text.
 
-mod walk;
+mod flatten;
 
 use core::fmt;
 
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use walk::{Text, for_each_leaf};
+use flatten::{Text, for_each_leaf};
 
 /// One field that differs between two states. It prints as `game.wrestlers[2].charge: 0.5 vs 0.52`.
 ///
@@ -109,7 +109,7 @@ fn has_leaf(value: &impl Serialize, path_hash: u64) -> bool {
     found
 }
 
-/// Its path, the hash of that, and its value.
+/// The path, the path's hash and the value of leaf number `n`.
 fn nth_leaf(value: &impl Serialize, n: usize) -> Option<(Text<160>, u64, Text<48>)> {
     let (mut count, mut found) = (0, None);
     for_each_leaf(value, &mut |leaf| {

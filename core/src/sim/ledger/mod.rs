@@ -1,26 +1,28 @@
-//! The event ledger: turns events that each resimulation emits again into reports that are made once.
+//! The event ledger. Each resimulation of a frame emits its events again, and this deduplicates them, so that the host
+//! hears of each once as predicted, and once as confirmed or cancelled.
 //!
-//! An event is *open* until its frame is confirmed, and then *closed* until it is polled. A rollback *orphans* the
-//! announced events of the frames it undoes, and an event emitted later adopts the nearest orphan with its key. An
-//! orphan is cancelled only when every frame that could adopt it is confirmed: any sooner, and a second rollback could
-//! bring back an event that was already reported as cancelled.
+//! An event is *open* until its frame is confirmed, and then *closed* until it is polled. It is *announced* once it has
+//! been reported as predicted. A rollback moves the announced events of the frames that it undoes to the *undone* set.
+//! A later emission with the same key, within `TOLERANCE_FRAMES`, matches the nearest of those and reopens it. An
+//! undone event is cancelled only when every frame that could match it is confirmed: any sooner, and a second rollback
+//! could bring back an event that was already reported as cancelled.
 //!
-//! Emitting, closing and reporting an event are list operations, and adopting one is a binary search. No call walks
-//! the closed events, so a backlog costs no time.
+//! Entries live in `slab`, on intrusive lists, so emitting, closing and reporting one are O(1). Matching is a binary
+//! search in `undone`. No call walks the closed events, so a backlog costs no time. `report` has the public types.
 
-mod orphans;
 mod report;
 mod slab;
 #[cfg(all(test, feature = "alloc"))]
 mod tests;
+mod undone;
 
 use super::slots::Slots;
 use crate::Error;
-pub(super) use orphans::Orphan;
-use orphans::Orphans;
 pub use report::{EventReport, EventSink, EventStatus};
 pub(super) use slab::Node;
 use slab::{List, Slab};
+pub(super) use undone::UndoneEvent;
+use undone::UndoneEvents;
 
 /// An event that a rollback moves by up to this many frames is still the same event.
 const TOLERANCE_FRAMES: u32 = 3;
@@ -32,7 +34,7 @@ struct Entry<E> {
     id: u64,
     key: u64,
     frame: u32,
-    /// Counts emissions, so that orphans are adopted and cancelled in the order in which they were last emitted.
+    /// Counts emissions, so that undone events are matched and cancelled in the order in which they were last emitted.
     order: u64,
     announced: bool,
     cancelled: bool,
@@ -43,28 +45,28 @@ pub(super) struct Ledger<'s, E> {
     slab: Slab<'s, E>,
     /// In order of emission, and so by rising frame.
     open: List,
-    /// No open event before this one is unannounced.
+    /// A cursor into `open`: every event before it has been announced.
     to_announce: Option<u32>,
     closed: List,
-    orphans: Orphans<'s>,
+    undone: UndoneEvents<'s>,
     emitted: u64,
     /// Emissions of the frame being played that found no room.
     refused: u32,
-    /// Until the first poll, nobody may be listening: with this many events held, a new one takes the place of the
-    /// oldest closed one.
+    /// Set until the first poll, since the host may never poll. With this many events held, a new one evicts the oldest
+    /// closed one.
     unpolled_limit: Option<usize>,
     dropped: u64,
 }
 
 impl<'s, E: Clone> Ledger<'s, E> {
-    /// Borrowed `nodes` and `orphans` must be equally long.
-    pub(super) fn new(nodes: Slots<'s, Node<E>>, orphans: Slots<'s, Orphan>) -> Self {
+    /// Borrowed `nodes` and `undone` must be equally long.
+    pub(super) fn new(nodes: Slots<'s, Node<E>>, undone: Slots<'s, UndoneEvent>) -> Self {
         Self {
             slab: Slab::new(nodes),
             open: List::EMPTY,
             to_announce: None,
             closed: List::EMPTY,
-            orphans: Orphans::new(orphans),
+            undone: UndoneEvents::new(undone),
             emitted: 0,
             refused: 0,
             unpolled_limit: None,
@@ -85,12 +87,13 @@ impl<'s, E: Clone> Ledger<'s, E> {
         debug_assert!(self.open.last().is_none_or(|last| self.slab[last].frame <= frame));
         self.emitted += 1;
         let order = self.emitted;
-        let node = if let Some(node) = self.orphans.adopt(key, frame, TOLERANCE_FRAMES) {
+        let node = if let Some(node) = self.undone.take_match(key, frame, TOLERANCE_FRAMES) {
             let entry = &mut self.slab[node];
+            debug_assert!(entry.key == key && entry.announced, "the undone set and the slab agree");
             (entry.frame, entry.order, entry.event) = (frame, order, event);
             node
         } else {
-            self.shed_unpolled();
+            self.evict_unpolled();
             let entry = Entry { id: order, key, frame, order, announced: false, cancelled: false, event };
             let Some(node) = self.slab.insert(entry) else {
                 self.refused = self.refused.saturating_add(1);
@@ -102,7 +105,7 @@ impl<'s, E: Clone> Ledger<'s, E> {
         self.slab.push_back(&mut self.open, node);
     }
 
-    fn shed_unpolled(&mut self) {
+    fn evict_unpolled(&mut self) {
         if self.unpolled_limit.is_some_and(|limit| self.slab.len() >= limit)
             && let Some(oldest) = self.closed.first()
         {
@@ -121,20 +124,20 @@ impl<'s, E: Clone> Ledger<'s, E> {
         }
     }
 
-    /// Takes back the events of the frames from `frame` on.
+    /// Undoes the events of the frames from `frame` on.
     pub(super) fn undo_from(&mut self, frame: u32) {
         self.refused = 0;
         let (slab, open, to_announce) = (&mut self.slab, &mut self.open, &mut self.to_announce);
-        self.orphans.extend(core::iter::from_fn(|| {
+        self.undone.extend(core::iter::from_fn(|| {
             loop {
                 let node = open.last().filter(|&last| slab[last].frame >= frame)?;
                 slab.unlink(open, node);
                 to_announce.take_if(|next| *next == node);
                 let Entry { key, frame, order, announced, .. } = slab[node];
                 if announced {
-                    return Some(Orphan::new(key, frame, order, node));
+                    return Some(UndoneEvent::new(key, frame, order, node));
                 }
-                // An event that came and went between two polls is no news.
+                // The host never saw this event, so there is nothing to cancel.
                 slab.remove(node);
             }
         }));
@@ -143,7 +146,8 @@ impl<'s, E: Clone> Ledger<'s, E> {
     /// Closes the events that no frame from `confirmed` on can change. With `is_last`, no such frame will be played.
     pub(super) fn confirm(&mut self, confirmed: u32, is_last: bool) {
         let before = if is_last { u32::MAX } else { confirmed.saturating_sub(TOLERANCE_FRAMES) };
-        for node in self.orphans.expire(before) {
+        for node in self.undone.expire(before) {
+            debug_assert!(self.slab[node].announced, "only an announced event can be cancelled");
             self.slab[node].cancelled = true;
             self.slab.push_back(&mut self.closed, node);
         }

@@ -1,4 +1,4 @@
-//! What a game's events go into, and what its presentation is told of them.
+//! The public ends of the ledger: the sink that a game emits events into, and the reports that a host polls.
 
 /// Takes the events of a frame. Any `FnMut(key, event)` is one.
 pub trait EventSink<E> {
@@ -23,7 +23,7 @@ pub enum EventStatus {
     Cancelled,
 }
 
-/// News of one event, from [`Timeline::poll_event`](crate::Timeline::poll_event).
+/// A report on one event, from [`Timeline::poll_event`](crate::Timeline::poll_event).
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct EventReport<E> {

@@ -111,13 +111,13 @@ impl<E> Index<u32> for Slab<'_, E> {
 
     fn index(&self, node: u32) -> &Entry<E> {
         visit();
-        self.nodes[node as usize].entry.as_ref().expect("lists and orphans name only nodes in use")
+        self.nodes[node as usize].entry.as_ref().expect("the lists and the undone set name only nodes in use")
     }
 }
 
 impl<E> IndexMut<u32> for Slab<'_, E> {
     fn index_mut(&mut self, node: u32) -> &mut Entry<E> {
         visit();
-        self.nodes[node as usize].entry.as_mut().expect("lists and orphans name only nodes in use")
+        self.nodes[node as usize].entry.as_mut().expect("the lists and the undone set name only nodes in use")
     }
 }

@@ -28,9 +28,9 @@ fn cost(frames: u32, per_frame: u64, key: fn(u32, u64) -> u64, polls: bool) -> u
 fn an_event_costs_about_the_same_however_many_a_frame_has() {
     let own_keys: fn(u32, u64) -> u64 = |_, index| index;
     let one_key = |_, _| 7;
-    let never_adopted = |version, index| u64::from(version) << 32 | index;
-    for key in [own_keys, one_key, never_adopted] {
-        // A scan would cost 64 times as much, and a bisection of 256 orphans against one of 16,384 under twice.
+    let never_matched = |version, index| u64::from(version) << 32 | index;
+    for key in [own_keys, one_key, never_matched] {
+        // A scan would cost 64 times as much, and a search of 256 undone events against one of 16,384 under twice.
         let (few, many) = (cost(20, 32, key, true), cost(20, 2048, key, true));
         assert!(few > 0 && many < 2 * few, "{few} visits grew to {many}");
     }

@@ -9,7 +9,7 @@ use serde::ser::{self, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 #[cfg(feature = "alloc")]
-use crate::codec::walk::{Order, exact_len};
+use crate::codec::{order::Order, walk::exact_len};
 use crate::{Angle, Fx};
 
 /// Text that is cut to fit `N` bytes.
@@ -56,11 +56,11 @@ pub(super) struct Leaf<'a> {
 }
 
 pub(super) fn for_each_leaf(value: &impl Serialize, visit: &mut dyn FnMut(Leaf)) {
-    let mut walk = Walk { path: Text::default(), path_hash: 0, newtype: "", visit };
-    walk.value(value);
+    let mut flattener = Flattener { path: Text::default(), path_hash: 0, newtype: "", visit };
+    flattener.value(value);
 }
 
-struct Walk<'v> {
+struct Flattener<'v> {
     path: Text<160>,
     path_hash: u64,
     /// The newtype being visited, which tells the raw form of an `Fx` or an `Angle` from a plain integer.
@@ -68,7 +68,7 @@ struct Walk<'v> {
     visit: &'v mut dyn FnMut(Leaf),
 }
 
-impl<'v> Walk<'v> {
+impl<'v> Flattener<'v> {
     fn leaf(&mut self, shown: impl Display) -> fmt::Result {
         let mut value = Text::default();
         let value_hash = value.append(shown, 0);
@@ -82,7 +82,7 @@ impl<'v> Walk<'v> {
         debug_assert!(walked.is_ok());
     }
 
-    /// The entries of a hash map or a hash set go by key, as `scores["ann"]`, since their order is chance.
+    /// Names the entries of a hash map or a hash set by key, as `scores["ann"]`, since their order is arbitrary.
     #[cfg(feature = "alloc")]
     fn by_key<K: Serialize, V: Serialize>(&mut self, entries: impl Iterator<Item = (K, V)>) -> fmt::Result {
         use alloc::{string::String, vec::Vec};
@@ -114,7 +114,7 @@ impl<'v> Walk<'v> {
         Ok(())
     }
 
-    /// Records a leaf at the current path, and keeps its contents from sharing that path's identity.
+    /// Records a variant or `Some` as a leaf. The contents print the same path, so their path hash is changed.
     fn header(&mut self, shown: impl Display) -> fmt::Result {
         self.leaf(shown)?;
         self.path_hash = xxh3_64_with_seed(&[], self.path_hash);
@@ -122,7 +122,7 @@ impl<'v> Walk<'v> {
     }
 
     fn items(&mut self) -> Result<Items<'_, 'v>, fmt::Error> {
-        Ok(Items { walk: self, index: 0 })
+        Ok(Items { flattener: self, index: 0 })
     }
 
     fn counted_items(&mut self, len: Option<usize>) -> Result<Items<'_, 'v>, fmt::Error> {
@@ -156,7 +156,7 @@ macro_rules! leaves {
 }
 
 #[expect(clippy::disallowed_types, reason = "floats in a game's state are only printed")]
-impl<'w, 'v> ser::Serializer for &'w mut Walk<'v> {
+impl<'w, 'v> ser::Serializer for &'w mut Flattener<'v> {
     type Ok = ();
     type Error = fmt::Error;
     type SerializeSeq = Items<'w, 'v>;
@@ -294,7 +294,7 @@ impl<'w, 'v> ser::Serializer for &'w mut Walk<'v> {
 }
 
 struct Items<'w, 'v> {
-    walk: &'w mut Walk<'v>,
+    flattener: &'w mut Flattener<'v>,
     index: usize,
 }
 
@@ -307,7 +307,7 @@ macro_rules! items {
             fn $method<T: Serialize + ?Sized>(&mut self, $($name: $name_type,)? value: &T) -> fmt::Result {
                 let $items = self.index;
                 self.index += 1;
-                self.walk.child($step, value)
+                self.flattener.child($step, value)
             }
 
             fn end(self) -> fmt::Result {
@@ -332,12 +332,12 @@ impl ser::SerializeMap for Items<'_, '_> {
     type Error = fmt::Error;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> fmt::Result {
-        self.walk.child(format_args!("[{}].key", self.index), key)
+        self.flattener.child(format_args!("[{}].key", self.index), key)
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> fmt::Result {
         self.index += 1;
-        self.walk.child(format_args!("[{}].value", self.index - 1), value)
+        self.flattener.child(format_args!("[{}].value", self.index - 1), value)
     }
 
     fn end(self) -> fmt::Result {
