@@ -1,19 +1,20 @@
-//! Brief events that travel beside the state: their queue at each end, and their format.
+//! Brief events that travel beside the state, on a reliable ordered channel or an unreliable one: their wire format,
+//! the sender's retransmission queue, and the receiver's reorder buffer.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::Header;
-use super::flight::{Fate, Flights};
+use super::acks::{SentDatagrams, Status};
 use crate::snapshot::bits::{BitReader, BitWriter, unzigzag, zigzag};
 use crate::storage::Buf;
 use crate::{Error, Memory};
 
 /// The longest [`Announcement`].
 pub const MAX_ANNOUNCEMENT_BYTES: usize = 64;
-/// How many announcements a sender keeps, counted from the oldest that it is not done with.
+/// The send window: how many announcements a sender keeps, counted from the oldest that is still pending.
 pub(super) const WINDOW: u32 = 256;
-/// An unreliable announcement that has found no room in this many updates is stale.
-const PATIENCE: u8 = 4;
+/// An unreliable announcement that has found no room in this many updates is dropped.
+const MAX_UNRELIABLE_WAIT: u8 = 4;
 
 /// How hard a [`Sender`](super::Sender) tries with an announcement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,25 +36,26 @@ pub struct Announcement<'a> {
     pub bytes: &'a [u8],
 }
 
+/// An announcement as the queues store it.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Letter {
+pub(super) struct Message {
     bytes: [u8; MAX_ANNOUNCEMENT_BYTES],
     frame: u32,
     /// The datagram that is carrying it, or zero.
     sequence: u32,
-    /// Counts the reliable ones.
+    /// Its sequence number among the reliable ones.
     number: u16,
     len: u8,
     reliable: u8,
-    /// Zero once a queue is done with it.
-    open: u8,
+    /// One until it is acknowledged, dropped or delivered, or if it is unreliable, sent.
+    pending: u8,
     /// Updates for which it has been due.
     waited: u8,
     padding: [u8; 2],
 }
 
-impl Letter {
+impl Message {
     fn announcement(&self) -> Announcement<'_> {
         Announcement { frame: self.frame, bytes: &self.bytes[..self.len.into()] }
     }
@@ -74,26 +76,27 @@ impl Letter {
         if len > MAX_ANNOUNCEMENT_BYTES as u64 {
             return Err(Error::Damaged("an announcement is longer than 64 bytes"));
         }
-        let mut letter = Self { frame, number, len: len as u8, reliable: reliable.into(), open: 1, ..Self::zeroed() };
-        for byte in &mut letter.bytes[..len as usize] {
+        let mut message =
+            Self { frame, number, len: len as u8, reliable: reliable.into(), pending: 1, ..Self::zeroed() };
+        for byte in &mut message.bytes[..len as usize] {
             *byte = bits.take(8)? as u8;
         }
-        Ok(letter)
+        Ok(message)
     }
 }
 
-pub(super) fn read(bits: &mut BitReader, header: &Header, mut visit: impl FnMut(&Letter)) -> Result<(), Error> {
+pub(super) fn read(bits: &mut BitReader, header: &Header, mut visit: impl FnMut(&Message)) -> Result<(), Error> {
     while bits.flag()? {
-        visit(&Letter::read(bits, header)?);
+        visit(&Message::read(bits, header)?);
     }
     Ok(())
 }
 
-/// A ring of announcements. Each is known by its place, counted from the oldest.
+/// The send window, as a ring. An announcement is addressed by its offset from the oldest.
 pub(super) struct Outbox<'s> {
-    letters: Buf<'s, Letter>,
-    /// How urgent each has become, as for objects.
-    urgencies: Buf<'s, u32>,
+    messages: Buf<'s, Message>,
+    /// A priority accumulator for each, as for objects.
+    priorities: Buf<'s, u32>,
     oldest: u32,
     len: u32,
     next_number: u16,
@@ -101,12 +104,12 @@ pub(super) struct Outbox<'s> {
 
 impl<'s> Outbox<'s> {
     pub(super) fn new(memory: &mut Memory<'s>) -> Result<Self, Error> {
-        let (letters, urgencies) = (memory.take(WINDOW as usize)?, memory.take(WINDOW as usize)?);
-        Ok(Self { letters, urgencies, oldest: 0, len: 0, next_number: 0 })
+        let (messages, priorities) = (memory.take(WINDOW as usize)?, memory.take(WINDOW as usize)?);
+        Ok(Self { messages, priorities, oldest: 0, len: 0, next_number: 0 })
     }
 
-    fn index(&self, place: u32) -> usize {
-        ((self.oldest + place) % WINDOW) as usize
+    fn index(&self, offset: u32) -> usize {
+        ((self.oldest + offset) % WINDOW) as usize
     }
 
     pub(super) fn push(&mut self, frame: u32, bytes: &[u8], delivery: Delivery) -> Result<(), Error> {
@@ -118,82 +121,85 @@ impl<'s> Outbox<'s> {
             ));
         }
         let (index, reliable) = (self.index(self.len), u8::from(delivery == Delivery::Reliable));
-        let mut letter =
-            Letter { frame, number: self.next_number, len: len as u8, reliable, open: 1, ..Letter::zeroed() };
-        letter.bytes[..bytes.len()].copy_from_slice(bytes);
-        (self.letters[index], self.urgencies[index]) = (letter, 0);
+        let mut message =
+            Message { frame, number: self.next_number, len: len as u8, reliable, pending: 1, ..Message::zeroed() };
+        message.bytes[..bytes.len()].copy_from_slice(bytes);
+        (self.messages[index], self.priorities[index]) = (message, 0);
         self.next_number = self.next_number.wrapping_add(reliable.into());
         self.len += 1;
         Ok(())
     }
 
-    /// Closes what has arrived or gone stale, and frees the room of the oldest.
-    pub(super) fn settle(&mut self, flights: &Flights) {
-        for place in 0..self.len {
-            let index = self.index(place);
-            let letter = &mut self.letters[index];
-            match flights.fate(letter.sequence) {
-                Fate::Received => letter.open = 0,
-                Fate::Lost => letter.sequence = 0,
-                Fate::Unknown if letter.reliable == 0 && letter.waited >= PATIENCE => letter.open = 0,
-                Fate::Unknown => {}
+    /// Applies acknowledgements and losses, drops stale unreliable announcements, and slides the window.
+    pub(super) fn retire(&mut self, sent: &SentDatagrams) {
+        for offset in 0..self.len {
+            let index = self.index(offset);
+            let message = &mut self.messages[index];
+            match sent.status(message.sequence) {
+                Status::Received => message.pending = 0,
+                Status::Lost => message.sequence = 0,
+                Status::Unknown if message.reliable == 0 && message.waited >= MAX_UNRELIABLE_WAIT => {
+                    message.pending = 0
+                }
+                Status::Unknown => {}
             }
         }
-        while self.len > 0 && self.letters[self.index(0)].open == 0 {
+        while self.len > 0 && self.messages[self.index(0)].pending == 0 {
             (self.oldest, self.len) = ((self.oldest + 1) % WINDOW, self.len - 1);
         }
     }
 
-    /// Makes those that are due more urgent by `weight`, and gives the place and urgency of each.
-    pub(super) fn age(&mut self, weight: u32, mut due: impl FnMut(u32, u32)) {
-        for place in 0..self.len {
-            let index = self.index(place);
-            let (letter, urgency) = (&mut self.letters[index], &mut self.urgencies[index]);
-            if letter.open != 0 && letter.sequence == 0 {
-                (letter.waited, *urgency) = (letter.waited.saturating_add(1), urgency.saturating_add(weight));
-                due(place, *urgency);
+    /// Adds `weight` to the priority of each that waits to be sent, and gives `due` its offset and priority.
+    pub(super) fn accumulate_priority(&mut self, weight: u32, mut due: impl FnMut(u32, u32)) {
+        for offset in 0..self.len {
+            let index = self.index(offset);
+            let (message, priority) = (&mut self.messages[index], &mut self.priorities[index]);
+            if message.pending != 0 && message.sequence == 0 {
+                (message.waited, *priority) = (message.waited.saturating_add(1), priority.saturating_add(weight));
+                due(offset, *priority);
             }
         }
     }
 
-    pub(super) fn write(&self, bits: &mut BitWriter, header: &Header, places: impl Iterator<Item = u32>) {
-        for place in places {
+    pub(super) fn write(&self, bits: &mut BitWriter, header: &Header, offsets: impl Iterator<Item = u32>) {
+        for offset in offsets {
             bits.flag(true);
-            self.letters[self.index(place)].write(bits, header);
+            self.messages[self.index(offset)].write(bits, header);
         }
         bits.flag(false);
     }
 
-    /// A reliable one keeps its urgency, since those after it wait for it.
-    pub(super) fn mark_sent(&mut self, place: u32, sequence: u32) {
-        let index = self.index(place);
-        let letter = &mut self.letters[index];
-        (letter.sequence, letter.open) = (sequence, letter.reliable);
+    /// A reliable one keeps its priority in case it is lost, since it blocks those after it.
+    pub(super) fn mark_sent(&mut self, offset: u32, sequence: u32) {
+        debug_assert!(offset < self.len);
+        let index = self.index(offset);
+        let message = &mut self.messages[index];
+        (message.sequence, message.pending) = (sequence, message.reliable);
     }
 }
 
-/// Holds reliable announcements that have overtaken an earlier one.
+/// The reorder buffer: reliable announcements wait here for the earlier ones.
 pub(super) struct Inbox<'s> {
-    letters: Buf<'s, Letter>,
+    messages: Buf<'s, Message>,
     next: u16,
 }
 
 impl<'s> Inbox<'s> {
     pub(super) fn new(memory: &mut Memory<'s>) -> Result<Self, Error> {
-        Ok(Self { letters: memory.take(WINDOW as usize)?, next: 0 })
+        Ok(Self { messages: memory.take(WINDOW as usize)?, next: 0 })
     }
 
-    pub(super) fn accept(&mut self, letter: &Letter, deliver: &mut impl FnMut(Announcement)) {
+    pub(super) fn accept(&mut self, message: &Message, deliver: &mut impl FnMut(Announcement)) {
         let index = |number: u16| usize::from(number) % WINDOW as usize;
-        if letter.reliable == 0 {
-            return deliver(letter.announcement());
+        if message.reliable == 0 {
+            return deliver(message.announcement());
         }
         // Anything outside the window is a repeat: 64 datagrams cannot span enough for the numbers to wrap.
-        if u32::from(letter.number.wrapping_sub(self.next)) < WINDOW {
-            self.letters[index(letter.number)] = *letter;
+        if u32::from(message.number.wrapping_sub(self.next)) < WINDOW {
+            self.messages[index(message.number)] = *message;
         }
-        while let ready @ Letter { open: 1, .. } = &mut self.letters[index(self.next)] {
-            (ready.open, self.next) = (0, self.next.wrapping_add(1));
+        while let ready @ Message { pending: 1, .. } = &mut self.messages[index(self.next)] {
+            (ready.pending, self.next) = (0, self.next.wrapping_add(1));
             deliver(ready.announcement());
         }
     }

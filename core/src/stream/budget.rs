@@ -39,7 +39,7 @@ impl Budget {
         let most = MAX_DATAGRAM_BYTES as u32;
         Error::check_count("a stream's datagram size", self.datagram, MIN_DATAGRAM_BYTES..=most)?;
         Error::check_count("a stream's overhead", self.overhead, 0..=most)?;
-        // An update that only marks time must leave something over, or nothing would ever be afforded.
+        // Every update sends at least an empty datagram. That must leave a byte to save, or no object would ever fit.
         Error::check_count("a stream's bytes per update", self.per_update, self.overhead + EMPTY_BYTES + 1..=u32::MAX)
     }
 }

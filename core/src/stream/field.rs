@@ -1,4 +1,4 @@
-//! One number of an object: its range and precision, and how it becomes a code of a few bits.
+//! Quantisation: a field's range and step, and the mapping between its values and integer *codes* of a few bits.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -62,14 +62,14 @@ impl Field {
 
     /// The bits that a value takes, at most.
     pub fn bits(self) -> Result<u32, Error> {
-        Ok(self.grid()?.bits.into())
+        Ok(self.quantizer()?.bits.into())
     }
 
     pub(super) fn rate_field(self) -> Option<usize> {
         self.rate
     }
 
-    pub(super) fn grid(self) -> Result<Grid, Error> {
+    pub(super) fn quantizer(self) -> Result<Quantizer, Error> {
         let Self { min, max, step, threshold, rate, form } = self;
         if step <= Fx::ZERO || min >= max || threshold < Fx::ZERO {
             return Err(Error::Invalid(
@@ -80,7 +80,7 @@ impl Field {
         let last = u32::try_from(high - low)
             .map_err(|_| Error::Invalid("a stream's field needs over 32 bits; narrow its range or widen its step"))?;
         let least = if rate.is_some() { step } else { Fx::raw(step.to_bits() / 2) };
-        Ok(Grid {
+        Ok(Quantizer {
             min,
             max,
             step,
@@ -94,10 +94,10 @@ impl Field {
     }
 }
 
-/// A checked field. Its values are multiples of the step, so that zero is exact.
+/// A validated field. `code = round(value / step) - low`, so zero is exact wherever the range begins.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Grid {
+pub(super) struct Quantizer {
     min: Fx,
     max: Fx,
     step: Fx,
@@ -111,7 +111,7 @@ pub(super) struct Grid {
     padding: [u8; 5],
 }
 
-impl Grid {
+impl Quantizer {
     pub(super) fn bits(&self) -> u32 {
         self.bits.into()
     }
@@ -124,41 +124,45 @@ impl Grid {
         self.form == WORD
     }
 
-    /// What both ends must agree on. The threshold concerns only the sender.
-    pub(super) fn meaning(&self) -> [i64; 5] {
+    /// What goes into the schema's hash, since both ends must agree on it. The threshold concerns only the sender.
+    pub(super) fn wire_format(&self) -> [i64; 5] {
         [self.min.to_bits(), self.max.to_bits(), self.step.to_bits(), self.rate.into(), self.form.into()]
     }
 
-    /// Brings a value into the range.
-    pub(super) fn confine(&self, value: Fx) -> Fx {
+    /// Brings a value into the range. An angle wraps instead.
+    pub(super) fn clamp(&self, value: Fx) -> Fx {
         if self.form == ANGLE { Fx::raw((value.to_bits() as i32).into()) } else { value.clamp(self.min, self.max) }
     }
 
     pub(super) fn code(&self, value: Fx) -> u32 {
-        let multiple = round::div_wide(self.confine(value).to_bits().into(), self.step.to_bits().into());
-        self.wrap((multiple - i128::from(self.low)) as u32)
+        let multiple = round::div_wide(self.clamp(value).to_bits().into(), self.step.to_bits().into());
+        let code = multiple - i128::from(self.low);
+        // An angle just under half a turn rounds up to one past the last code, and wraps to the first.
+        debug_assert!((0..(1 << self.bits) + i128::from(self.form == ANGLE)).contains(&code));
+        self.wrap(code as u32)
     }
 
     pub(super) fn value(&self, code: u32) -> Fx {
-        self.confine(Fx::saturate((i128::from(self.low) + i128::from(code)) * i128::from(self.step.to_bits())))
+        self.clamp(Fx::saturate((i128::from(self.low) + i128::from(code)) * i128::from(self.step.to_bits())))
     }
 
-    pub(super) fn tolerates(&self, shown: Fx, actual: Fx) -> bool {
-        let error = self.confine(shown) - self.confine(actual);
-        (if self.form == ANGLE { self.confine(error) } else { error }).abs() <= self.tolerance
+    pub(super) fn is_within_tolerance(&self, shown: Fx, actual: Fx) -> bool {
+        let error = self.clamp(shown) - self.clamp(actual);
+        (if self.form == ANGLE { self.clamp(error) } else { error }).abs() <= self.tolerance
     }
 
     fn wrap(&self, code: u32) -> u32 {
         code & ones(self.bits()) as u32
     }
 
-    /// How far apart two codes are, the shorter way round the field's bits.
+    /// The distance between two codes, modulo `2^bits`.
     pub(super) fn distance(&self, a: u32, b: u32) -> u32 {
         self.wrap(a.wrapping_sub(b)).min(self.wrap(b.wrapping_sub(a)))
     }
 
-    /// The code nearest to `held` whose lowest `width` bits are `low_bits`. `width` is 1 to 32.
+    /// The code nearest to `held` whose lowest `width` bits are `low_bits`, as QUIC expands a truncated packet number.
     pub(super) fn nearest(&self, held: u32, low_bits: u32, width: u32) -> u32 {
+        debug_assert!((1..=u32::BITS).contains(&width));
         let spare = u32::BITS - width;
         self.wrap(held.wrapping_add_signed((low_bits.wrapping_sub(held) << spare) as i32 >> spare))
     }

@@ -22,8 +22,9 @@ pub struct Header {
     pub paused: bool,
     /// Steps a second, never zero.
     pub(super) rate: u8,
-    /// The low bits of the step count, which is the time that courses follow.
+    /// The low bits of the world's step count, which is the clock that extrapolation follows.
     pub(super) step: u32,
+    /// The hash of the schema.
     pub(super) schema: u32,
     /// Numbers the datagrams of one sender, from 1.
     pub(super) sequence: u32,
@@ -63,7 +64,7 @@ impl Header {
     }
 }
 
-/// Which of the latest 64 datagrams a viewer has.
+/// A selective acknowledgement: which of the latest 64 datagrams a viewer has.
 #[derive(Clone, Copy)]
 pub(super) struct Ack {
     pub(super) match_id: u32,

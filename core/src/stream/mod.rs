@@ -1,18 +1,23 @@
 //! A lossy, quantised stream of objects, for viewers that do not simulate. Nothing in it feeds a simulation.
 //!
+//! Viewers extrapolate each object (dead reckoning), and it is sent again only when that is too far off.
+//!
 //! | type | how many | job |
 //! |---|---|---|
 //! | [`Schema`] | the same at both ends | the kinds of object, and each one's fields, ranges and precision |
-//! | [`Scene`] | one a match | what there is to see |
-//! | [`Sender`] | one a viewer | what that viewer has acknowledged, and what to tell it next within a [`Budget`] |
-//! | [`Receiver`] | one, at the viewer | the objects as last heard of, carried along their courses |
+//! | [`Scene`] | one a match | the quantised state of every object |
+//! | [`Sender`] | one a viewer | what that viewer has acknowledged, and what to send it next within a [`Budget`] |
+//! | [`Receiver`] | one, at the viewer | the objects as last received, extrapolated to the present |
 //!
 //! Nothing here does I/O or reads a clock. Datagrams have no checksum: the transport must reject altered ones.
 
+// A datagram is a `header`, then `updates` to objects, then each `announcement`. `field` quantises values, `acks`
+// detects loss, `sparse` stores the slots at both ends, and `world` has ready-made kinds for a `World`.
+
+mod acks;
 mod announcement;
 mod budget;
 mod field;
-mod flight;
 mod header;
 mod receiver;
 mod scene;

@@ -1,4 +1,4 @@
-//! The viewer's end: takes datagrams in any order, and shows each object as it last heard of it.
+//! The viewer's end: takes datagrams in any order, keeps each object's newest codes, and extrapolates from them.
 
 use core::fmt;
 
@@ -15,8 +15,8 @@ use crate::{Error, Fx, Memory};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Held {
-    /// Of the newest datagram that spoke of this slot. Older ones are ignored.
+struct ReceivedSlot {
+    /// Of the newest datagram that updated this slot. Updates from older ones are ignored.
     sequence: u32,
     generation: u32,
     /// The step that the codes describe.
@@ -44,20 +44,20 @@ impl Seen {
 
 /// The viewer's end of a stream.
 ///
-/// Calls that show objects take `ahead`: the seconds since the newest datagram arrived, for which objects go on along
-/// their courses. It is ignored while the game is paused.
+/// Calls that show objects take `ahead`: the seconds since the newest datagram arrived, by which objects are
+/// extrapolated. It is ignored while the game is paused.
 pub struct Receiver<'s> {
     pub(super) layout: Layout<'s>,
     header: Option<Header>,
     ack: Ack,
-    /// With a code for each field.
-    held: Sparse<'s, Held, u32>,
+    /// Each slot's cells are its codes, one for each field.
+    slots: Sparse<'s, ReceivedSlot, u32>,
     inbox: Inbox<'s>,
 }
 
 #[cfg(feature = "alloc")]
 impl Receiver<'static> {
-    /// A viewer of one match that has heard nothing yet.
+    /// A viewer of one match that has received nothing yet.
     pub fn new(schema: Schema, match_id: u32) -> Result<Self, Error> {
         Self::new_in(&mut Memory::heap(), schema, match_id)
     }
@@ -70,7 +70,7 @@ impl<'s> Receiver<'s> {
         Ok(Memory::measure(|memory| Self::take(memory, totals, 0)))
     }
 
-    /// A viewer in `memory` that has heard nothing yet.
+    /// A viewer in `memory` that has received nothing yet.
     pub fn new_in(memory: &mut Memory<'s>, schema: Schema, match_id: u32) -> Result<Self, Error> {
         memory.require("a receiver of this schema", Self::bytes(schema)?)?;
         let mut receiver = Self::take(memory, schema.totals()?, match_id)?;
@@ -83,7 +83,7 @@ impl<'s> Receiver<'s> {
             layout: Layout::new(memory, totals)?,
             header: None,
             ack: Ack::new(match_id),
-            held: Sparse::new(memory, totals.slots, totals.cells)?,
+            slots: Sparse::new(memory, totals.slots, totals.cells)?,
             inbox: Inbox::new(memory)?,
         })
     }
@@ -100,21 +100,21 @@ impl<'s> Receiver<'s> {
         }
         let mut bits = BitReader::new(&datagram[HEADER_BYTES..]);
         updates::read(&mut bits, &self.layout, |slot, section, class, update| {
-            let (held, codes) = self.held.entry(slot, section.fields());
-            if held.sequence < header.sequence {
+            let (received, codes) = self.slots.entry(slot, section.fields());
+            if received.sequence < header.sequence {
                 match class {
-                    Class::Spawn => (held.alive, held.generation) = (1, update.generation),
-                    Class::Expire => held.alive = 0,
+                    Class::Spawn => (received.alive, received.generation) = (1, update.generation),
+                    Class::Expire => received.alive = 0,
                     Class::Minor | Class::Full => {}
                 }
-                (held.sequence, held.step) = (header.sequence, update.step(&header));
-                update.apply(class, self.layout.grids(section), codes);
+                (received.sequence, received.step) = (header.sequence, update.step(&header));
+                update.apply(class, self.layout.quantizers(section), codes);
             }
         })?;
-        announcement::read(&mut bits, &header, |letter| self.inbox.accept(letter, &mut deliver))
+        announcement::read(&mut bits, &header, |message| self.inbox.accept(message, &mut deliver))
     }
 
-    /// Reads all of a datagram without acting on it.
+    /// Parses a whole datagram without applying it, so that a damaged one changes nothing.
     fn check(&self, datagram: &[u8]) -> Result<Header, Error> {
         let header = Header::read(datagram)?;
         if header.match_id != self.ack.match_id {
@@ -130,7 +130,7 @@ impl<'s> Receiver<'s> {
     }
 
     /// What to send to [`Sender::acknowledge`](super::Sender::acknowledge). Send it whenever datagrams have come: the
-    /// sooner it arrives, the sooner a loss is made good.
+    /// sooner it arrives, the sooner a loss is repaired.
     pub fn ack(&self) -> [u8; ACK_BYTES] {
         self.ack.to_bytes()
     }
@@ -142,31 +142,33 @@ impl<'s> Receiver<'s> {
 
     /// The objects of the game's kind number `kind`, in order of slot.
     pub fn objects(&self, kind: usize, ahead: Fx) -> impl Iterator<Item = Seen> {
-        self.all_of(self.layout.own().get(kind), ahead)
+        self.objects_in(self.layout.own().get(kind), ahead)
     }
 
     /// The object in one slot of the game's kind number `kind`.
     pub fn object(&self, kind: usize, index: u32, ahead: Fx) -> Option<Seen> {
-        self.one_of(self.layout.own().get(kind)?, index, ahead)
+        self.object_in(self.layout.own().get(kind)?, index, ahead)
     }
 
-    pub(super) fn all_of(&self, section: Option<&Section>, ahead: Fx) -> impl Iterator<Item = Seen> {
+    pub(super) fn objects_in(&self, section: Option<&Section>, ahead: Fx) -> impl Iterator<Item = Seen> {
         let slots = section.map_or(0..0, Section::slots);
-        self.held.iter(slots).filter_map(move |(slot, held, codes)| self.show(section?, slot, held, codes, ahead))
+        self.slots
+            .iter(slots)
+            .filter_map(move |(slot, received, codes)| self.show(section?, slot, received, codes, ahead))
     }
 
-    pub(super) fn one_of(&self, section: &Section, index: u32, ahead: Fx) -> Option<Seen> {
+    pub(super) fn object_in(&self, section: &Section, index: u32, ahead: Fx) -> Option<Seen> {
         let slot = (index < section.capacity).then(|| section.first_slot + index)?;
-        let (held, codes) = self.held.get(slot)?;
-        self.show(section, slot, held, codes, ahead)
+        let (received, codes) = self.slots.get(slot)?;
+        self.show(section, slot, received, codes, ahead)
     }
 
-    fn show(&self, section: &Section, slot: u32, held: &Held, codes: &[u32], ahead: Fx) -> Option<Seen> {
-        let (header, index) = (self.header.filter(|_| held.alive != 0)?, slot - section.first_slot);
+    fn show(&self, section: &Section, slot: u32, received: &ReceivedSlot, codes: &[u32], ahead: Fx) -> Option<Seen> {
+        let (header, index) = (self.header.filter(|_| received.alive != 0)?, slot - section.first_slot);
         let steps =
-            header.steps_since(held.step) + if header.paused { Fx::ZERO } else { ahead * i32::from(header.rate) };
+            header.steps_since(received.step) + if header.paused { Fx::ZERO } else { ahead * i32::from(header.rate) };
         let values = self.layout.predict(section, codes.iter().copied(), steps, header.rate);
-        Some(Seen { index, generation: held.generation, values, len: codes.len() })
+        Some(Seen { index, generation: received.generation, values, len: codes.len() })
     }
 }
 

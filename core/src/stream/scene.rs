@@ -1,7 +1,8 @@
-//! What there is to see, as every viewer will be told it.
+//! The quantised state of every object, shared by all viewers.
 //!
-//! The scene makes the viewers' prediction itself, once for all of them. When that is too far off, the object gets a
-//! new *version*: fresh codes, and the step that they describe. A sender only has to compare version numbers.
+//! The scene runs the viewers' extrapolation itself, once for all of them. When a field's error passes its tolerance,
+//! the object gets a new *version*: fresh codes, and the step that they describe. A sender only has to compare
+//! versions.
 
 use core::fmt;
 use core::ops::Range;
@@ -20,16 +21,16 @@ pub(super) const HISTORY: usize = 12;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Slot {
-    place: Vec2,
+    position: Vec2,
     /// Rises, and wraps, with each spawn, correction and expiry.
     pub(super) version: u32,
     /// The version at which this object spawned.
-    pub(super) born: u32,
+    pub(super) spawn_version: u32,
     pub(super) generation: u32,
     /// The step that the codes describe.
     pub(super) step: u32,
     alive: u32,
-    placed: u32,
+    has_position: u32,
 }
 
 impl Slot {
@@ -37,24 +38,24 @@ impl Slot {
         self.alive != 0
     }
 
-    pub(super) fn place(&self) -> Option<Vec2> {
-        (self.placed != 0).then_some(self.place)
+    pub(super) fn position(&self) -> Option<Vec2> {
+        (self.has_position != 0).then_some(self.position)
     }
 }
 
 /// One field of one slot.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Cell {
+pub(super) struct FieldState {
     pub(super) code: u32,
-    /// The bit length of the code's move at each of the latest versions, newest first.
-    moves: [u8; HISTORY],
+    /// For each of the latest versions, newest first: the bit length of how far the code moved.
+    change_bits: [u8; HISTORY],
 }
 
-impl Cell {
+impl FieldState {
     /// Bounds how far the code is from what it was in any of the last `versions`. Zero if it has not changed.
-    pub(super) fn travel(&self, versions: usize) -> u64 {
-        self.moves[..versions].iter().map(|&length| ones(length.into())).sum()
+    pub(super) fn max_change(&self, versions: usize) -> u64 {
+        self.change_bits[..versions].iter().map(|&length| ones(length.into())).sum()
     }
 }
 
@@ -65,7 +66,7 @@ impl Cell {
 pub struct Scene<'s> {
     pub(super) layout: Layout<'s>,
     pub(super) header: Header,
-    pub(super) slots: Sparse<'s, Slot, Cell>,
+    pub(super) slots: Sparse<'s, Slot, FieldState>,
 }
 
 #[cfg(feature = "alloc")]
@@ -112,10 +113,10 @@ impl<'s> Scene<'s> {
     /// A new `generation` makes it a new object, in the place of the old.
     pub fn set(&mut self, kind: usize, index: u32, generation: u32, values: &[Fx]) -> Result<(), Error> {
         let section = self.own_section(kind, index)?;
-        if values.len() != self.layout.grids(&section).len() {
+        if values.len() != self.layout.quantizers(&section).len() {
             return Err(Error::Invalid("an object in a stream needs exactly one value for each field of its kind"));
         }
-        self.put(kind, index, generation, values, section.place(values));
+        self.put(kind, index, generation, values, section.position(values));
         Ok(())
     }
 
@@ -134,26 +135,27 @@ impl<'s> Scene<'s> {
         Ok(section)
     }
 
-    /// `kind` counts all sections.
-    pub(super) fn put(&mut self, kind: usize, index: u32, generation: u32, values: &[Fx], place: Option<Vec2>) {
+    /// Gives an object a new version if it is new or its extrapolation is too far off. `kind` counts all sections.
+    pub(super) fn put(&mut self, kind: usize, index: u32, generation: u32, values: &[Fx], position: Option<Vec2>) {
         let section = &self.layout.sections[kind];
-        let grids = self.layout.grids(section);
+        let quantizers = self.layout.quantizers(section);
         let (slot, cells) = self.slots.entry(section.first_slot + index, section.fields());
-        (slot.place, slot.placed) = (place.unwrap_or_default(), place.is_some().into());
+        (slot.position, slot.has_position) = (position.unwrap_or_default(), position.is_some().into());
         if slot.is_alive() && slot.generation == generation {
             let (codes, steps) = (cells.iter().map(|cell| cell.code), self.header.steps_since(slot.step));
             let shown = self.layout.predict(section, codes, steps, self.header.rate);
-            if grids.iter().zip(shown).zip(values).all(|((grid, shown), &actual)| grid.tolerates(shown, actual)) {
+            let mut fields = quantizers.iter().zip(shown).zip(values);
+            if fields.all(|((quantizer, shown), &actual)| quantizer.is_within_tolerance(shown, actual)) {
                 return;
             }
         } else {
-            (slot.alive, slot.generation, slot.born) = (1, generation, slot.version.wrapping_add(1));
+            (slot.alive, slot.generation, slot.spawn_version) = (1, generation, slot.version.wrapping_add(1));
         }
         (slot.version, slot.step) = (slot.version.wrapping_add(1), self.header.step);
-        for ((cell, grid), &value) in cells.iter_mut().zip(grids).zip(values) {
-            let code = grid.code(value);
-            cell.moves.copy_within(..HISTORY - 1, 1);
-            cell.moves[0] = bit_length(grid.distance(cell.code, code).into()) as u8;
+        for ((cell, quantizer), &value) in cells.iter_mut().zip(quantizers).zip(values) {
+            let code = quantizer.code(value);
+            cell.change_bits.copy_within(..HISTORY - 1, 1);
+            cell.change_bits[0] = bit_length(quantizer.distance(cell.code, code).into()) as u8;
             cell.code = code;
         }
     }
@@ -167,7 +169,7 @@ impl<'s> Scene<'s> {
     }
 
     /// A slot's record and cells. One that was never set is dead, at version zero.
-    pub(super) fn slot(&self, number: u32) -> (Slot, &[Cell]) {
+    pub(super) fn slot(&self, number: u32) -> (Slot, &[FieldState]) {
         self.slots.get(number).map_or((Slot::zeroed(), &[]), |(slot, cells)| (*slot, cells))
     }
 }

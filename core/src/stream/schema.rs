@@ -5,7 +5,7 @@ use core::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::field::{Field, Grid};
+use super::field::{Field, Quantizer};
 use super::sparse::PAGE_SLOTS;
 use super::world::{self, Detail};
 use crate::storage::Buf;
@@ -53,7 +53,7 @@ impl<'a> Kind<'a> {
         if rates.chain(self.place.into_iter().flatten()).any(|field| field >= count) {
             return Err(Error::Invalid("a rate or a place names a field that its kind lacks; fields count from 0"));
         }
-        self.fields.iter().try_for_each(|field| field.grid().map(drop))
+        self.fields.iter().try_for_each(|field| field.quantizer().map(drop))
     }
 }
 
@@ -116,17 +116,18 @@ impl<'a> Schema<'a> {
     }
 }
 
-/// How both ends carry an object forward between updates.
+/// How both ends extrapolate an object between updates.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Motion {
     Rates,
     Projectile,
 }
 
+/// The sizes of a schema's arrays.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Totals {
     pub(super) kinds: usize,
-    grids: usize,
+    quantizers: usize,
     /// Each kind's are rounded up to whole pages.
     pub(super) slots: usize,
     /// One for each field of each slot.
@@ -136,20 +137,20 @@ pub(super) struct Totals {
 impl Totals {
     fn add(&mut self, kind: &Kind) {
         self.kinds += 1;
-        self.grids += kind.fields.len();
+        self.quantizers += kind.fields.len();
         let slots = kind.capacity.next_multiple_of(PAGE_SLOTS) as usize;
         self.slots += slots;
         self.cells += slots * kind.fields.len();
     }
 }
 
-/// A checked kind, and where its slots and grids start.
+/// A checked kind, and where its slots and quantisers start.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Section {
     pub(super) first_slot: u32,
     pub(super) capacity: u32,
-    first_grid: u32,
+    first_quantizer: u32,
     fields: u8,
     pub(super) priority: u8,
     /// One more than the index of each axis's field, or zeros.
@@ -173,15 +174,16 @@ impl Section {
         self.is_projectile != 0 || self.has_rates != 0
     }
 
-    pub(super) fn place(&self, values: &[Fx]) -> Option<Vec2> {
+    pub(super) fn position(&self, values: &[Fx]) -> Option<Vec2> {
         let [x, y] = self.place.map(|field| usize::from(field).checked_sub(1));
         Some(Vec2::new(values[x?], values[y?]))
     }
 }
 
+/// A schema, validated and flattened. All kinds' slots are numbered in one range, with a section for each kind.
 pub(super) struct Layout<'s> {
     pub(super) sections: Buf<'s, Section>,
-    grids: Buf<'s, Grid>,
+    quantizers: Buf<'s, Quantizer>,
     /// How many of the sections are the game's own.
     own: usize,
     pub(super) slots: u32,
@@ -191,8 +193,9 @@ pub(super) struct Layout<'s> {
 impl<'s> Layout<'s> {
     /// Takes the room, which [`fill`](Self::fill) then fills.
     pub(super) fn new(memory: &mut Memory<'s>, totals: Totals) -> Result<Self, Error> {
-        let (sections, grids) = (memory.take(totals.kinds)?, memory.take(totals.grids)?);
-        Ok(Self { sections, grids, own: 0, slots: totals.slots as u32, hash: 0 })
+        debug_assert!(totals.slots < 1 << 23, "with 32 fields each, the index of every cell fits a u32");
+        let (sections, quantizers) = (memory.take(totals.kinds)?, memory.take(totals.quantizers)?);
+        Ok(Self { sections, quantizers, own: 0, slots: totals.slots as u32, hash: 0 })
     }
 
     pub(super) fn fill(&mut self, schema: Schema) -> Result<(), Error> {
@@ -200,14 +203,14 @@ impl<'s> Layout<'s> {
         let mut mix = |number: i64| hash = xxh3_64_with_seed(&number.to_le_bytes(), hash);
         schema.each(|kind, motion| {
             [kind.capacity.into(), kind.fields.len() as i64, motion as i64].into_iter().for_each(&mut mix);
-            for (grid, field) in self.grids[before.grids..].iter_mut().zip(kind.fields) {
-                *grid = field.grid()?;
-                grid.meaning().into_iter().for_each(&mut mix);
+            for (quantizer, field) in self.quantizers[before.quantizers..].iter_mut().zip(kind.fields) {
+                *quantizer = field.quantizer()?;
+                quantizer.wire_format().into_iter().for_each(&mut mix);
             }
             self.sections[before.kinds] = Section {
                 first_slot: before.slots as u32,
                 capacity: kind.capacity,
-                first_grid: before.grids as u32,
+                first_quantizer: before.quantizers as u32,
                 fields: kind.fields.len() as u8,
                 priority: kind.priority,
                 place: kind.place.map_or([0; 2], |axes| axes.map(|field| field as u8 + 1)),
@@ -237,31 +240,33 @@ impl<'s> Layout<'s> {
         self.sections.partition_point(|section| section.slots().end <= slot)
     }
 
-    pub(super) fn grids(&self, section: &Section) -> &[Grid] {
-        &self.grids[section.first_grid as usize..][..section.fields.into()]
+    pub(super) fn quantizers(&self, section: &Section) -> &[Quantizer] {
+        &self.quantizers[section.first_quantizer as usize..][..section.fields.into()]
     }
 
-    /// What a viewer shows for an object `steps` after the moment that its `codes` describe.
+    /// Extrapolates an object by `steps` from the moment that its `codes` describe. The scene and the viewer both call
+    /// this, so they agree to the bit.
     pub(super) fn predict(&self, section: &Section, codes: impl Iterator<Item = u32>, steps: Fx, rate: u8) -> Values {
-        let (grids, mut start) = (self.grids(section), [Fx::ZERO; MAX_FIELDS]);
-        for ((value, grid), code) in start.iter_mut().zip(grids).zip(codes) {
-            *value = grid.value(code);
+        let (quantizers, mut start) = (self.quantizers(section), [Fx::ZERO; MAX_FIELDS]);
+        for ((value, quantizer), code) in start.iter_mut().zip(quantizers).zip(codes) {
+            *value = quantizer.value(code);
         }
         if !section.moves() || steps <= Fx::ZERO {
             return start;
         }
         let mut values = start;
         if section.is_projectile != 0 {
-            world::fly(&mut values, steps, rate);
+            world::extrapolate(&mut values, steps, rate);
         } else {
             let seconds = steps / i32::from(rate);
-            for (value, grid) in values.iter_mut().zip(grids) {
-                let Some(speed) = grid.rate() else { continue };
-                let gain = grids[speed].rate().map_or(Fx::ZERO, |acceleration| start[acceleration] * seconds / 2);
+            for (value, quantizer) in values.iter_mut().zip(quantizers) {
+                let Some(speed) = quantizer.rate() else { continue };
+                // x + (v + a t / 2) t
+                let gain = quantizers[speed].rate().map_or(Fx::ZERO, |acceleration| start[acceleration] * seconds / 2);
                 *value += (start[speed] + gain) * seconds;
             }
         }
-        values.iter_mut().zip(grids).for_each(|(value, grid)| *value = grid.confine(*value));
+        values.iter_mut().zip(quantizers).for_each(|(value, quantizer)| *value = quantizer.clamp(*value));
         values
     }
 }

@@ -115,21 +115,21 @@ impl<'s, R: Pod, C: Pod> Sparse<'s, R, C> {
         if slots.is_empty() {
             return 0..0;
         }
-        let start = self.search(slots.start).unwrap_or_else(|place| place);
-        start..self.search(slots.end - 1).map_or_else(|place| place, |place| place + 1)
+        let start = self.search(slots.start).unwrap_or_else(|index| index);
+        start..self.search(slots.end - 1).map_or_else(|index| index, |index| index + 1)
     }
 
     fn page(&mut self, slot: u32, fields: usize) -> Page {
-        let place = self.search(slot).unwrap_or_else(|place| {
-            self.insert(place, slot - slot % PAGE_SLOTS, fields);
-            place
+        let index = self.search(slot).unwrap_or_else(|index| {
+            self.insert(index, slot - slot % PAGE_SLOTS, fields);
+            index
         });
-        debug_assert_eq!(self.directory[place].fields as usize, fields);
-        self.directory[place]
+        debug_assert_eq!(self.directory[index].fields as usize, fields);
+        self.directory[index]
     }
 
     #[cold]
-    fn insert(&mut self, place: usize, first_slot: u32, fields: usize) {
+    fn insert(&mut self, index: usize, first_slot: u32, fields: usize) {
         // A schema has under 2^23 slots of at most 32 fields, so each offset fits a u32.
         let page = Page {
             first_slot,
@@ -140,7 +140,7 @@ impl<'s, R: Pod, C: Pod> Sparse<'s, R, C> {
         (self.pages, self.cells_used) = (self.pages + 1, self.cells_used + fields * PAGE_LEN);
         let fits = self.directory.grow(self.pages) && self.records.grow(self.len()) && self.cells.grow(self.cells_used);
         debug_assert!(fits, "borrowed storage has room for every page of the schema");
-        self.directory.copy_within(place..self.pages - 1, place + 1);
-        self.directory[place] = page;
+        self.directory.copy_within(index..self.pages - 1, index + 1);
+        self.directory[index] = page;
     }
 }

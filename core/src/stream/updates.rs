@@ -1,10 +1,11 @@
-//! The objects in a datagram: runs of neighbouring slots with one class of update, between runs that just continue.
+//! The wire format of the objects in a datagram, which docs/streams.md specifies.
 //!
-//! Runs are grouped by kind and count slots from their kind's first, so no capacity adds a bit to a datagram.
-//! Each update is written against the one before it in the same datagram, and reading needs nothing but the schema.
+//! Slots are run-length coded: a run is neighbouring slots with one class of update, and slots between runs have none.
+//! Runs are grouped by kind and count slots from their kind's first, so no capacity adds a bit to a datagram. Each
+//! update is delta-coded against the one before it in the same datagram, so reading needs nothing but the schema.
 
-use super::field::Grid;
-use super::scene::{Cell, HISTORY, Slot};
+use super::field::Quantizer;
+use super::scene::{FieldState, HISTORY, Slot};
 use super::schema::{Layout, MAX_FIELDS, Section};
 use super::{Header, Scene};
 use crate::snapshot::bits::{BitReader, BitWriter, bit_length, ones, unzigzag, zigzag};
@@ -12,8 +13,8 @@ use crate::{Error, Fx};
 
 /// The most updates in one datagram. It bounds the work that a run of expiries can ask for.
 pub(super) const MAX_UPDATES: usize = 4096;
-/// A minor update sends a field's lowest one to seven sevenths.
-const SHARES: u32 = 7;
+/// A minor update sends the low bits of a code, in multiples of a seventh of its width.
+const WIDTH_STEPS: u32 = 7;
 /// Narrower fields always go whole, since saying how much of them follows would save nothing.
 const MIN_SPLIT_BITS: u32 = 7;
 
@@ -33,7 +34,7 @@ impl Class {
     fn of(slot: &Slot, acked: u32) -> Self {
         match slot.version.wrapping_sub(acked) {
             _ if !slot.is_alive() => Self::Expire,
-            behind if behind > slot.version.wrapping_sub(slot.born) => Self::Spawn,
+            behind if behind > slot.version.wrapping_sub(slot.spawn_version) => Self::Spawn,
             behind if behind > HISTORY as u32 => Self::Full,
             _ => Self::Minor,
         }
@@ -42,12 +43,12 @@ impl Class {
 
 /// The low bits of a code.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-struct Part {
+struct LowBits {
     bits: u32,
     width: u32,
 }
 
-/// The latest update written or read. The next one repeats what it can of this.
+/// The delta coder's state: the latest update written or read, against which the next is coded.
 #[derive(Default)]
 pub(super) struct Update {
     pub(super) generation: u32,
@@ -56,12 +57,13 @@ pub(super) struct Update {
     /// Of the latest spawn or full update.
     codes: [u32; MAX_FIELDS],
     /// Of the latest minor update to have each field.
-    parts: [Part; MAX_FIELDS],
+    parts: [LowBits; MAX_FIELDS],
     /// The fields that were present, in the latest spawn or full update and in the latest minor one.
     full_mask: u32,
     minor_mask: u32,
 }
 
+/// The indices of the set bits.
 fn members(mask: u32) -> impl Iterator<Item = usize> {
     (0..bit_length(mask.into()) as usize).filter(move |field| mask >> field & 1 != 0)
 }
@@ -70,8 +72,8 @@ fn mask_of(present: impl Iterator<Item = bool>) -> u32 {
     present.enumerate().map(|(field, present)| u32::from(present) << field).sum()
 }
 
-fn share_width(grid: &Grid, share: u32) -> u32 {
-    (grid.bits() * share).div_ceil(SHARES)
+fn split_width(quantizer: &Quantizer, sevenths: u32) -> u32 {
+    (quantizer.bits() * sevenths).div_ceil(WIDTH_STEPS)
 }
 
 fn write_change(bits: &mut BitWriter, last: &mut u32, new: u32) {
@@ -84,30 +86,30 @@ fn read_change(bits: &mut BitReader, last: &mut u32) -> Result<(), Error> {
     Ok(())
 }
 
-fn write_mask(bits: &mut BitWriter, last: &mut u32, new: u32, grids: &[Grid]) {
+fn write_mask(bits: &mut BitWriter, last: &mut u32, new: u32, quantizers: &[Quantizer]) {
     if bits.flag(new != *last) {
-        bits.put(new.into(), grids.len() as u32);
+        bits.put(new.into(), quantizers.len() as u32);
     }
     *last = new;
 }
 
-fn read_mask(bits: &mut BitReader, last: &mut u32, grids: &[Grid]) -> Result<(), Error> {
+fn read_mask(bits: &mut BitReader, last: &mut u32, quantizers: &[Quantizer]) -> Result<(), Error> {
     if bits.flag()? {
-        *last = bits.take(grids.len() as u32)? as u32;
+        *last = bits.take(quantizers.len() as u32)? as u32;
     }
     Ok(())
 }
 
 impl Update {
     /// The first update of each kind is written against zeros.
-    fn blank(grids: &[Grid]) -> Self {
+    fn blank(quantizers: &[Quantizer]) -> Self {
         let mut blank = Self::default();
-        blank.codes.iter_mut().zip(grids).for_each(|(code, grid)| *code = grid.code(Fx::ZERO));
+        blank.codes.iter_mut().zip(quantizers).for_each(|(code, quantizer)| *code = quantizer.code(Fx::ZERO));
         blank
     }
 
     fn write(&mut self, bits: &mut BitWriter, scene: &Scene, section: &Section, number: u32, acked: u32) {
-        let ((slot, cells), grids) = (scene.slot(number), scene.layout.grids(section));
+        let ((slot, cells), quantizers) = (scene.slot(number), scene.layout.quantizers(section));
         let class = Class::of(&slot, acked);
         if class == Class::Expire {
             return;
@@ -119,13 +121,19 @@ impl Update {
             write_change(bits, &mut self.age, scene.header.step.wrapping_sub(slot.step));
         }
         if class == Class::Minor {
-            self.write_minor(bits, grids, cells, slot.version.wrapping_sub(acked) as usize);
+            self.write_minor(bits, quantizers, cells, slot.version.wrapping_sub(acked) as usize);
         } else {
-            self.write_full(bits, grids, cells);
+            self.write_full(bits, quantizers, cells);
         }
     }
 
-    fn read(&mut self, bits: &mut BitReader, class: Class, section: &Section, grids: &[Grid]) -> Result<(), Error> {
+    fn read(
+        &mut self,
+        bits: &mut BitReader,
+        class: Class,
+        section: &Section,
+        quantizers: &[Quantizer],
+    ) -> Result<(), Error> {
         if class == Class::Expire {
             return Ok(());
         }
@@ -135,75 +143,78 @@ impl Update {
         if section.moves() {
             read_change(bits, &mut self.age)?;
         }
-        if class == Class::Minor { self.read_minor(bits, grids) } else { self.read_full(bits, grids) }
+        if class == Class::Minor { self.read_minor(bits, quantizers) } else { self.read_full(bits, quantizers) }
     }
 
-    fn write_full(&mut self, bits: &mut BitWriter, grids: &[Grid], cells: &[Cell]) {
+    fn write_full(&mut self, bits: &mut BitWriter, quantizers: &[Quantizer], cells: &[FieldState]) {
         let differing = mask_of(cells.iter().zip(self.codes).map(|(cell, last)| cell.code != last));
-        write_mask(bits, &mut self.full_mask, differing, grids);
+        write_mask(bits, &mut self.full_mask, differing, quantizers);
         for field in members(differing) {
-            let (grid, code) = (&grids[field], cells[field].code);
-            if grid.is_word() {
+            let (quantizer, code) = (&quantizers[field], cells[field].code);
+            if quantizer.is_word() {
                 bits.sized(code.into())
             } else {
-                bits.put(code.into(), grid.bits())
+                bits.put(code.into(), quantizer.bits())
             }
             self.codes[field] = code;
         }
     }
 
-    fn read_full(&mut self, bits: &mut BitReader, grids: &[Grid]) -> Result<(), Error> {
-        read_mask(bits, &mut self.full_mask, grids)?;
+    fn read_full(&mut self, bits: &mut BitReader, quantizers: &[Quantizer]) -> Result<(), Error> {
+        read_mask(bits, &mut self.full_mask, quantizers)?;
         for field in members(self.full_mask) {
-            let grid = &grids[field];
-            self.codes[field] = if grid.is_word() { bits.sized() } else { bits.take(grid.bits()) }? as u32;
+            let quantizer = &quantizers[field];
+            self.codes[field] = if quantizer.is_word() { bits.sized() } else { bits.take(quantizer.bits()) }? as u32;
         }
         Ok(())
     }
 
     /// The viewer holds one of the last `behind` versions, and the sender cannot know which. So it sends enough low
     /// bits that the nearest code with those bits is the right one, from any of them.
-    fn write_minor(&mut self, bits: &mut BitWriter, grids: &[Grid], cells: &[Cell], behind: usize) {
-        let changed = mask_of(cells.iter().map(|cell| cell.travel(behind) != 0));
-        write_mask(bits, &mut self.minor_mask, changed, grids);
+    fn write_minor(&mut self, bits: &mut BitWriter, quantizers: &[Quantizer], cells: &[FieldState], behind: usize) {
+        debug_assert!(behind <= HISTORY);
+        let changed = mask_of(cells.iter().map(|cell| cell.max_change(behind) != 0));
+        write_mask(bits, &mut self.minor_mask, changed, quantizers);
         for field in members(changed) {
-            let (grid, cell, last) = (&grids[field], &cells[field], &mut self.parts[field]);
-            let needed = grid.bits().min(bit_length(cell.travel(behind)) + 1);
-            let part = |width| Part { bits: cell.code & ones(width) as u32, width };
-            if grid.bits() < MIN_SPLIT_BITS {
-                bits.put(cell.code.into(), grid.bits());
+            let (quantizer, cell, last) = (&quantizers[field], &cells[field], &mut self.parts[field]);
+            let needed = quantizer.bits().min(bit_length(cell.max_change(behind)) + 1);
+            let part = |width| LowBits { bits: cell.code & ones(width) as u32, width };
+            if quantizer.bits() < MIN_SPLIT_BITS {
+                bits.put(cell.code.into(), quantizer.bits());
             } else if last.width >= needed && *last == part(last.width) {
                 bits.put(0, 3);
             } else {
-                let share = (1..SHARES).find(|&share| share_width(grid, share) >= needed).unwrap_or(SHARES);
-                *last = part(share_width(grid, share));
-                bits.put(share.into(), 3);
+                let sevenths = (1..WIDTH_STEPS)
+                    .find(|&sevenths| split_width(quantizer, sevenths) >= needed)
+                    .unwrap_or(WIDTH_STEPS);
+                *last = part(split_width(quantizer, sevenths));
+                bits.put(sevenths.into(), 3);
                 bits.put(last.bits.into(), last.width);
             }
         }
     }
 
-    fn read_minor(&mut self, bits: &mut BitReader, grids: &[Grid]) -> Result<(), Error> {
-        read_mask(bits, &mut self.minor_mask, grids)?;
+    fn read_minor(&mut self, bits: &mut BitReader, quantizers: &[Quantizer]) -> Result<(), Error> {
+        read_mask(bits, &mut self.minor_mask, quantizers)?;
         for field in members(self.minor_mask) {
-            let (grid, last) = (&grids[field], &mut self.parts[field]);
-            let share = if grid.bits() < MIN_SPLIT_BITS { SHARES } else { bits.take(3)? as u32 };
-            match share_width(grid, share) {
+            let (quantizer, last) = (&quantizers[field], &mut self.parts[field]);
+            let sevenths = if quantizer.bits() < MIN_SPLIT_BITS { WIDTH_STEPS } else { bits.take(3)? as u32 };
+            match split_width(quantizer, sevenths) {
                 0 if last.width == 0 => return Err(Error::Damaged("an update repeats a value that never came")),
                 0 => {}
-                width => *last = Part { bits: bits.take(width)? as u32, width },
+                width => *last = LowBits { bits: bits.take(width)? as u32, width },
             }
         }
         Ok(())
     }
 
-    /// Brings the codes that a viewer holds up to date.
-    pub(super) fn apply(&self, class: Class, grids: &[Grid], codes: &mut [u32]) {
+    /// Applies this update to the codes that a viewer holds.
+    pub(super) fn apply(&self, class: Class, quantizers: &[Quantizer], codes: &mut [u32]) {
         match class {
             Class::Spawn | Class::Full => codes.copy_from_slice(&self.codes[..codes.len()]),
             Class::Minor => members(self.minor_mask).for_each(|field| {
-                let Part { bits, width } = self.parts[field];
-                codes[field] = grids[field].nearest(codes[field], bits, width);
+                let LowBits { bits, width } = self.parts[field];
+                codes[field] = quantizers[field].nearest(codes[field], bits, width);
             }),
             Class::Expire => {}
         }
@@ -225,7 +236,7 @@ pub(super) fn write(bits: &mut BitWriter, scene: &Scene, slots: &[u32], acked: i
         let (own, later) = rest.split_at(rest.partition_point(|&slot| slot < section.slots().end));
         bits.flag(true);
         bits.count((kind - next_kind) as u64);
-        let (mut update, mut next) = (Update::blank(layout.grids(section)), section.first_slot);
+        let (mut update, mut next) = (Update::blank(layout.quantizers(section)), section.first_slot);
         for run in own.chunk_by(|&a, &b| a + 1 == b && class(a) == class(b)) {
             bits.sized((run[0] - next).into());
             bits.put(class(run[0]) as u64, 2);
@@ -254,8 +265,8 @@ pub(super) fn read(
         let kind = next_kind + bits.count()?;
         let section = usize::try_from(kind).ok().and_then(|kind| layout.sections.get(kind));
         let section = section.ok_or(Error::Damaged("they name a kind that the schema lacks"))?;
-        let grids = layout.grids(section);
-        let (mut update, mut next) = (Update::blank(grids), u64::from(section.first_slot));
+        let quantizers = layout.quantizers(section);
+        let (mut update, mut next) = (Update::blank(quantizers), u64::from(section.first_slot));
         loop {
             let first = next.saturating_add(bits.sized()?);
             let class = [Class::Minor, Class::Full, Class::Spawn, Class::Expire][bits.take(2)? as usize];
@@ -265,7 +276,7 @@ pub(super) fn read(
                 return Err(Error::Damaged("a run of updates goes past the last slot, or past 4,096 in a datagram"));
             }
             for slot in first as u32..next as u32 {
-                update.read(bits, class, section, grids)?;
+                update.read(bits, class, section, quantizers)?;
                 visit(slot, section, class, &update);
             }
             if !bits.flag()? {

@@ -1,4 +1,4 @@
-//! The aids that hide the network, and their settings.
+//! The settings of interpolation, correction smoothing and input-delay hiding.
 
 use core::time::Duration;
 

@@ -20,16 +20,21 @@
 //! }
 //! ```
 //!
-//! Things are drawn on one of three *lanes*, each with a clock of its own: the predicted present, the preview ahead
-//! of it, and the confirmed past behind it.
+//! Each body is drawn at one of three *playheads*, each with a clock of its own: the predicted present, the preview
+//! ahead of it, and the confirmed past behind it. Its pose is interpolated between the two frames around that playhead.
+//! When a rollback moves it, the jump becomes an offset that decays exponentially.
 #![expect(clippy::disallowed_types, clippy::float_arithmetic, reason = "nothing here feeds the simulation")]
+
+// `update` is the work of one picture. It moves each `playhead` by its `clock`, reads the bodies of a `frame`, and
+// rewrites their `track`s, which `tracks` stores. `resting` lets it skip bodies at rest, and `projectiles` are drawn
+// apart. `feel` and `visible` are what the host and the game supply.
 
 mod clock;
 mod feel;
-mod lane;
+mod frame;
+mod playhead;
 mod projectiles;
-mod settled;
-mod still;
+mod resting;
 mod track;
 mod tracks;
 mod update;
@@ -42,9 +47,9 @@ pub use visible::{Value, Visible};
 use core::time::Duration;
 
 use crate::{Angle, BodyId, Capacity, Error, Fx, MAX_SEATS, Memory, Simulation, Vec2};
-use lane::{LANES, Lane, LaneId};
-use projectiles::Flights;
-use settled::Settled;
+use playhead::{PLAYHEADS, Playhead, PlayheadId};
+use projectiles::ProjectileTracks;
+use resting::RestingBlocks;
 use track::{Pose, Track};
 use tracks::Tracks;
 
@@ -52,7 +57,7 @@ use tracks::Tracks;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Drawn {
-    /// The body. On the preview or the confirmed lane, it may not be in the present world.
+    /// The body. If it is drawn from the preview or from confirmed ticks, it may not be in the present world.
     pub id: BodyId,
     /// See [`Body::tag`](crate::Body::tag).
     pub tag: u64,
@@ -79,23 +84,23 @@ pub struct ViewStats {
 }
 
 /// The parts of a view that take [`Memory`].
-type Room<'s> = ([Tracks<'s>; LANES], Settled<'s>, Flights<'s>);
+type Buffers<'s> = ([Tracks<'s>; PLAYHEADS], RestingBlocks<'s>, ProjectileTracks<'s>);
 
 /// One picture of a match. Update it once for each picture, then read from it.
 ///
 /// On the heap it grows with what it shows, and allocates only when that passes its high-water mark.
 pub struct View<'s, G> {
     feel: Feel,
-    lanes: [Lane<G>; LANES],
-    /// By lane.
-    tracks: [Tracks<'s>; LANES],
-    settled: Settled<'s>,
-    /// The projectiles of the present lane.
-    flights: Flights<'s>,
-    seat_lanes: [LaneId; MAX_SEATS],
+    playheads: [Playhead<G>; PLAYHEADS],
+    /// By playhead.
+    tracks: [Tracks<'s>; PLAYHEADS],
+    resting: RestingBlocks<'s>,
+    /// The projectiles of the present playhead.
+    projectiles: ProjectileTracks<'s>,
+    seat_playheads: [PlayheadId; MAX_SEATS],
     playout: clock::Playout,
     tick_rate: f64,
-    /// The share of each offset that [`coast`](Self::coast) has left.
+    /// The factor by which [`coast`](Self::coast) has faded every offset since the last update.
     fade: Fx,
     stats: ViewStats,
 }
@@ -114,23 +119,27 @@ impl<'s, G: Visible> View<'s, G> {
         Memory::measure(|memory| Self::take(memory, capacity))
     }
 
-    fn take(memory: &mut Memory<'s>, capacity: Capacity) -> Result<Room<'s>, Error> {
-        let mut lane = || Tracks::new(memory, G::VALUES.saturating_add(capacity.bodies as usize));
-        Ok(([lane()?, lane()?, lane()?], Settled::new(memory, capacity)?, Flights::new(memory, capacity)?))
+    fn take(memory: &mut Memory<'s>, capacity: Capacity) -> Result<Buffers<'s>, Error> {
+        let mut playhead = || Tracks::new(memory, G::VALUES.saturating_add(capacity.bodies as usize));
+        Ok((
+            [playhead()?, playhead()?, playhead()?],
+            RestingBlocks::new(memory, capacity)?,
+            ProjectileTracks::new(memory, capacity)?,
+        ))
     }
 
     /// A view on borrowed storage.
     pub fn new_in(memory: &mut Memory<'s>, sim: &Simulation<G>, feel: Feel) -> Result<Self, Error> {
         let capacity = sim.world().capacity();
         memory.require("a view of this capacity", Self::bytes(capacity))?;
-        let (tracks, settled, flights) = Self::take(memory, capacity)?;
+        let (tracks, resting, projectiles) = Self::take(memory, capacity)?;
         let mut view = Self {
             feel,
-            lanes: core::array::from_fn(|_| Lane::new(sim.game())),
+            playheads: core::array::from_fn(|_| Playhead::new(sim.game())),
             tracks,
-            settled,
-            flights,
-            seat_lanes: [LaneId::Present; MAX_SEATS],
+            resting,
+            projectiles,
+            seat_playheads: [PlayheadId::Present; MAX_SEATS],
             playout: clock::Playout::default(),
             tick_rate: 0.0,
             fade: Fx::ONE,
@@ -145,7 +154,7 @@ impl<'s, G: Visible> View<'s, G> {
         self.feel
     }
 
-    /// Changes the aids from the next update on. A player who changes lanes glides there, as after a correction.
+    /// Changes the aids from the next update on. A player whose moment changes glides there, as after a correction.
     pub fn set_feel(&mut self, feel: Feel) {
         self.feel = feel;
     }
@@ -158,13 +167,13 @@ impl<'s, G: Visible> View<'s, G> {
     /// One body, if it is to be drawn.
     pub fn body(&self, id: BodyId) -> Option<Drawn> {
         let mut tracks = self.tracks(G::VALUES.saturating_add(id.index() as usize));
-        tracks.find(|(track, _)| track.name.id == id.to_bits()).map(|(track, pose)| track.drawn(pose))
+        tracks.find(|(track, _)| track.key.id == id.to_bits()).map(|(track, pose)| track.drawn(pose))
     }
 
     /// Every projectile to draw, by rising [`order`](crate::Projectile::order) and then by index. They are shown in
     /// the predicted present, whoever owns them, and a rollback moves them at once.
     pub fn projectiles(&self) -> impl ExactSizeIterator<Item = DrawnProjectile> {
-        self.flights.drawn(self.lanes[LaneId::Present as usize].share)
+        self.projectiles.drawn(self.playheads[PlayheadId::Present as usize].alpha)
     }
 
     /// The value that the game gave as a [`Value::number`].
@@ -184,17 +193,17 @@ impl<'s, G: Visible> View<'s, G> {
 
     /// The game's state in the predicted present.
     pub fn game(&self) -> &G {
-        &self.lanes[LaneId::Present as usize].game
+        &self.playheads[PlayheadId::Present as usize].game
     }
 
     /// The game's state at the moment when a seat's bodies are drawn. Take that player's animation from it.
     pub fn game_of(&self, seat: usize) -> &G {
-        &self.lanes[self.lane_of(Some(seat)) as usize].game
+        &self.playheads[self.playhead_of(Some(seat)) as usize].game
     }
 
     /// The moment when a seat's bodies are drawn, in frames. With `None`, that of the bodies that nobody owns.
     pub fn time(&self, seat: Option<usize>) -> f64 {
-        self.lanes[self.lane_of(seat) as usize].span.map_or(0.0, |span| span.time)
+        self.playheads[self.playhead_of(seat) as usize].span.map_or(0.0, |span| span.time)
     }
 
     /// The size and number of corrections.
@@ -202,19 +211,20 @@ impl<'s, G: Visible> View<'s, G> {
         self.stats
     }
 
-    fn lane_of(&self, seat: Option<usize>) -> LaneId {
-        seat.and_then(|seat| self.seat_lanes.get(seat)).copied().unwrap_or(LaneId::Present)
+    fn playhead_of(&self, seat: Option<usize>) -> PlayheadId {
+        seat.and_then(|seat| self.seat_playheads.get(seat)).copied().unwrap_or(PlayheadId::Present)
     }
 
     fn value(&self, index: usize) -> Option<Pose> {
         self.tracks(index).next().filter(|_| index < G::VALUES).map(|(_, pose)| pose)
     }
 
-    /// What a slot draws. Lanes show different moments, so one index can stand for a different body on each.
+    /// What each playhead draws in a slot. They show different moments, so one index can be a different body at each.
     fn tracks(&self, slot: usize) -> impl Iterator<Item = (&Track, Pose)> {
-        let lanes = self.tracks.iter().zip(&self.lanes);
-        lanes
-            .filter_map(move |(tracks, lane)| tracks.get(slot).map(|track| (track, track.shown(lane.share, self.fade))))
+        let playheads = self.tracks.iter().zip(&self.playheads);
+        playheads.filter_map(move |(tracks, playhead)| {
+            tracks.get(slot).map(|track| (track, track.shown(playhead.alpha, self.fade)))
+        })
     }
 
     /// No slot from this one on is drawn.
@@ -228,22 +238,32 @@ impl<'s, G: Visible> View<'s, G> {
 impl<G: Clone> Clone for View<'static, G> {
     fn clone(&self) -> Self {
         Self {
-            lanes: self.lanes.clone(),
+            playheads: self.playheads.clone(),
             tracks: self.tracks.clone(),
-            settled: self.settled.clone(),
-            flights: self.flights.clone(),
+            resting: self.resting.clone(),
+            projectiles: self.projectiles.clone(),
             ..*self
         }
     }
 
     fn clone_from(&mut self, source: &Self) {
         self.tracks.iter_mut().zip(&source.tracks).for_each(|(tracks, source)| tracks.clone_from(source));
-        self.lanes.iter_mut().zip(&source.lanes).for_each(|(lane, source)| lane.copy_from(source));
-        self.settled.clone_from(&source.settled);
-        self.flights.clone_from(&source.flights);
-        let Self { feel, lanes: _, tracks: _, settled: _, flights: _, seat_lanes, playout, tick_rate, fade, stats } =
-            *source;
-        (self.feel, self.seat_lanes, self.playout) = (feel, seat_lanes, playout);
+        self.playheads.iter_mut().zip(&source.playheads).for_each(|(playhead, source)| playhead.copy_from(source));
+        self.resting.clone_from(&source.resting);
+        self.projectiles.clone_from(&source.projectiles);
+        let Self {
+            feel,
+            playheads: _,
+            tracks: _,
+            resting: _,
+            projectiles: _,
+            seat_playheads,
+            playout,
+            tick_rate,
+            fade,
+            stats,
+        } = *source;
+        (self.feel, self.seat_playheads, self.playout) = (feel, seat_playheads, playout);
         (self.tick_rate, self.fade, self.stats) = (tick_rate, fade, stats);
     }
 }

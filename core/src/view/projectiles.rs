@@ -1,7 +1,7 @@
-//! Projectiles between two ticks.
+//! Interpolates projectiles between two ticks.
 //!
-//! They keep no offset. One wrong guess shifts the ids of all that were fired after it, and nothing tells one shot of
-//! a ring from the next, so a fade would slide shots that no rollback had moved.
+//! Their corrections are not smoothed. One misprediction shifts the ids of all that were fired after it, and nothing
+//! else tells one shot of a ring from the next, so smoothing by id would slide shots that no rollback had moved.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -41,7 +41,7 @@ pub struct DrawnProjectile {
 /// One projectile over the two ticks. A free slot has a lifetime of zero.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Flight {
+struct ProjectileTrack {
     id: u64,
     owner: u64,
     from: Pose,
@@ -55,12 +55,12 @@ struct Flight {
     kind: u32,
 }
 
-pub(super) struct Flights<'s> {
+pub(super) struct ProjectileTracks<'s> {
     /// By index. Those from `used` on are stale.
-    flights: Buf<'s, Flight>,
+    tracks: Buf<'s, ProjectileTrack>,
     used: usize,
-    /// The first `live` hold a draw order above an index, sorted.
-    queue: Buf<'s, u64>,
+    /// The first `live` are sort keys, `order << 32 | index`, in rising order.
+    draw_order: Buf<'s, u64>,
     live: usize,
     /// The world's count of steps on the two ticks. A tick may hold any number.
     steps: Option<[u64; 2]>,
@@ -74,13 +74,13 @@ pub(super) enum Earlier<'a> {
     LastUpdate,
 }
 
-impl<'s> Flights<'s> {
+impl<'s> ProjectileTracks<'s> {
     pub(super) fn new(memory: &mut Memory<'s>, capacity: Capacity) -> Result<Self, Error> {
         let most = capacity.projectiles as usize;
         Ok(Self {
-            flights: memory.take_growing(most)?,
+            tracks: memory.take_growing(most)?,
             used: 0,
-            queue: memory.take_growing(most)?,
+            draw_order: memory.take_growing(most)?,
             live: 0,
             steps: None,
         })
@@ -88,7 +88,7 @@ impl<'s> Flights<'s> {
 
     /// Says whether there is room for `slots`, after growing if it can.
     fn grow(&mut self, slots: usize) -> bool {
-        self.flights.grow(slots) && self.queue.grow(slots)
+        self.tracks.grow(slots) && self.draw_order.grow(slots)
     }
 
     pub(super) fn clear(&mut self) {
@@ -102,31 +102,32 @@ impl<'s> Flights<'s> {
         };
         (self.steps, self.live) = (Some([first_step, later.header.steps]), 0);
         let wanted = later.projectiles.used() as usize;
-        let used = if self.grow(wanted) { wanted } else { self.flights.len() };
+        let used = if self.grow(wanted) { wanted } else { self.tracks.len() };
         for index in 0..used as u32 {
-            self.flights[index as usize] = self.flight(earlier, first_step, later, index);
+            self.tracks[index as usize] = self.track(earlier, first_step, later, index);
             if later.projectiles.is_alive(index) {
                 // Flipping the sign bit sorts the signed orders as unsigned.
-                self.queue[self.live] = u64::from(later.projectiles[index].order ^ 0x8000) << 32 | u64::from(index);
+                self.draw_order[self.live] =
+                    u64::from(later.projectiles[index].order ^ 0x8000) << 32 | u64::from(index);
                 self.live += 1;
             }
         }
         self.used = used;
-        self.queue[..self.live].sort_unstable();
+        self.draw_order[..self.live].sort_unstable();
     }
 
-    fn flight(&self, earlier: Earlier, first_step: u64, later: &State, index: u32) -> Flight {
+    fn track(&self, earlier: Earlier, first_step: u64, later: &State, index: u32) -> ProjectileTrack {
         if !later.projectiles.is_alive(index) {
-            return Flight::zeroed();
+            return ProjectileTrack::zeroed();
         }
         let (record, id, last_step) = (&later.projectiles[index], later.projectile_id(index), later.header.steps);
         let trajectory = &record.trajectory;
-        // A course that began between the ticks, as after a bounce, does not say where the projectile came from.
+        // A trajectory that began between the ticks, as after a bounce, does not say where the projectile came from.
         let from = match trajectory.start > first_step {
             true => self.pose_before(earlier, id).unwrap_or_else(|| pose(later, index, trajectory.start)),
             false => pose(later, index, first_step),
         };
-        Flight {
+        ProjectileTrack {
             id: id.to_bits(),
             owner: record.owner,
             from,
@@ -145,31 +146,31 @@ impl<'s> Flights<'s> {
         match earlier {
             Earlier::Frame(state) => Some(pose(state, state.projectile_index(id).ok()?, state.header.steps)),
             Earlier::LastUpdate => {
-                let last = self.flights[..self.used].get(id.index() as usize)?;
+                let last = self.tracks[..self.used].get(id.index() as usize)?;
                 (last.lifetime != 0 && last.id == id.to_bits()).then_some(last.to)
             }
         }
     }
 
-    /// Each projectile, `share` of the way between the two ticks.
-    pub(super) fn drawn(&self, share: Fx) -> impl ExactSizeIterator<Item = DrawnProjectile> {
+    /// Each projectile, `alpha` of the way between the two ticks.
+    pub(super) fn drawn(&self, alpha: Fx) -> impl ExactSizeIterator<Item = DrawnProjectile> {
         let steps = self.steps.map_or(0, |[first, last]| last.saturating_sub(first));
-        let steps_to_come = (Fx::ONE - share) * i32::try_from(steps).unwrap_or(i32::MAX);
-        self.queue[..self.live].iter().map(move |&key| {
-            let flight = &self.flights[key as u32 as usize];
-            let pose = flight.from.lerp(flight.to, share);
+        let steps_to_come = (Fx::ONE - alpha) * i32::try_from(steps).unwrap_or(i32::MAX);
+        self.draw_order[..self.live].iter().map(move |&key| {
+            let track = &self.tracks[key as u32 as usize];
+            let pose = track.from.lerp(track.to, alpha);
             DrawnProjectile {
-                id: ProjectileId::from_bits(flight.id),
+                id: ProjectileId::from_bits(track.id),
                 position: pose.position,
                 facing: pose.angle,
-                velocity: flight.velocity,
-                age: (Fx::from_int(flight.age as i32) - steps_to_come).max(Fx::ZERO),
-                lifetime: flight.lifetime,
-                radius: flight.radius,
-                length: flight.length,
-                owner: (flight.owner != 0).then(|| BodyId::from_bits(flight.owner)),
-                kind: flight.kind as u16,
-                word: flight.word,
+                velocity: track.velocity,
+                age: (Fx::from_int(track.age as i32) - steps_to_come).max(Fx::ZERO),
+                lifetime: track.lifetime,
+                radius: track.radius,
+                length: track.length,
+                owner: (track.owner != 0).then(|| BodyId::from_bits(track.owner)),
+                kind: track.kind as u16,
+                word: track.word,
             }
         })
     }
@@ -182,10 +183,10 @@ fn pose(state: &State, index: u32, step: u64) -> Pose {
 }
 
 #[cfg(feature = "alloc")]
-impl Clone for Flights<'static> {
+impl Clone for ProjectileTracks<'static> {
     fn clone(&self) -> Self {
-        let (flights, queue) = (self.flights[..self.used].into(), self.queue[..self.used].into());
-        Self { flights: Buf::Owned(flights), queue: Buf::Owned(queue), ..*self }
+        let (tracks, draw_order) = (self.tracks[..self.used].into(), self.draw_order[..self.used].into());
+        Self { tracks: Buf::Owned(tracks), draw_order: Buf::Owned(draw_order), ..*self }
     }
 
     fn clone_from(&mut self, source: &Self) {
@@ -193,7 +194,7 @@ impl Clone for Flights<'static> {
             return *self = source.clone();
         }
         (self.used, self.live, self.steps) = (source.used, source.live, source.steps);
-        self.flights[..source.used].copy_from_slice(&source.flights[..source.used]);
-        self.queue[..source.live].copy_from_slice(&source.queue[..source.live]);
+        self.tracks[..source.used].copy_from_slice(&source.tracks[..source.used]);
+        self.draw_order[..source.live].copy_from_slice(&source.draw_order[..source.live]);
     }
 }

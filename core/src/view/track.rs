@@ -1,4 +1,4 @@
-//! One drawn thing: its poses at two ticks, and how far from them it is drawn.
+//! A track: one drawn body or value, with its poses at two ticks and its smoothing offset.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -6,7 +6,7 @@ use super::Drawn;
 use crate::{Angle, BodyId, Fx, Vec2, fx};
 
 /// An offset this short is dropped, so that a fade ends on the exact pose.
-const UNSEEN: Fx = fx!(0.00001);
+const MIN_OFFSET: Fx = fx!(0.00001);
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
@@ -21,8 +21,8 @@ impl Pose {
         Self { position, angle, padding: 0 }
     }
 
-    pub(super) fn lerp(self, other: Self, share: Fx) -> Self {
-        Self::new(self.position.lerp(other.position, share), self.angle.lerp(other.angle, share))
+    pub(super) fn lerp(self, other: Self, alpha: Fx) -> Self {
+        Self::new(self.position.lerp(other.position, alpha), self.angle.lerp(other.angle, alpha))
     }
 
     pub(super) fn plus(self, offset: Self) -> Self {
@@ -33,18 +33,18 @@ impl Pose {
         Self::new(self.position - other.position, self.angle - other.angle)
     }
 
-    /// This offset with only `share` of it left.
-    pub(super) fn faded(self, share: Fx) -> Self {
-        let left = Self::default().lerp(self, share);
+    /// This offset times `alpha`, or zero once that is too small to see.
+    pub(super) fn faded(self, alpha: Fx) -> Self {
+        let left = Self::default().lerp(self, alpha);
         let parts = [left.position.x, left.position.y, left.angle.to_turns()];
-        if parts.iter().all(|part| part.abs() < UNSEEN) { Self::default() } else { left }
+        if parts.iter().all(|part| part.abs() < MIN_OFFSET) { Self::default() } else { left }
     }
 }
 
-/// Nothing is blended across a change of name.
+/// Identifies what a track follows. Nothing is interpolated or smoothed across a change of key, as on a teleport.
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Name {
+pub(super) struct TrackKey {
     pub(super) id: u64,
     pub(super) tag: u64,
     pub(super) teleports: u64,
@@ -53,17 +53,18 @@ pub(super) struct Name {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Track {
-    pub(super) name: Name,
+    pub(super) key: TrackKey,
     pub(super) from: Pose,
     pub(super) to: Pose,
+    /// What is left of earlier corrections. It is added to the interpolated pose.
     pub(super) offset: Pose,
     velocity: Vec2,
     live: u64,
 }
 
 impl Track {
-    pub(super) fn new(name: Name, from: Pose, to: Pose, velocity: Vec2) -> Self {
-        Self { name, from, to, offset: Pose::default(), velocity, live: 1 }
+    pub(super) fn new(key: TrackKey, from: Pose, to: Pose, velocity: Vec2) -> Self {
+        Self { key, from, to, offset: Pose::default(), velocity, live: 1 }
     }
 
     pub(super) fn with_offset(self, offset: Pose) -> Self {
@@ -74,21 +75,21 @@ impl Track {
         self.live != 0
     }
 
-    /// Whether it is drawn in one place, whatever the share and the fade.
+    /// Whether it is drawn in one place, whatever the interpolation factor and the fade.
     pub(super) fn is_at_rest(&self) -> bool {
         self.from == self.to && self.offset == Pose::default()
     }
 
-    /// Where the simulation has it, `share` of the way between the two ticks.
-    pub(super) fn simulated(&self, share: Fx) -> Pose {
-        self.from.lerp(self.to, share)
+    /// Where the simulation has it, `alpha` of the way between the two ticks.
+    pub(super) fn simulated(&self, alpha: Fx) -> Pose {
+        self.from.lerp(self.to, alpha)
     }
 
-    pub(super) fn shown(&self, share: Fx, fade: Fx) -> Pose {
-        if self.is_at_rest() { self.to } else { self.simulated(share).plus(self.offset.faded(fade)) }
+    pub(super) fn shown(&self, alpha: Fx, fade: Fx) -> Pose {
+        if self.is_at_rest() { self.to } else { self.simulated(alpha).plus(self.offset.faded(fade)) }
     }
 
     pub(super) fn drawn(&self, Pose { position, angle, .. }: Pose) -> Drawn {
-        Drawn { id: BodyId::from_bits(self.name.id), tag: self.name.tag, position, angle, velocity: self.velocity }
+        Drawn { id: BodyId::from_bits(self.key.id), tag: self.key.tag, position, angle, velocity: self.velocity }
     }
 }

@@ -1,4 +1,4 @@
-//! The tracks of one lane.
+//! The tracks of one playhead.
 
 use bytemuck::Zeroable;
 
@@ -6,9 +6,9 @@ use super::track::Track;
 use crate::storage::Buf;
 use crate::{Error, Memory};
 
-/// What one lane draws, by slot: the game's values, then the bodies by index.
+/// What one playhead draws, by slot: the game's values, then the bodies by index.
 ///
-/// On the heap it reaches only as far as the lane has drawn, so a lane that is not in use takes no memory.
+/// On the heap it reaches only as far as the playhead has drawn, so a playhead that is not in use takes no memory.
 pub(super) struct Tracks<'s> {
     /// Those from `used` on are blank.
     tracks: Buf<'s, Track>,

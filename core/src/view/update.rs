@@ -1,11 +1,12 @@
-//! Moves a view on to the next picture.
+//! Moves a view on to the next picture: it plans each playhead's move, and then rebuilds the track of every slot that
+//! is not in a resting block.
 
 use core::ops::Range;
 use core::time::Duration;
 
-use super::lane::{LANES, LaneId, Plan, Shot};
-use super::settled::{BLOCK, Content};
-use super::still::{Sample, Still};
+use super::frame::{FrameRef, Sample};
+use super::playhead::{FramePair, PLAYHEADS, Plan, PlayheadId};
+use super::resting::{BLOCK, BlockStamps};
 use super::track::{Pose, Track};
 use super::tracks::Tracks;
 use super::{View, Visible, clock};
@@ -13,13 +14,13 @@ use crate::{Fx, Preview, Simulation, Timeline};
 
 /// What holds for every slot during one update.
 struct Pass<'a, G> {
-    plans: [Plan<'a, G>; LANES],
-    newest: Still<'a, G>,
-    /// Each lane's share in the last update.
-    last_shares: [Fx; LANES],
+    plans: [Plan<'a, G>; PLAYHEADS],
+    newest: FrameRef<'a, G>,
+    /// Each playhead's interpolation factor in the last update.
+    last_alphas: [Fx; PLAYHEADS],
     fade: Fx,
-    /// By lane: whether anything can be drawn on it.
-    is_wanted: [bool; LANES],
+    /// By playhead: whether anything can be drawn on it.
+    is_wanted: [bool; PLAYHEADS],
 }
 
 impl<G: Visible> View<'_, G> {
@@ -35,28 +36,28 @@ impl<G: Visible> View<'_, G> {
         elapsed: Duration,
     ) {
         let preview = preview.filter(|_| self.feel.hides_input_delay());
-        for (seat, lane) in self.seat_lanes.iter_mut().enumerate() {
-            *lane = match preview {
-                Some(preview) if preview.leads(seat) => LaneId::Preview,
-                _ if self.feel.draws_confirmed(seat) => LaneId::Confirmed,
-                _ => LaneId::Present,
+        for (seat, playhead) in self.seat_playheads.iter_mut().enumerate() {
+            *playhead = match preview {
+                Some(preview) if preview.leads(seat) => PlayheadId::Preview,
+                _ if self.feel.draws_confirmed(seat) => PlayheadId::Confirmed,
+                _ => PlayheadId::Present,
             };
         }
         self.tick_rate = timeline.sim().tick_rate().into();
         let step = elapsed.as_secs_f64() * self.tick_rate;
         let (oldest, frame, confirmed) = (timeline.oldest(), timeline.frame(), timeline.confirmed());
-        let still = |frame| timeline.saved(frame).or_else(|| preview?.saved(frame)).map(Still::saved);
+        let frame_at = |frame| timeline.saved(frame).or_else(|| preview?.saved(frame)).map(FrameRef::saved);
         let chase = |newest| move |last| clock::chase(last, moment(newest, fraction), step);
         let playout = |last| self.playout.advance(last, moment(frame, fraction), confirmed, step);
 
-        let [present, ahead, behind] = &self.lanes;
+        let [present, ahead, behind] = &self.playheads;
         let furthest = preview.map(|preview| preview.frame().max(frame));
         let plans = [
-            present.plan(oldest..=frame, still, chase(frame)),
-            furthest.map_or(Plan::Unused, |furthest| ahead.plan(oldest..=furthest, still, chase(furthest))),
-            behind.plan(oldest..=confirmed, still, playout),
+            present.plan(oldest..=frame, frame_at, chase(frame)),
+            furthest.map_or(Plan::Unused, |furthest| ahead.plan(oldest..=furthest, frame_at, chase(furthest))),
+            behind.plan(oldest..=confirmed, frame_at, playout),
         ];
-        self.carry_out(plans, Still::live(timeline.sim()), elapsed);
+        self.apply(plans, FrameRef::live(timeline.sim()), elapsed);
     }
 
     /// Shows a simulation that never rolls back, such as a replay or an offline game. The arguments are those of
@@ -65,19 +66,19 @@ impl<G: Visible> View<'_, G> {
         if self.time(None) > f64::from(sim.frame()) {
             self.reset();
         }
-        self.seat_lanes.fill(LaneId::Present);
+        self.seat_playheads.fill(PlayheadId::Present);
         self.tick_rate = sim.tick_rate().into();
         let time = moment(sim.frame(), fraction).max(0.0);
-        let present = self.lanes[LaneId::Present as usize].plan_live(sim.frame(), Still::live(sim), time);
-        self.carry_out([present, Plan::Unused, Plan::Unused], Still::live(sim), elapsed);
+        let present = self.playheads[PlayheadId::Present as usize].plan_live(sim.frame(), FrameRef::live(sim), time);
+        self.apply([present, Plan::Unused, Plan::Unused], FrameRef::live(sim), elapsed);
     }
 
     /// Forgets the last picture, so that the next update blends from nothing. Call it after a seek.
     pub fn reset(&mut self) {
         self.tracks.iter_mut().for_each(Tracks::clear);
-        self.lanes.iter_mut().for_each(|lane| lane.span = None);
-        self.settled.clear();
-        self.flights.clear();
+        self.playheads.iter_mut().for_each(|playhead| playhead.span = None);
+        self.resting.clear();
+        self.projectiles.clear();
         self.playout = clock::Playout::default();
     }
 
@@ -85,29 +86,30 @@ impl<G: Visible> View<'_, G> {
     /// It is for a renderer that is handed views by another thread.
     pub fn coast(&mut self, since_update: Duration) {
         let ahead = since_update.as_secs_f64() * self.tick_rate;
-        for lane in &mut self.lanes {
-            lane.share = lane.span.map_or(Fx::ONE, |span| span.share(ahead, self.feel.interpolate));
+        for playhead in &mut self.playheads {
+            playhead.alpha = playhead.span.map_or(Fx::ONE, |span| span.alpha(ahead, self.feel.interpolate));
         }
         self.fade = self.feel.fade(since_update);
     }
 
-    fn carry_out(&mut self, plans: [Plan<G>; LANES], newest: Still<G>, elapsed: Duration) {
+    fn apply(&mut self, plans: [Plan<G>; PLAYHEADS], newest: FrameRef<G>, elapsed: Duration) {
         self.coast(Duration::ZERO);
-        let last_shares = self.lanes.each_ref().map(|lane| lane.share);
+        let last_alphas = self.playheads.each_ref().map(|playhead| playhead.alpha);
         let mut used = self.used();
-        for (lane, plan) in self.lanes.iter_mut().zip(&plans) {
-            lane.carry_out(plan, self.feel.interpolate);
-            if let Plan::Show(shot) = plan {
-                used = used.max(shot.to.slots());
+        for (playhead, plan) in self.playheads.iter_mut().zip(&plans) {
+            playhead.apply(plan, self.feel.interpolate);
+            if let Plan::Show(frames) = plan {
+                used = used.max(frames.to.slots());
             }
         }
-        if let Plan::Show(shot) = &plans[LaneId::Present as usize] {
-            shot.show_projectiles(&mut self.flights);
+        if let Plan::Show(frames) = &plans[PlayheadId::Present as usize] {
+            frames.show_projectiles(&mut self.projectiles);
         }
-        let is_wanted = core::array::from_fn(|lane| {
-            lane == LaneId::Present as usize || self.seat_lanes.iter().any(|&used| used as usize == lane)
+        let is_wanted = core::array::from_fn(|playhead| {
+            playhead == PlayheadId::Present as usize
+                || self.seat_playheads.iter().any(|&used| used as usize == playhead)
         });
-        let pass = Pass { plans, newest, last_shares, fade: self.feel.fade(elapsed), is_wanted };
+        let pass = Pass { plans, newest, last_alphas, fade: self.feel.fade(elapsed), is_wanted };
         (self.stats.correction, self.stats.offset) = (0.0, 0.0);
         (0..G::VALUES).for_each(|slot| self.update_slot(&pass, slot));
         let bodies = used.saturating_sub(G::VALUES);
@@ -118,78 +120,78 @@ impl<G: Visible> View<'_, G> {
     }
 
     fn update_block(&mut self, pass: &Pass<G>, block: usize, bodies: Range<usize>) {
-        let content = self.steady_content(pass, block, bodies.clone());
-        if content.is_some_and(|content| self.settled.is(block, content)) {
+        let stamps = self.steady_stamps(pass, block, bodies.clone());
+        if stamps.is_some_and(|stamps| self.resting.is(block, stamps)) {
             return;
         }
         let mut slots = G::VALUES + bodies.start..G::VALUES + bodies.end;
         slots.clone().for_each(|slot| self.update_slot(pass, slot));
         let [present, others @ ..] = &self.tracks;
-        let is_settled = |slot| {
-            present.get(slot).is_none_or(Track::is_at_rest) && others.iter().all(|lane| lane.get(slot).is_none())
+        let is_resting = |slot| {
+            present.get(slot).is_none_or(Track::is_at_rest) && others.iter().all(|tracks| tracks.get(slot).is_none())
         };
-        self.settled.set(block, content.filter(|_| slots.all(is_settled)));
+        self.resting.set(block, stamps.filter(|_| slots.all(is_resting)));
     }
 
-    /// A block's content, if the present lane has only one for it, and no other lane may claim one of its bodies.
-    /// Owners come from the game's state, which has no stamps, so they are asked for every time.
-    fn steady_content(&self, pass: &Pass<G>, block: usize, bodies: Range<usize>) -> Option<Content> {
-        let Plan::Show(present) = &pass.plans[LaneId::Present as usize] else { return None };
-        let content = present.steady_content(block)?;
+    /// A block's stamps, if they are the same in all frames of the present playhead, and no other playhead draws one of
+    /// its bodies. Owners come from the game's state, which has no stamps, so they are asked for every time.
+    fn steady_stamps(&self, pass: &Pass<G>, block: usize, bodies: Range<usize>) -> Option<BlockStamps> {
+        let Plan::Show(present) = &pass.plans[PlayheadId::Present as usize] else { return None };
+        let stamps = present.steady_stamps(block)?;
         let shown = pass.plans.iter().zip(pass.is_wanted).filter_map(|(plan, is_wanted)| match plan {
-            Plan::Show(shot) if is_wanted => Some(&shot.to),
+            Plan::Show(frames) if is_wanted => Some(&frames.to),
             _ => None,
         });
         let is_present =
-            |still: &Still<G>| bodies.clone().all(|body| self.lane_of(still.owner(body)) == LaneId::Present);
-        let has_one_lane = !pass.is_wanted[1..].contains(&true);
-        (has_one_lane || shown.chain([&pass.newest]).all(is_present)).then_some(content)
+            |frame: &FrameRef<G>| bodies.clone().all(|body| self.playhead_of(frame.owner(body)) == PlayheadId::Present);
+        let has_one_playhead = !pass.is_wanted[1..].contains(&true);
+        (has_one_playhead || shown.chain([&pass.newest]).all(is_present)).then_some(stamps)
     }
 
     fn update_slot(&mut self, pass: &Pass<G>, slot: usize) {
         let last = self.tracks.each_ref().map(|tracks| tracks.get(slot).copied());
-        for (lane, plan) in pass.plans.iter().enumerate() {
+        for (playhead, plan) in pass.plans.iter().enumerate() {
             let track = match plan {
-                Plan::Show(shot) if pass.is_wanted[lane] => self.retrack(pass, shot, lane, slot, &last),
-                Plan::Wait => last[lane].map(|last| last.with_offset(last.offset.faded(pass.fade))),
+                Plan::Show(frames) if pass.is_wanted[playhead] => self.next_track(pass, frames, playhead, slot, &last),
+                Plan::Wait => last[playhead].map(|last| last.with_offset(last.offset.faded(pass.fade))),
                 _ => None,
             };
-            self.tracks[lane].set(slot, track);
+            self.tracks[playhead].set(slot, track);
         }
     }
 
-    /// What `lane` now draws in `slot`, given what every lane drew there before.
-    fn retrack(
+    /// What `playhead` now draws in `slot`, given what every playhead drew there before.
+    fn next_track(
         &mut self,
         pass: &Pass<G>,
-        shot: &Shot<G>,
-        lane: usize,
+        frames: &FramePair<G>,
+        playhead: usize,
         slot: usize,
-        last: &[Option<Track>; LANES],
+        last: &[Option<Track>; PLAYHEADS],
     ) -> Option<Track> {
-        let sample = shot.to.sample(slot)?;
-        // The newest frame says who owns a thing, or one that changes hands would be on two lanes at once, or on none.
-        let is_same = |now: &Sample| (now.name.id, now.name.tag) == (sample.name.id, sample.name.tag);
+        let sample = frames.to.sample(slot)?;
+        // The newest frame decides the owner. Otherwise a body whose owner changes would be drawn twice, or not at all.
+        let is_same = |now: &Sample| (now.key.id, now.key.tag) == (sample.key.id, sample.key.tag);
         let owner = pass.newest.sample(slot).filter(is_same).unwrap_or(sample).owner;
-        if self.lane_of(owner) as usize != lane {
+        if self.playhead_of(owner) as usize != playhead {
             return None;
         }
-        let track = shot.track(slot, sample, last[lane].as_ref());
-        let same = |was: usize| last[was].as_ref().filter(|last| last.name == sample.name).map(|last| (was, last));
-        let Some((was, last)) = (0..LANES).find_map(same) else { return Some(track) };
-        let last_share = pass.last_shares[was];
-        let jump = if was == lane {
-            shot.correction(slot, last, last_share).unwrap_or_default()
+        let track = frames.track(slot, sample, last[playhead].as_ref());
+        let same = |was: usize| last[was].as_ref().filter(|last| last.key == sample.key).map(|last| (was, last));
+        let Some((was, last)) = (0..PLAYHEADS).find_map(same) else { return Some(track) };
+        let last_alpha = pass.last_alphas[was];
+        let jump = if was == playhead {
+            frames.correction(slot, last, last_alpha).unwrap_or_default()
         } else {
-            last.simulated(last_share).minus(track.simulated(self.lanes[lane].share))
+            last.simulated(last_alpha).minus(track.simulated(self.playheads[playhead].alpha))
         };
         let offset = if self.feel.smooths() { last.offset.faded(pass.fade).plus(jump) } else { Pose::default() };
         // A game's values have units of their own, so only bodies are measured.
-        let too_far = slot >= G::VALUES && self.measure(Some(jump).filter(|_| was == lane), offset);
+        let too_far = slot >= G::VALUES && self.measure(Some(jump).filter(|_| was == playhead), offset);
         Some(if too_far { track } else { track.with_offset(offset) })
     }
 
-    /// Counts a body's correction, and says whether its offset is too long to glide.
+    /// Counts a body's correction, and says whether its offset is so long that it must snap.
     fn measure(&mut self, correction: Option<Pose>, offset: Pose) -> bool {
         let length = |pose: Pose| if pose == Pose::default() { Fx::ZERO } else { pose.position.length() };
         let (stats, distance) = (&mut self.stats, length(offset));

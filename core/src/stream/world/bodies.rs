@@ -1,6 +1,6 @@
-//! Bodies and their shapes in a stream. A body is taken to keep its velocity and spin.
+//! Bodies and their shapes in a stream. A body is extrapolated at constant velocity and spin.
 
-use super::{BODIES, Described, Detail, SHAPES, join, signed, split, unword, word};
+use super::{BODIES, Detail, ObjectValues, SHAPES, join, signed, split, to_u32, word};
 use crate::snapshot::bits::{unzigzag, zigzag};
 use crate::stream::{Field, Receiver, Seen};
 use crate::{Angle, BodyId, BodyKind, BodyRef, Fx, Geometry, MAX_POLYGON_POINTS, Points, ShapeId, Vec2, World, fx};
@@ -48,14 +48,14 @@ const RADIANS_PER_TURN: Fx = fx!(6.2831853072);
 
 pub(super) fn body_fields(detail: Detail) -> [Field; 10] {
     let [x, y] = detail.position();
-    // A change of rate soon shows in what it drives, so only a large one is worth an update of its own.
+    // An error in velocity soon shows in the position, so only a large one is worth an update of its own.
     let speed = signed(detail.max_speed, detail.precision / 4).threshold(detail.precision.max(detail.threshold) * 50);
     let turns = signed(fx!(32), detail.angle_step() / 4).threshold(detail.angle_step() * 50);
     let (angle, word) = (Field::angle(detail.angle_bits), Field::word());
     [x.rate(3), y.rate(4), angle.rate(5), speed, speed, turns, Field::whole(0, 2), word, word, word]
 }
 
-pub(super) fn describe_body(body: BodyRef) -> Described<10> {
+pub(super) fn body_values(body: BodyRef) -> ObjectValues<10> {
     let (id, at, [tag_low, tag_high]) = (body.id(), body.position(), split(body.tag()));
     // A frozen body keeps the velocity that it will go on with.
     let (velocity, spin) = if body.is_frozen() { Default::default() } else { (body.velocity_at(at), body.spin()) };
@@ -69,13 +69,13 @@ fn body(seen: Seen) -> SeenBody {
     let [x, y, angle, velocity_x, velocity_y, turns, kind, tag_low, tag_high, teleports, ..] = seen.values;
     SeenBody {
         id: BodyId { index: seen.index, generation: seen.generation },
-        tag: join(unword(tag_low), unword(tag_high)),
+        tag: join(to_u32(tag_low), to_u32(tag_high)),
         kind: BODY_KINDS[kind.round_to_int() as usize],
         position: Vec2::new(x, y),
         angle: Angle::from_turns(angle),
         velocity: Vec2::new(velocity_x, velocity_y),
         spin: turns * RADIANS_PER_TURN,
-        teleports: unword(teleports),
+        teleports: to_u32(teleports),
     }
 }
 
@@ -83,7 +83,7 @@ fn body(seen: Seen) -> SeenBody {
 const SHAPE_LEN: usize = FIRST_POINT + 2 * MAX_POLYGON_POINTS;
 const FIRST_POINT: usize = 7;
 pub(super) const SHAPE_FIELDS: [Field; SHAPE_LEN] = [Field::word(); SHAPE_LEN];
-/// A word of these reaches ±2,097,152 m, and a small shape takes few bits.
+/// Lengths are zigzag-coded words in these units. They reach ±2,097,152 m, and a small shape takes few bits.
 const STEPS_PER_METRE: i32 = 1024;
 
 fn length(metres: Fx) -> Fx {
@@ -91,10 +91,10 @@ fn length(metres: Fx) -> Fx {
 }
 
 fn metres(length: Fx) -> Fx {
-    Fx::from_ratio(unzigzag(unword(length).into()) as i32, STEPS_PER_METRE)
+    Fx::from_ratio(unzigzag(to_u32(length).into()) as i32, STEPS_PER_METRE)
 }
 
-pub(super) fn describe_shapes(world: &World) -> impl Iterator<Item = Described<SHAPE_LEN>> {
+pub(super) fn shape_values(world: &World) -> impl Iterator<Item = ObjectValues<SHAPE_LEN>> {
     world.state.shapes.indices().filter_map(|index| {
         let shape = world.shape(world.state.shape_id(index)).ok()?;
         let (points, radius) = match shape.geometry() {
@@ -113,7 +113,7 @@ pub(super) fn describe_shapes(world: &World) -> impl Iterator<Item = Described<S
 }
 
 fn shape(seen: Seen) -> SeenShape {
-    let [body_low, body_high, tag_low, tag_high, sensor, count, ..] = seen.values.map(unword);
+    let [body_low, body_high, tag_low, tag_high, sensor, count, ..] = seen.values.map(to_u32);
     let corners = seen.values[FIRST_POINT..SHAPE_LEN].chunks_exact(2).take(count.max(1) as usize);
     let points: Points = corners.map(|pair| Vec2::new(metres(pair[0]), metres(pair[1]))).collect();
     let radius = metres(seen.values[FIRST_POINT - 1]).abs();
@@ -134,16 +134,16 @@ fn shape(seen: Seen) -> SeenShape {
 impl Receiver<'_> {
     /// The world's bodies, in order of index.
     pub fn bodies(&self, ahead: Fx) -> impl Iterator<Item = SeenBody> {
-        self.all_of(self.layout.world().get(BODIES), ahead).map(body)
+        self.objects_in(self.layout.world().get(BODIES), ahead).map(body)
     }
 
-    /// One body, if the viewer has heard of it and it is still there.
+    /// One body, if the viewer has received it and it is still there.
     pub fn body(&self, id: BodyId, ahead: Fx) -> Option<SeenBody> {
-        self.one_of(self.layout.world().get(BODIES)?, id.index, ahead).map(body).filter(|body| body.id == id)
+        self.object_in(self.layout.world().get(BODIES)?, id.index, ahead).map(body).filter(|body| body.id == id)
     }
 
     /// The world's shapes, in order of index.
     pub fn shapes(&self) -> impl Iterator<Item = SeenShape> {
-        self.all_of(self.layout.world().get(SHAPES), Fx::ZERO).map(shape)
+        self.objects_in(self.layout.world().get(SHAPES), Fx::ZERO).map(shape)
     }
 }

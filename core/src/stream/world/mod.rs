@@ -5,7 +5,7 @@ mod projectiles;
 
 pub use bodies::{SeenBody, SeenShape};
 pub use projectiles::SeenProjectile;
-pub(super) use projectiles::fly;
+pub(super) use projectiles::extrapolate;
 
 use core::ops::Range;
 
@@ -91,11 +91,12 @@ fn signed(limit: Fx, step: Fx) -> Field {
     Field::new(-limit, limit, step.max(Fx::from_bits(limit.to_bits() >> 31) + Fx::EPSILON))
 }
 
+/// A `u32` as the value of a [`Field::word`].
 fn word(value: u32) -> Fx {
     Fx::from_bits(value.into())
 }
 
-fn unword(value: Fx) -> u32 {
+fn to_u32(value: Fx) -> u32 {
     value.to_bits() as u32
 }
 
@@ -119,7 +120,7 @@ pub(super) fn each_kind(
 }
 
 /// An object's slot, its generation, where it is, and its values.
-type Described<const N: usize> = (u32, u32, Vec2, [Fx; N]);
+type ObjectValues<const N: usize> = (u32, u32, Vec2, [Fx; N]);
 
 impl Scene<'_> {
     /// Starts an update, and brings the scene's bodies, shapes and projectiles in line with `world`. `frame` is the
@@ -132,18 +133,22 @@ impl Scene<'_> {
         }
         self.begin(frame, world.tick_rate(), paused)?;
         self.header.step = world.steps() as u32;
-        self.mirror(BODIES, world.bodies().map(bodies::describe_body));
-        self.mirror(SHAPES, bodies::describe_shapes(world));
-        self.mirror(PROJECTILES, world.projectiles().map(|each| projectiles::describe(each, world.steps())));
+        self.sync_kind(BODIES, world.bodies().map(bodies::body_values));
+        self.sync_kind(SHAPES, bodies::shape_values(world));
+        self.sync_kind(
+            PROJECTILES,
+            world.projectiles().map(|each| projectiles::projectile_values(each, world.steps())),
+        );
         Ok(())
     }
 
-    /// Makes a kind hold just `objects`, which come in order of slot.
-    fn mirror<const N: usize>(&mut self, kind: usize, objects: impl Iterator<Item = Described<N>>) {
+    /// Makes a kind hold just `objects`, which come in order of slot, and expires the slots between them.
+    fn sync_kind<const N: usize>(&mut self, kind: usize, objects: impl Iterator<Item = ObjectValues<N>>) {
         let kind = self.layout.own().len() + kind;
         let Range { start: first, end } = self.layout.sections[kind].slots();
         let mut next = first;
         for (index, generation, place, values) in objects {
+            debug_assert!((next..end).contains(&(first + index)));
             self.expire(next..first + index);
             self.put(kind, index, generation, &values, Some(place));
             next = first + index + 1;

@@ -1,7 +1,7 @@
-//! Projectiles in a stream. The viewer follows the same formula as the world, so one that keeps its course, straight or
-//! curved, is sent once.
+//! Projectiles in a stream. The viewer evaluates the same closed-form trajectory as the world, so one that stays on it,
+//! straight or curved, is sent once.
 
-use super::{Described, Detail, PROJECTILES, signed, unword, word};
+use super::{Detail, ObjectValues, PROJECTILES, signed, to_u32, word};
 use crate::physics::model::projectile::trajectory::Trajectory;
 use crate::snapshot::bits::{unzigzag, zigzag};
 use crate::stream::schema::Values;
@@ -71,7 +71,7 @@ pub(super) fn fields(detail: Detail) -> [Field; LEN] {
 }
 
 fn motion(trajectory: &Trajectory, seconds: Fx) -> [Fx; AGE] {
-    let (at, velocity, pull) =
+    let (at, velocity, accel) =
         (trajectory.position(seconds), trajectory.velocity_at(seconds), trajectory.acceleration_at(seconds));
     let (facing, spin) = (trajectory.facing_at(seconds).to_turns(), trajectory.spin_at(seconds));
     [
@@ -79,8 +79,8 @@ fn motion(trajectory: &Trajectory, seconds: Fx) -> [Fx; AGE] {
         at.y,
         velocity.x,
         velocity.y,
-        pull.x,
-        pull.y,
+        accel.x,
+        accel.y,
         trajectory.turn_rate,
         facing,
         spin,
@@ -88,7 +88,7 @@ fn motion(trajectory: &Trajectory, seconds: Fx) -> [Fx; AGE] {
     ]
 }
 
-pub(super) fn describe(projectile: ProjectileRef, step: u64) -> Described<LEN> {
+pub(super) fn projectile_values(projectile: ProjectileRef, step: u64) -> ObjectValues<LEN> {
     let (id, trajectory, mut values) = (projectile.id(), projectile.trajectory(), [Fx::ZERO; LEN]);
     values[..AGE].copy_from_slice(&motion(trajectory, trajectory.seconds(step)));
     values[AGE..].copy_from_slice(&[
@@ -102,13 +102,13 @@ pub(super) fn describe(projectile: ProjectileRef, step: u64) -> Described<LEN> {
     (id.index, id.generation, Vec2::new(values[0], values[1]), values)
 }
 
-/// Carries a projectile's values `steps` along its course.
-pub(in crate::stream) fn fly(values: &mut Values, steps: Fx, rate: u8) {
-    let [x, y, velocity_x, velocity_y, pull_x, pull_y, turn_rate, facing, spin, spin_acceleration, age, ..] = *values;
+/// Advances a projectile's values by `steps`.
+pub(in crate::stream) fn extrapolate(values: &mut Values, steps: Fx, rate: u8) {
+    let [x, y, velocity_x, velocity_y, accel_x, accel_y, turn_rate, facing, spin, spin_acceleration, age, ..] = *values;
     let trajectory = Trajectory {
         origin: Vec2::new(x, y),
         velocity: Vec2::new(velocity_x, velocity_y),
-        acceleration: Vec2::new(pull_x, pull_y),
+        acceleration: Vec2::new(accel_x, accel_y),
         turn_rate,
         spin,
         spin_acceleration,
@@ -124,21 +124,21 @@ fn projectile(seen: Seen) -> SeenProjectile {
     let [x, y, velocity_x, velocity_y, _, _, _, facing, _, _, age, radius, length, kind, order, word, ..] = seen.values;
     SeenProjectile {
         id: ProjectileId { index: seen.index, generation: seen.generation },
-        kind: unword(kind) as u16,
+        kind: to_u32(kind) as u16,
         position: Vec2::new(x, y),
         velocity: Vec2::new(velocity_x, velocity_y),
         facing: Angle::from_turns(facing),
         radius,
         length,
-        age: unword(age),
-        order: unzigzag(unword(order).into()) as i16,
-        word: unword(word),
+        age: to_u32(age),
+        order: unzigzag(to_u32(order).into()) as i16,
+        word: to_u32(word),
     }
 }
 
 impl Receiver<'_> {
     /// The world's projectiles, in order of index.
     pub fn projectiles(&self, ahead: Fx) -> impl Iterator<Item = SeenProjectile> {
-        self.all_of(self.layout.world().get(PROJECTILES), ahead).map(projectile)
+        self.objects_in(self.layout.world().get(PROJECTILES), ahead).map(projectile)
     }
 }

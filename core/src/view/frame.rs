@@ -1,12 +1,13 @@
-//! Reads the bodies and values of one frame, live or saved.
+//! Reads the bodies and values of one frame, live or saved. Both are addressed by *slot*: the game's values come first,
+//! and then the bodies by index.
 
 use super::Visible;
-use super::settled::Content;
-use super::track::{Name, Pose};
+use super::resting::BlockStamps;
+use super::track::{Pose, TrackKey};
 use crate::physics::model::state::State;
 use crate::{SavedState, Simulation, Vec2};
 
-pub(super) struct Still<'a, G> {
+pub(super) struct FrameRef<'a, G> {
     pub(super) game: &'a G,
     pub(super) state: &'a State<'a>,
     /// The serial of the world whose stamps the state has.
@@ -16,13 +17,13 @@ pub(super) struct Still<'a, G> {
 /// One body or value on one frame.
 #[derive(Clone, Copy)]
 pub(super) struct Sample {
-    pub(super) name: Name,
+    pub(super) key: TrackKey,
     pub(super) pose: Pose,
     pub(super) velocity: Vec2,
     pub(super) owner: Option<usize>,
 }
 
-impl<'a, G: Visible> Still<'a, G> {
+impl<'a, G: Visible> FrameRef<'a, G> {
     pub(super) fn live(sim: &'a Simulation<G>) -> Self {
         Self { game: sim.game(), state: &sim.world().state, world: sim.world().serial }
     }
@@ -36,9 +37,9 @@ impl<'a, G: Visible> Still<'a, G> {
         G::VALUES + self.state.bodies.used() as usize
     }
 
-    pub(super) fn content(&self, block: usize) -> Content {
+    pub(super) fn stamps(&self, block: usize) -> BlockStamps {
         let (bodies, motions) = (self.state.bodies.stamps(block), self.state.motions.stamp(block));
-        Content { world: self.world as u64, bodies, motions }
+        BlockStamps { world: self.world as u64, bodies, motions }
     }
 
     /// The seat of the body with an index, if there is such a body and it has one.
@@ -49,21 +50,21 @@ impl<'a, G: Visible> Still<'a, G> {
     pub(super) fn sample(&self, slot: usize) -> Option<Sample> {
         let Some(index) = slot.checked_sub(G::VALUES) else {
             let value = self.game.value(slot)?;
-            let name = Name { id: 0, tag: value.tag, teleports: 0 };
+            let key = TrackKey { id: 0, tag: value.tag, teleports: 0 };
             let pose = Pose::new(value.point, value.angle);
-            return Some(Sample { name, pose, velocity: Vec2::ZERO, owner: value.owner });
+            return Some(Sample { key, pose, velocity: Vec2::ZERO, owner: value.owner });
         };
         let body = self.state.body_at(index as u32)?;
         Some(Sample {
-            name: Name { id: body.id().to_bits(), tag: body.tag(), teleports: body.teleports() },
+            key: TrackKey { id: body.id().to_bits(), tag: body.tag(), teleports: body.teleports() },
             pose: Pose::new(body.position(), body.angle()),
             velocity: body.velocity(),
             owner: self.game.owner(body),
         })
     }
 
-    /// The pose of whatever is in `slot`, if it goes by `name`.
-    pub(super) fn pose_of(&self, slot: usize, name: Name) -> Option<Pose> {
-        self.sample(slot).filter(|sample| sample.name == name).map(|sample| sample.pose)
+    /// The pose of whatever is in `slot`, if it has this `key`.
+    pub(super) fn pose_of(&self, slot: usize, key: TrackKey) -> Option<Pose> {
+        self.sample(slot).filter(|sample| sample.key == key).map(|sample| sample.pose)
     }
 }
