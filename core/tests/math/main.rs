@@ -1,18 +1,41 @@
 //! Fixed-point maths against wide-integer and floating-point references.
 #![allow(clippy::disallowed_types)]
 
+#[path = "../support/property.rs"]
+mod property;
+
 use std::f64::consts::TAU;
 
+use proptest::prelude::*;
+use proptest::sample::select;
 use tickback::{Angle, Fx, Rng, Vec2, fx, vec2};
+
+use crate::property::seeded;
 
 const ONE: i128 = 1 << 32;
 
-/// The extremes, then seeded values of every magnitude.
-fn samples(count: usize) -> Vec<Fx> {
-    let mut rng = Rng::new(7);
+/// The values at which rounding and saturation change, of both signs.
+fn edges() -> Vec<Fx> {
     let edges = [0, 1, 2, 3, 1 << 31, (1 << 32) - 1, 1 << 32, 3 << 31, 1 << 47, 1 << 62, i64::MAX - 1, i64::MAX];
-    let random = (0..count).map(|_| rng.next_u64() as i64 >> rng.below(63));
-    edges.into_iter().flat_map(|bits| [bits, -bits]).chain(random).map(Fx::from_bits).collect()
+    edges.into_iter().flat_map(|bits| [bits, -bits]).map(Fx::from_bits).collect()
+}
+
+/// Values of every magnitude, and now and then an edge.
+fn any_fx() -> impl Strategy<Value = Fx> {
+    let scaled = (any::<i64>(), 0..63).prop_map(|(bits, shift)| Fx::from_bits(bits >> shift));
+    prop_oneof![9 => scaled, 1 => select(edges())]
+}
+
+fn any_vec2() -> impl Strategy<Value = Vec2> {
+    (any_fx(), any_fx()).prop_map(|(x, y)| Vec2::new(x, y))
+}
+
+/// Checks every pair of edges, and then random pairs.
+fn for_pairs(check: fn(Fx, Fx)) {
+    for a in edges() {
+        edges().into_iter().for_each(|b| check(a, b));
+    }
+    proptest!(seeded(180_000), |(a in any_fx(), b in any_fx())| check(a, b));
 }
 
 fn wide(value: Fx) -> i128 {
@@ -34,43 +57,38 @@ fn quotient(numerator: i128, denominator: i128) -> i128 {
 
 #[test]
 fn scalar_operators_match_wide_integers_and_are_symmetric() {
-    let values = samples(400);
-    for &a in &values {
-        for &b in &values {
-            assert_eq!(wide(a + b), saturated(wide(a) + wide(b)));
-            assert_eq!(wide(a - b), saturated(wide(a) - wide(b)));
-            assert_eq!(wide(a * b), quotient(wide(a) * wide(b), ONE), "{a} * {b}");
-            assert_eq!(wide(a / b), quotient(wide(a) * ONE, wide(b)), "{a} / {b}");
-            let whole = b.to_bits() as i32;
-            assert_eq!(wide(a * whole), saturated(wide(a) * i128::from(whole)));
-            assert_eq!(wide(a / whole), quotient(wide(a), whole.into()));
-            assert_eq!([-a * b, -a / b, -a + -b], [-(a * b), -(a / b), -(a + b)]);
-            assert_eq!((-a).lerp(-b, fx!(0.3)), -a.lerp(b, fx!(0.3)));
-            assert_eq!(wide(a.clamp(b, Fx::ONE)), wide(a).max(wide(b)).min(ONE));
-        }
+    for_pairs(|a, b| {
+        assert_eq!(wide(a + b), saturated(wide(a) + wide(b)));
+        assert_eq!(wide(a - b), saturated(wide(a) - wide(b)));
+        assert_eq!(wide(a * b), quotient(wide(a) * wide(b), ONE), "{a} * {b}");
+        assert_eq!(wide(a / b), quotient(wide(a) * ONE, wide(b)), "{a} / {b}");
+        let whole = b.to_bits() as i32;
+        assert_eq!(wide(a * whole), saturated(wide(a) * i128::from(whole)));
+        assert_eq!(wide(a / whole), quotient(wide(a), whole.into()));
+        assert_eq!([-a * b, -a / b, -a + -b], [-(a * b), -(a / b), -(a + b)]);
+        assert_eq!((-a).lerp(-b, fx!(0.3)), -a.lerp(b, fx!(0.3)));
+        assert_eq!(wide(a.clamp(b, Fx::ONE)), wide(a).max(wide(b)).min(ONE));
         assert_eq!(wide(a.abs()), wide(a).abs());
         assert_eq!(wide(a.signum()), wide(a).signum() * ONE);
         assert_eq!(i128::from(a.floor_to_int()), wide(a).div_euclid(ONE));
         assert_eq!(i128::from(a.round_to_int()), quotient(wide(a), ONE).clamp(-0x7fff_ffff, 0x7fff_ffff));
-    }
+    });
     assert_eq!(Fx::from_bits(i64::MIN), -Fx::MAX);
 }
 
 #[test]
 fn square_root_rounds_down_and_is_zero_for_negatives() {
-    for value in samples(20_000) {
+    let check = |value: Fx| {
         let (root, target) = (wide(value.sqrt()), wide(value).max(0) * ONE);
         assert!(root * root <= target && target < (root + 1) * (root + 1), "{value}");
-    }
+    };
+    edges().into_iter().for_each(check);
+    proptest!(seeded(20_000), |(value in any_fx())| check(value));
 }
 
 #[test]
 fn vector_operations_match_wide_integers_and_are_symmetric() {
-    let values = samples(200);
-    let mut rng = Rng::new(1);
-    let mut pick = || values[rng.below(values.len() as u32) as usize];
-    for _ in 0..100_000 {
-        let (a, b, s) = (Vec2::new(pick(), pick()), Vec2::new(pick(), pick()), pick());
+    let check = |a: Vec2, b: Vec2, s: Fx| {
         assert_eq!(wide(a.dot(b)), quotient(wide(a.x) * wide(b.x) + wide(a.y) * wide(b.y), ONE));
         assert_eq!(wide(a.cross(b)), quotient(wide(a.x) * wide(b.y) - wide(a.y) * wide(b.x), ONE));
         assert_eq!([a + b, a - b], [Vec2::new(a.x + b.x, a.y + b.y), Vec2::new(a.x - b.x, a.y - b.y)]);
@@ -94,29 +112,38 @@ fn vector_operations_match_wide_integers_and_are_symmetric() {
             [(-a).normalize(), (-a).rotate(turn), (-a).clamp_length(s.abs())],
             [-a.normalize(), -a.rotate(turn), -short]
         );
-    }
+    };
+    proptest!(seeded(100_000), |(a in any_vec2(), b in any_vec2(), s in any_fx())| check(a, b, s));
 }
 
 #[test]
 fn trigonometry_is_within_1e_8_and_mirrors_exactly() {
-    let mut rng = Rng::new(2);
     let near_octants = (0..8_u32).flat_map(|octant| (-2..=2).map(move |by| (octant << 29).wrapping_add_signed(by)));
-    for bits in near_octants.chain((0..200_000).map(|_| rng.next_u32())) {
+    let check = |bits: u32| {
         let (angle, radians) = (Angle::from_bits(bits), f64::from(bits as i32) / ONE as f64 * TAU);
         assert!((angle.sin().to_f64() - radians.sin()).abs() < 1e-8, "{angle:?}");
         assert!((angle.cos().to_f64() - radians.cos()).abs() < 1e-8, "{angle:?}");
         assert!((angle.to_radians().to_f64() - radians).abs() < 1e-9);
         assert_eq!([Angle::from_radians(angle.to_radians()), Angle::from_degrees(angle.to_degrees())], [angle; 2]);
         assert_eq!([(-angle).sin(), (Angle::HALF - angle).cos()], [-angle.sin(), -angle.cos()]);
+    };
+    near_octants.for_each(check);
+    proptest!(seeded(200_000), |(bits: u32)| check(bits));
+    for_pairs(|x, y| {
+        let error = Angle::atan2(y, x).to_radians().to_f64() - y.to_f64().atan2(x.to_f64());
+        assert!((error / 2.0).sin().abs() < 0.5e-8, "atan2({y}, {x})");
+        assert_eq!(Angle::atan2(-y, x), -Angle::atan2(y, x));
+    });
+}
+
+#[test]
+fn negative_literals_parse_inside_another_macro() {
+    macro_rules! negated {
+        ($value:literal) => {
+            [fx!(-50), fx!(-$value), vec2!(-0.5, -$value).y]
+        };
     }
-    let values = samples(400);
-    for &x in &values {
-        for &y in &values {
-            let error = Angle::atan2(y, x).to_radians().to_f64() - y.to_f64().atan2(x.to_f64());
-            assert!((error / 2.0).sin().abs() < 0.5e-8, "atan2({y}, {x})");
-            assert_eq!(Angle::atan2(-y, x), -Angle::atan2(y, x));
-        }
-    }
+    assert_eq!(negated!(0.25).map(Fx::to_bits), [-50 << 32, -1 << 30, -1 << 30]);
 }
 
 #[test]
@@ -146,10 +173,12 @@ fn text_formats_use_decimals_and_degrees() {
     }
     let typed: Tuning = toml::from_str("speed = 9.81\nat = [-2, '0.1']\ntilt = 90").unwrap();
     assert_eq!(typed, Tuning { speed: fx!(9.81), at: vec2!(-2, 0.1), tilt: Angle::QUARTER });
-    for speed in samples(300) {
+    let round_trip = |speed| {
         let tuning = Tuning { speed, at: Vec2::X, tilt: Angle::from_turns(speed) };
         assert_eq!(toml::from_str::<Tuning>(&toml::to_string(&tuning).unwrap()).unwrap(), tuning);
-    }
+    };
+    edges().into_iter().for_each(round_trip);
+    proptest!(seeded(300), |(speed in any_fx())| round_trip(speed));
     for bad in ["nan", "1e12", "'fast'"] {
         assert!(toml::from_str::<Tuning>(&format!("speed = {bad}\nat = [0, 0]\ntilt = 0")).is_err());
     }

@@ -1,7 +1,13 @@
 //! The corners of the supported range. Tests build with overflow checks, so any overflow panics here.
 
-use tickback::{Body, Capacity, Fx, Rng, Shape, Vec2, World, fx, vec2};
+use std::cell::Cell;
 
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+use tickback::{Angle, Body, Capacity, Fx, Shape, Vec2, World, fx, vec2};
+
+use crate::property::seeded;
 use crate::scenes::*;
 
 pub(crate) fn assert_within_limits(world: &World) {
@@ -24,40 +30,63 @@ fn shapes_of_size(size: f64) -> [Shape; 4] {
 const SIZES: [f64; 3] = [0.02, 1.0, 100.0];
 const MASSES: [Fx; 3] = [fx!(0.0001), fx!(1), fx!(10_000_000)];
 
+/// A body that is thrown at the scene's origin.
+#[derive(Debug)]
+struct Thrown {
+    body: Body,
+    /// Relative to the origin.
+    start: Vec2,
+    shape: Shape,
+    velocity: Vec2,
+    spin: Fx,
+    force: Vec2,
+}
+
+fn any_thrown() -> impl Strategy<Value = Thrown> {
+    let body = (prop::bool::weighted(0.25), select(&MASSES[..]))
+        .prop_map(|(kinematic, mass)| if kinematic { Body::kinematic() } else { Body::dynamic() }.mass(mass));
+    let form = (select(&SIZES[..]), 0..4_usize, 0..2, 0..2);
+    let speed = select(vec![Fx::ZERO, fx!(400), Fx::MAX]);
+    let spin = select(vec![Fx::ZERO, Fx::MIN, fx!(200)]);
+    let force = select(vec![Vec2::ZERO, Vec2::new(Fx::MAX, Fx::MIN)]);
+    (body, form, 0..8, speed, spin, force).prop_map(
+        |(body, (size, form, bouncy, rough), eighths, speed, spin, force)| {
+            let heading = Angle::from_ratio(eighths, 8).direction();
+            let shape = shapes_of_size(size)[form].restitution(Fx::from_int(bouncy)).friction(Fx::from_int(rough * 10));
+            Thrown { body, start: -heading * fx(size + 5.0), shape, velocity: heading * speed, spin, force }
+        },
+    )
+}
+
 #[test]
 fn violent_scenes_at_every_corner_stay_within_the_limits() {
-    let mut rng = Rng::new(3);
-    let mut pick = |count: usize| rng.below(count as u32) as usize;
-    let mut hits = 0;
-    for _ in 0..1500 {
-        let origin = [Vec2::ZERO, vec2!(999_800, 999_800), vec2!(-999_800, -999_800)][pick(3)];
-        let gravity = [Vec2::ZERO, vec2!(0, -10), vec2!(0, -1000)][pick(3)];
-        let mut world =
-            World::new(Capacity::bodies(8), awake().gravity(gravity).tick_rate([20, 60, 239, 240][pick(4)])).unwrap();
-        world
-            .spawn(Body::fixed().at(origin - vec2!(0, 60)), Shape::rect(fx!(5000), [fx!(0.01), fx!(50)][pick(2)]))
-            .unwrap();
-        for _ in 0..6 {
-            let (size, heading) = (SIZES[pick(3)], tickback::Angle::from_ratio(pick(8) as i32, 8).direction());
-            let body = [Body::dynamic(), Body::dynamic(), Body::dynamic(), Body::kinematic()][pick(4)];
-            let shape =
-                shapes_of_size(size)[pick(4)].restitution(fx(pick(2) as f64)).friction(fx(pick(2) as f64 * 10.0));
-            let id = world.spawn(body.at(origin - heading * fx(size + 5.0)).mass(MASSES[pick(3)]), shape).unwrap();
+    let hits = Cell::new(0);
+    proptest!(seeded(1500), |(
+        origin in select(vec![Vec2::ZERO, vec2!(999_800, 999_800), vec2!(-999_800, -999_800)]),
+        gravity in select(vec![Vec2::ZERO, vec2!(0, -10), vec2!(0, -1000)]),
+        tick_rate in select(vec![20, 60, 239, 240]),
+        floor in select(vec![fx!(0.01), fx!(50)]),
+        thrown in vec(any_thrown(), 6),
+    )| {
+        let mut world = World::new(Capacity::bodies(8), awake().gravity(gravity).tick_rate(tick_rate)).unwrap();
+        world.spawn(Body::fixed().at(origin - vec2!(0, 60)), Shape::rect(fx!(5000), floor)).unwrap();
+        for Thrown { body, start, shape, velocity, spin, force } in thrown {
+            let id = world.spawn(body.at(origin + start), shape).unwrap();
             let mut body = world.body_mut(id).unwrap();
-            body.set_velocity(heading * [Fx::ZERO, fx!(400), Fx::MAX][pick(3)]);
-            body.set_spin([Fx::ZERO, Fx::MIN, fx!(200)][pick(3)]);
-            body.apply_force_at([Vec2::ZERO, Vec2::new(Fx::MAX, Fx::MIN)][pick(2)], Vec2::new(Fx::MIN, Fx::MAX));
+            body.set_velocity(velocity);
+            body.set_spin(spin);
+            body.apply_force_at(force, Vec2::new(Fx::MIN, Fx::MAX));
         }
         for _ in 0..40 {
             world.step();
             assert_within_limits(&world);
-            hits += world.events().len();
+            hits.set(hits.get() + world.events().len());
         }
         let (bytes, checksum) = (world.to_bytes(), world.checksum());
         world.load_bytes(&bytes).unwrap();
         assert_eq!(world.checksum(), checksum);
-    }
-    assert!(hits > 10_000);
+    });
+    assert!(hits.get() > 10_000);
 }
 
 #[test]

@@ -8,6 +8,8 @@ mod crowds;
 mod envelope;
 mod errors;
 mod joints;
+#[path = "../support/property.rs"]
+mod property;
 mod reuse;
 mod rollback;
 mod scenes;

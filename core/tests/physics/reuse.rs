@@ -1,7 +1,13 @@
 //! Reuse of earlier results, against the same world without it.
 
+use std::cell::Cell;
+
+use proptest::collection::vec;
+use proptest::prelude::{Just, Strategy, any, prop, prop_oneof, proptest};
+use proptest::sample::select;
 use tickback::{Angle, Body, BodyId, Capacity, Fx, Joint, Rng, Settings, Shape, Snapshot, Vec2, World, fx, vec2};
 
+use crate::property::seeded;
 use crate::scenes::{at, awake, borrowed, dynamic, fixed, ground_at, run, saved, unit_box, weightless};
 
 const DEPTH: usize = 6;
@@ -53,19 +59,35 @@ fn meddle(world: &mut World, seed: u64) {
     }
 }
 
+/// What a frame learns about the frame that it rolls back to.
+#[derive(Clone, Copy, Debug)]
+enum Correction {
+    Nothing,
+    /// The game did one more thing there: [`meddle`] with this seed.
+    Add(u64),
+    /// It did nothing there after all.
+    Clear,
+}
+
+/// For each frame, how deep it rolls back and what it learns.
+fn any_frames() -> impl Strategy<Value = Vec<(usize, Correction)>> {
+    let add = any::<u32>().prop_map(|seed| Correction::Add(seed.into()));
+    vec((0..DEPTH, prop_oneof![2 => Just(Correction::Nothing), 1 => add, 1 => Just(Correction::Clear)]), 0..400)
+}
+
 /// Plays a match in which each frame learns of one more thing that happened some frames ago. Returns the checksum after
 /// every step, and how many bodies were reused.
-fn play(mut world: World, seed: u64, reuse: u32) -> (Vec<u64>, u32) {
+fn play(mut world: World, frames: &[(usize, Correction)], reuse: u32) -> (Vec<u64>, u32) {
     world.reuse_steps(reuse).unwrap();
     let mut slots: Vec<_> = (0..=DEPTH).map(|_| Snapshot::new(world.capacity()).unwrap()).collect();
-    let (mut rng, mut deeds, mut checksums, mut reused) = (Rng::new(seed), vec![Vec::new(); 200], Vec::new(), 0);
+    let (mut deeds, mut checksums, mut reused) = (vec![Vec::new(); frames.len()], Vec::new(), 0);
     world.save(&mut slots[0]).unwrap();
-    for now in 0..deeds.len() {
-        let from = now.saturating_sub(rng.below(DEPTH as u32) as usize);
-        match rng.below(4) {
-            0 => deeds[from].push(rng.below(u32::MAX).into()),
-            1 => deeds[from].clear(),
-            _ => {}
+    for (now, &(depth, correction)) in frames.iter().enumerate() {
+        let from = now.saturating_sub(depth);
+        match correction {
+            Correction::Nothing => {}
+            Correction::Add(seed) => deeds[from].push(seed),
+            Correction::Clear => deeds[from].clear(),
         }
         world.restore(&slots[from % slots.len()]).unwrap();
         for (frame, deeds) in deeds.iter().enumerate().take(now + 1).skip(from) {
@@ -81,18 +103,23 @@ fn play(mut world: World, seed: u64, reuse: u32) -> (Vec<u64>, u32) {
 
 #[test]
 fn reuse_changes_no_checksum() {
-    let mut reused = 0;
-    for seed in 0..60 {
-        // Some run out of room for contacts or events, and some remember too few steps.
-        let capacity =
-            Capacity::bodies(64).contacts([256, 256, 45][seed as usize % 3]).events([900, 3][seed as usize / 50]);
-        let settings = Settings::new().sleep(seed % 2 == 0);
-        let [off, on] = [0, [8, 3][seed as usize % 5 / 4]].map(|steps| play(islands(capacity, settings), seed, steps));
+    let reused = Cell::new(0);
+    // Some run out of room for contacts or events, and some remember too few steps.
+    proptest!(seeded(60), |(
+        frames in any_frames(),
+        contacts in select(vec![256, 256, 45]),
+        events in prop_oneof![5 => Just(900), 1 => Just(3)],
+        steps in prop_oneof![4 => Just(8), 1 => Just(3)],
+        sleep in prop::bool::ANY,
+    )| {
+        let capacity = Capacity::bodies(64).contacts(contacts).events(events);
+        let settings = Settings::new().sleep(sleep);
+        let [off, on] = [0, steps].map(|steps| play(islands(capacity, settings), &frames, steps));
         let parted = on.0.iter().zip(&off.0).position(|(on, off)| on != off);
-        assert_eq!((parted, off.1), (None, 0), "seed {seed}");
-        reused += on.1;
-    }
-    assert!(reused > 200_000, "only {reused} bodies were reused");
+        assert_eq!((parted, off.1), (None, 0));
+        reused.set(reused.get() + on.1);
+    });
+    assert!(reused.get() > 200_000, "only {} bodies were reused", reused.get());
 }
 
 #[test]

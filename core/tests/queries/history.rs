@@ -1,8 +1,14 @@
 //! Casts at a past moment, against the closed form and against what live casts gave at the time.
 
+use std::cell::Cell;
+
+use proptest::collection::vec;
+use proptest::prelude::*;
 use tickback::{
-    Angle, Body, BodyId, Capacity, Difference, Error, Filter, Fx, Rng, Settings, Shape, Snapshot, Vec2, World, fx, vec2,
+    Angle, Body, BodyId, Capacity, Difference, Error, Filter, Fx, Settings, Shape, Snapshot, Vec2, World, fx, vec2,
 };
+
+use crate::property::seeded;
 
 const WINDOW: u32 = 16;
 
@@ -133,15 +139,30 @@ fn a_rewindable_body_without_room_is_refused() {
     world.spawn(body, ball).unwrap();
 }
 
-/// Now and then spawns, removes, moves or reshapes a body.
-fn stir(world: &mut World, rng: &mut Rng) {
-    let mut number = |limit: i32| rng.signed() * limit;
-    let (place, size) = (Vec2::new(number(5), number(5)), number(1).abs() + fx!(0.2));
-    let body = Body::dynamic().at(place).velocity(Vec2::new(number(4), number(4))).spin(number(5)).rewindable();
-    let picked = world.bodies().nth(rng.next_u32() as usize % 8);
+/// A change that now and then spawns, removes, moves or reshapes a body.
+#[derive(Clone, Copy, Debug)]
+struct Edit {
+    action: u32,
+    target: usize,
+    place: Vec2,
+    size: Fx,
+    velocity: Vec2,
+    spin: Fx,
+}
+
+fn any_edit() -> impl Strategy<Value = Edit> {
+    let number = |limit: f64| (-limit..limit).prop_map(Fx::from_f64);
+    let vector = |limit| (number(limit), number(limit)).prop_map(|(x, y)| Vec2::new(x, y));
+    (0..8_u32, 0..8_usize, vector(5.0), (0.2..1.2).prop_map(Fx::from_f64), vector(4.0), number(5.0))
+        .prop_map(|(action, target, place, size, velocity, spin)| Edit { action, target, place, size, velocity, spin })
+}
+
+fn apply(world: &mut World, Edit { action, target, place, size, velocity, spin }: Edit) {
+    let body = Body::dynamic().at(place).velocity(velocity).spin(spin).rewindable();
+    let picked = world.bodies().nth(target);
     let picked = picked.map(|body| (body.id(), body.shapes().next().unwrap().id()));
     let shape = Shape::rect(size, fx!(0.3)).at(vec2!(0.3, 0));
-    match (rng.next_u32() % 8, picked) {
+    match (action, picked) {
         (0, Some((body, _))) => world.despawn(body).unwrap(),
         (1, Some((body, _))) => world.body_mut(body).unwrap().teleport(place, Angle::QUARTER).unwrap(),
         (2, Some((_, old))) => world.set_shape(old, shape).unwrap(),
@@ -155,30 +176,30 @@ fn fan() -> impl Iterator<Item = (Vec2, Vec2)> {
     (-6..=6).map(|x| (Vec2::new(fx!(0.83) * x, fx!(-9)), vec2!(1, 18)))
 }
 
-#[test]
-fn the_past_is_what_live_casts_saw_after_rollbacks_and_for_a_late_joiner() {
-    let (capacity, mut rng) = (Capacity::bodies(32).history(12, WINDOW), Rng::new(7));
+/// Each frame has three edits that are rolled back, two that stay, and how many steps back to cast. Returns the hits.
+fn assert_past_matches_live(frames: Vec<([Edit; 3], [Edit; 2], u32)>) -> u32 {
+    let capacity = Capacity::bodies(32).history(12, WINDOW);
     let (mut world, mut saved) = (empty(capacity), Snapshot::new(capacity).unwrap());
     let (mut seen, mut hits) = (vec![Vec::new()], 0);
     world.record_poses();
-    for now in 1..300_u64 {
+    for (now, (mispredicted, [before, after], back)) in (1_u64..).zip(frames) {
         world.save(&mut saved).unwrap();
-        for _ in 0..3 {
-            stir(&mut world, &mut rng);
+        for edit in mispredicted {
+            apply(&mut world, edit);
             world.step();
         }
         world.restore(&saved).unwrap();
 
-        stir(&mut world, &mut rng);
+        apply(&mut world, before);
         world.step();
-        stir(&mut world, &mut rng);
+        apply(&mut world, after);
         world.record_poses();
         seen.push(fan().map(|(from, path)| world.cast_ray(from, path, Filter::new())).collect());
 
         let mut joiner = empty(Capacity::bodies(64).history(20, WINDOW + 3));
         joiner.load_bytes(&world.to_bytes()).unwrap();
         assert_eq!(joiner.checksum(), world.checksum());
-        let step = (now - u64::from(rng.next_u32() % (WINDOW + 1)).min(now - 1)).max(1);
+        let step = (now - u64::from(back).min(now - 1)).max(1);
         for ((from, path), live) in fan().zip(&seen[step as usize]) {
             let cast = |world: &World, step, part| world.past(step, part).unwrap().cast_ray(from, path, Filter::new());
             let past = cast(&world, step, Fx::ZERO);
@@ -188,7 +209,15 @@ fn the_past_is_what_live_casts_saw_after_rollbacks_and_for_a_late_joiner() {
             hits += u32::from(past.is_some());
         }
     }
-    assert!(hits > 1_000, "{hits}");
+    hits
+}
+
+#[test]
+fn the_past_is_what_live_casts_saw_after_rollbacks_and_for_a_late_joiner() {
+    let hits = Cell::new(0);
+    let frame = (prop::array::uniform(any_edit()), prop::array::uniform(any_edit()), 0..=WINDOW);
+    proptest!(seeded(6), |(frames in vec(frame, 0..400))| hits.set(hits.get() + assert_past_matches_live(frames)));
+    assert!(hits.get() > 1_000, "{hits:?}");
 }
 
 #[test]

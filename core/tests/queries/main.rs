@@ -11,5 +11,7 @@ mod levels;
 mod paths;
 mod platforms;
 mod projectiles;
+#[path = "../support/property.rs"]
+mod property;
 mod reference;
 mod scenes;

@@ -1,21 +1,34 @@
 //! Paths on grids, against a search in floats that relaxes every move until nothing improves.
 
-use tickback::{Cell, Error, Fx, Grid, PathNode, Rng, fx, vec2};
+use std::cell::RefCell;
 
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use tickback::{Cell, Error, Fx, Grid, PathNode, fx, vec2};
+
+use crate::property::seeded;
+
+#[derive(Debug)]
 struct Map {
     width: i32,
     costs: Vec<u8>,
     diagonals: bool,
 }
 
-impl Map {
-    fn random(rng: &mut Rng) -> Self {
-        let (width, height, walls) = (1 + rng.below(24), 1 + rng.below(24), rng.below(45));
-        let dearest = [1, 1, 4, 255][rng.below(4) as usize];
-        let costs = (0..width * height).map(|_| if rng.below(100) < walls { 0 } else { 1 + rng.below(dearest) as u8 });
-        Self { width: width as i32, costs: costs.collect(), diagonals: rng.below(3) > 0 }
-    }
+/// Up to 24 by 24 cells, of which up to 44% are walls. It shrinks by losing rows, columns, walls and costs.
+fn any_map() -> impl Strategy<Value = Map> {
+    let rows = vec(vec((0..100_u8, 0..255_u8), 24), 1..=24);
+    (1..=24_usize, rows, 0..45_u8, select(&[1, 1, 4, 255][..]), prop::bool::weighted(2.0 / 3.0)).prop_map(
+        |(width, rows, walls, dearest, diagonals)| {
+            let cells = rows.iter().flat_map(|row| &row[..width]);
+            let costs = cells.map(|&(roll, cost)| if roll >= 100 - walls { 0 } else { 1 + cost % dearest });
+            Map { width: width as i32, costs: costs.collect(), diagonals }
+        },
+    )
+}
 
+impl Map {
     fn cells(&self) -> impl Iterator<Item = (i32, i32)> {
         (0..self.costs.len() as i32).map(|index| (index % self.width, index / self.width))
     }
@@ -58,14 +71,15 @@ fn cell((x, y): (i32, i32)) -> Cell {
 
 #[test]
 fn paths_are_as_cheap_as_the_reference_finds_and_unreachable_goals_say_so() {
-    let (mut rng, mut scratch, mut counts) = (Rng::new(1), vec![PathNode::new(); 24 * 24], [0; 2]);
-    for _ in 0..400 {
-        let map = Map::random(&mut rng);
+    // The scratch is shared, so that each search starts on what others left there.
+    let shared = RefCell::new((vec![PathNode::new(); 24 * 24], [0; 2]));
+    proptest!(seeded(400), |(map in any_map(), start in any::<Index>())| {
+        let (scratch, counts) = &mut *shared.borrow_mut();
         let grid = Grid::new(map.width as u32, &map.costs).unwrap();
         let grid = if map.diagonals { grid } else { grid.without_diagonals() };
-        let start = map.cells().nth(rng.below(map.costs.len() as u32) as usize).unwrap();
+        let start = map.cells().nth(start.index(map.costs.len())).unwrap();
         for (goal, least) in map.cells().zip(map.costs_from(start)).step_by(5) {
-            let path = grid.find_path(cell(start), cell(goal), &mut scratch).unwrap();
+            let path = grid.find_path(cell(start), cell(goal), scratch).unwrap();
             assert_eq!(path.is_some(), least.is_finite(), "{start:?} to {goal:?}");
             counts[usize::from(path.is_some())] += 1;
             let Some(path) = path else { continue };
@@ -76,7 +90,8 @@ fn paths_are_as_cheap_as_the_reference_finds_and_unreachable_goals_say_so() {
             });
             assert!(end == goal && (paid - least).abs() < 1e-6, "{paid} to {end:?}, not {least} to {goal:?}");
         }
-    }
+    });
+    let (_, counts) = shared.into_inner();
     assert!(counts.iter().all(|&count| count > 3_000), "{counts:?} unreachable and reachable");
 }
 

@@ -2,11 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use proptest::prelude::*;
+use proptest::sample::select;
 use tickback::{
     Angle, Body, Capacity, Error, Figure, Fx, Ink, Projectile, ProjectileEvent, ProjectileId, Rng, Settings, Shape,
     Snapshot, Vec2, World, fx, vec2,
 };
 
+use crate::property::seeded;
 use crate::reference::{Outline, outlines};
 use crate::scenes::{at, block, floats, random_point, random_shape};
 
@@ -32,11 +35,7 @@ fn assert_near(found: Vec2, expected: [f64; 2], within: f64) {
 
 #[test]
 fn a_course_agrees_with_numerical_integration() {
-    let mut rng = Rng::new(1);
-    for case in 0..60 {
-        let (velocity, acceleration) = (random_point(&mut rng, 20), random_point(&mut rng, case % 3 * 4));
-        let turn_rate = rng.signed() * [fx!(0), fx!(0.001), fx!(0.03), fx!(1), fx!(9)][case as usize % 5];
-        let (spin, spin_gain) = (rng.signed() * 5, rng.signed() * 2);
+    let check = |velocity: Vec2, acceleration: Vec2, turn_rate: Fx, spin: Fx, spin_gain: Fx| {
         let mut world = range(1);
         let shot = Projectile::new(Vec2::X, velocity).acceleration(acceleration).turn_rate(turn_rate);
         let id = world.fire(shot.spin(spin).spin_acceleration(spin_gain)).unwrap();
@@ -58,7 +57,19 @@ fn a_course_agrees_with_numerical_integration() {
             assert_near(shot.facing().direction(), [facing.cos(), facing.sin()], 1e-6);
             assert_eq!(shot.age(), step + 1);
         }
-    }
+    };
+    let within =
+        |limits: &'static [f64]| (select(limits), -1.0..1.0).prop_map(|(limit, share)| Fx::from_f64(limit * share));
+    let vector = |limits: &'static [f64]| {
+        (select(limits), -1.0..1.0, -1.0..1.0).prop_map(|(limit, x, y)| at(limit * x, limit * y))
+    };
+    proptest!(seeded(60), |(
+        velocity in vector(&[20.0]),
+        acceleration in vector(&[0.0, 4.0, 8.0]),
+        turn_rate in within(&[0.0, 0.001, 0.03, 1.0, 9.0]),
+        spin in within(&[5.0]),
+        spin_gain in within(&[2.0]),
+    )| check(velocity, acceleration, turn_rate, spin, spin_gain));
 }
 
 /// Static, drifting and sleeping shapes of every form.

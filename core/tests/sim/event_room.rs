@@ -1,12 +1,16 @@
 //! Many events, hosts that poll seldom or never, and ticks that fail.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use proptest::prelude::{any, proptest};
 use tickback::EventStatus::{Cancelled, Confirmed, Predicted};
 use tickback::*;
 
 use crate::counting::{allocations, held_bytes};
+use crate::property::seeded;
+use crate::rollbacks::{Turn, WINDOW, padded, schedule};
 
 const FAIL: u8 = 1;
 const PANIC: u8 = 2;
@@ -90,20 +94,20 @@ fn play_confirmed(timeline: &mut Timeline<Fountain>, frames: u32, count: u8) {
     }
 }
 
-/// Random rollbacks and polls over frames of up to 200 events. Returns the reports, and each frame's final count.
-fn storm(timeline: &mut Timeline<Fountain>, seed: u64) -> (Vec<EventReport<u8>>, Vec<u8>) {
-    let (mut rng, mut counts, mut reports) = (Rng::new(seed), Vec::new(), Vec::new());
+/// Plays a match in which each input is a frame's number of events. Returns the reports, and each frame's final count.
+fn storm(timeline: &mut Timeline<Fountain>, turns: &[Turn]) -> (Vec<EventReport<u8>>, Vec<u8>) {
+    let (mut turns, mut counts, mut reports) = (padded(turns), Vec::new(), Vec::new());
     timeline.end_at(60).unwrap();
-    while !timeline.ended() {
-        let end = (timeline.frame() + 1).min(timeline.confirmed() + 10).min(60);
-        timeline.rewind(timeline.confirmed() + rng.below(timeline.frame() - timeline.confirmed() + 1)).unwrap();
-        counts.truncate(timeline.frame() as usize);
-        while timeline.frame() < end {
-            counts.push(rng.below(201) as u8);
-            timeline.tick(&[Some([counts[counts.len() - 1], 0])]).unwrap();
+    while let Some(turn) = turns.next().filter(|_| !timeline.ended()) {
+        let frames = turn.frames(timeline.confirmed(), timeline.frame(), 60);
+        timeline.rewind(frames.start).unwrap();
+        counts.truncate(frames.start as usize);
+        for &count in &turn.inputs[..frames.len()] {
+            counts.push(count);
+            timeline.tick(&[Some([count, 0])]).unwrap();
         }
-        timeline.confirm((timeline.confirmed() + rng.below(3)).min(end)).unwrap();
-        reports.extend(std::iter::from_fn(|| timeline.poll_event()).take(rng.below(1500) as usize));
+        timeline.confirm((timeline.confirmed() + turn.confirms).min(frames.end)).unwrap();
+        reports.extend(std::iter::from_fn(|| timeline.poll_event()).take(turn.polls));
     }
     reports.extend(std::iter::from_fn(|| timeline.poll_event()));
     (reports, counts)
@@ -111,20 +115,22 @@ fn storm(timeline: &mut Timeline<Fountain>, seed: u64) -> (Vec<EventReport<u8>>,
 
 #[test]
 fn every_event_of_a_storm_is_settled_once_whatever_room_was_reserved() {
-    for seed in 0..8 {
-        let sim = Fountain { one_key: seed % 2 == 0, ..Fountain::default() };
+    let any_cancelled = Cell::new(false);
+    proptest!(seeded(12), |(one_key in any::<bool>(), turns in schedule(160, 201, 1500))| {
+        let sim = Fountain { one_key, ..Fountain::default() };
         let [(reports, counts), roomy] = [0, 100_000].map(|events| {
-            storm(&mut Timeline::new(sim, TimelineSettings::new().window(10).events(events)).unwrap(), seed)
+            storm(&mut Timeline::new(sim, TimelineSettings::new().window(WINDOW).events(events)).unwrap(), &turns)
         });
         assert!(reports == roomy.0);
         let confirmed = reports.iter().filter(|report| report.status == Confirmed);
         let truth = (0..).zip(counts).flat_map(|(frame, count)| (0..count).map(move |index| (frame, index)));
-        assert!(confirmed.map(|report| (report.frame, report.event)).eq(truth), "seed {seed}");
+        assert!(confirmed.map(|report| (report.frame, report.event)).eq(truth));
         let mut stories = BTreeMap::<_, Vec<_>>::new();
         reports.iter().for_each(|report| stories.entry(report.id).or_default().push(report.status));
-        assert!(stories.values().all(|story| matches!(story[..], [Predicted, Confirmed | Cancelled])), "seed {seed}");
-        assert!(sim.one_key || stories.values().any(|story| story[1] == Cancelled));
-    }
+        assert!(stories.values().all(|story| matches!(story[..], [Predicted, Confirmed | Cancelled])));
+        any_cancelled.update(|any| any || stories.values().any(|story| story[1] == Cancelled));
+    });
+    assert!(any_cancelled.get());
 }
 
 #[test]

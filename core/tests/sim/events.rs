@@ -1,6 +1,9 @@
+use proptest::proptest;
 use tickback::EventStatus::{Cancelled, Confirmed, Predicted};
 use tickback::*;
 
+use crate::property::seeded;
+use crate::rollbacks::{WINDOW, padded, schedule};
 use crate::runner::*;
 
 fn poll(timeline: &mut RunnerTimeline) -> Vec<EventReport<u8>> {
@@ -104,23 +107,19 @@ fn end_of_the_match_cancels_what_was_predicted_beyond_it() {
 
 #[test]
 fn under_random_rollbacks_every_event_settles_once_and_the_confirmed_are_the_true_ones() {
-    for seed in 0..50 {
-        let mut rng = Rng::new(seed);
-        let mut timeline = timeline(10);
+    proptest!(seeded(70), |(turns in schedule(250, 12, 4))| {
+        let mut timeline = timeline(WINDOW);
         timeline.end_at(90).unwrap();
-        let (mut truth, mut reports) = (Vec::new(), Vec::new());
-        while !timeline.ended() {
-            let from = timeline.confirmed() + rng.below(timeline.frame() - timeline.confirmed() + 1);
-            let end = (timeline.frame() + 1).min(timeline.confirmed() + 10).min(90);
-            truth.retain(|&(frame, _)| frame < from);
-            truth.extend(
-                (from..end).map(|frame| (frame, rng.below(12) as u8)).filter(|(_, roll)| (1..4).contains(roll)),
-            );
-            timeline.rewind(from).unwrap();
-            play(&mut timeline, end, &truth);
-            timeline.confirm((timeline.confirmed() + rng.below(3)).min(end)).unwrap();
-            // Stopping part-way through the news must lose none of it.
-            reports.extend(std::iter::from_fn(|| timeline.poll_event()).take(rng.below(4) as usize));
+        let (mut truth, mut reports, mut turns) = (Vec::new(), Vec::new(), padded(&turns));
+        while let Some(turn) = turns.next().filter(|_| !timeline.ended()) {
+            let frames = turn.frames(timeline.confirmed(), timeline.frame(), 90);
+            truth.retain(|&(frame, _)| frame < frames.start);
+            truth.extend(frames.clone().zip(turn.inputs).filter(|(_, swing)| (1..4).contains(swing)));
+            timeline.rewind(frames.start).unwrap();
+            play(&mut timeline, frames.end, &truth);
+            timeline.confirm((timeline.confirmed() + turn.confirms).min(frames.end)).unwrap();
+            // Stopping part-way through the reports must lose none of them.
+            reports.extend(std::iter::from_fn(|| timeline.poll_event()).take(turn.polls));
         }
         reports.extend(poll(&mut timeline));
         let confirmed = reports.iter().filter(|report| report.status == Confirmed);
@@ -128,7 +127,7 @@ fn under_random_rollbacks_every_event_settles_once_and_the_confirmed_are_the_tru
         for report in &reports {
             let story: Vec<_> =
                 reports.iter().filter(|other| other.id == report.id).map(|other| other.status).collect();
-            assert!(matches!(story[..], [Predicted, Confirmed | Cancelled]), "seed {seed}: {story:?}");
+            assert!(matches!(story[..], [Predicted, Confirmed | Cancelled]), "{story:?}");
         }
-    }
+    });
 }

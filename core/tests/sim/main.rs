@@ -6,6 +6,9 @@ mod counting;
 mod diff;
 mod event_room;
 mod events;
+#[path = "../support/property.rs"]
+mod property;
+mod rollbacks;
 mod room;
 mod runner;
 mod simulation;

@@ -1,4 +1,7 @@
+use proptest::proptest;
 use tickback::*;
+
+use crate::property::seeded;
 
 fn changes(mut quantiser: StickQuantizer, centre: Vec2) -> usize {
     let mut rng = Rng::new(1);
@@ -19,12 +22,11 @@ fn every_byte_is_a_position_that_survives_a_round_trip() {
 
 #[test]
 fn rounding_is_within_half_a_step() {
-    let mut rng = Rng::new(2);
-    for _ in 0..2000 {
-        let vector = rng.angle().direction() * rng.unit();
+    proptest!(seeded(2000), |(angle: u32, length: u32)| {
+        let vector = Angle::from_bits(angle).direction() * Fx::from_bits(length.into());
         // Half a strength is 1/14 and half a direction pi/32 of the radius: 0.122 together.
         assert!(Stick::from_vec2(vector).to_vec2().distance(vector) < fx!(0.122));
-    }
+    });
 }
 
 #[test]

@@ -1,9 +1,13 @@
 //! Exact deltas: their size, their exactness, and what they refuse.
 
+use proptest::collection::vec;
+use proptest::prelude::{Just, any, prop_oneof, proptest};
+use proptest::sample::Index;
 use serde::{Deserialize, Serialize};
 use tickback::*;
 
 use crate::counting::allocations;
+use crate::property::seeded;
 use crate::scenes::{self, bullet, firing_range};
 
 /// Changes the world, checks that the delta restores the same bits in another, and returns its length and the state's.
@@ -169,21 +173,21 @@ fn the_wrong_baseline_and_any_damage_are_refused_and_change_nothing() {
 
 #[test]
 fn any_bytes_make_the_round_trip() {
-    let mut rng = Rng::new(5);
-    let noise = |rng: &mut Rng, most: u32| -> Vec<u8> {
-        (0..rng.below(most)).map(|_| [0, 1, 0x80, 0xFF, 0xFF, rng.next_u32() as u8][rng.below(6) as usize]).collect()
+    // Mostly the bytes that end, pad and overfill a varint.
+    let noise = |most| {
+        vec(prop_oneof![1 => Just(0), 1 => Just(1), 1 => Just(0x80), 2 => Just(0xFF), 1 => any::<u8>()], 0..most)
     };
-    for _ in 0..5000 {
-        let baseline = noise(&mut rng, 300);
+    let splices = vec((any::<Index>(), 0..20_usize, noise(20)), 0..4);
+    proptest!(seeded(5000), |(baseline in noise(300), splices in splices)| {
         let mut state = baseline.clone();
-        for _ in 0..rng.below(4) {
-            let start = rng.below(state.len() as u32 + 1) as usize;
-            state.splice(start..state.len().min(start + rng.below(20) as usize), noise(&mut rng, 20));
+        for (start, removed, inserted) in splices {
+            let start = start.index(state.len() + 1);
+            state.splice(start..state.len().min(start + removed), inserted);
         }
         round_trip(&baseline, &state);
         round_trip(&[], &state);
         round_trip(&baseline, &[]);
-    }
+    });
 }
 
 #[test]

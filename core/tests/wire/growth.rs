@@ -1,10 +1,13 @@
 //! A stream's memory and bytes follow the objects that there are, and not the schema's capacity.
 
+use proptest::collection::vec;
+use proptest::prelude::*;
 use tickback::stream::*;
 use tickback::{Capacity, Fx, Projectile, Rng, Settings, Vec2, World};
 
 use crate::counting::{allocations, held_bytes};
 use crate::link::*;
+use crate::property::seeded;
 use crate::scenes;
 
 const MILLION: u32 = 1 << 20;
@@ -54,14 +57,13 @@ fn a_steady_stream_allocates_nothing() {
     assert!(counts[0] > 0 && counts[1..] == [0; 29], "{counts:?}");
 }
 
-#[test]
-fn objects_that_come_in_any_order_of_slot_are_shown_in_order_and_can_be_removed() {
+/// Each of `toggles` is a kind, a slot and a value. It sets the slot, or removes what is there.
+fn assert_shown_in_order(toggles: Vec<(usize, u32, i64)>) {
     let kinds = [Kind::new(MILLION + 3, &[const { Field::word() }]); 2];
-    let (mut link, mut rng) = (Link::new(Schema::new(&kinds), AMPLE, STORM), Rng::new(4));
+    let mut link = Link::new(Schema::new(&kinds), AMPLE, STORM);
     let mut expected = [(); 2].map(|()| std::collections::BTreeMap::new());
-    for round in 0..300 {
-        let (kind, value) = (round % 2, Fx::from_bits(rng.below(1_000).into()));
-        let index = [rng.below(40), rng.below(MILLION), MILLION + 2 - rng.below(20)][round % 3];
+    for (round, (kind, index, bits)) in toggles.into_iter().enumerate() {
+        let value = Fx::from_bits(bits);
         if expected[kind].remove(&index).is_some() {
             link.scene.remove(kind, index).unwrap();
         } else {
@@ -75,6 +77,12 @@ fn objects_that_come_in_any_order_of_slot_are_shown_in_order_and_can_be_removed(
     for (kind, expected) in expected.into_iter().enumerate() {
         assert!(link.receiver.objects(kind, Fx::ZERO).map(|seen| (seen.index, seen.values()[0])).eq(expected));
     }
+}
+
+#[test]
+fn objects_that_come_in_any_order_of_slot_are_shown_in_order_and_can_be_removed() {
+    let index = prop_oneof![0..40_u32, 0..MILLION, MILLION - 17..MILLION + 3];
+    proptest!(seeded(8), |(toggles in vec((0..2_usize, index, 0..1_000_i64), 0..600))| assert_shown_in_order(toggles));
 }
 
 #[test]

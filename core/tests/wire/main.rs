@@ -8,6 +8,8 @@ mod deltas;
 mod growth;
 mod link;
 mod objects;
+#[path = "../support/property.rs"]
+mod property;
 mod refusals;
 mod scenes;
 mod worlds;
