@@ -1,4 +1,4 @@
-//! A hull laid out in a query's frame, and the distance between two of them.
+//! A hull transformed into a query's frame, and the signed distance between two of them by separating axes.
 //!
 //! Unlike a manifold, nothing here depends on the order of a hull's points, so a mirrored question gets the exactly
 //! mirrored answer. Coordinates stay below 2^25 m.
@@ -14,11 +14,11 @@ pub(crate) struct Convex {
     normals: [Unit; MAX_POLYGON_POINTS],
     len: usize,
     pub(super) radius: Fx,
-    /// Bounds what rounding does to a height: normals have 30 bits, so it grows with the size.
-    blur: Fx,
+    /// A bound on the error of a projection. Normals have 30 fraction bits, so it grows by 2^-27 for each metre of size.
+    rounding: Fx,
 }
 
-/// How far apart two shapes are along the axis that parts them best.
+/// The signed distance between two shapes, and the axis of greatest separation.
 #[derive(Clone, Copy)]
 pub(crate) struct Separation {
     /// Negative for an overlap.
@@ -27,7 +27,8 @@ pub(crate) struct Separation {
     pub(crate) normal: Unit,
 }
 
-const MIN_BLUR: Fx = Fx::raw(1 << 7);
+/// 2^-25 m: the rounding bound of a point.
+const MIN_ROUNDING: Fx = Fx::raw(1 << 7);
 
 impl Convex {
     /// The origin alone.
@@ -36,14 +37,14 @@ impl Convex {
         normals: [Unit::Y; MAX_POLYGON_POINTS],
         len: 1,
         radius: Fx::ZERO,
-        blur: MIN_BLUR,
+        rounding: MIN_ROUNDING,
     };
 
     /// `hull` turned by `rotation`. `locate` takes a point from the body's frame to the query's.
     pub(crate) fn new(hull: &Hull, rotation: Unit, locate: impl Fn(Vec2) -> Vec2) -> Self {
         // Whole metres, because `reach` may differ by a bit between mirror images.
-        let blur = MIN_BLUR + Fx::EPSILON * 32 * hull.reach.round_to_int();
-        let mut convex = Self { len: hull.len(), radius: hull.radius, blur, ..Self::POINT };
+        let rounding = MIN_ROUNDING + Fx::EPSILON * 32 * hull.reach.round_to_int();
+        let mut convex = Self { len: hull.len(), radius: hull.radius, rounding, ..Self::POINT };
         for i in 0..convex.len {
             convex.points[i] = locate(hull.center.plus(hull.points[i]));
             convex.normals[i] = rotation.turn(hull.normals[i]);
@@ -66,8 +67,8 @@ impl Convex {
             _ if second == Vec2::ZERO => return Self::POINT,
             _ => &[Vec2::ZERO, second],
         };
-        let blur = MIN_BLUR + Fx::EPSILON * 32 * (second.x.abs() + second.y.abs()).round_to_int();
-        let mut convex = Self { len: corners.len(), blur, ..Self::POINT };
+        let rounding = MIN_ROUNDING + Fx::EPSILON * 32 * (second.x.abs() + second.y.abs()).round_to_int();
+        let mut convex = Self { len: corners.len(), rounding, ..Self::POINT };
         for (i, &corner) in corners.iter().enumerate() {
             let (x, y) = corners[(i + 1) % corners.len()].minus(corner).bits();
             (convex.points[i], convex.normals[i]) = (corner, Unit::along(y, -x).map_or(Unit::Y, |(normal, _)| normal));
@@ -97,14 +98,14 @@ impl Convex {
         &self.normals[..if self.len > 1 { self.len } else { 0 }]
     }
 
-    /// The furthest that the core reaches in `direction`.
-    fn top(&self, direction: Unit) -> Fx {
-        self.points().iter().fold(Fx::MIN, |top, &point| top.max(direction.dot(point)))
+    /// The support function: the greatest projection of the core on `direction`.
+    fn support(&self, direction: Unit) -> Fx {
+        self.points().iter().fold(Fx::MIN, |most, &point| most.max(direction.dot(point)))
     }
 
-    /// Distances within this are rounding.
+    /// Distances between the two that are smaller than this cannot be told from zero.
     pub(crate) fn tolerance(&self, other: &Self) -> Fx {
-        self.blur + other.blur
+        self.rounding + other.rounding
     }
 
     /// The normals of the faces of both, pointing from `self` toward `other`.
@@ -112,17 +113,17 @@ impl Convex {
         self.normals().iter().copied().chain(other.normals().iter().map(|&normal| -normal))
     }
 
-    /// For a line, the directions of its ends.
-    pub(super) fn ends(&self) -> impl Iterator<Item = Unit> {
+    /// For a two-point core, the two axes along it, which its face normals do not cover.
+    pub(super) fn end_normals(&self) -> impl Iterator<Item = Unit> {
         self.normals[..if self.len == 2 { 2 } else { 0 }].iter().map(|normal| normal.perp())
     }
 
-    /// How far `other` lies beyond `self` along `axis`.
+    /// The gap from `self` to `other` when both are projected on `axis`. Negative if the projections overlap.
     pub(crate) fn clearance(&self, other: &Self, axis: Unit) -> Fx {
-        -other.top(-axis) - self.top(axis) - self.radius - other.radius
+        -other.support(-axis) - self.support(axis) - self.radius - other.radius
     }
 
-    /// Every vector from a corner of `self` to one of `other`.
+    /// Every vector from a vertex of `self` to one of `other`. Their Minkowski difference has its vertices among these.
     pub(super) fn corner_offsets(&self, other: &Self) -> impl Iterator<Item = Vec2> {
         self.points().iter().flat_map(|&own| other.points().iter().map(move |theirs| theirs.minus(own)))
     }
@@ -140,25 +141,26 @@ impl Convex {
         }
     }
 
-    /// The stretch across `direction` of the corner or face that reaches furthest in it.
-    fn crest(&self, direction: Unit, across: Unit, tolerance: Fx) -> (Fx, Fx) {
-        let level = self.top(direction) - tolerance;
+    /// The interval along `across` that is covered by the vertex or face furthest in `direction`.
+    fn support_span(&self, direction: Unit, across: Unit, tolerance: Fx) -> (Fx, Fx) {
+        let level = self.support(direction) - tolerance;
         let places =
             self.points().iter().filter(|&&point| direction.dot(point) >= level).map(|&point| across.dot(point));
         places.fold((Fx::MAX, Fx::MIN), |(low, high), place| (low.min(place), high.max(place)))
     }
 
-    /// The point of this surface that faces `other` along `normal`. Where two faces meet, the middle of what they share.
+    /// The witness point on this surface for a contact with `normal`. For two parallel faces, the middle of their overlap.
     pub(crate) fn facing_point(&self, other: &Self, normal: Unit) -> Vec2 {
         let (across, tolerance) = (normal.perp(), self.tolerance(other));
-        let (own, theirs) = (self.crest(normal, across, tolerance), other.crest(-normal, across, tolerance));
+        let (own, theirs) =
+            (self.support_span(normal, across, tolerance), other.support_span(-normal, across, tolerance));
         let middle = (theirs.0.clamp(own.0, own.1) + theirs.1.clamp(own.0, own.1)) / 2;
-        normal.times(self.top(normal) + self.radius).plus(across.times(middle))
+        normal.times(self.support(normal) + self.radius).plus(across.times(middle))
     }
 
     /// Of the flat faces that pass through `point`, the one that points most nearly `up`, or else along `toward`.
     pub(crate) fn face_at(&self, point: Vec2, up: Unit, toward: Unit) -> Option<Unit> {
-        let is_on = |&normal: &Unit| self.top(normal) + self.radius - normal.dot(point) <= self.blur * 64;
+        let is_on = |&normal: &Unit| self.support(normal) + self.radius - normal.dot(point) <= self.rounding * 64;
         self.normals().iter().copied().filter(is_on).max_by_key(|normal| (normal.cosine(up), normal.cosine(toward)))
     }
 }

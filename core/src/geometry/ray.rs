@@ -1,8 +1,8 @@
-//! Where a shape that moves in a straight line first meets another. A ray is a moving point.
+//! Ray casts and linear shape casts in closed form.
 //!
-//! The places at which the mover would overlap the target form a convex polygon with rounded corners, whose faces are
-//! those of the two shapes. The path is clipped against the faces, then tested against the corners, so there is no
-//! iteration and a grazing path is as exact as any.
+//! A shape cast is a ray cast against the Minkowski difference of the two shapes: a convex polygon with rounded corners,
+//! whose face normals are those of both. The ray is clipped against the faces' half-planes (Cyrus-Beck), then tested
+//! against the corners' circles. There is no iteration, so a grazing cast is as exact as any.
 
 use super::Bounds;
 use super::convex::{Convex, Separation};
@@ -10,18 +10,19 @@ use crate::math::{UNIT_BITS, Unit, round};
 use crate::{Fx, Vec2};
 
 /// The fraction bits of a direction: enough to aim at a millimetre from the far end of an `Fx`.
-const AIM_BITS: u32 = 60;
-/// A path that closes on a face more slowly than this, with `AIM_BITS`, is parallel to it within rounding.
-const PARALLEL: i128 = 1 << (AIM_BITS - 28);
+const DIRECTION_BITS: u32 = 60;
+/// 2^-28, with `DIRECTION_BITS`. A smaller closing rate is within the rounding of a normal, and counts as parallel.
+const PARALLEL: i128 = 1 << (DIRECTION_BITS - 28);
 
-/// A straight path from the origin. Lengths along it are the bits of an `Fx`, widened because they can exceed one.
+/// A ray from the origin. Distances along it are raw `Fx` bits in an `i128`, as a diagonal can exceed the range of `Fx`.
 #[derive(Clone, Copy)]
 pub(crate) struct Path {
-    aim: [i64; 2],
+    /// A unit vector, with `DIRECTION_BITS`.
+    direction: [i64; 2],
     pub(crate) length: i128,
 }
 
-/// Where a path meets a shape.
+/// The first contact of a cast.
 #[derive(Clone, Copy)]
 pub(crate) struct Impact {
     pub(crate) distance: i128,
@@ -37,19 +38,25 @@ impl Path {
     pub(crate) fn new(travel: Vec2) -> Self {
         let (x, y) = travel.bits();
         if (x, y) == (0, 0) {
-            return Self { aim: [1 << AIM_BITS, 0], length: 0 };
+            return Self { direction: [1 << DIRECTION_BITS, 0], length: 0 };
         }
         // Scaled up first, so that a short path's direction is not rounded coarsely.
         let up = 63 - round::bit_length(x.abs() | y.abs());
         let large = [x, y].map(|part| i128::from(part << up));
         let length = (large[0].pow(2) + large[1].pow(2)).isqrt();
-        Self { aim: large.map(|part| round::div_wide(part << AIM_BITS, length) as i64), length: length >> up }
+        debug_assert!(large.iter().all(|part| part.abs() <= length), "each quotient is at most 2^60, and fits an i64");
+        Self {
+            direction: large.map(|part| round::div_wide(part << DIRECTION_BITS, length) as i64),
+            length: length >> up,
+        }
     }
 
     /// The point at `distance` from `origin`.
     pub(crate) fn point(&self, origin: Vec2, distance: i128) -> Vec2 {
-        let part = |from, aim| Fx::saturate(wide(from) + round::shift_wide(i128::from(aim) * distance, AIM_BITS));
-        Vec2::new(part(origin.x, self.aim[0]), part(origin.y, self.aim[1]))
+        let part = |from, direction| {
+            Fx::saturate(wide(from) + round::shift_wide(i128::from(direction) * distance, DIRECTION_BITS))
+        };
+        Vec2::new(part(origin.x, self.direction[0]), part(origin.y, self.direction[1]))
     }
 
     /// The share of the path that `distance` is.
@@ -57,9 +64,9 @@ impl Path {
         Fx::saturate(round::div_wide(distance << Fx::FRACTION_BITS, self.length.max(1)))
     }
 
-    /// How much nearer to a face with `normal` each metre of the path comes, with `AIM_BITS`.
+    /// The rate at which the path approaches a plane: `-direction . normal`, with `DIRECTION_BITS`.
     fn closing(&self, normal: Unit) -> i128 {
-        let [x, y] = self.aim.map(i128::from);
+        let [x, y] = self.direction.map(i128::from);
         -round::shift_wide(x * i128::from(normal.x) + y * i128::from(normal.y), UNIT_BITS)
     }
 
@@ -69,29 +76,30 @@ impl Path {
     }
 
     /// How far along the path it takes to come `height` nearer to a face that it enters.
-    pub(crate) fn run_for(&self, height: Fx, normal: Unit) -> i128 {
-        (wide(height) << AIM_BITS) / self.closing(normal).max(PARALLEL)
+    pub(crate) fn distance_to_close(&self, height: Fx, normal: Unit) -> i128 {
+        (wide(height) << DIRECTION_BITS) / self.closing(normal).max(PARALLEL)
     }
 
-    /// If a box `own` around `origin` may meet `target` on the way, a distance before which it does not.
+    /// A conservative test of the box `own`, moving from `origin`, against `target`: a lower bound on the distance to a
+    /// hit, or `None` if there can be none.
     ///
     /// Nothing is rounded before it is compared, so a larger target passes whenever a smaller one does.
     #[inline]
-    pub(crate) fn reaches(&self, origin: Vec2, own: &Bounds, target: &Bounds) -> Option<i128> {
+    pub(crate) fn first_reach(&self, origin: Vec2, own: &Bounds, target: &Bounds) -> Option<i128> {
         let span = |origin, own: [Fx; 2], target: [Fx; 2]| {
             [wide(target[0] - own[1]) - wide(origin), wide(target[1] - own[0]) - wide(origin)]
         };
         let x = span(origin.x, [own.min.x, own.max.x], [target.min.x, target.max.x]);
         let y = span(origin.y, [own.min.y, own.max.y], [target.min.y, target.max.y]);
         let least = |span: [i128; 2], factor: i64| span[usize::from(factor < 0)] * i128::from(factor);
-        let [dx, dy] = self.aim;
+        let [dx, dy] = self.direction;
         let beside = least(x, -dy) + least(y, dx) > 0 || least(x, dy) + least(y, -dx) > 0;
         let behind = least(x, -dx) + least(y, -dy) > 0;
-        let distance = ((least(x, dx) + least(y, dy)) >> AIM_BITS).max(0);
+        let distance = ((least(x, dx) + least(y, dy)) >> DIRECTION_BITS).max(0);
         (!beside && !behind && distance <= self.length).then_some(distance)
     }
 
-    /// What is left after `distance`.
+    /// The rest of the path after `distance`.
     pub(crate) fn after(self, distance: i128) -> Self {
         Self { length: self.length - distance, ..self }
     }
@@ -104,13 +112,14 @@ impl Path {
             return self.cast_from_outside(mover, target);
         }
         // A point on a line is on both of its sides, and leaves it whichever way it goes.
-        let is_flat = mover.points().len() + target.points().len() <= 3 && mover.radius + target.radius == Fx::ZERO;
-        let meets = start.distance < -tolerance || !is_flat && self.enters(start.normal);
+        let is_point_on_segment =
+            mover.points().len() + target.points().len() <= 3 && mover.radius + target.radius == Fx::ZERO;
+        let meets = start.distance < -tolerance || !is_point_on_segment && self.enters(start.normal);
         meets.then_some(Impact { distance: 0, normal: start.normal })
     }
 
-    /// As `cast`, but a mover that starts inside is free to move along or out. `start` is how they lie.
-    pub(crate) fn cast_leniently(&self, mover: &Convex, target: &Convex, start: Separation) -> Option<Impact> {
+    /// As `cast`, but a mover that starts inside is free to move along or out. `start` is their separation.
+    pub(crate) fn cast_allowing_overlap(&self, mover: &Convex, target: &Convex, start: Separation) -> Option<Impact> {
         if start.distance > target.tolerance(mover) {
             return self.cast_from_outside(mover, target);
         }
@@ -123,33 +132,34 @@ impl Path {
         if radius == Fx::ZERO {
             return face;
         }
-        // The faces meet in sharp corners, which stand out from the true, rounded ones.
-        let is_true = |face: &Impact| {
+        // The half-planes meet in sharp corners, which lie outside the rounded ones. A hit there is not on the surface.
+        let is_on_surface = |face: &Impact| {
             let there = mover.moved(self.point(Vec2::ZERO, face.distance));
             target.separation(&there).distance <= target.tolerance(mover) * 2
         };
-        face.filter(is_true).or_else(|| {
-            let corners = mover.corner_offsets(target).filter_map(|center| self.meet_disc(center, radius));
+        face.filter(is_on_surface).or_else(|| {
+            let corners = mover.corner_offsets(target).filter_map(|center| self.cast_circle(center, radius));
             corners.min_by_key(|impact| (impact.distance, -impact.normal.y))
         })
     }
 
-    /// Nothing if the path stays outside some face. Otherwise the last face that it enters, if it starts outside any.
+    /// Clips the path against every face's half-plane. `None` if nothing is left. Otherwise the last plane that it enters,
+    /// or `Some(None)` if it starts inside all.
     ///
-    /// Faces that it leaves by or runs along stand a little further out, so that no ray slips between two shapes.
+    /// Planes that it leaves by or runs along are moved out by the tolerance, so that no ray slips between two shapes.
     fn clip(&self, mover: &Convex, target: &Convex) -> Option<Option<Impact>> {
         let tolerance = target.tolerance(mover);
         let faces = target.axes(mover).map(|normal| (normal, Fx::ZERO));
-        let ends = target.ends().chain(mover.ends()).map(|normal| (normal, tolerance));
+        let end_normals = target.end_normals().chain(mover.end_normals()).map(|normal| (normal, tolerance));
         let (mut entry, mut exit) = (None::<Impact>, self.length);
-        for (normal, slack) in faces.chain(ends) {
+        for (normal, slack) in faces.chain(end_normals) {
             let (height, closing) = (target.clearance(mover, normal) - slack, self.closing(normal));
             if closing <= PARALLEL && height > tolerance {
                 return None;
             } else if closing < -PARALLEL {
-                exit = exit.min((wide(height - tolerance) << AIM_BITS) / closing);
+                exit = exit.min((wide(height - tolerance) << DIRECTION_BITS) / closing);
             } else if closing > PARALLEL && height >= Fx::ZERO {
-                let distance = round::div_wide(wide(height) << AIM_BITS, closing);
+                let distance = round::div_wide(wide(height) << DIRECTION_BITS, closing);
                 if entry.is_none_or(|last| (distance, normal.y) > (last.distance, last.normal.y)) {
                     entry = Some(Impact { distance, normal });
                 }
@@ -158,14 +168,15 @@ impl Path {
         entry.is_none_or(|entry| entry.distance <= exit).then_some(entry)
     }
 
-    fn meet_disc(&self, center: Vec2, radius: Fx) -> Option<Impact> {
-        let ([dx, dy], x, y) = (self.aim.map(i128::from), wide(center.x), wide(center.y));
-        let (ahead, aside) =
-            (round::shift_wide(x * dx + y * dy, AIM_BITS), round::shift_wide(y * dx - x * dy, AIM_BITS));
-        if ahead <= 0 || aside.abs() > wide(radius) {
+    /// A ray cast against a circle that the origin is outside of.
+    fn cast_circle(&self, center: Vec2, radius: Fx) -> Option<Impact> {
+        let ([dx, dy], x, y) = (self.direction.map(i128::from), wide(center.x), wide(center.y));
+        let (ahead, lateral) =
+            (round::shift_wide(x * dx + y * dy, DIRECTION_BITS), round::shift_wide(y * dx - x * dy, DIRECTION_BITS));
+        if ahead <= 0 || lateral.abs() > wide(radius) {
             return None;
         }
-        let distance = (ahead - (wide(radius).pow(2) - aside.pow(2)).isqrt()).max(0);
+        let distance = (ahead - (wide(radius).pow(2) - lateral.pow(2)).isqrt()).max(0);
         let (x, y) = self.point(-center, distance).bits();
         Unit::along(x, y).filter(|_| distance <= self.length).map(|(normal, _)| Impact { distance, normal })
     }

@@ -1,15 +1,18 @@
-//! A kinematic body that goes where the game says, as far as the world lets it.
+//! The kinematic character controller.
+//!
+//! A move has four phases: follow the ground's motion, depenetrate, collide and slide, and snap to the ground. `slide`
+//! computes them from shape casts against `obstacles` without changing the world. The body is then put in place.
 
-mod feel;
+mod obstacles;
 mod push;
+mod slide;
 mod tuning;
-mod walk;
 
 use serde::{Deserialize, Serialize};
 
-use self::feel::{Feeler, HAIR, Passage, SKIN, Touch};
+use self::obstacles::{Collision, Obstacles, OneWayMode, SKIN, STOP_GAP};
+use self::slide::{Slide, is_ceiling};
 pub use self::tuning::Mover;
-use self::walk::{Walk, is_ceiling};
 use crate::physics::model::limits::{MAX_POSITION, MAX_SPEED};
 use crate::physics::model::shape::{ONE_WAY, SENSOR};
 use crate::storage::NONE;
@@ -53,7 +56,7 @@ pub struct Character {
     body: BodyId,
     velocity: Vec2,
     ground: Option<Surface>,
-    /// The ground's point, in the frame of its body.
+    /// The contact point on the ground, in the ground body's frame. Its motion is what carries the character.
     anchor: Vec2,
     /// Where the last move ended, and at which step.
     left_at: (Vec2, u64),
@@ -106,27 +109,28 @@ impl Character {
         let outline = world.state.convex(shape, world.body(self.body)?.position()).grown(SKIN);
         let own = world.scene().proxy(shape);
         // The slack lets a slope of exactly the limit be ground.
-        let min_rise = mover.max_slope.cos() - fx!(0.00001);
-        let mut feeler = Feeler { world, own, outline: &outline, min_rise, passage: Passage::Clear, ignored: NONE };
-        self.dropping = self.dropping.filter(|&shape| is_at_feet(&feeler, shape, position));
+        let min_ground_y = mover.max_slope.cos() - fx!(0.00001);
+        let mut obstacles =
+            Obstacles { world, own, outline: &outline, min_ground_y, one_way: OneWayMode::Solid, ignored: NONE };
+        self.dropping = self.dropping.filter(|&shape| is_at_feet(&obstacles, shape, position));
         if self.dropping.is_some() {
-            feeler.passage = Passage::Dropping;
-        } else if ground.is_none() && feeler.is_passing(position) {
-            feeler.passage = Passage::Inside;
+            obstacles.one_way = OneWayMode::Dropping;
+        } else if ground.is_none() && obstacles.is_passing(position) {
+            obstacles.one_way = OneWayMode::PassingThrough;
         }
 
-        let blocks = heapless::Vec::new();
-        let mut walk = Walk { feeler, mover, position, velocity, footing: None, ground: None, blocks };
-        let crushed = self.travel(&mut walk, ground.filter(|_| !mover.top_down));
-        let Walk { position, velocity: left, ground, blocks, .. } = walk;
+        let hits = heapless::Vec::new();
+        let mut slide = Slide { obstacles, mover, position, velocity, ground_height: None, ground: None, hits };
+        let crushed = self.run_phases(&mut slide, ground.filter(|_| !mover.top_down));
+        let Slide { position, velocity: left, ground, hits, .. } = slide;
 
         self.velocity = if ground.is_some() { Vec2::new(left.x, left.y.max(Fx::ZERO)) } else { left };
-        self.ground = ground.map(|touch| surface(world, &Touch { normal: touch.face, ..touch }));
+        self.ground = ground.map(|hit| surface(world, &Collision { normal: hit.face, ..hit }));
         let mut movement = Movement { landed: was_on.is_none() && ground.is_some(), crushed, ..Movement::default() };
-        for touch in &blocks {
-            let side = if is_ceiling(mover, touch) { &mut movement.ceiling } else { &mut movement.wall };
-            *side = Some(surface(world, touch));
-            self.velocity = push::push(world, mover, touch, velocity, self.velocity)?;
+        for hit in &hits {
+            let side = if is_ceiling(mover, hit) { &mut movement.ceiling } else { &mut movement.wall };
+            *side = Some(surface(world, hit));
+            self.velocity = push::push(world, mover, hit, velocity, self.velocity)?;
         }
         if let Some(ground) = self.ground {
             let weight = world.gravity() * mover.mass;
@@ -144,49 +148,53 @@ impl Character {
         solid.ok_or(Error::Invalid("a character's body needs a shape that is not a sensor"))
     }
 
-    /// Where this move starts, and on what. A body that has gone further than the steps took it was teleported.
+    /// The position and ground that this move starts from.
+    ///
+    /// A grounded body has the ground's velocity, so the step has moved it without testing for walls, and the move
+    /// starts again from `left_at`. A body further away than that velocity explains was teleported, and has no ground.
     fn resume(&self, world: &World<'_>) -> Result<(Vec2, Option<Surface>), Error> {
         let (body, (left_at, step)) = (world.body(self.body)?, self.left_at);
         let steps = world.steps().wrapping_sub(step).min(world.tick_rate().into()) as i32;
-        let ridden = body.velocity().length() * steps / world.tick_rate() as i32;
+        let ride_distance = body.velocity().length() * steps / world.tick_rate() as i32;
         let exists =
             |Surface { target, .. }: &Surface| world.shape(target.shape).is_ok_and(|it| it.body() == target.body);
         Ok(match self.ground.filter(exists) {
-            Some(ground) if body.position().distance(left_at) <= ridden + HAIR => (left_at, Some(ground)),
+            Some(ground) if body.position().distance(left_at) <= ride_distance + STOP_GAP => (left_at, Some(ground)),
             _ => (body.position(), None),
         })
     }
 
-    /// Rides the ground, gets clear, and makes the move. Returns whether it is crushed.
-    fn travel(&self, walk: &mut Walk<'_, '_>, ground: Option<Surface>) -> bool {
-        let (world, mover) = (walk.feeler.world, walk.mover);
-        let mut velocity = walk.velocity;
+    /// Runs the four phases of a move. Returns whether the character is crushed.
+    fn run_phases(&self, slide: &mut Slide<'_, '_>, ground: Option<Surface>) -> bool {
+        let (world, mover) = (slide.obstacles.world, slide.mover);
+        let mut velocity = slide.velocity;
         if let Some(ground) = ground
             && let Ok(body) = world.body(ground.target.body)
         {
-            let footing = (ground.point.y - walk.position.y).min(Fx::ZERO);
+            let ground_height = (ground.point.y - slide.position.y).min(Fx::ZERO);
             let carried = body.to_world(self.anchor) - ground.point;
             if body.kind() != BodyKind::Static && carried.length() <= MAX_SPEED {
-                walk.shove(Feeler { ignored: ground.target.body.index, ..walk.feeler }, carried);
+                slide.displace(Obstacles { ignored: ground.target.body.index, ..slide.obstacles }, carried);
             }
             if velocity.y <= Fx::ZERO {
                 let belt = world.state.shapes[ground.target.shape.index].surface_speed * ground.normal.y;
                 velocity = Vec2::X * (velocity.x + belt.clamp(-MAX_SPEED, MAX_SPEED));
-                walk.footing = Some(footing);
+                slide.ground_height = Some(ground_height);
             }
         }
-        let crushed = walk.escape();
+        let crushed = slide.depenetrate();
         let travel = velocity / world.tick_rate() as i32;
-        walk.slide(travel);
-        if !mover.top_down && walk.velocity.y <= Fx::ZERO {
-            let snaps = walk.footing.is_some() && mover.snap_distance > Fx::ZERO;
+        slide.slide(travel);
+        if !mover.top_down && slide.velocity.y <= Fx::ZERO {
+            let snaps = slide.ground_height.is_some() && mover.snap_distance > Fx::ZERO;
+            // The steepest walkable slope drops by run * tan(max_slope).
             let downhill = travel.x.abs() * mover.max_slope.sin() / mover.max_slope.cos();
-            walk.settle(if snaps { mover.snap_distance.max(downhill) + SKIN } else { SKIN / 4 });
+            slide.snap_to_ground(if snaps { mover.snap_distance.max(downhill) + SKIN } else { SKIN / 4 });
         }
         crushed
     }
 
-    /// Puts the body in place. It takes the ground's velocity, so that it is not in the way of a rising dynamic body.
+    /// Puts the body in place and gives it the ground's velocity, so that it does not hold back rising dynamic ground.
     fn finish(&mut self, world: &mut World<'_>, position: Vec2) -> Result<(), Error> {
         let within = |part: Fx| part.clamp(-MAX_POSITION, MAX_POSITION);
         self.left_at = (Vec2::new(within(position.x), within(position.y)), world.steps());
@@ -205,21 +213,20 @@ impl Character {
 }
 
 /// Whether a shape is near enough to the character's feet that it would be stood on again.
-fn is_at_feet(feeler: &Feeler<'_, '_>, shape: ShapeId, position: Vec2) -> bool {
-    feeler.world.state.shape_index(shape).is_ok_and(|shape| {
-        let distance = feeler.world.state.convex(shape, position).separation(feeler.outline).distance;
-        (-feeler.allowance(shape, position) - SKIN..=SKIN * 2).contains(&distance)
+fn is_at_feet(obstacles: &Obstacles<'_, '_>, shape: ShapeId, position: Vec2) -> bool {
+    obstacles.world.state.shape_index(shape).is_ok_and(|shape| {
+        let distance = obstacles.world.state.convex(shape, position).separation(obstacles.outline).distance;
+        (-obstacles.one_way_depth(shape, position) - SKIN..=SKIN * 2).contains(&distance)
     })
 }
 
-fn surface(world: &World<'_>, touch: &Touch) -> Surface {
-    let record = &world.state.shapes[touch.shape];
+fn surface(world: &World<'_>, hit: &Collision) -> Surface {
+    let record = &world.state.shapes[hit.shape];
     Surface {
-        target: world.state.party(touch.shape),
-        point: touch.point,
-        normal: touch.normal.to_vec2(),
-        velocity: world.surface_velocity(record.links.body, touch.point)
-            - touch.normal.perp().times(record.surface_speed),
+        target: world.state.party(hit.shape),
+        point: hit.point,
+        normal: hit.normal.to_vec2(),
+        velocity: world.surface_velocity(record.links.body, hit.point) - hit.normal.perp().times(record.surface_speed),
         one_way: record.flags & ONE_WAY != 0,
     }
 }

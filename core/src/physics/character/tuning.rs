@@ -1,4 +1,4 @@
-//! How a character moves.
+//! The settings of the character controller.
 
 use serde::{Deserialize, Serialize};
 

@@ -411,7 +411,7 @@ fn cast(
     let impact = if one_way || proxy.layers & record.bounce != 0 {
         let apart = target.separation(&mover);
         let is_through = one_way && apart.distance < -target.tolerance(&mover);
-        path.cast_leniently(&mover, &target, apart).filter(|_| !is_through)
+        path.cast_allowing_overlap(&mover, &target, apart).filter(|_| !is_through)
     } else {
         path.cast(&mover, &target)
     }?;

@@ -1,21 +1,20 @@
-//! Rays and moving shapes.
+//! Ray casts and shape casts against a world.
 
 use core::cell::Cell;
 
 use super::Scene;
-use super::found::Ranked;
-use super::found::Results;
+use super::found::{Ranked, Results};
 use crate::geometry::{Bounds, Convex, Path};
 use crate::{Filter, Found, Fx, Hit, Party, Vec2};
 
-/// A far shape is tested from a point of the path that is a multiple of this, 1,024 m, along it.
-const STRIDE: i128 = 1 << (Fx::FRACTION_BITS + 10);
+/// 1,024 m. A distant shape is tested from a multiple of this along the path, which keeps `Convex` coordinates small.
+const REBASE_STEP: i128 = 1 << (Fx::FRACTION_BITS + 10);
 
 impl Scene<'_> {
-    /// Tests the live shapes that `sees` accepts.
+    /// Runs a cast against the live shapes that `sees` accepts.
     pub(crate) fn cast_where(&self, cast: &Cast<'_>, sees: impl Fn(u32) -> bool, mut report: impl FnMut(Hit) -> Fx) {
-        self.nominate(
-            |bounds| cast.reach(bounds).is_some(),
+        self.for_each_candidate(
+            |bounds| cast.first_reach(bounds).is_some(),
             |shape| {
                 if sees(shape) {
                     let bounds = &self.broad_phase.proxies[shape as usize].bounds;
@@ -56,26 +55,26 @@ impl Castable for Scene<'_> {
     }
 }
 
-/// One cast under way.
+/// One cast in progress.
 pub(crate) struct Cast<'m> {
     mover: &'m Convex,
-    /// Around the mover, at the origin.
+    /// The mover's bounds, relative to `origin`.
     own: Bounds,
     origin: Vec2,
     path: Path,
     /// No hit beyond this distance is wanted.
-    needed: Cell<Fx>,
+    max_distance: Cell<Fx>,
 }
 
 impl<'m> Cast<'m> {
     fn new(mover: &'m Convex, origin: Vec2, travel: Vec2) -> Self {
-        Self { mover, own: mover.bounds(), origin, path: Path::new(travel), needed: Cell::new(Fx::MAX) }
+        Self { mover, own: mover.bounds(), origin, path: Path::new(travel), max_distance: Cell::new(Fx::MAX) }
     }
 
-    /// If a wanted hit may lie within `bounds`, a distance before which it does not.
+    /// A lower bound on the distance to a hit within `bounds`, or `None` if no wanted hit can lie there.
     #[inline]
-    fn reach(&self, bounds: &Bounds) -> Option<i128> {
-        self.path.reaches(self.origin, &self.own, bounds).filter(|&at| Fx::saturate(at) <= self.needed.get())
+    fn first_reach(&self, bounds: &Bounds) -> Option<i128> {
+        self.path.first_reach(self.origin, &self.own, bounds).filter(|&at| Fx::saturate(at) <= self.max_distance.get())
     }
 
     /// Reports any hit on the shape within `bounds`. `convex` gives its outline, measured from a point near it.
@@ -87,15 +86,15 @@ impl<'m> Cast<'m> {
         report: impl FnOnce(Hit) -> Fx,
     ) {
         let Self { mover, origin, path, .. } = *self;
-        let Some(earliest) = self.reach(bounds) else { return };
-        let skipped = earliest - earliest % STRIDE;
+        let Some(earliest) = self.first_reach(bounds) else { return };
+        let skipped = earliest - earliest % REBASE_STEP;
         let start = path.point(origin, skipped);
         let target = convex(start);
         let Some(impact) = path.after(skipped).cast(mover, &target) else { return };
         let moved = path.point(Vec2::ZERO, impact.distance);
-        // Rounding at a sharp corner must not put a hit ahead of the box by which it could have been passed over.
+        // Rounding at a sharp corner must not put a hit before `earliest`, or culling would depend on the visiting order.
         let distance = (skipped + impact.distance).max(earliest);
-        self.needed.set(report(Hit {
+        self.max_distance.set(report(Hit {
             target: party(),
             point: start + moved + target.moved(-moved).facing_point(mover, impact.normal),
             normal: impact.normal.to_vec2(),

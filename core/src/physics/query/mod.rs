@@ -1,7 +1,7 @@
-//! Asking what lies along a path or in a place. Queries change nothing, and only the `_vec` forms allocate.
+//! Casts, overlap tests and distance queries. Queries change nothing, and only the `_vec` forms allocate.
 //!
-//! The trees only nominate shapes. Each is then judged alone and ranked by its own result and index, so no answer
-//! depends on the trees' history.
+//! The broad-phase trees only supply candidates. Each gets an exact test, and results are ordered by distance and shape
+//! index, so no answer depends on the trees' layout.
 
 pub(crate) mod cast;
 pub(crate) mod filter;
@@ -42,7 +42,7 @@ impl Shape {
 }
 
 impl State<'_> {
-    /// A live shape as it lies, measured from `origin`, which is not far from it.
+    /// A live shape at its present pose, relative to `origin`, which must be within 2^25 m of it.
     pub(crate) fn convex(&self, shape: u32, origin: Vec2) -> Convex {
         let record = &self.shapes[shape];
         let (motion, mass_data) = (&self.motions[record.links.body], &self.bodies[record.links.body].mass_data);
@@ -56,15 +56,15 @@ impl<'w> Scene<'w> {
         &self.broad_phase.proxies[shape as usize]
     }
 
-    /// Visits, in no set order, each shape whose box `may_hold` accepts. It must accept any box around one it accepts.
-    pub(crate) fn nominate(&self, may_hold: impl Fn(&Bounds) -> bool, mut visit: impl FnMut(u32)) {
+    /// Visits, in no set order, each shape whose box passes `accepts`, which must also pass any larger box.
+    pub(crate) fn for_each_candidate(&self, accepts: impl Fn(&Bounds) -> bool, mut visit: impl FnMut(u32)) {
         for tree in [Tree::Level, Tree::Moving] {
             let exact = |shape: u32| {
-                if may_hold(&self.broad_phase.proxies[shape as usize].bounds) {
+                if accepts(&self.broad_phase.proxies[shape as usize].bounds) {
                     visit(shape);
                 }
             };
-            self.broad_phase.neighbours.trees.search(tree, |fat_bounds| may_hold(&fat_bounds.to_bounds()), exact);
+            self.broad_phase.neighbours.trees.search(tree, |fat_bounds| accepts(&fat_bounds.to_bounds()), exact);
         }
     }
 }

@@ -1,8 +1,7 @@
-//! What is in a place, or nearest to it.
+//! Overlap tests and the nearest-shape query.
 
 use super::Scene;
-use super::found::Ranked;
-use super::found::Results;
+use super::found::{Ranked, Results};
 use crate::geometry::{Bounds, Convex};
 use crate::{Error, Filter, Found, Fx, Hit, Party, Shape, Vec2};
 
@@ -10,7 +9,7 @@ use crate::{Error, Filter, Found, Fx, Hit, Party, Shape, Vec2};
 const MAX_RANGE: Fx = Fx::from_int(10_000_000);
 
 /// `bounds` moved to `origin`, which may be anywhere.
-fn placed(bounds: Bounds, origin: Vec2) -> Bounds {
+fn translated(bounds: Bounds, origin: Vec2) -> Bounds {
     Bounds { min: origin + bounds.min, max: origin + bounds.max }
 }
 
@@ -18,22 +17,23 @@ impl Scene<'_> {
     /// See `World::nearest`.
     pub(crate) fn nearest(&self, point: Vec2, range: Fx, filter: Filter) -> Option<Hit> {
         let range = range.clamp(Fx::ZERO, MAX_RANGE);
-        let (mut found, needed) = (Found::<Hit, 1>::new(), core::cell::Cell::new(range));
-        // A shape's box has a margin that is far more than rounding, so one that is passed over could not have won.
-        let is_near = |bounds: &Bounds| placed(Bounds::point(Vec2::ZERO).grown(needed.get()), point).overlaps(bounds);
-        self.nominate(is_near, |shape| {
+        let (mut found, max_distance) = (Found::<Hit, 1>::new(), core::cell::Cell::new(range));
+        // A shape's box has a margin that is far more than rounding, so a culled shape could not have been the nearest.
+        let is_near =
+            |bounds: &Bounds| translated(Bounds::point(Vec2::ZERO).grown(max_distance.get()), point).overlaps(bounds);
+        self.for_each_candidate(is_near, |shape| {
             if !filter.sees(self, shape) {
                 return;
             }
             let center = self.broad_phase.proxies[shape as usize].center;
             let (target, probe) = (self.state.convex(shape, center), Convex::POINT.moved(point - center));
-            let apart = target.separation(&probe);
-            let surface = center + target.facing_point(&probe, apart.normal);
-            let distance = if apart.distance > Fx::ZERO { surface.distance(point) } else { Fx::ZERO };
-            if distance <= needed.get() {
-                let (target, normal) = (self.state.party(shape), apart.normal.to_vec2());
+            let separation = target.separation(&probe);
+            let surface = center + target.facing_point(&probe, separation.normal);
+            let distance = if separation.distance > Fx::ZERO { surface.distance(point) } else { Fx::ZERO };
+            if distance <= max_distance.get() {
+                let (target, normal) = (self.state.party(shape), separation.normal.to_vec2());
                 found.offer(Hit { target, point: surface, normal, distance, fraction: distance / range }, Hit::rank);
-                needed.set(distance);
+                max_distance.set(distance);
             }
         });
         found.first().copied()
@@ -60,7 +60,7 @@ impl Scene<'_> {
         filter: Filter,
     ) -> Result<R, Error> {
         let probe = shape.to_convex()?;
-        Ok(self.overlap(placed(probe.bounds(), position), filter, |_| (probe, position)))
+        Ok(self.overlap(translated(probe.bounds(), position), filter, |_| (probe, position)))
     }
 
     /// `probe` gives the outline to test a shape against, and its origin, from the box around that shape.
@@ -71,7 +71,7 @@ impl Scene<'_> {
             target.separation(&probe).distance <= target.tolerance(&probe)
         };
         R::gather(|report| {
-            self.nominate(
+            self.for_each_candidate(
                 |bounds| bounds.overlaps(&area),
                 |shape| {
                     if filter.sees(self, shape) && touches(shape) {

@@ -19,7 +19,12 @@ pub struct Gap {
 }
 
 /// Both outlines, measured from the first one's position.
-fn lay_out(own: Shape, position: Vec2, other: Shape, other_position: Vec2) -> Result<(Convex, Convex), Error> {
+fn relative_outlines(
+    own: Shape,
+    position: Vec2,
+    other: Shape,
+    other_position: Vec2,
+) -> Result<(Convex, Convex), Error> {
     check_position(position)?;
     check_position(other_position)?;
     Ok((own.to_convex()?, other.to_convex()?.moved(other_position - position)))
@@ -29,22 +34,22 @@ fn lay_out(own: Shape, position: Vec2, other: Shape, other_position: Vec2) -> Re
 impl Shape {
     /// Whether this shape at `position` touches `other` at `other_position`.
     pub fn overlaps(self, position: Vec2, other: Self, other_position: Vec2) -> Result<bool, Error> {
-        let (own, other) = lay_out(self, position, other, other_position)?;
+        let (own, other) = relative_outlines(self, position, other, other_position)?;
         Ok(other.separation(&own).distance <= other.tolerance(&own))
     }
 
     /// How far this shape at `position` is from `other` at `other_position`.
     pub fn gap(self, position: Vec2, other: Self, other_position: Vec2) -> Result<Gap, Error> {
-        let (own, other) = lay_out(self, position, other, other_position)?;
-        let apart = other.separation(&own);
-        let point = position + other.facing_point(&own, apart.normal);
-        Ok(Gap { distance: apart.distance, point, normal: apart.normal.to_vec2() })
+        let (own, other) = relative_outlines(self, position, other, other_position)?;
+        let separation = other.separation(&own);
+        let point = position + other.facing_point(&own, separation.normal);
+        Ok(Gap { distance: separation.distance, point, normal: separation.normal.to_vec2() })
     }
 
     /// How far this shape can go from `position` along `travel` before it meets `other`, if it does. The rules are those
     /// of [`World::cast_shape`](crate::World::cast_shape), and the distance is never negative.
     pub fn cast(self, position: Vec2, travel: Vec2, other: Self, other_position: Vec2) -> Result<Option<Gap>, Error> {
-        let ((own, other), path) = (lay_out(self, position, other, other_position)?, Path::new(travel));
+        let ((own, other), path) = (relative_outlines(self, position, other, other_position)?, Path::new(travel));
         Ok(path.cast(&own, &other).map(|impact| {
             let moved = path.point(Vec2::ZERO, impact.distance);
             let point = position + moved + other.moved(-moved).facing_point(&own, impact.normal);

@@ -1,4 +1,4 @@
-//! Casts against the world as it was.
+//! Casts against the recorded poses and shapes of recent steps, for lag compensation.
 
 #[cfg(feature = "alloc")]
 use alloc::vec::Vec;
@@ -23,7 +23,7 @@ pub struct Past<'w> {
     /// The first whole step at or after the moment. It says which bodies there are.
     step: u64,
     /// How far the moment is from the step before to that one: above 0, and up to 1.
-    share: Fx,
+    fraction: Fx,
 }
 
 impl<'w> Scene<'w> {
@@ -34,15 +34,15 @@ impl<'w> Scene<'w> {
         let (back, limit) = (Fx::from_int(whole as i32) - fraction, self.state.history.window);
         let hint = if back < Fx::ZERO { "; that moment is in the future" } else { "; the history is not that long" };
         Error::check_hinted("rewind in steps", back, Fx::ZERO..=Fx::from_int(limit as i32), hint)?;
-        let (step, share) = if fraction == Fx::ZERO { (step, Fx::ONE) } else { (step + 1, fraction) };
-        Ok(Past { scene: self, step, share })
+        let (step, fraction) = if fraction == Fx::ZERO { (step, Fx::ONE) } else { (step + 1, fraction) };
+        Ok(Past { scene: self, step, fraction })
     }
 }
 
 impl Past<'_> {
     /// Where a rewindable body's origin was and how it was turned, if it was in the world.
     pub fn pose(&self, body: BodyId) -> Option<(Vec2, Angle)> {
-        self.scene.state.history.pose(self.step, body).map(|pose| self.blend(pose))
+        self.scene.state.history.pose(self.step, body).map(|pose| self.interpolate(pose))
     }
 
     /// As [`World::cast_ray`](crate::World::cast_ray).
@@ -83,14 +83,15 @@ impl Past<'_> {
         Ok(self.cast_all(&shape.to_convex()?, origin, travel, filter))
     }
 
-    fn blend(&self, to: &Pose) -> (Vec2, Angle) {
-        let from = (self.share < Fx::ONE).then(|| self.scene.state.history.pose(self.step - 1, to.body())).flatten();
+    /// A body's pose at this moment, between its pose at the step before and `to`.
+    fn interpolate(&self, to: &Pose) -> (Vec2, Angle) {
+        let from = (self.fraction < Fx::ONE).then(|| self.scene.state.history.pose(self.step - 1, to.body())).flatten();
         let from = from.filter(|from| from.teleports == to.teleports).unwrap_or(to);
-        (from.position.lerp(to.position, self.share), from.angle.lerp(to.angle, self.share))
+        (from.position.lerp(to.position, self.fraction), from.angle.lerp(to.angle, self.fraction))
     }
 
-    /// Visits the shapes that a body had: those that it next lost, or else those that it has.
-    fn each_shape(&self, body: BodyId, mut visit: impl FnMut(Party, &ShapeRecord)) {
+    /// Visits the shapes that a body had at this step: the copies kept at its next edit, or else its present ones.
+    fn for_each_shape(&self, body: BodyId, mut visit: impl FnMut(Party, &ShapeRecord)) {
         let state = self.scene.state;
         let mut own = state.history.formers_since(self.step).filter(|former| former.body() == body).peekable();
         if let Some(until) = own.peek().map(|former| former.until) {
@@ -107,10 +108,10 @@ impl Castable for Past<'_> {
         let is_present = |shape: u32| !state.bodies[state.shapes[shape].links.body].has(REWINDABLE);
         self.scene.cast_where(cast, |shape| filter.sees(&self.scene, shape) && is_present(shape), &mut report);
         for pose in state.history.row(self.step) {
-            let (position, angle) = self.blend(pose);
+            let (position, angle) = self.interpolate(pose);
             let rotation = Unit::from_angle(angle);
             let locate = |point: Vec2| position.plus(rotation.rotate(point));
-            self.each_shape(pose.body(), |party, shape| {
+            self.for_each_shape(pose.body(), |party, shape| {
                 if filter.admits(shape.layers, shape.flags, party.body) {
                     let bounds = shape.hull.bounds(locate(shape.hull.center), rotation).grown(SPECULATIVE_DISTANCE / 2);
                     let convex = |start: Vec2| Convex::new(&shape.hull, rotation, |point| locate(point).minus(start));
