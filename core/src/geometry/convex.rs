@@ -90,6 +90,11 @@ impl Convex {
         self.points().iter().fold(Bounds::point(self.points[0]), around).grown(self.radius)
     }
 
+    /// Whether it is a bare point, as the mover of a ray cast is.
+    pub(crate) fn is_point(&self) -> bool {
+        self.len == 1 && self.radius == Fx::ZERO
+    }
+
     pub(super) fn points(&self) -> &[Vec2] {
         &self.points[..self.len]
     }
@@ -156,6 +161,11 @@ impl Convex {
             (self.support_span(normal, across, tolerance), other.support_span(-normal, across, tolerance));
         let middle = (theirs.0.clamp(own.0, own.1) + theirs.1.clamp(own.0, own.1)) / 2;
         normal.times(self.support(normal) + self.radius).plus(across.times(middle))
+    }
+
+    /// The normal of the face that points most nearly along `direction`, unless the core is a point.
+    pub(crate) fn nearest_face(&self, direction: Unit) -> Option<Unit> {
+        self.normals().iter().copied().max_by_key(|normal| (normal.cosine(direction), normal.y))
     }
 
     /// Of the flat faces that pass through `point`, the one that points most nearly `up`, or else along `toward`.

@@ -13,6 +13,8 @@ use crate::{Fx, Vec2};
 const DIRECTION_BITS: u32 = 60;
 /// 2^-28, with `DIRECTION_BITS`. A smaller closing rate is within the rounding of a normal, and counts as parallel.
 const PARALLEL: i128 = 1 << (DIRECTION_BITS - 28);
+/// 2^-10, or 0.06°, with `DIRECTION_BITS`: the error allowed in a direction that is meant to run along a surface.
+const GRAZING: i128 = 1 << (DIRECTION_BITS - 10);
 
 /// A ray from the origin. Distances along it are raw `Fx` bits in an `i128`, as a diagonal can exceed the range of `Fx`.
 #[derive(Clone, Copy)]
@@ -73,6 +75,11 @@ impl Path {
     /// Whether the path heads into a face with `normal`.
     pub(crate) fn enters(&self, normal: Unit) -> bool {
         self.length > 0 && self.closing(normal) > PARALLEL
+    }
+
+    /// As `enters`, except for a path at a grazing angle that ends no more than `slop` further in.
+    pub(crate) fn sinks_into(&self, normal: Unit, slop: Fx) -> bool {
+        self.enters(normal) && (self.closing(normal) > GRAZING || self.length > self.distance_to_close(slop, normal))
     }
 
     /// How far along the path it takes to come `height` nearer to a face that it enters.

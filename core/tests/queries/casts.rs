@@ -1,6 +1,9 @@
 //! Rays, shape casts, overlaps, and tests between two shapes.
 
-use tickback::{Angle, Body, BodyKind, Filter, Fx, Hit, Party, Rng, Shape, ShapeId, Snapshot, Vec2, World, fx, vec2};
+use proptest::prelude::{Strategy, prop, prop_assert, prop_assert_eq, proptest};
+use tickback::{
+    Angle, Body, BodyKind, Filter, Fx, Gap, Hit, Party, Rng, Shape, ShapeId, Snapshot, Vec2, World, fx, vec2,
+};
 
 use crate::reference::{Outline, outlines};
 use crate::scenes::*;
@@ -15,6 +18,25 @@ fn random_scene(seed: u64, origin: Vec2) -> World<'static> {
         world.spawn(if i % 4 == 0 { body } else { body.angle(rng.angle()) }, random_shape(&mut rng)).unwrap();
     }
     world
+}
+
+/// Up to 80 shapes, each with its body's position and angle.
+fn any_scene() -> impl Strategy<Value = Vec<(Shape, Vec2, Angle)>> {
+    prop::collection::vec((any_shape(), any_point(12.0), any_angle()), 1..=80)
+}
+
+fn build(scene: &[(Shape, Vec2, Angle)]) -> World<'static> {
+    let mut world = world();
+    let kinds = [BodyKind::Static, BodyKind::Kinematic, BodyKind::Dynamic].into_iter().cycle();
+    for (&(shape, position, angle), kind) in scene.iter().zip(kinds) {
+        world.spawn(Body::new(kind).at(position).angle(angle).mass(Fx::ONE), shape).unwrap();
+    }
+    world
+}
+
+/// Whether a cast from this gap starts at rest on the other shape. `resting` tests those, as brute force cannot.
+fn is_resting(gap: Gap) -> bool {
+    (fx!(-0.0075)..=fx!(0.005)).contains(&gap.distance)
 }
 
 fn ids(found: &[Party]) -> Vec<ShapeId> {
@@ -46,52 +68,6 @@ fn long_ray_hits_a_large_circle_where_geometry_says() {
     assert_eq!(hit.distance, fx!(960));
     assert!(hit.point.distance(vec2!(-40, 0)) < fx!(0.000001));
     assert!(hit.normal.distance(vec2!(-0.8, -0.6)) < fx!(0.000001));
-}
-
-#[test]
-fn casts_agree_with_brute_force() {
-    let mut count = 0;
-    for seed in 0..12 {
-        let (mut world, mut rng) = (random_scene(seed, Vec2::ZERO), Rng::new(!seed));
-        for _ in 0..15 {
-            let (origin, shape) = (random_point(&mut rng, 14), random_shape(&mut rng));
-            let travel = random_point(&mut rng, 14) - origin;
-            let rays = world.cast_ray_all::<40>(origin, travel, ALL);
-            check_cast(&world, &Outline::new(&[origin], 0.0), travel, &rays);
-            assert_eq!(world.cast_ray(origin, travel, ALL), rays.first().copied());
-            let hits = world.cast_shape_all::<40>(shape, origin, travel, ALL).unwrap();
-            check_cast(&world, &Outline::of(shape.geometry()).moved(floats(origin)), travel, &hits);
-            assert_eq!(world.cast_shape(shape, origin, travel, ALL).unwrap(), hits.first().copied());
-            count += rays.len() + hits.len();
-            world.step();
-        }
-    }
-    assert!(count > 800, "{count}");
-}
-
-#[test]
-fn overlaps_and_nearest_agree_with_brute_force() {
-    for seed in 0..30 {
-        let (world, mut rng) = (random_scene(seed, Vec2::ZERO), Rng::new(!seed));
-        let all = outlines(&world);
-        let touching = |probe: &Outline| -> Vec<_> {
-            all.iter().filter(|(_, other)| probe.distance(other) <= 0.0).map(|(id, _)| *id).collect()
-        };
-        for _ in 0..60 {
-            let (a, shape) = (random_point(&mut rng, 14), random_shape(&mut rng));
-            let (b, point) = (a + random_point(&mut rng, 5), Outline::new(&[a], 0.0));
-            let area = Outline::new(&[a, Vec2::new(a.x, b.y), b, Vec2::new(b.x, a.y)], 0.0);
-            let probe = Outline::of(shape.geometry()).moved(floats(a));
-            assert_eq!(ids(&world.overlap_point::<40>(a, ALL)), touching(&point));
-            assert_eq!(ids(&world.overlap_box::<40>(a, b, ALL)), touching(&area));
-            assert_eq!(ids(&world.overlap_shape::<40>(shape, a, ALL).unwrap()), touching(&probe));
-            let distances = all.iter().map(|(id, other)| (point.distance(other).max(0.0), *id));
-            let expected = distances.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|nearest| nearest.0 <= 2.0);
-            let nearest = world.nearest(a, fx!(2), ALL);
-            assert_eq!(nearest.map(|hit| hit.target.shape), expected.map(|(_, id)| id));
-            assert_near(nearest.map_or(0.0, |hit| hit.distance.to_f64()), expected.map_or(0.0, |it| it.0), 1e-6);
-        }
-    }
 }
 
 /// Many answers, with their points measured from `origin`.
@@ -219,31 +195,85 @@ fn extreme_arguments_get_answers() {
 }
 
 #[test]
-fn two_shapes_without_a_world_agree_with_brute_force_and_mirror_exactly() {
-    let (mut rng, flip) = (Rng::new(8), |v: Vec2| Vec2::new(-v.x, v.y));
-    for _ in 0..3_000 {
-        let (a, b) = (random_shape(&mut rng), random_shape(&mut rng));
-        let [at_a, at_b, travel] = [3, 3, 6].map(|range| random_point(&mut rng, range));
-        let own = Outline::of(a.geometry()).moved(floats(at_a));
-        let other = Outline::of(b.geometry()).moved(floats(at_b));
-        let (gap, expected) = (a.gap(at_a, b, at_b).unwrap(), own.distance(&other));
-        assert_eq!(a.overlaps(at_a, b, at_b), Ok(expected <= 0.0));
-        assert_near(gap.distance.to_f64().max(0.0), expected.max(0.0), 1e-6);
-        // Moving out by the depth and a metre more leaves a metre.
-        assert_near(own.moved(floats(gap.normal * (Fx::ONE - gap.distance))).distance(&other), 1.0, 1e-5);
-        let cast = a.cast(at_a, travel, b, at_b).unwrap().map(|met| (met.distance / travel.length()).to_f64());
-        assert_near(cast.unwrap_or(-1.0), own.cast(floats(travel), &other).unwrap_or(-1.0), 1e-5);
-
-        let mirrored = a.mirrored().gap(flip(at_a), b.mirrored(), flip(at_b)).unwrap();
-        assert_eq!(mirrored.distance, gap.distance);
-        assert!(expected <= 0.0 || (mirrored.point, mirrored.normal) == (flip(gap.point), flip(gap.normal)));
-    }
-}
-
-#[test]
 fn a_mirrored_shape_keeps_its_material_and_reverses_its_belt() {
     let dress = |shape: Shape| shape.friction(fx!(0.2)).sensor().tag(9);
     let mirrored = dress(Shape::circle(fx!(1)).at(vec2!(2, 3))).surface_speed(fx!(4)).mirrored();
     let outline = Shape::circle(fx!(1)).at(vec2!(-2, 3)).geometry();
     assert_eq!(mirrored, dress(Shape::new(outline)).surface_speed(fx!(-4)));
+}
+
+proptest! {
+    #![proptest_config(crate::property::seeded(180))]
+
+    #[test]
+    fn casts_agree_with_brute_force(
+        scene in any_scene(), steps in 0..15, shape in any_shape(), origin in any_point(14.0), end in any_point(14.0),
+    ) {
+        let (mut world, travel) = (build(&scene), end - origin);
+        (0..steps).for_each(|_| world.step());
+        let rays = world.cast_ray_all::<80>(origin, travel, ALL);
+        check_cast(&world, &Outline::new(&[origin], 0.0), travel, &rays);
+        prop_assert_eq!(world.cast_ray(origin, travel, ALL), rays.first().copied());
+        let hits = world.cast_shape_all::<80>(shape, origin, travel, ALL).unwrap();
+        prop_assert_eq!(world.cast_shape(shape, origin, travel, ALL).unwrap(), hits.first().copied());
+        let rests = world.bodies().zip(&scene).any(|(body, (other, ..))| {
+            let other = Shape::new(other.geometry()).rotated(body.angle());
+            is_resting(shape.gap(origin, other, body.position()).unwrap())
+        });
+        if !rests {
+            check_cast(&world, &Outline::of(shape.geometry()).moved(floats(origin)), travel, &hits);
+        }
+    }
+
+    #[test]
+    fn overlaps_and_nearest_agree_with_brute_force(
+        scene in any_scene(), probes in prop::collection::vec((any_point(14.0), any_point(5.0), any_shape()), 1..20),
+    ) {
+        let world = build(&scene);
+        let all = outlines(&world);
+        let touching = |probe: &Outline| -> Vec<_> {
+            all.iter().filter(|(_, other)| probe.distance(other) <= 0.0).map(|(id, _)| *id).collect()
+        };
+        for (a, diagonal, shape) in probes {
+            let (b, point) = (a + diagonal, Outline::new(&[a], 0.0));
+            let area = Outline::new(&[a, Vec2::new(a.x, b.y), b, Vec2::new(b.x, a.y)], 0.0);
+            let probe = Outline::of(shape.geometry()).moved(floats(a));
+            prop_assert_eq!(ids(&world.overlap_point::<80>(a, ALL)), touching(&point));
+            prop_assert_eq!(ids(&world.overlap_box::<80>(a, b, ALL)), touching(&area));
+            prop_assert_eq!(ids(&world.overlap_shape::<80>(shape, a, ALL).unwrap()), touching(&probe));
+            let distances = all.iter().map(|(id, other)| (point.distance(other).max(0.0), *id));
+            let expected = distances.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|nearest| nearest.0 <= 2.0);
+            let nearest = world.nearest(a, fx!(2), ALL);
+            prop_assert_eq!(nearest.map(|hit| hit.target.shape), expected.map(|(_, id)| id));
+            assert_near(nearest.map_or(0.0, |hit| hit.distance.to_f64()), expected.map_or(0.0, |it| it.0), 1e-6);
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::property::seeded(3_000))]
+
+    #[test]
+    fn two_shapes_without_a_world_agree_with_brute_force_and_mirror_exactly(
+        a in any_shape(), b in any_shape(), at_a in any_point(3.0), at_b in any_point(3.0), travel in any_point(6.0),
+    ) {
+        let flip = |v: Vec2| Vec2::new(-v.x, v.y);
+        let own = Outline::of(a.geometry()).moved(floats(at_a));
+        let other = Outline::of(b.geometry()).moved(floats(at_b));
+        let (gap, expected) = (a.gap(at_a, b, at_b).unwrap(), own.distance(&other));
+        prop_assert_eq!(a.overlaps(at_a, b, at_b), Ok(expected <= 0.0));
+        assert_near(gap.distance.to_f64().max(0.0), expected.max(0.0), 1e-6);
+        // Moving out by the depth and a metre more leaves a metre.
+        assert_near(own.moved(floats(gap.normal * (Fx::ONE - gap.distance))).distance(&other), 1.0, 1e-5);
+        let cast = a.cast(at_a, travel, b, at_b).unwrap().map(|met| (met.distance / travel.length()).to_f64());
+        // A resting shape is let off only if it heads along the other or away, to within the 1.8° that it may tilt.
+        let leaves = travel.normalize().dot(gap.normal) > fx!(-0.033);
+        if !(is_resting(gap) && leaves && cast.is_none()) {
+            assert_near(cast.unwrap_or(-1.0), own.cast(floats(travel), &other).unwrap_or(-1.0), 1e-5);
+        }
+
+        let mirrored = a.mirrored().gap(flip(at_a), b.mirrored(), flip(at_b)).unwrap();
+        prop_assert_eq!(mirrored.distance, gap.distance);
+        prop_assert!(expected <= 0.0 || (mirrored.point, mirrored.normal) == (flip(gap.point), flip(gap.normal)));
+    }
 }

@@ -1,5 +1,6 @@
 //! The character mover on ground that stays still.
 
+use proptest::prelude::{Strategy, prop, prop_assert, prop_assert_eq, proptest};
 use tickback::{Angle, Body, Capacity, Character, Fx, Mover, Rng, Settings, Shape, Snapshot, Vec2, World, fx, vec2};
 
 use crate::reference::outlines;
@@ -200,26 +201,33 @@ fn does_not_pass_a_thin_wall_at_any_speed_and_leaves_a_floor_that_it_starts_in()
     assert!(hero.position().distance(vec2!(8.59, 0.01)) < fx!(0.001), "{:?}", hero.position());
 }
 
-/// A walled yard of random obstacles, some one-way, moving or belted, with a hero above them.
-fn yard(seed: u64, side: i32, origin: Vec2, lively: bool) -> Hero {
-    let (mut world, mut rng) = (world(), Rng::new(seed));
+/// A shape, its place, and its velocity if it is one that moves.
+type Obstacle = (Shape, Vec2, Vec2);
+
+fn any_obstacles() -> impl Strategy<Value = Vec<Obstacle>> {
+    let place = (-11.0..11.0, 0.0..3.0).prop_map(|(x, y)| at(x, y));
+    prop::collection::vec((any_shape(), place, any_point(0.25)), 4..=24)
+}
+
+/// A walled yard of obstacles, some one-way, moving or belted if it is `lively`, with a hero above them.
+fn yard(obstacles: &[Obstacle], build: usize, side: i32, origin: Vec2, lively: bool) -> Hero {
+    let mut world = world();
     let flip = |v: Vec2| Vec2::new(v.x * side, v.y);
     let walls = [vec2!(-12, 0), vec2!(12, 0), vec2!(12, 30), vec2!(-12, 30)].map(flip);
     world.spawn_shapes(Body::fixed().at(origin), Shape::chain_loop(&walls).unwrap()).unwrap();
-    for i in 0..14 {
-        let (mut shape, mut body) = (random_shape(&mut rng), Body::fixed());
+    for (i, &(mut shape, place, velocity)) in (0..).zip(obstacles) {
+        let mut body = Body::fixed();
         match i % 5 {
             0 if lively => shape = shape.one_way(),
             1 if lively => shape = shape.surface_speed(fx!(2)),
-            2 if lively => body = Body::kinematic().velocity(flip(random_point(&mut rng, 1)) / 4),
+            2 if lively => body = Body::kinematic().velocity(flip(velocity)),
             _ => {}
         }
-        let place = flip(Vec2::new(rng.signed() * 11, rng.unit() * 3));
-        let body = body.at(origin + place).angle(Angle::from_ratio(i % 3 * side, 17));
+        let body = body.at(origin + flip(place)).angle(Angle::from_ratio(i % 3 * side, 17));
         world.spawn(body, if side < 0 { shape.mirrored() } else { shape }).unwrap();
     }
     let [x, y] = floats(origin + vec2!(0, 8));
-    Hero::new(world, builds()[seed as usize % 2], x, y)
+    Hero::new(world, builds()[build], x, y)
 }
 
 /// One tick of random running, jumping and dropping, which depends on the world's step count alone.
@@ -233,39 +241,48 @@ fn play(hero: &mut Hero, side: i32) {
     hero.go(Vec2::new(run, if jumps { fx!(11) } else { hero.character.velocity().y - fx!(0.33) }));
 }
 
-#[test]
-fn mirrored_or_distant_play_gives_exactly_the_mirrored_or_distant_path() {
-    let far = vec2!(-900000, 900000);
-    for seed in 0..30 {
-        let mut heroes =
-            [(1, Vec2::ZERO), (-1, Vec2::ZERO), (1, far)].map(|(side, at)| (yard(seed, side, at, true), side));
+proptest! {
+    #![proptest_config(crate::property::seeded(30))]
+
+    #[test]
+    fn mirrored_or_distant_play_gives_exactly_the_mirrored_or_distant_path(
+        obstacles in any_obstacles(), build in 0..2usize,
+    ) {
+        let far = vec2!(-900000, 900000);
+        let mut heroes = [(1, Vec2::ZERO), (-1, Vec2::ZERO), (1, far)]
+            .map(|(side, at)| (yard(&obstacles, build, side, at, true), side));
         for tick in 0..600 {
             heroes.iter_mut().for_each(|(hero, side)| play(hero, *side));
             let [plain, mirrored, distant] = heroes.each_ref().map(|(hero, _)| hero.position());
-            assert_eq!((Vec2::new(-mirrored.x, mirrored.y), distant - far), (plain, plain), "seed {seed}, tick {tick}");
+            prop_assert_eq!((Vec2::new(-mirrored.x, mirrored.y), distant - far), (plain, plain), "tick {}", tick);
         }
     }
 }
 
-#[test]
-fn random_play_never_enters_a_shape_or_hangs_in_the_air() {
-    for seed in 0..60 {
-        let (mut hero, mut hung) = (yard(seed, 1, Vec2::ZERO, false), 0);
+proptest! {
+    #![proptest_config(crate::property::seeded(60))]
+
+    #[test]
+    fn random_play_never_enters_a_shape_or_hangs_in_the_air(obstacles in any_obstacles(), build in 0..2usize) {
+        let (mut hero, mut hung) = (yard(&obstacles, build, 1, Vec2::ZERO, false), 0);
         for tick in 0..900 {
             let before = hero.position();
             play(&mut hero, 1);
             let mut all = outlines(&hero.world);
             let own = all.pop().unwrap().1;
-            assert!(all.iter().all(|(_, other)| own.distance(other) > 0.009), "seed {seed}, tick {tick}");
+            prop_assert!(all.iter().all(|(_, other)| own.distance(other) > 0.009), "tick {tick}");
             hung = if hero.is_grounded() || hero.position().distance(before) > fx!(0.001) { 0 } else { hung + 1 };
-            assert!(hung < 5, "seed {seed}, tick {tick}");
+            prop_assert!(hung < 5, "tick {tick}");
         }
     }
 }
 
 #[test]
 fn a_restore_from_any_tick_replays_the_same_path() {
-    let (mut hero, mut straight) = (yard(3, 1, Vec2::ZERO, true), yard(3, 1, Vec2::ZERO, true));
+    let rng = &mut Rng::new(3);
+    let obstacle = |_| (random_shape(rng), Vec2::new(rng.signed() * 11, rng.unit() * 3), random_point(rng, 1) / 4);
+    let obstacles: Vec<_> = (0..14).map(obstacle).collect();
+    let [mut hero, mut straight] = [(); 2].map(|()| yard(&obstacles, 1, 1, Vec2::ZERO, true));
     let mut saved = Snapshot::new(hero.world.capacity()).unwrap();
     for _ in 0..400 {
         hero.world.save(&mut saved).unwrap();

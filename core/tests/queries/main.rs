@@ -14,4 +14,5 @@ mod projectiles;
 #[path = "../support/property.rs"]
 mod property;
 mod reference;
+mod resting;
 mod scenes;

@@ -1,9 +1,10 @@
 //! Ray casts and shape casts against a world.
 
-use core::cell::Cell;
+use core::cell::{Cell, RefCell};
 
 use super::Scene;
 use super::found::{Ranked, Results};
+use super::resting::{MAX_RESTING_DEPTH, RestingPlanes};
 use crate::geometry::{Bounds, Convex, Path};
 use crate::{Filter, Found, Fx, Hit, Party, Vec2};
 
@@ -30,9 +31,19 @@ pub(crate) trait Castable {
     /// Reports hits in no set order. `report` returns the distance beyond which it needs no more.
     fn cast_each(&self, cast: &Cast<'_>, filter: Filter, report: impl FnMut(Hit) -> Fx);
 
+    /// Prepares a cast. For a shape, a first pass of length zero collects the planes that it rests on.
+    fn begin_cast<'m>(&self, mover: &'m Convex, origin: Vec2, travel: Vec2, filter: Filter) -> Cast<'m> {
+        let mut cast = Cast::new(mover, origin);
+        if !mover.is_point() {
+            self.cast_each(&cast, filter, |_| Fx::MAX);
+        }
+        (cast.path, cast.is_collecting) = (Path::new(travel), false);
+        cast
+    }
+
     fn cast_nearest(&self, mover: &Convex, origin: Vec2, travel: Vec2, filter: Filter) -> Option<Hit> {
         let mut found = Found::<Hit, 1>::new();
-        self.cast_each(&Cast::new(mover, origin, travel), filter, |hit| {
+        self.cast_each(&self.begin_cast(mover, origin, travel, filter), filter, |hit| {
             found.offer(hit, Hit::rank);
             found[0].distance
         });
@@ -41,7 +52,7 @@ pub(crate) trait Castable {
 
     fn cast_all<R: Results<Hit>>(&self, mover: &Convex, origin: Vec2, travel: Vec2, filter: Filter) -> R {
         R::gather(|report| {
-            self.cast_each(&Cast::new(mover, origin, travel), filter, |hit| {
+            self.cast_each(&self.begin_cast(mover, origin, travel, filter), filter, |hit| {
                 report(hit);
                 Fx::MAX
             });
@@ -64,11 +75,22 @@ pub(crate) struct Cast<'m> {
     path: Path,
     /// No hit beyond this distance is wanted.
     max_distance: Cell<Fx>,
+    resting: RefCell<RestingPlanes>,
+    /// Whether `test` adds to `resting` instead of casting.
+    is_collecting: bool,
 }
 
 impl<'m> Cast<'m> {
-    fn new(mover: &'m Convex, origin: Vec2, travel: Vec2) -> Self {
-        Self { mover, own: mover.bounds(), origin, path: Path::new(travel), max_distance: Cell::new(Fx::MAX) }
+    fn new(mover: &'m Convex, origin: Vec2) -> Self {
+        Self {
+            mover,
+            own: mover.bounds(),
+            origin,
+            path: Path::new(Vec2::ZERO),
+            max_distance: Cell::new(Fx::MAX),
+            resting: RefCell::new(RestingPlanes::new()),
+            is_collecting: true,
+        }
     }
 
     /// A lower bound on the distance to a hit within `bounds`, or `None` if no wanted hit can lie there.
@@ -90,7 +112,11 @@ impl<'m> Cast<'m> {
         let skipped = earliest - earliest % REBASE_STEP;
         let start = path.point(origin, skipped);
         let target = convex(start);
+        if self.is_collecting {
+            return self.resting.borrow_mut().add(mover, &target, MAX_RESTING_DEPTH);
+        }
         let Some(impact) = path.after(skipped).cast(mover, &target) else { return };
+        let Some(impact) = self.resting.borrow().filter(&path, mover, &target, impact) else { return };
         let moved = path.point(Vec2::ZERO, impact.distance);
         // Rounding at a sharp corner must not put a hit before `earliest`, or culling would depend on the visiting order.
         let distance = (skipped + impact.distance).max(earliest);

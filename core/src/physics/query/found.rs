@@ -57,7 +57,7 @@ pub struct Found<T, const N: usize> {
 }
 
 impl<T, const N: usize> Found<T, N> {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self { items: heapless::Vec::new(), dropped: 0 }
     }
 
@@ -67,14 +67,14 @@ impl<T, const N: usize> Found<T, N> {
     }
 
     /// Keeps `item` if its rank is among the `N` lowest so far.
-    pub(super) fn offer<K: Ord>(&mut self, item: T, rank: impl Fn(&T) -> K) {
+    pub(crate) fn offer<K: Ord>(&mut self, item: T, rank: impl Fn(&T) -> K) {
         let own = rank(&item);
         let place = self.items.partition_point(|other| rank(other) < own);
         self.dropped += u32::from(self.items.is_full());
         if place < N {
             self.items.truncate(N - 1);
-            // There is room now.
-            let _ = self.items.insert(place, item);
+            let inserted = self.items.insert(place, item);
+            debug_assert!(inserted.is_ok(), "the truncation leaves room");
         }
     }
 }

@@ -9,6 +9,7 @@ pub(crate) mod found;
 mod overlap;
 pub(crate) mod pair;
 pub(crate) mod past;
+pub(crate) mod resting;
 
 use core::fmt;
 

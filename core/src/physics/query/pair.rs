@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::resting::{MAX_RESTING_DEPTH, RestingPlanes};
 use crate::geometry::{Convex, Path};
 use crate::physics::model::limits::check_position;
 use crate::{Angle, Error, Fx, Shape, Vec2};
@@ -50,7 +51,10 @@ impl Shape {
     /// of [`World::cast_shape`](crate::World::cast_shape), and the distance is never negative.
     pub fn cast(self, position: Vec2, travel: Vec2, other: Self, other_position: Vec2) -> Result<Option<Gap>, Error> {
         let ((own, other), path) = (relative_outlines(self, position, other, other_position)?, Path::new(travel));
-        Ok(path.cast(&own, &other).map(|impact| {
+        let mut resting = RestingPlanes::new();
+        resting.add(&own, &other, MAX_RESTING_DEPTH);
+        let impact = path.cast(&own, &other).and_then(|impact| resting.filter(&path, &own, &other, impact));
+        Ok(impact.map(|impact| {
             let moved = path.point(Vec2::ZERO, impact.distance);
             let point = position + moved + other.moved(-moved).facing_point(&own, impact.normal);
             Gap { distance: Fx::saturate(impact.distance), point, normal: impact.normal.to_vec2() }

@@ -35,6 +35,9 @@ impl World<'_> {
 
     /// As [`cast_ray`](Self::cast_ray), for a shape that moves without turning. Only its outline, offset and angle
     /// count. They are refused if a static body could not have them.
+    ///
+    /// A shape that rests on a surface, touching it or up to 7.5 mm inside it, hits that surface only by heading into
+    /// it. That includes other shapes which continue the surface, such as the next tiles of a floor.
     pub fn cast_shape(&self, shape: Shape, origin: Vec2, travel: Vec2, filter: Filter) -> Result<Option<Hit>, Error> {
         Ok(self.scene().cast_nearest(&shape.to_convex()?, origin, travel, filter))
     }
