@@ -7,10 +7,12 @@ use serde::Deserialize;
 
 use super::envelope;
 use super::portable::{
-    BodyImage, FORMAT, FreeSlot, JointImage, PiercingImage, ProjectileImage, RowImage, ShapeImage, Totals,
+    BodyImage, CharacterImage, CrossingImage, FORMAT, FreeSlot, JointImage, PiercingImage, ProjectileImage, RowImage,
+    ShapeImage, Totals,
 };
-use crate::physics::model::body_record::{BodyRecord, Forces};
+use crate::physics::model::body_record::{BodyRecord, Forces, character};
 use crate::physics::model::contact::{Contact, Overlap};
+use crate::physics::model::crossing::Crossing;
 use crate::physics::model::extent::SlotCounts;
 use crate::physics::model::joint::{JointImpulse, JointRecord};
 use crate::physics::model::limits::is_in_world;
@@ -38,6 +40,11 @@ impl World<'_> {
         let envelope::Opened { body, revision } = envelope::open(FORMAT, bytes)?;
         let (mut reader, state) = (Reader(body), &mut self.staging);
         read_logical(&mut reader, state)?;
+        // Version 1 has no crossings, and does not say which bodies are characters. Each one's next move marks it.
+        state.crossings.clear();
+        if envelope::version(bytes) >= 2 {
+            read_characters(&mut reader, state)?;
+        }
         state.contacts.clear();
         state.sleeping_contacts.clear();
         read_solver_memory(&mut reader, state, revision == SIMULATION_REVISION)?;
@@ -75,7 +82,7 @@ fn ensure(is_valid: bool, message: &'static str) -> Result<(), Error> {
     if is_valid { Ok(()) } else { Err(Error::Damaged(message)) }
 }
 
-/// Reads all but the contacts and the joints' impulses.
+/// Reads all that comes before the characters.
 fn read_logical(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Error> {
     let (settings, steps, totals): (Settings, u64, Totals) = reader.read()?;
     let Totals { body_slots, shape_slots, joint_slots, projectile_slots, dropped_contacts, dropped_events, stirred } =
@@ -170,6 +177,26 @@ fn read_projectiles(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<()
         state.projectile_events.push_or_count(event.into());
         Ok(())
     })
+}
+
+/// Reads which bodies are characters, and what their moves have crossed.
+fn read_characters(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(), Error> {
+    let mut last = None;
+    reader.each(|_, CharacterImage { body, flags }| {
+        let body = state.body_index(body).map_err(|_| Error::Damaged("a character names a missing body"))?;
+        ensure(last.replace(body) < Some(body), "the characters are out of order")?;
+        let is_valid = flags != 0 && character::is_valid(flags, state.bodies[body].kind());
+        ensure(is_valid, "a character is not kinematic, or has flags that none can have")?;
+        state.motions[body].character = flags;
+        Ok(())
+    })?;
+    reader.each(|_, CrossingImage { sensor, visitor, entry }| {
+        let pair = [sensor, visitor];
+        ensure(state.crossings.last().is_none_or(|last| last.pair() < pair), "the crossings are out of order")?;
+        state.crossings.push_or_count(Crossing::new(pair, entry));
+        Ok(())
+    })?;
+    state.crossings.check_complete()
 }
 
 fn read_body(reader: &mut Reader<'_>, state: &mut State<'_>, image: BodyImage<()>) -> Result<(), Error> {

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Snapshot;
 use super::envelope::{self, Format};
+use crate::physics::model::crossing::Side;
 use crate::physics::model::joint::{JointFrame, JointImpulse, JointParams};
 use crate::physics::model::state::State;
 use crate::storage::{Pool, Record};
@@ -19,7 +20,8 @@ use crate::{
     ShapeId, Vec2, World,
 };
 
-pub(super) const FORMAT: Format = Format { magic: *b"TBKW", version: 1 };
+/// Version 2 added `characters` and `crossings`.
+pub(super) const FORMAT: Format = Format { magic: *b"TBKW", version: 2 };
 
 /// Serialises an iterator as a sequence, without collecting it.
 struct Seq<I>(I);
@@ -57,7 +59,7 @@ pub(super) struct BodyImage<Shapes> {
     pub(super) force: Vec2,
     pub(super) torque: Fx,
     pub(super) still_steps: u32,
-    pub(super) drop_steps: u32,
+    pub(super) drop_steps: u16,
     pub(super) teleports: u64,
     /// The index of the next body in its sleeping island.
     pub(super) asleep_with: Option<u32>,
@@ -94,6 +96,22 @@ pub(super) struct ProjectileImage {
 pub(super) struct PiercingImage {
     pub(super) projectile: ProjectileId,
     pub(super) shape: ShapeId,
+}
+
+/// A body that a `Character` moves.
+#[derive(Serialize, Deserialize)]
+pub(super) struct CharacterImage {
+    pub(super) body: BodyId,
+    /// As `Motion::character`.
+    pub(super) flags: u16,
+}
+
+/// A sensor and a solid shape that a character's move has brought into contact since the last step.
+#[derive(Serialize, Deserialize)]
+pub(super) struct CrossingImage {
+    pub(super) sensor: ShapeId,
+    pub(super) visitor: ShapeId,
+    pub(super) entry: Side,
 }
 
 /// An entry of a pool's free list.
@@ -137,6 +155,8 @@ struct Image<
     FreeProjectiles,
     Piercings,
     ProjectileEvents,
+    Characters,
+    Crossings,
     Solver,
 > {
     settings: Settings,
@@ -156,6 +176,8 @@ struct Image<
     free_projectiles: FreeProjectiles,
     piercing: Piercings,
     projectile_events: ProjectileEvents,
+    characters: Characters,
+    crossings: Crossings,
     solver: Solver,
 }
 
@@ -179,6 +201,7 @@ fn image(state: &State<'_>) -> impl Serialize {
         contacts,
         sleeping_contacts,
         overlaps,
+        crossings,
         joints,
         joint_impulses,
         events,
@@ -214,6 +237,10 @@ fn image(state: &State<'_>) -> impl Serialize {
         let (id, record) = (state.projectile_id(index), &projectiles[index]);
         ProjectileImage { id, step: record.trajectory.start, age: record.age_at_start, projectile: record.to_def() }
     };
+    let character = move |index: u32| {
+        let flags = motions[index].character;
+        (flags != 0).then(|| CharacterImage { body: state.body_id(index), flags })
+    };
     Image {
         settings: header.settings.to_settings(),
         steps: header.steps,
@@ -243,6 +270,11 @@ fn image(state: &State<'_>) -> impl Serialize {
             shape: ShapeId::from_bits(piercing.shape),
         })),
         projectile_events: Seq(projectile_events.iter().map(|&event| ProjectileEvent::from(event))),
+        characters: Seq(bodies.indices().filter_map(character)),
+        crossings: Seq(crossings.iter().map(|crossing| {
+            let [sensor, visitor] = crossing.pair();
+            CrossingImage { sensor, visitor, entry: crossing.entry() }
+        })),
         solver: SolverMemory {
             contacts: &**contacts,
             sleeping_contacts: &**sleeping_contacts,

@@ -3,7 +3,10 @@
 
 mod body_map;
 mod casts;
+mod character_state;
 mod characters;
+mod corners;
+mod crossings;
 mod crowds;
 mod drawing;
 mod history;
@@ -16,3 +19,4 @@ mod property;
 mod reference;
 mod resting;
 mod scenes;
+mod stacks;

@@ -79,6 +79,8 @@ pub(crate) fn full_world() -> Result<(World<'static>, Vec<u8>), Error> {
     world.fire(Projectile::new(vec2!(6, 0.2), vec2!(1, -20)).pierce(u32::MAX).kind(1).word(2))?;
     world.fire(Projectile::new(vec2!(7, 0.2), vec2!(2, -30)).owner(pushed))?;
     world.step();
+    let runner = world.spawn(Body::kinematic().at(vec2!(-7, 2.5)), CRATE)?;
+    Character::new(runner).advance(&mut world, &Mover::new(), vec2!(300, 0))?;
     world.despawn(doomed)?;
     world.body_mut(pushed)?.apply_force_at(vec2!(2, 3), vec2!(-10, 1));
     Ok((world, earlier))

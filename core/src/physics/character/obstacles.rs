@@ -3,10 +3,12 @@
 //! Every test uses the character's outline inflated by `SKIN`, and every cast stops `STOP_GAP` short of its hit. A slide
 //! therefore runs just clear of the surface, and has no ghost collisions with the corners between tiles.
 
+use super::stack::Rider;
 use crate::geometry::{Bounds, Convex, Impact, Path, SLOP, Separation};
 use crate::math::{UNIT_BITS, Unit};
 use crate::physics::collide::proxy::{Proxy, class};
 use crate::physics::model::shape::{ONE_WAY, SENSOR};
+use crate::physics::query::resting::{MAX_RESTING_DEPTH, RestingPlanes};
 use crate::{Fx, Vec2, World, fx};
 
 /// The skin width: the distance that a character keeps from every obstacle.
@@ -55,6 +57,18 @@ pub(super) struct Obstacles<'a, 's> {
     pub(super) one_way: OneWayMode,
     /// The index of a body to skip besides the character's own, or `NONE`.
     pub(super) ignored: u32,
+    /// While the character follows its ground, that motion. Characters that the step has moved the same way are skipped,
+    /// because they are already at the end of it. Otherwise zero.
+    pub(super) carried: Vec2,
+    /// Whether the skin may touch or overlap an obstacle. If not, casts need not look for resting planes.
+    pub(super) is_touching: bool,
+    /// These count as raised by their headroom.
+    pub(super) riders: &'a [Rider],
+}
+
+/// How far a cast goes before it stops, `STOP_GAP` short of `impact`.
+pub(super) fn stopping_distance(path: &Path, impact: Impact) -> i128 {
+    (impact.distance - path.distance_to_close(STOP_GAP, impact.normal)).max(0)
 }
 
 impl Obstacles<'_, '_> {
@@ -70,8 +84,40 @@ impl Obstacles<'_, '_> {
         matches!(self.proxy(shape).class, class::AWAKE | class::ASLEEP)
     }
 
+    pub(super) fn is_character(&self, shape: u32) -> bool {
+        self.world.state.motions[self.proxy(shape).body].character != 0
+    }
+
+    /// The same obstacles, less the body that `shape` belongs to.
+    pub(super) fn without_body_of(&self, shape: u32) -> Self {
+        Self { ignored: self.proxy(shape).body, ..*self }
+    }
+
     pub(super) fn is_walkable(&self, normal: Unit) -> bool {
         normal.to_vec2().y >= self.min_ground_y
+    }
+
+    pub(super) fn collides_with(&self, shape: u32) -> bool {
+        let (own, other) = (self.own, self.proxy(shape));
+        let is_carried_along =
+            || self.is_character(shape) && self.world.state.motions[other.body].velocity.dot_wide(self.carried) > 0;
+        own.layers & other.mask != 0
+            && other.layers & own.mask != 0
+            && other.flags & SENSOR == 0
+            && other.body != own.body
+            && other.body != self.ignored
+            && !(self.carried != Vec2::ZERO && is_carried_along())
+    }
+
+    /// How far above its true place a shape counts as being.
+    fn lift(&self, shape: u32) -> Vec2 {
+        let rider = self.riders.iter().find(|rider| rider.body == self.proxy(shape).body);
+        Vec2::new(Fx::ZERO, rider.map_or(Fx::ZERO, |rider| rider.headroom))
+    }
+
+    /// A shape's outline, relative to `position`.
+    fn target(&self, shape: u32, position: Vec2) -> Convex {
+        self.world.state.convex(shape, position - self.lift(shape))
     }
 
     /// Visits each shape that collides with the character and whose bounds `accepts` passes, in tree order. Outlines are
@@ -82,14 +128,24 @@ impl Obstacles<'_, '_> {
         accepts: impl Fn(&Bounds) -> bool,
         mut visit: impl FnMut(u32, &Convex, Separation),
     ) {
-        self.world.scene().for_each_candidate(accepts, |shape| {
-            let (own, other) = (self.own, self.proxy(shape));
-            let collides = own.layers & other.mask != 0 && other.layers & own.mask != 0 && other.flags & SENSOR == 0;
-            if collides && other.body != own.body && other.body != self.ignored {
-                let target = self.world.state.convex(shape, position);
+        let mut test = |shape: u32| {
+            if self.collides_with(shape) {
+                let target = self.target(shape, position);
                 visit(shape, &target, target.separation(self.outline));
             }
+        };
+        // The trees hold riders where they really are, so those are tested apart.
+        let is_rider = |shape: u32| self.riders.iter().any(|rider| rider.body == self.proxy(shape).body);
+        self.world.scene().for_each_candidate(&accepts, |shape| {
+            if !is_rider(shape) {
+                test(shape);
+            }
         });
+        for shape in self.riders.iter().flat_map(|rider| self.world.state.shapes_of(rider.body)) {
+            if accepts(&self.proxy(shape).bounds.swept(self.lift(shape))) {
+                test(shape);
+            }
+        }
     }
 
     fn for_each_near(&self, position: Vec2, visit: impl FnMut(u32, &Convex, Separation)) {
@@ -141,29 +197,55 @@ impl Obstacles<'_, '_> {
         passing
     }
 
-    /// Casts the character along `travel`. Ties go to the more upward normal, and then to the lower index.
-    pub(super) fn sweep(&self, position: Vec2, travel: Vec2) -> Option<Collision> {
-        let (path, own) = (Path::new(travel), self.outline.bounds());
-        let rank = |shape: u32, impact: Impact| (impact.distance, -impact.normal.y, shape);
-        let mut first = None::<(u32, Impact)>;
+    /// Visits every hit of a cast along `path`, in tree order.
+    pub(super) fn for_each_hit(&self, position: Vec2, path: &Path, mut visit: impl FnMut(u32, Impact)) {
+        let (own, mut resting) = (self.outline.bounds(), None);
         let accepts = |bounds: &Bounds| path.first_reach(position, &own, bounds).is_some();
         self.for_each(position, accepts, |shape, target, start| {
             if let Some(impact) = path.cast_allowing_overlap(self.outline, target, start)
-                && first.is_none_or(|(other, best)| rank(shape, impact) < rank(other, best))
                 && self.blocks(shape, target, position, start, path.point(Vec2::ZERO, impact.distance), impact.normal)
+                && let resting = resting.get_or_insert_with(|| self.resting_planes(position))
+                && let Some(impact) = resting.filter(path, self.outline, target, impact)
             {
+                visit(shape, impact);
+            }
+        });
+    }
+
+    /// The planes of the surfaces from which the character lacks its `STOP_GAP`: it was placed exactly on one, or is in
+    /// a passage with no room to spare. Without them it would catch on the seams of those surfaces.
+    fn resting_planes(&self, position: Vec2) -> RestingPlanes {
+        let mut planes = RestingPlanes::new();
+        if self.is_touching {
+            self.for_each_near(position, |shape, target, start| {
+                if start.distance <= STOP_GAP / 2
+                    && self.blocks(shape, target, position, start, Vec2::ZERO, start.normal)
+                {
+                    planes.add(self.outline, target, SKIN + MAX_RESTING_DEPTH);
+                }
+            });
+        }
+        planes
+    }
+
+    /// Casts the character along `travel`. Ties go to the more upward normal, and then to the lower index.
+    pub(super) fn sweep(&self, position: Vec2, travel: Vec2) -> Option<Collision> {
+        let (path, mut first) = (Path::new(travel), None::<(u32, Impact)>);
+        let rank = |shape: u32, impact: Impact| (impact.distance, -impact.normal.y, shape);
+        self.for_each_hit(position, &path, |shape, impact| {
+            if first.is_none_or(|(other, best)| rank(shape, impact) < rank(other, best)) {
                 first = Some((shape, impact));
             }
         });
-        let (shape, Impact { distance, normal }) = first?;
+        let (shape, impact @ Impact { distance, normal }) = first?;
         let there = path.point(position, distance);
-        let target = self.world.state.convex(shape, there);
+        let target = self.target(shape, there);
         let point = target.facing_point(self.outline, normal);
         let mut face = target.face_at(point, Unit::Y, normal).unwrap_or(normal);
         if normal.y > 0 && !self.is_walkable(face) && face.cosine(normal) < SAME_FACE_COS {
             face = self.step_top_at(there, point, normal).unwrap_or(face);
         }
-        let moved = path.point(Vec2::ZERO, (distance - path.distance_to_close(STOP_GAP, normal)).max(0));
+        let moved = path.point(Vec2::ZERO, stopping_distance(&path, impact));
         Some(Collision { shape, moved, point: there + point, normal, face })
     }
 
@@ -178,20 +260,25 @@ impl Obstacles<'_, '_> {
         top.filter(|&face| self.is_walkable(face))
     }
 
-    /// The deepest penetration of the skin by an obstacle, if there is any.
-    pub(super) fn deepest(&self, position: Vec2) -> Option<Separation> {
+    /// The deepest penetration of the skin that the character must move out of, and whether anything touches the skin.
+    pub(super) fn deepest(&self, position: Vec2) -> (Option<Separation>, bool) {
         let rank = |shape: u32, separation: Separation| (separation.distance, -separation.normal.y, shape);
-        let mut deepest = None::<(u32, Separation)>;
+        let (mut deepest, mut is_touching) = (None::<(u32, Separation)>, false);
         self.for_each_near(position, |shape, target, separation| {
+            if separation.distance > target.tolerance(self.outline)
+                || !self.blocks(shape, target, position, separation, Vec2::ZERO, separation.normal)
+            {
+                return;
+            }
+            is_touching = true;
             // The solver rests dynamic bodies against the outline without its skin. That must not push the character.
             let is_side_contact = self.is_dynamic(shape) && !self.is_walkable(separation.normal);
-            if separation.distance < if is_side_contact { -SKIN - SLOP * 4 } else { Fx::ZERO }
+            if (!is_side_contact || separation.distance < -SKIN - SLOP * 4)
                 && deepest.is_none_or(|(other, most)| rank(shape, separation) < rank(other, most))
-                && self.blocks(shape, target, position, separation, Vec2::ZERO, separation.normal)
             {
                 deepest = Some((shape, separation));
             }
         });
-        deepest.map(|(_, separation)| separation)
+        (deepest.map(|(_, separation)| separation), is_touching)
     }
 }

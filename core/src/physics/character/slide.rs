@@ -2,6 +2,7 @@
 
 use super::Mover;
 use super::obstacles::{Collision, Obstacles, SKIN, STOP_GAP};
+use super::trail::Trail;
 use crate::math::Unit;
 use crate::{Fx, Vec2, fx};
 
@@ -13,6 +14,8 @@ const MIN_PROGRESS: Fx = fx!(0.001);
 const MAX_ITERATIONS: usize = 1_024;
 /// For a wall, a ceiling and the dynamic bodies that one move pushes.
 const MAX_HITS: usize = 2 + MAX_PLANES;
+/// `1 / sin²` of the narrowest wedge, 14°, that depenetration leaves in one iteration. Parallel faces crush instead.
+const MAX_STRETCH: Fx = fx!(16);
 /// A surface counts as a ceiling, not a wall, if its normal points further down than this.
 const CEILING_NORMAL_Y: Fx = fx!(-0.5);
 
@@ -42,6 +45,8 @@ pub(super) struct Slide<'a, 's> {
     pub(super) ground: Option<Collision>,
     /// The other hits to report, in order: each dynamic shape, and the last wall and ceiling.
     pub(super) hits: heapless::Vec<Collision, MAX_HITS>,
+    /// The path so far, up to the last hit.
+    pub(super) trail: Trail,
 }
 
 impl Slide<'_, '_> {
@@ -81,27 +86,37 @@ impl Slide<'_, '_> {
     /// Moves out of overlapping shapes, deepest first. Returns whether it is still more than a skin inside one.
     pub(super) fn depenetrate(&mut self) -> bool {
         for _ in 0..MAX_PLANES {
-            let Some(separation) = self.obstacles.deepest(self.position) else { return false };
+            let deepest;
+            (deepest, self.obstacles.is_touching) = self.obstacles.deepest(self.position);
+            let Some(separation) = deepest else { return false };
             let (depth, normal) = (STOP_GAP - separation.distance, separation.normal.to_vec2());
             // Straight up out of a floor, so that it does not creep down a slope.
             let way_out = if self.is_floor(separation.normal) { Vec2::Y * (depth / normal.y) } else { normal * depth };
-            self.displace(self.obstacles, way_out);
+            let Some(hit) = self.obstacles.sweep(self.position, way_out) else {
+                self.position += way_out;
+                continue;
+            };
+            self.position += hit.moved;
+            // In a wedge, sliding along the far side undoes only part of the overlap, so the slide is stretched to match.
+            let (rest, tangent) = (way_out - hit.moved, clip(way_out - hit.moved, hit.normal));
+            let (needed, gained) = (normal.dot(rest), normal.dot(tangent));
+            if gained > Fx::ZERO {
+                self.displace(self.obstacles, tangent * (needed / gained).min(MAX_STRETCH));
+            }
         }
-        self.obstacles.deepest(self.position).is_some_and(|separation| separation.distance < -SKIN * 2)
+        self.obstacles.deepest(self.position).0.is_some_and(|separation| separation.distance < -SKIN * 2)
     }
 
     /// Moves along `travel`, redirecting the remainder at each hit.
     pub(super) fn slide(&mut self, mut travel: Vec2) {
-        let (mut last, mut place, mut hits_here) = (None::<Unit>, self.position, 0);
+        // The velocity that the game asked for, and the travel that it gives in what is left of the tick.
+        let (velocity, mut wanted) = (self.velocity, travel);
+        let (mut planes, mut place) = (heapless::Vec::<Unit, MAX_PLANES>::new(), self.position);
         for _ in 0..MAX_ITERATIONS {
-            // A curve of short links takes an iteration for each, so only those without progress are limited.
-            if self.position.distance(place) >= MIN_PROGRESS {
-                (place, hits_here) = (self.position, 0);
-            }
-            if travel == Vec2::ZERO || hits_here == MAX_PLANES || self.hits.is_full() {
+            if travel == Vec2::ZERO || self.hits.is_full() {
                 return;
             }
-            hits_here += 1;
+            self.trail.push(self.position);
             let Some(hit) = self.obstacles.sweep(self.position, travel) else {
                 self.position += travel;
                 return;
@@ -109,20 +124,25 @@ impl Slide<'_, '_> {
             let lands =
                 self.ground_height.is_none() && self.velocity.y <= Fx::ZERO && self.can_stand(self.position, &hit);
             self.position += hit.moved;
+            wanted *= (travel - hit.moved).length() / travel.length();
             travel -= hit.moved;
+            // A curve of short links takes an iteration for each, so only hits without progress are limited.
+            if self.position.distance(place) >= MIN_PROGRESS {
+                place = self.position;
+                planes.clear();
+            }
+            if planes.push(hit.normal).is_err() {
+                return;
+            }
             if self.is_floor(hit.normal) || lands {
                 travel = self.follow_ground(hit, travel.x);
             } else if let Some(ground_height) = self.ground_height {
+                self.trail.push(self.position);
                 travel = self.step_up(ground_height, travel.x).unwrap_or_else(|| self.stop_at(hit));
             } else {
-                travel = self.deflect(hit, travel);
-                // Turned back into the last surface: this is a corner.
-                if last.is_some_and(|last| last.dot(travel) < -STOP_GAP / 100) {
-                    self.velocity = Vec2::ZERO;
-                    return;
-                }
+                self.record_hit(hit);
+                (self.velocity, travel) = self.deflect(&planes, velocity, wanted);
             }
-            last = Some(hit.normal);
         }
     }
 
@@ -142,24 +162,30 @@ impl Slide<'_, '_> {
 
     fn record_hit(&mut self, hit: Collision) {
         let Self { obstacles, mover, hits, .. } = self;
-        hits.retain(|old| obstacles.is_dynamic(old.shape) || is_ceiling(mover, old) != is_ceiling(mover, &hit));
+        let is_other_kind = |old: &Collision| is_ceiling(mover, old) != is_ceiling(mover, &hit);
+        hits.retain(|old| old.shape != hit.shape && (obstacles.is_dynamic(old.shape) || is_other_kind(old)));
         let pushed = hits.push(hit);
         debug_assert!(pushed.is_ok(), "an iteration of `slide` starts only while there is room");
     }
 
-    /// The remaining travel after a hit on a wall or ceiling in the air.
-    fn deflect(&mut self, hit: Collision, travel: Vec2) -> Vec2 {
-        self.record_hit(hit);
-        let normal = hit.normal;
-        if self.mover.top_down || normal.y <= 0 {
-            self.velocity = clip(self.velocity, normal);
-            return clip(travel, normal);
-        }
-        // Pressing against a steep slope neither climbs it nor slows the fall.
-        let without_push =
-            |vector: Vec2| if opposes(vector.x, normal) { Vec2::new(Fx::ZERO, vector.y) } else { vector };
-        self.velocity = without_push(self.velocity);
-        clip(without_push(travel), normal)
+    /// The velocity and remaining travel in the air or from above, against the `planes` that were hit in this place.
+    ///
+    /// This projects the `wanted` travel on the cone that the planes leave free. In 2D the result lies along one of the
+    /// planes, or is zero if sliding along each would enter another. Clipping the already clipped travel instead would
+    /// carry the character through an obtuse corner and up the far wall, against its input, to return on the next tick.
+    fn deflect(&self, planes: &[Unit], velocity: Vec2, wanted: Vec2) -> (Vec2, Vec2) {
+        let along = |&normal: &Unit| {
+            if self.mover.top_down || normal.y <= 0 {
+                return (clip(velocity, normal), clip(wanted, normal));
+            }
+            // Pressing against a steep slope neither climbs it nor slows the fall.
+            let without_push =
+                |vector: Vec2| if opposes(vector.x, normal) { Vec2::new(Fx::ZERO, vector.y) } else { vector };
+            (without_push(velocity), clip(without_push(wanted), normal))
+        };
+        // The margin, 1 µm, is for the rounding of `clip`.
+        let is_free = |&(_, travel): &(Vec2, Vec2)| planes.iter().all(|plane| plane.dot(travel) >= -STOP_GAP / 100);
+        planes.iter().rev().map(along).find(is_free).unwrap_or((Vec2::ZERO, Vec2::ZERO))
     }
 
     /// Casts up, across and down, and moves if that ends on ground at most a step higher. Returns the remaining travel.
@@ -191,8 +217,18 @@ impl Slide<'_, '_> {
         let support = if self.can_stand(self.position, &hit) { Some(hit) } else { self.wedge_support(below, hit) };
         if let Some(support) = support {
             self.position = below;
-            self.stand_on(support);
+            self.stand_on(self.firmer_ground(&support).unwrap_or(support));
         }
+    }
+
+    /// If `support` is a character, other ground that is just as close. Otherwise a neighbour further down a slope, or
+    /// beside a ledge, would carry this character off.
+    fn firmer_ground(&self, support: &Collision) -> Option<Collision> {
+        if !self.obstacles.is_character(support.shape) {
+            return None;
+        }
+        let other = self.obstacles.without_body_of(support.shape).sweep(self.position, -Vec2::Y * SKIN / 4)?;
+        (!self.obstacles.is_character(other.shape) && self.can_stand(self.position, &other)).then_some(other)
     }
 
     /// The ground of a character on a `steep` surface that it cannot slide down: the floor at its foot, or a level

@@ -7,9 +7,11 @@
 //! | `pairing`, `crowd` | from the nominated pairs and the last step's contacts to this step's |
 //! | `narrow_phase`, `surfaces` | measuring one pair, and deciding whether it may push |
 //! | `time_of_impact`, `sensors` | after the solve, what the bodies' real paths crossed |
+//! | `crossings` | what characters crossed between two steps |
 
 pub(crate) mod active;
 pub(crate) mod broad_phase;
+pub(crate) mod crossings;
 pub(crate) mod crowd;
 pub(crate) mod narrow_phase;
 pub(crate) mod neighbours;

@@ -129,12 +129,12 @@ pub(crate) fn was_removed(state: &State<'_>, overlap: Overlap) -> bool {
     state.was_removed(overlap.sensor) || state.was_removed(overlap.visitor)
 }
 
-fn was_inside(state: &State<'_>, overlap: Overlap) -> bool {
+pub(crate) fn was_inside(state: &State<'_>, overlap: Overlap) -> bool {
     state.overlaps.binary_search(&overlap).is_ok() && !was_removed(state, overlap)
 }
 
 /// Whether the shapes overlap where their bodies now are.
-fn is_inside(state: &State<'_>, overlap: Overlap) -> bool {
+pub(super) fn is_inside(state: &State<'_>, overlap: Overlap) -> bool {
     let [(a, center_a, rotation_a), (b, center_b, rotation_b)] = [overlap.sensor, overlap.visitor].map(|shape| {
         let (hull, body) = (&state.shapes[shape].hull, state.shapes[shape].links.body);
         (hull, state.motions[body].locate(hull.center, &state.bodies[body].mass_data), state.motions[body].rotation)

@@ -15,6 +15,24 @@ pub(crate) const FROZEN: u16 = 4;
 /// See `Body::rewindable`.
 pub(crate) const REWINDABLE: u16 = 8;
 
+/// What one character needs to know of another, in `Motion::character`. Each move sets exactly one of the first three.
+pub(crate) mod character {
+    use crate::BodyKind;
+
+    /// It stands on something other than a character, or is seen from above.
+    pub(crate) const STANDING: u16 = 1;
+    /// It stands on a character.
+    pub(crate) const RIDING: u16 = 2;
+    pub(crate) const AIRBORNE: u16 = 4;
+    /// A character under it has raised it since its own last move.
+    pub(crate) const LIFTED: u16 = 8;
+
+    /// Whether a body of this `kind` can have these `flags`.
+    pub(crate) fn is_valid(flags: u16, kind: BodyKind) -> bool {
+        flags == 0 || kind == BodyKind::Kinematic && matches!(flags & !LIFTED, STANDING | RIDING | AIRBORNE)
+    }
+}
+
 record! {
     /// The part of a body that changes only when the game changes it.
     struct BodyRecord {
@@ -113,7 +131,9 @@ record! {
         /// Zero while awake. A sleeping island is a ring, and this is one more than the next body's index.
         next_asleep: u32,
         /// Steps for which it still drops through the one-way shapes that it is at.
-        drop_steps: u32,
+        drop_steps: u16,
+        /// For a kinematic body that a `Character` moves, its [`character`] flags. Otherwise zero.
+        character: u16,
     }
 }
 

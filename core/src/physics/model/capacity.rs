@@ -71,7 +71,8 @@ impl Capacity {
         Self { joints, ..self }
     }
 
-    /// In borrowed storage, room for `overlaps` pairs of a sensor and a shape inside it.
+    /// In borrowed storage, room for `overlaps` pairs of a sensor and a shape inside it, and for as many that characters
+    /// cross between two steps.
     pub const fn overlaps(self, overlaps: u32) -> Self {
         Self { overlaps, ..self }
     }

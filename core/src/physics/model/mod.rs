@@ -6,6 +6,7 @@ pub(crate) mod body_record;
 mod bookkeeping;
 pub(crate) mod capacity;
 pub(crate) mod contact;
+pub(crate) mod crossing;
 pub(crate) mod event;
 pub(crate) mod extent;
 pub(crate) mod formats;

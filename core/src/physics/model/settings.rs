@@ -103,8 +103,9 @@ impl SettingsRecord {
     }
 
     /// A quarter of a second, in which a body at rest sinks well past the margin.
-    pub(crate) fn steps_to_drop(&self) -> u32 {
-        self.tick_rate / 4
+    pub(crate) fn steps_to_drop(&self) -> u16 {
+        debug_assert!(u16::try_from(self.tick_rate).is_ok());
+        self.tick_rate as u16 / 4
     }
 
     pub(crate) fn to_settings(self) -> Settings {

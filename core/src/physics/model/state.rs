@@ -8,6 +8,7 @@ use bytemuck::Zeroable;
 
 use super::body_record::{BodyRecord, Forces, Motion};
 use super::contact::{Contact, Overlap};
+use super::crossing::Crossing;
 use super::event::{EventRecord, PartyRecord};
 use super::extent::SlotCounts;
 use super::history::History;
@@ -53,6 +54,8 @@ pub(crate) struct State<'s> {
     pub(crate) sleeping_contacts: List<'s, Contact>,
     /// By sensor, then by visitor.
     pub(crate) overlaps: List<'s, Overlap>,
+    /// In order of pair. Each step empties it.
+    pub(crate) crossings: List<'s, Crossing>,
     pub(crate) joints: Pool<'s, JointRecord>,
     /// By joint.
     pub(crate) joint_impulses: Table<'s, JointImpulse>,
@@ -93,6 +96,7 @@ impl<'s> State<'s> {
             contacts: List::new(memory, capacity.contacts, "contacts")?,
             sleeping_contacts: List::new(memory, capacity.contacts, "contacts")?,
             overlaps: List::new(memory, capacity.overlaps, "sensor overlaps")?,
+            crossings: List::new(memory, capacity.overlaps, "sensor overlaps")?,
             joints: Pool::new(memory, capacity.joints, "joints")?,
             joint_impulses: Table::new(memory, capacity.joints)?,
             events: List::new(memory, capacity.event_room(), "events")?,
@@ -121,6 +125,7 @@ impl<'s> State<'s> {
             contacts: _,
             sleeping_contacts: _,
             overlaps: _,
+            crossings: _,
             events: _,
             piercings: _,
             projectile_events: _,
@@ -162,6 +167,7 @@ impl<'s> State<'s> {
             contacts,
             sleeping_contacts,
             overlaps,
+            crossings,
             events,
             piercings,
             projectile_events,
@@ -181,6 +187,7 @@ impl<'s> State<'s> {
         } = source;
         self.sleeping_contacts.check_room(contacts.len() + sleeping_contacts.len())?;
         self.overlaps.check_room(overlaps.len())?;
+        self.crossings.check_room(crossings.len())?;
         self.events.check_room(events.len())?;
         self.piercings.check_room(piercings.len())?;
         self.projectile_events.check_room(projectile_events.len())?;
@@ -206,6 +213,7 @@ impl<'s> State<'s> {
             contacts,
             sleeping_contacts,
             overlaps,
+            crossings,
             joints,
             joint_impulses,
             events,
@@ -240,6 +248,7 @@ impl<'s> State<'s> {
             + contacts.copy_from(&source.contacts, transfer)
             + sleeping_contacts.copy_from(&source.sleeping_contacts, transfer)
             + overlaps.copy_from(&source.overlaps, transfer)
+            + crossings.copy_from(&source.crossings, transfer)
             + joints.copy_from(&source.joints, transfer, |_, _, _| {})
             + joint_impulses.copy_from(&source.joint_impulses, transfer, |_, _, _| {})
             + events.copy_from(&source.events, transfer)
@@ -265,6 +274,7 @@ impl<'s> State<'s> {
             contacts,
             sleeping_contacts,
             overlaps,
+            crossings,
             joints,
             joint_impulses,
             events,
@@ -284,6 +294,7 @@ impl<'s> State<'s> {
             contacts.hash(),
             sleeping_contacts.hash(),
             overlaps.hash(),
+            crossings.hash(),
             joints.hash(),
             joint_impulses.hash(),
             events.hash(),

@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use super::body_record::{Forces, Motion, REWINDABLE};
+use super::body_record::{Forces, Motion, REWINDABLE, character};
 use super::contact::Contact;
 use super::joint::JointImpulse;
 use super::mass::MassData;
@@ -37,6 +37,7 @@ impl State<'_> {
             assert_eq!(Ok(record.mass_data), rebuilt, "body {body}'s mass is not that of its shapes");
             assert_eq!(motion.rotation, Unit::from_angle(motion.angle), "body {body}'s rotation is not its angle's");
             assert!(motion.spin.abs() <= record.mass_data.spin_limit, "body {body} spins past its limit");
+            assert!(character::is_valid(motion.character, record.kind()), "body {body}'s character flags are wrong");
             if record.kind() != BodyKind::Dynamic {
                 assert!(forces == Forces::zeroed() && !motion.is_asleep(), "body {body} has a force or sleeps");
             }
@@ -107,7 +108,7 @@ impl State<'_> {
         assert_eq!(edited, self.edits.len(), "a shape points at an edit that is not its own");
     }
 
-    /// Contacts, overlaps and piercings. One may name a shape that has been removed since the last step.
+    /// Contacts, overlaps, crossings and piercings. One may name a shape that has been removed since the last step.
     fn validate_pairs(&self) {
         let is_known = |shape: u32| self.shapes.is_alive(shape) || self.was_removed(shape);
         let is_asleep =
@@ -125,6 +126,7 @@ impl State<'_> {
         assert!(!self.sleeping_contacts.iter().any(is_twice), "a contact is both awake and asleep");
         assert!(self.overlaps.is_sorted_by(|a, b| a < b), "the overlaps are out of order");
         assert!(self.overlaps.iter().all(|it| is_known(it.sensor) && is_known(it.visitor)), "an overlap is stale");
+        assert!(self.crossings.is_sorted_by(|a, b| a.pair() < b.pair()), "the crossings are out of order");
         assert!(self.piercings.is_sorted_by(|a, b| a.key() < b.key()), "the piercings are out of order");
     }
 }

@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use crate::physics::model::body_record::{BodyRecord, Motion};
+use crate::physics::model::body_record::{BodyRecord, Motion, character};
 use crate::physics::model::limits;
 use crate::physics::model::limits::{MAX_MOVING_SIZE, MAX_SPEED};
 use crate::storage::NONE;
@@ -119,6 +119,7 @@ impl BodyMut<'_, '_> {
         if self.relocate(position, angle)? {
             let count = &mut self.world.state.bodies[self.index].teleports;
             *count = count.wrapping_add(1);
+            self.world.state.motions[self.index].character &= !character::LIFTED;
         }
         Ok(())
     }
@@ -214,6 +215,9 @@ impl BodyMut<'_, '_> {
         if !self.is_dynamic() {
             self.world.state.forces[body] = Zeroable::zeroed();
             self.world.state.motions[body].drop_steps = 0;
+        }
+        if record.kind() != BodyKind::Kinematic {
+            self.world.state.motions[body].character = 0;
         }
         if record.kind() == BodyKind::Static {
             self.world.state.motions[body].velocity = Vec2::ZERO;

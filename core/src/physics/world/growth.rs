@@ -25,9 +25,11 @@ impl World<'_> {
         self.grow_slots(few(bodies) + 1);
         self.sensors.grow(few(overlaps));
         self.flight_scratch.grow(few(self.capacity.piercing_room()));
-        let State { edits, overlaps: kept_overlaps, events, piercings, projectile_events, .. } = &mut self.state;
+        let State { edits, overlaps: kept_overlaps, crossings, events, piercings, projectile_events, .. } =
+            &mut self.state;
         edits.grow(few(shapes));
         kept_overlaps.grow(few(overlaps));
+        crossings.grow(few(overlaps));
         events.grow(few(self.capacity.event_room()));
         piercings.grow(few(self.capacity.piercing_room()));
         projectile_events.grow(few(self.capacity.projectile_event_room()));

@@ -2,7 +2,7 @@
 
 use super::results;
 use crate::World;
-use crate::physics::collide::crowd;
+use crate::physics::collide::{crossings, crowd};
 use crate::physics::model::contact::{EMBEDDED, SUNK};
 use crate::physics::projectile::flight::fly_projectiles;
 
@@ -12,6 +12,7 @@ impl World<'_> {
     /// It allocates only when a world on the heap has more of something than it ever had.
     pub fn step(&mut self) {
         self.state.begin_step();
+        crossings::report(&mut self.state);
 
         // 1. Predict each active body's sweep, and wake what it will touch.
         let Self { state, broad_phase, active, solver, sleep, spare_contacts, .. } = self;
