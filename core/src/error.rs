@@ -26,14 +26,25 @@ pub enum Error {
     /// A definition makes no sense, whatever its size.
     #[error("{0}")]
     Invalid(&'static str),
-    /// An outline crosses or touches itself.
-    #[error("an outline crosses or touches itself: see the edges that start at {first:?} and {second:?}")]
+    /// An outline crosses itself or one of its holes, or two holes cross.
+    #[error("an outline crosses itself near {at:?}: see the edges that start at {first:?} and {second:?}")]
     #[non_exhaustive]
     SelfCrossing {
+        /// Where they cross.
+        at: Vec2,
         /// Where one of the edges starts.
         first: Vec2,
         /// Where the other starts.
         second: Vec2,
+    },
+    /// A hole lies outside its outline, or inside another hole.
+    #[error(
+        "the hole with a corner at {at:?} lies outside its outline or in another hole; make it an outline of its own"
+    )]
+    #[non_exhaustive]
+    StrayHole {
+        /// One of the hole's corners.
+        at: Vec2,
     },
     /// An id names something that was removed, or that this world never held.
     #[error("no {what} has the id {index}v{generation}: it was removed, rolled back, or belongs to another world")]

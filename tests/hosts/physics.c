@@ -169,6 +169,14 @@ static void shapes_and_outlines_weigh_what_their_areas_say(tb_world *world) {
     OK(tb_world_remove_shape(world, shape));
     NEAR(body_info(world, body).mass, 6, 1e-3);
 
+    tb_vec2 frame[7] = {vec2(0, 0), vec2(4, 0), vec2(4, 4), vec2(0, 4), vec2(1, 1), vec2(3, 1), vec2(1, 3)};
+    uint32_t hole_start = 4;
+    OK(tb_world_spawn_outline_with_holes(world, &moving, NULL, frame, 7, &hole_start, 1, &chain));
+    NEAR(body_info(world, chain).mass, 14, 1e-3);
+    OK(tb_world_despawn(world, chain));
+    hole_start = 8;
+    EXPECT(tb_world_spawn_outline_with_holes(world, &moving, NULL, frame, 7, &hole_start, 1, &chain) == TB_ERROR_INVALID);
+
     for (tb_bool closed = 0; closed < 2; closed++) {
         OK(tb_world_spawn_chain(world, &still, NULL, ell, 6, closed, &chain));
         EXPECT(tb_body_shapes(world, chain, NULL, 0, &count) == TB_ERROR_TOO_SMALL && count == 5 + closed);

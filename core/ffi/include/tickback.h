@@ -365,7 +365,7 @@ typedef uint32_t tb_geometry;
 /** A convex polygon of `point_count` `points`, in either winding. */
 #define TB_GEOMETRY_POLYGON 4
 
-/** The definition of a shape: from 0.02 to 100 m across on a moving body, and up to 10,000 m on a static one. */
+/** The definition of a shape: up to 100 m across on a moving body, and up to 10,000 m on a static one. */
 typedef struct tb_shape_def {
     uint32_t size;
     /** Which of the next fields count. Default a circle. */
@@ -512,19 +512,27 @@ tb_result tb_body_def_init(tb_body_def *def, size_t size);
 tb_result tb_world_spawn(tb_world *world, const tb_body_def *def, const tb_shape_def *shape, tb_body_id *body);
 
 /**
- * Adds a body with any number of shapes, up to 256 if it can move.
+ * Adds a body with any number of shapes, up to 16,384 if it can move.
  * `body` may be null.
  */
 tb_result tb_world_spawn_compound(tb_world *world, const tb_body_def *def, const tb_shape_def *shapes,
     size_t shape_count, tb_body_id *body);
 
 /**
- * Adds a body of the convex polygons that fill an outline of 3 to 512 points. It may be concave, but not cross itself.
+ * Adds a body of the convex polygons that fill an outline. It may be concave and touch itself, but not cross itself.
  * The geometry of `material` is ignored.
  * `material` and `body` may be null.
  */
 tb_result tb_world_spawn_outline(tb_world *world, const tb_body_def *def, const tb_shape_def *material,
     const tb_vec2 *points, size_t point_count, tb_body_id *body);
+
+/**
+ * As `tb_world_spawn_outline`, less some holes. `points` holds the outline and then each hole, and `hole_starts` the
+ * index in `points` at which each hole starts, in ascending order.
+ * `material` and `body` may be null.
+ */
+tb_result tb_world_spawn_outline_with_holes(tb_world *world, const tb_body_def *def, const tb_shape_def *material,
+    const tb_vec2 *points, size_t point_count, const uint32_t *hole_starts, size_t hole_count, tb_body_id *body);
 
 /**
  * Adds a body of the segments from each point to the next, and if it is `closed`, from the last back to the first.

@@ -2,7 +2,7 @@
 
 use tickback::{Body, BodyId, BodyKind, BodyMut, BodyRef, Error, Fx, Shape, Vec2};
 
-use crate::glue::{Array, Buffer, Def, Defs, Done, Fill, Handle, Optional, OptionalDef, Out, Shared, unknown};
+use crate::glue::{Array, Buffer, Def, Defs, Done, Fill, Handle, Optional, OptionalDef, Out, Shared, fail, unknown};
 use crate::library::*;
 use crate::math::{self, fx, nonzero, tb_angle, tb_bool, tb_fx, tb_vec2};
 use crate::shape::{tb_body_id, tb_shape_def, tb_shape_id};
@@ -177,7 +177,7 @@ extern "C" fn tb_world_spawn(
     world.write(|world| body.put(world.spawn(def.get()?.body()?, shape.get()?.shape()?)?.to_bits()))
 }
 
-/// Adds a body with any number of shapes, up to 256 if it can move.
+/// Adds a body with any number of shapes, up to 16,384 if it can move.
 #[unsafe(no_mangle)]
 extern "C" fn tb_world_spawn_compound(
     world: Handle<tb_world>,
@@ -206,7 +206,7 @@ fn vectors(points: Array<tb_vec2>, count: usize) -> Done<Vec<Vec2>> {
     Ok(points.items(count)?.map(tb_vec2::get).collect())
 }
 
-/// Adds a body of the convex polygons that fill an outline of 3 to 512 points. It may be concave, but not cross itself.
+/// Adds a body of the convex polygons that fill an outline. It may be concave and touch itself, but not cross itself.
 /// The geometry of `material` is ignored.
 #[unsafe(no_mangle)]
 extern "C" fn tb_world_spawn_outline(
@@ -218,6 +218,33 @@ extern "C" fn tb_world_spawn_outline(
     body: Optional<tb_body_id>,
 ) -> tb_result {
     world.write(|world| body.put(spawn_pieces(world, def, material, Shape::outline(&vectors(points, point_count)?)?)?))
+}
+
+/// As `tb_world_spawn_outline`, less some holes. `points` holds the outline and then each hole, and `hole_starts` the
+/// index in `points` at which each hole starts, in ascending order.
+#[unsafe(no_mangle)]
+extern "C" fn tb_world_spawn_outline_with_holes(
+    world: Handle<tb_world>,
+    def: Def<tb_body_def>,
+    material: OptionalDef<tb_shape_def>,
+    points: Array<tb_vec2>,
+    point_count: usize,
+    hole_starts: Array<u32>,
+    hole_count: usize,
+    body: Optional<tb_body_id>,
+) -> tb_result {
+    world.write(|world| {
+        let points = vectors(points, point_count)?;
+        let (mut rings, mut start) = (Vec::new(), 0);
+        for end in hole_starts.items(hole_count)?.map(|start| start as usize).chain([points.len()]) {
+            let Some(ring) = points.get(start..end) else {
+                return fail(TB_ERROR_INVALID, "hole_starts must ascend, and none may exceed point_count");
+            };
+            rings.push(ring);
+            start = end;
+        }
+        body.put(spawn_pieces(world, def, material, Shape::outline_with_holes(rings[0], &rings[1..])?)?)
+    })
 }
 
 /// Adds a body of the segments from each point to the next, and if it is `closed`, from the last back to the first.

@@ -29,7 +29,7 @@ const TB_GEOMETRY_RECT: tb_geometry = 3;
 /// A convex polygon of `point_count` `points`, in either winding.
 const TB_GEOMETRY_POLYGON: tb_geometry = 4;
 
-/// The definition of a shape: from 0.02 to 100 m across on a moving body, and up to 10,000 m on a static one.
+/// The definition of a shape: up to 100 m across on a moving body, and up to 10,000 m on a static one.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub(crate) struct tb_shape_def {

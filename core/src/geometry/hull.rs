@@ -9,7 +9,9 @@ use crate::storage::record;
 use crate::{Error, Fx, Vec2, fx};
 
 const MIN_RADIUS: Fx = fx!(0.01);
-pub(super) const MIN_EDGE: Fx = fx!(0.001);
+const MIN_CAPSULE_LENGTH: Fx = fx!(0.001);
+/// Below the shortest link of a chain, so that turning a link cannot round it to less.
+const MIN_SEGMENT_LENGTH: Fx = fx!(0.0005);
 const MAX_OFFSET: Fx = fx!(1_000_000);
 
 record! {
@@ -44,11 +46,11 @@ impl Hull {
             }
             Geometry::Capsule { a, b, radius } => {
                 Error::check_length("capsule radius", radius, radii)?;
-                Error::check_length("capsule length", a.distance(b), MIN_EDGE..=max_size)?;
+                Error::check_length("capsule length", a.distance(b), MIN_CAPSULE_LENGTH..=max_size)?;
                 Self::around(&[a, b], radius, max_size)
             }
             Geometry::Segment { a, b } => {
-                Error::check_length("segment length", a.distance(b), MIN_RADIUS * 2..=max_size)?;
+                Error::check_length("segment length", a.distance(b), MIN_SEGMENT_LENGTH..=max_size)?;
                 Self::around(&[a, b], Fx::ZERO, max_size)
             }
             Geometry::Rect { half } => {
@@ -62,9 +64,8 @@ impl Hull {
                 let given = Fx::from_int(points.given().try_into().unwrap_or(i32::MAX));
                 Error::check_hinted("polygon point count", given, fx!(3)..=most, if given > most { hint } else { "" })?;
                 checked_bounds(&points, Fx::ZERO, max_size)?;
-                let hull = Self::around(&convex_corners(&points)?, Fx::ZERO, max_size)?;
-                Error::check_length("polygon thickness", hull.min_extent * 2, MIN_EDGE..=max_size * 2)?;
-                Ok(hull)
+                // However small or thin it is, since an outline needs such pieces to be filled without a crack.
+                Self::around(&convex_corners(&points)?, Fx::ZERO, max_size)
             }
         }
     }
@@ -120,11 +121,10 @@ impl Hull {
     }
 }
 
-/// The box around `points`, unless it is too large, too small or too far out.
+/// The box around `points`, unless it is too large or too far out.
 fn checked_bounds(points: &[Vec2], radius: Fx, max_size: Fx) -> Result<Bounds, Error> {
     let bounds = points.iter().fold(Bounds::point(points[0]), |bounds, &point| bounds.union(Bounds::point(point)));
-    // Turning a shape rounds its points, and may shrink its box by up to the root of 2.
-    Error::check_length("shape size", bounds.size() + radius * 2, fx!(0.01)..=max_size)?;
+    Error::check_length("shape size", bounds.size() + radius * 2, Fx::ZERO..=max_size)?;
     for offset in [bounds.min.x, bounds.min.y, bounds.max.x, bounds.max.y] {
         Error::check_length("shape offset", offset, -MAX_OFFSET..=MAX_OFFSET)?;
     }
@@ -154,7 +154,6 @@ fn convex_corners(points: &[Vec2]) -> Result<Corners, Error> {
         if (2..corners.len()).any(|ahead| side(a, b, at(&corners, i + ahead)) <= 0) {
             return Err(Error::Invalid("a polygon is concave or crosses itself; split it into convex parts"));
         }
-        Error::check_length("polygon edge length", a.distance(b), MIN_EDGE..=Fx::MAX)?;
     }
     Ok(corners)
 }

@@ -40,8 +40,12 @@ fn polygon(points: &[Vec2]) -> Spread {
         first += (a + b) * weight;
         second += (a.dot(a) + a.dot(b) + b.dot(b)) * weight;
     }
-    let centroid = first / (twice_area * 3);
-    Spread { area: twice_area / 2, centroid, gyration_squared: second / (twice_area * 6) - centroid.length_squared() }
+    // A sliver's area is mostly rounding, and so are these quotients. Clamped to the polygon's size, their error times the
+    // sliver's mass is of the order of that rounding.
+    let twice_area = twice_area.max(Fx::EPSILON);
+    let centroid = (first / (twice_area * 3)).clamp_length(Fx::ONE);
+    let gyration_squared = (second / (twice_area * 6) - centroid.length_squared()).clamp(Fx::ZERO, Fx::ONE);
+    Spread { area: twice_area / 2, centroid, gyration_squared }
 }
 
 /// A capsule, or its limits: a disc or a line.

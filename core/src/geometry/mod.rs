@@ -2,25 +2,27 @@
 
 mod bounds;
 mod cast;
+mod chain;
 mod concave;
 mod convex;
-
 mod hull;
 mod manifold;
 mod mass;
 mod outline;
+mod polyline;
 mod quick_cast;
 mod ray;
 
 pub(crate) use bounds::Bounds;
 pub(crate) use cast::approach;
-pub use concave::MAX_OUTLINE_POINTS;
+pub(crate) use chain::Links;
 pub(crate) use concave::Pieces;
 pub(crate) use convex::{Convex, Separation};
 pub(crate) use hull::Hull;
 pub(crate) use manifold::{Feature, Manifold, Pair};
 pub(crate) use outline::corners;
 pub use outline::{Geometry, MAX_POLYGON_POINTS, Points};
+pub use polyline::MAX_OUTLINE_POINTS;
 pub(crate) use quick_cast::QuickCast;
 pub(crate) use ray::{Impact, Path};
 

@@ -69,13 +69,13 @@ fn a_bad_outline_or_chain_is_refused_with_its_cause() {
     let refusal = |pairs: &[[i32; 2]]| Shape::outline(&points(pairs)).err().unwrap().to_string();
     assert_eq!(
         refusal(&[[0, 0], [2, 2], [2, 0], [0, 2]]),
-        "an outline crosses or touches itself: see the edges that start at (0, 0) and (2, 0)"
+        "an outline crosses itself near (1, 1): see the edges that start at (0, 0) and (2, 0)"
     );
-    assert!(refusal(&[[0, 0], [4, 0], [4, 4], [2, 0], [0, 4]]).contains("touches itself"));
+    assert!(refusal(&[[0, 0], [4, 0], [4, 4], [2, 0], [0, -4]]).contains("near (2, 0)"));
     assert!(refusal(&[[0, 0], [1, 1], [3, 3]]).contains("on one line"));
     assert!(refusal(&[[1, 1]; 3]).contains("on one line"));
-    assert!(refusal(&[]).contains("point count 0 is outside 3..=512"));
-    assert!(refusal(&[[0, 0]; 513]).contains("point count 513"));
+    assert!(refusal(&[]).contains("point count 0 is outside 3..=1048576"));
+    assert!(refusal(&vec![[0, 0]; 1_048_577]).contains("point count 1048577"));
     assert!(refusal(&[[0, 0], [i32::MAX, 0], [0, 1]]).contains("not pixels"));
     assert!(Shape::chain(&[Vec2::X; 2]).is_err() && Shape::chain_loop(&[Vec2::X, Vec2::Y]).is_err());
 }

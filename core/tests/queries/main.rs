@@ -9,6 +9,7 @@ mod corners;
 mod crossings;
 mod crowds;
 mod drawing;
+mod drawn_outlines;
 mod history;
 mod levels;
 mod paths;

@@ -273,7 +273,7 @@ namespace Tickback
             return result;
         }
 
-        /// <summary>Adds a body with any number of shapes, up to 256 if it can move.</summary>
+        /// <summary>Adds a body with any number of shapes, up to 16,384 if it can move.</summary>
         public BodyId SpawnCompound(BodyDef def, ShapeDef[] shapes)
         {
             BodyId result;
@@ -286,7 +286,7 @@ namespace Tickback
             return result;
         }
 
-        /// <summary>Adds a body of the convex polygons that fill an outline of 3 to 512 points. It may be concave,
+        /// <summary>Adds a body of the convex polygons that fill an outline. It may be concave and touch itself,
         /// but not cross itself. The geometry of <c>material</c> is ignored.</summary>
         public BodyId SpawnOutline(BodyDef def, ShapeDef? material, ReadOnlySpan<Vec2> points)
         {
@@ -296,6 +296,23 @@ namespace Tickback
             fixed (ShapeDef.Raw* materialPointer = &(material ?? ShapeDef.Defaults).raw)
             fixed (Vec2* pointsPointer = points)
                 code = Native.tb_world_spawn_outline(PointerOf(this), defPointer, materialPointer, pointsPointer, (UIntPtr)points.Length, &result);
+            GC.KeepAlive(this);
+            Check(code);
+            return result;
+        }
+
+        /// <summary>As <c>tb_world_spawn_outline</c>, less some holes. <c>points</c> holds the outline and then
+        /// each hole, and <c>hole_starts</c> the index in <c>points</c> at which each hole starts, in ascending
+        /// order.</summary>
+        public BodyId SpawnOutlineWithHoles(BodyDef def, ShapeDef? material, ReadOnlySpan<Vec2> points, ReadOnlySpan<int> holeStarts)
+        {
+            BodyId result;
+            int code;
+            fixed (BodyDef.Raw* defPointer = &def.raw)
+            fixed (ShapeDef.Raw* materialPointer = &(material ?? ShapeDef.Defaults).raw)
+            fixed (Vec2* pointsPointer = points)
+            fixed (int* hole_startsPointer = holeStarts)
+                code = Native.tb_world_spawn_outline_with_holes(PointerOf(this), defPointer, materialPointer, pointsPointer, (UIntPtr)points.Length, hole_startsPointer, (UIntPtr)holeStarts.Length, &result);
             GC.KeepAlive(this);
             Check(code);
             return result;
@@ -1191,8 +1208,8 @@ namespace Tickback
         Polygon = 4,
     }
 
-    /// <summary>The definition of a shape: from 0.02 to 100 m across on a moving body, and up to 10,000 m on a
-    /// static one.</summary>
+    /// <summary>The definition of a shape: up to 100 m across on a moving body, and up to 10,000 m on a static
+    /// one.</summary>
     public sealed unsafe partial class ShapeDef
     {
         internal struct Raw
@@ -4169,6 +4186,8 @@ namespace Tickback
         internal static extern int tb_world_spawn_compound(IntPtr world, BodyDef.Raw* def, ShapeDef.Raw* shapes, UIntPtr shapeCount, BodyId* body);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_world_spawn_outline(IntPtr world, BodyDef.Raw* def, ShapeDef.Raw* material, Vec2* points, UIntPtr pointCount, BodyId* body);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_spawn_outline_with_holes(IntPtr world, BodyDef.Raw* def, ShapeDef.Raw* material, Vec2* points, UIntPtr pointCount, int* holeStarts, UIntPtr holeCount, BodyId* body);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_world_spawn_chain(IntPtr world, BodyDef.Raw* def, ShapeDef.Raw* material, Vec2* points, UIntPtr pointCount, uint closed, BodyId* body);
         [DllImport(Library, CallingConvention = Cdecl)]

@@ -12,6 +12,7 @@ const PREFAB: &str = r#"
 body = { kind = "dynamic", position = [0, 2], angle = 30, velocity = [1, 0], mass = 4, linear_damping = 0.5, tag = 7 }
 shapes = [
     { outline = [[0, 0], [3, 0], [3, 2], [2, 1], [1, 2], [0, 1.5]], friction = 0.3, offset = [1, 1], angle = 90 },
+    { hole = [[0.5, 0.25], [1.5, 0.25], [1, 1]] },
     { chain = [[-2, 0], [-1, 0.5], [0, 0]], one_way = true, surface_speed = 2 },
     { capsule = { a = [0, 0], b = [0, 1], radius = 0.25 }, density = 2, restitution = 0.5 },
     { circle = 0.5, sensor = true, layers = 2, mask = 3 },

@@ -1,7 +1,7 @@
 //! Outlines, chains and prefabs.
 
 use arbitrary::Arbitrary;
-use tickback::{Angle, Part, Prefab, Shape, Vec2, World};
+use tickback::{Angle, Fx, Part, Prefab, Shape, Vec2, World};
 
 use super::call::{Answer, answer};
 use super::defs::{BodyDef, ShapeTrait, wide};
@@ -13,9 +13,11 @@ pub(super) struct Level(BodyDef, Form, Path, Few<ShapeTrait, 2>);
 #[derive(Arbitrary, Debug)]
 enum Form {
     Outline,
+    /// An outline with holes, each moved by its point, spawned directly or through a prefab.
+    Holes(Few<(Path, Point), 3>, bool),
     Chain,
     Loop,
-    /// A prefab with one of the three above, and a plain shape.
+    /// A prefab with an outline, a chain or a loop, and a plain shape.
     Prefab(u8, Size),
 }
 
@@ -24,6 +26,8 @@ enum Path {
     /// Points at equal angles never cross, so most of these are accepted.
     Star(Few<Size, 12>),
     Any(Few<Point, 10>),
+    /// A walk on a grid of 2^-n m, which repeats points, doubles back, touches itself and crosses itself by a hair.
+    Grid(u8, Few<(i8, i8), 24>),
 }
 
 impl Path {
@@ -34,6 +38,10 @@ impl Path {
                 (0..).zip(radii).map(|(index, radius)| spoke(index) * (radius.0 * 3)).collect()
             }
             Self::Any(Few(points)) => points.iter().map(|point| point.get()).collect(),
+            Self::Grid(scale, Few(cells)) => {
+                let cell = |index: i8| Fx::from_ratio((index % 5).into(), 1 << (scale % 16));
+                cells.iter().map(|&(x, y)| Vec2::new(cell(x), cell(y))).collect()
+            }
         }
     }
 }
@@ -43,6 +51,17 @@ impl Level {
         let (body, points) = (self.0.get(origin), self.2.get());
         answer(match self.1 {
             Form::Outline => world.spawn_shapes(body, Shape::outline(&points)?),
+            Form::Holes(Few(ref holes), is_prefab) => {
+                let shrunk = |(path, at): &(Path, Point)| path.get().iter().map(|&it| (it + at.get()) / 8).collect();
+                let holes: Vec<Vec<Vec2>> = holes.iter().map(shrunk).collect();
+                if is_prefab {
+                    let outline = self.3.0.iter().fold(Part::outline(points), dress);
+                    let parts: Vec<_> = [outline].into_iter().chain(holes.into_iter().map(Part::hole)).collect();
+                    Prefab::new(body, parts)?.spawn(world)
+                } else {
+                    world.spawn_shapes(body, Shape::outline_with_holes(&points, &holes)?)
+                }
+            }
             Form::Chain => world.spawn_shapes(body, Shape::chain(&points)?),
             Form::Loop => world.spawn_shapes(body, Shape::chain_loop(&points)?),
             Form::Prefab(choice, Size(size)) => {

@@ -2,6 +2,7 @@
 
 mod checked;
 mod part;
+mod part_serde;
 mod prefab;
 
 pub use checked::deserialize_checked;
@@ -10,35 +11,46 @@ pub use prefab::Prefab;
 #[cfg(feature = "alloc")]
 pub use prefab::PrefabBuf;
 
-use crate::geometry::Pieces;
-use crate::{Error, Geometry, Shape, Vec2};
+use super::model::limits::MAX_STATIC_SIZE;
+use crate::geometry::{Links, Pieces};
+use crate::{Error, Geometry, Points, Shape, Vec2};
 
 impl Shape {
-    /// The convex polygons that fill an outline of 3 to 512 points, for [`spawn_shapes`](crate::World::spawn_shapes).
+    /// The convex polygons that fill an outline, for [`spawn_shapes`](crate::World::spawn_shapes).
     ///
-    /// It may be concave, run either way and repeat its first point, but not cross or touch itself. Slivers under 2 mm
-    /// thick may be left out.
+    /// It may be concave, run either way, repeat points, touch itself and reach holes by bridges, but not cross itself.
+    /// Detail under 1 mm may be smoothed away. Up to 512 points need no allocator, and up to
+    /// [`MAX_OUTLINE_POINTS`](crate::MAX_OUTLINE_POINTS) are cut on the heap.
     pub fn outline(points: &[Vec2]) -> Result<impl Iterator<Item = Self> + Clone, Error> {
-        Ok(Pieces::new(points)?.map(|points| Self::new(Geometry::Polygon { points })))
+        Ok(Pieces::new(core::iter::once(points), MAX_STATIC_SIZE)?.map(piece))
     }
 
-    /// The segments from each point to the next, for [`spawn_shapes`](crate::World::spawn_shapes). Repeated points are skipped.
+    /// As [`outline`](Self::outline), less some holes. Each may run either way, and touch the outline and the others.
+    pub fn outline_with_holes<'a, H: AsRef<[Vec2]>>(
+        points: &'a [Vec2],
+        holes: &'a [H],
+    ) -> Result<impl Iterator<Item = Self> + Clone, Error> {
+        let rings = core::iter::once(points).chain(holes.iter().map(H::as_ref));
+        Ok(Pieces::new(rings, MAX_STATIC_SIZE)?.map(piece))
+    }
+
+    /// The segments from each point to the next, for [`spawn_shapes`](crate::World::spawn_shapes).
+    ///
+    /// Repeated points are skipped. If any others are under 2 cm apart, detail under 1 mm is smoothed away too.
     pub fn chain(points: &[Vec2]) -> Result<impl Iterator<Item = Self> + Clone, Error> {
-        links(points, false)
+        Ok(Links::new(points, false)?.map(link))
     }
 
     /// As [`chain`](Self::chain), with a segment from the last point back to the first. It is hollow.
     pub fn chain_loop(points: &[Vec2]) -> Result<impl Iterator<Item = Self> + Clone, Error> {
-        links(points, true)
+        Ok(Links::new(points, true)?.map(link))
     }
 }
 
-fn links(points: &[Vec2], looped: bool) -> Result<impl Iterator<Item = Shape> + Clone, Error> {
-    let ends = points.iter().skip(1).chain(points.first().filter(|_| looped));
-    let links = points.iter().zip(ends).filter(|(a, b)| a != b).map(|(&a, &b)| Shape::segment(a, b));
-    match (looped, links.clone().take(3).count()) {
-        (false, 0) => Err(Error::Invalid("a chain needs at least 2 different points")),
-        (true, 0..3) => Err(Error::Invalid("a loop needs at least 3 different points")),
-        _ => Ok(links),
-    }
+fn piece(points: Points) -> Shape {
+    Shape::new(Geometry::Polygon { points })
+}
+
+fn link([a, b]: [Vec2; 2]) -> Shape {
+    Shape::segment(a, b)
 }

@@ -2,25 +2,28 @@
 
 use core::ops::Deref;
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
-use super::{deserialize_checked, links};
-use crate::{Angle, BodyKind, Error, Fx, Shape, Vec2};
+use super::{link, piece};
+use crate::geometry::{Links, Pieces};
+use crate::physics::model::limits::MAX_STATIC_SIZE;
+use crate::{Angle, Error, Fx, Shape, Vec2};
 
-/// One entry in a [`Prefab`](crate::Prefab)'s `shapes`: a shape, an outline or a chain, with its material. `P` is a list of points.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Part<P>(PartFields<P>);
+/// One entry in a [`Prefab`](crate::Prefab)'s `shapes`: a shape, an outline or a chain, with its material, or a hole in
+/// the outline before it. `P` is a list of points.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Part<P>(pub(super) PartFields<P>);
 
 /// Flat, because serde's `flatten` needs an allocator, loses line numbers and does not work in binary formats.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename = "Part", deny_unknown_fields)]
-struct PartFields<P> {
-    circle: Option<Fx>,
+pub(super) struct PartFields<P> {
+    pub(super) circle: Option<Fx>,
     rect: Option<Vec2>,
     capsule: Option<Capsule>,
     outline: Option<P>,
     chain: Option<P>,
-    r#loop: Option<P>,
+    pub(super) r#loop: Option<P>,
     offset: Option<Vec2>,
     angle: Option<Angle>,
     density: Option<Fx>,
@@ -34,6 +37,9 @@ struct PartFields<P> {
     sensor: bool,
     #[serde(default)]
     one_way: bool,
+    /// It must stay last: see `part_serde`.
+    #[serde(default = "Option::default", skip_serializing)]
+    pub(super) hole: Option<P>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,6 +69,7 @@ impl<P> Part<P> {
         tag: None,
         sensor: false,
         one_way: false,
+        hole: None,
     };
 
     /// See [`Shape::circle`].
@@ -83,6 +90,12 @@ impl<P> Part<P> {
     /// See [`Shape::outline`].
     pub fn outline(points: P) -> Self {
         Self(PartFields { outline: Some(points), ..Self::BLANK })
+    }
+
+    /// A hole in the outline that it follows in a prefab, after any other holes. Its points are in the same frame as the
+    /// outline's, so it takes no offset, angle or material. See [`Shape::outline_with_holes`].
+    pub fn hole(points: P) -> Self {
+        Self(PartFields { hole: Some(points), ..Self::BLANK })
     }
 
     /// See [`Shape::chain`].
@@ -147,28 +160,76 @@ impl<P> Part<P> {
 }
 
 impl<P: Deref<Target = [Vec2]>> Part<P> {
-    /// Its shapes, with an outline or a chain in pieces.
+    /// Its shapes, with an outline or a chain in pieces. A hole has none, and only a prefab cuts it out of its outline.
     pub fn shapes(&self) -> Result<impl Iterator<Item = Shape> + Clone, Error> {
-        self.0.shapes()
+        self.shapes_before(&[])
+    }
+
+    /// Its shapes, less the holes that `following` starts with.
+    pub(super) fn shapes_before<'a>(
+        &'a self,
+        following: &'a [Self],
+    ) -> Result<impl Iterator<Item = Shape> + Clone + use<'a, P>, Error> {
+        let fields = &self.0;
+        fields.check_keys()?;
+        let shapes = if let Some(outline) = fields.outline.as_deref() {
+            let holes = following.iter().map_while(|part| part.0.hole.as_deref());
+            Shapes::Outline(Pieces::new(core::iter::once(outline).chain(holes), MAX_STATIC_SIZE)?)
+        } else if let Some(points) = fields.chain.as_deref().or(fields.r#loop.as_deref()) {
+            Shapes::Chain(Links::new(points, fields.r#loop.is_some())?)
+        } else {
+            Shapes::Plain(fields.plain_shapes().next())
+        };
+        Ok(shapes.map(|shape| fields.dress(shape)))
     }
 }
 
-impl<P: Deref<Target = [Vec2]>> PartFields<P> {
-    fn shapes(&self) -> Result<impl Iterator<Item = Shape> + Clone, Error> {
-        let plain = [
+/// An enum and not a chain of iterators, which would hold several copies of an outline's pieces on the stack.
+#[derive(Clone)]
+enum Shapes<'a, R> {
+    Plain(Option<Shape>),
+    Outline(Pieces<R>),
+    Chain(Links<'a>),
+}
+
+impl<'a, R: Iterator<Item = &'a [Vec2]> + Clone> Iterator for Shapes<'a, R> {
+    type Item = Shape;
+
+    fn next(&mut self) -> Option<Shape> {
+        match self {
+            Self::Plain(shape) => shape.take(),
+            Self::Outline(pieces) => pieces.next().map(piece),
+            Self::Chain(links) => links.next().map(link),
+        }
+    }
+}
+
+impl<P> PartFields<P> {
+    /// Whether a hole may come next.
+    pub(super) fn takes_holes(&self) -> bool {
+        self.outline.is_some() || self.hole.is_some()
+    }
+
+    fn plain_shapes(&self) -> impl Iterator<Item = Shape> {
+        let shapes = [
             self.circle.map(Shape::circle),
             self.rect.map(|half| Shape::rect(half.x, half.y)),
             self.capsule.map(|Capsule { a, b, radius }| Shape::capsule(a, b, radius)),
         ];
-        let lists = [&self.outline, &self.chain, &self.r#loop];
-        if plain.iter().flatten().count() + lists.into_iter().flatten().count() != 1 {
-            return Err(Error::Invalid("a shape needs exactly one of circle, rect, capsule, outline, chain and loop"));
+        shapes.into_iter().flatten()
+    }
+
+    pub(super) fn check_keys(&self) -> Result<(), Error> {
+        let lists = [&self.outline, &self.hole, &self.chain, &self.r#loop];
+        if self.plain_shapes().count() + lists.into_iter().flatten().count() != 1 {
+            let message = "a shape needs exactly one of circle, rect, capsule, outline, hole, chain and loop";
+            return Err(Error::Invalid(message));
         }
-        let outline = self.outline.as_deref().map(Shape::outline).transpose()?;
-        let run = self.chain.as_deref().or(self.r#loop.as_deref());
-        let chain = run.map(|points| links(points, self.r#loop.is_some())).transpose()?;
-        let pieces = outline.into_iter().flatten().chain(chain.into_iter().flatten());
-        Ok(plain.into_iter().flatten().chain(pieces).map(|shape| self.dress(shape)))
+        let bare = Shape::circle(Fx::ONE);
+        if self.hole.is_some() && self.dress(bare) != bare {
+            return Err(Error::Invalid("a hole has only points; set the offset, angle and material on its outline"));
+        }
+        Ok(())
     }
 
     fn dress(&self, mut shape: Shape) -> Shape {
@@ -181,14 +242,5 @@ impl<P: Deref<Target = [Vec2]>> PartFields<P> {
         shape = if self.sensor { shape.sensor() } else { shape };
         shape = if self.one_way { shape.one_way() } else { shape };
         shape.tag(self.tag.unwrap_or_default())
-    }
-}
-
-impl<'de, P: Deref<Target = [Vec2]> + Deserialize<'de>> Deserialize<'de> for Part<P> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserialize_checked(deserializer, |fields: PartFields<P>| {
-            fields.shapes()?.try_for_each(|shape| shape.to_record(BodyKind::Static).map(drop))?;
-            Ok::<_, Error>(Self(fields))
-        })
     }
 }

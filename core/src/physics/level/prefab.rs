@@ -30,9 +30,14 @@ struct PrefabFields<L> {
 impl<P: Deref<Target = [Vec2]>, L: Deref<Target = [Part<P>]>> Prefab<L> {
     /// Checks a body and its parts, as reading them from a file would.
     pub fn new(body: Body, parts: L) -> Result<Self, Error> {
-        parts.iter().try_for_each(|part| part.shapes().map(drop))?;
-        let (record, prefab) = (body.to_record()?, Self(PrefabFields { body, shapes: parts }));
-        prefab.shapes().try_for_each(|shape| shape.to_record(body.kind).map(drop))?;
+        let record = body.to_record()?;
+        for (index, part) in parts.iter().enumerate() {
+            if part.0.hole.is_some() && !parts[..index].last().is_some_and(|before| before.0.takes_holes()) {
+                return Err(Error::Invalid("a hole must follow its outline, or another hole in that outline"));
+            }
+            part.shapes_before(&parts[index + 1..])?.try_for_each(|shape| shape.to_record(body.kind).map(drop))?;
+        }
+        let prefab = Self(PrefabFields { body, shapes: parts });
         body.to_motion(&MassData::of(&record, prefab.shapes().filter_map(|shape| shape.to_record(body.kind).ok()))?)?;
         Ok(prefab)
     }
@@ -52,8 +57,18 @@ impl<P: Deref<Target = [Vec2]>, L: Deref<Target = [Part<P>]>> Prefab<L> {
     where
         P: 'a,
     {
-        // Each part was checked by `new`.
-        self.0.shapes.iter().flat_map(|part| part.shapes().into_iter().flatten())
+        // Not `flat_map`, which would hold several copies of an outline's pieces on the stack.
+        let (mut parts, mut shapes) = (self.parts(), None);
+        core::iter::from_fn(move || {
+            loop {
+                if let Some(shape) = shapes.as_mut().and_then(Iterator::next) {
+                    return Some(shape);
+                }
+                let (part, following) = parts.split_first()?;
+                // Each part was checked by `new`.
+                (parts, shapes) = (following, part.shapes_before(following).ok());
+            }
+        })
     }
 
     /// Adds the body with all of its shapes, or nothing.

@@ -4,6 +4,8 @@
 use crate::{Error, Fx, Vec2, fx};
 
 pub(crate) const MAX_POSITION: Fx = fx!(1_000_000);
+/// A shape that is 2 cm across may have a box this small once it is turned.
+pub(crate) const MIN_MOVING_SIZE: Fx = fx!(0.01);
 pub(crate) const MAX_MOVING_SIZE: Fx = fx!(100);
 pub(crate) const MAX_STATIC_SIZE: Fx = fx!(10_000);
 /// For a body's centre, and for its rim about the centre.
@@ -15,7 +17,7 @@ pub(crate) const MAX_GRAVITY: Fx = fx!(1_000);
 pub(crate) const MAX_DAMPING: Fx = fx!(1_000);
 pub(crate) const MAX_GRAVITY_SCALE: Fx = fx!(100);
 /// A moving body's mass is worked out again from all its shapes whenever one changes.
-pub(crate) const MAX_SHAPES_PER_MOVING_BODY: u32 = 256;
+pub(crate) const MAX_SHAPES_PER_MOVING_BODY: u32 = 16_384;
 
 pub(crate) fn check_position(position: Vec2) -> Result<(), Error> {
     Error::check_length("position x", position.x, -MAX_POSITION..=MAX_POSITION)?;

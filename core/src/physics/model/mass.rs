@@ -4,7 +4,9 @@ use bytemuck::Zeroable;
 
 use super::body_record::{BodyRecord, LOCKED};
 use super::formats::TURN_BITS;
-use super::limits::{MAX_MASS, MAX_MOVING_SIZE, MAX_SHAPES_PER_MOVING_BODY, MAX_SPEED, MAX_SPIN, MIN_MASS};
+use super::limits::{
+    MAX_MASS, MAX_MOVING_SIZE, MAX_SHAPES_PER_MOVING_BODY, MAX_SPEED, MAX_SPIN, MIN_MASS, MIN_MOVING_SIZE,
+};
 use super::shape::{SENSOR, ShapeRecord};
 use crate::geometry::{Bounds, Hull};
 use crate::math::{Unit, round};
@@ -113,8 +115,9 @@ fn check_extent(shapes: impl Iterator<Item = ShapeRecord> + Clone) -> Result<(),
     let Some(bounds) = shapes.map(|shape| shape.hull.bounds(shape.hull.center, Unit::X)).reduce(Bounds::union) else {
         return Ok(());
     };
-    // A shape's box may be one bit wider than the shape.
-    Error::check_length("a moving body's size", bounds.size() - Fx::EPSILON, Fx::ZERO..=MAX_MOVING_SIZE)?;
+    // A shape's box may be one bit wider or narrower than the shape.
+    let size = bounds.size() + if bounds.size() < Fx::ONE { Fx::EPSILON } else { -Fx::EPSILON };
+    Error::check_length("a moving body's size", size, MIN_MOVING_SIZE..=MAX_MOVING_SIZE)?;
     let reach = (-bounds.min.x).max(-bounds.min.y).max(bounds.max.x).max(bounds.max.y);
     Error::check_length("a moving body's reach from its origin", reach, Fx::ZERO..=MAX_MOVING_SIZE)
 }

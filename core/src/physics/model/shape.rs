@@ -14,7 +14,7 @@ pub(crate) const ONE_WAY: u32 = 2;
 
 /// The definition of a shape, checked when it is added to a body. In a text format, only `geometry` is required.
 ///
-/// On a moving body a shape may be from 0.02 to 100 m across, and on a static one up to 10,000 m.
+/// On a moving body a shape may be up to 100 m across, and on a static one up to 10,000 m.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Shape {

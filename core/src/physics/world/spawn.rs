@@ -15,7 +15,7 @@ impl World<'_> {
         self.spawn_compound(body, &[shape])
     }
 
-    /// Adds a body with any number of shapes, up to 256 if it can move.
+    /// Adds a body with any number of shapes, up to 16,384 if it can move.
     pub fn spawn_compound(&mut self, body: Body, shapes: &[Shape]) -> Result<BodyId, Error> {
         self.spawn_shapes(body, shapes.iter().copied())
     }
