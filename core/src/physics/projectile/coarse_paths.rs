@@ -1,5 +1,8 @@
-//! Each projectile's *blip*: a straight line in coarse, wrapping coordinates that stays near its course for a window of
-//! steps. There are three scales, so that large and fast projectiles get a wide border without giving one to the rest.
+//! Each projectile's coarse path: a straight line that stays near its trajectory for a window of steps, so that a scan can
+//! place it on the grid with one multiplication and one addition for each axis.
+//!
+//! Coordinates are `u32` cells with 24 fraction bits, and wrap every 256 cells on purpose, as in a spatial hash. There are
+//! three grids of different scale, so that large and fast projectiles get a wide border without giving one to the rest.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -17,26 +20,26 @@ pub(super) const CELL_BITS: u32 = 24;
 const REACH_BITS: u32 = 8;
 /// By grid, the shift from an `Fx` to a coordinate: cells are 0.5, 2 and 8 m wide.
 pub(super) const SHIFTS: [u32; GRIDS] = [7, 9, 11];
-/// By grid, the furthest along either axis that a projectile reaches from its blip during a step.
+/// By grid, the furthest along either axis that a projectile reaches from its path during a step.
 pub(super) const BORDERS: [Fx; GRIDS] = [fx!(0.375), fx!(1.5), fx!(6)];
-/// Covers the rounding of a blip over its window, which is under 1 mm.
+/// Covers the rounding of a path over its window, which is under 1 mm.
 const SLACK: Fx = fx!(0.005);
 /// How many steps a window reaches back and ahead.
 const STRAIGHT_STEPS: u32 = 1024;
 const CURVED_STEPS: u32 = 8;
-/// Further than a projectile that has a blip flies within its window.
+/// Further than a projectile that has a path flies within its window.
 const WINDOW_RANGE: Fx = fx!(16_000);
 /// Projectiles scanned together: one word of a `BitSet`.
 pub(super) const BLOCK: usize = u64::BITS as usize;
 
-/// The blips of a block, field by field so that a scan can use vector instructions.
+/// The paths of a block, field by field so that a scan can use vector instructions.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct CoarsePaths {
     /// By axis: where the line is in the middle of step zero, and how far it goes in a step.
     starts: [[u32; BLOCK]; 2],
-    paces: [[u32; BLOCK]; 2],
-    /// The window's first step and its length, which is zero when there is no blip. It ends before the step in which
+    per_step: [[u32; BLOCK]; 2],
+    /// The window's first step and its length, which is zero when there is no path. It ends before the step in which
     /// the projectile may expire, but the line is still good for that one.
     firsts: [u32; BLOCK],
     steps: [u16; BLOCK],
@@ -86,14 +89,18 @@ impl CoarsePaths {
             let most = gain + trajectory.turn_rate.abs() * (size(velocity) + gain * seconds);
             (reach, window) = (reach + most * seconds * seconds * Fx::HALF, CURVED_STEPS);
         }
-        let is_inland = position.x.abs().max(position.y.abs()) < MAX_POSITION - WINDOW_RANGE;
-        let Some(grid) = BORDERS.iter().position(|&border| reach <= border).filter(|_| is_inland) else { return false };
-        let (position, pace) = (coordinates(position, grid), coordinates(travel, grid));
+        let is_far_from_edge = position.x.abs().max(position.y.abs()) < MAX_POSITION - WINDOW_RANGE;
+        let Some(grid) = BORDERS.iter().position(|&border| reach <= border).filter(|_| is_far_from_edge) else {
+            return false;
+        };
+        let (position, per_step) = (coordinates(position, grid), coordinates(travel, grid));
         for axis in 0..2 {
-            self.starts[axis][lane] = position[axis].wrapping_sub(pace[axis].wrapping_mul(step as u32));
-            self.paces[axis][lane] = pace[axis];
+            self.starts[axis][lane] = position[axis].wrapping_sub(per_step[axis].wrapping_mul(step as u32));
+            self.per_step[axis][lane] = per_step[axis];
         }
         self.firsts[lane] = (step as u32).wrapping_sub(window);
+        // A window is at most 2,048 steps, and a border is three quarters of a cell.
+        debug_assert!(u16::try_from(2 * window).is_ok() && reach.to_bits() >> (SHIFTS[grid] + CELL_BITS) == 0);
         self.steps[lane] = (window + window.min(left)) as u16;
         self.reaches[lane] = (reach.to_bits() >> (SHIFTS[grid] + CELL_BITS - REACH_BITS)) as u16 + 1;
         self.grids[lane] = grid as u8;
@@ -103,7 +110,7 @@ impl CoarsePaths {
     /// Where it is in the middle of `step`.
     #[inline(always)]
     fn locate(&self, lane: usize, step: u64) -> [u32; 2] {
-        both!(|axis| self.starts[axis][lane].wrapping_add(self.paces[axis][lane].wrapping_mul(step as u32)))
+        both!(|axis| self.starts[axis][lane].wrapping_add(self.per_step[axis][lane].wrapping_mul(step as u32)))
     }
 
     #[inline(always)]

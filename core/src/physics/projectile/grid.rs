@@ -1,7 +1,8 @@
-//! Which projectiles a step must look at. It is a cache, and only nominates.
+//! The projectiles' broad phase: occupancy grids that rule out most projectiles without a tree query. They are a cache, and
+//! only nominate.
 //!
-//! Each shape is painted, with a border, on grids that wrap as the projectiles' [`CoarsePaths`] do. A projectile whose blip is
-//! on a blank cell hits nothing.
+//! Each shape's bounds, with a border, are rasterised ("painted") on grids that wrap as the [`CoarsePaths`] do. A projectile
+//! whose coarse path is on a blank cell hits nothing in this step.
 
 use super::coarse_paths::{BLOCK, BORDERS, CELL_BITS, CoarsePaths, GRIDS, SHIFTS, SIDE, cell};
 use crate::geometry::Bounds;
@@ -29,7 +30,7 @@ const MARK_WORDS: usize = (CELLS / WORD).next_power_of_two();
 #[derive(Clone, Copy, Default)]
 pub(super) struct Candidate {
     pub(super) index: u32,
-    /// What is painted under its blip, or `BLANK` if that does not hold.
+    /// What is painted under its coarse path, or `BLANK` if that path is out of date.
     mark: u16,
 }
 
@@ -153,7 +154,7 @@ impl<'s> ProjectileGrid<'s> {
         });
     }
 
-    /// What a projectile may hit in `step`, unless it is sure to hit nothing. It gets a new blip if it needs one.
+    /// What a projectile may hit in `step`, unless it is sure to hit nothing. It gets a new coarse path if it needs one.
     #[inline(always)]
     pub(super) fn targets(&mut self, seen: Candidate, record: &ProjectileRecord, step: u64) -> Option<Targets> {
         let (mut mark, lane) = (seen.mark, seen.index as usize % BLOCK);
