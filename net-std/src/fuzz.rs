@@ -132,6 +132,7 @@ impl<G: Game> Runs<G> {
         let wrong: Vec<u8> = beat.input.iter().map(|byte| !byte).collect();
         self.row.set(beat.seat, Some(&wrong))?;
         self.mispredict(beat.mispredicted_frames)?;
+        self.rolled.sim().world().validate();
         self.row.set(beat.seat, (!beat.leaves).then_some(beat.input))?;
         self.row.set_command_bytes(beat.seat, beat.command)?;
         if beat.rejoin {

@@ -18,6 +18,7 @@ fn empty(capacity: Capacity) -> World<'static> {
 
 fn run(world: &mut World, steps: u32) {
     (0..steps).for_each(|_| world.step());
+    world.validate();
 }
 
 /// A world with a target of radius 0.05 that is at x = 0.2 n after n steps.
@@ -189,6 +190,7 @@ fn assert_past_matches_live(frames: Vec<([Edit; 3], [Edit; 2], u32)>) -> u32 {
             world.step();
         }
         world.restore(&saved).unwrap();
+        world.validate();
 
         apply(&mut world, before);
         world.step();

@@ -161,6 +161,7 @@ fn rollbacks_reloads_and_the_grids_change_nothing() {
         rolled.save(&mut slot).unwrap();
         (0..frame % 5).for_each(|wrong| drop(play(&mut rolled, 1000 + frame * 5 + wrong)));
         rolled.restore(&slot).unwrap();
+        rolled.validate();
         let near = play(&mut plain, frame);
         assert_eq!((play(&mut rolled, frame), rolled.checksum()), (near.clone(), plain.checksum()), "frame {frame}");
         assert_eq!((play(&mut loaded, frame), loaded.checksum()), (near.clone(), plain.checksum()));
