@@ -7,6 +7,7 @@ mod contacts;
 mod crowds;
 mod envelope;
 mod errors;
+mod heavy_loads;
 mod joints;
 #[path = "../support/property.rs"]
 mod property;

@@ -1,5 +1,9 @@
 //! A joint's definition, and the records that it becomes.
+//!
+//! A new kind of joint takes a variant of `JointKind` and a constructor of `Joint` here, and its Jacobian in
+//! `solve/joints/kinds.rs`. Each match on the kind is exhaustive, so the compiler names the places.
 
+use bytemuck::Contiguous;
 use serde::{Deserialize, Serialize};
 
 use super::body_record::{BodyRecord, Motion};
@@ -11,9 +15,11 @@ use crate::storage::{NONE, record};
 use crate::{Angle, BodyKind, Error, Fx, Vec2, fx};
 
 /// What a joint holds, and what it leaves free. Limits, springs and motors act on what is free.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Contiguous)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
+#[repr(u16)]
+// Saved worlds hold a kind's number, so a new one goes last.
 pub enum JointKind {
     /// Holds two points together. The angle is free, in radians from where it started.
     #[default]
@@ -28,8 +34,38 @@ pub enum JointKind {
     Wheel,
 }
 
-const KINDS: [JointKind; 5] =
-    [JointKind::Revolute, JointKind::Prismatic, JointKind::Distance, JointKind::Weld, JointKind::Wheel];
+/// A way in which a joint can move.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Coordinate {
+    /// The second body's angle less the first's.
+    Angle,
+    /// From the first anchor to the second, along the axis.
+    Travel,
+    /// The distance between the anchors.
+    Length,
+}
+
+/// What a kind of joint leaves free.
+#[derive(Clone, Copy)]
+pub(crate) struct Freedom {
+    /// What its limits and its spring act on.
+    pub(crate) free: Coordinate,
+    /// What its motor acts on.
+    pub(crate) driven: Coordinate,
+}
+
+impl JointKind {
+    #[inline]
+    pub(crate) fn freedom(self) -> Freedom {
+        let (free, driven) = match self {
+            Self::Revolute | Self::Weld => (Coordinate::Angle, Coordinate::Angle),
+            Self::Prismatic => (Coordinate::Travel, Coordinate::Travel),
+            Self::Distance => (Coordinate::Length, Coordinate::Length),
+            Self::Wheel => (Coordinate::Travel, Coordinate::Angle),
+        };
+        Freedom { free, driven }
+    }
+}
 
 /// The definition of a joint, checked when it is added. Its points and axis are in the world, as the bodies lie then.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -183,11 +219,11 @@ impl Joint {
 
 impl JointParams {
     fn check(&self) -> Result<(), Error> {
-        let turns = matches!(self.kind, JointKind::Revolute | JointKind::Weld);
-        let (range, hint) = match self.kind {
-            _ if turns => (-Fx::PI..=Fx::PI, "; angles are radians"),
-            JointKind::Distance => (Fx::ZERO..=MAX_STATIC_SIZE, "; lengths are metres"),
-            _ => (-MAX_STATIC_SIZE..=MAX_STATIC_SIZE, "; lengths are metres"),
+        let Freedom { free, driven } = self.kind.freedom();
+        let (range, hint) = match free {
+            Coordinate::Angle => (-Fx::PI..=Fx::PI, "; angles are radians"),
+            Coordinate::Length => (Fx::ZERO..=MAX_STATIC_SIZE, "; lengths are metres"),
+            Coordinate::Travel => (-MAX_STATIC_SIZE..=MAX_STATIC_SIZE, "; lengths are metres"),
         };
         Error::check_hinted("joint rest value", self.rest, range.clone(), hint)?;
         if let Some([lower, upper]) = self.limits {
@@ -195,7 +231,7 @@ impl JointParams {
             Error::check_hinted("joint upper limit", upper, lower..=*range.end(), hint)?;
         }
         if let Some([speed, max_force]) = self.motor {
-            let most = if turns || self.kind == JointKind::Wheel { MAX_SPIN } else { MAX_SPEED };
+            let most = if driven == Coordinate::Angle { MAX_SPIN } else { MAX_SPEED };
             Error::check_range("motor speed", speed, -most..=most)?;
             Error::check_range("motor force", max_force, Fx::ZERO..=Fx::MAX)?;
         }
@@ -215,11 +251,13 @@ impl JointParams {
             JointKind::Distance if self.is_rod() => {
                 Error::check_length("rod length", self.rest, fx!(0.01)..=MAX_STATIC_SIZE)
             }
-            _ => Ok(()),
+            JointKind::Revolute | JointKind::Prismatic | JointKind::Distance | JointKind::Weld | JointKind::Wheel => {
+                Ok(())
+            }
         }
     }
 
-    pub(crate) fn is_rod(&self) -> bool {
+    fn is_rod(&self) -> bool {
         self.kind == JointKind::Distance && self.limits.is_none() && self.spring.is_none()
     }
 }
@@ -287,7 +325,7 @@ impl JointRecord {
         let pair = |i: usize| used(i).then_some(self.pairs[i]);
         let (limits, motor, spring) = (pair(0), pair(1), pair(2));
         let [break_force, break_torque] = both!(|i| used(3 + i).then_some(self.breaks[i]));
-        let (kind, collide) = (KINDS[self.kind as usize], self.collides());
+        let (kind, collide) = (JointKind::from_integer(self.kind as u16).unwrap_or_default(), self.collides());
         JointParams { kind, rest: self.rest, limits, motor, spring, break_force, break_torque, collide, tag: self.tag }
     }
 
@@ -319,7 +357,7 @@ record! {
         /// On the second body, averaged over the last step.
         force: Vec2,
         torque: Fx,
-        /// From the last substep. See the solver for their order and unit.
+        /// From the last substep. See `solve/joints/constraint.rs` for their order and unit.
         impulses: [i64; JOINT_IMPULSES],
     }
 }

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::joint::JointRecord;
+use super::joint::{Coordinate, JointRecord};
 use super::state::State;
 use crate::{BodyId, Fx, JointId, JointKind, Vec2};
 
@@ -54,10 +54,10 @@ impl<'w> JointRef<'w> {
     pub fn value(self) -> Fx {
         let (frame, [a, b]) = (self.record().frame, self.record().bodies.map(|body| self.state.motions[body].angle));
         let (on_a, on_b) = self.anchors();
-        match self.kind() {
-            JointKind::Revolute | JointKind::Weld => (b - a - frame.angle).to_radians(),
-            JointKind::Prismatic | JointKind::Wheel => (on_b - on_a).dot((a + frame.axis).direction()),
-            JointKind::Distance => on_a.distance(on_b),
+        match self.kind().freedom().free {
+            Coordinate::Angle => (b - a - frame.angle).to_radians(),
+            Coordinate::Travel => (on_b - on_a).dot((a + frame.axis).direction()),
+            Coordinate::Length => on_a.distance(on_b),
         }
     }
 

@@ -6,9 +6,6 @@
 mod batches;
 mod bodies;
 mod embedded;
-mod hinge_batch;
-mod joint_constraint;
-mod joint_rows;
 mod joints;
 mod kernel;
 mod passes;
@@ -224,6 +221,7 @@ impl<'s> Solver<'s> {
             self.run(passes::WarmStart);
             self.run_joints(JointPass::Solve(self.timing.joints));
             self.run(passes::Solve);
+            self.correct_joints();
             self.advance();
             self.follow_joints();
             self.run_joints(JointPass::Relax);

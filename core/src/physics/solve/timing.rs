@@ -13,7 +13,7 @@ use crate::{Fx, fx};
 const CONTACT_HERTZ: Fx = fx!(40);
 const LEVEL_HERTZ: Fx = fx!(80);
 const CONTACT_DAMPING: Fx = fx!(10);
-/// Joints are springs too, as stiff as the substep rate allows.
+/// Iteratively solved joints are springs too, as stiff as the substep rate allows.
 const SUBSTEPS_PER_JOINT_PERIOD: i32 = 4;
 const JOINT_DAMPING: Fx = fx!(2);
 /// The fraction bits of the reciprocals below.
@@ -23,8 +23,15 @@ const TURNS_PER_RADIAN: i64 = 0x0A2F_9836_E4E4_4153;
 
 /// A damped spring as a constraint, with `UNIT_BITS`.
 ///
-/// Implicit Euler on `x'' = -2ζω x' - ω² x` over a substep `h` gives the rigid impulse for a target speed of
-/// `-rate * x / h`, times `scale`. With `u = hω`: `rate = u / (2ζ + u)` and `scale = 1 - 1 / (1 + u (2ζ + u))`.
+/// The spring is `x'' = -2ζω x' - ω² x`. Over a substep `h`, with `u = hω`, implicit Euler takes the speed `v` to a `v'` with
+/// `v' - v = -2ζu v' - u² (x / h + v')`. For an effective mass `m` the impulse is therefore
+///
+/// ```text
+/// λ = m (v' - v) = -scale m (v + rate x / h),   rate = u / (2ζ + u),   scale = 1 - 1 / (1 + u (2ζ + u))
+/// ```
+///
+/// That is `scale` times the rigid impulse for a target speed of `-rate x / h`. Here `v` is without any of this constraint's
+/// impulse, so with a warm start `λ₀` already in the speed, `λ = scale (λ₀ - m (v + rate x / h))`.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Softness {

@@ -1,13 +1,29 @@
-//! The passes over all of a step's joints: first the plain hinges, then the rest, each sort in order of index.
+//! The passes over all of a step's joints.
+//!
+//! | joints | solved by |
+//! |---|---|
+//! | plain hinges near their bodies | `hinge_batch`, in SIMD lanes |
+//! | those that carry a heavy load through light bodies | `direct`, all at once |
+//! | the rest | `iterative`, one at a time in order of index |
+//!
+//! The last two take each joint's rows from `kinds`, which is where a new kind of joint goes.
 //!
 //! Hinges that share no body can swap places without changing a bit. So they are sorted by *wave*, one more than the last
 //! wave of an earlier hinge on the same bodies, which puts independent ones side by side in batches.
 
+mod constraint;
+mod direct;
+mod hinge_batch;
+mod iterative;
+mod jacobian;
+mod kinds;
+
 use bytemuck::{Pod, Zeroable};
 
+use self::constraint::{JointConstraint, MOTOR, Pose};
+use self::direct::{DirectPass, DirectSolver};
+use self::hinge_batch::{Hinge, HingeBatch, HingePass, HingeRebuild};
 use super::Solver;
-use super::hinge_batch::{Hinge, HingeBatch, HingePass, HingeRebuild};
-use super::joint_constraint::{JointConstraint, Pose};
 use super::timing::Softness;
 use crate::math::lanes::{BATCH, dispatch};
 use crate::math::{Unit, both};
@@ -15,7 +31,7 @@ use crate::physics::collide::active::ActiveSet;
 use crate::physics::model::joint::JointImpulse;
 use crate::physics::model::state::State;
 use crate::storage::{BitSet, Buf, NONE};
-use crate::{Angle, Capacity, Error, Fx, Memory, Vec2};
+use crate::{Angle, Capacity, Error, Fx, JointRef, Memory, Vec2};
 
 #[derive(Clone, Copy)]
 pub(super) enum JointPass {
@@ -52,8 +68,11 @@ pub(super) struct Joints<'s> {
     /// In order of index.
     members: Buf<'s, Member>,
     member_count: usize,
+    /// The first `constraint_count` are solved iteratively, and those from `first_direct` to the end directly.
     constraints: Buf<'s, JointConstraint>,
     constraint_count: usize,
+    first_direct: usize,
+    direct: DirectSolver<'s>,
     /// By member.
     hinges: Buf<'s, Hinge>,
     /// By wave, how many hinges it has, and then its next lane.
@@ -75,6 +94,8 @@ impl<'s> Joints<'s> {
             member_count: 0,
             constraints: memory.take_growing(joints)?,
             constraint_count: 0,
+            first_direct: 0,
+            direct: DirectSolver::new(memory, capacity)?,
             hinges: memory.take_growing(joints)?,
             waves: memory.take_growing(joints)?,
             lanes: memory.take_growing(joints)?,
@@ -87,6 +108,7 @@ impl<'s> Joints<'s> {
         self.wanted.grow(joints);
         let joints = joints as usize;
         self.members.grow(joints);
+        self.direct.grow_joints(joints);
         self.constraints.grow(joints);
         self.hinges.grow(joints);
         self.waves.grow(joints);
@@ -97,6 +119,7 @@ impl<'s> Joints<'s> {
     pub(super) fn grow_slots(&mut self, slots: usize) {
         self.poses.grow(slots);
         self.claims.grow(slots);
+        self.direct.grow_slots(slots);
     }
 
     /// Puts the hinges into batches, in order of wave.
@@ -133,6 +156,8 @@ impl Solver<'_> {
     #[inline(never)]
     pub(super) fn prepare_joints(&mut self, state: &State<'_>, active: &ActiveSet<'_>) {
         (self.joints.member_count, self.joints.constraint_count, self.joints.batch_count) = (0, 0, 0);
+        self.joints.direct.clear();
+        self.joints.first_direct = self.joints.constraints.len();
         if state.joints.len() == 0 {
             return;
         }
@@ -148,10 +173,12 @@ impl Solver<'_> {
             }
             self.joints.poses[slot as usize] = pose;
         }
+        self.joints.direct.select(state, active, &self.joints.poses, &self.links[..state.contacts.len()]);
         let mut cursor = 0;
         while let Some(joint) = self.joints.wanted.take_next(&mut cursor) {
             self.activate_joint(state, active, joint);
         }
+        self.joints.direct.add_contacts(state, active, &self.links[..state.contacts.len()], &mut self.batches);
         self.joints.fill_batches(self.slot_count);
         self.rebuild_joints();
     }
@@ -172,6 +199,14 @@ impl Solver<'_> {
         }
         match hinge {
             _ if member.reduced_mass == Fx::ZERO => {}
+            _ if joints.direct.solves(moved_slots) => {
+                joints.first_direct -= 1;
+                member.constraint = joints.first_direct as u32;
+                joints.constraints[joints.first_direct] = joints.constraints[joints.constraint_count];
+                let constraint = &mut joints.constraints[joints.first_direct];
+                constraint.rebuild(&joints.poses);
+                joints.direct.add(member.constraint, constraint, moved_slots, &self.timing);
+            }
             Some(hinge) => (joints.hinges[joints.member_count], member.lane) = (hinge, 0),
             None => {
                 member.constraint = joints.constraint_count as u32;
@@ -201,6 +236,22 @@ impl Solver<'_> {
             pose.rotation = Unit::from_angle(pose.angle);
         }
         self.rebuild_joints();
+        let Joints { poses, constraints, first_direct, .. } = &mut self.joints;
+        constraints[*first_direct..].iter_mut().for_each(|constraint| constraint.rebuild(poses));
+    }
+
+    /// To be called just before the bodies move, once the contacts have been solved.
+    #[inline]
+    pub(super) fn correct_joints(&mut self) {
+        self.run_direct(DirectPass::Correct);
+    }
+
+    #[inline(always)]
+    fn run_direct(&mut self, pass: DirectPass) {
+        let Joints { direct, constraints, .. } = &mut self.joints;
+        if !direct.is_idle() {
+            direct.run(pass, constraints, &mut self.batches, &mut self.speeds, &self.timing);
+        }
     }
 
     #[inline(never)]
@@ -219,6 +270,11 @@ impl Solver<'_> {
                 }
             }
         }
+        match pass {
+            JointPass::WarmStart => {}
+            JointPass::Solve(_) => self.run_direct(DirectPass::Solve),
+            JointPass::Relax => self.run_direct(DirectPass::Relax),
+        }
     }
 
     /// How many joints took part in this step.
@@ -230,7 +286,26 @@ impl Solver<'_> {
         self.joints.members[index].slots
     }
 
-    /// The joint and its new strain, unless it was not solved.
+    /// Whether the joint has a motor that is set to move, and that has neither reached a limit nor run out of force.
+    pub(crate) fn is_motor_running(&self, state: &State<'_>, index: usize) -> bool {
+        let Member { joint, slots, .. } = self.joints.members[index];
+        // A joint that has just broken is all zeros, and has no motor.
+        let params = state.joints[joint].params();
+        let Some([speed, _]) = params.motor.filter(|&[speed, _]| speed != Fx::ZERO) else { return false };
+        let freedom = params.kind.freedom();
+        if let Some([lower, upper]) = params.limits.filter(|_| freedom.driven == freedom.free) {
+            let value = JointRef::new(state, joint).value();
+            let is_at_limit = if speed > Fx::ZERO { value >= upper } else { value <= lower };
+            if is_at_limit {
+                return false;
+            }
+        }
+        let mut constraint = JointConstraint::zeroed();
+        constraint.prepare(state, &self.timing, joint, slots);
+        constraint.reduced_mass != Fx::ZERO && constraint.impulses[MOTOR].abs() < constraint.free.motor_impulse
+    }
+
+    /// The joint, and its new impulses unless it was not solved.
     #[inline]
     pub(crate) fn joint_outcome(&self, state: &State<'_>, index: usize) -> (u32, Option<JointImpulse>) {
         let Member { joint, constraint, lane, reduced_mass, .. } = self.joints.members[index];

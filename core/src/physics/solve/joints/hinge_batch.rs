@@ -1,18 +1,20 @@
 //! The commonest joint, a plain hinge near its bodies, in the contact solver's narrow numbers.
 //!
-//! It solves the same equations as the general rows with far less work, and in lanes, which matters for ropes.
+//! It solves the same equations as `kinds::revolute` with far less work, and in SIMD lanes, which matters for ropes. With
+//! `a` for the pair of lever arms of a body, the response at the pivot is `K = 1 + Σ a aᵀ / inertia`, in units of the inverse
+//! reduced mass. A pass sets `λ ← scale (λ - K⁻¹ (ḋ + bias))`: see `Softness`.
 
 use bytemuck::{Pod, Zeroable};
 
-use super::joint_constraint::Pose;
-use super::joints::JointPass;
-use super::kernel::MAX_PART;
-use super::row::MassShares;
-use super::timing::Timing;
+use super::JointPass;
+use super::constraint::Pose;
 use crate::math::lanes::{BATCH, BodyVelocity, Column, Lanes, Work, clamp, dot, narrow_limited};
 use crate::math::{UNIT_BITS, both, round};
 use crate::physics::model::formats::{MAX_IMPULSE, SPEED_BITS, TURN_BITS};
 use crate::physics::model::limits::MAX_SPEED;
+use crate::physics::solve::kernel::MAX_PART;
+use crate::physics::solve::row::MassShares;
+use crate::physics::solve::timing::Timing;
 use crate::{Fx, Vec2};
 
 /// The fraction bits of a lever arm over `2^spin_exponent`.
