@@ -17,5 +17,6 @@ mod scenes;
 mod sensors;
 mod sharing;
 mod sleep;
+mod slow_motion;
 mod surfaces;
 mod tunnelling;

@@ -1,48 +1,19 @@
 //! Islands that have been still for a while stop being stepped, saved and hashed, until something disturbs them.
 
-use bytemuck::{Pod, Zeroable};
-
+use super::resting::{self, IslandNode, find};
 use crate::physics::collide::active::ActiveSet;
 use crate::physics::collide::broad_phase::BroadPhase;
 use crate::physics::collide::narrow_phase::measure;
 use crate::physics::collide::neighbours::kind;
 use crate::physics::collide::proxy::{Proxy, class};
 use crate::physics::collide::tree::{CoarseBounds, Label, Tree};
-use crate::physics::model::body_record::{BodyRecord, Motion};
 use crate::physics::model::contact::Contact;
 use crate::physics::model::extent::SlotCounts;
-use crate::physics::model::settings::SettingsRecord;
 use crate::physics::model::shape::SENSOR;
 use crate::physics::model::state::State;
 use crate::physics::solve::Solver;
 use crate::storage::{BitSet, Buf, List, NONE};
-use crate::{BodyKind, Capacity, Error, Fx, Memory, Vec2, fx};
-
-/// No part of a still body moves faster than this.
-const STILL_SPEED: Fx = fx!(0.05);
-
-impl Motion {
-    #[inline]
-    pub(crate) fn count_stillness(&mut self, body: &BodyRecord, settings: &SettingsRecord) {
-        let still = settings.sleep != 0
-            && body.movable_mass() != Fx::ZERO
-            && self.drop_steps == 0
-            && self.velocity.x.abs().max(self.velocity.y.abs()) + self.spin.abs() * body.mass_data.radius < STILL_SPEED;
-        self.still_steps = if still { self.still_steps.saturating_add(1).min(settings.steps_to_sleep()) } else { 0 };
-    }
-}
-
-/// A slot's place in the union-find forest of islands.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct IslandNode {
-    /// The slot itself, for a root.
-    parent: u32,
-    /// On a root: not zero if some body of the island must stay awake.
-    restless: u32,
-    /// On a root: the body at which the island's ring of sleepers starts, or `NONE`.
-    first_body: u32,
-}
+use crate::{Capacity, Error, Fx, Memory, Vec2};
 
 pub(crate) struct Sleep<'s> {
     /// By body. Empty between calls.
@@ -172,7 +143,7 @@ impl<'s> Sleep<'s> {
         }
     }
 
-    /// Finds the islands by union-find over the step's contacts and joints, and puts to sleep those that are all still.
+    /// Puts to sleep the islands that are at rest.
     pub(crate) fn put_still_islands_to_sleep(
         &mut self,
         state: &mut State<'s>,
@@ -182,25 +153,8 @@ impl<'s> Sleep<'s> {
         spare: &mut Buf<'s, Contact>,
     ) {
         let nodes: &mut [IslandNode] = &mut self.nodes;
-        let wait = state.header.settings.steps_to_sleep();
-        let is_ready = |body: u32| state.motions[body].still_steps >= wait;
-        if state.header.settings.sleep == 0 || !active.slots().any(|slot| is_ready(active.body_in(slot))) {
+        if state.header.settings.sleep == 0 || !resting::find_islands(nodes, state, active, solver) {
             return;
-        }
-        for slot in active.slots() {
-            let restless = (!is_ready(active.body_in(slot))).into();
-            nodes[slot as usize] = IslandNode { parent: slot, restless, first_body: NONE };
-        }
-        // A moving kinematic body is never ready, so it keeps what it touches awake.
-        let binds = |body: u32| state.bodies[body].kind() == BodyKind::Dynamic || state.motions[body].is_moving();
-        for index in 0..state.contacts.len() + solver.joint_count() {
-            let [a, b] = match index.checked_sub(state.contacts.len()) {
-                None => solver.links[index].slots,
-                Some(joint) => solver.joint_slots(joint),
-            };
-            if [a, b].iter().all(|&slot| slot != 0 && binds(active.body_in(slot))) {
-                unite(nodes, a, b);
-            }
         }
 
         // Each ring starts at its island's lowest body, so that it does not depend on the order of slots.
@@ -208,7 +162,7 @@ impl<'s> Sleep<'s> {
         while let Some(body) = broad_phase.active_bodies.next(&mut cursor) {
             let root = find(nodes, active.slot_of(body));
             let root = &mut nodes[root as usize];
-            if root.restless != 0 {
+            if !root.is_at_rest() {
                 continue;
             }
             let link = body + 1;
@@ -273,21 +227,4 @@ fn transfer<'s>(
     spare[len..][..rest.len()].copy_from_slice(rest);
     to.swap_in(spare, len + rest.len());
     from.truncate(kept);
-}
-
-/// The root of a slot's island, with path halving.
-fn find(nodes: &mut [IslandNode], mut slot: u32) -> u32 {
-    while nodes[slot as usize].parent != slot {
-        let grandparent = nodes[nodes[slot as usize].parent as usize].parent;
-        nodes[slot as usize].parent = grandparent;
-        slot = grandparent;
-    }
-    slot
-}
-
-fn unite(nodes: &mut [IslandNode], a: u32, b: u32) {
-    let (a, b) = (find(nodes, a), find(nodes, b));
-    let (low, high) = (a.min(b), a.max(b));
-    nodes[low as usize].restless |= nodes[high as usize].restless;
-    nodes[high as usize].parent = low;
 }

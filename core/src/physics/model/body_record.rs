@@ -126,7 +126,7 @@ record! {
         /// The cosine and sine of `angle`.
         rotation: Unit,
         angle: Angle,
-        /// Steps for which it has been nearly still.
+        /// How long it has been nearly still, packed as `island::stillness` says. Zero restarts the wait for sleep.
         still_steps: u32,
         /// Zero while awake. A sleeping island is a ring, and this is one more than the next body's index.
         next_asleep: u32,

@@ -54,7 +54,7 @@ pub(super) fn store_motions(
         let body = active.body_in(slot);
         let motion = reuse.motion(body, active.is_reused(slot), || {
             let mut motion = solver.outcome(state, active, slot);
-            motion.count_stillness(&state.bodies[body], &state.header.settings);
+            motion.count_stillness(&state.motions[body], &state.bodies[body], &state.header.settings);
             motion.drop_steps = motion.drop_steps.saturating_sub(1);
             motion
         });
