@@ -7,7 +7,7 @@ use tickback_games::{arena::Arena, barrage::Barrage, brawl::Brawl};
 use tickback_net::replay::{Ending, Playback, Replay, Verdict, verify};
 
 use crate::records::{REPLAY_FRAMES, WORLD_STEPS, stored_files, stored_path};
-use crate::samples::{CAPACITY, Values};
+use crate::samples::{CAPACITY, Values, full_world};
 
 fn read(revision: u32, name: &str) -> Vec<u8> {
     std::fs::read(stored_path(revision, name)).unwrap()
@@ -48,6 +48,22 @@ fn every_part_of_a_stored_snapshot_loads_as_it_was_written() {
             }
         }
         assert_holds(&serde_json::to_value(&world).unwrap(), &then.into(), "world");
+    }
+}
+
+#[test]
+fn a_world_of_format_1_loads_with_no_characters_or_crossings() {
+    for bytes in ["full.bin", "baseline.bin"].map(|name| read(1, name)) {
+        assert_eq!(bytes[..6], *b"TBKW\x01\x00");
+        // What the world held before must not show through.
+        let (mut world, _) = full_world().unwrap();
+        let lengths = |world: &World| {
+            let image = serde_json::to_value(world).unwrap();
+            ["characters", "crossings"].map(|part| image[part].as_array().unwrap().len())
+        };
+        assert_eq!(lengths(&world), [1, 1]);
+        world.load_bytes(&bytes).unwrap();
+        assert_eq!(lengths(&world), [0, 0]);
     }
 }
 
