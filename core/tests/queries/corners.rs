@@ -118,6 +118,25 @@ proptest! {
         prop_assert!(shake < 2e-4, "{shake} m a tick");
     }
 
+    /// The ground is traced from a drawing: its points are a few millimetres apart, and jitter by up to one.
+    #[test]
+    fn the_kinks_of_a_traced_chain_do_not_stop_it(
+        (kind, half, top_down) in (0..4usize, 0.2..0.6, any::<bool>()),
+        (spacing, jitter, speed) in (0.002..0.019, 0.0..0.001, 2.0..30.0), seed: u64,
+    ) {
+        let (mut rng, mut world) = (Rng::new(seed), World::new(Capacity::bodies(2).shapes(3000), Settings::new()).unwrap());
+        let point = |i: i32| at(f64::from(i) * spacing - 1.0, rng.signed().to_f64() * jitter);
+        let points: Vec<_> = (0..(5.0 / spacing) as i32).map(point).collect();
+        world.spawn_shapes(Body::fixed(), Shape::chain(&points).unwrap()).unwrap();
+        let build = figure(kind, half);
+        let mut hero = Hero::new(world, build, 0.0, reach(build, 270.0) + 0.002);
+        hero.mover = if top_down { hero.mover.top_down() } else { hero.mover };
+        let ticks = (120.0 / speed) as u32;
+        (0..ticks).for_each(|_| _ = if top_down { hero.go(at(speed, -speed / 4.0)) } else { hero.tick(speed) });
+        let share = hero.x() / (speed * f64::from(ticks) / 60.0);
+        prop_assert!((0.9..1.1).contains(&share), "{share} of the way");
+    }
+
     /// Sliding only takes away from the input, so no tick goes against it, and no cycle is possible.
     #[test]
     fn from_above_it_never_moves_against_its_input(

@@ -10,7 +10,7 @@ use crate::{Fx, Vec2, fx};
 const MAX_PLANES: usize = 8;
 /// Hits closer together than this count as being in one place.
 const MIN_PROGRESS: Fx = fx!(0.001);
-/// Enough for the longest move, 400 m/s at 20 Hz, along the shortest links that a chain can have, 2 cm.
+/// Enough for the longest move, 400 m/s at 20 Hz, along links of 2 cm. A denser chain is simplified when it is made.
 const MAX_ITERATIONS: usize = 1_024;
 /// For a wall, a ceiling and the dynamic bodies that one move pushes.
 const MAX_HITS: usize = 2 + MAX_PLANES;
