@@ -79,6 +79,7 @@ fn follow(tokens: &[TokenTree], mut base: Names, found: &mut Vec<Names>) {
 fn paths(stream: TokenStream, module: &Names, found: &mut Vec<Names>) {
     let tokens: Vec<_> = stream.into_iter().collect();
     let before = |at: usize, back: usize| at.checked_sub(back).map_or(String::new(), |at| tokens[at].to_string());
+    let starts_path = |at: usize| is_colon(tokens.get(at + 1)) && before(at, 2) + &before(at, 1) != "::";
     for (at, token) in tokens.iter().enumerate() {
         match token {
             // A visibility imports nothing.
@@ -87,10 +88,8 @@ fn paths(stream: TokenStream, module: &Names, found: &mut Vec<Names>) {
                 let inline = (before(at, 2) == "mod").then(|| before(at, 1));
                 paths(group.stream(), &module.iter().cloned().chain(inline).collect(), found);
             }
-            TokenTree::Ident(name) if name == "crate" || name == "super" => {
-                if is_colon(tokens.get(at + 1)) && before(at, 2) + &before(at, 1) != "::" {
-                    follow(&tokens[at..], module.clone(), found);
-                }
+            TokenTree::Ident(name) if (name == "crate" || name == "super") && starts_path(at) => {
+                follow(&tokens[at..], module.clone(), found);
             }
             _ => {}
         }

@@ -186,6 +186,7 @@ impl<P: Deref<Target = [Vec2]>> Part<P> {
 
 /// An enum and not a chain of iterators, which would hold several copies of an outline's pieces on the stack.
 #[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "there may be no heap to box the pieces on")]
 enum Shapes<'a, R> {
     Plain(Option<Shape>),
     Outline(Pieces<R>),
