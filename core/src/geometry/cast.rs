@@ -8,9 +8,7 @@ const MAX_ROUNDS: u32 = 24;
 
 /// Where a cast stopped.
 pub(crate) struct Approach {
-    /// The part of the travel that was made.
-    pub(crate) fraction: Fx,
-    /// The same, as a displacement of `b`.
+    /// How far `b` was moved.
     pub(crate) moved: Vec2,
     /// The manifold there.
     pub(crate) manifold: Manifold,
@@ -28,7 +26,7 @@ pub(crate) fn approach(pair: &Pair<'_>, travel: Vec2, gap: Fx, near: Fx) -> Opti
         let manifold = Pair { offset: pair.offset.plus(moved), ..*pair }.manifold(within)?;
         let separation = manifold.deepest().separation;
         if separation <= near || round == MAX_ROUNDS {
-            return Some(Approach { fraction, moved, manifold });
+            return Some(Approach { moved, manifold });
         }
         let closing = -manifold.normal.dot(travel);
         if closing * (Fx::ONE - fraction) < separation - near {

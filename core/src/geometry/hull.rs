@@ -70,6 +70,17 @@ impl Hull {
         }
     }
 
+    /// A capsule along the x axis, or a disc if `length` is zero. Unlike a shape, it may be as thin as a line or a point.
+    pub(crate) fn stroke(length: Fx, radius: Fx) -> Self {
+        let mut hull = Self { radius, min_extent: radius, count: 1, ..Self::zeroed() };
+        if length != Fx::ZERO {
+            (hull.half, hull.reach, hull.count) = (Vec2::new(length / 2, Fx::ZERO), length / 2, 2);
+            hull.points[..2].copy_from_slice(&[-hull.half, hull.half]);
+            hull.normals[..2].copy_from_slice(&[-Unit::Y, Unit::Y]);
+        }
+        hull
+    }
+
     /// A point well inside the shape, from `center`: at least a quarter of `min_extent` from its surface.
     pub(crate) fn interior_point(&self) -> Vec2 {
         self.points[..self.len()].iter().fold(Vec2::ZERO, |sum, &point| sum.plus(point)) / self.len() as i32

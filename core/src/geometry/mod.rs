@@ -12,6 +12,7 @@ mod outline;
 mod polyline;
 mod quick_cast;
 mod ray;
+mod sweep;
 
 pub(crate) use bounds::Bounds;
 pub(crate) use cast::approach;
@@ -25,6 +26,7 @@ pub use outline::{Geometry, MAX_POLYGON_POINTS, Points};
 pub use polyline::MAX_OUTLINE_POINTS;
 pub(crate) use quick_cast::QuickCast;
 pub(crate) use ray::{Impact, Path};
+pub(crate) use sweep::{Movement, SweptHit, SweptPair, manhattan, rotation_by};
 
 use crate::{Fx, fx};
 

@@ -19,4 +19,6 @@ mod sharing;
 mod sleep;
 mod slow_motion;
 mod surfaces;
+mod sweeps;
+mod swept_sensors;
 mod tunnelling;

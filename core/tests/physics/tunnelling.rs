@@ -1,7 +1,8 @@
 //! Fast things do not pass through thin ones.
 
-use tickback::{Angle, Body, EventKind, Rng, Shape, Vec2, fx, vec2};
+use tickback::{Angle, Body, BodyId, EventKind, Rng, Shape, Snapshot, Vec2, World, fx, vec2};
 
+use crate::rollback::{assert_every_frame_restores, assert_islands_are_independent};
 use crate::scenes::*;
 
 fn wall() -> Shape {
@@ -124,4 +125,51 @@ fn fast_spinner_is_not_struck_far_above_the_ground() {
         // Its corners reach 0.71 m, and it falls 0.11 m in a step.
         assert!(world.events().len() == 0 || before < 0.71 + 0.21 + 0.11 + 0.02, "{before}");
     }
+}
+
+/// A spinning drum in which a heavy bar crushes small `fast` bodies against the walls, so that every correction is made.
+fn mill(world: &mut World, origin: Vec2, seed: u64) -> Vec<BodyId> {
+    let (mut rng, center) = (Rng::new(seed), origin + vec2!(0, 5));
+    let corners = [vec2!(1, 1), vec2!(-1, 1), vec2!(-1, -1), vec2!(1, -1)];
+    let walls = [0, 1, 2, 3].map(|i| Shape::segment(corners[i], corners[(i + 1) % 4]));
+    let drum = world.spawn_compound(Body::kinematic().at(center).spin(fx!(20)), &walls).unwrap();
+    let bar = world.spawn(Body::dynamic().at(center).mass(fx!(100)), Shape::rect(fx!(0.7), fx!(0.02))).unwrap();
+    let grain = |i: i32| {
+        let body = Body::dynamic().at(center + vec2!(-0.6, 0.4) + vec2!(0.2, 0) * i).fast();
+        let shape = if i % 2 == 0 { Shape::circle(fx!(0.05)) } else { Shape::rect(fx!(0.05), fx!(0.05)) };
+        world.spawn(body.velocity(Vec2::new(rng.signed(), rng.signed()) * 40), shape).unwrap()
+    };
+    (0..7).map(grain).chain([drum, bar]).collect()
+}
+
+#[test]
+fn corrections_depend_on_nothing_far_away() {
+    assert_islands_are_independent(awake(), mill);
+}
+
+#[test]
+fn corrections_are_the_same_after_a_restore() {
+    let mut world = world(awake());
+    mill(&mut world, Vec2::ZERO, 1);
+    assert_every_frame_restores(world, 12, |world| world.step());
+}
+
+#[test]
+fn corrections_are_the_same_in_a_reused_step() {
+    let [off, on] = [0, 4].map(|steps| {
+        let mut world = world(awake());
+        world.reuse_steps(steps).unwrap();
+        let mills = [0, 1, 2, 3].map(|i| mill(&mut world, vec2!(30, 0) * i, i as u64));
+        let mut slot = Snapshot::new(world.capacity()).unwrap();
+        let retake = |frame: usize| {
+            world.save(&mut slot).unwrap();
+            run(&mut world, 3);
+            world.restore(&slot).unwrap();
+            world.body_mut(mills[frame % 4][frame % 7]).unwrap().set_velocity(vec2!(30, 10));
+            run(&mut world, 3);
+            world.checksum()
+        };
+        (0..40).map(retake).collect::<Vec<_>>()
+    });
+    assert_eq!(on, off);
 }

@@ -7,6 +7,8 @@ use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::math::round;
+use crate::physics::model::body_record::Motion;
 use crate::physics::model::extent::SlotCounts;
 use crate::storage::Buf;
 use crate::{Capacity, Error, Fx, Memory, Vec2};
@@ -17,8 +19,29 @@ use crate::{Capacity, Error, Fx, Memory, Vec2};
 pub(crate) struct Sweep {
     /// Of the centre of mass.
     pub(crate) travel: Vec2,
-    /// The size of the predicted rotation, in radians.
+    /// Anticlockwise about the centre of mass, in radians. At the limits of spin and tick rate it reaches 10.
     pub(crate) turn: Fx,
+}
+
+impl Sweep {
+    /// Replaces the prediction with the motion from `start` to `end`.
+    #[inline(always)]
+    pub(crate) fn set_actual(&mut self, start: &Motion, end: &Motion, tick_rate: u32) {
+        let mut turn = (end.angle - start.angle).to_radians();
+        // Angles wrap, so the mean of the two spins tells how many whole turns a fast spinner made as well. A frozen body
+        // keeps its spin, but neither turns nor was predicted to.
+        let (spins, scale) = (start.spin.to_bits() + end.spin.to_bits(), 2 * i64::from(tick_rate));
+        let missing = spins - turn.to_bits() * scale;
+        if missing.abs() > Fx::PI.to_bits() * scale && (turn, self.turn) != (Fx::ZERO, Fx::ZERO) {
+            turn += Fx::PI * 2 * round::div(missing, 2 * Fx::PI.to_bits() * scale) as i32;
+        }
+        *self = Self { travel: end.center.minus(start.center), turn };
+    }
+
+    /// A part of the sweep.
+    pub(crate) fn times(&self, fraction: Fx) -> Self {
+        Self { travel: self.travel * fraction, turn: self.turn * fraction }
+    }
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]

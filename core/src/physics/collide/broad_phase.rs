@@ -1,15 +1,16 @@
 //! Which shapes are near each other, and which bodies need stepping.
 //!
-//! Each shape sits in a tree under a roomy *cover*, and each moving shape keeps a sorted list of the shapes whose covers
-//! meet its own. Both change only when a shape leaves its cover. They depend on history, so they only nominate: whether
-//! two shapes interact is decided from their exact [`Proxy`], which is a pure function of the state.
+//! Each shape sits in a tree under *fat bounds*, which leave it room to move, and each moving shape keeps a sorted list of the
+//! shapes whose fat bounds meet its own. Both change only when a shape leaves its fat bounds. They depend on history, so they
+//! only nominate: whether two shapes interact is decided from their exact [`Proxy`], which is a pure function of the state.
 
 use bytemuck::Zeroable;
 
 use super::active::{ActiveSet, Sweep};
 use super::neighbours::{Neighbours, kind};
-use super::proxy::{IMMOVABLE, Proxy, class};
+use super::proxy::{FAST_BODY, IMMOVABLE, Proxy, class};
 use super::tree::{CoarseBounds, Label, Tree};
+use crate::physics::model::body_record::FAST;
 use crate::physics::model::contact::SPECULATIVE_DISTANCE;
 use crate::physics::model::extent::SlotCounts;
 use crate::physics::model::shape::SENSOR;
@@ -17,13 +18,15 @@ use crate::physics::model::state::State;
 use crate::storage::{BitSet, Buf};
 use crate::{BodyKind, Capacity, Error, Fx, Memory, Vec2, fx};
 
-/// How much larger than its shape a moving cover is on every side.
+/// With this around each, the bounds of two shapes meet if the shapes are within the speculative distance.
+const BOUNDS_MARGIN: Fx = Fx::raw(SPECULATIVE_DISTANCE.to_bits() / 2);
+/// How much larger than a moving shape its fat bounds are on every side.
 const FAT_MARGIN: Fx = fx!(0.06);
-/// How many steps of its present motion a cover allows for.
+/// How many steps of its present motion they allow for.
 const FAT_STEPS: i32 = 10;
-/// The deepest rollback that a cover also allows for.
+/// The deepest rollback that they also allow for.
 const MAX_TRAIL_STEPS: u64 = 12;
-/// The furthest that a cover reaches ahead for that.
+/// The furthest that they reach ahead or behind for that.
 const MAX_FAT_LEAD: Fx = fx!(1.5);
 
 pub(crate) struct BroadPhase<'s> {
@@ -36,9 +39,11 @@ pub(crate) struct BroadPhase<'s> {
     pub(crate) active_shapes: BitSet<'s>,
     /// How many shapes are sensors.
     pub(crate) sensors: u32,
-    /// How far back the last restore went. Covers reach as far behind, so that a rollback seldom leaves them.
+    /// How many shapes are on `fast` bodies.
+    pub(crate) fast_shapes: u32,
+    /// How far back the last restore went. Fat bounds reach as far behind, so that a rollback seldom leaves them.
     trail_steps: i32,
-    /// Shapes that have been placed as static or asleep since the projectiles' radar last looked.
+    /// Shapes that have been placed as static or asleep since the projectile grid last drew them.
     pub(crate) newly_settled: BitSet<'s>,
     /// Changes that `sync_stale` must follow, once the whole state is in place.
     pub(crate) stale_bodies: BitSet<'s>,
@@ -55,6 +60,7 @@ impl<'s> BroadPhase<'s> {
             active_bodies: BitSet::new(memory, capacity.bodies)?,
             active_shapes: BitSet::new(memory, capacity.shapes)?,
             sensors: 0,
+            fast_shapes: 0,
             trail_steps: 0,
             newly_settled: BitSet::new(memory, capacity.shapes)?,
             stale_bodies: BitSet::new(memory, capacity.bodies)?,
@@ -120,8 +126,10 @@ impl<'s> BroadPhase<'s> {
         let proxy = &mut self.proxies[shape as usize];
         let before = proxy.tree();
         self.sensors -= u32::from(proxy.has(SENSOR));
+        self.fast_shapes -= u32::from(proxy.has(FAST_BODY));
         *proxy = build_proxy(state, shape);
         self.sensors += u32::from(proxy.has(SENSOR));
+        self.fast_shapes += u32::from(proxy.has(FAST_BODY));
         let (after, bounds, label) = (proxy.tree(), proxy.bounds, proxy.label());
         self.active_shapes.set(shape, matches!(proxy.class, class::KINEMATIC | class::AWAKE));
         self.newly_settled.set(shape, matches!(proxy.class, class::STATIC | class::ASLEEP));
@@ -138,7 +146,7 @@ impl<'s> BroadPhase<'s> {
             Some(Tree::Moving) => {
                 let (proxy, rate) = (&self.proxies[shape as usize], state.header.settings.tick_rate as i32);
                 let motion = &state.motions[proxy.body];
-                let sweep = Sweep { travel: motion.velocity / rate, turn: motion.spin.abs() / rate };
+                let sweep = Sweep { travel: motion.velocity / rate, turn: motion.spin / rate };
                 self.neighbours.enter(
                     Tree::Moving,
                     shape,
@@ -164,7 +172,7 @@ impl<'s> BroadPhase<'s> {
     #[inline(always)]
     fn follow(&mut self, state: &State<'_>, shape: u32, sweep: &Sweep) {
         place(&mut self.proxies[shape as usize], state, shape);
-        self.fat_bounds(shape, sweep);
+        self.keep_in_fat_bounds(shape, sweep);
     }
 
     /// Widens an active shape's bounds to all that it covers on `sweep`.
@@ -174,7 +182,7 @@ impl<'s> BroadPhase<'s> {
         let swing = proxy.swing(sweep.turn);
         proxy.bounds = proxy.bounds.swept(sweep.travel).grown(swing);
         let (tight, fat_bounds) = (CoarseBounds::within_world(&proxy.bounds), self.neighbours.trees.fat_bounds(shape));
-        // A new cover's own room, twice over for the motion and with some to spare, so that covers do not flutter.
+        // Fat bounds shrink once they exceed twice the room that new ones would have. Any less would renew them every step.
         let (x, y) = sweep.travel.bits();
         let lead = (x.abs() + y.abs() + 4 * swing.to_bits()) * i64::from(FAT_STEPS + self.trail_steps);
         let room = CoarseBounds::length(Fx::raw(2 * lead + 7 * FAT_MARGIN.to_bits()));
@@ -183,24 +191,27 @@ impl<'s> BroadPhase<'s> {
         }
     }
 
-    /// Widens an active shape's bounds to take in where its body has gone, while its proxy stays at the start.
+    /// Widens an active shape's bounds to take in the sweep that its body really took. Its pose stays at the start.
     pub(crate) fn bound_path(&mut self, state: &State<'_>, shape: u32, sweep: &Sweep) {
-        let proxy = &mut self.proxies[shape as usize];
-        let mut end = *proxy;
-        place(&mut end, state, shape);
-        proxy.bounds = proxy.bounds.union(end.bounds);
-        self.fat_bounds(shape, sweep);
+        let start = self.proxies[shape as usize];
+        self.bound_path_from(state, shape, &start, sweep);
     }
 
-    /// Gives a moving shape a new cover if its bounds have left the old one.
+    /// As `bound_path`, for a sweep that begins with the shape at `start`.
     #[inline(always)]
-    fn fat_bounds(&mut self, shape: u32, sweep: &Sweep) {
-        if !self
-            .neighbours
-            .trees
-            .fat_bounds(shape)
-            .contains(CoarseBounds::within_world(&self.proxies[shape as usize].bounds))
-        {
+    pub(super) fn bound_path_from(&mut self, state: &State<'_>, shape: u32, start: &Proxy, sweep: &Sweep) {
+        let own = state.shapes[shape].hull.bounds(start.center, start.rotation);
+        let path = own.swept(sweep.travel).grown(start.swing(sweep.turn) + BOUNDS_MARGIN);
+        let proxy = &mut self.proxies[shape as usize];
+        proxy.bounds = proxy.bounds.union(path);
+        self.keep_in_fat_bounds(shape, sweep);
+    }
+
+    /// Gives a moving shape new fat bounds if it has left the old ones.
+    #[inline(always)]
+    fn keep_in_fat_bounds(&mut self, shape: u32, sweep: &Sweep) {
+        let tight = CoarseBounds::within_world(&self.proxies[shape as usize].bounds);
+        if !self.neighbours.trees.fat_bounds(shape).contains(tight) {
             self.renew_fat_bounds(shape, sweep);
         }
     }
@@ -226,7 +237,7 @@ impl Proxy {
         Label::new(if self.has(SENSOR) { kind::SENSOR } else { 1 << self.class }, self.layers)
     }
 
-    /// A cover for a shape that keeps to `sweep`, from `behind` steps ago to `ahead` steps on.
+    /// Fat bounds for a shape that keeps to `sweep`, from `behind` steps ago to `ahead` steps on.
     fn fatten(&self, sweep: &Sweep, behind: i32, ahead: i32) -> CoarseBounds {
         let after = |steps: i32| {
             let lead = |travel: Fx| (travel * steps).clamp(-MAX_FAT_LEAD, MAX_FAT_LEAD);
@@ -251,6 +262,7 @@ pub(super) fn build_proxy(state: &State<'_>, shape: u32) -> Proxy {
     proxy.class = class_of(state, body);
     (proxy.body, proxy.layers, proxy.mask, proxy.flags) = (body, record.layers, record.mask, record.flags);
     proxy.flags |= if state.bodies[body].movable_mass() == Fx::ZERO { IMMOVABLE } else { 0 };
+    proxy.flags |= if state.bodies[body].has(FAST) { FAST_BODY } else { 0 };
     (proxy.min_extent, proxy.spin_exponent) = (hull.min_extent, mass_data.spin_exponent);
     let lever = lever.x.abs() + lever.y.abs();
     proxy.swing_radius = mass_data.radius.min(lever + hull.reach);
@@ -275,5 +287,5 @@ fn place(proxy: &mut Proxy, state: &State<'_>, shape: u32) {
     proxy.center = motion.locate(hull.center, &state.bodies[proxy.body].mass_data);
     proxy.anchor = if proxy.class == class::STATIC { proxy.center } else { motion.center };
     (proxy.rotation, proxy.angle) = (motion.rotation, motion.angle);
-    proxy.bounds = hull.bounds(proxy.center, motion.rotation).grown(Fx::raw(SPECULATIVE_DISTANCE.to_bits() / 2));
+    proxy.bounds = hull.bounds(proxy.center, motion.rotation).grown(BOUNDS_MARGIN);
 }

@@ -5,14 +5,15 @@
 //! | `active` | the bodies that take part in a step, and their sweeps |
 //! | `proxy`, `tree`, `neighbours`, `broad_phase` | each shape's place in the world, and the shapes near it |
 //! | `pairing`, `crowd` | from the nominated pairs and the last step's contacts to this step's |
-//! | `narrow_phase`, `surfaces` | measuring one pair, and deciding whether it may push |
-//! | `time_of_impact`, `sensors` | after the solve, what the bodies' real paths crossed |
+//! | `narrow_phase`, `turning`, `surfaces` | measuring one pair, and deciding whether it may push |
+//! | `time_of_impact`, `deflection`, `sensors` | after the solve, what the bodies' real paths crossed |
 //! | `crossings` | what characters crossed between two steps |
 
 pub(crate) mod active;
 pub(crate) mod broad_phase;
 pub(crate) mod crossings;
 pub(crate) mod crowd;
+mod deflection;
 pub(crate) mod narrow_phase;
 pub(crate) mod neighbours;
 pub(crate) mod pairing;
@@ -21,4 +22,5 @@ pub(crate) mod sensors;
 pub(crate) mod surfaces;
 pub(crate) mod time_of_impact;
 pub(crate) mod tree;
+mod turning;
 mod validate;

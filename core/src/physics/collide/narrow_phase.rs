@@ -4,6 +4,7 @@ use bytemuck::Zeroable;
 
 use super::active::ActiveSet;
 use super::proxy::{Proxy, class};
+use super::turning;
 use crate::geometry::{Feature, Manifold, Pair, approach};
 use crate::math::lanes::prefetch;
 use crate::math::{UNIT_BITS, both, round};
@@ -39,6 +40,9 @@ pub(crate) fn measure(
     let (swing, travel) = (a.swing(sweep_a.turn) + b.swing(sweep_b.turn), sweep_b.travel.minus(sweep_a.travel));
     let mut pair = pair(state, shapes, a, b);
     pair.offset = pair.offset.plus(nudge);
+    if swing != Fx::ZERO && turning::matters([a, b], [sweep_a, sweep_b]) {
+        return turning::measure(shapes, &pair, [a, b], [sweep_a, sweep_b], nudge);
+    }
     let mut found = approach(&pair, travel, Fx::ZERO, SPECULATIVE_DISTANCE + swing)?;
     // The normal between corners swings round as they pass, so at speed it must be taken from closer than the margin.
     let is_fast = travel.x.abs() + travel.y.abs() > SPECULATIVE_DISTANCE;

@@ -73,13 +73,20 @@ impl<'s> Neighbours<'s> {
     /// In ascending order, a superset of the shapes of `kinds` that a moving `shape` [may meet](Proxy::may_meet).
     #[inline]
     pub(crate) fn of(&mut self, shape: u32, own: &Proxy, kinds: u8) -> &[u32] {
-        match self.lists[shape as usize].len {
+        self.with_crowded(shape, own, kinds).0
+    }
+
+    /// As `of`, with the set of crowded shapes, which a caller cannot borrow while it holds the neighbours.
+    #[inline]
+    pub(super) fn with_crowded(&mut self, shape: u32, own: &Proxy, kinds: u8) -> (&[u32], &BitSet<'s>) {
+        let neighbours = match self.lists[shape as usize].len {
             UNLISTED => {
                 let len = self.search(shape, own, kinds);
                 &self.found[..len]
             }
             len => &self.lists[shape as usize].shapes[..len as usize],
-        }
+        };
+        (neighbours, &self.crowded)
     }
 
     /// As `of` for every kind, unless that is more than `most`. The shape gets a list again if one will do.

@@ -2,14 +2,16 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::geometry::Bounds;
+use super::active::Sweep;
+use crate::geometry::{Bounds, Movement, rotation_by};
 use crate::math::Unit;
+use crate::physics::model::shape::SENSOR;
 use crate::{Angle, Fx, Vec2};
 
 /// Among a proxy's flags: contacts cannot move its body.
 pub(crate) const IMMOVABLE: u32 = 1 << 31;
-/// Among a proxy's flags, within `stop_tunnelling`: it has a `SUNK` contact.
-pub(crate) const PRESSED: u32 = 1 << 30;
+/// Among a proxy's flags: its body is `fast`, like a bullet in Box2D.
+pub(crate) const FAST_BODY: u32 = 1 << 30;
 
 /// How a shape's body moves, for now.
 pub(crate) mod class {
@@ -24,7 +26,7 @@ pub(crate) mod class {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Proxy {
-    /// Around the shape and half the contact margin. During a step, around all that it is expected to cover.
+    /// Around the shape and half the speculative distance. During a step, around its whole sweep.
     pub(crate) bounds: Bounds,
     pub(crate) class: u32,
     pub(crate) body: u32,
@@ -40,9 +42,9 @@ pub(crate) struct Proxy {
     pub(crate) min_extent: Fx,
     pub(crate) angle: Angle,
     pub(crate) spin_exponent: i32,
-    /// During a step, the body's place in the solver. Zero for one that is static or asleep.
+    /// During a step, the body's slot in the `ActiveSet`. Zero for one that is static or asleep.
     pub(crate) slot: u32,
-    /// The shape's flags, and `IMMOVABLE`.
+    /// The shape's flags, `IMMOVABLE` and `FAST_BODY`.
     pub(crate) flags: u32,
     /// The hull's middle.
     pub(crate) center: Vec2,
@@ -50,11 +52,43 @@ pub(crate) struct Proxy {
 }
 
 impl Proxy {
-    /// The furthest that the shape advances when its body turns by up to `turn` radians, which is not negative.
+    /// The furthest that the shape advances in any direction while its body turns by `turn` radians, either way.
     #[inline(always)]
     pub(crate) fn swing(&self, turn: Fx) -> Fx {
-        Fx::raw(((i128::from(turn.to_bits()) * i128::from(self.swing_radius.to_bits())) >> Fx::FRACTION_BITS) as i64)
-            .min(self.max_swing)
+        let arc = (i128::from(turn.to_bits().abs()) * i128::from(self.swing_radius.to_bits())) >> Fx::FRACTION_BITS;
+        debug_assert!(i64::try_from(arc).is_ok(), "turns are at most a few hundred radians, and radii 300 m");
+        Fx::raw(arc as i64).min(self.max_swing)
+    }
+
+    /// The sweep's turn, or zero for a disc that turns about its own centre.
+    #[inline(always)]
+    pub(crate) fn effective_turn(&self, sweep: &Sweep) -> Fx {
+        if self.swing_radius == Fx::ZERO { Fx::ZERO } else { sweep.turn }
+    }
+
+    /// How the shape moves when its body takes `sweep`.
+    #[inline]
+    pub(crate) fn movement(&self, sweep: &Sweep) -> Movement {
+        Movement { arm: self.center.minus(self.anchor), travel: sweep.travel, turn: self.effective_turn(sweep) }
+    }
+
+    /// The proxy with its pose at `fraction` of `sweep`, which may be negative. Its bounds and `angle` stay as they are.
+    pub(crate) fn advanced(&self, sweep: &Sweep, fraction: Fx) -> Self {
+        let Movement { arm, travel, turn } = self.movement(sweep);
+        let (anchor, rotation) = (self.anchor.plus(travel * fraction), rotation_by(turn * fraction));
+        Self { anchor, center: anchor.plus(rotation.rotate(arm)), rotation: rotation.turn(self.rotation), ..*self }
+    }
+
+    /// Whether it is static or kinematic.
+    #[inline(always)]
+    pub(crate) fn is_level(&self) -> bool {
+        matches!(self.class, class::STATIC | class::KINEMATIC)
+    }
+
+    /// Whether anything can have a contact with it.
+    #[inline(always)]
+    pub(crate) fn can_collide(&self) -> bool {
+        !self.has(SENSOR) && self.mask != 0
     }
 
     #[inline(always)]

@@ -5,13 +5,12 @@ use super::broad_phase::BroadPhase;
 use super::narrow_phase::pair;
 use super::neighbours::kind;
 use super::proxy::{Proxy, class};
-use crate::geometry::SLOP;
-use crate::geometry::{Pair, approach};
+use crate::geometry::{Pair, SLOP, SweptPair};
 use crate::physics::model::contact::Overlap;
 use crate::physics::model::shape::SENSOR;
 use crate::physics::model::state::State;
 use crate::storage::Buf;
-use crate::{Capacity, Error, Event, EventKind, Fx, Memory, Vec2};
+use crate::{Capacity, Error, Event, EventKind, Fx, Memory};
 
 fn is_active(proxy: &Proxy) -> bool {
     matches!(proxy.class, class::KINEMATIC | class::AWAKE)
@@ -105,12 +104,13 @@ impl<'s> Sensors<'s> {
                     Overlap { sensor: near, visitor: shape }
                 };
                 let [sensor, visitor] = [overlap.sensor, overlap.visitor].map(|shape| &proxies[shape as usize]);
-                let travel = active.sweep(visitor.slot).travel.minus(active.sweep(sensor.slot).travel);
                 let crossed = || {
-                    approach(&pair(state, (overlap.sensor, overlap.visitor), sensor, visitor), travel, -SLOP, Fx::ZERO)
-                        .is_some()
+                    let motions = [sensor, visitor].map(|proxy| proxy.movement(active.sweep(proxy.slot)));
+                    let start = pair(state, (overlap.sensor, overlap.visitor), sensor, visitor);
+                    let swept = SweptPair { start, motions };
+                    swept.has_motion() && !was_inside(state, overlap) && swept.time_of_impact(-SLOP, Fx::ZERO).is_some()
                 };
-                if is_inside(state, overlap) || (travel != Vec2::ZERO && !was_inside(state, overlap) && crossed()) {
+                if is_inside(state, overlap) || crossed() {
                     keep(overlap);
                 }
             }

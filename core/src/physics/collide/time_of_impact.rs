@@ -1,44 +1,45 @@
-//! The last guard against passing through things.
+//! Continuous collision, the guard against tunnelling: after the solve, it takes back any motion that crossed something.
 //!
-//! Contacts are found along each body's expected course, which stops nearly everything. A body that is struck or dragged
-//! during the step leaves that course, so one that has moved far is checked along the path it really took. So
-//! is one that has sunk deep into the level, since enough weight can press it through a soft contact at any speed.
+//! Speculative contacts stop nearly everything, but they are linear, and follow the motion that was predicted. A body can
+//! be struck or dragged off that, an obstacle can turn into it, and enough weight can press it through a soft contact. So
+//! each body at risk is swept along its real motion, against the real motion of its obstacles. From the time of impact on,
+//! it moves with the obstacle and slides along it. It keeps its velocity, which the next step's contact corrects.
+//!
+//! This file picks the bodies and orders the work. `deflection` corrects one body.
 
-use bytemuck::Zeroable;
-
-use super::active::ActiveSet;
+use super::active::{ActiveSet, Sweep};
 use super::broad_phase::BroadPhase;
-use super::narrow_phase::pair;
+use super::deflection::{Obstacles, deflect, gives_way, risk};
 use super::neighbours::kind;
-use super::proxy::{IMMOVABLE, PRESSED, Proxy};
-use super::surfaces::faces_up;
-use crate::geometry::SLOP;
-use crate::geometry::{Hull, Pair, approach};
-use crate::physics::model::body_record::FAST;
-use crate::physics::model::contact::{Contact, PASSING, SPECULATIVE_DISTANCE, SUNK, pair_key};
-use crate::physics::model::shape::{ONE_WAY, SENSOR};
+use super::proxy::{FAST_BODY, IMMOVABLE, Proxy, class};
+use crate::geometry::manhattan;
+use crate::physics::model::contact::SUNK;
+use crate::physics::model::shape::SENSOR;
 use crate::physics::model::state::State;
 use crate::storage::Buf;
-use crate::{Capacity, Error, Fx, Memory, Vec2};
+use crate::{Capacity, Error, Memory};
 
-/// In `TimeOfImpact::allowed`: all of the travel.
-const WHOLE: u32 = u32::MAX;
+/// Whether a shape moved more than a third of its half width. If neither shape of a pair did, they cannot have crossed.
+#[inline(always)]
+fn moved_far(proxy: &Proxy, sweep: &Sweep) -> bool {
+    (manhattan(sweep.travel) + proxy.swing(sweep.turn)).to_bits() * 3 > proxy.min_extent.to_bits()
+}
 
 pub(crate) struct TimeOfImpact<'s> {
-    /// By slot: the fraction of its travel that a body may keep, with 32 fraction bits.
-    allowed: Buf<'s, u32>,
+    /// By slot, the bits of [`risk`]. Those of slot 0 mean nothing.
+    risks: Buf<'s, u8>,
 }
 
 impl<'s> TimeOfImpact<'s> {
     pub(crate) fn new(memory: &mut Memory<'s>, capacity: Capacity) -> Result<Self, Error> {
-        Ok(Self { allowed: memory.take_growing(capacity.slots())? })
+        Ok(Self { risks: memory.take_growing(capacity.slots())? })
     }
 
     pub(crate) fn grow_slots(&mut self, slots: usize) {
-        self.allowed.grow(slots);
+        self.risks.grow(slots);
     }
 
-    /// Takes back the moves that crossed something. The bodies have moved, but their proxies are still at the start.
+    /// Corrects the motions that crossed something. The bodies have moved, but their proxies are still at the start.
     pub(crate) fn stop_tunnelling(
         &mut self,
         state: &mut State<'_>,
@@ -46,114 +47,109 @@ impl<'s> TimeOfImpact<'s> {
         active: &mut ActiveSet<'_>,
         any_sunk: bool,
     ) {
-        if any_sunk {
-            mark_pressed(&state.contacts, &mut broad_phase.proxies, PRESSED);
-        }
-        self.cut_paths_short(state, broad_phase, active);
-        if any_sunk {
-            mark_pressed(&state.contacts, &mut broad_phase.proxies, 0);
-        }
-    }
-
-    fn cut_paths_short(&mut self, state: &mut State<'_>, broad_phase: &mut BroadPhase<'_>, active: &mut ActiveSet<'_>) {
-        let is_at_risk = |proxy: &Proxy, travel: Vec2| {
-            (((travel.x.to_bits().abs() + travel.y.to_bits().abs()) * 2 > proxy.min_extent.to_bits())
-                | proxy.has(PRESSED))
-                && !proxy.has(IMMOVABLE | SENSOR)
-                && proxy.mask != 0
-        };
-        let (mut cursor, mut any) = (0, false);
+        let (mut cursor, mut any_moved_far) = (0, false);
         while let Some(shape) = broad_phase.active_shapes.next(&mut cursor) {
             let proxy = &broad_phase.proxies[shape as usize];
             let sweep = active.sweep(proxy.slot);
-            if is_at_risk(proxy, sweep.travel) {
+            if moved_far(proxy, sweep) && proxy.can_collide() {
                 broad_phase.bound_path(state, shape, sweep);
-                any = true;
+                any_moved_far = true;
             }
         }
-        if !any {
+        if !any_moved_far && !any_sunk {
             return;
         }
 
-        self.allowed[..active.slot_count()].fill(WHOLE);
-        let proxies: &[Proxy] = &broad_phase.proxies;
-        for shape in broad_phase.active_shapes.iter() {
-            let own = &proxies[shape as usize];
-            let travel = active.sweep(own.slot).travel;
-            if !is_at_risk(own, travel) {
+        let risks = &mut self.risks[..active.slot_count()];
+        risks.fill(0);
+        for contact in state.contacts.iter().take_while(|_| any_sunk).filter(|contact| contact.has(SUNK)) {
+            let own = &broad_phase.proxies[contact.a as usize];
+            risks[own.slot as usize] |= if own.has(IMMOVABLE) { 0 } else { risk::LEVEL | risk::PRESSED };
+        }
+        if any_moved_far {
+            find_risks(risks, state, broad_phase, active);
+        }
+
+        // The level comes first, since a dynamic obstacle may itself be stopped by it.
+        deflect_all(risks, state, broad_phase, active, Obstacles::Level);
+        if broad_phase.fast_shapes > 0 && deflect_all(risks, state, broad_phase, active, Obstacles::All) {
+            find_crushers(risks, broad_phase);
+            deflect_all(risks, state, broad_phase, active, Obstacles::Trapped);
+        }
+    }
+}
+
+/// Corrects the bodies that are at risk from `obstacles`, and returns whether any is trapped. They go in the order of their
+/// indices, and each sees the corrected motion of those before it.
+fn deflect_all(
+    risks: &mut [u8],
+    state: &mut State<'_>,
+    broad_phase: &mut BroadPhase<'_>,
+    active: &mut ActiveSet<'_>,
+    obstacles: Obstacles,
+) -> bool {
+    let wanted = match obstacles {
+        Obstacles::Level => risk::LEVEL,
+        Obstacles::All => risk::DYNAMIC,
+        Obstacles::Trapped => risk::CRUSHES,
+    };
+    if risks[1..].iter().fold(0, |any, risk| any | risk) & wanted == 0 {
+        return false;
+    }
+    let (mut cursor, mut any_trapped) = (0, false);
+    while let Some(body) = broad_phase.active_bodies.next(&mut cursor) {
+        let slot = active.slot_of(body) as usize;
+        if risks[slot] & wanted != 0 && deflect(state, broad_phase, active, risks, body, obstacles) {
+            risks[slot] |= risk::TRAPPED;
+            any_trapped = true;
+        }
+    }
+    any_trapped
+}
+
+/// Marks the bodies that a shape which moved far puts at risk: of each pair that it is in, the one that would give way.
+fn find_risks(risks: &mut [u8], state: &State<'_>, broad_phase: &mut BroadPhase<'_>, active: &ActiveSet<'_>) {
+    let BroadPhase { proxies, neighbours, active_shapes, fast_shapes, .. } = broad_phase;
+    for shape in active_shapes.iter() {
+        let own = &proxies[shape as usize];
+        if !moved_far(own, active.sweep(own.slot)) || !own.can_collide() {
+            continue;
+        }
+        let kinds = match own.class {
+            class::KINEMATIC => kind::AWAKE | kind::CROWDED,
+            _ if *fast_shapes == 0 || neighbours.crowded.contains(shape) => kind::LEVEL,
+            _ => kind::LEVEL | kind::AWAKE | kind::ASLEEP,
+        };
+        let (candidates, crowded) = neighbours.with_crowded(shape, own, kinds);
+        for &near in candidates {
+            let other = &proxies[near as usize];
+            if kinds >> other.class & 1 == 0 || !own.may_meet(other) || other.has(SENSOR) {
                 continue;
             }
-            // A crowded shape is guarded against the level alone, since it has too many others around it.
-            let is_fast = state.bodies[own.body].has(FAST) && !broad_phase.neighbours.crowded.contains(shape);
-            let guards = if is_fast { kind::SOLID } else { kind::LEVEL };
-            for &obstacle in broad_phase.neighbours.of(shape, own, guards) {
-                let other = &proxies[obstacle as usize];
-                if guards >> other.class & 1 == 1
-                    && !other.has(SENSOR)
-                    && !own.has(ONE_WAY)
-                    && own.may_meet(other)
-                    && !state.joint_disables_collision(own.body, other.body)
-                {
-                    let relative = travel.minus(active.sweep(other.slot).travel);
-                    let allowed = allowed_fraction(state, (obstacle, shape), other, own, [relative, travel]);
-                    let mark = &mut self.allowed[own.slot as usize];
-                    *mark = allowed.map_or(WHOLE, |fraction| fraction.to_bits().min(WHOLE.into()) as u32).min(*mark);
-                }
-            }
-        }
-
-        // The body keeps its velocity, and the next step's contact deals with that.
-        for slot in active.slots() {
-            let fraction = self.allowed[slot as usize];
-            if fraction != WHOLE {
-                let (body, sweep) = (active.body_in(slot), active.sweep_mut(slot));
-                let start = state.motions[body].center.minus(sweep.travel);
-                sweep.travel *= Fx::raw(fraction.into());
-                state.motions[body].center = start.plus(sweep.travel);
-                state.motions[body].keep_in_world(&state.bodies[body].mass_data);
+            if own.is_level() || other.is_level() {
+                risks[if own.is_level() { other.slot } else { own.slot } as usize] |= risk::LEVEL;
+            } else if (own.flags | other.flags) & FAST_BODY != 0 && !crowded.contains(near) {
+                risks[if gives_way(state, own, other) { own.slot } else { other.slot } as usize] |= risk::DYNAMIC;
             }
         }
     }
 }
 
-fn mark_pressed(contacts: &[Contact], proxies: &mut [Proxy], flag: u32) {
-    for contact in contacts.iter().filter(|contact| contact.has(SUNK)) {
-        let proxy = &mut proxies[contact.a as usize];
-        proxy.flags = proxy.flags & !PRESSED | flag;
+/// Marks the awake bodies around each trapped one.
+#[cold]
+fn find_crushers(risks: &mut [u8], broad_phase: &mut BroadPhase<'_>) {
+    let BroadPhase { proxies, neighbours, active_shapes, .. } = broad_phase;
+    for shape in active_shapes.iter() {
+        let own = &proxies[shape as usize];
+        if risks[own.slot as usize] & risk::TRAPPED == 0 {
+            continue;
+        }
+        let (candidates, crowded) = neighbours.with_crowded(shape, own, kind::AWAKE);
+        for &near in candidates {
+            let other = &proxies[near as usize];
+            if other.class == class::AWAKE && own.may_meet(other) && !crowded.contains(near) {
+                risks[other.slot as usize] |= risk::CRUSHES;
+            }
+        }
     }
-}
-
-/// The part of its travel after which `own` must stop, if any. `travels` are relative to `other`, and then absolute.
-fn allowed_fraction(
-    state: &State<'_>,
-    shapes: (u32, u32),
-    other: &Proxy,
-    own: &Proxy,
-    travels: [Vec2; 2],
-) -> Option<Fx> {
-    let (whole, [relative, absolute]) = (pair(state, shapes, other, own), travels);
-    let is_pressed_in = || {
-        let place = state.contacts.binary_search_by_key(&pair_key(shapes.1, shapes.0), Contact::key);
-        place.is_ok_and(|place| state.contacts[place].flags & (SUNK | PASSING) == SUNK)
-    };
-    let found = if other.has(ONE_WAY) && !(own.has(PRESSED) && is_pressed_in()) {
-        // It must stop at the surface, or it would count as passing through.
-        approach(&whole, relative, Fx::ZERO, SLOP).filter(|found| {
-            let sunk = -found.manifold.normal.dot(relative) * (Fx::ONE - found.fraction);
-            found.fraction > Fx::ZERO && sunk > SPECULATIVE_DISTANCE && faces_up(other.rotation, found.manifold.normal)
-        })?
-    } else {
-        // Overlap is pushed out on the side where the shape's heart is, so it is enough to keep that outside. A point
-        // cannot catch on a seam that the whole shape slides over.
-        let interior_point = Hull { count: 1, ..Hull::zeroed() };
-        let point = Pair {
-            b: &interior_point,
-            offset: whole.offset.plus(own.rotation.rotate(whole.b.interior_point())),
-            ..whole
-        };
-        let found = approach(&point, relative, own.min_extent / 10, own.min_extent / 5 + Fx::EPSILON)?;
-        let (gap, closing) = (found.manifold.deepest().separation, -found.manifold.normal.dot(relative));
-        (gap >= Fx::ZERO && closing * (Fx::ONE - found.fraction) * 2 > gap).then_some(found)?
-    };
-    (found.manifold.normal.dot(absolute) < Fx::ZERO).then_some(found.fraction)
 }

@@ -4,7 +4,7 @@ use bytemuck::bytes_of;
 
 use super::broad_phase::{BroadPhase, build_proxy, class_of};
 use super::neighbours::kind;
-use super::proxy::{Proxy, class};
+use super::proxy::{FAST_BODY, Proxy, class};
 use super::tree::{CoarseBounds, Tree};
 use crate::physics::model::extent::SlotCounts;
 use crate::physics::model::shape::SENSOR;
@@ -39,6 +39,8 @@ impl BroadPhase<'_> {
         trees.validate(shapes_in, |shape| proxies[shape as usize].tree());
         let sensors = proxies.iter().filter(|proxy| proxy.has(SENSOR)).count();
         assert_eq!(self.sensors as usize, sensors, "the sensors are miscounted");
+        let fast_shapes = proxies.iter().filter(|proxy| proxy.has(FAST_BODY)).count();
+        assert_eq!(self.fast_shapes as usize, fast_shapes, "the shapes of fast bodies are miscounted");
         let scratch = [&self.stale_bodies, &self.stale_shapes, &self.moved_bodies, &self.neighbours.crowded];
         assert!(scratch.iter().all(|set| set.is_empty()), "the broad phase has work left over");
     }

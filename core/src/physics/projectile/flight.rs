@@ -3,11 +3,9 @@
 //! Within a step a projectile flies along the chord of its course. It is cast against each shape as that ends the step,
 //! along the path that the shape sees, so a moving shape is met where it was at that moment.
 
-use bytemuck::{Pod, Zeroable};
-
 use super::grid::{Candidate, Candidates, ProjectileGrid, Scan, Targets};
-use crate::geometry::{Bounds, Convex, Path, QuickCast};
-use crate::math::Unit;
+use super::leg::{Leg, Strike, cast, cast_turning, is_turning};
+use crate::geometry::{Bounds, QuickCast};
 use crate::math::lanes::{Vector, dispatch};
 use crate::physics::collide::active::ActiveSet;
 use crate::physics::collide::broad_phase::BroadPhase;
@@ -24,17 +22,6 @@ use crate::{Capacity, Error, Fx, Hit, Memory, ProjectileEvent, Vec2};
 
 /// A projectile that bounces this often in a step stays where it last did for the rest of it.
 const MAX_BOUNCES: u32 = 4;
-
-/// Where a leg meets a shape.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Strike {
-    /// Of the leg.
-    fraction: Fx,
-    point: Vec2,
-    normal: Unit,
-    shape: u64,
-}
 
 pub(crate) struct FlightScratch<'s> {
     strikes: Buf<'s, Strike>,
@@ -57,20 +44,6 @@ impl<'s> FlightScratch<'s> {
     }
 }
 
-impl ProjectileRecord {
-    /// What it covers around its own position between two times. A beam that turns covers a triangle.
-    #[inline]
-    pub(super) fn outline(&self, start: Fx, end: Fx) -> Convex {
-        self.tips(start, end).map_or(Convex::POINT, Convex::fan).grown(self.radius)
-    }
-
-    #[inline(always)]
-    fn tips(&self, start: Fx, end: Fx) -> Option<[Vec2; 2]> {
-        let tip = |seconds| self.trajectory.facing_at(seconds).direction() * self.length;
-        (self.length != Fx::ZERO).then(|| [tip(start), tip(end)])
-    }
-}
-
 /// Moves the projectiles through the step, and raises their hits and expiries.
 pub(crate) fn fly_projectiles<'s>(
     state: &mut State<'s>,
@@ -90,8 +63,11 @@ pub(crate) fn fly_projectiles<'s>(
         projectile_grid.paint_settled(broad_phase, state.shapes.used());
         broad_phase.active_shapes.iter().for_each(|shape| projectile_grid.paint(shape, covered(broad_phase, shape)));
     }
-    let travels = active.slots().map(|slot| active.sweep(slot).travel);
-    let drift = travels.fold(Fx::ZERO, |most, travel| most.max(travel.x.abs()).max(travel.y.abs()));
+    let drift = broad_phase.active_shapes.iter().fold(Fx::ZERO, |most, shape| {
+        let proxy = &broad_phase.proxies[shape as usize];
+        let sweep = active.sweep(proxy.slot);
+        most.max(sweep.travel.x.abs().max(sweep.travel.y.abs()) + proxy.swing(sweep.turn))
+    });
     let mut flight = Flight {
         state,
         broad_phase,
@@ -115,38 +91,11 @@ pub(crate) fn fly_projectiles<'s>(
     }
 }
 
-/// All that a shape, turned as it is now, has covered in this step.
+/// All that a shape has covered in this step.
 #[inline(always)]
 fn covered(proxy: &Proxy, active: &ActiveSet<'_>) -> Bounds {
-    proxy.bounds.swept(Vec2::ZERO.minus(active.sweep(proxy.slot).travel))
-}
-
-/// A straight flight to the end of the step: all of the step, or what is left after a bounce.
-#[derive(Clone, Copy)]
-struct Leg {
-    from: Vec2,
-    to: Vec2,
-    /// The share of the step that it takes.
-    share: Fx,
-    /// The course's time at the start of the step and at its end.
-    seconds: [Fx; 2],
-    /// What bounces have added to the course's velocity.
-    kick: Vec2,
-    /// How far the projectile flew in the step's earlier legs.
-    flown: Fx,
-    bounces: u32,
-}
-
-impl Leg {
-    #[inline(always)]
-    fn area(&self, record: &ProjectileRecord) -> Bounds {
-        let own = Bounds::point(self.from);
-        let own = match record.tips(self.seconds[0], self.seconds[1]) {
-            Some([first, last]) => own.swept(first).union(own.swept(last)),
-            None => own,
-        };
-        own.swept(self.to.minus(self.from)).grown(record.radius)
-    }
+    let sweep = active.sweep(proxy.slot);
+    proxy.bounds.swept(Vec2::ZERO.minus(sweep.travel)).grown(proxy.swing(sweep.turn))
 }
 
 /// How a leg ended.
@@ -162,7 +111,7 @@ struct Flight<'a, 's> {
     active: &'a ActiveSet<'s>,
     projectile_grid: &'a mut ProjectileGrid<'s>,
     scratch: &'a mut FlightScratch<'s>,
-    /// The furthest that any body moved along an axis.
+    /// The furthest that any shape moved along an axis.
     drift: Fx,
     /// How many of `scratch.piercings` are filled.
     piercings: usize,
@@ -269,7 +218,9 @@ impl Flight<'_, '_> {
         let start =
             if proxy.slot == 0 { leg.from } else { leg.from + self.active.sweep(proxy.slot).travel * leg.share };
         let local = |point: Vec2| proxy.rotation.inverse().rotate(point.minus(proxy.center));
-        let quick_cast = if record.length == Fx::ZERO {
+        let sweep = self.active.sweep(proxy.slot);
+        let turns = is_turning(proxy, sweep);
+        let quick_cast = if record.length == Fx::ZERO && !turns {
             state.shapes[shape].hull.quick_cast(record.radius, local(start), || local(leg.to))
         } else {
             QuickCast::Unsure
@@ -283,7 +234,10 @@ impl Flight<'_, '_> {
             }
             QuickCast::Touches | QuickCast::Unsure => cast(state, record, leg, start, shape, proxy),
         };
-        let strike = || meeting().filter(|strike| !proxy.has(ONE_WAY) || faces_up(proxy.rotation, strike.normal));
+        let strike = || match turns {
+            true => cast_turning(state, record, leg, shape, proxy, sweep),
+            false => meeting().filter(|strike| !proxy.has(ONE_WAY) || faces_up(proxy.rotation, strike.normal)),
+        };
         let piercing =
             Piercing { projectile: state.projectile_id(index).to_bits(), shape: state.shape_id(shape).to_bits() };
         let pierces = proxy.layers & record.pierce != 0 && proxy.layers & record.bounce == 0;
@@ -340,12 +294,14 @@ impl Flight<'_, '_> {
             }
             // What is left of the path and the velocity are both mirrored, as the shape sees them.
             let mirroring = |vector: Vec2| normal.times(normal.dot(vector).min(Fx::ZERO) * -2);
-            let kick = leg.kick + mirroring(velocity - travel * record.trajectory.tick_rate as i32);
+            let movement = proxy.movement(self.active.sweep(proxy.slot));
+            let surface = movement.velocity_at(point - proxy.anchor);
+            let kick = leg.kick + mirroring(velocity - surface * record.trajectory.tick_rate as i32);
             let bounces = leg.bounces + 1;
             let to = if bounces == MAX_BOUNCES {
-                position + travel * share
+                position + movement.displacement(position - proxy.anchor + travel * share, share)
             } else {
-                leg.to + mirroring(leg.to - position - travel * share)
+                leg.to + mirroring(leg.to - position - surface * share)
             };
             return Ending::Bounced(Leg { from: position, to, share, kick, flown: distance, bounces, ..*leg });
         }
@@ -394,33 +350,4 @@ fn was_touching(old: &[Piercing], cursor: &mut usize, piercing: Piercing) -> boo
     let has_several = rest.get(1).is_some_and(|other| other.key().0 == piercing.key().0);
     let place = if has_several { rest.partition_point(|other| other.key() < piercing.key()) } else { 0 };
     rest.get(place) == Some(&piercing)
-}
-
-/// Where a leg first meets a shape, which sees it begin at `start`.
-fn cast(
-    state: &State<'_>,
-    record: &ProjectileRecord,
-    leg: &Leg,
-    start: Vec2,
-    shape: u32,
-    proxy: &Proxy,
-) -> Option<Strike> {
-    let (path, target) = (Path::new(leg.to.minus(start)), state.convex(shape, start));
-    let mover = record.outline(leg.seconds[0], leg.seconds[1]);
-    let one_way = proxy.has(ONE_WAY);
-    let impact = if one_way || proxy.layers & record.bounce != 0 {
-        let apart = target.separation(&mover);
-        let is_through = one_way && apart.distance < -target.tolerance(&mover);
-        path.cast_allowing_overlap(&mover, &target, apart).filter(|_| !is_through)
-    } else {
-        path.cast(&mover, &target)
-    }?;
-    let moved = path.point(Vec2::ZERO, impact.distance);
-    let point = target.moved(-moved).facing_point(&mover, impact.normal);
-    Some(Strike {
-        fraction: path.fraction(impact.distance),
-        point: start + moved + point,
-        normal: impact.normal,
-        shape: shape.into(),
-    })
 }

@@ -16,7 +16,7 @@ use crate::physics::model::body_record::{FROZEN, Motion};
 use crate::physics::model::formats::SPEED_BITS;
 use crate::physics::model::limits::MAX_SPEED;
 use crate::physics::model::state::State;
-use crate::{Angle, Fx, Vec2, fx};
+use crate::{Angle, Fx, Vec2};
 
 /// The shift from an `Fx` to a speed with `SPEED_BITS`.
 const FROM_FX: u32 = Fx::FRACTION_BITS - SPEED_BITS;
@@ -130,7 +130,7 @@ impl Solver<'_> {
 
         // The prediction is free flight at the velocity that the step would end with.
         let travel = |speed: Fx| timing.per_step(speed.clamp(-MAX_SPEED, MAX_SPEED));
-        let turn = timing.per_step(turning.abs().min(mass_data.spin_limit)).min(fx!(2));
+        let turn = timing.per_step(turning.clamp(-mass_data.spin_limit, mass_data.spin_limit));
         let slot =
             active.push(body, Sweep { travel: Vec2::new(travel(velocity.x), travel(velocity.y)), turn }) as usize;
         if slot == self.dampings.len() {

@@ -42,7 +42,7 @@ pub(super) fn store_contacts<'s>(
     flags
 }
 
-/// Moves the bodies, and makes each sweep's travel what the body really did. Their proxies stay at the start for now.
+/// Moves the bodies, and makes each sweep what the body really did. Their proxies stay at the start for now.
 #[inline(never)]
 pub(super) fn store_motions(
     state: &mut State<'_>,
@@ -58,7 +58,7 @@ pub(super) fn store_motions(
             motion.drop_steps = motion.drop_steps.saturating_sub(1);
             motion
         });
-        active.sweep_mut(slot).travel = motion.center.minus(state.motions[body].center);
+        active.sweep_mut(slot).set_actual(&state.motions[body], &motion, state.header.settings.tick_rate);
         // Writing only what changed keeps an idle body out of the next save.
         if motion != state.motions[body] {
             state.motions[body] = motion;
