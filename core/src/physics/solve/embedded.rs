@@ -3,13 +3,15 @@
 
 use super::Solver;
 use crate::physics::collide::active::ActiveSet;
-use crate::physics::collide::proxy::Proxy;
+use crate::physics::collide::proxy::{Proxy, class};
 use crate::physics::model::contact::{Contact, EMBEDDED};
 use crate::{Fx, fx};
 
 /// A body with this many `EMBEDDED` contacts leaves a step no faster than `PARTING_SPEED`, or than it came.
 const DEEP_CONTACTS: u32 = 3;
 const PARTING_SPEED: Fx = fx!(1);
+/// A flag in a body's count, which has the same effect: such a body pushes it, and is over twice as thick.
+const SQUEEZED: u32 = 1 << 31;
 
 impl Solver<'_> {
     /// After the solve, keeps such bodies from gaining speed, and from carrying their push into the next step.
@@ -22,6 +24,18 @@ impl Solver<'_> {
         }
         for contact in contacts.iter_mut().filter(|contact| contact.has(EMBEDDED)) {
             if slots_of(contact).iter().all(|&slot| counts[slot as usize] >= DEEP_CONTACTS) {
+                contact.impulses = [0; 3];
+            }
+        }
+        // A much thinner body is wedged out of such a heap at many times the heap's speed, however shallow its contacts.
+        for contact in contacts.iter_mut().filter(|contact| contact.impulses != [0; 3]) {
+            let [a, b] = [contact.a, contact.b].map(|shape| &proxies[shape as usize]);
+            let (thin, thick) = if a.min_extent < b.min_extent { (a, b) } else { (b, a) };
+            if b.class == class::AWAKE
+                && thin.min_extent * 2 < thick.min_extent
+                && counts[thick.slot as usize] & !SQUEEZED >= DEEP_CONTACTS
+            {
+                counts[thin.slot as usize] |= SQUEEZED;
                 contact.impulses = [0; 3];
             }
         }
