@@ -70,6 +70,7 @@ struct tb_joint_def {
 impl tb_joint_def {
     fn joint(&self) -> Done<Joint> {
         let (anchor, axis) = (self.anchor.get(), self.axis.get());
+        const _: () = assert!(JointKind::LAST == TB_JOINT_KIND_WHEEL, "a new kind needs a constant and an arm here");
         let mut joint = match self.kind {
             TB_JOINT_KIND_REVOLUTE => Joint::revolute(anchor),
             TB_JOINT_KIND_PRISMATIC => Joint::prismatic(anchor, axis),
@@ -125,13 +126,7 @@ impl From<JointRef<'_>> for tb_joint_info {
             torque: joint.torque().to_bits(),
             value: joint.value().to_bits(),
             tag: joint.tag(),
-            kind: match joint.kind() {
-                JointKind::Prismatic => TB_JOINT_KIND_PRISMATIC,
-                JointKind::Distance => TB_JOINT_KIND_DISTANCE,
-                JointKind::Weld => TB_JOINT_KIND_WELD,
-                JointKind::Wheel => TB_JOINT_KIND_WHEEL,
-                _ => TB_JOINT_KIND_REVOLUTE,
-            },
+            kind: joint.kind() as tb_joint_kind,
             reserved: 0,
         }
     }

@@ -1,7 +1,10 @@
 //! A joint's definition, and the records that it becomes.
 //!
-//! A new kind of joint takes a variant of `JointKind` and a constructor of `Joint` here, and its Jacobian in
-//! `solve/joints/kinds.rs`. Each match on the kind is exhaustive, so the compiler names the places.
+//! A new kind of joint goes in three files, and none compiles until it is there:
+//!
+//! 1. Here: a variant of `JointKind`, its `freedom`, its checks, and a constructor of `Joint`.
+//! 2. `solve/joints/kinds.rs`: its Jacobian.
+//! 3. `core/ffi/src/joint.rs`: its number in C.
 
 use bytemuck::Contiguous;
 use serde::{Deserialize, Serialize};
@@ -19,7 +22,7 @@ use crate::{Angle, BodyKind, Error, Fx, Vec2, fx};
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 #[repr(u16)]
-// Saved worlds hold a kind's number, so a new one goes last.
+// Saved worlds and the C ABI hold a kind's number, so a new one goes last.
 pub enum JointKind {
     /// Holds two points together. The angle is free, in radians from where it started.
     #[default]
@@ -55,6 +58,10 @@ pub(crate) struct Freedom {
 }
 
 impl JointKind {
+    /// The highest kind's number. Bindings assert on it, since they cannot match this enum exhaustively.
+    #[doc(hidden)]
+    pub const LAST: u32 = <Self as Contiguous>::MAX_VALUE as u32;
+
     #[inline]
     pub(crate) fn freedom(self) -> Freedom {
         let (free, driven) = match self {
@@ -325,6 +332,7 @@ impl JointRecord {
         let pair = |i: usize| used(i).then_some(self.pairs[i]);
         let (limits, motor, spring) = (pair(0), pair(1), pair(2));
         let [break_force, break_torque] = both!(|i| used(3 + i).then_some(self.breaks[i]));
+        debug_assert!(self.kind <= JointKind::LAST);
         let (kind, collide) = (JointKind::from_integer(self.kind as u16).unwrap_or_default(), self.collides());
         JointParams { kind, rest: self.rest, limits, motor, spring, break_force, break_torque, collide, tag: self.tag }
     }
