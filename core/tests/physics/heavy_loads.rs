@@ -5,131 +5,9 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 use proptest::prelude::*;
 use tickback::{Body, BodyId, Capacity, Fx, Joint, JointId, Rng, Settings, Shape, Vec2, World, fx, vec2};
 
+use crate::rigs::*;
 use crate::rollback::{assert_every_frame_restores, assert_islands_are_independent};
 use crate::scenes::*;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Link {
-    Hinge,
-    Rod,
-    Rope,
-}
-
-/// Links of 1 kg, their load last, and the joints in order from the anchor.
-struct Rig {
-    bodies: Vec<BodyId>,
-    joints: Vec<JointId>,
-    /// Each joint's own length, which is zero for a hinge, and the length of them all with their links.
-    spacing: f64,
-    length: f64,
-}
-
-/// A shape that collides with nothing.
-fn ghost(shape: Shape) -> Shape {
-    shape.layers(0, 0)
-}
-
-fn plank(world: &mut World, from: Vec2, to: Vec2, half_height: f64, shape: fn(Shape) -> Shape) -> BodyId {
-    let body = Body::dynamic().at(from + (to - from) / 2).angle((to - from).angle()).mass(Fx::ONE);
-    world.spawn(body, shape(Shape::rect(from.distance(to) / 2, fx(half_height)))).unwrap()
-}
-
-/// Adds joints in an order, and with their bodies in an order, that `seed` picks. Zero keeps both as they are.
-fn add_shuffled(world: &mut World, wanted: &[(BodyId, BodyId, Joint, Joint)], seed: u64) -> Vec<JointId> {
-    let (mut rng, mut order): (_, Vec<_>) = (Rng::new(seed), (0..wanted.len()).collect());
-    for i in (1..order.len()).filter(|_| seed != 0) {
-        order.swap(i, rng.below(i as u32 + 1) as usize);
-    }
-    let mut joints = vec![JointId::default(); wanted.len()];
-    for i in order {
-        let (a, b, forward, backward) = wanted[i];
-        let is_swapped = seed != 0 && rng.below(2) == 0;
-        joints[i] = if is_swapped { world.add_joint(b, a, backward) } else { world.add_joint(a, b, forward) }.unwrap();
-    }
-    joints
-}
-
-/// A rope from `origin` whose links point along `angles`, with a ball of `load` kg at its end.
-fn rope(world: &mut World, origin: Vec2, link: Link, length: f64, angles: &[f64], load: f64, seed: u64) -> Rig {
-    let spacing = length / angles.len() as f64;
-    let mut points = vec![origin];
-    angles
-        .iter()
-        .for_each(|angle| points.push(points[points.len() - 1] + at(spacing * angle.cos(), spacing * angle.sin())));
-    let mut bodies = vec![world.spawn_compound(Body::fixed().at(origin), &[]).unwrap()];
-    for pair in points.windows(2).take(angles.len() - usize::from(link != Link::Hinge)) {
-        bodies.push(match link {
-            Link::Hinge => plank(world, pair[0], pair[1], 0.025, ghost),
-            _ => world.spawn(Body::dynamic().at(pair[1]).mass(Fx::ONE), ghost(Shape::circle(fx!(0.04)))).unwrap(),
-        });
-    }
-    let ball = Body::dynamic().at(points[angles.len()]).mass(fx(load));
-    bodies.push(world.spawn(ball, ghost(Shape::circle(fx!(0.4)))).unwrap());
-    let joint = |from: usize, to: usize| match link {
-        Link::Hinge => Joint::revolute(points[from.min(to)]),
-        Link::Rod => Joint::distance(points[from], points[to]),
-        Link::Rope => Joint::rope(points[from], points[to], fx(spacing)),
-    };
-    let wanted: Vec<_> =
-        (1..bodies.len()).map(|i| (bodies[i - 1], bodies[i], joint(i - 1, i), joint(i, i - 1))).collect();
-    let joints = add_shuffled(world, &wanted, seed);
-    Rig { bodies: bodies.split_off(1), joints, spacing: if link == Link::Hinge { 0.0 } else { spacing }, length }
-}
-
-/// Planks of half a metre that hang in a parabola about `origin`, and a load of `load` kg whose bottom is `drop` above them.
-fn bridge(
-    world: &mut World,
-    origin: Vec2,
-    planks: usize,
-    sag: f64,
-    (shape, load, drop): (Shape, f64, f64),
-    seed: u64,
-) -> Rig {
-    let point = |i: usize| {
-        let t = 2.0 * i as f64 / planks as f64 - 1.0;
-        origin + at(t * planks as f64 / 4.0, sag * (t * t - 1.0))
-    };
-    let banks = world.spawn_compound(Body::fixed().at(origin), &[]).unwrap();
-    let mut bodies: Vec<_> = (0..planks).map(|i| plank(world, point(i), point(i + 1), 0.06, |shape| shape)).collect();
-    let ends: Vec<_> = [&[banks], &bodies[..], &[banks]].concat();
-    let hinge = |i: usize| Joint::revolute(point(i));
-    let wanted: Vec<_> = (0..=planks).map(|i| (ends[i], ends[i + 1], hinge(i), hinge(i))).collect();
-    let joints = add_shuffled(world, &wanted, seed);
-    bodies.push(world.spawn(Body::dynamic().at(origin + at(0.6, 0.7 - sag + drop)).mass(fx(load)), shape).unwrap());
-    Rig { bodies, joints, spacing: 0.0, length: planks as f64 / 2.0 }
-}
-
-impl Rig {
-    fn load(&self) -> BodyId {
-        self.bodies[self.bodies.len() - 1]
-    }
-
-    /// As a share of its length.
-    fn stretch(&self, world: &World) -> f64 {
-        let anchors = self.joints.iter().map(|&joint| world.joint(joint).unwrap().anchors());
-        anchors.map(|(a, b)| (a.distance(b).to_f64() - self.spacing).max(0.0)).sum::<f64>() / self.length
-    }
-
-    /// As the height to which it would lift all the bodies. Spin is left out, and there is none at first.
-    fn energy(&self, world: &World) -> f64 {
-        let (energy, mass) = self.bodies.iter().fold((0.0, 0.0), |(energy, total), &body| {
-            let (mass, (x, y)) = (world.body(body).unwrap().mass().to_f64(), velocity(world, body));
-            (energy + mass * (position(world, body).1 + (x * x + y * y) / 20.0), total + mass)
-        });
-        energy / mass
-    }
-
-    /// The most stretch and the most energy gained over `steps`.
-    fn watch(&self, world: &mut World, steps: u32) -> (f64, f64) {
-        let start = self.energy(world);
-        (0..steps).fold((0.0, 0.0), |(stretch, gain): (f64, f64), _| {
-            world.step();
-            (stretch.max(self.stretch(world)), gain.max(self.energy(world) - start))
-        })
-    }
-}
-
-const LINKS: [Link; 3] = [Link::Hinge, Link::Rod, Link::Rope];
 
 #[test]
 fn rope_of_light_links_holds_a_person_without_stretching() {
@@ -305,6 +183,64 @@ fn crate_rests_on_two_bridges_at_once() {
 }
 
 #[test]
+fn bridge_carries_a_heavy_car_on_light_wheels() {
+    let mut world = world(Settings::new());
+    let rig = bridge(&mut world, Vec2::ZERO, 20, 0.5, (Shape::rect(fx!(1), fx!(0.1)), 150.0, 0.1), 0);
+    for side in [-0.8, 0.8] {
+        let hub = world.body(rig.load()).unwrap().position() + at(side, -0.3);
+        let wheel = world.spawn(Body::dynamic().at(hub).mass(fx!(3)), Shape::circle(fx!(0.35))).unwrap();
+        world.add_joint(rig.load(), wheel, Joint::revolute(hub).motor(Fx::ZERO, fx!(500))).unwrap();
+    }
+    let (stretch, gain) = rig.watch(&mut world, 300);
+    assert!(stretch < 0.03 && gain < 0.02 && position(&world, rig.load()).1 > -0.7, "{stretch} {gain}");
+}
+
+#[test]
+fn bridge_carries_a_pile_of_light_slabs() {
+    let mut world = world(Settings::new());
+    let slab = Shape::rect(fx!(1), fx!(0.1));
+    let mut rig = bridge(&mut world, Vec2::ZERO, 20, 0.5, (slab, 3.0, -0.5), 0);
+    rig.bodies
+        .extend((1..10).map(|i| world.spawn(dynamic(0.6, -0.3 + 0.2 * f64::from(i)).mass(fx!(3)), slab).unwrap()));
+    let (stretch, gain) = rig.watch(&mut world, 300);
+    assert!(stretch < 0.03 && gain < 0.02, "{stretch} {gain}");
+}
+
+#[test]
+fn crane_lifts_a_load_off_the_ground_and_sets_it_down() {
+    for link in LINKS {
+        let mut world = grounded(Settings::new());
+        let rig = rope(&mut world, vec2!(0, 5.4), link, 5.0, &[-FRAC_PI_2; 20], 500.0, 0);
+        let ball = world.body(rig.load()).unwrap().shapes().next().unwrap();
+        world.set_shape(ball.id(), Shape::circle(fx!(0.4))).unwrap();
+        world.remove_joint(rig.joints[0]).unwrap();
+        let hook = world.spawn_compound(Body::kinematic().at(vec2!(0, 5.4)), &[]).unwrap();
+        world.add_joint(hook, rig.bodies[0], Joint::revolute(vec2!(0, 5.4))).unwrap();
+        for (speed, height) in [(1.0, 2.4), (-1.0, 0.4), (-1.0, 0.4), (2.0, 2.4)] {
+            // It drifts, because links in a perfect line would not buckle.
+            world.body_mut(hook).unwrap().set_velocity(at(0.005, speed));
+            run(&mut world, 120);
+            assert!(
+                (position(&world, rig.load()).1 - height).abs() < 0.02,
+                "{link:?} at {speed}: {:?}",
+                position(&world, rig.load())
+            );
+        }
+    }
+}
+
+#[test]
+fn overloaded_rope_breaks_at_its_force() {
+    for (most, holds) in [(750, true), (650, false)] {
+        let mut world = world(Settings::new());
+        let rig = rope(&mut world, Vec2::ZERO, Link::Hinge, 5.0, &[-FRAC_PI_2; 20], 70.0, 0);
+        world.joint_mut(rig.joints[20]).unwrap().set_break_force(Some(Fx::from_int(most))).unwrap();
+        run(&mut world, 60);
+        assert_eq!(world.joint(rig.joints[20]).is_ok(), holds);
+    }
+}
+
+#[test]
 fn mirrored_rigs_give_mirrored_bits() {
     let [right, left] = [1, -1].map(|sign| {
         let mut world = world(Settings::new());
@@ -375,5 +311,54 @@ proptest! {
         let (x, y) = position(&world, rig.load());
         prop_assert!(stretch < 0.05 && gain < 0.02, "stretch {stretch}, gain {gain}");
         prop_assert!(y > -sag - 0.1 * rig.length || x.abs() > rig.length / 2.0, "it fell through, to {x}, {y}");
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::property::seeded(150))]
+
+    /// Loops, stars and colliding links at the corners of the supported range. Overflow checks are on.
+    #[test]
+    fn tangles_of_extreme_bodies_stay_within_the_limits(seed: u64, count in 2..14_usize, loops in 0..20_usize) {
+        let mut rng = Rng::new(seed);
+        let mut pick = |count: usize| rng.below(count as u32) as usize;
+        let settings = Settings::new().tick_rate([20, 60, 240][pick(3)]).gravity(at(0.0, [-10.0, -1000.0][pick(2)]));
+        let mut world = borrowed(Capacity::bodies(16).joints(34).contacts(200), settings);
+        let mut bodies = vec![(ground_at(&mut world, Vec2::ZERO), Vec2::ZERO)];
+        for _ in 0..count {
+            let (place, half) = (at(pick(9) as f64 * 0.5, pick(9) as f64 * 0.5), [fx!(0.01), fx!(0.5), fx!(30)][pick(3)]);
+            let body = Body::dynamic().at(place).mass([fx!(0.0001), fx!(1), fx!(1000), fx!(10_000_000)][pick(4)]);
+            let body = body.velocity(Vec2::X * [0, 0, 400][pick(3)]);
+            let shape = [Shape::circle(half), Shape::rect(half, fx!(0.01))][pick(2)].friction(Fx::from_int([0, 1, 10][pick(3)]));
+            bodies.push((world.spawn(if pick(6) == 0 { body.lock_rotation() } else { body }, shape).unwrap(), place));
+        }
+        for i in (1..=count).chain((0..loops).map(|i| 1 + i % count)).filter(|i| loops > 0 || i % 4 != 0) {
+            let ((a, on_a), (b, on_b)) = (bodies[pick(i)], bodies[i]);
+            let kinds = [
+                Joint::revolute(on_a),
+                Joint::prismatic(on_b, Vec2::Y),
+                Joint::wheel(on_b, Vec2::X),
+                Joint::rope(on_a, on_b, fx!(0.5)),
+                Joint::distance(on_a, on_b),
+                Joint::weld(on_b),
+            ];
+            let joint = kinds[pick(6)];
+            let driven = joint.motor(fx!(200), Fx::MAX).spring(fx!(120), Fx::ZERO).limits(Fx::ONE, fx!(3));
+            // Some are refused, such as a weld with a motor.
+            _ = world.add_joint(a, b, [joint, joint.spring(fx!(0.01), fx!(10)), driven][pick(3)]);
+        }
+        for step in 0..30 {
+            let mut body = world.body_mut(bodies[1 + pick(count)].0).unwrap();
+            match pick(12) {
+                0 => body.apply_force(Vec2::new(Fx::MAX, Fx::MIN)),
+                1 => body.set_frozen(step % 2 == 0),
+                2 if step > 20 => body.teleport(vec2!(-1_000_000, 1_000_000), Default::default()).unwrap(),
+                3 => body.apply_torque(Fx::MIN),
+                _ => {}
+            }
+            world.step();
+            crate::envelope::assert_within_limits(&world);
+        }
+        world.validate();
     }
 }

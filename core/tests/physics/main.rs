@@ -12,6 +12,7 @@ mod joints;
 #[path = "../support/property.rs"]
 mod property;
 mod reuse;
+mod rigs;
 mod rollback;
 mod scenes;
 mod sensors;

@@ -173,7 +173,7 @@ impl Solver<'_> {
             }
             self.joints.poses[slot as usize] = pose;
         }
-        self.joints.direct.select(state, active, &self.joints.poses, &self.links[..state.contacts.len()]);
+        self.joints.direct.select(state, active, &self.joints.poses, &self.links[..state.contacts.len()], &self.timing);
         let mut cursor = 0;
         while let Some(joint) = self.joints.wanted.take_next(&mut cursor) {
             self.activate_joint(state, active, joint);

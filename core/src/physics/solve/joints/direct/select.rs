@@ -12,6 +12,8 @@ use super::{
     Articulation, BLOCKS_PER_JOINT, DirectSolver, ITERATIVE, Mark, ROWS_PER_JOINT, Room, Span, UNSEEN, joint_rows,
 };
 use crate::physics::collide::active::ActiveSet;
+use crate::physics::model::body_record::BodyRecord;
+use crate::physics::model::formats::SPEED_BITS;
 use crate::physics::model::state::State;
 use crate::physics::solve::Link;
 use crate::physics::solve::joints::constraint::{JointConstraint, Pose};
@@ -26,7 +28,7 @@ const HEAVY_RATIO: i32 = 8;
 const EXTREME_RATIO: i32 = 64;
 /// A jointed body counts as load if it has this many times the mass of the lightest link.
 const LOAD_RATIO: i32 = 4;
-/// An applied force counts as the mass that weighs as much under this acceleration.
+/// A force counts as the mass that weighs as much under this acceleration.
 const NOMINAL_GRAVITY: i32 = 10;
 
 impl DirectSolver<'_> {
@@ -38,6 +40,7 @@ impl DirectSolver<'_> {
         active: &ActiveSet<'_>,
         poses: &[Pose],
         links: &[Link],
+        timing: &Timing,
     ) {
         let (mut lightest, mut heaviest, mut is_pressed) = (Fx::MAX, Fx::ZERO, false);
         let is_jointed = |slot: u32| poses[slot as usize].wanted == 1;
@@ -57,10 +60,8 @@ impl DirectSolver<'_> {
             for [(slot, own), (_, other)] in [[a, b], [b, a]] {
                 let (own, other) = (&state.bodies[own], &state.bodies[other]);
                 // Links of one chain that touch each other are no load.
-                if own.first_joint != NONE
-                    && (other.first_joint == NONE || other.mass_data.mass >= own.mass_data.mass * 2)
-                {
-                    self.marks[slot as usize].pressure += other.movable_mass();
+                if own.first_joint != NONE && (other.first_joint == NONE || other.mass_data.mass > own.mass_data.mass) {
+                    self.marks[slot as usize].pressure += pressure_of(link, own, other, timing);
                     is_pressed = true;
                 }
             }
@@ -253,6 +254,20 @@ impl DirectSolver<'_> {
             contact_rows.iter().for_each(|row| Lane::new(batches, row.source).disarm());
         }
     }
+}
+
+/// The mass that `other` presses on `own` with: its own, or if that is more the mass whose weight the contact last bore. The
+/// first foresees an impact, and the second counts what `other` carries, as a wheel does a car.
+fn pressure_of(link: &Link, own: &BodyRecord, other: &BodyRecord, timing: &Timing) -> Fx {
+    let masses = [own.movable_mass(), other.movable_mass()];
+    let speed = i64::from(link.impulses[0]) + i64::from(link.impulses[1]);
+    if speed == 0 || masses[1] == Fx::ZERO {
+        return masses[1];
+    }
+    // An impulse is stored for one substep, and divided by the reduced mass.
+    let acceleration = Fx::raw(speed << (Fx::FRACTION_BITS - SPEED_BITS)) * timing.rate as i32;
+    let reduced_mass = masses[0] * (masses[1] / (masses[0] + masses[1]));
+    masses[1].max(reduced_mass * (acceleration / NOMINAL_GRAVITY))
 }
 
 /// Whether some path of joints has a heavy load at each end, for a link on it. A tow rope has, and a ragdoll has not.
