@@ -365,6 +365,32 @@ proptest! {
     }
 
     #[test]
+    fn no_joint_drags_a_fast_body_through_a_heavy_dynamic_wall(
+        (wall, half_width, is_frozen, kind, radius) in (0..2usize, 0.01..0.05f64, any::<bool>(), 0..4usize, 0.05..0.5f64),
+        (is_rope, speed_exponent, phase) in (any::<bool>(), -0.3..2.0f64, 0.0..TAU),
+    ) {
+        let mut world = world(weightless());
+        let door = Body::dynamic().angle(Angle::QUARTER).mass(fx!(1_000_000));
+        let door = world.spawn(door, bar(wall, [-10.0, 10.0], half_width)).unwrap();
+        world.body_mut(door).unwrap().set_frozen(is_frozen);
+        let (start, winch) = (at(-radius - 0.1, 0.0), vec2!(1, 0));
+        let body = world.spawn(Body::dynamic().at(start).angle(radians(phase)).fast(), piece(kind, radius)).unwrap();
+        let puller = Body::kinematic().at(winch).velocity(at(10_f64.powf(speed_exponent), 0.0));
+        let puller = world.spawn(puller, Shape::circle(fx!(0.1)).layers(0, 0)).unwrap();
+        let joint = if is_rope { Joint::rope(winch, start, fx!(1.7)) } else { Joint::distance(winch, start) };
+        world.add_joint(puller, body, joint).unwrap();
+        for step in 0..60 {
+            world.step();
+            let seen = world.body(door).unwrap().to_local(world.body(body).unwrap().position());
+            // It may slide off the end.
+            if seen.x.abs() > fx!(9.5) {
+                break;
+            }
+            assert!(seen.y > fx!(0), "step {step}");
+        }
+    }
+
+    #[test]
     fn no_joint_drags_a_body_through_a_wall(
         (wall, kind, radius, joint) in (0..4usize, 0..4usize, 0.05..0.5f64, 0..5usize),
         (speed, heading, grip, phase) in (0.5..100.0f64, -0.6..0.6f64, 0.0..0.9f64, 0.0..TAU),

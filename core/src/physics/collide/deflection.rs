@@ -30,7 +30,7 @@ const IMPACTS_PER_RANK: u32 = 3;
 enum Rank {
     /// A dynamic body of about the same size and mass, or less.
     Peer,
-    /// A dynamic body that is twice as large or four times as heavy.
+    /// A dynamic body that [`is_massive`].
     Massive,
     Kinematic,
     Static,
@@ -44,7 +44,7 @@ pub(super) mod risk {
     pub(crate) const DYNAMIC: u8 = 2;
     /// It may have crossed a trapped body.
     pub(crate) const CRUSHES: u8 = 4;
-    /// It has a `SUNK` contact, so that even a slow move can take it too deep.
+    /// It is deep in an obstacle, so that even a slow move can take it too deep.
     pub(crate) const PRESSED: u8 = 8;
     /// It could not get out of the way of a massive body, which must then give way to it.
     pub(crate) const TRAPPED: u8 = 16;
@@ -112,12 +112,15 @@ fn rank(state: &State<'_>, own: &Proxy, obstacle: &Proxy) -> Rank {
     match obstacle.class {
         class::STATIC => Rank::Static,
         class::KINEMATIC => Rank::Kinematic,
-        _ => {
-            let [ours, theirs] = [own, obstacle].map(|proxy| &state.bodies[proxy.body].mass_data);
-            let is_massive = theirs.radius >= ours.radius * 2 || theirs.mass >= ours.mass * 4;
-            if is_massive || obstacle.has(IMMOVABLE) { Rank::Massive } else { Rank::Peer }
-        }
+        _ if is_massive(state, own, obstacle) => Rank::Massive,
+        _ => Rank::Peer,
     }
+}
+
+/// Whether a dynamic obstacle is twice as large as the body of `own`, four times as heavy, or frozen.
+pub(super) fn is_massive(state: &State<'_>, own: &Proxy, obstacle: &Proxy) -> bool {
+    let [ours, theirs] = [own, obstacle].map(|proxy| &state.bodies[proxy.body].mass_data);
+    theirs.radius >= ours.radius * 2 || theirs.mass >= ours.mass * 4 || obstacle.has(IMMOVABLE)
 }
 
 /// Corrects the motion and the sweep of `body`. Returns whether it is trapped: it had to ignore a massive obstacle.

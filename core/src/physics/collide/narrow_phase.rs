@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 
 use super::active::ActiveSet;
-use super::proxy::{Proxy, class};
+use super::proxy::{FAST_BODY, Proxy, class};
 use super::turning;
 use crate::geometry::{Feature, Manifold, Pair, approach};
 use crate::math::lanes::prefetch;
@@ -99,8 +99,12 @@ impl Contact {
         }
         let deepest = manifold.deepest();
         if deepest.separation.to_bits() < -SPECULATIVE_DISTANCE.to_bits() / 4 {
-            let (flag, thinner) =
-                if b.class == class::AWAKE { (EMBEDDED, a.min_extent.min(b.min_extent)) } else { (SUNK, a.min_extent) };
+            let guarded = if (a.flags | b.flags) & FAST_BODY != 0 { SUNK } else { 0 };
+            let (flag, thinner) = if b.class == class::AWAKE {
+                (EMBEDDED | guarded, a.min_extent.min(b.min_extent))
+            } else {
+                (SUNK, a.min_extent)
+            };
             contact.flags |= if deepest.separation.to_bits() < -thinner.to_bits() / 4 { flag } else { 0 };
         }
         let height = normal.dot(middle.plus(deepest.on_a));

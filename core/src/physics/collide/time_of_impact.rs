@@ -9,7 +9,7 @@
 
 use super::active::{ActiveSet, Sweep};
 use super::broad_phase::BroadPhase;
-use super::deflection::{Obstacles, deflect, gives_way, risk};
+use super::deflection::{Obstacles, deflect, gives_way, is_massive, risk};
 use super::neighbours::kind;
 use super::proxy::{FAST_BODY, IMMOVABLE, Proxy, class};
 use crate::geometry::manhattan;
@@ -62,9 +62,8 @@ impl<'s> TimeOfImpact<'s> {
 
         let risks = &mut self.risks[..active.slot_count()];
         risks.fill(0);
-        for contact in state.contacts.iter().take_while(|_| any_sunk).filter(|contact| contact.has(SUNK)) {
-            let own = &broad_phase.proxies[contact.a as usize];
-            risks[own.slot as usize] |= if own.has(IMMOVABLE) { 0 } else { risk::LEVEL | risk::PRESSED };
+        if any_sunk {
+            find_pressed(risks, state, &broad_phase.proxies);
         }
         if any_moved_far {
             find_risks(risks, state, broad_phase, active);
@@ -105,6 +104,19 @@ fn deflect_all(
         }
     }
     any_trapped
+}
+
+/// Marks the bodies that are pressed deep into the level, or into a massive body if either is `fast`.
+fn find_pressed(risks: &mut [u8], state: &State<'_>, proxies: &[Proxy]) {
+    for contact in state.contacts.iter().filter(|contact| contact.has(SUNK)) {
+        let [a, b] = [contact.a, contact.b].map(|shape| &proxies[shape as usize]);
+        if b.is_level() {
+            risks[a.slot as usize] |= if a.has(IMMOVABLE) { 0 } else { risk::LEVEL | risk::PRESSED };
+        } else {
+            let (own, other) = if gives_way(state, a, b) { (a, b) } else { (b, a) };
+            risks[own.slot as usize] |= if is_massive(state, own, other) { risk::DYNAMIC | risk::PRESSED } else { 0 };
+        }
+    }
 }
 
 /// Marks the bodies that a shape which moved far puts at risk: of each pair that it is in, the one that would give way.

@@ -30,7 +30,8 @@ pub(crate) const ON_FACE_OF_B: u32 = 4;
 pub(crate) const PASSING: u32 = 8;
 /// It is on a seam that a neighbouring shape's face covers.
 pub(crate) const GHOST: u32 = 16;
-/// `a` was deep in the level when it was measured: by a quarter of its half width. See `tunnelling`.
+/// `a` was deep in the level when it was measured, by a quarter of its half width, or a `fast` body in another. See
+/// `time_of_impact`.
 pub(crate) const SUNK: u32 = 32;
 /// Two moving shapes have been as deep in each other ever since they met, as when they are spawned so. See `crowd`.
 pub(crate) const EMBEDDED: u32 = 64;
