@@ -1,5 +1,8 @@
 //! Where two hulls touch, or come closest.
 //!
+//! The separating axis test finds the reference face, and the other hull's incident edge is clipped against it. Where two
+//! corners are nearer than that, the normal runs between them.
+//!
 //! The work is done in the first hull's frame, in integers scaled so that the pair just fits 29 bits. Precision is
 //! therefore relative to the pair's size, and every product fits 64 bits.
 
@@ -20,7 +23,7 @@ pub(crate) struct Pair<'a> {
     pub(crate) offset: Vec2,
 }
 
-/// What the normal stands on.
+/// What the normal belongs to: a face of `a`, a face of `b`, or the line between a corner of each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Feature {
     FaceA,
@@ -44,6 +47,10 @@ pub(crate) struct Manifold {
     /// Two, or the same one twice.
     pub(crate) points: [Point; 2],
     pub(crate) has_two: bool,
+    /// How far the deepest point is from the nearer end of the face. Zero between corners.
+    pub(crate) inset: Fx,
+    /// The sum of the hulls' radii, with which they curve away from each other round a corner.
+    pub(crate) radii: Fx,
 }
 
 impl Manifold {
@@ -73,7 +80,7 @@ impl Pair<'_> {
         let normal = -manifold.normal;
         let point = Point { on_a: normal.times(self.a.radius), separation: manifold.points[0].separation };
         let feature = if manifold.feature == Feature::FaceA { Feature::FaceB } else { Feature::Corners };
-        Manifold { normal, feature, points: [point; 2], has_two: false }
+        Manifold { normal, feature, points: [point; 2], ..manifold }
     }
 
     fn discs(&self, within: Fx) -> Option<Manifold> {
@@ -84,7 +91,7 @@ impl Pair<'_> {
         let (x, y) = self.offset.bits();
         let (normal, distance) = Unit::along(x, y).unwrap_or((Unit::Y, 0));
         let point = Point { on_a: normal.times(self.a.radius), separation: Fx::raw(distance) - radii };
-        Some(Manifold { normal, feature: Feature::Corners, points: [point; 2], has_two: false })
+        Some(Manifold { normal, feature: Feature::Corners, points: [point; 2], has_two: false, inset: Fx::ZERO, radii })
     }
 
     fn in_frame_of_a(&self, within: Fx) -> Option<Manifold> {
@@ -121,10 +128,12 @@ impl Pair<'_> {
         };
         let first = widen(found.first);
         let points = [first, found.second.map_or(first, widen)];
-        Some(Manifold { normal, feature: found.feature, points, has_two: found.second.is_some() })
+        let (inset, radii) = (Fx::raw(found.inset << shift), Fx::raw(radii));
+        Some(Manifold { normal, feature: found.feature, points, has_two: found.second.is_some(), inset, radii })
     }
 }
 
+/// A point in the frame of `a`, in the pair's scale.
 #[derive(Clone, Copy, Default)]
 struct Local {
     x: i64,
@@ -217,13 +226,14 @@ struct Found {
     feature: Feature,
     first: (Local, i64),
     second: Option<(Local, i64)>,
+    inset: i64,
 }
 
 /// The manifold of a corner of `a` and one of `b`. If they coincide, `fallback` is the normal.
 #[inline]
 fn corners(a: Local, b: Local, fallback: Unit) -> Found {
     let (normal, distance) = Unit::along(b.x - a.x, b.y - a.y).unwrap_or((fallback, 0));
-    Found { normal, feature: Feature::Corners, first: (a, distance), second: None }
+    Found { normal, feature: Feature::Corners, first: (a, distance), second: None, inset: 0 }
 }
 
 fn distance_squared(a: Local, b: Local) -> i64 {
@@ -237,17 +247,16 @@ fn core_and_point(core: &Core, point: Local, limit: i64) -> Option<Found> {
         return None;
     }
     let tangent = face.normal.perp();
+    let insets = [point.beyond(face.start, tangent), face.end.beyond(point, tangent)];
     // A line has no inside, so a point in line with it must still be tested against its ends.
-    if distance > 0 || core.points.len() == 2 {
-        let past =
-            [(face.start, -tangent), (face.end, tangent)].into_iter().find(|&(end, out)| point.beyond(end, out) > 0);
-        if let Some((corner, _)) = past {
-            return (distance_squared(corner, point) <= limit.saturating_mul(limit))
-                .then(|| corners(corner, point, face.normal));
-        }
+    if (distance > 0 || core.points.len() == 2) && insets[0].min(insets[1]) < 0 {
+        let corner = if insets[0] < 0 { face.start } else { face.end };
+        return (distance_squared(corner, point) <= limit.saturating_mul(limit))
+            .then(|| corners(corner, point, face.normal));
     }
     let foot = point.plus(Local { x: -distance, y: 0 }.turned(face.normal));
-    Some(Found { normal: face.normal, feature: Feature::FaceA, first: (foot, distance), second: None })
+    let inset = insets[0].min(insets[1]).max(0);
+    Some(Found { normal: face.normal, feature: Feature::FaceA, first: (foot, distance), second: None, inset })
 }
 
 #[inline]
@@ -266,24 +275,31 @@ fn two_cores(a: &Core, b: &Core, (face_a, distance_a): (Edge, i64), limit: i64, 
     let normal = if on_a { face.normal } else { -face.normal };
     let between = |own, theirs| if on_a { corners(own, theirs, normal) } else { corners(theirs, own, normal) };
 
+    let length = face.end.beyond(face.start, face.normal.perp()).max(0);
+    let [low, high] = clip(face, length, other);
+    let deepest = if low.x <= high.x { low } else { high };
+    // Corners that are almost face to face count as a face, unless the clipping would cut off the nearest point.
     if distance >= -tolerance
         && let Some((own, theirs)) = nearest_corners(face, other)
-        && distance_squared(own, theirs) > (distance.max(0) + tolerance).pow(2)
+        && (distance_squared(own, theirs) > (distance.max(0) + tolerance).pow(2)
+            || (distance > tolerance && deepest.x > distance + 2 * tolerance))
     {
         return Some(between(own, theirs));
     }
-    let [low, high] = clip(face, other);
+    // Of two equally deep points, the one nearer to an end counts, so that a mirrored pair gives the same.
+    let inset_of = |point: Local| point.y.min(length - point.y);
+    let inset = if low.x == high.x { inset_of(low).min(inset_of(high)) } else { inset_of(deepest) };
     let point = |Local { x: height, y: along }| {
         (face.start.plus(Local { x: if on_a { 0 } else { height }, y: along }.turned(face.normal)), height)
     };
     let (first, second) = if (high.y - low.y).abs() <= tolerance {
-        (point(if low.x <= high.x { low } else { high }), None)
+        (point(deepest), None)
     } else if on_a {
         (point(low), Some(point(high)))
     } else {
         (point(high), Some(point(low)))
     };
-    Some(Found { normal, feature: if on_a { Feature::FaceA } else { Feature::FaceB }, first, second })
+    Some(Found { normal, feature: if on_a { Feature::FaceA } else { Feature::FaceB }, first, second, inset })
 }
 
 /// An end of each edge, if no other points of the two edges are closer than these.
@@ -299,10 +315,10 @@ fn nearest_corners(face: Edge, other: Edge) -> Option<(Local, Local)> {
 
 /// The ends of the part of `other` that lies over `face`, each as `x` above the face and `y` along it, in order.
 #[inline]
-fn clip(face: Edge, other: Edge) -> [Local; 2] {
+fn clip(face: Edge, length: i64, other: Edge) -> [Local; 2] {
     let tangent = face.normal.perp();
     let over = |point: Local| Local { x: point.beyond(face.start, face.normal), y: point.beyond(face.start, tangent) };
-    let (low, high, length) = (over(other.end), over(other.start), face.end.beyond(face.start, tangent).max(0));
+    let (low, high) = (over(other.end), over(other.start));
     [(low, high), (high, low)].map(|(end, far)| {
         let along = end.y.clamp(0, length);
         let (cut, run) = ((along - end.y).abs(), (far.y - end.y).abs());

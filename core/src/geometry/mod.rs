@@ -1,8 +1,8 @@
 //! Shapes and the pure functions on them. Everything works on differences, so results do not depend on position.
 
 mod bounds;
-mod cast;
 mod chain;
+mod closest_approach;
 mod concave;
 mod convex;
 mod hull;
@@ -15,8 +15,8 @@ mod ray;
 mod sweep;
 
 pub(crate) use bounds::Bounds;
-pub(crate) use cast::approach;
 pub(crate) use chain::Links;
+pub(crate) use closest_approach::{TOUCHING_GAP, closest_approach};
 pub(crate) use concave::Pieces;
 pub(crate) use convex::{Convex, Separation};
 pub(crate) use hull::Hull;

@@ -1,30 +1,42 @@
 //! The narrow phase: measures a pair of shapes into a [`Contact`], and tells when that must be done again.
+//!
+//! A contact stands in for the two shapes with a plane, which goes on where the shapes end or curve away. Three rules keep
+//! that plane from pushing a body that the shapes would have let by:
+//!
+//! - It is measured where the predicted paths first touch, or else where it separates the whole path.
+//! - It is kept only while the pair drifts too little to slide off the face or round the corner that it was measured on.
+//! - One that is open is measured again before the predicted paths would close it.
 
 use bytemuck::Zeroable;
 
 use super::active::ActiveSet;
 use super::proxy::{FAST_BODY, Proxy, class};
 use super::turning;
-use crate::geometry::{Feature, Manifold, Pair, approach};
+use crate::geometry::{Feature, Manifold, Pair, TOUCHING_GAP, closest_approach};
 use crate::math::lanes::prefetch;
 use crate::math::{UNIT_BITS, both, round};
 use crate::physics::model::contact::{
-    Contact, EMBEDDED, FAR, FX_TO_LENGTH, GHOST, LENGTH_BITS, ON_FACE_OF_B, PASSING, SPECULATIVE_DISTANCE, SUNK,
-    TWO_POINTS, to_length,
+    Contact, DRIFT_CUT_SHIFT, EMBEDDED, FAR, FX_TO_LENGTH, GHOST, LENGTH_BITS, ON_FACE_OF_B, PASSING,
+    SPECULATIVE_DISTANCE, SUNK, TWO_POINTS, to_length,
 };
 use crate::physics::model::state::State;
 use crate::{Angle, Fx, Vec2, fx};
 
-/// Corners that will pass each other by more than this do not meet.
+/// Corners that will pass each other by more than this need no contact to keep them apart.
 const GRAZE: Fx = fx!(0.002);
-/// A contact is measured again once the pair has drifted this far, or a tenth of the thinner shape's half width.
-const MAX_DRIFT: Fx = fx!(0.05);
+/// The fraction bits of the drift that a contact allows, which must fit a byte. Its unit is about a quarter of a millimetre.
+const DRIFT_BITS: u32 = 12;
+/// 5 cm. No contact is kept once the pair has drifted this far, or a tenth of the thinner shape's half width.
+const MAX_DRIFT: i64 = 205;
+/// 1 mm. Any contact is kept through this much drift, so that resting bodies are not measured on every step.
+const MIN_DRIFT: i64 = 4;
+/// 0.5 mm: how far the shapes may fall away from a kept contact's plane.
+const MAX_PLANE_ERROR: i64 = 2;
 /// 2π x 2^28.
 const TAU_Q28: i64 = 1_686_629_713;
 
-/// A new contact, if the shapes are within the margin or their present motion brings them there during the step.
+/// A new contact, if the shapes are within the speculative distance or their sweeps bring them there during the step.
 ///
-/// One that lies ahead is measured where the shapes will meet, so a fast shape is not deflected by what it would miss.
 /// `b` is taken to lie `nudge` away from where it does.
 #[inline(never)]
 pub(crate) fn measure(
@@ -43,11 +55,14 @@ pub(crate) fn measure(
     if swing != Fx::ZERO && turning::matters([a, b], [sweep_a, sweep_b]) {
         return turning::measure(shapes, &pair, [a, b], [sweep_a, sweep_b], nudge);
     }
-    let mut found = approach(&pair, travel, Fx::ZERO, SPECULATIVE_DISTANCE + swing)?;
-    // The normal between corners swings round as they pass, so at speed it must be taken from closer than the margin.
-    let is_fast = travel.x.abs() + travel.y.abs() > SPECULATIVE_DISTANCE;
-    if is_fast && found.manifold.feature == Feature::Corners && found.manifold.deepest().separation > GRAZE + swing {
-        found = approach(&pair, travel, Fx::ZERO, GRAZE + swing)?;
+    let found = closest_approach(&pair, travel, SPECULATIVE_DISTANCE + swing)?;
+    // The normal between corners swings round as they pass, so its plane would catch a body that is knocked off its
+    // predicted path. It is of use only between slow, round shapes.
+    if found.manifold.feature == Feature::Corners && found.clearance > GRAZE + swing {
+        let is_fast = travel.x.abs() + travel.y.abs() > SPECULATIVE_DISTANCE;
+        if is_fast || found.manifold.radii < found.clearance {
+            return None;
+        }
     }
     Some(Contact::measure(shapes, a, b, &found.manifold, found.moved.plus(nudge)))
 }
@@ -62,6 +77,31 @@ pub(crate) fn pair<'a>(state: &'a State<'_>, shapes: (u32, u32), a: &Proxy, b: &
         rotation_b: b.rotation,
         offset: b.center.minus(a.center),
     }
+}
+
+/// How far a pair can drift before the manifold's plane no longer stands for the shapes, with `DRIFT_BITS`. `levers`
+/// are the points' lever arms on `a`.
+#[inline(always)]
+fn allowed_drift(manifold: &Manifold, levers: [Fx; 2], is_on_level: bool) -> i64 {
+    let size = |length: Fx| length.to_bits().abs() >> (Fx::FRACTION_BITS - DRIFT_BITS);
+    // The deepest point can slide as far as the end of the face.
+    let mut drift = size(manifold.inset);
+    if manifold.has_two && drift < MAX_DRIFT {
+        // Past that, the edge behind it takes over for as long as it lasts, and falls away at its slope.
+        let [first, second] = manifold.points;
+        let (length, rise) = (size(levers[0] - levers[1]), size(first.separation - second.separation));
+        drift = drift.max(if rise <= MAX_PLANE_ERROR { length } else { length * MAX_PLANE_ERROR / rise });
+    }
+    if manifold.radii > Fx::ZERO && drift < MAX_DRIFT {
+        // A circle of radius r falls away from its tangent by x² / 2r. The square of `MAX_DRIFT` fits 16 bits.
+        drift += i64::from(((size(manifold.radii) * 2 * MAX_PLANE_ERROR).min(MAX_DRIFT * MAX_DRIFT) as u16).isqrt());
+    }
+    if manifold.has_two && is_on_level {
+        // A body tips over a ledge when its centre of mass passes the last point. Between dynamic bodies that is the
+        // normal state of a brick wall, which stands better on contacts that are kept.
+        drift = drift.min(size(levers[0])).min(size(levers[1]));
+    }
+    drift.clamp(MIN_DRIFT, MAX_DRIFT)
 }
 
 impl Contact {
@@ -92,11 +132,16 @@ impl Contact {
             ..Self::zeroed()
         };
         let across = tangent.dot(between);
+        let mut levers = [Fx::ZERO; 2];
         for (i, point) in manifold.points[..1 + usize::from(manifold.has_two)].iter().enumerate() {
             let lever = -tangent.dot(middle.plus(point.on_a));
+            levers[i] = lever;
             (contact.arms_a[i], contact.arms_b[i]) = (arm(lever, a), arm(lever + across, b));
             contact.separations[i] = to_length(point.separation);
         }
+        let cut = MAX_DRIFT - allowed_drift(manifold, levers, b.class != class::AWAKE);
+        debug_assert!(u8::try_from(cut).is_ok());
+        contact.flags |= (cut as u32) << DRIFT_CUT_SHIFT;
         let deepest = manifold.deepest();
         if deepest.separation.to_bits() < -SPECULATIVE_DISTANCE.to_bits() / 4 {
             let guarded = if (a.flags | b.flags) & FAST_BODY != 0 { SUNK } else { 0 };
@@ -114,7 +159,7 @@ impl Contact {
 
     /// How far `b` has moved from its reference place, as seen from `a`.
     #[inline(always)]
-    fn shift_since(&self, a: &Proxy, b: &Proxy) -> [i64; 2] {
+    pub(super) fn shift_since(&self, a: &Proxy, b: &Proxy) -> [i64; 2] {
         let now = low_bits(b.anchor.minus(a.anchor));
         both!(|axis| i64::from(now[axis].wrapping_sub(self.offset[axis])))
     }
@@ -132,9 +177,12 @@ impl Contact {
         })
     }
 
-    /// Each point's separation at the present pose, and whether that is near enough to the reference to be trusted.
+    /// Each point's separation at the present pose, and ten times the drift that the contact still allows.
+    ///
+    /// The model is first order in the shift `x` and the turns `θ` since the reference pose:
+    /// `separation + normal · x + arm_b θ_b - arm_a θ_a`.
     #[inline(always)]
-    pub(crate) fn separations_now(&self, a: &Proxy, b: &Proxy) -> ([i32; 2], bool) {
+    pub(crate) fn separations_now(&self, a: &Proxy, b: &Proxy) -> ([i32; 2], i64) {
         let [x, y] = self.shift_since(a, b);
         let radians = |angle: Angle, from: Angle| round::shift((angle - from).signed() * TAU_Q28, 60 - LENGTH_BITS);
         let (turn_a, turn_b) = (radians(a.angle, self.angles[0]), radians(b.angle, self.angles[1]));
@@ -157,18 +205,34 @@ impl Contact {
         } else {
             a.min_extent.min(b.min_extent)
         };
-        (separations, drift * 10 < thinner.min(MAX_DRIFT * 10).to_bits() >> FX_TO_LENGTH)
+        let allowed = (MAX_DRIFT - i64::from(self.flags >> DRIFT_CUT_SHIFT)) * (10 << (LENGTH_BITS - DRIFT_BITS));
+        (separations, allowed.min(thinner.to_bits() >> FX_TO_LENGTH) - drift * 10)
     }
 
     /// The points' present separations, unless the pair must be measured again.
     #[inline(always)]
-    pub(crate) fn still_good(&self, a: &Proxy, b: &Proxy) -> Option<[i32; 2]> {
+    pub(crate) fn separations_if_kept(&self, a: &Proxy, b: &Proxy, active: &ActiveSet<'_>) -> Option<[i32; 2]> {
         if self.has(PASSING | GHOST) {
             return None;
         }
-        let (separations, is_near) = self.separations_now(a, b);
-        (is_near && separations[0].min(separations[1]) <= const { to_length(SPECULATIVE_DISTANCE) })
-            .then_some(separations)
+        let (separations, spare_drift) = self.separations_now(a, b);
+        let gap = separations[0].min(separations[1]);
+        let is_kept = spare_drift > 0
+            && (gap <= const { to_length(TOUCHING_GAP) } || self.is_kept_while_open([a, b], active, gap, spare_drift));
+        is_kept.then_some(separations)
+    }
+
+    /// Whether an open contact will stay well open during the step, or else within the drift that it allows.
+    #[inline(always)]
+    fn is_kept_while_open(&self, [a, b]: [&Proxy; 2], active: &ActiveSet<'_>, gap: i32, spare_drift: i64) -> bool {
+        if gap > const { to_length(SPECULATIVE_DISTANCE) } {
+            return false;
+        }
+        let (sweep_a, sweep_b) = (active.sweep(a.slot), active.sweep(b.slot));
+        let (swing, travel) = (a.swing(sweep_a.turn) + b.swing(sweep_b.turn), sweep_b.travel.minus(sweep_a.travel));
+        let length = |value: Fx| value.to_bits() / (1 << FX_TO_LENGTH);
+        let (x, y, swing) = (length(travel.x), length(travel.y), length(swing));
+        (x.abs() + y.abs() + swing) * 10 < spare_drift || (swing - self.normal.project(x, y)) * 2 <= i64::from(gap)
     }
 }
 

@@ -16,7 +16,7 @@ use super::neighbours::{Neighbours, kind};
 use super::proxy::{Proxy, class};
 use super::surfaces;
 use crate::Vec2;
-use crate::physics::model::contact::{Contact, PASSING, pair_key};
+use crate::physics::model::contact::{Contact, GHOST, PASSING, pair_key};
 use crate::physics::model::shape::{ONE_WAY, SENSOR};
 use crate::physics::model::state::State;
 use crate::storage::{BitSet, Buf, NONE};
@@ -259,9 +259,9 @@ impl<S: ContactSink> Pass<'_, '_, S> {
             }
             self.on_level = select_unpredictable(is_level, a, self.on_level);
             if self.kept_for_level > 0 {
-                self.visit_rationed((a, b), own, other);
+                self.visit_rationed((a, b), own, other, proxies);
             } else {
-                self.visit((a, b), own, other);
+                self.visit((a, b), own, other, proxies);
             }
         }
     }
@@ -276,10 +276,10 @@ impl<S: ContactSink> Pass<'_, '_, S> {
     /// As `visit`, but a contact with the level takes its room from what was kept for it.
     #[cold]
     #[inline(never)]
-    fn visit_rationed(&mut self, shapes: (u32, u32), a: &Proxy, b: &Proxy) {
+    fn visit_rationed(&mut self, shapes: (u32, u32), a: &Proxy, b: &Proxy, proxies: &[Proxy]) {
         let (len, room, lent) = (self.len, self.room, usize::from(b.class != class::AWAKE));
         self.room += lent;
-        self.visit(shapes, a, b);
+        self.visit(shapes, a, b, proxies);
         let taken = lent.min(self.len - len);
         (self.room, self.kept_for_level) = (room + taken, self.kept_for_level - taken);
     }
@@ -294,7 +294,7 @@ impl<S: ContactSink> Pass<'_, '_, S> {
             if (old.a, old.b) != (a, b) || sides[1].class != class::AWAKE {
                 return None;
             }
-            let separations = old.still_good(sides[0], sides[1])?;
+            let separations = old.separations_if_kept(sides[0], sides[1], self.active)?;
             *next = *old;
             Some((old, sides, separations))
         });
@@ -319,7 +319,7 @@ impl<S: ContactSink> Pass<'_, '_, S> {
 
     /// Merges in one pair: keeps its old contact, measures a new one, or leaves it with none.
     #[inline(always)]
-    fn visit(&mut self, shapes: (u32, u32), a: &Proxy, b: &Proxy) {
+    fn visit(&mut self, shapes: (u32, u32), a: &Proxy, b: &Proxy, proxies: &[Proxy]) {
         let key = pair_key(shapes.0, shapes.1);
         debug_assert!(self.next[..self.len].last().is_none_or(|last| last.key() < key), "pairs come in order");
         self.end_before(key);
@@ -332,7 +332,7 @@ impl<S: ContactSink> Pass<'_, '_, S> {
 
         if let Some(old) = old
             && !edited
-            && let Some(separations) = old.still_good(a, b)
+            && let Some(separations) = old.separations_if_kept(a, b, self.active)
         {
             // Measuring it instead might end it, and the result would then depend on the room.
             if self.len == self.room {
@@ -363,6 +363,9 @@ impl<S: ContactSink> Pass<'_, '_, S> {
             && surfaces::passes(state, self.active, [a, b], &contact, separations, old)
         {
             contact.flags |= PASSING;
+        }
+        if b.class == class::AWAKE && surfaces::is_on_inner_seam(state, self.active, proxies, &contact, separations) {
+            contact.flags |= GHOST;
         }
         self.sink.add((self.len, None), state, &contact, [a, b], separations);
         self.next[self.len] = contact;

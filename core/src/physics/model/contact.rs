@@ -28,14 +28,16 @@ pub(crate) const TWO_POINTS: u32 = 2;
 pub(crate) const ON_FACE_OF_B: u32 = 4;
 /// One shape is passing through the other, which is one-way.
 pub(crate) const PASSING: u32 = 8;
-/// It is on a seam that a neighbouring shape's face covers.
+/// A ghost collision: it is on a seam, behind the face of a neighbouring shape, and does not push.
 pub(crate) const GHOST: u32 = 16;
 /// `a` was deep in the level when it was measured, by a quarter of its half width, or a `fast` body in another. See
 /// `time_of_impact`.
 pub(crate) const SUNK: u32 = 32;
-/// Two moving shapes have been as deep in each other ever since they met, as when they are spawned so. See `crowd`.
+/// Two moving shapes have been as deep in each other ever since they met, as when they are spawned so. See `embedded`.
 pub(crate) const EMBEDDED: u32 = 64;
-const ALL_FLAGS: u32 = 127;
+/// The flags' top byte is a number: how far the drift that the contact allows falls short of the most. See `narrow_phase`.
+pub(crate) const DRIFT_CUT_SHIFT: u32 = 24;
+const ALL_FLAGS: u32 = 127 | u32::MAX << DRIFT_CUT_SHIFT;
 
 record! {
     /// Lever arms have `UNIT_BITS`, and are divided by their body's `2^spin_exponent`.
@@ -57,7 +59,8 @@ record! {
         /// The reference pose: the low bits of the offset between the anchors, and the angles.
         offset: [i32; 2],
         angles: [Angle; 2],
-        /// From the last substep, for the two points and then friction. See the solver for their unit.
+        /// From the last substep, for the two points and then friction. They are times `1/mass_a + 1/mass_b`,
+        /// with `SPEED_BITS`.
         impulses: [i32; 3],
     }
 }
@@ -78,6 +81,7 @@ impl Contact {
     #[inline]
     pub(crate) fn inherit(&mut self, old: &Self) {
         self.flags = self.flags & (old.flags | !EMBEDDED) | old.flags & TOUCHING;
+        // Impulses along a normal that is over 60° away are no guide.
         if self.normal.cosine(old.normal) < 1 << (UNIT_BITS - 1) {
             return;
         }
@@ -105,10 +109,11 @@ impl Contact {
         Self { a, b, flags, normal: Unit::X, separations: [FAR; 2], ..Self::zeroed() }
     }
 
-    /// A point on the surface of `a`, from its centre of mass. `weights` say how much each contact point counts.
-    pub(crate) fn lever(&self, spin_exponent: i32, weights: [bool; 2]) -> Vec2 {
+    /// A point on the surface of `a`, from its centre of mass. It is the contact point that `points` picks, or the
+    /// middle of the two.
+    pub(crate) fn lever(&self, spin_exponent: i32, points: [bool; 2]) -> Vec2 {
         let [first, second] = self.arms_a.map(i64::from);
-        let arm = match weights {
+        let arm = match points {
             [true, true] if self.has(TWO_POINTS) => (first + second) / 2,
             [false, true] => second,
             _ => first,
