@@ -2,13 +2,16 @@
 #![allow(clippy::disallowed_types)]
 
 mod bodies;
+mod bounces;
 mod capacity;
 mod contacts;
 mod crowds;
 mod envelope;
 mod errors;
 mod heavy_loads;
+mod impacts;
 mod joints;
+mod near_misses;
 #[path = "../support/property.rs"]
 mod property;
 mod reuse;

@@ -1,4 +1,4 @@
-//! Sorts contacts into batches whose lanes share no dynamic body, so that they can be solved at once.
+//! Greedy graph colouring: sorts contacts into batches whose lanes share no dynamic body, so that they can be solved at once.
 //!
 //! A contact's colour depends only on the earlier contacts of its own bodies, so an island's order of solving does not
 //! depend on any other island.
@@ -37,7 +37,7 @@ impl Solver<'_> {
             for first in (0..twos + ones).step_by(BATCH) {
                 let batch = &mut batches[used];
                 (batch.len, batch.has_two) = ((twos + ones - first).min(BATCH as u32), (first < twos).into());
-                batch.has_twin = (first + (BATCH as u32) < twos + ones).into();
+                batch.shares_colour_with_next = (first + (BATCH as u32) < twos + ones).into();
                 used += 1;
             }
         }
@@ -63,7 +63,7 @@ impl Solver<'_> {
         let taken: &mut [u32] = &mut self.colours[..self.slot_count];
         taken.fill(0);
         for (link, contact) in self.links.iter_mut().zip(contacts) {
-            if link.held != 0 || contact.has(PASSING | GHOST) {
+            if link.skipped != 0 || contact.has(PASSING | GHOST) {
                 link.place = NONE;
                 continue;
             }
@@ -120,7 +120,7 @@ impl Work for Fill<'_> {
             L::transpose(starts.each_ref(), &mut columns);
             let [slot_a, slot_b, first_gap, second_gap, first, second, friction, _] = columns;
             (batch.slots, batch.gaps) = ([slot_a, slot_b], [first_gap, second_gap]);
-            (batch.impulses, batch.peaks) = ([first, second, friction], Zeroable::zeroed());
+            (batch.impulses, batch.max_impulses) = ([first, second, friction], Zeroable::zeroed());
         }
     }
 }

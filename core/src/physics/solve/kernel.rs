@@ -1,6 +1,20 @@
 //! The stages of solving a batch of contacts, written once over [`Lanes`].
 //!
-//! Nothing here may be a closure or lack `inline(always)`: it would be compiled without the vector instructions.
+//! These are sequential impulses. A contact has three rows: one along the normal for each point, and one along the tangent
+//! for friction. Each row keeps its accumulated impulse, which is clamped to push only, or to the friction cone.
+//!
+//! A row with direction `d` and lever arms `r_a` and `r_b` (each the cross product of the point's offset with `d`) has the
+//! relative speed
+//!
+//! ```text
+//! u = d · (v_b - v_a) + w_b r_b - w_a r_a
+//! ```
+//!
+//! An impulse `p` along it changes that by `K p` (see `Row::set`). So the accumulated impulse that brings `u + bias` to
+//! zero is `p - (u + bias) / K`, and only the difference from `p` is applied to the bodies.
+//!
+//! Nothing that is generic over the lanes may be a closure or lack `inline(always)`: it would be compiled without the
+//! vector instructions.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -26,41 +40,63 @@ pub(super) struct Batch {
     /// For each point, the separation over the substep's length: the closing speed that would just use it up.
     pub(super) gaps: [Column; 2],
     pub(super) impulses: [Column; 3],
-    /// For each point, the largest impulse so far.
-    pub(super) peaks: [Column; 2],
-    /// For each point, the speed along the normal when the step began.
-    pub(super) arrivals: [Column; 2],
+    /// For each point, the largest impulse in this step. Not zero if the point has pushed.
+    pub(super) max_impulses: [Column; 2],
+    /// For each point, how fast it was parting when the step began. Negative if it was closing.
+    pub(super) start_speeds: [Column; 2],
     /// The lanes in use.
     pub(super) len: u32,
     /// Zero if no lane has a second point.
     pub(super) has_two: u32,
     /// One if the next batch has the same colour, and so shares no body with this one.
-    pub(super) has_twin: u32,
+    pub(super) shares_colour_with_next: u32,
     padding: [u32; 5],
 }
 
-/// Solves one contact for the given speeds along the normal, where there are any.
-pub(super) fn bounce(
-    batch: &mut Batch,
-    lane: usize,
-    bodies: &mut [BodyVelocity],
-    speeds: [Option<i32>; 2],
-    ignore_beyond: i32,
-) {
-    let mut contact = Contacts::<i32, true>::new(batch, lane);
-    contact.errors = [0, 1].map(|i| speeds[i].map_or(allowance(contact.gap(i), ignore_beyond), |speed| -speed));
-    contact.open(bodies);
-    contact.add_parting();
-    contact.solve_first();
-    contact.solve_second();
-    contact.apply_points();
-    contact.apply_linear();
-    contact.close(bodies);
+/// One contact at a time, for restitution.
+impl<'a> Contacts<'a, i32, true> {
+    pub(super) fn single(batch: &'a mut Batch, lane: usize, bodies: &[BodyVelocity]) -> Self {
+        let mut contact = Self::new(batch, lane);
+        contact.load_velocities(bodies);
+        contact
+    }
+
+    /// How fast the two points part, and how fast the surfaces slide.
+    pub(super) fn relative_speeds(&self) -> [i32; 3] {
+        let [first, second] = self.normal_speeds(self.a, self.b, UNIT_BITS);
+        [first, second, self.tangent_speed()]
+    }
+
+    /// Applies impulses of either sign, for the two points and then friction.
+    pub(super) fn apply(mut self, impulses: [i32; 3], bodies: &mut [BodyVelocity]) {
+        self.apply_impulses(impulses);
+        self.store_velocities(bodies);
+    }
+
+    /// One rigid Gauss-Seidel step, after which each point closes no faster than its allowance. Returns the largest change
+    /// to an impulse.
+    ///
+    /// Friction is left out unless there is an `extra_load`: a normal impulse that was applied already, and adds to its bound.
+    pub(super) fn solve(mut self, allowances: [i32; 2], extra_load: Option<i32>, bodies: &mut [BodyVelocity]) -> i32 {
+        let before = [0, 1, 2].map(|row| self.impulse(row));
+        self.errors = allowances;
+        self.add_normal_speeds();
+        self.solve_first();
+        self.solve_second();
+        self.apply_points();
+        if let Some(load) = extra_load {
+            self.impulses[0] = Ord::min(self.impulses[0] + load, MAX_IMPULSE);
+            self.solve_friction();
+        }
+        self.apply_friction();
+        self.store_velocities(bodies);
+        (0..3).fold(0, |most, row| Ord::max(most, (self.impulse(row) - before[row]).abs()))
+    }
 }
 
-/// The closing speed that a gap allows.
+/// The speculative bound: the closing speed that would just use up a gap in one substep.
 #[inline(always)]
-fn allowance<L: Lanes>(gap: L, ignore_beyond: i32) -> L {
+fn speculative_bias<L: Lanes>(gap: L, ignore_beyond: i32) -> L {
     let open = L::splat(OPEN_GAP);
     gap.if_above(L::splat(ignore_beyond), open, gap.max(L::splat(0))).shift_left(SPEED_BITS - GAP_BITS)
 }
@@ -73,30 +109,41 @@ pub(super) struct Contacts<'a, L, const TWO: bool> {
     lane: usize,
     a: [L; 3],
     b: [L; 3],
-    /// For each point: the closing speed that is allowed, and after `add_parting` how far the point is from that.
+    /// For each point: the closing speed that is allowed, and after `add_normal_speeds` how far the point is from that.
     errors: [L; 2],
     /// The points' new impulses.
     impulses: [L; 2],
     /// What is to be applied along the normal and along the tangent.
-    push: L,
-    drag: L,
+    normal_change: L,
+    friction_change: L,
 }
 
 impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     #[inline(always)]
     pub(super) fn new(batch: &'a mut Batch, lane: usize) -> Self {
         let zero = L::splat(0);
-        Self { batch, lane, a: [zero; 3], b: [zero; 3], errors: [zero; 2], impulses: [zero; 2], push: zero, drag: zero }
+        Self {
+            batch,
+            lane,
+            a: [zero; 3],
+            b: [zero; 3],
+            errors: [zero; 2],
+            impulses: [zero; 2],
+            normal_change: zero,
+            friction_change: zero,
+        }
     }
 
+    /// Loads the bodies' velocities.
     #[inline(always)]
-    pub(super) fn open(&mut self, bodies: &[BodyVelocity]) {
+    pub(super) fn load_velocities(&mut self, bodies: &[BodyVelocity]) {
         self.a = L::gather(bodies, &self.batch.slots[0], self.lane, false);
         self.b = L::gather(bodies, &self.batch.slots[1], self.lane, false);
     }
 
+    /// Stores them.
     #[inline(always)]
-    pub(super) fn close(&self, bodies: &mut [BodyVelocity]) {
+    pub(super) fn store_velocities(&self, bodies: &mut [BodyVelocity]) {
         L::scatter(self.a, bodies, &self.batch.slots[0], self.lane);
         L::scatter(self.b, bodies, &self.batch.slots[1], self.lane);
     }
@@ -124,7 +171,7 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
 
     /// How fast the points part, with `bits` fewer fraction bits than the products have.
     #[inline(always)]
-    fn parting(&self, a: [L; 3], b: [L; 3], bits: u32) -> [L; 2] {
+    fn normal_speeds(&self, a: [L; 3], b: [L; 3], bits: u32) -> [L; 2] {
         let linear = dot(b[0].sub(a[0]), self.get(at::NORMAL), b[1].sub(a[1]), self.get(at::NORMAL + 1));
         [
             L::narrow(self.with_spins(linear, 0, a[2], b[2]), bits),
@@ -133,34 +180,40 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     }
 
     #[inline(always)]
-    pub(super) fn measure(&mut self) {
-        let [first, second] = self.parting(self.a, self.b, UNIT_BITS);
-        first.store(&mut self.batch.arrivals[0], self.lane);
+    pub(super) fn store_start_speeds(&mut self) {
+        let [first, second] = self.normal_speeds(self.a, self.b, UNIT_BITS);
+        first.store(&mut self.batch.start_speeds[0], self.lane);
         if TWO {
-            second.store(&mut self.batch.arrivals[1], self.lane);
+            second.store(&mut self.batch.start_speeds[1], self.lane);
         }
     }
 
     #[inline(always)]
     pub(super) fn warm_start(&mut self) {
-        let (first, second, friction) = (self.impulse(0), self.impulse(1), self.impulse(2));
-        let (a, b) = (self.weigh(at::TURNS_A, first, second), self.weigh(at::TURNS_B, first, second));
+        self.apply_impulses([self.impulse(0), self.impulse(1), self.impulse(2)]);
+    }
+
+    #[inline(always)]
+    fn apply_impulses(&mut self, [first, second, friction]: [L; 3]) {
+        let (a, b) =
+            (self.sum_over_points(at::TURNS_A, first, second), self.sum_over_points(at::TURNS_B, first, second));
         self.apply_spins(
             L::add_wide(a, friction.mul(self.get(at::TURNS_A + 2))),
             L::add_wide(b, friction.mul(self.get(at::TURNS_B + 2))),
         );
-        (self.push, self.drag) = (first.add(second), friction);
+        (self.normal_change, self.friction_change) = (first.add(second), friction);
         self.apply_linear();
     }
 
     /// A value for each point, times the coefficients at `place` and after it.
     #[inline(always)]
-    fn weigh(&self, place: usize, first: L, second: L) -> L::Wide {
+    fn sum_over_points(&self, place: usize, first: L, second: L) -> L::Wide {
         if TWO { dot(first, self.get(place), second, self.get(place + 1)) } else { first.mul(self.get(place)) }
     }
 
+    /// Aims to close no more than the gaps allow, and to push overlaps out at the spring's rate. See `Softness`.
     #[inline(always)]
-    pub(super) fn aim_softly(&mut self) {
+    pub(super) fn set_soft_bias(&mut self) {
         self.errors = [self.soft_bias(0), self.soft_bias(1)];
     }
 
@@ -168,9 +221,11 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     fn soft_bias(&self, point: usize) -> L {
         let gap = self.gap(point);
         let push = L::narrow_signed(gap.mul(self.get(at::SOFT_RATE)), UNIT_BITS + GAP_BITS - SPEED_BITS, true);
-        gap.if_above(L::splat(0), allowance(gap, OPEN_GAP), push.max(L::splat(-MAX_PUSH_OUT)))
+        gap.if_above(L::splat(0), speculative_bias(gap, OPEN_GAP), push.max(L::splat(-MAX_PUSH_OUT)))
     }
 
+    /// Scales the rigid impulses of overlapping points down to the spring's. A soft step is usually written
+    /// `p - scale (u + bias) / K - (1 - scale) p`, which is `scale` times the rigid result.
     #[inline(always)]
     pub(super) fn soften(&mut self) {
         for point in 0..1 + usize::from(TWO) {
@@ -180,52 +235,61 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
         }
     }
 
-    /// Updates the gaps, and aims to close no more than they allow.
+    /// Updates the gaps, and aims to close no more than they allow. A gap is held over the substep's length, so it
+    /// changes by just the normal speed at which the bodies moved.
     #[inline(always)]
-    pub(super) fn follow_gaps(&mut self, bodies: &[BodyVelocity], ignore_beyond: i32) {
+    pub(super) fn update_gaps(&mut self, bodies: &[BodyVelocity], ignore_beyond: i32) {
         let a = L::gather(bodies, &self.batch.slots[0], self.lane, true);
         let b = L::gather(bodies, &self.batch.slots[1], self.lane, true);
-        let changes = self.parting(a, b, UNIT_BITS + SPEED_BITS - GAP_BITS);
+        let changes = self.normal_speeds(a, b, UNIT_BITS + SPEED_BITS - GAP_BITS);
         for (point, change) in changes.into_iter().enumerate().take(1 + usize::from(TWO)) {
             let gap = clamp(self.gap(point).add(change), MAX_GAP);
             gap.store(&mut self.batch.gaps[point], self.lane);
-            self.errors[point] = allowance(gap, ignore_beyond);
+            self.errors[point] = speculative_bias(gap, ignore_beyond);
         }
     }
 
     #[inline(always)]
-    pub(super) fn add_parting(&mut self) {
-        let parting = self.parting(self.a, self.b, UNIT_BITS);
-        self.errors = [parting[0].add(self.errors[0]), parting[1].add(self.errors[1])];
+    pub(super) fn add_normal_speeds(&mut self) {
+        let speeds = self.normal_speeds(self.a, self.b, UNIT_BITS);
+        self.errors = [speeds[0].add(self.errors[0]), speeds[1].add(self.errors[1])];
     }
 
     /// With `solve_second`, finds the impulses, neither negative, after which no point closes faster than it may.
     ///
-    /// The 2 x 2 solve gives the second impulse. One Gauss-Seidel round from there reproduces the block's answer when
-    /// both points push, and finds the one that does when the other would have to pull.
+    /// With the errors `e`, both points are satisfied by the change `-K⁻¹ e`. Only its second part is computed, and
+    /// clamped so that the impulse does not pull. Then each point is solved given the other's change:
+    ///
+    /// ```text
+    /// change_1 = -(e_1 + K_12 guess_2) / K_11        change_2 = -(e_2 + K_12 change_1) / K_22
+    /// ```
+    ///
+    /// That one Gauss-Seidel round reproduces the block's answer when both points push, and finds the one that does
+    /// when the other would have to pull.
     #[inline(always)]
     pub(super) fn solve_first(&mut self) {
-        let mut drop = self.errors[0].mul(self.get(at::MASSES));
+        let mut decrease = self.errors[0].mul(self.get(at::MASSES));
         if TWO {
-            let block = self.weigh(at::BLOCK, self.errors[0], self.errors[1]);
+            let block = self.sum_over_points(at::BLOCK, self.errors[0], self.errors[1]);
             let guess = L::splat(0).sub(narrow_limited::<L>(block, RATIO_BITS).min(self.impulse(1)));
-            drop = L::add_wide(drop, guess.mul(self.get(at::COUPLINGS)));
+            decrease = L::add_wide(decrease, guess.mul(self.get(at::COUPLINGS)));
         }
-        self.impulses[0] = self.lowered(0, drop);
+        self.impulses[0] = self.clamped_impulse(0, decrease);
     }
 
     #[inline(always)]
     pub(super) fn solve_second(&mut self) {
         if TWO {
             let change = self.impulses[0].sub(self.impulse(0));
-            let drop = dot(self.errors[1], self.get(at::MASSES + 1), change, self.get(at::COUPLINGS + 1));
-            self.impulses[1] = self.lowered(1, drop);
+            let decrease = dot(self.errors[1], self.get(at::MASSES + 1), change, self.get(at::COUPLINGS + 1));
+            self.impulses[1] = self.clamped_impulse(1, decrease);
         }
     }
 
+    /// A point's accumulated impulse less `decrease`, which has `RATIO_BITS` more, and clamped so that it only pushes.
     #[inline(always)]
-    fn lowered(&self, point: usize, drop: L::Wide) -> L {
-        self.impulse(point).sub(narrow_limited(drop, RATIO_BITS)).max(L::splat(0)).min(L::splat(MAX_IMPULSE))
+    fn clamped_impulse(&self, point: usize, decrease: L::Wide) -> L {
+        self.impulse(point).sub(narrow_limited(decrease, RATIO_BITS)).max(L::splat(0)).min(L::splat(MAX_IMPULSE))
     }
 
     /// Stores the points' new impulses and applies the change to the spins. Its linear part does not change the sliding
@@ -234,8 +298,11 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     pub(super) fn apply_points(&mut self) {
         let first = self.replace_impulse(0);
         let second = if TWO { self.replace_impulse(1) } else { L::splat(0) };
-        self.apply_spins(self.weigh(at::TURNS_A, first, second), self.weigh(at::TURNS_B, first, second));
-        self.push = first.add(second);
+        self.apply_spins(
+            self.sum_over_points(at::TURNS_A, first, second),
+            self.sum_over_points(at::TURNS_B, first, second),
+        );
+        self.normal_change = first.add(second);
     }
 
     /// Returns the change.
@@ -243,28 +310,43 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     fn replace_impulse(&mut self, point: usize) -> L {
         let (impulse, old) = (self.impulses[point], self.impulse(point));
         impulse.store(&mut self.batch.impulses[point], self.lane);
-        L::load(&self.batch.peaks[point], self.lane).max(impulse).store(&mut self.batch.peaks[point], self.lane);
+        L::load(&self.batch.max_impulses[point], self.lane)
+            .max(impulse)
+            .store(&mut self.batch.max_impulses[point], self.lane);
         impulse.sub(old)
     }
 
-    /// Solves friction within what the points' impulses allow.
+    /// How fast the surface of `b` slides along the tangent, over that of `a`.
     #[inline(always)]
-    pub(super) fn solve_friction(&mut self) {
+    pub(super) fn tangent_speed(&self) -> L {
         let (x, y) = (self.b[0].sub(self.a[0]), self.b[1].sub(self.a[1]));
         let linear = L::sub_wide(y.mul(self.get(at::NORMAL)), x.mul(self.get(at::NORMAL + 1)));
-        let sliding = L::narrow(self.with_spins(linear, 2, self.a[2], self.b[2]), UNIT_BITS).add(self.get(at::SURFACE));
-        let grip = self.impulses[0].add(self.impulses[1]).mul(self.get(at::FRICTION));
-        let grip = L::narrow_signed(L::limit(grip, RATIO_BITS), RATIO_BITS, false).min(L::splat(MAX_IMPULSE));
-        let old = self.impulse(2);
-        let new =
-            old.sub(L::narrow(sliding.mul(self.get(at::MASSES + 2)), RATIO_BITS)).max(L::splat(0).sub(grip)).min(grip);
-        new.store(&mut self.batch.impulses[2], self.lane);
-        self.drag = new.sub(old);
+        L::narrow(self.with_spins(linear, 2, self.a[2], self.b[2]), UNIT_BITS).add(self.get(at::SURFACE))
     }
 
+    /// Solves Coulomb friction: the impulse that stops the sliding, within the coefficient times the points' impulses.
     #[inline(always)]
-    pub(super) fn apply_drag(&mut self) {
-        self.apply_spins(self.drag.mul(self.get(at::TURNS_A + 2)), self.drag.mul(self.get(at::TURNS_B + 2)));
+    pub(super) fn solve_friction(&mut self) {
+        let sliding = self.tangent_speed();
+        let max_friction = self.impulses[0].add(self.impulses[1]).mul(self.get(at::FRICTION));
+        let max_friction =
+            L::narrow_signed(L::limit(max_friction, RATIO_BITS), RATIO_BITS, false).min(L::splat(MAX_IMPULSE));
+        let old = self.impulse(2);
+        let new = old
+            .sub(L::narrow(sliding.mul(self.get(at::MASSES + 2)), RATIO_BITS))
+            .max(L::splat(0).sub(max_friction))
+            .min(max_friction);
+        new.store(&mut self.batch.impulses[2], self.lane);
+        self.friction_change = new.sub(old);
+    }
+
+    /// Applies the change of the friction impulse, and the linear part that `apply_points` left.
+    #[inline(always)]
+    pub(super) fn apply_friction(&mut self) {
+        self.apply_spins(
+            self.friction_change.mul(self.get(at::TURNS_A + 2)),
+            self.friction_change.mul(self.get(at::TURNS_B + 2)),
+        );
         self.apply_linear();
     }
 
@@ -285,7 +367,10 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
 
     #[inline(always)]
     fn linear_change(&self, place: usize) -> [L; 2] {
-        let (push, drag, x, y) = (self.push, self.drag, self.get(place), self.get(place + 1));
-        [L::narrow(L::sub_wide(push.mul(x), drag.mul(y)), UNIT_BITS), L::narrow(dot(push, y, drag, x), UNIT_BITS)]
+        let (normal, friction, x, y) = (self.normal_change, self.friction_change, self.get(place), self.get(place + 1));
+        [
+            L::narrow(L::sub_wide(normal.mul(x), friction.mul(y)), UNIT_BITS),
+            L::narrow(dot(normal, y, friction, x), UNIT_BITS),
+        ]
     }
 }

@@ -1,7 +1,18 @@
 //! The substepped soft solver, in 32-bit integers with 64-bit products.
 //!
-//! Each substep applies forces, applies the last impulses again, solves with a soft push out of overlap, moves the
-//! bodies, and solves once more without the push. Bounces come last. `docs/architecture.md` has the number formats.
+//! Each substep integrates velocities, warm starts, solves with a soft bias out of overlap, integrates positions, and
+//! relaxes: solves once more without the bias. Restitution comes after the last substep.
+//!
+//! | quantity | fraction bits | bound |
+//! |---|---|---|
+//! | speed, and spin times `2^spin_exponent` | `SPEED_BITS` | ±1,200 m/s between contacts |
+//! | impulse, times `1/mass_a + 1/mass_b` | `SPEED_BITS` | ±2,000 m/s |
+//! | gap: a separation over the length of a substep | `GAP_BITS` | ±26,000 m/s |
+//! | normal, mass share, and lever arm over `2^spin_exponent` | `UNIT_BITS` | ±1 |
+//! | effective mass, friction, restitution | `RATIO_BITS` | ±128 |
+//!
+//! Holding impulses as speeds keeps their range the same whatever the bodies weigh, and scaling spins and lever arms by a
+//! power of two near the body's radius does the same for sizes.
 
 mod batches;
 mod bodies;
@@ -10,6 +21,7 @@ mod joints;
 mod kernel;
 mod passes;
 pub(crate) mod report;
+mod restitution;
 mod row;
 mod timing;
 mod validate;
@@ -20,21 +32,20 @@ use self::bodies::{Acceleration, Damping, Integrator};
 use self::joints::{JointPass, Joints};
 use self::kernel::Batch;
 use self::passes::{CACHED_BATCHES, ContactPass, Pass};
-use self::row::{RATIO_BITS, Rows, at};
+use self::restitution::Restitution;
+use self::row::Rows;
 use self::timing::Timing;
-use crate::geometry::SLOP;
-use crate::math::lanes::Work;
-use crate::math::lanes::{BATCH, BodyVelocity, Column, Vector};
+use crate::math::lanes::{BATCH, BodyVelocity, Column, Vector, Work};
 use crate::math::{both, round};
 use crate::physics::collide::active::ActiveSet;
 use crate::physics::collide::pairing::ContactSink;
 use crate::physics::collide::proxy::{IMMOVABLE, Proxy, class};
-use crate::physics::model::contact::{Contact, TOUCHING, TWO_POINTS, to_length};
+use crate::physics::model::contact::{Contact, to_length};
 use crate::physics::model::extent::SlotCounts;
-use crate::physics::model::formats::{GAP_BITS, MAX_IMPULSE, SPEED_BITS};
+use crate::physics::model::formats::{GAP_BITS, SPEED_BITS};
 use crate::physics::model::settings::SettingsRecord;
 use crate::physics::model::state::State;
-use crate::storage::{Buf, NONE};
+use crate::storage::Buf;
 use crate::{Capacity, Error, Fx, Memory, fx};
 
 /// More than a pair can close in 16 substeps, with room to add one more.
@@ -42,7 +53,7 @@ const MAX_GAP: i32 = 26_000 << GAP_BITS;
 /// At the end of a step, a gap wider than this slows nothing: the impact belongs to the next step, at its full speed.
 const ARRIVED: Fx = fx!(0.001);
 
-/// How a contact takes part in this step.
+/// A contact's entry in this step's solve: it links the stored contact to its bodies' slots and to a lane of a batch.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Link {
@@ -50,14 +61,15 @@ pub(crate) struct Link {
     /// See `Batch`. These two are as the step begins.
     gaps: [i32; 2],
     impulses: [i32; 3],
-    /// Its group, and then its lane counted over all batches. `NONE` if it is not solved.
+    /// While colouring, its colour's group. Afterwards, its lane counted over all batches. `NONE` if it is not solved.
     place: u32,
     /// One if both bodies are dynamic.
     shared: u16,
-    /// Not zero if the solver leaves it as it is: one if neither body can be moved, or else `REUSED`.
-    held: u16,
+    /// Why the solver leaves it as it is: `BOTH_IMMOVABLE` or `REUSED`. Otherwise zero.
+    skipped: u16,
 }
 
+const BOTH_IMMOVABLE: u16 = 1;
 const REUSED: u16 = 2;
 
 impl Link {
@@ -69,30 +81,20 @@ impl Link {
             impulses: contact.impulses,
             place: 0,
             shared: (b.class == class::AWAKE).into(),
-            held: (a.has(IMMOVABLE) & b.has(IMMOVABLE)).into(),
+            skipped: u16::from(a.has(IMMOVABLE) & b.has(IMMOVABLE)) * BOTH_IMMOVABLE,
         }
     }
 
     #[inline(always)]
     pub(crate) fn is_reused(&self) -> bool {
-        self.held == REUSED
+        self.skipped == REUSED
     }
 
-    /// Its slots, gaps and impulses, and one number more.
+    /// Its first eight numbers, which a batch takes by transposing: the slots, gaps and impulses, and `place` as filler.
     #[inline(always)]
     fn start(&self) -> Column {
         bytemuck::pod_read_unaligned(&bytemuck::bytes_of(self)[..size_of::<Column>()])
     }
-}
-
-/// What the step did to a contact.
-struct Outcome {
-    impulses: [i32; 3],
-    touching: bool,
-    /// Which points pushed.
-    pushed: [bool; 2],
-    /// The fastest that a pushing point was closing when the step began.
-    speed: Fx,
 }
 
 /// Scratch for one step, and the cache of rows.
@@ -103,7 +105,7 @@ pub(crate) struct Solver<'s> {
     speeds: Buf<'s, BodyVelocity>,
     dampings: Buf<'s, Damping>,
     integrators: Buf<'s, Integrator>,
-    /// Whether any body in this step is.
+    /// Whether any body in this step has damping.
     any_damped: bool,
     gravity: Acceleration,
     /// By slot: a bit for each colour that the body's contacts have taken.
@@ -122,6 +124,7 @@ pub(crate) struct Solver<'s> {
     serial_batches: usize,
     batch_count: usize,
     joints: Joints<'s>,
+    restitution: Restitution<'s>,
 }
 
 impl<'s> Solver<'s> {
@@ -149,6 +152,7 @@ impl<'s> Solver<'s> {
             serial_batches: 0,
             batch_count: 0,
             joints: Joints::new(memory, capacity)?,
+            restitution: Restitution::new(memory, slots, contacts, batches)?,
         })
     }
 
@@ -165,12 +169,14 @@ impl<'s> Solver<'s> {
         self.integrators.grow(slots);
         self.colours.grow(slots);
         self.embedded_counts.grow(slots);
+        self.restitution.grow_slots(slots);
     }
 
     pub(crate) fn grow_contacts(&mut self, contacts: usize) {
         let batches = batches::most_batches(contacts);
         self.links.grow(contacts);
         self.rows.grow(contacts);
+        self.restitution.grow_contacts(contacts, batches);
         self.lanes.resize(batches * BATCH);
         self.batches.resize(batches);
         self.fill_order.resize(batches + 1);
@@ -213,8 +219,12 @@ impl<'s> Solver<'s> {
     pub(crate) fn solve(&mut self, state: &State<'_>, active: &ActiveSet<'_>) {
         self.fill_batches(&state.contacts);
         self.prepare_joints(state, active);
-        self.run(passes::Measure);
+        self.run(passes::StoreStartSpeeds);
         let arrived = self.timing.gap(const { to_length(ARRIVED) });
+        // It is at most 1,600 m/s, which fits.
+        let bounce_speed =
+            round::shift(state.header.settings.bounce_speed.to_bits(), Fx::FRACTION_BITS - SPEED_BITS) as i32;
+        let may_bounce = self.restitution.begin(&mut self.batches[..self.batch_count], &self.speeds, bounce_speed);
         for remaining in (0..self.timing.substeps).rev() {
             self.accelerate();
             self.run_joints(JointPass::WarmStart);
@@ -226,12 +236,12 @@ impl<'s> Solver<'s> {
             self.follow_joints();
             self.run_joints(JointPass::Relax);
             self.run(passes::Relax { ignore_beyond: if remaining == 0 { arrived } else { kernel::OPEN_GAP } });
-        }
-        let is_bouncy = |batch: &Batch| restitutions(batch).0 != [0; BATCH];
-        if self.batches[..self.batch_count].iter().any(is_bouncy) {
-            for (index, contact) in state.contacts.iter().enumerate() {
-                self.bounce(index, contact, state.header.settings.bounce_speed, arrived);
+            if may_bounce {
+                self.restitution.add_impulses(&self.batches[..self.batch_count]);
             }
+        }
+        if may_bounce {
+            self.apply_restitution(state, active, bounce_speed);
         }
     }
 
@@ -246,52 +256,6 @@ impl<'s> Solver<'s> {
             (Some(vector), true) => vector.run(ContactPass::<_, true> { pass, batches: parallel, bodies }),
             (Some(vector), false) => vector.run(ContactPass::<_, false> { pass, batches: parallel, bodies }),
             (None, _) => {}
-        }
-    }
-
-    /// Gives back a share of the speed at impact, which is `sqrt(v² + 2as)` after falling through a gap `s`.
-    fn bounce(&mut self, index: usize, contact: &Contact, threshold: Fx, arrived: i32) {
-        let link = &self.links[index];
-        let lane = link.place as usize % BATCH;
-        let Some(batch) = self.batches.get_mut(link.place as usize / BATCH) else { return };
-        let restitution @ 1.. = i64::from(restitutions(batch).0[lane]) else { return };
-        let [a, b] = link.slots.map(|slot| self.integrators[slot as usize].gains.map(i64::from));
-        let pull = contact.normal.project(a[0] - b[0], a[1] - b[1]);
-        let speeds = both!(|i| {
-            let closing = -i64::from(batch.arrivals[i].0[lane]);
-            (batch.peaks[i].0[lane] > 0 && to_fx(closing) > threshold).then(|| {
-                let fallen = i64::from(link.gaps[i]) - i64::from(batch.gaps[i].0[lane].max(0));
-                let square = closing * closing + ((2 * pull * fallen.max(0)) << (SPEED_BITS - GAP_BITS));
-                let speed = square.max(0).isqrt().min(MAX_IMPULSE.into());
-                round::shift(speed * restitution, RATIO_BITS) as i32
-            })
-        });
-        if speeds != [None; 2] {
-            kernel::bounce(batch, lane, &mut self.speeds, speeds, arrived);
-            // The shapes are parting, so these would be a poor start for the next step.
-            batch.impulses.iter_mut().for_each(|column| column.0[lane] = 0);
-        }
-    }
-
-    #[inline(always)]
-    fn contact_outcome(&self, index: usize, contact: &Contact) -> Outcome {
-        let link = &self.links[index];
-        if link.place == NONE {
-            let (impulses, touching) =
-                if link.held == 1 { (contact.impulses, contact.has(TOUCHING)) } else { ([0; 3], false) };
-            return Outcome { impulses, touching, pushed: [false; 2], speed: Fx::ZERO };
-        }
-        let (batch, lane) = (&self.batches[link.place as usize / BATCH], link.place as usize % BATCH);
-        let pushed = both!(|i| batch.peaks[i].0[lane] > 0);
-        let gap = batch.gaps[0].0[lane].min(if contact.has(TWO_POINTS) { batch.gaps[1].0[lane] } else { MAX_GAP });
-        // Parting takes twice the gap, so that a resting contact does not flicker.
-        let slop = self.timing.gap(const { to_length(SLOP) }) << u32::from(contact.has(TOUCHING));
-        let closing = both!(|i| -i64::from(batch.arrivals[i].0[lane]) * i64::from(pushed[i]));
-        Outcome {
-            impulses: [batch.impulses[0].0[lane], batch.impulses[1].0[lane], batch.impulses[2].0[lane]],
-            touching: pushed[0] | pushed[1] | (gap <= slop),
-            pushed,
-            speed: to_fx(closing[0].max(closing[1]).max(0)),
         }
     }
 }
@@ -328,7 +292,7 @@ impl ContactSink for Solver<'_> {
 
     #[inline(always)]
     fn add_reused(&mut self, index: usize, slots: [u32; 2]) {
-        self.links[index] = Link { slots, held: REUSED, ..Link::zeroed() };
+        self.links[index] = Link { slots, skipped: REUSED, ..Link::zeroed() };
         self.rows.skip(index);
     }
 
@@ -336,14 +300,4 @@ impl ContactSink for Solver<'_> {
     fn release(&mut self, was: usize) {
         self.rows.release(was);
     }
-}
-
-#[inline(always)]
-fn restitutions(batch: &Batch) -> &Column {
-    &batch.row.as_flattened()[at::RESTITUTION]
-}
-
-#[inline(always)]
-fn to_fx(speed: i64) -> Fx {
-    Fx::raw(speed << (Fx::FRACTION_BITS - SPEED_BITS))
 }

@@ -10,50 +10,54 @@ pub(super) const CACHED_BATCHES: usize = (512 << 10) / size_of::<Batch>();
 const LINES_AHEAD: usize = size_of::<[Batch; 2]>() / size_of::<CacheLine>();
 
 pub(super) trait Pass: Copy {
-    fn run<L: Lanes, const TWO: bool, const N: usize>(self, turn: Turn<'_, L, TWO, N>, bodies: &mut [BodyVelocity]);
+    fn run<L: Lanes, const TWO: bool, const N: usize>(
+        self,
+        contacts: Interleaved<'_, L, TWO, N>,
+        bodies: &mut [BodyVelocity],
+    );
 }
 
 /// Some lanes of one batch or of two. A contact is one long chain of dependent instructions, so the batches take turns
 /// at each stage, which gives the CPU two chains to work on.
-pub(super) struct Turn<'a, L, const TWO: bool, const N: usize> {
+pub(super) struct Interleaved<'a, L, const TWO: bool, const N: usize> {
     all: [Contacts<'a, L, TWO>; N],
     /// Prefetched a little at each stage, since asking for all of it at once stalls the CPU.
     ahead: Option<&'a [Batch; 2]>,
 }
 
-macro_rules! in_turn {
-    ($turn:ident: $($stage:ident($($argument:expr),*)),*) => {{
+macro_rules! interleave {
+    ($contacts:ident: $($stage:ident($($argument:expr),*)),*) => {{
         const SHARE: usize = LINES_AHEAD.div_ceil([$(stringify!($stage)),*].len());
         let mut shares = 0..;
         $(
-            if let (Some(ahead), Some(share)) = ($turn.ahead, shares.next()) {
+            if let (Some(ahead), Some(share)) = ($contacts.ahead, shares.next()) {
                 let lines: &[CacheLine; LINES_AHEAD] = bytemuck::cast_ref(ahead);
                 lines.iter().skip(share * SHARE).take(SHARE).for_each(prefetch);
             }
-            $turn.all[0].$stage($($argument),*);
+            $contacts.all[0].$stage($($argument),*);
             if N > 1 {
-                $turn.all[N - 1].$stage($($argument),*);
+                $contacts.all[N - 1].$stage($($argument),*);
             }
         )*
     }};
 }
 
-/// Records the arrival speeds.
+/// Records each point's normal speed before any impulse, for restitution and hit events.
 #[derive(Clone, Copy)]
-pub(super) struct Measure;
+pub(super) struct StoreStartSpeeds;
 
-impl Pass for Measure {
+impl Pass for StoreStartSpeeds {
     #[inline(always)]
     fn run<L: Lanes, const TWO: bool, const N: usize>(
         self,
-        mut turn: Turn<'_, L, TWO, N>,
+        mut contacts: Interleaved<'_, L, TWO, N>,
         bodies: &mut [BodyVelocity],
     ) {
-        in_turn!(turn: open(bodies), measure());
+        interleave!(contacts: load_velocities(bodies), store_start_speeds());
     }
 }
 
-/// Applies the last impulses again.
+/// Warm starting: applies the accumulated impulses of the last substep, so that one iteration need only correct them.
 #[derive(Clone, Copy)]
 pub(super) struct WarmStart;
 
@@ -61,10 +65,10 @@ impl Pass for WarmStart {
     #[inline(always)]
     fn run<L: Lanes, const TWO: bool, const N: usize>(
         self,
-        mut turn: Turn<'_, L, TWO, N>,
+        mut contacts: Interleaved<'_, L, TWO, N>,
         bodies: &mut [BodyVelocity],
     ) {
-        in_turn!(turn: open(bodies), warm_start(), close(bodies));
+        interleave!(contacts: load_velocities(bodies), warm_start(), store_velocities(bodies));
     }
 }
 
@@ -76,12 +80,12 @@ impl Pass for Solve {
     #[inline(always)]
     fn run<L: Lanes, const TWO: bool, const N: usize>(
         self,
-        mut turn: Turn<'_, L, TWO, N>,
+        mut contacts: Interleaved<'_, L, TWO, N>,
         bodies: &mut [BodyVelocity],
     ) {
-        in_turn!(turn:
-            aim_softly(), open(bodies), add_parting(), solve_first(), solve_second(), soften(),
-            apply_points(), solve_friction(), apply_drag(), close(bodies)
+        interleave!(contacts:
+            set_soft_bias(), load_velocities(bodies), add_normal_speeds(), solve_first(), solve_second(), soften(),
+            apply_points(), solve_friction(), apply_friction(), store_velocities(bodies)
         );
     }
 }
@@ -97,12 +101,12 @@ impl Pass for Relax {
     #[inline(always)]
     fn run<L: Lanes, const TWO: bool, const N: usize>(
         self,
-        mut turn: Turn<'_, L, TWO, N>,
+        mut contacts: Interleaved<'_, L, TWO, N>,
         bodies: &mut [BodyVelocity],
     ) {
-        in_turn!(turn:
-            follow_gaps(bodies, self.ignore_beyond), open(bodies), add_parting(), solve_first(), solve_second(),
-            apply_points(), solve_friction(), apply_drag(), close(bodies)
+        interleave!(contacts:
+            update_gaps(bodies, self.ignore_beyond), load_velocities(bodies), add_normal_speeds(), solve_first(), solve_second(),
+            apply_points(), solve_friction(), apply_friction(), store_velocities(bodies)
         );
     }
 }
@@ -121,13 +125,18 @@ impl<P: Pass, const PREFETCH: bool> Work for ContactPass<'_, P, PREFETCH> {
     fn run<L: Lanes>(self) {
         let Self { pass, mut batches, bodies } = self;
         while let Some(batch) = batches.split_off_first_mut() {
-            let twin = if L::WIDTH > 1 && batch.has_twin != 0 { batches.split_off_first_mut() } else { None };
-            // Contacts with two points come first in a colour, so a twin has none unless this batch has.
-            match (twin, batch.has_two != 0, batches.first_chunk().filter(|_| PREFETCH)) {
-                (Some(twin), true, Some(ahead)) => run_lanes::<L, true, 2>(pass, [batch, twin], Some(ahead), bodies),
-                (Some(twin), false, Some(ahead)) => run_lanes::<L, false, 2>(pass, [batch, twin], Some(ahead), bodies),
-                (Some(twin), true, None) => run_lanes::<L, true, 2>(pass, [batch, twin], None, bodies),
-                (Some(twin), false, None) => run_lanes::<L, false, 2>(pass, [batch, twin], None, bodies),
+            let partner =
+                if L::WIDTH > 1 && batch.shares_colour_with_next != 0 { batches.split_off_first_mut() } else { None };
+            // Contacts with two points come first in a colour, so a partner has none unless this batch has.
+            match (partner, batch.has_two != 0, batches.first_chunk().filter(|_| PREFETCH)) {
+                (Some(partner), true, Some(ahead)) => {
+                    run_lanes::<L, true, 2>(pass, [batch, partner], Some(ahead), bodies)
+                }
+                (Some(partner), false, Some(ahead)) => {
+                    run_lanes::<L, false, 2>(pass, [batch, partner], Some(ahead), bodies)
+                }
+                (Some(partner), true, None) => run_lanes::<L, true, 2>(pass, [batch, partner], None, bodies),
+                (Some(partner), false, None) => run_lanes::<L, false, 2>(pass, [batch, partner], None, bodies),
                 (None, true, _) => run_lanes::<L, true, 1>(pass, [batch], None, bodies),
                 (None, false, _) => run_lanes::<L, false, 1>(pass, [batch], None, bodies),
             }
@@ -146,7 +155,7 @@ fn run_lanes<L: Lanes, const TWO: bool, const N: usize>(
     let mut lane = 0;
     while lane < BATCH.min(batches[0].len as usize) {
         let all = batches.each_mut().map(|batch| Contacts::<L, TWO>::new(batch, lane));
-        pass.run(Turn { all, ahead }, bodies);
+        pass.run(Interleaved { all, ahead }, bodies);
         lane += L::WIDTH;
     }
 }

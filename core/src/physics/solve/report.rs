@@ -2,11 +2,16 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Solver;
+use super::{BOTH_IMMOVABLE, MAX_GAP, Solver};
+use crate::geometry::SLOP;
+use crate::math::both;
+use crate::math::lanes::BATCH;
 use crate::physics::collide::active::ActiveSet;
 use crate::physics::collide::proxy::Proxy;
-use crate::physics::model::contact::{Contact, TOUCHING};
+use crate::physics::model::contact::{Contact, TOUCHING, TWO_POINTS, to_length};
+use crate::physics::model::formats::SPEED_BITS;
 use crate::physics::model::state::State;
+use crate::storage::NONE;
 use crate::{Event, EventKind, Fx, Vec2};
 
 /// What a step has to report of a contact.
@@ -19,6 +24,16 @@ pub(crate) struct ContactReport {
     /// One if it began or ceased to touch.
     pub(crate) changed: u32,
     pub(crate) hit: u32,
+}
+
+/// What the step did to a contact.
+struct Outcome {
+    impulses: [i32; 3],
+    touching: bool,
+    /// Which points pushed.
+    pushed: [bool; 2],
+    /// The fastest that a pushing point was closing: when the step began, or when an impact reached it.
+    speed: Fx,
 }
 
 impl Solver<'_> {
@@ -44,6 +59,36 @@ impl Solver<'_> {
             ContactReport { pair: contact.key(), point, speed: outcome.speed, changed: changed.into(), hit: hit.into() }
         })
     }
+
+    #[inline(always)]
+    fn contact_outcome(&self, index: usize, contact: &Contact) -> Outcome {
+        let link = &self.links[index];
+        if link.place == NONE {
+            let (impulses, touching) = if link.skipped == BOTH_IMMOVABLE {
+                (contact.impulses, contact.has(TOUCHING))
+            } else {
+                ([0; 3], false)
+            };
+            return Outcome { impulses, touching, pushed: [false; 2], speed: Fx::ZERO };
+        }
+        let (batch, lane) = (&self.batches[link.place as usize / BATCH], link.place as usize % BATCH);
+        let pushed = both!(|i| batch.max_impulses[i].0[lane] > 0);
+        let gap = batch.gaps[0].0[lane].min(if contact.has(TWO_POINTS) { batch.gaps[1].0[lane] } else { MAX_GAP });
+        // Parting takes twice the gap, so that a resting contact does not flicker.
+        let slop = self.timing.gap(const { to_length(SLOP) }) << u32::from(contact.has(TOUCHING));
+        let closing = both!(|i| -i64::from(batch.start_speeds[i].0[lane]) * i64::from(pushed[i]));
+        Outcome {
+            impulses: [batch.impulses[0].0[lane], batch.impulses[1].0[lane], batch.impulses[2].0[lane]],
+            touching: pushed[0] | pushed[1] | (gap <= slop),
+            pushed,
+            speed: to_fx(closing[0].max(closing[1]).max(0)),
+        }
+    }
+}
+
+#[inline(always)]
+fn to_fx(speed: i64) -> Fx {
+    Fx::raw(speed << (Fx::FRACTION_BITS - SPEED_BITS))
 }
 
 /// Raises the begin, hit or end events of a report.

@@ -1,4 +1,6 @@
-//! A contact's coefficients. They follow from the contact, its bodies' masses and its materials, so they are a cache.
+//! A contact's constraint coefficients: its Jacobian, effective masses and mixed materials.
+//!
+//! They follow from the contact, its bodies' masses and its shapes, so they are a cache, kept for as long as the contact is.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -210,7 +212,10 @@ impl Row {
         let row: &mut [i32; ROW_PARTS * BATCH] = bytemuck::cast_mut(self);
         row[at::COUPLINGS..at::FRICTION].fill(0);
         let mut put = |place: usize, values: &[i64]| {
-            row[place..][..values.len()].iter_mut().zip(values).for_each(|(slot, &value)| *slot = value as i32);
+            row[place..][..values.len()].iter_mut().zip(values).for_each(|(slot, &value)| {
+                debug_assert!(i32::try_from(value).is_ok(), "coefficient {place} is {value}");
+                *slot = value as i32;
+            });
         };
 
         let normal = [contact.normal.x, contact.normal.y].map(i64::from);
@@ -231,7 +236,9 @@ impl Row {
             put(places.2, &normal.map(|part| round::shift(part * shares.linear[side], UNIT_BITS)));
         }
 
-        // The speed at row i from a unit impulse at row j, with `TURN_BITS`: from 1 to 1,025 on the diagonal.
+        // K = J M⁻¹ Jᵀ: the speed at row i from a unit impulse at row j, with `TURN_BITS`. Impulses are held times
+        // `1/mass_a + 1/mass_b`, so its linear part is 1, and each body adds `share * arm_i * arm_j / gyration²`. That
+        // makes it 1 to 1,025 on the diagonal.
         let response = |i: usize, j: usize| {
             (1 << TURN_BITS) + round::shift(turns[0][j] * arms[0][i] + turns[1][j] * arms[1][i], UNIT_BITS)
         };
@@ -243,6 +250,7 @@ impl Row {
             masses[1] = mass(second);
             put(at::COUPLINGS, &both!(|i| round::shift(mutual * masses[i], TURN_BITS)));
             let determinant = first * second - mutual * mutual;
+            // Points that almost coincide make K singular. They are then solved one after the other.
             if determinant > first * second / 100 {
                 const SPARE_BITS: u32 = 12;
                 let inverse =
@@ -252,6 +260,7 @@ impl Row {
         }
         put(at::MASSES, &masses);
 
+        // Frictions mix by their geometric mean, and the larger restitution wins.
         let ratio = |value: Fx| round::shift(value.to_bits(), Fx::FRACTION_BITS - RATIO_BITS);
         let (friction_a, friction_b) = (ratio(shape_a.friction), ratio(shape_b.friction));
         put(at::FRICTION, &[if friction_a == friction_b { friction_a } else { (friction_a * friction_b).isqrt() }]);
