@@ -318,7 +318,7 @@ proptest! {
 
     #[test]
     fn spinning_box_whose_corners_clear_an_obstacle_flies_on(
-        (half, spin_exponent, speed_exponent, phase) in (0.05..1.0f64, 0.7..2.0f64, -0.3..1.7f64, 0.0..TAU),
+        (half, spin_exponent, speed_exponent, phase) in (0.05..1.0f64, -0.3..2.0f64, -0.3..1.7f64, 0.0..TAU),
         (is_round, radius, clearance) in (any::<bool>(), 0.05..1.0f64, 0.002..0.03f64),
     ) {
         let mut world = world(weightless());

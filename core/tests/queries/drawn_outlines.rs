@@ -424,4 +424,21 @@ proptest! {
             assert_near(world.body(body).unwrap().position().y.to_f64(), half, 0.005);
         }
     }
+
+    #[test]
+    fn a_traced_wheel_rolls_without_a_jolt(seed: u64, radius in 0.3..2.0f64, count in 300..3_000i32, speed in 1.0..6.0f64) {
+        let (mut rng, mut world) = (Rng::new(seed), world());
+        world.spawn(Body::fixed().at(vec2!(0, -1)), Shape::rect(fx!(50), fx!(1))).unwrap();
+        let spoke = |i| Angle::from_ratio(i, count).direction() * Fx::from_f64(radius + noise(&mut rng) * 0.0001);
+        let rim: Ring = (0..count).map(spoke).collect();
+        let body = Body::dynamic().at(at(0.0, radius)).velocity(at(speed, 0.0)).spin(Fx::from_f64(-speed / radius));
+        let body = world.spawn_shapes(body, Shape::outline(&rim).unwrap()).unwrap();
+        for _ in 0..60 {
+            let (before, speed) = world.body(body).map(|body| (body.position().x, body.velocity().x.to_f64())).unwrap();
+            world.step();
+            let position = world.body(body).unwrap().position();
+            assert_near((position.x - before).to_f64() * 60.0, speed, speed * 0.03);
+            assert_near(position.y.to_f64(), radius, 0.01);
+        }
+    }
 }
