@@ -3,16 +3,7 @@
 //! Each substep integrates velocities, warm starts, solves with a soft bias out of overlap, integrates positions, and
 //! relaxes: solves once more without the bias. Restitution comes after the last substep.
 //!
-//! | quantity | fraction bits | bound |
-//! |---|---|---|
-//! | speed, and spin times `2^spin_exponent` | `SPEED_BITS` | ±1,200 m/s between contacts |
-//! | impulse, times `1/mass_a + 1/mass_b` | `SPEED_BITS` | ±2,000 m/s |
-//! | gap: a separation over the length of a substep | `GAP_BITS` | ±26,000 m/s |
-//! | normal, mass share, and lever arm over `2^spin_exponent` | `UNIT_BITS` | ±1 |
-//! | effective mass, friction, restitution | `RATIO_BITS` | ±128 |
-//!
-//! Holding impulses as speeds keeps their range the same whatever the bodies weigh, and scaling spins and lever arms by a
-//! power of two near the body's radius does the same for sizes.
+//! The number formats are in `model/formats.rs`. Effective masses, friction and restitution have `RATIO_BITS`, and reach ±128.
 
 mod batches;
 mod bodies;
