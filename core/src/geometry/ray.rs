@@ -61,6 +61,13 @@ impl Path {
         Vec2::new(part(origin.x, self.direction[0]), part(origin.y, self.direction[1]))
     }
 
+    /// The unit vector to its left.
+    pub(crate) fn left(&self) -> Unit {
+        let [x, y] = self.direction.map(|part| round::shift(part, DIRECTION_BITS - UNIT_BITS));
+        debug_assert!(x.abs().max(y.abs()) <= 1 << UNIT_BITS);
+        Unit { x: x as i32, y: y as i32 }.perp()
+    }
+
     /// The share of the path that `distance` is.
     pub(crate) fn fraction(&self, distance: i128) -> Fx {
         Fx::saturate(round::div_wide(distance << Fx::FRACTION_BITS, self.length.max(1)))

@@ -1,7 +1,7 @@
 //! Casts of a shape that rests on a surface.
 
 use proptest::prelude::*;
-use tickback::{Angle, Body, Filter, Fx, Shape, Vec2, fx, vec2};
+use tickback::{Angle, Body, Filter, Fx, Rng, Shape, Vec2, fx, vec2};
 
 use crate::scenes::*;
 
@@ -81,6 +81,20 @@ proptest! {
 
 proptest! {
     #![proptest_config(crate::property::seeded(100))]
+
+    #[test]
+    fn ground_that_is_uneven_by_under_a_millimetre_is_one_surface(
+        (kind, half, along) in (0..3usize, 0.1..1.0, -1.0..1.0), link in 0.06..0.5, seed: u64,
+    ) {
+        let (mut world, mut rng, shape) = (world(), Rng::new(seed), figure(kind, half));
+        let points: Vec<_> = (-100..=100).map(|i| at(f64::from(i) * link, rng.signed().to_f64() * 0.0004)).collect();
+        world.spawn_shapes(Body::fixed(), Shape::chain(&points).unwrap()).unwrap();
+        let kerb = block(&mut world, [4.0, -0.1], [5.0, 0.005]);
+        let cast = |travel| world.cast_shape(shape, seat(shape, 0.0, along, 0.0005), travel, ALL).unwrap();
+        prop_assert_eq!(cast(vec2!(-4, 0)), None);
+        prop_assert_eq!(cast(vec2!(6, 0)).map(|hit| hit.target.body), Some(kerb));
+        prop_assert!(cast(-Vec2::Y).is_some());
+    }
 
     #[test]
     fn a_body_that_the_solver_has_settled_is_cast_along_its_ground(

@@ -38,6 +38,7 @@ pub(crate) trait Castable {
             self.cast_each(&cast, filter, |_| Fx::MAX);
         }
         (cast.path, cast.is_collecting) = (Path::new(travel), false);
+        cast.resting.get_mut().follow(&cast.path);
         cast
     }
 

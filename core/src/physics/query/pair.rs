@@ -53,6 +53,7 @@ impl Shape {
         let ((own, other), path) = (relative_outlines(self, position, other, other_position)?, Path::new(travel));
         let mut resting = RestingPlanes::new();
         resting.add(&own, &other, MAX_RESTING_DEPTH);
+        resting.follow(&path);
         let impact = path.cast(&own, &other).and_then(|impact| resting.filter(&path, &own, &other, impact));
         Ok(impact.map(|impact| {
             let moved = path.point(Vec2::ZERO, impact.distance);

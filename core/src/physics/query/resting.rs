@@ -16,6 +16,8 @@ pub(crate) const MAX_RESTING_DEPTH: Fx = fx!(0.0075);
 const FLUSH: Fx = fx!(0.001);
 /// cos 1.8°, with `UNIT_BITS`: how far a resting polygon may be tilted against the face under it.
 const MAX_TILT_COS: i64 = (1 << UNIT_BITS) - (1 << (UNIT_BITS - 11));
+/// cos 0.9°, with `UNIT_BITS`: how far a link of uneven ground may be tilted against a path that follows that ground.
+const UNEVEN_COS: i64 = (1 << UNIT_BITS) - (1 << (UNIT_BITS - 13));
 const MAX_PLANES: usize = 8;
 
 /// The contact planes of a shape at the start of its cast, each as the shape's separation from it.
@@ -41,6 +43,18 @@ impl RestingPlanes {
             && normal.cosine(contact.normal) >= MAX_TILT_COS
         {
             self.insert(Separation { normal, ..contact });
+        }
+    }
+
+    /// Adds a plane parallel to `path` on each side where one is nearly so.
+    ///
+    /// A round shape rests on a single link, whose plane soon parts from ground that is uneven by under `FLUSH`. Whatever
+    /// lies behind the new plane is never overlapped by more than `FLUSH` beyond the depth at the start.
+    pub(crate) fn follow(&mut self, path: &Path) {
+        for normal in [path.left(), -path.left()] {
+            if let Some(&plane) = self.planes.iter().find(|plane| plane.normal.cosine(normal) >= UNEVEN_COS) {
+                self.insert(Separation { normal, ..plane });
+            }
         }
     }
 
