@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use tickback::EventKind::{self, Enter, Exit};
-use tickback::{Angle, Body, BodyId, Character, Fx, Mover, Shape, Vec2, World, fx, vec2};
+use tickback::{Angle, Body, BodyId, Capacity, Character, Fx, Mover, Settings, Shape, Vec2, World, fx, vec2};
 
 use crate::reference::Outline;
 use crate::scenes::*;
@@ -63,6 +63,33 @@ fn one_move_reports_every_shape_in_a_long_row_but_a_teleport_reports_none() {
     world.body_mut(character.body()).unwrap().teleport(Vec2::ZERO, Angle::ZERO).unwrap();
     fly(&mut world, &mut character, -Vec2::X);
     assert_eq!(step(&mut world), []);
+}
+
+#[test]
+fn a_shape_that_it_has_just_overtaken_enters_once() {
+    // The first move ends 3 cm past the wire, which comes 8 cm further in the next step.
+    let mut world = world();
+    let mut character = scout(&mut world, Vec2::ZERO);
+    let body = Body::kinematic().at(vec2!(0.76, 0)).velocity(vec2!(5, 0));
+    world.spawn(body, thin().layers(GHOST, GHOST)).unwrap();
+    let mut kinds = Vec::new();
+    for _ in 0..4 {
+        fly(&mut world, &mut character, vec2!(60, 0));
+        kinds.extend(step(&mut world).into_iter().map(|event| event.0));
+    }
+    assert_eq!(kinds, [Enter, Exit]);
+}
+
+#[test]
+fn a_large_sensor_keeps_no_record_of_what_it_was_spawned_over() {
+    let mut world = World::new(Capacity::new(), Settings::new()).unwrap();
+    (0..400).for_each(|i| _ = ghost(&mut world, at(0.05 * f64::from(i), 0.0), thin()));
+    let shapes = [Shape::circle(fx!(0.2)).layers(1, 1), Shape::circle(fx!(30)).sensor().layers(GHOST, GHOST)];
+    let mut character = Character::new(world.spawn_compound(Body::kinematic(), &shapes).unwrap());
+    let before = world.to_bytes().len();
+    fly(&mut world, &mut character, Vec2::X);
+    assert!(world.to_bytes().len() < before + 100);
+    assert_eq!(step(&mut world).iter().map(|event| event.0).collect::<Vec<_>>(), [Enter; 400]);
 }
 
 #[test]

@@ -55,7 +55,7 @@ impl Trail {
                     crossings::record(&mut world.state, pair, entry, exit);
                     first_index = other + 1;
                 }
-                if batch.dropped() == 0 {
+                if batch.len() < BATCH {
                     break;
                 }
             }
@@ -71,10 +71,11 @@ impl Trail {
         let extend = |bounds: Bounds, &point: &Vec2| bounds.union(at_start.swept(point - start));
         own.bounds = self.points.iter().fold(at_start, extend);
 
-        let (outline, mut found) = (world.state.convex(shape, start), Found::new());
+        let (outline, mut found) = (world.state.convex(shape, start), Found::<(u32, _, _, _), BATCH>::new());
         let visit = |other: u32| {
             let proxy = world.scene().proxy(other);
-            if other < first_index || own.has(SENSOR) == proxy.has(SENSOR) || !own.may_meet(proxy) {
+            let is_in_batch = other >= first_index && found.get(BATCH - 1).is_none_or(|last| other < last.0);
+            if !is_in_batch || own.has(SENSOR) == proxy.has(SENSOR) || !own.may_meet(proxy) {
                 return;
             }
             let (sensor, visitor) = if own.has(SENSOR) { (shape, other) } else { (other, shape) };
@@ -91,6 +92,10 @@ impl Trail {
             let at_end = target_from(end).separation(&outline);
             // The step's test may round a bare touch the other way. Left to that test or the next move, it enters once.
             if at_end.distance.abs() <= BARE_TOUCH && at_end.normal.cosine(impact.normal) > 0 {
+                return;
+            }
+            // It was put there by a spawn or a teleport, and crossed nothing. A large sensor has thousands of these.
+            if at_end.distance < Fx::ZERO && target_from(start).separation(&outline).distance < -BARE_TOUCH {
                 return;
             }
             let (entry, exit) = match at_end.distance > Fx::ZERO {

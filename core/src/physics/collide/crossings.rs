@@ -3,12 +3,13 @@
 //! A character moves outside the step, where the step's swept sensor test cannot see it. Each move therefore records the
 //! pairs of a sensor and a solid shape that it brought into contact, and the next step raises their events.
 
-use super::sensors::is_inside;
+use super::sensors::{is_inside, was_removed};
+use crate::physics::model::body_record::FROZEN;
 use crate::physics::model::contact::Overlap;
 use crate::physics::model::crossing::{Crossing, Side};
 use crate::physics::model::shape::SENSOR;
 use crate::physics::model::state::State;
-use crate::{Event, EventKind};
+use crate::{Event, EventKind, Fx, Vec2};
 
 /// Records that a move touched `pair`, which did not overlap at the last step. `entry` is the side on which they met, if
 /// they still overlap, and `exit` is the side on which the move left them, if they do not.
@@ -34,17 +35,39 @@ pub(crate) fn record(state: &mut State<'_>, pair: Overlap, entry: Side, exit: Si
 
 /// Raises `Enter` and `Exit` for each crossing, and removes them all. It runs before the step moves anything.
 ///
-/// A pair that still overlaps is left to the step's own test, which starts from here.
+/// A pair that still overlaps is left to the step's own test, which starts from here. If the step is about to move
+/// either shape, it may bring the two together again: a shape that was just overtaken catches up with the character,
+/// which has yet to make its next move. Such a pair joins the overlaps, so it enters once and the step raises its `Exit`.
 pub(crate) fn report(state: &mut State<'_>) {
+    let old_len = state.overlaps.len();
+    let mut needed = old_len;
     for place in 0..state.crossings.len() {
         // Since the move, either shape may have been removed, or changed by `set_shape`.
         let [Ok(sensor), Ok(visitor)] = state.crossings[place].pair().map(|id| state.shape_index(id)) else { continue };
         let is_sensor = |shape: u32| state.shapes[shape].flags & SENSOR != 0;
-        if is_sensor(sensor) && !is_sensor(visitor) && !is_inside(state, Overlap { sensor, visitor }) {
-            let enter = Event::bare(EventKind::Enter, state.party(sensor), state.party(visitor));
-            state.raise(enter);
+        let pair = Overlap { sensor, visitor };
+        if !is_sensor(sensor) || is_sensor(visitor) || is_inside(state, pair) {
+            continue;
+        }
+        let enter = Event::bare(EventKind::Enter, state.party(sensor), state.party(visitor));
+        state.raise(enter);
+        // In a slot that has changed hands since the last step, an overlap would stand for the former shape.
+        let is_new = !was_removed(state, pair) && state.overlaps[..old_len].binary_search(&pair).is_err();
+        let joins = is_new && (is_moving(state, sensor) || is_moving(state, visitor));
+        needed += usize::from(joins);
+        if !(joins && state.overlaps.push(pair)) {
             state.raise(Event { kind: EventKind::Exit, ..enter });
         }
     }
+    if needed > old_len {
+        state.overlaps.sort_unstable();
+        state.note_room(state.overlaps.check_room(needed));
+    }
     state.crossings.clear();
+}
+
+fn is_moving(state: &State<'_>, shape: u32) -> bool {
+    let body = state.shapes[shape].links.body;
+    let motion = &state.motions[body];
+    (motion.velocity != Vec2::ZERO || motion.spin != Fx::ZERO) && !motion.is_asleep() && !state.bodies[body].has(FROZEN)
 }
