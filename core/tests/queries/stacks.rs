@@ -124,6 +124,18 @@ fn one_that_stands_on_the_ground_or_is_frozen_is_not_lifted() {
 }
 
 #[test]
+fn a_crate_on_its_head_does_not_stop_it_on_a_slope() {
+    for (build, degrees) in builds().into_iter().flat_map(|build| [1.0, 5.0, 20.0, 40.0].map(|it| (build, it))) {
+        let mut troupe = Troupe::stacked(slope(0, degrees), &[build], 0.0, &[0]);
+        let body = Body::dynamic().at(troupe.position(0) + vec2!(0, 2.5)).lock_rotation();
+        troupe.world.spawn(body, Shape::rect(fx!(0.3), fx!(0.3))).unwrap();
+        (0..60).for_each(|_| _ = troupe.tick(0.0, None));
+        (0..180).for_each(|_| _ = troupe.tick(2.0, None));
+        assert!(troupe.position(0).x > fx!(5), "{:?} at {degrees}°", troupe.position(0));
+    }
+}
+
+#[test]
 fn neighbours_on_a_fast_platform_keep_their_places() {
     for order in [[0, 1], [1, 0]] {
         let mut world = world();

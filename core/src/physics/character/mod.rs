@@ -141,9 +141,21 @@ impl Character {
         }
 
         let (hits, trail) = (heapless::Vec::new(), Trail::new(start));
-        let mut slide = Slide { obstacles, mover, position, velocity, ground_height: None, ground: None, hits, trail };
+        let mut slide = Slide {
+            obstacles,
+            mover,
+            position,
+            velocity,
+            ground_height: None,
+            ground: None,
+            hits,
+            blocked_climb: Fx::ZERO,
+            trail,
+        };
         let crushed = run_phases(&mut slide, ground.filter(|_| !mover.top_down), carried);
-        let Slide { position, velocity: left, ground, hits, mut trail, .. } = slide;
+        let Slide { position, velocity: left, ground, hits, blocked_climb, mut trail, .. } = slide;
+        // A walk has no upward part of its own, so a crate on its head would otherwise never be pushed, and hold it for good.
+        let wanted = if blocked_climb > Fx::ZERO { Vec2::new(velocity.x, blocked_climb) } else { velocity };
 
         self.velocity = if ground.is_some() { Vec2::new(left.x, left.y.max(Fx::ZERO)) } else { left };
         self.ground = ground.map(|hit| surface(world, &Collision { normal: hit.face, ..hit }));
@@ -151,7 +163,7 @@ impl Character {
         for hit in &hits {
             let side = if is_ceiling(mover, hit) { &mut movement.ceiling } else { &mut movement.wall };
             *side = Some(surface(world, hit));
-            self.velocity = push::push(world, mover, hit, velocity, self.velocity)?;
+            self.velocity = push::push(world, mover, hit, wanted, self.velocity)?;
         }
         if let Some(ground) = self.ground {
             let weight = world.gravity() * mover.mass;

@@ -45,6 +45,8 @@ pub(super) struct Slide<'a, 's> {
     pub(super) ground: Option<Collision>,
     /// The other hits to report, in order: each dynamic shape, and the last wall and ceiling.
     pub(super) hits: heapless::Vec<Collision, MAX_HITS>,
+    /// If a ceiling stopped its walk up a slope, how fast that would have to rise to let it on. Otherwise zero.
+    pub(super) blocked_climb: Fx,
     /// The path so far, up to the last hit.
     pub(super) trail: Trail,
 }
@@ -138,7 +140,7 @@ impl Slide<'_, '_> {
                 travel = self.follow_ground(hit, travel.x);
             } else if let Some(ground_height) = self.ground_height {
                 self.trail.push(self.position);
-                travel = self.step_up(ground_height, travel.x).unwrap_or_else(|| self.stop_at(hit));
+                travel = self.step_up(ground_height, travel.x).unwrap_or_else(|| self.stop_at(hit, travel));
             } else {
                 self.record_hit(hit);
                 (self.velocity, travel) = self.deflect(&planes, velocity, wanted);
@@ -154,8 +156,13 @@ impl Slide<'_, '_> {
         Vec2::new(run, if climbs { -run * normal.x / normal.y } else { Fx::ZERO })
     }
 
-    fn stop_at(&mut self, hit: Collision) -> Vec2 {
+    fn stop_at(&mut self, hit: Collision, travel: Vec2) -> Vec2 {
         self.record_hit(hit);
+        if is_ceiling(self.mover, &hit) && travel.y > Fx::ZERO && travel.x != Fx::ZERO {
+            // The solver rests a load inside the skin, so it has to rise by that much as well.
+            let clearing_speed = SKIN * self.obstacles.world.tick_rate() as i32;
+            self.blocked_climb = (self.velocity.x * (travel.y / travel.x)).abs() + clearing_speed;
+        }
         self.velocity.x = Fx::ZERO;
         Vec2::ZERO
     }
