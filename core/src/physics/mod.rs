@@ -12,6 +12,8 @@
 //! | `character`, `level` | built on the world's API |
 //!
 //! Start at `world/step.rs`. A stage is handed what it reads and writes, so its signature says what it may touch.
+//!
+//! The head of `model/joint.rs` says how to add a kind of joint, and that of `model/body.rs` how to add a field to a body.
 
 mod character;
 mod collide;

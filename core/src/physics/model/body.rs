@@ -2,10 +2,15 @@
 //!
 //! # Adding a field
 //!
-//! Add it to [`Body`] with a builder, and to [`BodyRecord`] or its flags. The compiler then points at each conversion
-//! between the two. Read it in `refs.rs`, and change it in `world/body_mut.rs` through `redefine`. Saving, hashing and
-//! reuse follow the record by themselves. Portable bytes hold a `Body` field by field, so a new one needs a new version of
-//! the world format: see `snapshot/portable.rs`.
+//! 1. Add it to [`Body`] with a builder, and to [`BodyRecord`] or its flags. The compiler then points at each conversion
+//!    between the two. Snapshots, checksums and reuse follow the record by themselves. It points at none of what follows.
+//! 2. Check its range in `to_record`, which setters and loading go through too.
+//! 3. Read it in `refs.rs`, and change it in `world/body_mut.rs` through `redefine`.
+//! 4. Simulate it. Forces, damping and speed limits are in `solve/bodies.rs`. If no contact depends on it, leave it out of
+//!    `BodyRecord::collided`, or setting it will also wake the body's neighbours.
+//! 5. Portable bytes hold a `Body` field by field, without names. So raise the version in `snapshot/portable.rs`, and have
+//!    `snapshot/load.rs` read the bodies of older versions without the field.
+//! 6. Add it to `core/ffi/src/body.rs` and run `core/ffi/generate.py`, and call the new functions in `fuzz/src/world`.
 
 use bytemuck::Zeroable;
 use serde::{Deserialize, Serialize};

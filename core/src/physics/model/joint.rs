@@ -2,9 +2,12 @@
 //!
 //! A new kind of joint goes in three files, and none compiles until it is there:
 //!
-//! 1. Here: a variant of `JointKind`, its `freedom`, its checks, and a constructor of `Joint`.
+//! 1. Here: a variant of `JointKind`, its `freedom`, its checks, and a constructor of `Joint`. One that leaves
+//!    nothing free still names a coordinate, for `JointRef::value`, and its checks must refuse limits, springs and motors.
 //! 2. `solve/joints/kinds.rs`: its Jacobian.
-//! 3. `core/ffi/src/joint.rs`: its number in C.
+//! 3. `core/ffi/src/joint.rs`: its number in C. Then `core/ffi/generate.py` rewrites the header and the C# binding.
+//!
+//! The fuzzer tries it once it is in `fuzz/src/world/joint.rs`.
 
 use bytemuck::Contiguous;
 use serde::{Deserialize, Serialize};

@@ -2,8 +2,11 @@
 //! direct solver both work from these rows. `hinge_batch` is only a faster path for a plain revolute joint.
 //!
 //! A kind `hold`s up to three position errors `C` at zero, and may leave one coordinate free for its limits, spring and
-//! motor. Each row is the time derivative of its error, `Ċ = J v`. Below, `rA` and `rB` run from each centre to its anchor,
-//! `d` runs from the first anchor to the second, and `v` and `ω` are velocities and spins, so that
+//! motor. The constraint is scratch, so it must always call `hold`, and `leave_free` whenever the joint `has_free_rows`.
+//! Otherwise it is solved with another joint's rows.
+//!
+//! Each row is the time derivative of its error, `Ċ = J v`. Below, `rA` and `rB` run from each centre to its anchor, `d`
+//! runs from the first anchor to the second, and `v` and `ω` are velocities and spins, so that
 //! `ḋ = vB + ωB × rB - vA - ωA × rA`.
 
 use super::constraint::{Anchors, JointConstraint};
