@@ -68,8 +68,8 @@ fn rope_follows_an_anchor_that_is_teleported() {
     }
 }
 
-#[test]
-fn rope_over_a_peg_holds_its_load() {
+/// 500 kg on a rope that is about to fall across a peg.
+fn rope_over_a_peg() -> (World<'static>, Rig) {
     let mut world = world(Settings::new());
     let rig = rope(&mut world, Vec2::ZERO, Link::Hinge, 5.0, &[0.0; 20], 500.0, 0);
     for &link in &rig.bodies[..20] {
@@ -78,9 +78,95 @@ fn rope_over_a_peg_holds_its_load() {
     }
     world.spawn(fixed(2.0, -0.55), Shape::circle(fx!(0.5))).unwrap();
     world.body_mut(rig.load()).unwrap().set_damping(fx!(2), fx!(2)).unwrap();
+    (world, rig)
+}
+
+#[test]
+fn rope_over_a_peg_holds_its_load() {
+    let (mut world, rig) = rope_over_a_peg();
     let (stretch, gain) = rig.watch(&mut world, 400);
     assert!(stretch < 0.05 && gain < 0.02, "{stretch} {gain}");
     assert_near(position(&world, rig.load()).0, 2.53, 0.1);
+}
+
+fn top_speed(world: &World, bodies: &[BodyId]) -> f64 {
+    bodies.iter().map(|&body| world.body(body).unwrap().velocity().length().to_f64()).fold(0.0, f64::max)
+}
+
+#[test]
+fn rope_that_loses_its_load_is_not_thrown_off_its_peg() {
+    let (mut world, mut rig) = rope_over_a_peg();
+    run(&mut world, 400);
+    world.despawn(rig.bodies.pop().unwrap()).unwrap();
+    for _ in 0..60 {
+        world.step();
+        assert!(top_speed(&world, &rig.bodies) < 2.0, "{}", top_speed(&world, &rig.bodies));
+    }
+}
+
+/// The piston pulls the bridge taut, which throws the crate off and hands the planks back to the iterative solver.
+#[test]
+fn loaded_bridge_gives_way_to_a_piston_without_exploding() {
+    for (height, speed, steps) in [(0.5, -1.0, 85), (-1.4, 2.0, 65)] {
+        let mut world = world(Settings::new());
+        let rig = bridge(&mut world, Vec2::ZERO, 20, 0.5, (unit_box(), 100.0, 0.0), 0);
+        run(&mut world, 100);
+        world.spawn(Body::kinematic().at(at(-2.0, height)).velocity(at(0.0, speed)), Shape::circle(fx!(0.5))).unwrap();
+        for _ in 0..steps {
+            world.step();
+            let (stretch, top) = (rig.stretch(&world), top_speed(&world, &rig.bodies));
+            assert!(stretch < 0.08 && top < 20.0, "{stretch} {top}");
+        }
+    }
+}
+
+#[test]
+fn rope_that_is_loaded_during_a_jerk_does_not_stay_stretched() {
+    for link in LINKS {
+        let mut world = world(Settings::new());
+        let rig = rope(&mut world, Vec2::ZERO, link, 5.0, &[-FRAC_PI_2; 20], 3.0, 0);
+        world.body_mut(rig.load()).unwrap().set_velocity(vec2!(0, -30));
+        run(&mut world, 2);
+        assert!(rig.stretch(&world) > 0.04, "{}", rig.stretch(&world));
+        world.body_mut(rig.load()).unwrap().set_mass(Some(fx!(70))).unwrap();
+        run(&mut world, 120);
+        assert!(rig.stretch(&world) < 0.02, "{link:?}: {}", rig.stretch(&world));
+    }
+}
+
+#[test]
+fn pendulum_bounces_off_a_much_heavier_ball() {
+    for mass in [4.0, 10.0, 50.0, 1000.0] {
+        let mut world = world(weightless());
+        let ball = Shape::circle(fx!(0.3)).restitution(Fx::ONE);
+        let base = world.spawn_compound(Body::fixed(), &[]).unwrap();
+        let bob = world.spawn(Body::dynamic().mass(Fx::ONE), ball).unwrap();
+        world.add_joint(base, bob, Joint::distance(vec2!(0, 3), Vec2::ZERO)).unwrap();
+        world.spawn(dynamic(-1.02, 0.0).mass(fx(mass)).velocity(vec2!(3, 0)), ball).unwrap();
+        run(&mut world, 11);
+        assert_near(top_speed(&world, &[bob]), 6.0 * mass / (mass + 1.0), 0.1);
+    }
+}
+
+#[test]
+fn motor_of_any_strength_stops_at_its_limit_and_sleeps() {
+    for (force, sign) in [fx!(10_000), fx!(1_000_000), Fx::MAX].into_iter().flat_map(|force| [(force, 1), (force, -1)])
+    {
+        let (mut loaded, slider) =
+            hoist(Joint::prismatic(Vec2::ZERO, Vec2::Y).limits(fx!(-0.5), fx!(0.5)).motor(Fx::ONE * sign, force));
+        let mut plain = world(Settings::new());
+        let base = plain.spawn_compound(Body::fixed(), &[]).unwrap();
+        let flipper = Shape::capsule(Vec2::ZERO, vec2!(0.8, 0), fx!(0.06)).density(fx!(5));
+        let flipper = plain.spawn(Body::dynamic(), flipper).unwrap();
+        let hinge = Joint::revolute(Vec2::ZERO).limits(fx!(-0.5), fx!(0.5)).motor(fx!(20) * sign, force);
+        let hinge = plain.add_joint(base, flipper, hinge).unwrap();
+        for (world, joint) in [(&mut loaded, slider), (&mut plain, hinge)] {
+            run(world, 120);
+            let joint = world.joint(joint).unwrap();
+            assert_near(joint.value().to_f64(), 0.5 * f64::from(sign), 0.001);
+            assert!(world.body(joint.bodies().1).unwrap().is_asleep(), "{force} {joint:?}");
+        }
+    }
 }
 
 #[test]

@@ -35,9 +35,12 @@ pub(crate) const GHOST: u32 = 16;
 pub(crate) const SUNK: u32 = 32;
 /// Two moving shapes have been as deep in each other ever since they met, as when they are spawned so. See `embedded`.
 pub(crate) const EMBEDDED: u32 = 64;
+/// Its impulses were solved together with joints that bore them, so they cannot warm start the contact solver: it would
+/// throw the light body with the whole load's weight. See `solve/joints/direct`.
+pub(crate) const DIRECT: u32 = 128;
 /// The flags' top byte is a number: how far the drift that the contact allows falls short of the most. See `narrow_phase`.
 pub(crate) const DRIFT_CUT_SHIFT: u32 = 24;
-const ALL_FLAGS: u32 = 127 | u32::MAX << DRIFT_CUT_SHIFT;
+const ALL_FLAGS: u32 = 255 | u32::MAX << DRIFT_CUT_SHIFT;
 
 record! {
     /// Lever arms have `UNIT_BITS`, and are divided by their body's `2^spin_exponent`.
@@ -86,6 +89,7 @@ impl Contact {
             return;
         }
         self.impulses = old.impulses;
+        self.flags |= old.flags & DIRECT;
         if !self.has(TWO_POINTS) {
             self.impulses = [old.impulses[0] + old.impulses[1], 0, old.impulses[2]];
         } else if !old.has(TWO_POINTS)

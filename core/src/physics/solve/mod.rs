@@ -31,7 +31,7 @@ use crate::math::{both, round};
 use crate::physics::collide::active::ActiveSet;
 use crate::physics::collide::pairing::ContactSink;
 use crate::physics::collide::proxy::{IMMOVABLE, Proxy, class};
-use crate::physics::model::contact::{Contact, to_length};
+use crate::physics::model::contact::{Contact, DIRECT, to_length};
 use crate::physics::model::extent::SlotCounts;
 use crate::physics::model::formats::{GAP_BITS, SPEED_BITS};
 use crate::physics::model::settings::SettingsRecord;
@@ -55,7 +55,9 @@ pub(crate) struct Link {
     /// While colouring, its colour's group. Afterwards, its lane counted over all batches. `NONE` if it is not solved.
     place: u32,
     /// One if both bodies are dynamic.
-    shared: u16,
+    shared: u8,
+    /// `DIRECT` if it is solved together with joints, and otherwise zero.
+    direct: u8,
     /// Why the solver leaves it as it is: `BOTH_IMMOVABLE` or `REUSED`. Otherwise zero.
     skipped: u16,
 }
@@ -69,7 +71,8 @@ impl Link {
         Self {
             slots: [a.slot, b.slot],
             gaps: both!(|point| timing.gap(separations[point])),
-            impulses: contact.impulses,
+            impulses: if contact.has(DIRECT) { [0; 3] } else { contact.impulses },
+            direct: 0,
             place: 0,
             shared: (b.class == class::AWAKE).into(),
             skipped: u16::from(a.has(IMMOVABLE) & b.has(IMMOVABLE)) * BOTH_IMMOVABLE,

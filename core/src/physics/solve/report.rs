@@ -8,7 +8,7 @@ use crate::math::both;
 use crate::math::lanes::BATCH;
 use crate::physics::collide::active::ActiveSet;
 use crate::physics::collide::proxy::Proxy;
-use crate::physics::model::contact::{Contact, TOUCHING, TWO_POINTS, to_length};
+use crate::physics::model::contact::{Contact, DIRECT, TOUCHING, TWO_POINTS, to_length};
 use crate::physics::model::formats::SPEED_BITS;
 use crate::physics::model::state::State;
 use crate::storage::NONE;
@@ -29,6 +29,8 @@ pub(crate) struct ContactReport {
 /// What the step did to a contact.
 struct Outcome {
     impulses: [i32; 3],
+    /// The `DIRECT` flag that goes with them.
+    direct: u32,
     touching: bool,
     /// Which points pushed.
     pushed: [bool; 2],
@@ -48,7 +50,7 @@ impl Solver<'_> {
         contact: &mut Contact,
     ) -> Option<ContactReport> {
         let outcome = self.contact_outcome(index, contact);
-        contact.impulses = outcome.impulses;
+        (contact.impulses, contact.flags) = (outcome.impulses, contact.flags & !DIRECT | outcome.direct);
         let (changed, hit) =
             (outcome.touching != contact.has(TOUCHING), outcome.speed > state.header.settings.hit_speed);
         (changed | hit).then(|| {
@@ -64,12 +66,12 @@ impl Solver<'_> {
     fn contact_outcome(&self, index: usize, contact: &Contact) -> Outcome {
         let link = &self.links[index];
         if link.place == NONE {
-            let (impulses, touching) = if link.skipped == BOTH_IMMOVABLE {
-                (contact.impulses, contact.has(TOUCHING))
+            let (impulses, direct, touching) = if link.skipped == BOTH_IMMOVABLE {
+                (contact.impulses, contact.flags & DIRECT, contact.has(TOUCHING))
             } else {
-                ([0; 3], false)
+                ([0; 3], 0, false)
             };
-            return Outcome { impulses, touching, pushed: [false; 2], speed: Fx::ZERO };
+            return Outcome { impulses, direct, touching, pushed: [false; 2], speed: Fx::ZERO };
         }
         let (batch, lane) = (&self.batches[link.place as usize / BATCH], link.place as usize % BATCH);
         let pushed = both!(|i| batch.max_impulses[i].0[lane] > 0);
@@ -79,6 +81,7 @@ impl Solver<'_> {
         let closing = both!(|i| -i64::from(batch.start_speeds[i].0[lane]) * i64::from(pushed[i]));
         Outcome {
             impulses: [batch.impulses[0].0[lane], batch.impulses[1].0[lane], batch.impulses[2].0[lane]],
+            direct: link.direct.into(),
             touching: pushed[0] | pushed[1] | (gap <= slop),
             pushed,
             speed: to_fx(closing[0].max(closing[1]).max(0)),

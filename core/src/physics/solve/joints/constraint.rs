@@ -6,11 +6,13 @@
 use bytemuck::{Contiguous, Pod, Zeroable};
 
 use super::hinge_batch::Hinge;
+use super::iterative::closing;
 use super::jacobian::{BITS, Block, FreeAxis, Jacobian};
 use super::kinds;
 use crate::math::{UNIT_BITS, Unit, both, round};
 use crate::physics::model::formats::{JOINT_IMPULSES, MAX_JOINT_ARM, MAX_JOINT_IMPULSE, TURN_BITS};
-use crate::physics::model::joint::{Coordinate, JointParams};
+use crate::physics::model::joint::{Coordinate, Freedom, JointParams};
+use crate::physics::model::limits::MAX_SPEED;
 use crate::physics::model::state::State;
 use crate::physics::solve::row::MassShares;
 use crate::physics::solve::timing::{Softness, Timing};
@@ -21,6 +23,9 @@ pub(super) const SPRING: usize = 3;
 pub(super) const LOWER: usize = 4;
 pub(super) const UPPER: usize = 5;
 pub(super) const MOTOR: usize = 6;
+/// In `JointConstraint::extras`: the motor drives toward the lower limit, or toward the upper.
+const DRIVES_DOWN: usize = 7;
+const DRIVES_UP: usize = 8;
 
 /// How far a body has gone since the step began.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -88,7 +93,7 @@ pub(super) struct JointConstraint {
     kind: u16,
     /// How many rows the block has.
     pub(super) held: u16,
-    /// A bit at the place of each of the free coordinate's impulses that is in use.
+    /// A bit at the place of each of the free coordinate's impulses that is in use, and `DRIVES_DOWN` or `DRIVES_UP`.
     extras: u32,
     pub(super) slots: [u32; 2],
     /// From the first centre to the second, when the step began.
@@ -126,7 +131,7 @@ pub(super) struct Free {
     pub(super) value: Fx,
     pub(super) rest: Fx,
     limits: [Fx; 2],
-    pub(super) motor_speed: Fx,
+    motor_speed: Fx,
     /// The most that the motor gives in a substep.
     pub(super) motor_impulse: i64,
     pub(super) spring: Softness,
@@ -185,8 +190,13 @@ impl JointConstraint {
         self.free.limits = params.limits.unwrap_or([params.rest; 2]);
         if let Some([lower, _]) = params.limits {
             // A rope's ends may pass through each other.
-            let has_lower = params.kind.freedom().free != Coordinate::Length || lower > Fx::ZERO;
+            let Freedom { free, driven } = params.kind.freedom();
+            let has_lower = free != Coordinate::Length || lower > Fx::ZERO;
             self.extras |= 1 << UPPER | u32::from(has_lower) << LOWER;
+            if let Some([speed, _]) = params.motor.filter(|_| driven == free) {
+                self.extras |= u32::from(speed > Fx::ZERO) << DRIVES_UP;
+                self.extras |= u32::from(speed < Fx::ZERO && has_lower) << DRIVES_DOWN;
+            }
         }
     }
 
@@ -258,6 +268,32 @@ impl JointConstraint {
     pub(super) fn room(&self, place: usize) -> i64 {
         let Free { value, limits: [lower, upper], .. } = self.free;
         (if place == LOWER { value - lower } else { upper - value }).to_bits()
+    }
+
+    /// The speed at which the limit at `place` lets the joint approach it: the room may be used up within the substep.
+    #[inline(always)]
+    pub(super) fn allowed_speed(&self, place: usize, timing: &Timing) -> i64 {
+        self.room(place).clamp(0, 10 * MAX_SPEED.to_bits()) * i64::from(timing.rate)
+    }
+
+    /// The speed that the motor aims at, as the bits of an `Fx`.
+    ///
+    /// It stops at the limit that it drives toward, and backs out of it as the limit would. A limit gives a little under
+    /// force, so a strong motor that kept pushing would go right through it.
+    #[inline(always)]
+    pub(super) fn motor_target(&self, timing: &Timing) -> i64 {
+        let speed = self.free.motor_speed.to_bits();
+        let most = |place: usize| match self.room(place) {
+            room @ ..0 => closing(room, timing).max(-speed.abs()),
+            _ => self.allowed_speed(place, timing),
+        };
+        if self.uses(DRIVES_UP) {
+            speed.min(most(UPPER))
+        } else if self.uses(DRIVES_DOWN) {
+            speed.max(-most(LOWER))
+        } else {
+            speed
+        }
     }
 
     #[inline(always)]

@@ -80,7 +80,7 @@ impl JointConstraint {
             self.set_impulse(ends, SPRING, &free.along, 1, new.clamp(-MAX_JOINT_IMPULSE, MAX_JOINT_IMPULSE));
         }
         if self.uses(MOTOR) {
-            let excess = free.driven.speed(ends, &self.block) - free.motor_speed.to_bits();
+            let excess = free.driven.speed(ends, &self.block) - self.motor_target(timing);
             let new = self.impulses[MOTOR] - free.driven.impulse_for(excess);
             self.set_impulse(ends, MOTOR, &free.driven, 1, new.clamp(-free.motor_impulse, free.motor_impulse));
         }
@@ -89,7 +89,7 @@ impl JointConstraint {
                 // A speculative limit: the room may be used up within the substep, and no faster.
                 let room = self.room(place);
                 let push = push.filter(|_| room <= 0);
-                let bias = push.map_or(room.clamp(0, 10 * MAX_SPEED.to_bits()) * rate, |_| closing(room, timing));
+                let bias = push.map_or(self.allowed_speed(place, timing), |_| closing(room, timing));
                 let new =
                     self.impulses[place] - free.along.impulse_for(sign * free.along.speed(ends, &self.block) + bias);
                 self.set_impulse(ends, place, &free.along, sign, soften(new.clamp(0, MAX_JOINT_IMPULSE), push));

@@ -31,7 +31,10 @@ use crate::physics::collide::active::ActiveSet;
 use crate::physics::model::joint::JointImpulse;
 use crate::physics::model::state::State;
 use crate::storage::{BitSet, Buf, NONE};
-use crate::{Angle, Capacity, Error, Fx, JointRef, Memory, Vec2};
+use crate::{Angle, Capacity, Error, Fx, JointRef, Memory, Vec2, fx};
+
+/// A motor that has no more room than this, in metres or radians, has reached its limit. It stops a rounding error short.
+const AT_LIMIT: Fx = fx!(0.0001);
 
 #[derive(Clone, Copy)]
 pub(super) enum JointPass {
@@ -178,7 +181,8 @@ impl Solver<'_> {
         while let Some(joint) = self.joints.wanted.take_next(&mut cursor) {
             self.activate_joint(state, active, joint);
         }
-        self.joints.direct.add_contacts(state, active, &self.links[..state.contacts.len()], &mut self.batches);
+        let links = &mut self.links[..state.contacts.len()];
+        self.joints.direct.add_contacts(state, active, links, &self.lanes, &mut self.batches);
         self.joints.fill_batches(self.slot_count);
         self.rebuild_joints();
     }
@@ -295,7 +299,7 @@ impl Solver<'_> {
         let freedom = params.kind.freedom();
         if let Some([lower, upper]) = params.limits.filter(|_| freedom.driven == freedom.free) {
             let value = JointRef::new(state, joint).value();
-            let is_at_limit = if speed > Fx::ZERO { value >= upper } else { value <= lower };
+            let is_at_limit = (if speed > Fx::ZERO { upper - value } else { value - lower }) <= AT_LIMIT;
             if is_at_limit {
                 return false;
             }

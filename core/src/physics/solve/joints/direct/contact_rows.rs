@@ -40,8 +40,18 @@ impl<'a> Lane<'a> {
         self.batch.row.as_flattened()[place].0[self.lane].into()
     }
 
-    /// Its rows, with friction last.
-    pub(super) fn rows(&self, source: u32, nodes: [u32; 2], reduced_mass: i64) -> impl Iterator<Item = Row> {
+    pub(super) fn has_restitution(&self) -> bool {
+        self.get(at::RESTITUTION) != 0
+    }
+
+    /// Its rows, with friction last. `impulses` are the contact's from the last step.
+    pub(super) fn rows(
+        &self,
+        source: u32,
+        nodes: [u32; 2],
+        reduced_mass: i64,
+        impulses: [i32; 3],
+    ) -> impl Iterator<Item = Row> {
         let get = |place: usize| self.get(place) << (BITS - UNIT_BITS);
         let [x, y] = both!(|axis| get(at::NORMAL + axis));
         // A point that is not in use has no mass.
@@ -50,7 +60,7 @@ impl<'a> Lane<'a> {
             row.direction = if place == FRICTION { [-y, x] } else { [x, y] };
             row.arms = [get(at::ARMS_A + place), get(at::ARMS_B + place)];
             row.is_one_sided = (place != FRICTION).into();
-            row.impulse = row.import(self.batch.impulses[place].0[self.lane].into(), SPEED_BITS);
+            row.impulse = row.import(impulses[place].into(), SPEED_BITS);
             row.bound = -i8::from(row.impulse == 0);
             row
         })

@@ -17,7 +17,6 @@ use super::row::{MAX_ERROR, Row, rescale, scaled_mass};
 use super::system::Stage;
 use crate::math::lanes::BodyVelocity;
 use crate::math::{UNIT_BITS, both, round};
-use crate::physics::model::limits::MAX_SPEED;
 use crate::physics::solve::joints::constraint::{JointConstraint, LOWER, MOTOR, SPRING, UPPER};
 use crate::physics::solve::joints::iterative::closing;
 use crate::physics::solve::joints::jacobian::{BITS as JOINT_BITS, Jacobian};
@@ -37,6 +36,10 @@ const ANGLE_ARM_BITS: i32 = 3;
 const CENTRIPETAL_BITS: u32 = 3;
 /// A limit with less room than this starts the step as part of the matrix.
 const NEARLY_TAUT: Fx = fx!(0.0001);
+/// A row keeps a slack of up to its joint's length, or one radian, over this.
+const LENGTHS_PER_SLACK: i64 = 64;
+/// The rate at which more than that decays, per second. It is below the lowest tick rate.
+const SLACK_DECAY: i64 = 4;
 
 /// The rows of a joint whose rows have been built. `source` is its place among the constraints.
 ///
@@ -80,6 +83,26 @@ pub(super) fn rows_of<'a>(
         follow(&mut row, joint);
         row
     })
+}
+
+/// Whether the row's slack is more than links give under their own weight, so that it is left from a jerk or an overload.
+pub(super) fn is_overstretched(row: &Row, joint: &JointConstraint) -> bool {
+    let length = if row.direction == [0; 2] { Fx::ONE.to_bits() } else { length_of(joint) };
+    row.slack.abs() > length / LENGTHS_PER_SLACK
+}
+
+/// Lets the stored impulses decay for a step, and the slack with them.
+pub(super) fn take_up_slack(joint: &mut JointConstraint, timing: &Timing) {
+    for place in (0..SPRING).chain([LOWER, UPPER]) {
+        joint.impulses[place] -= joint.impulses[place] * SLACK_DECAY / i64::from(timing.tick_rate);
+    }
+}
+
+/// From centre to centre by way of the anchors, or a little more, as the bits of an `Fx`.
+#[inline(always)]
+fn length_of(joint: &JointConstraint) -> i64 {
+    let levers = joint.anchors.levers.iter().map(|lever| lever.x.abs() + lever.y.abs());
+    (levers.sum::<Fx>() + joint.swing_length).to_bits()
 }
 
 /// The position error at which the iterative solver's spring bears the stored impulse at `place`.
@@ -138,19 +161,14 @@ pub(super) fn aim(row: &mut Row, joint: &JointConstraint, speeds: &[BodyVelocity
             row.base = -row.import(free.along.impulse_for(rescale(pull, -(UNIT_BITS as i32), 1 << 60)), JOINT_BITS);
             (0, 0)
         }
-        MOTOR => (-free.motor_speed.to_bits(), 0),
-        LOWER | UPPER => {
-            let room = joint.room(place);
-            (room.clamp(0, 10 * MAX_SPEED.to_bits()) * i64::from(timing.rate), room.min(0))
-        }
+        MOTOR => (-joint.motor_target(timing), 0),
+        LOWER | UPPER => (joint.allowed_speed(place, timing), joint.room(place).min(0)),
         held => (0, joint.errors[held]),
     };
     let to_row = |speed: i64| rescale(speed.into(), (BITS - JOINT_BITS) as i32 + i32::from(row.exponent), MAX_ERROR);
     let error = error - error.clamp(row.slack.min(0), row.slack.max(0));
     let closing = if stage == Stage::Solve { closing(error, timing) } else { 0 };
-    let levers = joint.anchors.levers.iter().map(|lever| lever.x.abs() + lever.y.abs());
-    let length = (levers.sum::<Fx>() + joint.swing_length).to_bits();
-    let most = if row.direction == [0; 2] { 0 } else { length >> CENTRIPETAL_BITS };
+    let most = if row.direction == [0; 2] { 0 } else { length_of(joint) >> CENTRIPETAL_BITS };
     let centripetal = closing.clamp(-most, most);
     row.correction = to_row(closing - centripetal);
     row.error = row.speed(both!(|side| speeds[joint.slots[side] as usize].now)) + to_row(allowed + centripetal);

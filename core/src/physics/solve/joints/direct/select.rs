@@ -13,6 +13,7 @@ use super::{
 };
 use crate::physics::collide::active::ActiveSet;
 use crate::physics::model::body_record::BodyRecord;
+use crate::physics::model::contact::{Contact, DIRECT, TOUCHING};
 use crate::physics::model::formats::SPEED_BITS;
 use crate::physics::model::state::State;
 use crate::physics::solve::Link;
@@ -55,13 +56,14 @@ impl DirectSolver<'_> {
             }
             self.marks[slot as usize] = mark;
         }
-        for link in links.iter().filter(|link| link.shared == 1 && link.slots.into_iter().any(is_jointed)) {
+        let is_on_jointed = |link: &Link| link.shared == 1 && link.slots.into_iter().any(is_jointed);
+        for (link, contact) in links.iter().zip(state.contacts.iter()).filter(|(link, _)| is_on_jointed(link)) {
             let [a, b] = link.slots.map(|slot| (slot, active.body_in(slot)));
             for [(slot, own), (_, other)] in [[a, b], [b, a]] {
                 let (own, other) = (&state.bodies[own], &state.bodies[other]);
                 // Links of one chain that touch each other are no load.
                 if own.first_joint != NONE && (other.first_joint == NONE || other.mass_data.mass > own.mass_data.mass) {
-                    self.marks[slot as usize].pressure += pressure_of(link, own, other, timing);
+                    self.marks[slot as usize].pressure += pressure_of(contact, own, other, timing);
                     is_pressed = true;
                 }
             }
@@ -160,33 +162,40 @@ impl DirectSolver<'_> {
     pub(in super::super) fn add(
         &mut self,
         index: u32,
-        constraint: &JointConstraint,
+        constraint: &mut JointConstraint,
         moved_slots: [u32; 2],
         timing: &Timing,
     ) {
         let number = self.marks[moved_slots[0].max(moved_slots[1]) as usize].articulation;
         let articulation = &mut self.articulations[number as usize];
         let nodes = moved_slots.map(|slot| if slot == 0 { NONE } else { self.marks[slot as usize].node });
+        let mut is_overstretched = false;
         for row in joint_rows::rows_of(constraint, index, nodes, articulation.load, timing) {
+            is_overstretched |= joint_rows::is_overstretched(&row, constraint);
             self.rows[articulation.rows.end() as usize] = row;
             articulation.rows.len += 1;
+        }
+        if is_overstretched {
+            joint_rows::take_up_slack(constraint, timing);
         }
         articulation.joint_rows = articulation.rows.len;
         debug_assert!(articulation.rows.len <= ROWS_PER_JOINT as u32 * articulation.room.joints);
     }
 
     /// Takes the contacts that press on light bodies, as far as there is room, once all the joints have been added.
+    /// `lanes` has each lane's contact.
     pub(in super::super) fn add_contacts(
         &mut self,
         state: &State<'_>,
         active: &ActiveSet<'_>,
-        links: &[Link],
+        links: &mut [Link],
+        lanes: &[u32],
         batches: &mut [Batch],
     ) {
         if self.count == 0 {
             return;
         }
-        for link in links.iter().filter(|link| link.place != NONE) {
+        for (link, contact) in links.iter_mut().zip(state.contacts.iter()).filter(|(link, _)| link.place != NONE) {
             let lane = link.place;
             // The slot and the body of each side. The slot is zero for one that the contact does not move.
             let ends = link.slots.map(|slot| {
@@ -211,6 +220,12 @@ impl DirectSolver<'_> {
             {
                 continue;
             }
+            // Only the contact solver has restitution. A body on one joint is mostly free to fly off, so it takes a first
+            // touch there.
+            let may_bounce = !contact.has(TOUCHING) && Lane::new(batches, lane).has_restitution();
+            if may_bounce && state.joints_of(ends[light].1).nth(1).is_none() {
+                continue;
+            }
             let mut nodes = [NONE; 2];
             nodes[light] = self.marks[ends[light].0 as usize].node;
             let mut reduced_mass = masses[light];
@@ -232,7 +247,8 @@ impl DirectSolver<'_> {
                 }
                 reduced_mass *= masses[1 - light] / (masses[0] + masses[1]);
             }
-            for row in Lane::new(batches, lane).rows(lane, nodes, scaled_mass(reduced_mass, articulation.load)) {
+            let reduced_mass = scaled_mass(reduced_mass, articulation.load);
+            for row in Lane::new(batches, lane).rows(lane, nodes, reduced_mass, contact.impulses) {
                 self.rows[articulation.rows.end() as usize] = row;
                 articulation.rows.len += 1;
             }
@@ -250,17 +266,19 @@ impl DirectSolver<'_> {
             }
         }
         for articulation in &self.articulations[..self.count] {
-            let contact_rows = &self.rows[articulation.rows.range()][articulation.joint_rows as usize..];
-            contact_rows.iter().for_each(|row| Lane::new(batches, row.source).disarm());
+            for row in &self.rows[articulation.rows.range()][articulation.joint_rows as usize..] {
+                Lane::new(batches, row.source).disarm();
+                links[lanes[row.source as usize] as usize].direct = DIRECT as u8;
+            }
         }
     }
 }
 
 /// The mass that `other` presses on `own` with: its own, or if that is more the mass whose weight the contact last bore. The
 /// first foresees an impact, and the second counts what `other` carries, as a wheel does a car.
-fn pressure_of(link: &Link, own: &BodyRecord, other: &BodyRecord, timing: &Timing) -> Fx {
+fn pressure_of(contact: &Contact, own: &BodyRecord, other: &BodyRecord, timing: &Timing) -> Fx {
     let masses = [own.movable_mass(), other.movable_mass()];
-    let speed = i64::from(link.impulses[0]) + i64::from(link.impulses[1]);
+    let speed = i64::from(contact.impulses[0]) + i64::from(contact.impulses[1]);
     if speed == 0 || masses[1] == Fx::ZERO {
         return masses[1];
     }
