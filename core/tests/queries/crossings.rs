@@ -80,6 +80,24 @@ fn a_shape_that_it_has_just_overtaken_enters_once() {
     assert_eq!(kinds, [Enter, Exit]);
 }
 
+proptest! {
+    #![proptest_config(crate::property::seeded(300))]
+
+    #[test]
+    fn a_moving_shape_that_it_overtakes_enters_once(start in 0.3..1.5f64, speed in 0.5..20.0f64, faster in 1.0..40.0f64) {
+        let mut world = world();
+        let mut character = scout(&mut world, Vec2::ZERO);
+        let body = Body::kinematic().at(at(start, 0.0)).velocity(at(speed, 0.0));
+        world.spawn(body, thin().layers(GHOST, GHOST)).unwrap();
+        let mut kinds = Vec::new();
+        for _ in 0..150 {
+            kinds.extend(step(&mut world).into_iter().map(|event| event.0));
+            fly(&mut world, &mut character, at(speed + faster, 0.0));
+        }
+        assert_eq!(kinds, [Enter, Exit]);
+    }
+}
+
 #[test]
 fn a_large_sensor_keeps_no_record_of_what_it_was_spawned_over() {
     let mut world = World::new(Capacity::new(), Settings::new()).unwrap();

@@ -433,12 +433,15 @@ proptest! {
         let rim: Ring = (0..count).map(spoke).collect();
         let body = Body::dynamic().at(at(0.0, radius)).velocity(at(speed, 0.0)).spin(Fx::from_f64(-speed / radius));
         let body = world.spawn_shapes(body, Shape::outline(&rim).unwrap()).unwrap();
+        // An edge that is 1 mm inside the rim spans an angle of sqrt(8 mm / r). A contact keeps its lever arm for a whole
+        // step, which adds half a step's turn. A corner throws the wheel up at no more than its speed times their sum.
+        let hop = (speed * ((0.008 / radius).sqrt() + speed / radius / 120.0)).powi(2) / 20.0;
         for _ in 0..60 {
             let (before, speed) = world.body(body).map(|body| (body.position().x, body.velocity().x.to_f64())).unwrap();
             world.step();
             let position = world.body(body).unwrap().position();
             assert_near((position.x - before).to_f64() * 60.0, speed, speed * 0.03);
-            assert_near(position.y.to_f64(), radius, 0.01);
+            assert_near(position.y.to_f64(), radius, 0.002 + hop);
         }
     }
 }

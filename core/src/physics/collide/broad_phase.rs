@@ -234,7 +234,7 @@ impl Proxy {
     }
 
     pub(super) fn label(&self) -> Label {
-        Label::new(if self.has(SENSOR) { kind::SENSOR } else { 1 << self.class }, self.layers)
+        Label::new(if self.has(SENSOR) { kind::SENSOR } else { 1 << self.class }, self.layers, self.body)
     }
 
     /// Fat bounds for a shape that keeps to `sweep`, from `behind` steps ago to `ahead` steps on.

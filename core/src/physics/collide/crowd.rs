@@ -69,7 +69,7 @@ impl Neighbours<'_> {
     fn has_too_many(&self, state: &State<'_>, proxies: &[Proxy], shape: u32) -> bool {
         let size = |shape: u32| state.shapes[shape].hull.reach + state.shapes[shape].hull.radius;
         let (own, least, mut count) = (&proxies[shape as usize], size(shape) / 2, 0);
-        let wanted = Label::new(kind::AWAKE | kind::CROWDED, own.mask);
+        let wanted = Label::new(kind::AWAKE | kind::CROWDED, own.mask, own.body);
         let is_within_bound = |other: u32| {
             count += usize::from(own.may_meet(&proxies[other as usize]) && size(other) >= least);
             count <= MOST_NEIGHBOURS

@@ -119,7 +119,7 @@ impl<'s> Neighbours<'s> {
     /// Leaves what `of` would give in `found` and counts it.
     #[inline(never)]
     pub(super) fn search(&mut self, shape: u32, own: &Proxy, kinds: u8) -> usize {
-        let wanted = Label::new(kinds, own.mask);
+        let wanted = Label::new(kinds, own.mask, own.body);
         self.gather(shape, CoarseBounds::around(&own.bounds), |label| label.meets(wanted), usize::MAX).unwrap_or(0)
     }
 
@@ -207,5 +207,25 @@ impl<'s> Neighbours<'s> {
         list.shapes.copy_within(place..len, place + 1);
         list.shapes[place] = newcomer;
         list.len = len as u32 + 1;
+    }
+}
+
+#[cfg(all(test, feature = "alloc"))]
+mod tests {
+    use super::*;
+    use crate::geometry::Bounds;
+    use crate::{Vec2, vec2};
+
+    #[test]
+    fn a_search_passes_over_the_shapes_of_its_own_body() {
+        let mut neighbours = Neighbours::new(&mut Memory::growing().unwrap(), 1_000).unwrap();
+        neighbours.grow(1_000);
+        let bounds = Bounds::around(Vec2::ZERO, vec2!(1, 1));
+        for shape in 0..1_000 {
+            let label = Label::new(kind::AWAKE, 1, if shape == 400 { 8 } else { 7 });
+            neighbours.enter(Tree::Moving, shape, CoarseBounds::around(&bounds), label);
+        }
+        let own = Proxy { bounds, body: 7, mask: 1, ..Proxy::zeroed() };
+        assert_eq!(neighbours.of(999, &own, kind::AWAKE), [400]);
     }
 }

@@ -57,7 +57,7 @@ impl<'s> Sensors<'s> {
             if !was_inside(state, overlap) {
                 let enter = Event::bare(EventKind::Enter, state.party(overlap.sensor), state.party(overlap.visitor));
                 state.raise(enter);
-                if !is_inside(state, overlap) {
+                if !stays_inside(state, &broad_phase.proxies, overlap) {
                     state.raise(Event { kind: EventKind::Exit, ..enter });
                     continue;
                 }
@@ -110,7 +110,7 @@ impl<'s> Sensors<'s> {
                     let swept = SweptPair { start, motions };
                     swept.has_motion() && !was_inside(state, overlap) && swept.time_of_impact(-SLOP, Fx::ZERO).is_some()
                 };
-                if is_inside(state, overlap) || crossed() {
+                if stays_inside(state, proxies, overlap) || crossed() {
                     keep(overlap);
                 }
             }
@@ -133,12 +133,26 @@ pub(crate) fn was_inside(state: &State<'_>, overlap: Overlap) -> bool {
     state.overlaps.binary_search(&overlap).is_ok() && !was_removed(state, overlap)
 }
 
+/// Whether the pair counts as overlapping once the step is over. `proxies` are as the step began.
+///
+/// A character stands still during a step and moves after it. A shape that it is overtaking would leave in each step and be
+/// entered again by each move, so with a character, an overlap at the start of the step counts too.
+fn stays_inside(state: &State<'_>, proxies: &[Proxy], overlap: Overlap) -> bool {
+    let [sensor, visitor] = [overlap.sensor, overlap.visitor].map(|shape| &proxies[shape as usize]);
+    let has_character = || [sensor, visitor].iter().any(|proxy| state.motions[proxy.body].character != 0);
+    is_inside(state, overlap)
+        || (has_character() && overlaps(&pair(state, (overlap.sensor, overlap.visitor), sensor, visitor)))
+}
+
 /// Whether the shapes overlap where their bodies now are.
 pub(super) fn is_inside(state: &State<'_>, overlap: Overlap) -> bool {
     let [(a, center_a, rotation_a), (b, center_b, rotation_b)] = [overlap.sensor, overlap.visitor].map(|shape| {
         let (hull, body) = (&state.shapes[shape].hull, state.shapes[shape].links.body);
         (hull, state.motions[body].locate(hull.center, &state.bodies[body].mass_data), state.motions[body].rotation)
     });
-    let manifold = Pair { a, b, rotation_a, rotation_b, offset: center_b.minus(center_a) }.manifold(Fx::ZERO);
-    manifold.is_some_and(|manifold| manifold.deepest().separation <= Fx::ZERO)
+    overlaps(&Pair { a, b, rotation_a, rotation_b, offset: center_b.minus(center_a) })
+}
+
+fn overlaps(pair: &Pair<'_>) -> bool {
+    pair.manifold(Fx::ZERO).is_some_and(|manifold| manifold.deepest().separation <= Fx::ZERO)
 }

@@ -85,18 +85,25 @@ pub(crate) struct Label {
     pub(crate) kinds: u8,
     /// The two halves of the 32 layers, folded together.
     layers: [u8; 2],
+    /// The body that all its shapes are on, or `SEVERAL_BODIES`. Without it, each shape of a body made of thousands would
+    /// find its siblings on every step.
+    body: [u8; 4],
 }
+
+const SEVERAL_BODIES: [u8; 4] = [u8::MAX; 4];
 
 impl Label {
     #[inline(always)]
-    pub(crate) fn new(kinds: u8, layers: u32) -> Self {
-        Self { kinds, layers: ((layers | layers >> 16) as u16).to_ne_bytes() }
+    pub(crate) fn new(kinds: u8, layers: u32, body: u32) -> Self {
+        Self { kinds, layers: ((layers | layers >> 16) as u16).to_ne_bytes(), body: body.to_ne_bytes() }
     }
 
-    /// Whether the two share a kind and a layer.
+    /// Whether it shares a kind and a layer with one shape's label, and has some shape on another body.
     #[inline(always)]
     pub(crate) fn meets(self, other: Self) -> bool {
-        (self.kinds & other.kinds != 0) & (u16::from_ne_bytes(self.layers) & u16::from_ne_bytes(other.layers) != 0)
+        (self.kinds & other.kinds != 0)
+            & (u16::from_ne_bytes(self.layers) & u16::from_ne_bytes(other.layers) != 0)
+            & (self.body != other.body)
     }
 
     #[inline(always)]
@@ -111,7 +118,11 @@ impl Label {
 
     #[inline(always)]
     fn union(self, other: Self) -> Self {
-        Self { kinds: self.kinds | other.kinds, layers: both!(|half| self.layers[half] | other.layers[half]) }
+        Self {
+            kinds: self.kinds | other.kinds,
+            layers: both!(|half| self.layers[half] | other.layers[half]),
+            body: if self.body == other.body { self.body } else { SEVERAL_BODIES },
+        }
     }
 }
 

@@ -72,7 +72,7 @@ impl Capacity {
     }
 
     /// In borrowed storage, room for `overlaps` pairs of a sensor and a shape inside it, and for as many that characters
-    /// cross between two steps.
+    /// cross between two steps. A crossing with a moving shape also counts as a pair for one step.
     pub const fn overlaps(self, overlaps: u32) -> Self {
         Self { overlaps, ..self }
     }
