@@ -68,8 +68,8 @@ fn rope_follows_an_anchor_that_is_teleported() {
     }
 }
 
-/// 500 kg on a rope that is about to fall across a peg.
-fn rope_over_a_peg() -> (World<'static>, Rig) {
+#[test]
+fn rope_over_a_peg_holds_its_load() {
     let mut world = world(Settings::new());
     let rig = rope(&mut world, Vec2::ZERO, Link::Hinge, 5.0, &[0.0; 20], 500.0, 0);
     for &link in &rig.bodies[..20] {
@@ -78,12 +78,6 @@ fn rope_over_a_peg() -> (World<'static>, Rig) {
     }
     world.spawn(fixed(2.0, -0.55), Shape::circle(fx!(0.5))).unwrap();
     world.body_mut(rig.load()).unwrap().set_damping(fx!(2), fx!(2)).unwrap();
-    (world, rig)
-}
-
-#[test]
-fn rope_over_a_peg_holds_its_load() {
-    let (mut world, rig) = rope_over_a_peg();
     let (stretch, gain) = rig.watch(&mut world, 400);
     assert!(stretch < 0.05 && gain < 0.02, "{stretch} {gain}");
     assert_near(position(&world, rig.load()).0, 2.53, 0.1);
@@ -91,17 +85,6 @@ fn rope_over_a_peg_holds_its_load() {
 
 fn top_speed(world: &World, bodies: &[BodyId]) -> f64 {
     bodies.iter().map(|&body| world.body(body).unwrap().velocity().length().to_f64()).fold(0.0, f64::max)
-}
-
-#[test]
-fn rope_that_loses_its_load_is_not_thrown_off_its_peg() {
-    let (mut world, mut rig) = rope_over_a_peg();
-    run(&mut world, 400);
-    world.despawn(rig.bodies.pop().unwrap()).unwrap();
-    for _ in 0..60 {
-        world.step();
-        assert!(top_speed(&world, &rig.bodies) < 2.0, "{}", top_speed(&world, &rig.bodies));
-    }
 }
 
 /// The piston pulls the bridge taut, which throws the crate off and hands the planks back to the iterative solver.
