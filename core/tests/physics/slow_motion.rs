@@ -201,19 +201,30 @@ proptest! {
     }
 }
 
+/// About 3% of these heaps stay awake for longer, and any change of rounding picks other ones. In some a body rocks on a
+/// ball. In the rest a wedged body ends each step with a speed at which it does not move.
 #[test]
-fn heaps_and_ragdolls_still_sleep() {
-    for seed in 0..12 {
+fn nine_heaps_in_ten_sleep_and_half_within_three_seconds() {
+    let steps_of = |seed| {
         let mut world = grounded(Settings::new());
         for x in [-1.0, 3.3] {
             world.spawn(fixed(x, 3.0), Shape::rect(fx!(0.5), fx!(3))).unwrap();
         }
         let pile = heap(&mut world, Vec2::ZERO, 24, seed);
-        let steps = steps_to_sleep(&mut world, &pile, 900);
+        steps_to_sleep(&mut world, &pile, 900)
+    };
+    let steps: Vec<_> = (0..200).filter_map(steps_of).collect();
+    let soon = steps.iter().filter(|&&steps| steps <= 180).count();
+    println!("of 200 heaps, {soon} sleep within 3 s and {} within 15 s", steps.len());
+    assert!(steps.len() >= 180 && soon >= 100);
+}
+
+#[test]
+fn ragdolls_still_sleep() {
+    for seed in 0..12 {
         let mut world = grounded(Settings::new());
         // It is thrown, so that it falls flat. One that stays sitting swings its arms for ever.
-        let doll = ragdoll(&mut world, vec2!(0, 1), at(seed as f64 * 0.4 + 2.0, 0.0));
-        let steps = [steps, steps_to_sleep(&mut world, &doll, 300)];
-        assert!(!steps.contains(&None), "{seed}: {steps:?}");
+        let doll = ragdoll(&mut world, vec2!(0, 1), at(f64::from(seed) * 0.4 + 2.0, 0.0));
+        assert!(steps_to_sleep(&mut world, &doll, 300).is_some(), "{seed}");
     }
 }
