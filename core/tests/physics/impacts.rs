@@ -151,6 +151,24 @@ fn light_ball_dropped_on_top_of_a_heavy_one_leaves_at_nearly_three_times_its_spe
 }
 
 #[test]
+fn heap_that_is_spawned_overlapping_keeps_its_momentum_as_it_parts() {
+    for drift in [0.0, 3.0, 40.0] {
+        let (mut world, mut rng) = (world(weightless()), Rng::new(1));
+        let spawn = |i: usize| {
+            let body = Body::dynamic().at(rng.angle().direction() * rng.signed()).velocity(at(drift, 0.0));
+            let shape = [unit_box(), ball(0.5, 0.0), ball(0.1, 0.0)][i % 3];
+            world.spawn(body.mass(rng.range(fx!(1), fx!(10))), shape).unwrap()
+        };
+        let bodies: Vec<_> = (0..60).map(spawn).collect();
+        let start = momentum(&world, &bodies);
+        run(&mut world, 60);
+        // The heap weighs about 330 kg.
+        assert_near(momentum(&world, &bodies).distance(start).to_f64(), 0.0, 0.3);
+        bodies.iter().for_each(|&id| assert_velocity(&world, id, at(drift, 0.0), 20.0));
+    }
+}
+
+#[test]
 fn pit_of_bouncy_balls_comes_to_rest() {
     let mut world = grounded(Settings::new());
     for side in [-1.0, 1.0] {
@@ -262,8 +280,7 @@ proptest! {
         seed in 0..u64::MAX,
         restitution in prop_oneof![Just(1.0), 0.1..1.0],
         friction in prop_oneof![Just(0.0), 0.0..1.0],
-        // Any faster, and a body can be knocked deep into three others, which `embedded` takes for a spawned heap.
-        speed in between(2.0, 10.0),
+        speed in between(2.0, 20.0),
     ) {
         let (mut world, mut rng) = (world(weightless()), Rng::new(seed));
         let shapes = [

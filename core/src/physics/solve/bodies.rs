@@ -19,7 +19,7 @@ use crate::physics::model::state::State;
 use crate::{Angle, Fx, Vec2};
 
 /// The shift from an `Fx` to a speed with `SPEED_BITS`.
-const FROM_FX: u32 = Fx::FRACTION_BITS - SPEED_BITS;
+pub(super) const FROM_FX: u32 = Fx::FRACTION_BITS - SPEED_BITS;
 const TOP_SPEED: i64 = MAX_SPEED.to_bits() >> FROM_FX;
 
 /// A velocity whose components are within this is below the top speed, since 0.7 is under 1/√2.
@@ -164,14 +164,6 @@ impl Solver<'_> {
             self.vector,
             Advance { speeds: &mut self.speeds[1..self.slot_count], integrators: &mut self.integrators[1..] },
         );
-    }
-
-    /// After the solve, holds a body to the speed that its forces alone would have given it, or to `least` if that is more.
-    pub(super) fn take_back_gain(&mut self, slot: u32, sweep: &Sweep, least: Fx) {
-        let most = (sweep.travel.length() * self.timing.tick_rate as i32).max(least);
-        let [x, y, ..] = &mut self.speeds[slot as usize].now;
-        let held = Vec2::raw(i64::from(*x) << FROM_FX, i64::from(*y) << FROM_FX).clamp_length(most);
-        [*x, *y] = [held.x, held.y].map(|part| to_speed(part, 0));
     }
 
     /// Where the step leaves the centre of the dynamic body in `slot`.

@@ -20,6 +20,7 @@ mod validate;
 use bytemuck::{Pod, Zeroable};
 
 use self::bodies::{Acceleration, Damping, Integrator};
+use self::embedded::HeapNode;
 use self::joints::{JointPass, Joints};
 use self::kernel::Batch;
 use self::passes::{CACHED_BATCHES, ContactPass, Pass};
@@ -104,8 +105,8 @@ pub(crate) struct Solver<'s> {
     gravity: Acceleration,
     /// By slot: a bit for each colour that the body's contacts have taken.
     colours: Buf<'s, u32>,
-    /// By slot: how many of the body's contacts are `EMBEDDED`.
-    embedded_counts: Buf<'s, u32>,
+    /// By slot.
+    heap_nodes: Buf<'s, HeapNode>,
     /// As in the `ActiveSet`.
     slot_count: usize,
     /// By contact.
@@ -136,7 +137,7 @@ impl<'s> Solver<'s> {
             any_damped: false,
             gravity: Acceleration::default(),
             colours: memory.take(slots)?,
-            embedded_counts: memory.take(slots)?,
+            heap_nodes: memory.take(slots)?,
             slot_count: 1,
             links: memory.take_growing(contacts)?,
             rows: Rows::new(memory, contacts)?,
@@ -162,7 +163,7 @@ impl<'s> Solver<'s> {
         self.dampings.grow(slots);
         self.integrators.grow(slots);
         self.colours.grow(slots);
-        self.embedded_counts.grow(slots);
+        self.heap_nodes.grow(slots);
         self.restitution.grow_slots(slots);
     }
 

@@ -35,7 +35,7 @@ impl World<'_> {
         // 5. Store the contacts, raise their events, and move the bodies.
         let contact_flags = results::store_contacts(state, &broad_phase.proxies, active, solver, reuse, spare_contacts);
         if contact_flags & EMBEDDED != 0 {
-            solver.calm_embedded_bodies(&mut state.contacts, &broad_phase.proxies, active);
+            solver.calm_embedded_bodies(state, &broad_phase.proxies, active);
         }
         results::store_motions(state, active, solver, reuse);
 
