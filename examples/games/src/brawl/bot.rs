@@ -154,7 +154,8 @@ impl Situation<'_> {
         }
         let goal_is_safe = || self.has_ground_under(goal);
         let at_edge = !self.has_ground_under(self.at + side * (build.radius + self.me.velocity().x.abs() / 5));
-        let leaps = at_edge && way.x.abs() > LEAP / 2 && self.has_ground_under(self.at + side * LEAP) && goal_is_safe();
+        let landing = self.at + side * LEAP.min(way.x.abs());
+        let leaps = at_edge && way.x.abs() > LEAP / 2 && self.has_ground_under(landing) && goal_is_safe();
         let blocked = self.world.cast_ray(self.at, side * (build.radius * 2), STAGE.without_one_way()).is_some();
         let climbs = is_near && way.y > fx!(1.5) && self.whim.keen && goal_is_safe();
         let can_jump = self.me.is_grounded() || self.me.air_jumps > 1 && self.me.velocity().y < Fx::ZERO;
