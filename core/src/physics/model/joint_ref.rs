@@ -32,7 +32,7 @@ impl<'w> JointRef<'w> {
         self.record().params().kind
     }
 
-    /// See [`Joint::tag`].
+    /// See [`Joint::tag`](crate::Joint::tag).
     pub fn tag(self) -> u64 {
         self.record().tag
     }
@@ -71,22 +71,22 @@ impl<'w> JointRef<'w> {
         self.state.joint_impulses[self.index].torque
     }
 
-    /// See [`Joint::limits`].
+    /// See [`Joint::limits`](crate::Joint::limits).
     pub fn limits(self) -> Option<(Fx, Fx)> {
         self.record().params().limits.map(Into::into)
     }
 
-    /// See [`Joint::motor`].
+    /// See [`Joint::motor`](crate::Joint::motor).
     pub fn motor(self) -> Option<(Fx, Fx)> {
         self.record().params().motor.map(Into::into)
     }
 
-    /// See [`Joint::spring`].
+    /// See [`Joint::spring`](crate::Joint::spring).
     pub fn spring(self) -> Option<(Fx, Fx)> {
         self.record().params().spring.map(Into::into)
     }
 
-    /// See [`Joint::rest`].
+    /// See [`Joint::rest`](crate::Joint::rest).
     pub fn rest(self) -> Fx {
         self.record().rest
     }

@@ -152,6 +152,7 @@ impl<'s> StepCache<'s> {
     /// A blank cache with `room` in place of this one, unless its storage is borrowed.
     pub(super) fn regrown(self, room: Room) -> Option<Self> {
         let (steps, can_grow) = (self.memos.len(), self.memos.can_grow());
+        // First, so that the old and the new are never both held.
         #[cfg(feature = "alloc")]
         drop(self);
         Memory::growing().filter(|_| can_grow).and_then(|mut heap| Self::new(&mut heap, room, steps).ok())
