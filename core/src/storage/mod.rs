@@ -12,7 +12,7 @@
 //! | `pool`, `queue` | a generational arena and a ring buffer, both in tables |
 //! | `list` | a vector with one stamp |
 //! | `sharing` | the copy-on-write pages of snapshots on the heap |
-//! | `bitset`, `pages` | untracked containers for caches and scratch |
+//! | `bitset`, `pages`, `union_find` | untracked containers for caches and scratch |
 
 mod bitset;
 mod list;
@@ -24,6 +24,7 @@ mod record;
 #[cfg(feature = "alloc")]
 mod sharing;
 mod table;
+mod union_find;
 
 pub(crate) use bitset::BitSet;
 pub(crate) use list::{List, MAX_LIST_LEN};
@@ -34,6 +35,7 @@ pub(crate) use pool::{NONE, Pool};
 pub(crate) use queue::Queue;
 pub(crate) use record::{Record, hash_records, record};
 pub(crate) use table::{STAMPED_RECORDS, Shadows, Table};
+pub(crate) use union_find::{SetNode, find_root};
 
 use crate::Error;
 

@@ -13,7 +13,7 @@ use crate::physics::collide::active::ActiveSet;
 use crate::physics::model::contact::{Contact, TOUCHING};
 use crate::physics::model::state::State;
 use crate::physics::solve::Solver;
-use crate::storage::NONE;
+use crate::storage::{NONE, SetNode, find_root};
 use crate::{BodyKind, Fx, Vec2};
 
 /// In m/s². Under less, a body may topple or slide a long way and still be slow.
@@ -38,6 +38,12 @@ pub(super) struct IslandNode {
     flags: u32,
     /// On a root: the body at which the island's ring of sleepers starts, or `NONE`.
     pub(super) first_body: u32,
+}
+
+impl SetNode for IslandNode {
+    fn parent(&mut self) -> &mut u32 {
+        &mut self.parent
+    }
 }
 
 impl IslandNode {
@@ -81,7 +87,7 @@ pub(super) fn find_islands(
 
     // The dearer tests are only for the islands that are still in question.
     let mut add_flags = |slot: u32, flags: &dyn Fn() -> u32| {
-        let root = find(nodes, slot) as usize;
+        let root = find_root(nodes, slot) as usize;
         if nodes[root].flags & DRIVEN == 0 {
             nodes[root].flags |= flags();
         }
@@ -136,18 +142,8 @@ fn contact_flags(state: &State<'_>, contact: &Contact) -> u32 {
     if is_balanced && is_level && state.bodies[bodies[1]].kind() != BodyKind::Dynamic { HELD } else { 0 }
 }
 
-/// The root of a slot's island, with path halving.
-pub(super) fn find(nodes: &mut [IslandNode], mut slot: u32) -> u32 {
-    while nodes[slot as usize].parent != slot {
-        let grandparent = nodes[nodes[slot as usize].parent as usize].parent;
-        nodes[slot as usize].parent = grandparent;
-        slot = grandparent;
-    }
-    slot
-}
-
 fn unite(nodes: &mut [IslandNode], a: u32, b: u32) {
-    let (a, b) = (find(nodes, a), find(nodes, b));
+    let (a, b) = (find_root(nodes, a), find_root(nodes, b));
     let (low, high) = (a.min(b), a.max(b));
     nodes[low as usize].flags |= nodes[high as usize].flags;
     nodes[high as usize].parent = low;

@@ -1,6 +1,6 @@
 //! Islands that have been still for a while stop being stepped, saved and hashed, until something disturbs them.
 
-use super::resting::{self, IslandNode, find};
+use super::resting::{self, IslandNode};
 use crate::physics::collide::active::ActiveSet;
 use crate::physics::collide::broad_phase::BroadPhase;
 use crate::physics::collide::narrow_phase::measure;
@@ -12,7 +12,7 @@ use crate::physics::model::extent::SlotCounts;
 use crate::physics::model::shape::SENSOR;
 use crate::physics::model::state::State;
 use crate::physics::solve::Solver;
-use crate::storage::{BitSet, Buf, List, NONE};
+use crate::storage::{BitSet, Buf, List, NONE, find_root};
 use crate::{Capacity, Error, Fx, Memory, Vec2};
 
 pub(crate) struct Sleep<'s> {
@@ -160,7 +160,7 @@ impl<'s> Sleep<'s> {
         // Each ring starts at its island's lowest body, so that it does not depend on the order of slots.
         let (before, mut cursor) = (state.header.sleepers, 0);
         while let Some(body) = broad_phase.active_bodies.next(&mut cursor) {
-            let root = find(nodes, active.slot_of(body));
+            let root = find_root(nodes, active.slot_of(body));
             let root = &mut nodes[root as usize];
             if !root.is_at_rest() {
                 continue;

@@ -8,8 +8,9 @@
 //! 3. Read it in `refs.rs`, and change it in `world/body_mut.rs` through `redefine`.
 //! 4. Simulate it. Forces, damping and speed limits are in `solve/bodies.rs`. If no contact depends on it, leave it out of
 //!    `BodyRecord::collided`, or setting it will also wake the body's neighbours.
-//! 5. Portable bytes hold a `Body` field by field, without names. So raise the version in `snapshot/portable.rs`, and have
-//!    `snapshot/load.rs` read the bodies of older versions without the field.
+//! 5. Portable bytes, and games' own states and assets, hold a `Body` field by field, without names. A body that leaves the
+//!    new field at its default must keep its bytes: see "Changing a format" in `docs/compatibility.md`. Raise the version in
+//!    `snapshot/portable.rs` too.
 //! 6. Add it to `core/ffi/src/body.rs` and run `core/ffi/generate.py`, and call the new functions in `fuzz/src/world`.
 
 use bytemuck::Zeroable;

@@ -14,6 +14,7 @@ use crate::physics::collide::active::ActiveSet;
 use crate::physics::collide::proxy::{IMMOVABLE, Proxy, class};
 use crate::physics::model::contact::{Contact, EMBEDDED, TOUCHING};
 use crate::physics::model::state::State;
+use crate::storage::{SetNode, find_root};
 use crate::{Fx, Vec2, fx};
 
 /// A body with this many `EMBEDDED` contacts leaves its heap no faster than `PARTING_SPEED`, or than it came.
@@ -37,6 +38,12 @@ pub(super) struct HeapNode {
     /// Of the heap: its momentum, and how much of that calming has taken. Masses below 2^56 times speeds with `SPEED_BITS`.
     momentum: [i128; 2],
     taken: [i128; 2],
+}
+
+impl SetNode for HeapNode {
+    fn parent(&mut self) -> &mut u32 {
+        &mut self.parent
+    }
 }
 
 impl HeapNode {
@@ -144,11 +151,6 @@ fn sides<'a>(contact: &Contact, proxies: &'a [Proxy]) -> [&'a Proxy; 2] {
     [contact.a, contact.b].map(|shape| &proxies[shape as usize])
 }
 
-/// The root of a body's heap, by union-find with path halving.
-fn root(nodes: &mut [HeapNode], mut slot: u32) -> usize {
-    while nodes[slot as usize].parent != slot {
-        let grandparent = nodes[nodes[slot as usize].parent as usize].parent;
-        (nodes[slot as usize].parent, slot) = (grandparent, grandparent);
-    }
-    slot as usize
+fn root(nodes: &mut [HeapNode], slot: u32) -> usize {
+    find_root(nodes, slot) as usize
 }

@@ -30,7 +30,7 @@ use crate::math::lanes::{BATCH, BodyVelocity, Column};
 use crate::physics::collide::active::ActiveSet;
 use crate::physics::model::formats::MAX_IMPULSE;
 use crate::physics::model::state::State;
-use crate::storage::Buf;
+use crate::storage::{Buf, SetNode, find_root};
 use crate::{Error, Fx, Memory, Vec2};
 
 /// The most Gauss-Seidel iterations of one solve. A ball that hits both sides of a 20° wedge needs most of them.
@@ -88,6 +88,12 @@ struct Node {
     detoured_mass: Fx,
     /// Of the group: its largest mass.
     heaviest: Fx,
+}
+
+impl SetNode for Node {
+    fn parent(&mut self) -> &mut u32 {
+        &mut self.parent
+    }
 }
 
 /// Scratch for one step.
@@ -264,13 +270,9 @@ impl Pass<'_> {
         }
     }
 
-    /// The root of a body's group, by union-find with path halving.
-    fn root(&mut self, mut slot: u32) -> usize {
-        while self.nodes[slot as usize].parent != slot {
-            let grandparent = self.nodes[self.nodes[slot as usize].parent as usize].parent;
-            (self.nodes[slot as usize].parent, slot) = (grandparent, grandparent);
-        }
-        slot as usize
+    /// The root of a body's group.
+    fn root(&mut self, slot: u32) -> usize {
+        find_root(self.nodes, slot) as usize
     }
 
     /// The group of a rewound member.
