@@ -257,6 +257,8 @@ fn holes_are_read_from_text_and_bytes_with_or_without_a_heap() {
     let refusal = |from, to| toml::from_str::<PrefabBuf>(&text.replace(from, to)).unwrap_err().to_string();
     assert!(refusal("outline", "loop").contains("a hole must follow its outline"));
     assert!(refusal("[1, 2]] }", "[1, 2]], density = 3 }").contains("a hole has only points"));
+    assert!(refusal("{ hole", "{ circle = 0, loop").contains("exactly one of"));
+    assert!(refusal("{ hole", "{ circle = 0, hole").contains("exactly one of"));
     assert!(refusal("[1, 2]]", "[1, 9]]").contains("crosses itself near"));
 }
 

@@ -15,15 +15,18 @@ use crate::{Angle, Error, Fx, Shape, Vec2};
 pub struct Part<P>(pub(super) PartFields<P>);
 
 /// Flat, because serde's `flatten` needs an allocator, loses line numbers and does not work in binary formats.
+///
+/// A hole is held as a `loop` with a `circle` of radius zero, which no other part can be. A list of its own would change the
+/// binary form, and make each inline part a third larger. So `H` is a list only while text is being read.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename = "Part", deny_unknown_fields)]
-pub(super) struct PartFields<P> {
-    pub(super) circle: Option<Fx>,
+pub(super) struct PartFields<P, H = ()> {
+    circle: Option<Fx>,
     rect: Option<Vec2>,
     capsule: Option<Capsule>,
     outline: Option<P>,
     chain: Option<P>,
-    pub(super) r#loop: Option<P>,
+    r#loop: Option<P>,
     offset: Option<Vec2>,
     angle: Option<Angle>,
     density: Option<Fx>,
@@ -38,8 +41,8 @@ pub(super) struct PartFields<P> {
     #[serde(default)]
     one_way: bool,
     /// It must stay last: see `part_serde`.
-    #[serde(default = "Option::default", skip_serializing)]
-    pub(super) hole: Option<P>,
+    #[serde(default, skip_serializing)]
+    hole: H,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,7 +72,7 @@ impl<P> Part<P> {
         tag: None,
         sensor: false,
         one_way: false,
-        hole: None,
+        hole: (),
     };
 
     /// See [`Shape::circle`].
@@ -95,7 +98,7 @@ impl<P> Part<P> {
     /// A hole in the outline that it follows in a prefab, after any other holes. Its points are in the same frame as the
     /// outline's, so it takes no offset, angle or material. See [`Shape::outline_with_holes`].
     pub fn hole(points: P) -> Self {
-        Self(PartFields { hole: Some(points), ..Self::BLANK })
+        Self(PartFields { r#loop: Some(points), circle: Some(Fx::ZERO), ..Self::BLANK })
     }
 
     /// See [`Shape::chain`].
@@ -173,8 +176,10 @@ impl<P: Deref<Target = [Vec2]>> Part<P> {
         let fields = &self.0;
         fields.check_keys()?;
         let shapes = if let Some(outline) = fields.outline.as_deref() {
-            let holes = following.iter().map_while(|part| part.0.hole.as_deref());
+            let holes = following.iter().map_while(|part| part.0.hole().map(P::deref));
             Shapes::Outline(Pieces::new(core::iter::once(outline).chain(holes), MAX_STATIC_SIZE)?)
+        } else if fields.hole().is_some() {
+            Shapes::Plain(None)
         } else if let Some(points) = fields.chain.as_deref().or(fields.r#loop.as_deref()) {
             Shapes::Chain(Links::new(points, fields.r#loop.is_some())?)
         } else {
@@ -205,10 +210,68 @@ impl<'a, R: Iterator<Item = &'a [Vec2]> + Clone> Iterator for Shapes<'a, R> {
     }
 }
 
+const NOT_ONE_KEY: Error =
+    Error::Invalid("a shape needs exactly one of circle, rect, capsule, outline, hole, chain and loop");
+
+impl<P> PartFields<P, Option<P>> {
+    /// From the keys of a text to the form that is held.
+    pub(super) fn fold_hole(self) -> Result<PartFields<P>, Error> {
+        let Self {
+            circle,
+            rect,
+            capsule,
+            outline,
+            chain,
+            r#loop,
+            offset,
+            angle,
+            density,
+            friction,
+            restitution,
+            surface_speed,
+            layers,
+            mask,
+            tag,
+            sensor,
+            one_way,
+            hole,
+        } = self;
+        let (circle, r#loop) = match (circle, r#loop, hole) {
+            (None, None, Some(hole)) => (Some(Fx::ZERO), Some(hole)),
+            (_, _, Some(_)) | (Some(_), Some(_), None) => return Err(NOT_ONE_KEY),
+            (circle, r#loop, None) => (circle, r#loop),
+        };
+        Ok(PartFields {
+            circle,
+            rect,
+            capsule,
+            outline,
+            chain,
+            r#loop,
+            offset,
+            angle,
+            density,
+            friction,
+            restitution,
+            surface_speed,
+            layers,
+            mask,
+            tag,
+            sensor,
+            one_way,
+            hole: (),
+        })
+    }
+}
+
 impl<P> PartFields<P> {
+    pub(super) fn hole(&self) -> Option<&P> {
+        self.r#loop.as_ref().filter(|_| self.circle == Some(Fx::ZERO))
+    }
+
     /// Whether a hole may come next.
     pub(super) fn takes_holes(&self) -> bool {
-        self.outline.is_some() || self.hole.is_some()
+        self.outline.is_some() || self.hole().is_some()
     }
 
     fn plain_shapes(&self) -> impl Iterator<Item = Shape> {
@@ -221,13 +284,12 @@ impl<P> PartFields<P> {
     }
 
     pub(super) fn check_keys(&self) -> Result<(), Error> {
-        let lists = [&self.outline, &self.hole, &self.chain, &self.r#loop];
-        if self.plain_shapes().count() + lists.into_iter().flatten().count() != 1 {
-            let message = "a shape needs exactly one of circle, rect, capsule, outline, hole, chain and loop";
-            return Err(Error::Invalid(message));
+        let lists = [&self.outline, &self.chain, &self.r#loop];
+        if self.plain_shapes().count() + lists.into_iter().flatten().count() != 1 + usize::from(self.hole().is_some()) {
+            return Err(NOT_ONE_KEY);
         }
         let bare = Shape::circle(Fx::ONE);
-        if self.hole.is_some() && self.dress(bare) != bare {
+        if self.hole().is_some() && self.dress(bare) != bare {
             return Err(Error::Invalid("a hole has only points; set the offset, angle and material on its outline"));
         }
         Ok(())

@@ -1,16 +1,15 @@
 //! How a `Part` is written and read.
 //!
-//! Text has the key `hole`. The binary form is a fixed list of fields that stored bytes depend on, and has no place for
-//! that key, so there a hole is a `loop` together with a `circle` of radius zero, which no other part can be.
+//! Text has the key `hole`. The binary form is a fixed list of fields that stored bytes depend on, and goes without it.
 
 use core::ops::Deref;
 
 use serde::de::Visitor;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::part::PartFields;
 use super::{Part, deserialize_checked};
-use crate::{BodyKind, Error, Fx, Vec2};
+use crate::{BodyKind, Error, Vec2};
 
 impl<P: Serialize> Serialize for Part<P> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -20,14 +19,13 @@ impl<P: Serialize> Serialize for Part<P> {
             hole: &'a P,
         }
 
-        let Some(hole) = &self.0.hole else { return serializer.serialize_newtype_struct("Part", &self.0) };
-        self.0.check_keys().map_err(ser::Error::custom)?;
-        if serializer.is_human_readable() {
-            return serializer.serialize_newtype_struct("Part", &TextHole { hole });
+        match self.0.hole().filter(|_| serializer.is_human_readable()) {
+            Some(hole) => {
+                self.0.check_keys().map_err(ser::Error::custom)?;
+                serializer.serialize_newtype_struct("Part", &TextHole { hole })
+            }
+            None => serializer.serialize_newtype_struct("Part", &self.0),
         }
-        let Part(mut fields) = Part::chain_loop(hole);
-        fields.circle = Some(Fx::ZERO);
-        serializer.serialize_newtype_struct("Part", &fields)
     }
 }
 
@@ -47,13 +45,10 @@ struct Unchecked<P>(PartFields<P>);
 impl<'de, P: Deserialize<'de>> Deserialize<'de> for Unchecked<P> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         if deserializer.is_human_readable() {
-            return PartFields::deserialize(deserializer).map(Self);
+            let fields = PartFields::<P, Option<P>>::deserialize(deserializer)?;
+            return fields.fold_hole().map(Self).map_err(de::Error::custom);
         }
-        let mut fields = PartFields::deserialize(WithoutLastField(deserializer))?;
-        if fields.circle == Some(Fx::ZERO) && fields.r#loop.is_some() {
-            (fields.circle, fields.hole) = (None, fields.r#loop.take());
-        }
-        Ok(Self(fields))
+        PartFields::deserialize(WithoutLastField(deserializer)).map(Self)
     }
 }
 
