@@ -1,12 +1,17 @@
 //! Checks after timing that each engine still has the scene. A fallen pyramid is cheap to step.
 
+use bench_scenes::{Expect, Point, Scene};
+
 use crate::measure::Outcome;
-use crate::scene::{Expect, Point, Scene};
 
 /// How far an engine's heap may be from the engines' mean height, as a fraction of it.
 const HEAP_TOLERANCE: f32 = 0.03;
-/// The same for its count of hits. A sweep finds the clipped corners that the peers' sensors step over.
-const HIT_TOLERANCE: f32 = 0.03;
+/// The same for what it found. A sweep finds the clipped corners that the peers' sensors step over.
+const FOUND_TOLERANCE: f32 = 0.03;
+/// The same for how far its cars have come.
+const DRIVE_TOLERANCE: f32 = 0.05;
+/// How far a joint may have come apart, in metres.
+const STRETCH_TOLERANCE: f32 = 0.1;
 
 /// One line for each engine whose figures do not count, with the reason.
 pub fn faults(scene: &Scene, outcomes: &[Outcome]) -> Vec<String> {
@@ -26,10 +31,17 @@ fn check(scene: &Scene, outcome: &Outcome, all: &[Outcome]) -> Result<(), String
         let stray = scene.movers.iter().zip(ends).position(|(mover, &end)| !holds(mover.at, end));
         stray.map_or(Ok(()), |index| Err(format!("body {index} at {:?} is not {claim}", ends[index])))
     };
-    let agrees = |what: &str, figure: fn(&Outcome) -> f32, tolerance: f32| {
-        let (own, mean) = (figure(outcome), all.iter().map(figure).sum::<f32>() / all.len() as f32);
+    let agrees = |what: &str, figure: &dyn Fn(&Outcome) -> f32, tolerance: f32| {
+        let (own, mean) = (figure(outcome), mean(all.iter().map(figure)));
         require((own / mean - 1.0).abs() < tolerance, || format!("{what} is {own}, against {mean} over all engines"))
     };
+    scene.links.iter().try_for_each(|link| {
+        // The furthest that the two origins can be apart while the joint holds.
+        let reach = |mover: Option<usize>| mover.map_or(0.0, |mover| distance(scene.movers[mover].at, link.at));
+        let span = distance(link.parent.map_or(link.at, |parent| ends[parent]), ends[link.child]);
+        let stretch = span - reach(link.parent) - reach(Some(link.child));
+        require(stretch < STRETCH_TOLERANCE, || format!("body {} has come {stretch} m loose", link.child))
+    })?;
     match scene.expect {
         Expect::Stirred => {
             each("between the walls", &|_, [x, y]| x.abs() < 10.0 && y.abs() < 10.0)?;
@@ -38,24 +50,24 @@ fn check(scene: &Scene, outcome: &Outcome, all: &[Outcome]) -> Result<(), String
             require(moved > kicked, || format!("only {moved} bodies moved, so the players hit nothing"))
         }
         Expect::Standing => each("where it started", &|start, end| distance(start, end) < 0.1),
-        Expect::Heaped => {
-            let width = scene.movers.len() as f32 / 100.0;
-            each("in the heap", &|_, [x, y]| x.abs() < width && y > 0.0 && y < 15.0)?;
-            agrees("the mean height", |outcome| mean_height(&outcome.positions), HEAP_TOLERANCE)
+        Expect::Heaped { half_width } => {
+            each("in the bin", &|_, [x, y]| x.abs() < half_width + 0.1 && y > -0.1)?;
+            agrees("the mean height", &|outcome| mean(outcome.positions.iter().map(|at| at[1])), HEAP_TOLERANCE)
         }
-        Expect::Shot => agrees("the count of hits", |outcome| outcome.hits as f32, HIT_TOLERANCE),
+        Expect::Found => agrees("what was found", &|outcome| outcome.found, FOUND_TOLERANCE),
+        Expect::Enclosed { radius } => each("inside", &|_, end| distance([0.0; 2], end) < radius),
+        Expect::Driven => {
+            each("on the road", &|start, [x, y]| x > start[0] && (-0.5..3.0).contains(&y))?;
+            let start = mean(scene.movers.iter().map(|mover| mover.at[0]));
+            agrees("the drive", &|outcome| mean(outcome.positions.iter().map(|at| at[0])) - start, DRIVE_TOLERANCE)
+        }
         Expect::InItsDrum => each("in its drum", &|start, end| {
             scene.drums.iter().any(|&drum| distance(drum, start).max(distance(drum, end)) < 18f32.sqrt())
         }),
         Expect::OnItsFloor => each("on its own floor", &|start, end| (-0.2..2.2).contains(&(end[1] - start[1]))),
-        Expect::Linked => {
-            each("below its pin", &|start, end| end[1] < start[1])?;
-            scene.hinges.iter().try_for_each(|hinge| {
-                let span = |a: Option<Point>, b: Point| distance(a.unwrap_or(hinge.at), b);
-                let built = span(hinge.parent.map(|parent| scene.movers[parent].at), scene.movers[hinge.child].at);
-                let stretch = span(hinge.parent.map(|parent| ends[parent]), ends[hinge.child]) - built;
-                require(stretch < 0.1, || format!("link {} has come {stretch} m loose", hinge.child))
-            })
+        Expect::Hanging => {
+            let drop = mean(scene.movers.iter().zip(ends).map(|(mover, end)| mover.at[1] - end[1]));
+            require(drop > 1.0, || format!("the links have come down only {drop} m"))
         }
     }
 }
@@ -68,6 +80,7 @@ fn distance(a: Point, b: Point) -> f32 {
     (a[0] - b[0]).hypot(a[1] - b[1])
 }
 
-fn mean_height(positions: &[Point]) -> f32 {
-    positions.iter().map(|[_, y]| y).sum::<f32>() / positions.len() as f32
+fn mean(figures: impl ExactSizeIterator<Item = f32>) -> f32 {
+    let count = figures.len();
+    figures.sum::<f32>() / count as f32
 }

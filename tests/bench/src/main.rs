@@ -1,32 +1,33 @@
 //! Times Tickback, Box2D and Rapier on the same scenes. The headline is the rollback frame: one restore, eight
-//! steps each followed by a save, and one checksum.
+//! ticks each followed by a save, and one checksum.
 
 mod chart;
 mod check;
 mod engines;
 mod measure;
 mod report;
-mod scene;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use bench_scenes::ALL;
 use clap::builder::PossibleValuesParser;
 use clap::{Parser, ValueEnum, value_parser};
 
 use engines::Name;
+use report::Ratios;
 
 /// Times Tickback, Box2D and Rapier on the same scenes. Exits with 1 if an engine loses a scene.
 #[derive(Parser)]
 struct Args {
     /// Run only this scene; may be repeated
-    #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(scene::ALL.map(|(name, _)| name)))]
+    #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(ALL.iter().map(|(name, _)| name)))]
     scene: Vec<String>,
-    /// Run only this engine, as for profiling; may be repeated [default: all but scalar]
+    /// Run only this engine, as for profiling; may be repeated [default: Tickback and the scene's rivals]
     #[arg(long, ignore_case = true)]
     engine: Vec<Name>,
-    /// How often each engine runs the timed frames; its fastest run counts [default: 40, or 9 in bullets and yard]
-    #[arg(long, value_parser = value_parser!(u32).range(9..=1_000_000))]
+    /// How many ticks, and as many rollback frames, are timed [default: 200, or 30 with bullets]
+    #[arg(long, value_parser = value_parser!(u32).range(9..=900))]
     repeats: Option<u32>,
     /// Print one JSON object a line instead of a table
     #[arg(long)]
@@ -39,8 +40,8 @@ struct Args {
 fn main() -> ExitCode {
     let args = Args::parse();
     keep_freed_memory();
-    let mut engines = Name::value_variants().to_vec();
-    engines.retain(|&name| if args.engine.is_empty() { name != Name::Scalar } else { args.engine.contains(&name) });
+    let mut asked = Name::value_variants().to_vec();
+    asked.retain(|name| args.engine.contains(name));
     let wanted = |name: &str| args.scene.is_empty() || args.scene.iter().any(|scene| scene.eq_ignore_ascii_case(name));
 
     let print = if args.json { report::print_json } else { report::print_rows };
@@ -48,15 +49,16 @@ fn main() -> ExitCode {
         report::print_heading();
     }
     let (mut status, mut ratios) = (ExitCode::SUCCESS, Vec::new());
-    for (name, describe) in scene::ALL.into_iter().filter(|(name, _)| wanted(name)) {
+    for &(name, describe) in ALL.iter().filter(|(name, _)| wanted(name)) {
         let scene = describe();
-        let engines: Vec<_> = engines.iter().copied().filter(|name| name.plays(&scene)).collect();
-        let repeats = args.repeats.unwrap_or(if !scene.alone && (scene.running || scene.bullets > 0) { 9 } else { 40 });
-        let outcomes = measure::run(&scene, &engines, repeats);
+        let engines = if asked.is_empty() { Name::defaults(&scene) } else { &asked };
+        let repeats = args.repeats.unwrap_or(if scene.bullets > 0 { 30 } else { 200 });
+        let outcomes = measure::run(&scene, engines, repeats as usize);
         print(name, &outcomes);
-        let ours = outcomes.iter().find(|outcome| outcome.engine == Name::Tickback);
-        let ratio = ours.and_then(|ours| report::ratio(ours, &outcomes, |outcome| outcome.times.rollback_frame_us));
-        ratios.extend(ratio.map(|ratio| (name, ratio)));
+        if engines.iter().any(|name| name.is_peer()) {
+            let ours = outcomes.iter().find(|outcome| outcome.engine == Name::Tickback);
+            ratios.extend(ours.and_then(|ours| Ratios::of(ours, &outcomes)).map(|ratios| (name, ratios)));
+        }
 
         for fault in check::faults(&scene, &outcomes) {
             eprintln!("{name}: {fault}");

@@ -1,138 +1,146 @@
-//! Timing. The engines take turns at the same frames on one thread, and each keeps its fastest turn.
+//! Timing. The match goes on, a plain tick and a rollback frame in turn, and the engines take turns at each.
 
 use std::hint::black_box;
 
-use serde::Serialize;
+use bench_scenes::{Engine, Frame, Memory, Nudge, Point, ROLLBACK_DEPTH, SLOTS, Scene};
 
-use crate::engines::{Engine, Memory, Name, ROLLBACK_DEPTH};
-use crate::scene::{Frame, Kick, Point, Scene};
+use crate::engines::Name;
 
-/// Rollback frames in one sample of a running scene.
-const RUN_FRAMES: usize = 30;
-
-/// Microseconds of thread CPU time.
-#[derive(Clone, Copy, Serialize)]
+/// Microseconds of thread CPU time, with an entry for each timed frame.
+#[derive(Default)]
 pub struct Times {
-    pub step_us: f64,
-    pub save_us: f64,
-    pub restore_us: f64,
-    pub checksum_us: f64,
-    pub rollback_frame_us: f64,
-}
-
-impl Times {
-    fn min(self, other: Self) -> Self {
-        Self {
-            step_us: self.step_us.min(other.step_us),
-            save_us: self.save_us.min(other.save_us),
-            restore_us: self.restore_us.min(other.restore_us),
-            checksum_us: self.checksum_us.min(other.checksum_us),
-            rollback_frame_us: self.rollback_frame_us.min(other.rollback_frame_us),
-        }
-    }
+    pub tick: Vec<f64>,
+    pub save: Vec<f64>,
+    pub restore: Vec<f64>,
+    pub checksum: Vec<f64>,
+    pub rollback_frame: Vec<f64>,
 }
 
 /// One engine's result on one scene.
-#[derive(Serialize)]
 pub struct Outcome {
     pub engine: Name,
-    #[serde(flatten)]
     pub times: Times,
     pub snapshot_bytes: usize,
-    #[serde(flatten)]
     pub memory: Option<Memory>,
     /// Where the movers ended.
-    #[serde(skip)]
     pub positions: Vec<Point>,
-    /// Of bullets, during the warm-up.
-    #[serde(skip)]
-    pub hits: usize,
-    /// Whether every turn ended on one checksum.
-    #[serde(skip)]
+    /// By the bullets and the queries, during the warm-up.
+    pub found: f32,
+    /// Whether the last frames gave the same checksum when played again.
     pub repeatable: bool,
 }
 
-struct Contestant {
-    name: Name,
-    engine: Box<dyn Engine>,
-    hits: usize,
-    turns: Vec<(Times, u64)>,
+/// The least sample that `percent` of them do not exceed.
+pub fn percentile(samples: &[f64], percent: usize) -> f64 {
+    let mut sorted = samples.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    sorted[(samples.len() * percent).div_ceil(100) - 1]
 }
 
-/// Times the scene on each of the named engines that can build it.
-pub fn run(scene: &Scene, names: &[Name], repeats: u32) -> Vec<Outcome> {
-    let surprises = scene.surprises(if scene.running { RUN_FRAMES } else { 0 });
-    let frames = scene.frames(scene.warm_up_frames + ROLLBACK_DEPTH + surprises.len());
-    let (warm_up, timed) = frames.split_at(scene.warm_up_frames);
-    let mut contestants = Vec::new();
+pub fn median(samples: &[f64]) -> f64 {
+    percentile(samples, 50)
+}
+
+/// One engine's match.
+struct Match<'a> {
+    scene: &'a Scene,
+    frames: &'a [Frame],
+    name: Name,
+    engine: Box<dyn Engine>,
+    /// How many frames have been played.
+    now: usize,
+    found: f32,
+    times: Times,
+}
+
+/// Times `repeats` ticks and as many rollback frames on each of the named engines.
+pub fn run(scene: &Scene, names: &[Name], repeats: usize) -> Vec<Outcome> {
+    let frames = &scene.frames(scene.warm_up_frames + SLOTS + 2 * repeats);
+    let mut matches = Vec::new();
     for &name in names {
-        for mut engine in name.build(scene) {
-            let hits = warm_up.iter().map(|frame| advance(&mut *engine, frame)).sum();
-            engine.save(0);
-            contestants.push(Contestant { name, engine, hits, turns: Vec::new() });
+        for engine in name.build(scene) {
+            let mut started = Match { scene, frames, name, engine, now: 0, found: 0.0, times: Times::default() };
+            started.warm_up();
+            matches.push(started);
         }
     }
     let clock = Clock::calibrate();
-    for _ in 0..repeats {
-        for contestant in &mut contestants {
-            contestant.turns.push(take_turn(&mut *contestant.engine, timed, &surprises, &clock));
+    for nudge in scene.nudges(repeats) {
+        matches.iter_mut().for_each(|each| each.time_tick(&clock));
+        matches.iter_mut().for_each(|each| each.time_rollback_frame(&nudge, &clock));
+    }
+    let mut outcomes: Vec<_> = matches.into_iter().map(Match::finish).collect();
+    // Of one engine's ways of saving, the fastest counts.
+    outcomes.dedup_by(|next, kept| {
+        let same = next.engine == kept.engine;
+        if same && median(&next.times.rollback_frame) < median(&kept.times.rollback_frame) {
+            std::mem::swap(next, kept);
+        }
+        same
+    });
+    outcomes
+}
+
+impl Match<'_> {
+    fn tick(&mut self) -> f32 {
+        self.now += 1;
+        black_box(self.scene.tick(&mut *self.engine, &self.frames[self.now - 1]))
+    }
+
+    fn save(&mut self) {
+        self.engine.save(self.now % SLOTS);
+    }
+
+    fn play_and_save(&mut self, frames: usize) {
+        for _ in 0..frames {
+            self.tick();
+            self.save();
         }
     }
-    contestants.chunk_by_mut(|a, b| a.name == b.name).filter_map(fastest).collect()
-}
 
-/// The outcome of the fastest of one engine's ways of saving.
-fn fastest(variants: &mut [Contestant]) -> Option<Outcome> {
-    let outcomes = variants.iter_mut().filter_map(|Contestant { name, engine, hits, turns }| {
-        Some(Outcome {
-            engine: *name,
-            times: turns.iter().map(|(times, _)| *times).reduce(Times::min)?,
-            snapshot_bytes: engine.portable_bytes(),
-            memory: engine.memory(),
-            positions: engine.positions(),
-            hits: *hits,
-            repeatable: turns.iter().all(|(_, checksum)| *checksum == turns[0].1),
-        })
-    });
-    outcomes.min_by(|a, b| a.times.rollback_frame_us.total_cmp(&b.times.rollback_frame_us))
-}
-
-fn advance(engine: &mut dyn Engine, frame: &Frame) -> usize {
-    frame.kicks.iter().for_each(|kick| engine.kick(kick));
-    frame.shots.iter().for_each(|shot| engine.fire(shot));
-    black_box(engine.step())
-}
-
-/// The slot for the state before `frame`, counted from the first timed one.
-fn slot(frame: usize) -> usize {
-    frame.checked_sub(1).map_or(0, |earlier| earlier % ROLLBACK_DEPTH + 1)
-}
-
-/// Times each call of the first frames, which also brings this engine back into the caches and gives it a history. Then
-/// times whole rollback frames: the same frames again, or one for each surprise, each a frame later than the last.
-fn take_turn(engine: &mut dyn Engine, frames: &[Frame], surprises: &[Kick], clock: &Clock) -> (Times, u64) {
-    let history = &frames[..ROLLBACK_DEPTH - usize::from(!surprises.is_empty())];
-    let restore_us = clock.time(|| engine.restore(0));
-    let (mut step_us, mut save_us) = (0.0, 0.0);
-    for (next, frame) in (1..).zip(history) {
-        step_us += clock.time(|| _ = advance(engine, frame)) / history.len() as f64;
-        save_us += clock.time(|| engine.save(slot(next))) / history.len() as f64;
+    fn go_back(&mut self) {
+        self.now -= ROLLBACK_DEPTH - 1;
+        self.engine.restore(self.now % SLOTS);
     }
-    let checksum_us = clock.time(|| _ = black_box(engine.checksum()));
 
-    let (mut checksum, count) = (0, surprises.len().max(1));
-    let all_us = clock.time(|| {
-        for first in 0..count {
-            engine.restore(slot(first));
-            surprises.get(first).inspect(|kick| engine.kick(kick));
-            for (next, frame) in (first + 1..).zip(&frames[first..][..ROLLBACK_DEPTH]) {
-                advance(engine, frame);
-                engine.save(slot(next));
-            }
-            checksum = black_box(engine.checksum());
+    /// Ends with every slot filled.
+    fn warm_up(&mut self) {
+        self.found = (0..self.scene.warm_up_frames).map(|_| self.tick()).sum();
+        self.play_and_save(SLOTS);
+    }
+
+    fn time_tick(&mut self, clock: &Clock) {
+        let (tick, save) = (clock.time(|| _ = self.tick()), clock.time(|| self.save()));
+        self.times.tick.push(tick);
+        self.times.save.push(save);
+    }
+
+    fn time_rollback_frame(&mut self, nudge: &Nudge, clock: &Clock) {
+        let restore = clock.time(|| self.go_back());
+        let replay = clock.time(|| {
+            self.engine.nudge(nudge);
+            self.play_and_save(ROLLBACK_DEPTH);
+        });
+        let checksum = clock.time(|| _ = black_box(self.engine.checksum()));
+        self.times.restore.push(restore);
+        self.times.checksum.push(checksum);
+        self.times.rollback_frame.push(restore + replay + checksum);
+    }
+
+    fn finish(mut self) -> Outcome {
+        let checksum = self.engine.checksum();
+        self.go_back();
+        self.play_and_save(ROLLBACK_DEPTH - 1);
+        Outcome {
+            engine: self.name,
+            times: self.times,
+            snapshot_bytes: self.engine.portable_bytes(),
+            memory: self.engine.memory(),
+            positions: self.engine.positions(),
+            found: self.found,
+            repeatable: self.engine.checksum() == checksum,
         }
-    });
-    (Times { step_us, save_us, restore_us, checksum_us, rollback_frame_us: all_us / count as f64 }, checksum)
+    }
 }
 
 /// Reading thread CPU time is a system call, as dear as a small save, so its cost is taken off each reading.

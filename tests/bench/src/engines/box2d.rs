@@ -1,13 +1,19 @@
 //! Box2D through its raw C calls, with its own snapshots and all static shapes on one body.
 
+use std::ffi::c_void;
+
+use bench_scenes::{
+    BULLET_RADIUS, DRUM_SPIN, DRUM_WALLS, Engine, FRICTION, Form, Kick, Link, LinkKind, Mover, Nudge, Point, Ray,
+    SLOTS, SUBSTEPS, SUSPENSION_DAMPING, SUSPENSION_HERTZ, Scene, Shot, TICK_RATE,
+};
 use boxdd_sys::ffi::*;
 
-use super::{Engine, SLOTS, hash_motion};
-use crate::scene::{
-    BULLET_RADIUS, Block, DRUM_SPIN, DRUM_WALLS, FRICTION, Form, Kick, Mover, Point, SUBSTEPS, Scene, Shot, TICK_RATE,
-};
+use super::hash_motion;
 
 const UNTURNED: b2Rot = b2Rot { c: 1.0, s: 0.0 };
+const UPRIGHT: b2Rot = b2Rot { c: 0.0, s: 1.0 };
+/// Half the side of the first box in which `nearest` looks. It usually holds a target.
+const FIRST_SEARCH: f32 = 2.5;
 
 /// Owns `world`. Its ids stay valid until it is dropped: nothing is destroyed, and a restore keeps them.
 pub struct Box2d {
@@ -33,31 +39,20 @@ impl Box2d {
         // SAFETY: every definition starts from Box2D's default and outlives its call, and every id is from `world`.
         unsafe {
             let gravity = vector([0.0, scene.gravity]);
-            let world = b2CreateWorld(&b2WorldDef { gravity, enableSleep: false, ..b2DefaultWorldDef() });
+            let world = b2CreateWorld(&b2WorldDef { gravity, ..b2DefaultWorldDef() });
             let level = b2CreateBody(world, &b2DefaultBodyDef());
             let mut surface = b2DefaultShapeDef();
             surface.material.friction = FRICTION;
             surface.enableSensorEvents = scene.bullets > 0;
-            let add_blocks = |body: b2BodyId, blocks: &[Block]| {
-                for block in blocks {
-                    let outline = b2MakeOffsetBox(block.half[0], block.half[1], vector(block.at), UNTURNED);
-                    b2CreatePolygonShape(body, &surface, &outline);
-                }
-            };
-            add_blocks(level, &scene.blocks);
+            add_forms(level, &scene.level, &surface);
             b2World_RebuildStaticTree(world);
             for &at in &scene.drums {
                 let drum = b2BodyDef { position: vector(at), angularVelocity: DRUM_SPIN, ..kinematic() };
-                add_blocks(b2CreateBody(world, &drum), &DRUM_WALLS);
+                add_forms(b2CreateBody(world, &drum), &DRUM_WALLS, &surface);
             }
             let movers: Vec<_> = scene.movers.iter().map(|mover| add_mover(world, mover, surface)).collect();
-            for hinge in &scene.hinges {
-                let mut joint = b2DefaultRevoluteJointDef();
-                joint.base.bodyIdA = hinge.parent.map_or(level, |parent| movers[parent]);
-                joint.base.bodyIdB = movers[hinge.child];
-                joint.base.localFrameA.p = vector(scene.local(hinge.parent, hinge.at));
-                joint.base.localFrameB.p = vector(scene.local(Some(hinge.child), hinge.at));
-                b2CreateRevoluteJoint(world, &joint);
+            for link in &scene.links {
+                add_link(world, scene, link, [link.parent.map_or(level, |parent| movers[parent]), movers[link.child]]);
             }
             Self { world, movers, bullets: Vec::new(), ring: Default::default(), scratch: Vec::new() }
         }
@@ -73,32 +68,126 @@ fn kinematic() -> b2BodyDef {
 /// `world` must be alive, and `surface` must come from `b2DefaultShapeDef`.
 unsafe fn add_mover(world: b2WorldId, mover: &Mover, mut surface: b2ShapeDef) -> b2BodyId {
     surface.material.restitution = mover.restitution;
-    if !mover.collides {
-        surface.filter.maskBits = 0;
-    }
+    surface.density = mover.density;
+    (surface.filter.categoryBits, surface.filter.maskBits) = (mover.layer.into(), mover.mask.into());
     // SAFETY: the caller vouches for `world` and `surface`, and each pointer outlives its call.
     unsafe {
+        let (position, velocity) = (vector(mover.at), vector(mover.velocity));
         let definition =
-            b2BodyDef { type_: b2BodyType_b2_dynamicBody, position: vector(mover.at), ..b2DefaultBodyDef() };
+            b2BodyDef { type_: b2BodyType_b2_dynamicBody, position, linearVelocity: velocity, ..b2DefaultBodyDef() };
         let body = b2CreateBody(world, &definition);
-        match mover.form {
-            Form::Circle { radius } => {
-                b2CreateCircleShape(body, &surface, &b2Circle { center: vector([0.0; 2]), radius })
-            }
-            Form::Square { half } => b2CreatePolygonShape(body, &surface, &b2MakeSquare(half)),
-            Form::Capsule { half_length, radius } => {
-                let [center1, center2] = [-half_length, half_length].map(|x| vector([x, 0.0]));
-                b2CreateCapsuleShape(body, &surface, &b2Capsule { center1, center2, radius })
-            }
-        };
+        add_forms(body, &mover.forms, &surface);
         body
     }
+}
+
+/// # Safety
+/// `body` must be alive, and `surface` must come from `b2DefaultShapeDef`.
+unsafe fn add_forms(body: b2BodyId, forms: &[Form], surface: &b2ShapeDef) {
+    for &form in forms {
+        // SAFETY: the caller vouches for `body` and `surface`, and each pointer outlives its call.
+        unsafe {
+            match form {
+                Form::Circle { radius } => {
+                    b2CreateCircleShape(body, surface, &b2Circle { center: vector([0.0; 2]), radius })
+                }
+                Form::Rect { at, half: [x, y] } => {
+                    b2CreatePolygonShape(body, surface, &b2MakeOffsetBox(x, y, vector(at), UNTURNED))
+                }
+                Form::Capsule { ends: [a, b], radius } => {
+                    b2CreateCapsuleShape(body, surface, &b2Capsule { center1: vector(a), center2: vector(b), radius })
+                }
+                Form::Segment { ends: [a, b] } => {
+                    b2CreateSegmentShape(body, surface, &b2Segment { point1: vector(a), point2: vector(b) })
+                }
+                Form::Triangle { corners } => {
+                    let hull = b2ComputeHull(corners.map(vector).as_ptr(), 3);
+                    b2CreatePolygonShape(body, surface, &b2MakePolygon(&hull, 0.0))
+                }
+            }
+        };
+    }
+}
+
+/// # Safety
+/// Both bodies must be alive in `world`.
+unsafe fn add_link(world: b2WorldId, scene: &Scene, link: &Link, [parent, child]: [b2BodyId; 2]) {
+    let attach = |base: &mut b2JointDef, q: b2Rot| {
+        (base.bodyIdA, base.bodyIdB) = (parent, child);
+        base.localFrameA = b2Transform { p: vector(scene.local(link.parent, link.at)), q };
+        base.localFrameB = b2Transform { p: vector(scene.local(Some(link.child), link.at)), q };
+    };
+    let motor = link.motor.map_or((false, 0.0, 0.0), |motor| (true, motor.speed, motor.torque));
+    // SAFETY: the caller vouches for the ids, and every definition starts from Box2D's default and outlives its call.
+    unsafe {
+        match link.kind {
+            LinkKind::Hinge { limit } => {
+                let mut joint = b2DefaultRevoluteJointDef();
+                attach(&mut joint.base, UNTURNED);
+                (joint.enableMotor, joint.motorSpeed, joint.maxMotorTorque) = motor;
+                if let Some(limit) = limit {
+                    (joint.enableLimit, joint.lowerAngle, joint.upperAngle) = (true, -limit, limit);
+                }
+                b2CreateRevoluteJoint(world, &joint)
+            }
+            LinkKind::Wheel => {
+                let mut joint = b2DefaultWheelJointDef();
+                attach(&mut joint.base, UPRIGHT);
+                (joint.enableMotor, joint.motorSpeed, joint.maxMotorTorque) = motor;
+                (joint.enableSpring, joint.hertz, joint.dampingRatio) = (true, SUSPENSION_HERTZ, SUSPENSION_DAMPING);
+                b2CreateWheelJoint(world, &joint)
+            }
+            LinkKind::Weld => {
+                let mut joint = b2DefaultWeldJointDef();
+                attach(&mut joint.base, UNTURNED);
+                b2CreateWeldJoint(world, &joint)
+            }
+        }
+    };
+}
+
+/// Keeps the closest hit so far, and shortens the cast to it.
+///
+/// # Safety
+/// `closest` must point to an `Option<f32>` that nothing else is using.
+unsafe extern "C" fn keep_closest(_: b2ShapeId, _: b2Vec2, _: b2Vec2, fraction: f32, closest: *mut c_void) -> f32 {
+    // SAFETY: the caller vouches for the pointer.
+    unsafe { *closest.cast::<Option<f32>>() = Some(fraction) };
+    fraction
+}
+
+struct Search {
+    from: b2Vec2,
+    distance: f32,
+}
+
+/// # Safety
+/// `shape` must be alive, and `search` must point to a `Search` that nothing else is using.
+unsafe extern "C" fn keep_nearest(shape: b2ShapeId, search: *mut c_void) -> bool {
+    // SAFETY: the caller vouches for both.
+    let (search, point) = unsafe {
+        let search = &mut *search.cast::<Search>();
+        let point = b2Shape_GetClosestPoint(shape, search.from);
+        (search, point)
+    };
+    let (x, y) = (point.x - search.from.x, point.y - search.from.y);
+    search.distance = search.distance.min((x * x + y * y).sqrt());
+    true
 }
 
 impl Engine for Box2d {
     fn kick(&mut self, kick: &Kick) {
         // SAFETY: the id is valid while `self` lives.
         unsafe { b2Body_ApplyLinearImpulseToCenter(self.movers[kick.mover], vector(kick.impulse), true) }
+    }
+
+    fn nudge(&mut self, nudge: &Nudge) {
+        let body = self.movers[nudge.mover];
+        // SAFETY: the id is valid while `self` lives.
+        unsafe {
+            let mass = b2Body_GetMass(body);
+            b2Body_ApplyLinearImpulseToCenter(body, vector(nudge.velocity.map(|speed| mass * speed)), true);
+        }
     }
 
     /// Moving the old body is cheaper than making a new one. Every body is made before the first save.
@@ -122,6 +211,39 @@ impl Engine for Box2d {
         unsafe {
             b2World_Step(self.world, 1.0 / TICK_RATE as f32, SUBSTEPS as i32);
             b2World_GetSensorEvents(self.world).beginCount as usize
+        }
+    }
+
+    fn cast(&self, ray: &Ray, radius: f32) -> Option<f32> {
+        let (from, travel, mut closest) = (vector(ray.from), vector(ray.travel), None::<f32>);
+        // SAFETY: the id is valid while `self` lives, and the callback gets the pointer that it asks for.
+        unsafe {
+            let (filter, context) = (b2DefaultQueryFilter(), (&raw mut closest).cast());
+            if radius == 0.0 {
+                b2World_CastRay(self.world, from, travel, filter, Some(keep_closest), context);
+            } else {
+                let circle = b2MakeProxy(&vector([0.0; 2]), 1, radius);
+                b2World_CastShape(self.world, from, &circle, travel, filter, Some(keep_closest), context);
+            }
+        }
+        closest
+    }
+
+    /// Box2D has no such query, so it looks in boxes that double until one must hold the nearest.
+    fn nearest(&self, mover: usize, layer: u32, range: f32) -> Option<f32> {
+        // SAFETY: the ids are valid while `self` lives, and the callback gets the pointer that it asks for.
+        unsafe {
+            let from = b2Body_GetPosition(self.movers[mover]);
+            let filter = b2QueryFilter { maskBits: layer.into(), ..b2DefaultQueryFilter() };
+            let (mut search, mut half) = (Search { from, distance: f32::INFINITY }, FIRST_SEARCH);
+            loop {
+                let bounds = b2AABB { lowerBound: vector([-half; 2]), upperBound: vector([half; 2]) };
+                b2World_OverlapAABB(self.world, from, bounds, filter, Some(keep_nearest), (&raw mut search).cast());
+                if search.distance <= half || half >= range {
+                    return (search.distance <= range).then_some(search.distance);
+                }
+                half = search.distance.min(2.0 * half).min(range);
+            }
         }
     }
 

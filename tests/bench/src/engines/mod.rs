@@ -2,46 +2,10 @@
 
 mod box2d;
 mod rapier;
-mod tickback;
 
+use bench_scenes::{Engine, Rival, Scene, Tickback};
 use clap::ValueEnum;
 use serde::Serialize;
-
-use crate::scene::{Kick, Point, Scene, Shot};
-
-/// Frames simulated again in one rollback frame.
-pub const ROLLBACK_DEPTH: usize = 8;
-/// Slots in each engine: the first timed frame, and a ring for the frames after it.
-pub const SLOTS: usize = ROLLBACK_DEPTH + 1;
-
-/// One engine holding one scene and a ring of `SLOTS` saved states.
-pub trait Engine {
-    fn kick(&mut self, kick: &Kick);
-    fn fire(&mut self, shot: &Shot);
-    /// Steps, reads the bullets' new hits, and returns how many there are.
-    fn step(&mut self) -> usize;
-    fn save(&mut self, slot: usize);
-    fn restore(&mut self, slot: usize);
-    /// Tickback hashes its whole state. The peers have no checksum, so they get the cheapest that a game could
-    /// write: the poses and velocities of the movers.
-    fn checksum(&mut self) -> u64;
-    /// The size of the present state as bytes that another process could load.
-    fn portable_bytes(&mut self) -> usize;
-    /// The movers' centres, in the scene's order.
-    fn positions(&self) -> Vec<Point>;
-    /// What the engine sets aside at the start, if it does.
-    fn memory(&self) -> Option<Memory> {
-        None
-    }
-}
-
-#[derive(Serialize)]
-pub struct Memory {
-    pub world_bytes: usize,
-    pub slot_bytes: usize,
-    /// For one remembered step.
-    pub reuse_bytes: usize,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -72,12 +36,12 @@ impl Name {
         matches!(self, Self::Box2d | Self::Rapier)
     }
 
-    /// Whether it takes part in a scene.
-    pub fn plays(self, scene: &Scene) -> bool {
-        match self {
-            Self::Tickback => true,
-            Self::Plain => scene.alone && scene.running,
-            _ => !scene.alone,
+    /// Those that play a scene unless others are asked for.
+    pub fn defaults(scene: &Scene) -> &'static [Self] {
+        match scene.rival {
+            Rival::Peers => &[Self::Tickback, Self::Box2d, Self::Rapier],
+            Rival::NoReuse => &[Self::Tickback, Self::Plain],
+            Rival::SmallerScene => &[Self::Tickback],
         }
     }
 
@@ -85,7 +49,7 @@ impl Name {
     pub fn build(self, scene: &Scene) -> Vec<Box<dyn Engine>> {
         match self {
             Self::Tickback | Self::Plain | Self::Scalar => {
-                let engine = tickback::Tickback::new(scene, scene.running && self != Self::Plain, self != Self::Scalar);
+                let engine = Tickback::new(scene, self != Self::Plain, self != Self::Scalar);
                 vec![Box::new(engine.expect("the scene is within the limits"))]
             }
             Self::Box2d => vec![Box::new(box2d::Box2d::new(scene))],

@@ -2,12 +2,17 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use bench_scenes::{
+    BULLET_RADIUS, DRUM_SPIN, DRUM_WALLS, Engine, FRICTION, Form, Kick, Link, LinkKind, Mover, Nudge, Point, SLOTS,
+    SUBSTEPS, SUSPENSION_DAMPING, SUSPENSION_HERTZ, Scene, Shot, TICK_RATE,
+};
+use rapier2d::parry::query::ShapeCastOptions;
 use rapier2d::prelude::*;
 
-use super::{Engine, SLOTS, hash_motion};
-use crate::scene::{
-    BULLET_RADIUS, Block, DRUM_SPIN, DRUM_WALLS, FRICTION, Form, Kick, Mover, Point, SUBSTEPS, Scene, Shot, TICK_RATE,
-};
+use super::hash_motion;
+
+/// A motor's gain, so high that only its torque limits it, as in the other engines.
+const MOTOR_GAIN: f32 = 1e6;
 
 pub struct Rapier {
     world: PhysicsWorld,
@@ -36,29 +41,57 @@ impl Rapier {
         world.gravity = Vector::new(0.0, scene.gravity);
         world.integration_parameters.dt = 1.0 / TICK_RATE as f32;
         world.integration_parameters.num_solver_iterations = SUBSTEPS as usize;
-        for block in &scene.blocks {
-            world.insert_collider(outline(block), None);
+        for form in &scene.level {
+            world.insert_collider(outline(form), None);
         }
         for &at in &scene.drums {
             let drum = RigidBodyBuilder::kinematic_velocity_based().translation(at.into()).angvel(DRUM_SPIN);
-            let drum = world.insert_body(drum.can_sleep(false));
+            let drum = world.insert_body(drum);
             DRUM_WALLS.iter().for_each(|wall| _ = world.insert_collider(outline(wall), Some(drum)));
         }
         let level = world.insert_body(RigidBodyBuilder::fixed());
         let movers: Vec<_> = scene.movers.iter().map(|mover| add_mover(&mut world, mover)).collect();
-        for hinge in &scene.hinges {
-            let joint = RevoluteJointBuilder::new()
-                .local_anchor1(scene.local(hinge.parent, hinge.at).into())
-                .local_anchor2(scene.local(Some(hinge.child), hinge.at).into())
-                .contacts_enabled(false);
-            world.insert_impulse_joint(hinge.parent.map_or(level, |parent| movers[parent]), movers[hinge.child], joint);
+        for link in &scene.links {
+            let parent = link.parent.map_or(level, |parent| movers[parent]);
+            world.insert_impulse_joint(parent, movers[link.child], joint(scene, link));
         }
         Self { world, movers, bullets: Vec::new(), ring, scratch: Vec::new() }
     }
 }
 
-fn outline(block: &Block) -> ColliderBuilder {
-    ColliderBuilder::cuboid(block.half[0], block.half[1]).translation(block.at.into()).friction(FRICTION)
+fn outline(form: &Form) -> ColliderBuilder {
+    let collider = match *form {
+        Form::Circle { radius } => ColliderBuilder::ball(radius),
+        Form::Rect { at, half: [x, y] } => ColliderBuilder::cuboid(x, y).translation(at.into()),
+        Form::Capsule { ends: [a, b], radius } => ColliderBuilder::capsule_from_endpoints(a.into(), b.into(), radius),
+        Form::Segment { ends: [a, b] } => ColliderBuilder::segment(a.into(), b.into()),
+        Form::Triangle { corners: [a, b, c] } => ColliderBuilder::triangle(a.into(), b.into(), c.into()),
+    };
+    collider.friction(FRICTION)
+}
+
+fn joint(scene: &Scene, link: &Link) -> GenericJointBuilder {
+    let hinge = GenericJointBuilder::new(JointAxesMask::LOCKED_REVOLUTE_AXES);
+    let joint = match link.kind {
+        LinkKind::Hinge { limit } => limit.map_or(hinge, |limit| hinge.limits(JointAxis::AngX, [-limit, limit])),
+        LinkKind::Wheel => {
+            let omega = std::f32::consts::TAU * SUSPENSION_HERTZ;
+            let slot = GenericJointBuilder::new(JointAxesMask::LIN_X);
+            slot.motor_position(JointAxis::LinY, 0.0, omega * omega, 2.0 * SUSPENSION_DAMPING * omega)
+        }
+        LinkKind::Weld => GenericJointBuilder::new(JointAxesMask::LOCKED_FIXED_AXES),
+    };
+    let joint = link.motor.map_or(joint, |motor| {
+        joint.motor_velocity(JointAxis::AngX, motor.speed, MOTOR_GAIN).motor_max_force(JointAxis::AngX, motor.torque)
+    });
+    joint
+        .local_anchor1(scene.local(link.parent, link.at).into())
+        .local_anchor2(scene.local(Some(link.child), link.at).into())
+        .contacts_enabled(false)
+}
+
+fn groups(layers: u32, mask: u32) -> InteractionGroups {
+    InteractionGroups::new(Group::from_bits_retain(layers), Group::from_bits_retain(mask), InteractionTestMode::And)
 }
 
 /// Counts the overlaps that begin.
@@ -82,18 +115,18 @@ impl EventHandler for Hits {
 }
 
 fn add_mover(world: &mut PhysicsWorld, mover: &Mover) -> RigidBodyHandle {
-    let collider = match mover.form {
-        Form::Circle { radius } => ColliderBuilder::ball(radius),
-        Form::Square { half } => ColliderBuilder::cuboid(half, half),
-        Form::Capsule { half_length, radius } => ColliderBuilder::capsule_x(half_length, radius),
-    };
-    let collider = collider
-        .friction(FRICTION)
-        .restitution(mover.restitution)
-        // The other two engines take the larger restitution of a pair; Rapier's default is the mean.
-        .restitution_combine_rule(CoefficientCombineRule::Max)
-        .collision_groups(if mover.collides { InteractionGroups::all() } else { InteractionGroups::none() });
-    world.insert(RigidBodyBuilder::dynamic().translation(mover.at.into()).can_sleep(false), collider).0
+    let body =
+        world.insert_body(RigidBodyBuilder::dynamic().translation(mover.at.into()).linvel(mover.velocity.into()));
+    for form in &mover.forms {
+        let collider = outline(form)
+            .density(mover.density)
+            .restitution(mover.restitution)
+            // The other two engines take the larger restitution of a pair; Rapier's default is the mean.
+            .restitution_combine_rule(CoefficientCombineRule::Max)
+            .collision_groups(groups(mover.layer, mover.mask));
+        world.insert_collider(collider, Some(body));
+    }
+    body
 }
 
 /// Copies everything that Rapier serialises.
@@ -115,6 +148,11 @@ impl Engine for Rapier {
         self.world.bodies[self.movers[kick.mover]].apply_impulse(kick.impulse.into(), true);
     }
 
+    fn nudge(&mut self, nudge: &Nudge) {
+        let body = &mut self.world.bodies[self.movers[nudge.mover]];
+        body.set_linvel(body.linvel() + Vector::from(nudge.velocity), true);
+    }
+
     /// Moving the old body is cheaper than making a new one. Every body is made before the first save.
     fn fire(&mut self, shot: &Shot) {
         if shot.number == self.bullets.len() {
@@ -122,7 +160,7 @@ impl Engine for Rapier {
                 .sensor(true)
                 .active_events(ActiveEvents::COLLISION_EVENTS)
                 .active_collision_types(ActiveCollisionTypes::default() | ActiveCollisionTypes::KINEMATIC_FIXED)
-                .collision_groups(InteractionGroups::new(Group::GROUP_2, Group::GROUP_1, InteractionTestMode::And));
+                .collision_groups(groups(2, 1));
             self.bullets.push(self.world.insert(RigidBodyBuilder::kinematic_velocity_based(), sensor).0);
         }
         let bullet = &mut self.world.bodies[self.bullets[shot.number]];
@@ -134,6 +172,24 @@ impl Engine for Rapier {
         let hits = Hits::default();
         self.world.step_with_events(&(), &hits);
         hits.0.into_inner()
+    }
+
+    fn cast(&self, ray: &bench_scenes::Ray, radius: f32) -> Option<f32> {
+        let (queries, from, travel) = (self.world.query_pipeline(), ray.from.into(), ray.travel.into());
+        if radius == 0.0 {
+            // The other engines find the normal too.
+            queries.cast_ray_and_get_normal(&Ray::new(from, travel), 1.0, true).map(|(_, hit)| hit.time_of_impact)
+        } else {
+            let options = ShapeCastOptions::with_max_time_of_impact(1.0);
+            let hit = queries.cast_shape(&Pose::from_translation(from), travel, &Ball::new(radius), options);
+            hit.map(|(_, hit)| hit.time_of_impact)
+        }
+    }
+
+    fn nearest(&self, mover: usize, layer: u32, range: f32) -> Option<f32> {
+        let from = self.world.bodies[self.movers[mover]].translation();
+        let found = self.world.project_point(from, range, true, groups(u32::MAX, layer).into());
+        found.map(|(_, projection)| projection.point.distance(from))
     }
 
     fn save(&mut self, slot: usize) {
