@@ -1,10 +1,14 @@
 //! SIMD for the solver's kernels: a small set of integer operations on several *lanes* at once.
 //!
-//! A kernel is written once over [`Lanes`], as [`Work`]. It runs eight lanes wide with AVX2, four with NEON, and else one
-//! lane at a time as `i32`, whose implementation here defines what the others must give, bit for bit.
+//! A kernel is written once over [`Lanes`], as [`Work`]. It runs eight lanes wide with AVX2, four with NEON or
+//! WebAssembly's `simd128`, and else one lane at a time as `i32`, whose implementation here defines what the others must give, bit for bit.
 
 #[cfg_attr(target_arch = "x86_64", path = "avx2.rs")]
 #[cfg_attr(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"), path = "neon.rs")]
+#[cfg_attr(
+    all(target_arch = "wasm32", any(target_feature = "simd128", target_feature = "bulk-memory")),
+    path = "simd128.rs"
+)]
 mod vector;
 
 use bytemuck::{Pod, Zeroable};
