@@ -166,6 +166,22 @@ fn reuse_rests_while_every_rollback_changes_everything_and_then_returns() {
     assert_eq!(on.1, Vec::from_iter((0..60).map(|round| if round < 9 + 192 / 8 { 0 } else { 20 })));
 }
 
+#[test]
+fn no_memos_are_kept_while_nothing_rolls_back_unless_rollbacks_prove_to_come() {
+    let mut world = World::new(Capacity::bodies(20), weightless()).unwrap();
+    world.reuse_steps(8).unwrap();
+    (0..20).for_each(|y| _ = world.spawn(dynamic(0.0, f64::from(2 * y)).velocity(Vec2::X), unit_box()).unwrap());
+    let gains = [10, 100, 100, 200, 0].map(|quiet_steps| {
+        run(&mut world, quiet_steps);
+        let slot = saved(&world);
+        world.step();
+        world.restore(&slot).unwrap();
+        world.step();
+        world.reused_bodies()
+    });
+    assert_eq!(gains, [20, 0, 20, 0, 20]);
+}
+
 /// Takes three steps, goes back, makes a `change` and takes them again. The checksums must not depend on reuse.
 fn assert_retaken_alike(build: fn() -> World<'static>, change: fn(&mut World)) {
     let [off, on] = [0, 4].map(|steps| {

@@ -86,7 +86,7 @@ impl<'s> Reuse<'s> {
         active: &mut ActiveSet<'s>,
     ) {
         self.reused_bodies = 0;
-        self.backoff.begin_step(&mut self.cache);
+        self.backoff.begin_step(state.header.steps, &mut self.cache);
         self.fit(state, extent, active);
         let Some(cache) = &mut self.cache else { return };
         cache.open(state);
