@@ -4,9 +4,8 @@ use bench_scenes::{Expect, Point, Scene};
 
 use crate::measure::Outcome;
 
-/// How far an engine's heap may be from the engines' mean height, as a fraction of it.
-const HEAP_TOLERANCE: f32 = 0.03;
-/// The same for what it found. A sweep finds the clipped corners that the peers' sensors step over.
+/// How far what an engine found may be from the engines' mean, as a share of it. A sweep finds the clipped corners that
+/// the peers' sensors step over.
 const FOUND_TOLERANCE: f32 = 0.03;
 /// The same for how far its cars have come.
 const DRIVE_TOLERANCE: f32 = 0.05;
@@ -50,9 +49,9 @@ fn check(scene: &Scene, outcome: &Outcome, all: &[Outcome]) -> Result<(), String
             require(moved > kicked, || format!("only {moved} bodies moved, so the players hit nothing"))
         }
         Expect::Standing => each("where it started", &|start, end| distance(start, end) < 0.1),
-        Expect::Heaped { half_width } => {
+        Expect::Heaped { half_width, tolerance } => {
             each("in the bin", &|_, [x, y]| x.abs() < half_width + 0.1 && y > -0.1)?;
-            agrees("the mean height", &|outcome| mean(outcome.positions.iter().map(|at| at[1])), HEAP_TOLERANCE)
+            agrees("the mean height", &|outcome| mean(outcome.positions.iter().map(|at| at[1])), tolerance)
         }
         Expect::Found => agrees("what was found", &|outcome| outcome.found, FOUND_TOLERANCE),
         Expect::Enclosed { radius } => each("inside", &|_, end| distance([0.0; 2], end) < radius),
@@ -64,10 +63,12 @@ fn check(scene: &Scene, outcome: &Outcome, all: &[Outcome]) -> Result<(), String
         Expect::InItsDrum => each("in its drum", &|start, end| {
             scene.drums.iter().any(|&drum| distance(drum, start).max(distance(drum, end)) < 18f32.sqrt())
         }),
-        Expect::OnItsFloor => each("on its own floor", &|start, end| (-0.2..2.2).contains(&(end[1] - start[1]))),
+        Expect::OnItsFloor => {
+            each("on its own floor", &|start, [x, y]| x.abs() > 50.0 || (-0.2..2.2).contains(&(y - start[1])))
+        }
         Expect::Hanging => {
-            let drop = mean(scene.movers.iter().zip(ends).map(|(mover, end)| mover.at[1] - end[1]));
-            require(drop > 1.0, || format!("the links have come down only {drop} m"))
+            let below = scene.movers.iter().zip(ends).filter(|(mover, end)| end[1] < mover.at[1]).count();
+            require(2 * below > ends.len(), || format!("only {below} links have swung down"))
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Timing. The match goes on, a plain tick and a rollback frame in turn, and the engines take turns at each.
+//! Timing. The match goes on, and the engines take turns. A turn is a plain tick and then a rollback frame.
 
 use std::hint::black_box;
 
@@ -66,8 +66,11 @@ pub fn run(scene: &Scene, names: &[Name], repeats: usize) -> Vec<Outcome> {
     }
     let clock = Clock::calibrate();
     for nudge in scene.nudges(repeats) {
-        matches.iter_mut().for_each(|each| each.time_tick(&clock));
-        matches.iter_mut().for_each(|each| each.time_rollback_frame(&nudge, &clock));
+        // Whole turns, so that each engine finds the caches as cold as the others do.
+        for each in &mut matches {
+            each.time_tick(&clock);
+            each.time_rollback_frame(&nudge, &clock);
+        }
     }
     let mut outcomes: Vec<_> = matches.into_iter().map(Match::finish).collect();
     // Of one engine's ways of saving, the fastest counts.

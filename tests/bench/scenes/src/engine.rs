@@ -28,7 +28,7 @@ pub trait Engine {
     fn checksum(&mut self) -> u64;
     /// The size of the present state as bytes that another process could load.
     fn portable_bytes(&mut self) -> usize;
-    /// The movers' origins, in the scene's order.
+    /// The movers' centres of mass, in the scene's order.
     fn positions(&self) -> Vec<Point>;
     /// What the engine sets aside at the start, if it does.
     fn memory(&self) -> Option<Memory> {

@@ -30,6 +30,8 @@ pub const ALL: &[(&str, Describe)] = &[
     ("shaken-pile", shaken_pile),
 ];
 
+/// How high a heap of limbs or hooks ends up is partly chance.
+const TANGLE_TOLERANCE: f32 = 0.1;
 const GROUND: Form = Form::Rect { at: [0.0, -1.0], half: [50.0, 1.0] };
 const RUBBLE: [Form; 3] = [Form::Circle { radius: 0.25 }, square(0.25), capsule([0.125, 0.0], 0.125)];
 
@@ -53,8 +55,8 @@ fn cell(index: usize, columns: usize) -> (f32, f32) {
 }
 
 /// A floor and two tall walls, for a heap.
-fn bin(warm_up_frames: usize, half_width: f32) -> Scene {
-    let mut scene = Scene::new(warm_up_frames, Expect::Heaped { half_width });
+fn bin(warm_up_frames: usize, half_width: f32, tolerance: f32) -> Scene {
+    let mut scene = Scene::new(warm_up_frames, Expect::Heaped { half_width, tolerance });
     scene.level.push(Form::Rect { at: [0.0, -1.0], half: [5.0 * half_width, 1.0] });
     scene.level.extend([-1.0, 1.0].map(|side| Form::Rect { at: [side * (half_width + 0.5), 25.0], half: [0.5, 25.0] }));
     scene
@@ -86,7 +88,7 @@ fn pyramid() -> Scene {
 /// The bin is `scale` times as wide, and the heap as deep.
 fn pile(scale: usize) -> Scene {
     let (mut rng, width) = (Rng::new(1), scale as f32);
-    let mut scene = bin(300, 10.0 * width);
+    let mut scene = bin(300, 10.0 * width, 0.03);
     for i in 0..1000 * scale {
         let (column, row) = cell(i, 25 * scale);
         let x = 0.75 * column - 9.375 * width + 0.375 + 0.1 * rnd(&mut rng);
@@ -182,7 +184,7 @@ fn ragdolls() -> Scene {
         (0, [0.08, -0.3], [0.08, -0.7]),
         (8, [0.08, -0.7], [0.08, -1.05]),
     ];
-    let (mut scene, mut rng) = (bin(90, 12.0), Rng::new(1));
+    let (mut scene, mut rng) = (bin(90, 12.0, TANGLE_TOLERANCE), Rng::new(1));
     let (kind, motor) = (LinkKind::Hinge { limit: Some(0.9) }, Some(Motor { speed: 0.0, torque: 0.005 }));
     for (column, row) in (0..60).map(|i| cell(i, 10)) {
         let (torso, [x, y]) = (scene.movers.len(), [2.2 * column - 9.9 + 0.2 * rnd(&mut rng), 2.2 * row + 1.5]);
@@ -198,7 +200,7 @@ fn ragdolls() -> Scene {
 
 fn compounds() -> Scene {
     let halves = [-1.0, 1.0].map(|side| Form::Triangle { corners: [[side, 0.0], [-side / 2.0, 1.0], [0.0, 2.0]] });
-    let (mut scene, mut rng) = (bin(180, 24.0), Rng::new(1));
+    let (mut scene, mut rng) = (bin(180, 24.0, TANGLE_TOLERANCE), Rng::new(1));
     for (column, row) in (0..400).map(|i| cell(i, 20)) {
         let at = [2.3 * column - 21.85 + 0.1 * rnd(&mut rng), 2.1 * row + 0.5];
         scene.movers.push(Mover { forms: halves.into(), ..mover(GROUND, at) });

@@ -131,7 +131,7 @@ impl Engine for Tickback {
     }
 
     fn positions(&self) -> Vec<Point> {
-        let centres = self.movers.iter().map(|&id| self.world.body(id).expect("movers stay").position());
+        let centres = self.movers.iter().map(|&id| self.world.body(id).expect("movers stay").center_of_mass());
         centres.map(|at| [at.x.to_f32(), at.y.to_f32()]).collect()
     }
 }

@@ -104,9 +104,9 @@ pub enum Expect {
     Stirred,
     /// Nothing has left its place.
     Standing,
-    /// Everything is in the bin, as high as in the other engines.
-    Heaped { half_width: f32 },
-    /// Everything is on the storey where it started.
+    /// Everything is in the bin, as high as in the other engines to within a share of `tolerance`.
+    Heaped { half_width: f32, tolerance: f32 },
+    /// Everything is on the storey where it started, or has gone over its edge.
     OnItsFloor,
     /// The links have swung down.
     Hanging,

@@ -1,6 +1,6 @@
 //! Box2D through its raw C calls, with its own snapshots and all static shapes on one body.
 
-use std::ffi::c_void;
+use std::ffi::{c_char, c_void};
 
 use bench_scenes::{
     BULLET_RADIUS, DRUM_SPIN, DRUM_WALLS, Engine, FRICTION, Form, Kick, Link, LinkKind, Mover, Nudge, Point, Ray,
@@ -38,6 +38,8 @@ impl Box2d {
     pub fn new(scene: &Scene) -> Self {
         // SAFETY: every definition starts from Box2D's default and outlives its call, and every id is from `world`.
         unsafe {
+            // It would print notes on its buffers among the results.
+            b2SetLogFcn(Some(ignore_note));
             let gravity = vector([0.0, scene.gravity]);
             let world = b2CreateWorld(&b2WorldDef { gravity, ..b2DefaultWorldDef() });
             let level = b2CreateBody(world, &b2DefaultBodyDef());
@@ -58,6 +60,8 @@ impl Box2d {
         }
     }
 }
+
+extern "C" fn ignore_note(_: *const c_char) {}
 
 fn kinematic() -> b2BodyDef {
     // SAFETY: the call only returns a value.
@@ -284,7 +288,7 @@ impl Engine for Box2d {
 
     fn positions(&self) -> Vec<Point> {
         // SAFETY: the ids are valid while `self` lives.
-        self.movers.iter().map(|&body| unsafe { b2Body_GetPosition(body) }).map(|at| [at.x, at.y]).collect()
+        self.movers.iter().map(|&body| unsafe { b2Body_GetWorldCenter(body) }).map(|at| [at.x, at.y]).collect()
     }
 }
 

@@ -65,7 +65,7 @@ fn outline(form: &Form) -> ColliderBuilder {
         Form::Rect { at, half: [x, y] } => ColliderBuilder::cuboid(x, y).translation(at.into()),
         Form::Capsule { ends: [a, b], radius } => ColliderBuilder::capsule_from_endpoints(a.into(), b.into(), radius),
         Form::Segment { ends: [a, b] } => ColliderBuilder::segment(a.into(), b.into()),
-        Form::Triangle { corners: [a, b, c] } => ColliderBuilder::triangle(a.into(), b.into(), c.into()),
+        Form::Triangle { corners } => ColliderBuilder::convex_hull(&corners.map(Vector::from)).expect("it has an area"),
     };
     collider.friction(FRICTION)
 }
@@ -228,6 +228,6 @@ impl Engine for Rapier {
     }
 
     fn positions(&self) -> Vec<Point> {
-        self.movers.iter().map(|&handle| self.world.bodies[handle].translation().into()).collect()
+        self.movers.iter().map(|&handle| self.world.bodies[handle].center_of_mass().into()).collect()
     }
 }
