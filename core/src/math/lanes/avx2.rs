@@ -153,6 +153,30 @@ impl Lanes for Avx2 {
         avx2!(Self(_mm256_blendv_epi8(otherwise.0, then.0, _mm256_cmpgt_epi32(self.0, other.0))))
     }
     #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        avx2!(Self(_mm256_and_si256(self.0, other.0)))
+    }
+    #[inline(always)]
+    fn shift_right(self, bits: u32) -> Self {
+        avx2!(Self(_mm256_srav_epi32(self.0, _mm256_set1_epi32(bits as i32))))
+    }
+    #[inline(always)]
+    fn mul_low(self, other: Self) -> Self {
+        avx2!(Self(_mm256_mullo_epi32(self.0, other.0)))
+    }
+    #[inline(always)]
+    fn bits_above(self, other: Self) -> u32 {
+        avx2!(_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(self.0, other.0))) as u32)
+    }
+    #[inline(always)]
+    fn least(self) -> i32 {
+        avx2!({
+            let four = _mm_min_epi32(_mm256_castsi256_si128(self.0), _mm256_extracti128_si256::<1>(self.0));
+            let two = _mm_min_epi32(four, _mm_shuffle_epi32::<0b01_00_11_10>(four));
+            _mm_cvtsi128_si32(_mm_min_epi32(two, _mm_shuffle_epi32::<0b10_11_00_01>(two)))
+        })
+    }
+    #[inline(always)]
     fn mul(self, other: Self) -> Self::Wide {
         const ODD_TO_EVEN: i32 = 0b11_11_01_01;
         avx2!([

@@ -93,6 +93,31 @@ pub(crate) trait Lanes: Copy {
     fn shift_left(self, bits: u32) -> Self;
     /// `then` where `self > other`, and `otherwise` elsewhere.
     fn if_above(self, other: Self, then: Self, otherwise: Self) -> Self;
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        lane_by_lane(self, other, |a, b| a & b)
+    }
+    /// Rounds toward minus infinity.
+    #[inline(always)]
+    fn shift_right(self, bits: u32) -> Self {
+        lane_by_lane(self, self, |a, _| a >> bits)
+    }
+    /// The low 32 bits of the product.
+    #[inline(always)]
+    fn mul_low(self, other: Self) -> Self {
+        lane_by_lane(self, other, i32::wrapping_mul)
+    }
+    /// Bit `i` says whether `self > other` in lane `i`.
+    #[inline(always)]
+    fn bits_above(self, other: Self) -> u32 {
+        let (a, b) = (spill(self), spill(other));
+        (0..Self::WIDTH).fold(0, |bits, lane| bits | u32::from(a.0[lane] > b.0[lane]) << lane)
+    }
+    /// The minimum over the lanes.
+    #[inline(always)]
+    fn least(self) -> i32 {
+        spill(self).0[..Self::WIDTH].iter().fold(i32::MAX, |least, &value| Ord::min(least, value))
+    }
 
     fn mul(self, other: Self) -> Self::Wide;
     fn add_wide(a: Self::Wide, b: Self::Wide) -> Self::Wide;
@@ -179,6 +204,22 @@ impl Lanes for i32 {
         let most = 1 << (bits - 2);
         (wide >> 32).clamp(-most, most - 1) << 32 | wide & 0xFFFF_FFFF
     }
+}
+
+/// `lanes` in the first `WIDTH` places of a column.
+#[inline(always)]
+fn spill<L: Lanes>(lanes: L) -> Column {
+    let mut column = Column::zeroed();
+    lanes.store(&mut column, 0);
+    column
+}
+
+/// An operation for which a back end has no instruction of its own.
+#[inline(always)]
+fn lane_by_lane<L: Lanes>(a: L, b: L, operation: impl Fn(i32, i32) -> i32) -> L {
+    let (mut a, b) = (spill(a), spill(b));
+    (0..L::WIDTH).for_each(|lane| a.0[lane] = operation(a.0[lane], b.0[lane]));
+    L::load(&a, 0)
 }
 
 /// `value` within ±`limit`.

@@ -84,6 +84,22 @@ impl Lanes for Neon {
         neon!(Self(vbslq_s32(vcgtq_s32(self.0, other.0), then.0, otherwise.0)))
     }
     #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        neon!(Self(vandq_s32(self.0, other.0)))
+    }
+    #[inline(always)]
+    fn shift_right(self, bits: u32) -> Self {
+        neon!(Self(vshlq_s32(self.0, vdupq_n_s32(-(bits as i32)))))
+    }
+    #[inline(always)]
+    fn mul_low(self, other: Self) -> Self {
+        neon!(Self(vmulq_s32(self.0, other.0)))
+    }
+    #[inline(always)]
+    fn least(self) -> i32 {
+        neon!(vminvq_s32(self.0))
+    }
+    #[inline(always)]
     fn mul(self, other: Self) -> Self::Wide {
         neon!([vmull_s32(vget_low_s32(self.0), vget_low_s32(other.0)), vmull_high_s32(self.0, other.0)])
     }
