@@ -1,8 +1,8 @@
 //! Which shapes are near each other, and which bodies need stepping.
 //!
-//! Each shape sits in a tree under *fat bounds*, which leave it room to move, and each moving shape keeps a sorted list of the
-//! shapes whose fat bounds meet its own. Both change only when a shape leaves its fat bounds. They depend on history, so they
-//! only nominate: whether two shapes interact is decided from their exact [`Proxy`], which is a pure function of the state.
+//! Each shape sits in a tree under *fat bounds*, which leave it room to move, and each active shape has its `neighbours`.
+//! Both depend on history, so they only nominate: whether two shapes interact is decided from their exact [`Proxy`], which
+//! is a pure function of the state.
 
 use bytemuck::Zeroable;
 
@@ -10,6 +10,7 @@ use super::active::{ActiveSet, Sweep};
 use super::neighbours::{Neighbours, kind};
 use super::proxy::{FAST_BODY, IMMOVABLE, Proxy, class};
 use super::tree::{CoarseBounds, Label, Tree};
+use crate::math::lanes::Vector;
 use crate::physics::model::body_record::FAST;
 use crate::physics::model::contact::SPECULATIVE_DISTANCE;
 use crate::physics::model::extent::SlotCounts;
@@ -124,7 +125,7 @@ impl<'s> BroadPhase<'s> {
     /// Follows any change to a shape, its removal included.
     pub(crate) fn sync_shape(&mut self, state: &State<'_>, shape: u32) {
         let proxy = &mut self.proxies[shape as usize];
-        let before = proxy.tree();
+        let (before, role, was_awake_solid) = (proxy.tree(), proxy.role(), proxy.is_awake_solid());
         self.sensors -= u32::from(proxy.has(SENSOR));
         self.fast_shapes -= u32::from(proxy.has(FAST_BODY));
         *proxy = build_proxy(state, shape);
@@ -134,28 +135,37 @@ impl<'s> BroadPhase<'s> {
         self.active_shapes.set(shape, matches!(proxy.class, class::KINEMATIC | class::AWAKE));
         self.newly_settled.set(shape, matches!(proxy.class, class::STATIC | class::ASLEEP));
 
-        let tight = CoarseBounds::around(&bounds);
-        if before == after && after.is_some() && self.neighbours.trees.fat_bounds(shape).contains(tight) {
-            return self.neighbours.relabel(shape, label);
+        let is_changed = proxy.role() != role;
+        if is_changed && (was_awake_solid || proxy.is_awake_solid()) {
+            self.neighbours.awake.forget(shape);
+        }
+        let (tight, trees) = (CoarseBounds::around(&bounds), &mut self.neighbours.trees);
+        if before == after && after.is_some() && trees.fat_bounds(shape).contains(tight) {
+            trees.relabel(shape, label);
+            if is_changed {
+                self.neighbours.note_change(shape, proxy);
+            }
+            return;
         }
         if let Some(tree) = before {
-            self.neighbours.trees.remove(tree, shape);
+            trees.remove(tree, shape);
         }
         match after {
-            Some(Tree::Level) => self.neighbours.enter(Tree::Level, shape, tight, label),
+            Some(Tree::Level) => trees.insert(Tree::Level, shape, tight, label),
             Some(Tree::Moving) => {
-                let (proxy, rate) = (&self.proxies[shape as usize], state.header.settings.tick_rate as i32);
-                let motion = &state.motions[proxy.body];
+                let (motion, rate) = (&state.motions[proxy.body], state.header.settings.tick_rate as i32);
                 let sweep = Sweep { travel: motion.velocity / rate, turn: motion.spin / rate };
-                self.neighbours.enter(
-                    Tree::Moving,
-                    shape,
-                    proxy.fatten(&sweep, 0, FAT_STEPS + self.trail_steps),
-                    label,
-                );
+                trees.insert(Tree::Moving, shape, proxy.fatten(&sweep, 0, FAT_STEPS + self.trail_steps), label);
             }
             None => {}
         }
+        self.neighbours.note_change(shape, proxy);
+    }
+
+    /// Brings the neighbours up to date, once every active shape has its swept bounds.
+    pub(crate) fn find_neighbours(&mut self, active: &ActiveSet<'_>, vector: Option<Vector>) {
+        self.neighbours.announce_arrivals(&self.proxies);
+        self.neighbours.awake.update(&self.proxies, &self.active_shapes, active, vector);
     }
 
     /// Brings the active shapes' proxies to where the step has left their bodies.
@@ -181,6 +191,7 @@ impl<'s> BroadPhase<'s> {
         let proxy = &mut self.proxies[shape as usize];
         let swing = proxy.swing(sweep.turn);
         proxy.bounds = proxy.bounds.swept(sweep.travel).grown(swing);
+        self.neighbours.awake.follow(shape, proxy);
         let (tight, fat_bounds) = (CoarseBounds::within_world(&proxy.bounds), self.neighbours.trees.fat_bounds(shape));
         // Fat bounds shrink once they exceed twice the room that new ones would have. Any less would renew them every step.
         let (x, y) = sweep.travel.bits();
@@ -219,8 +230,10 @@ impl<'s> BroadPhase<'s> {
     #[inline(never)]
     fn renew_fat_bounds(&mut self, shape: u32, sweep: &Sweep) {
         let fat_bounds = self.proxies[shape as usize].fatten(sweep, self.trail_steps, FAT_STEPS);
+        let label = self.neighbours.trees.label(shape);
         self.neighbours.trees.remove(Tree::Moving, shape);
-        self.neighbours.enter(Tree::Moving, shape, fat_bounds, self.neighbours.trees.label(shape));
+        self.neighbours.trees.insert(Tree::Moving, shape, fat_bounds, label);
+        self.neighbours.note_change(shape, &self.proxies[shape as usize]);
     }
 }
 
@@ -233,8 +246,21 @@ impl Proxy {
         }
     }
 
+    pub(super) fn kinds(&self) -> u8 {
+        match self.class {
+            _ if self.has(SENSOR) => kind::SENSOR,
+            class::AWAKE if self.has(FAST_BODY) => kind::AWAKE | kind::FAST,
+            class => 1 << class,
+        }
+    }
+
     pub(super) fn label(&self) -> Label {
-        Label::new(if self.has(SENSOR) { kind::SENSOR } else { 1 << self.class }, self.layers, self.body)
+        Label::new(self.kinds(), self.layers, self.body)
+    }
+
+    /// All but its place that decides whose neighbour it is.
+    fn role(&self) -> [u32; 5] {
+        [self.class, self.flags & SENSOR, self.body, self.layers, self.mask]
     }
 
     /// Fat bounds for a shape that keeps to `sweep`, from `behind` steps ago to `ahead` steps on.

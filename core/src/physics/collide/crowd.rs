@@ -9,7 +9,6 @@
 use super::broad_phase::BroadPhase;
 use super::neighbours::{Neighbours, kind};
 use super::proxy::{Proxy, class};
-use super::tree::{CoarseBounds, Label, Tree};
 use crate::physics::model::shape::SENSOR;
 use crate::physics::model::state::State;
 use crate::storage::{BitSet, Buf};
@@ -69,13 +68,11 @@ impl Neighbours<'_> {
     fn has_too_many(&self, state: &State<'_>, proxies: &[Proxy], shape: u32) -> bool {
         let size = |shape: u32| state.shapes[shape].hull.reach + state.shapes[shape].hull.radius;
         let (own, least, mut count) = (&proxies[shape as usize], size(shape) / 2, 0);
-        let wanted = Label::new(kind::AWAKE | kind::CROWDED, own.mask, own.body);
         let is_within_bound = |other: u32| {
             count += usize::from(own.may_meet(&proxies[other as usize]) && size(other) >= least);
             count <= MOST_NEIGHBOURS
         };
-        let area = CoarseBounds::around(&own.bounds);
-        !self.is_listed(shape) && !self.trees.query_while(Tree::Moving, area, |it| it.meets(wanted), is_within_bound)
+        !self.visit_awake(shape, own, is_within_bound)
     }
 
     /// Offers `visit` a superset of the shapes that a crowded one may have a contact with, in ascending order. It returns

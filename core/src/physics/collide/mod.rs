@@ -4,12 +4,14 @@
 //! |---|---|
 //! | `active` | the bodies that take part in a step, and their sweeps |
 //! | `proxy`, `tree`, `neighbours`, `broad_phase` | each shape's place in the world, and the shapes near it |
+//! | `awake_pairs`, `sweep_and_prune` | the awake shapes that are near each other |
 //! | `pairing`, `crowd` | from the nominated pairs and the last step's contacts to this step's |
 //! | `narrow_phase`, `turning`, `surfaces` | measuring one pair, and deciding whether it may push |
 //! | `time_of_impact`, `deflection`, `sensors` | after the solve, what the bodies' real paths crossed |
 //! | `crossings` | what characters crossed between two steps |
 
 pub(crate) mod active;
+mod awake_pairs;
 pub(crate) mod broad_phase;
 pub(crate) mod crossings;
 pub(crate) mod crowd;
@@ -20,6 +22,7 @@ pub(crate) mod pairing;
 pub(crate) mod proxy;
 pub(crate) mod sensors;
 pub(crate) mod surfaces;
+mod sweep_and_prune;
 pub(crate) mod time_of_impact;
 pub(crate) mod tree;
 mod turning;

@@ -1,20 +1,25 @@
-//! Each moving shape's neighbours: the shapes whose fat bounds meet its own.
+//! Each active shape's neighbours: the shapes that it may meet.
 //!
-//! Where Box2D keeps one set of pairs, each shape here keeps a short sorted list, so that walking the shapes in order gives
-//! the pairs in order. A list changes only when a shape gets new fat bounds. A shape with too many neighbours has no list,
-//! and searches the trees on each step instead.
+//! Pairs of awake, solid shapes are found all at once: see `awake_pairs`. For the rest, each active shape keeps a short
+//! sorted list of the shapes whose fat bounds meet its own: the level, sleepers and sensors. A list is gathered from the
+//! trees when it is first read after the shape got new fat bounds. A shape with too many neighbours has no list, and
+//! searches the trees on each step instead.
 
 use bytemuck::{Pod, Zeroable};
 
+use super::awake_pairs::AwakePairs;
 use super::proxy::{Proxy, class};
 use super::tree::{CoarseBounds, DynamicTrees, Label, Tree};
+use crate::physics::model::shape::SENSOR;
 use crate::storage::{BitSet, Buf};
 use crate::{Error, Memory};
 
 /// With the length, a list fills 96 bytes.
 const MAX_LISTED: usize = 23;
+/// In place of a count: the list must be gathered.
+const STALE: u32 = u32::MAX;
 /// In place of a count: there are too many to list, so ask the trees.
-const UNLISTED: u32 = u32::MAX;
+const UNLISTED: u32 = u32::MAX - 1;
 
 /// What a search can ask for, as bits of a [`Label`]. A shape has exactly one of the first six.
 pub(crate) mod kind {
@@ -28,25 +33,53 @@ pub(crate) mod kind {
     pub(crate) const SENSOR: u8 = 1 << 5;
     /// In place of `AWAKE`, during part of a step. See `crowd`.
     pub(crate) const CROWDED: u8 = 1 << 6;
-    /// It has a list, and must be told of new neighbours.
-    pub(in crate::physics::collide) const LISTED: u8 = 1 << 7;
+    /// Besides `AWAKE` or `CROWDED`: its body is `fast`.
+    pub(crate) const FAST: u8 = 1 << 7;
 
     pub(crate) const LEVEL: u8 = STATIC | KINEMATIC;
-    pub(crate) const SOLID: u8 = LEVEL | ASLEEP | AWAKE | CROWDED;
+}
+
+impl Proxy {
+    /// The kinds of shape in its list. Of a sensor and a solid shape that are both active, the solid one lists the other.
+    #[inline(always)]
+    fn listed_kinds(&self) -> u8 {
+        match self.class {
+            class::AWAKE | class::KINEMATIC if self.has(SENSOR) => kind::STATIC | kind::ASLEEP,
+            class::AWAKE => kind::LEVEL | kind::ASLEEP | kind::SENSOR,
+            class::KINEMATIC => kind::ASLEEP | kind::SENSOR,
+            _ => 0,
+        }
+    }
+
+    /// The kinds of shape that have it in their lists.
+    #[inline(always)]
+    fn listing_kinds(&self) -> u8 {
+        let awake = kind::AWAKE | kind::CROWDED;
+        match self.class {
+            _ if self.has(SENSOR) => awake | kind::KINEMATIC,
+            class::STATIC => awake | kind::SENSOR,
+            class::KINEMATIC => awake,
+            class::ASLEEP => awake | kind::KINEMATIC | kind::SENSOR,
+            _ => 0,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct NeighbourList {
     len: u32,
-    /// Ascending. Some may have moved away or been removed.
+    /// Ascending. Some may have moved away, changed their kind or been removed.
     shapes: [u32; MAX_LISTED],
 }
 
-/// The trees, and the lists drawn from them.
+/// The trees, the lists drawn from them, and the awake pairs.
 pub(crate) struct Neighbours<'s> {
     pub(crate) trees: DynamicTrees<'s>,
+    pub(super) awake: AwakePairs<'s>,
     lists: Buf<'s, NeighbourList>,
+    /// Shapes that may be missing from the lists around them.
+    arrived: BitSet<'s>,
     /// What the last search found.
     pub(super) found: Buf<'s, u32>,
     /// The shapes whose kind is `CROWDED`.
@@ -57,7 +90,9 @@ impl<'s> Neighbours<'s> {
     pub(super) fn new(memory: &mut Memory<'s>, shapes: u32) -> Result<Self, Error> {
         Ok(Self {
             trees: DynamicTrees::new(memory, shapes)?,
+            awake: AwakePairs::new(memory, shapes)?,
             lists: memory.take_growing(shapes as usize)?,
+            arrived: BitSet::new(memory, shapes)?,
             found: memory.take_growing(shapes as usize + 1)?,
             crowded: BitSet::new(memory, shapes)?,
         })
@@ -65,12 +100,14 @@ impl<'s> Neighbours<'s> {
 
     pub(super) fn grow(&mut self, shapes: u32) {
         self.trees.grow(shapes);
+        self.awake.grow(shapes);
         self.lists.grow(shapes as usize);
+        self.arrived.grow(shapes);
         self.found.grow(shapes as usize + 1);
         self.crowded.grow(shapes);
     }
 
-    /// In ascending order, a superset of the shapes of `kinds` that a moving `shape` [may meet](Proxy::may_meet).
+    /// In ascending order, a superset of the shapes of `kinds` that an active `shape` [may meet](Proxy::may_meet).
     #[inline]
     pub(crate) fn of(&mut self, shape: u32, own: &Proxy, kinds: u8) -> &[u32] {
         self.with_crowded(shape, own, kinds).0
@@ -79,60 +116,132 @@ impl<'s> Neighbours<'s> {
     /// As `of`, with the set of crowded shapes, which a caller cannot borrow while it holds the neighbours.
     #[inline]
     pub(super) fn with_crowded(&mut self, shape: u32, own: &Proxy, kinds: u8) -> (&[u32], &BitSet<'s>) {
-        let neighbours = match self.lists[shape as usize].len {
-            UNLISTED => {
+        let len = if kinds & !own.listed_kinds() == 0 { self.listed(shape, own) } else { None };
+        let neighbours = match len {
+            Some(len) => &self.lists[shape as usize].shapes[..len],
+            None => {
                 let len = self.search(shape, own, kinds);
                 &self.found[..len]
             }
-            len => &self.lists[shape as usize].shapes[..len as usize],
         };
         (neighbours, &self.crowded)
     }
 
-    /// As `of` for every kind, unless that is more than `most`. The shape gets a list again if one will do.
+    /// Offers `visit` a superset of the awake, solid shapes that `shape` may meet, in no set order, until it returns false.
+    /// Says whether it got to the end. It is for use before the solve.
     #[inline]
-    pub(super) fn all_of(&mut self, shape: u32, most: usize) -> Option<&[u32]> {
-        match self.lists[shape as usize].len {
-            UNLISTED => self.relist(shape, most).map(|len| &self.found[..len]),
-            len => Some(&self.lists[shape as usize].shapes[..len as usize]),
+    pub(crate) fn visit_awake(&self, shape: u32, own: &Proxy, mut visit: impl FnMut(u32) -> bool) -> bool {
+        if own.is_awake_solid() && self.awake.is_complete() {
+            return self.awake.earlier(shape).all(&mut visit) && self.awake.later(shape).iter().copied().all(visit);
         }
+        let wanted = Label::new(kind::AWAKE | kind::CROWDED, own.mask, own.body);
+        self.trees.query_while(Tree::Moving, CoarseBounds::around(&own.bounds), |label| label.meets(wanted), visit)
     }
 
-    pub(super) fn is_listed(&self, shape: u32) -> bool {
-        self.lists[shape as usize].len != UNLISTED
-    }
-
-    /// Searches for all of an unlisted shape's neighbours into `found`, and lists them if they have become few enough.
-    #[inline(never)]
-    fn relist(&mut self, shape: u32, most: usize) -> Option<usize> {
-        if self.crowded.contains(shape) {
+    /// In ascending order, a superset of the level's shapes and of the awake ones of higher index that an awake, solid
+    /// shape may meet. It gives up if the shape may meet more than `most` awake ones.
+    #[inline(always)]
+    pub(super) fn to_pair(&mut self, shape: u32, proxies: &[Proxy], most: usize) -> Option<&[u32]> {
+        let own = &proxies[shape as usize];
+        if !self.awake.is_complete() {
+            return self.search_to_pair(shape, own, most).map(|len| &self.found[..len]);
+        }
+        if self.awake.later(shape).len() + self.awake.earlier(shape).len() > most {
             return None;
         }
-        let len = self.gather(shape, self.trees.fat_bounds(shape), |_| true, most)?;
-        if len <= MAX_LISTED {
-            self.store(shape, len);
-            self.change_kinds(shape, 0, kind::LISTED);
+        Some(if self.lists[shape as usize].len == 0 { self.awake.later(shape) } else { self.merged(shape, proxies) })
+    }
+
+    /// As `to_pair`, however many there are.
+    pub(super) fn all_to_pair(&mut self, shape: u32, proxies: &[Proxy]) -> &[u32] {
+        self.to_pair(shape, proxies, usize::MAX).unwrap_or(&[])
+    }
+
+    #[inline(never)]
+    fn search_to_pair(&mut self, shape: u32, own: &Proxy, most: usize) -> Option<usize> {
+        if most != usize::MAX && self.crowded.contains(shape) {
+            return None;
         }
-        Some(len)
+        let kinds = kind::LEVEL | kind::AWAKE | kind::CROWDED;
+        self.gather(shape, own, CoarseBounds::around(&own.bounds), kinds, most)
+    }
+
+    /// Merges the level's shapes in a list with the shape's awake pairs.
+    #[inline(never)]
+    fn merged(&mut self, shape: u32, proxies: &[Proxy]) -> &[u32] {
+        let own = &proxies[shape as usize];
+        if self.lists[shape as usize].len == UNLISTED {
+            // They may have become few enough.
+            self.lists[shape as usize].len = STALE;
+        }
+        let mut len = 0;
+        match self.listed(shape, own) {
+            Some(listed) => {
+                for &other in &self.lists[shape as usize].shapes[..listed] {
+                    let near = &proxies[other as usize];
+                    self.found[len] = other;
+                    len += usize::from(near.is_level() & own.bounds.meets(&near.bounds));
+                }
+            }
+            None => len = self.search(shape, own, kind::LEVEL),
+        }
+        let later = self.awake.later(shape);
+        if len == 0 {
+            return later;
+        }
+        let found = &mut self.found[..len + later.len()];
+        found[len..].copy_from_slice(later);
+        // The level is mostly built first.
+        if later.first().is_some_and(|&first| first < found[len - 1]) {
+            found.sort_unstable();
+        }
+        found
+    }
+
+    /// The length of a shape's list, if it has one.
+    #[inline(always)]
+    fn listed(&mut self, shape: u32, own: &Proxy) -> Option<usize> {
+        debug_assert!(self.arrived.is_empty(), "the lists are read once the arrivals have been announced");
+        if self.lists[shape as usize].len == STALE {
+            self.relist(shape, own);
+        }
+        let len = self.lists[shape as usize].len;
+        (len != UNLISTED).then_some(len as usize)
+    }
+
+    #[inline(never)]
+    fn relist(&mut self, shape: u32, own: &Proxy) {
+        let len = self.gather(shape, own, self.trees.fat_bounds(shape), own.listed_kinds(), MAX_LISTED);
+        let list = &mut self.lists[shape as usize];
+        list.len = len.map_or(UNLISTED, |len| len as u32);
+        list.shapes.iter_mut().zip(&self.found[..len.unwrap_or(0)]).for_each(|(listed, &found)| *listed = found);
+    }
+
+    /// Whether the shape is known to have no level, sleeper or sensor within its fat bounds.
+    #[inline(always)]
+    pub(super) fn has_empty_list(&self, shape: u32) -> bool {
+        self.lists[shape as usize].len == 0
     }
 
     /// Leaves what `of` would give in `found` and counts it.
     #[inline(never)]
     pub(super) fn search(&mut self, shape: u32, own: &Proxy, kinds: u8) -> usize {
-        let wanted = Label::new(kinds, own.mask, own.body);
-        self.gather(shape, CoarseBounds::around(&own.bounds), |label| label.meets(wanted), usize::MAX).unwrap_or(0)
+        self.gather(shape, own, CoarseBounds::around(&own.bounds), kinds, usize::MAX).unwrap_or(0)
     }
 
-    /// Fills `found` with the other shapes in `area`, in ascending order, and counts them. It gives up past `most`.
-    #[inline(always)]
-    fn gather(&mut self, shape: u32, area: CoarseBounds, accept: impl Fn(Label) -> bool, most: usize) -> Option<usize> {
+    /// Fills `found` with the shapes of `kinds` in `area` that `own` may collide with, in ascending order, and counts them.
+    /// It gives up past `most`.
+    #[inline(never)]
+    fn gather(&mut self, shape: u32, own: &Proxy, area: CoarseBounds, kinds: u8, most: usize) -> Option<usize> {
         let (found, mut len): (&mut [u32], _) = (&mut self.found, 0);
+        let wanted = Label::new(kinds, own.mask, own.body);
         let is_whole = [Tree::Moving, Tree::Level].into_iter().all(|tree| {
-            self.trees.query_while(tree, area, &accept, |other| {
+            let keep = |other: u32| {
                 found[len] = other;
                 len += usize::from(other != shape);
                 len <= most
-            })
+            };
+            self.trees.query_while(tree, area, |label| label.meets(wanted), keep)
         });
         is_whole.then(|| {
             found[..len].sort_unstable();
@@ -140,73 +249,68 @@ impl<'s> Neighbours<'s> {
         })
     }
 
-    /// Makes the first `len` of `found` the shape's list.
-    fn store(&mut self, shape: u32, len: usize) {
-        let list = &mut self.lists[shape as usize];
-        list.shapes[..len].copy_from_slice(&self.found[..len]);
-        list.len = len as u32;
-    }
-
-    /// Follows a change of class, layers or flags that leaves a shape where it is in its tree.
-    #[inline]
-    pub(super) fn relabel(&mut self, shape: u32, label: Label) {
-        self.trees.relabel(shape, label.with(self.trees.label(shape).kinds & kind::LISTED));
-    }
-
     pub(super) fn change_kinds(&mut self, shape: u32, without: u8, with: u8) {
         self.trees.relabel(shape, self.trees.label(shape).without(without).with(with));
     }
 
-    /// Puts a shape that is in no tree into one, and tells those of its new neighbours that keep a list.
-    pub(super) fn enter(&mut self, tree: Tree, shape: u32, fat_bounds: CoarseBounds, label: Label) {
-        let all = if tree == Tree::Moving { self.gather(shape, fat_bounds, |_| true, MAX_LISTED) } else { None };
-        match all {
-            Some(len) => self.store(shape, len),
-            None => self.lists[shape as usize].len = UNLISTED,
-        }
-        let is_listed = |label: Label| label.kinds & kind::LISTED != 0;
-        for i in 0..all.or_else(|| self.gather(shape, fat_bounds, is_listed, usize::MAX)).unwrap_or(0) {
-            self.introduce(self.found[i], shape);
-        }
-        let listed = if all.is_some() { kind::LISTED } else { 0 };
-        self.trees.insert(tree, shape, fat_bounds, label.without(kind::LISTED).with(listed));
+    /// Follows a shape that has new fat bounds, or a new class, body or layers.
+    #[inline]
+    pub(super) fn note_change(&mut self, shape: u32, proxy: &Proxy) {
+        self.lists[shape as usize].len = STALE;
+        self.arrived.set(shape, proxy.listing_kinds() != 0);
     }
 
-    /// See `World::validate`. A moving shape's list must hold all that a search of the trees would find.
-    pub(super) fn validate(&self, shape: u32) {
-        let is_listed = self.trees.label(shape).kinds & kind::LISTED != 0;
-        assert_eq!(is_listed, self.is_listed(shape), "shape {shape}'s label is wrong about its list");
-        let list = &self.lists[shape as usize];
+    /// Adds the shapes that have changed to the lists around them. It is put off until lists are to be read, so that an
+    /// island which falls asleep does not search itself.
+    pub(crate) fn announce_arrivals(&mut self, proxies: &[Proxy]) {
+        let mut cursor = 0;
+        while let Some(shape) = self.arrived.take_next(&mut cursor) {
+            let own = &proxies[shape as usize];
+            let (wanted, trees) = (Label::new(own.listing_kinds(), own.mask, own.body), &self.trees);
+            let introduce = |owner: u32| {
+                self.lists[owner as usize]
+                    .introduce(shape, |other| trees.fat_bounds(other).overlaps(trees.fat_bounds(owner)));
+                true
+            };
+            trees.query_while(Tree::Moving, trees.fat_bounds(shape), |label| label.meets(wanted), introduce);
+        }
+    }
+
+    /// See `World::validate`. An active shape's list must hold all that a search of the trees would find.
+    pub(super) fn validate(&self, shape: u32, proxies: &[Proxy]) {
+        let (own, list) = (&proxies[shape as usize], &self.lists[shape as usize]);
         let Some(listed) = list.shapes.get(..list.len as usize) else { return };
         assert!(listed.is_sorted_by(|a, b| a < b), "shape {shape}'s neighbours are out of order");
         for tree in [Tree::Level, Tree::Moving] {
             self.trees.query(tree, self.trees.fat_bounds(shape), |other| {
-                assert!(other == shape || listed.contains(&other), "shape {shape} does not list its neighbour {other}");
+                let near = Proxy { bounds: own.bounds, ..proxies[other as usize] };
+                let is_due = near.kinds() & own.listed_kinds() != 0 && own.may_meet(&near);
+                let is_known = listed.contains(&other) || self.arrived.contains(other);
+                assert!(!is_due || is_known, "shape {shape} does not list its neighbour {other}");
             });
         }
     }
+}
 
-    /// Adds `newcomer` to the list of `owner`, which gives up its list if that is full.
-    fn introduce(&mut self, owner: u32, newcomer: u32) {
-        let list = &mut self.lists[owner as usize];
-        if list.len == UNLISTED || list.shapes[..list.len as usize].contains(&newcomer) {
+impl NeighbourList {
+    /// Adds `newcomer`, and drops the shapes that are no longer near. A full list is gathered again.
+    fn introduce(&mut self, newcomer: u32, is_near: impl Fn(u32) -> bool) {
+        if self.shapes.get(..self.len as usize).is_none_or(|listed| listed.contains(&newcomer)) {
             return;
         }
-        // Those that have moved away are dropped on the way.
-        let fat_bounds = self.trees.fat_bounds(owner);
         let mut len = 0;
-        for i in 0..list.len as usize {
-            list.shapes[len] = list.shapes[i];
-            len += usize::from(self.trees.fat_bounds(list.shapes[i]).overlaps(fat_bounds));
+        for i in 0..self.len as usize {
+            self.shapes[len] = self.shapes[i];
+            len += usize::from(is_near(self.shapes[i]));
         }
         if len == MAX_LISTED {
-            list.len = UNLISTED;
-            return self.change_kinds(owner, kind::LISTED, 0);
+            self.len = STALE;
+            return;
         }
-        let place = list.shapes[..len].partition_point(|&other| other < newcomer);
-        list.shapes.copy_within(place..len, place + 1);
-        list.shapes[place] = newcomer;
-        list.len = len as u32 + 1;
+        let place = self.shapes[..len].partition_point(|&other| other < newcomer);
+        self.shapes.copy_within(place..len, place + 1);
+        self.shapes[place] = newcomer;
+        self.len = len as u32 + 1;
     }
 }
 
@@ -223,7 +327,7 @@ mod tests {
         let bounds = Bounds::around(Vec2::ZERO, vec2!(1, 1));
         for shape in 0..1_000 {
             let label = Label::new(kind::AWAKE, 1, if shape == 400 { 8 } else { 7 });
-            neighbours.enter(Tree::Moving, shape, CoarseBounds::around(&bounds), label);
+            neighbours.trees.insert(Tree::Moving, shape, CoarseBounds::around(&bounds), label);
         }
         let own = Proxy { bounds, body: 7, mask: 1, ..Proxy::zeroed() };
         assert_eq!(neighbours.of(999, &own, kind::AWAKE), [400]);

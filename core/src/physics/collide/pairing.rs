@@ -154,7 +154,7 @@ impl<S: ContactSink> Pass<'_, '_, S> {
                 self.visit_all(&pairs[..core::mem::take(&mut len)], proxies);
                 self.recall(&mut recalled, first..a, proxies);
             }
-            let neighbours = match neighbours.all_of(a, MOST_NEIGHBOURS) {
+            let neighbours = match neighbours.to_pair(a, proxies, MOST_NEIGHBOURS) {
                 Some(few) => few,
                 None => {
                     self.visit_all(&pairs[..core::mem::take(&mut len)], proxies);
@@ -191,7 +191,7 @@ impl<S: ContactSink> Pass<'_, '_, S> {
     ) -> &'n [u32] {
         let own = &proxies[a as usize];
         if !neighbours.is_crowded(self.state, proxies, active, a) {
-            return neighbours.of(a, own, ALL_KINDS | kind::CROWDED);
+            return neighbours.all_to_pair(a, proxies);
         }
         neighbours.visit_from_crowded(a, proxies, |b| {
             is_paired((a, b), own, &proxies[b as usize], awake) && self.visit_one((a, b), proxies)

@@ -79,6 +79,7 @@ impl<'s> Sensors<'s> {
         while let Some(shape) = broad_phase.active_shapes.next(&mut cursor) {
             broad_phase.bound_path(state, shape, active.sweep(broad_phase.proxies[shape as usize].slot));
         }
+        broad_phase.neighbours.announce_arrivals(&broad_phase.proxies);
         let (proxies, limit, mut count): (&[Proxy], _, usize) = (&broad_phase.proxies, state.overlaps.limit(), 0);
         let mut keep = |overlap: Overlap| {
             if count < limit && self.found.grow(count + 1) {
@@ -92,10 +93,11 @@ impl<'s> Sensors<'s> {
 
         for shape in broad_phase.active_shapes.iter() {
             let own = &proxies[shape as usize];
-            for &near in broad_phase.neighbours.of(shape, own, if own.has(SENSOR) { kind::SOLID } else { kind::SENSOR })
-            {
+            // Where both are active, it is the visitor that finds the sensor.
+            let kinds = if own.has(SENSOR) { kind::STATIC | kind::ASLEEP } else { kind::SENSOR };
+            for &near in broad_phase.neighbours.of(shape, own, kinds) {
                 let other = &proxies[near as usize];
-                if own.has(SENSOR) == other.has(SENSOR) || (is_active(other) && near < shape) || !own.may_meet(other) {
+                if other.kinds() & kinds == 0 || !own.may_meet(other) {
                     continue;
                 }
                 let overlap = if own.has(SENSOR) {

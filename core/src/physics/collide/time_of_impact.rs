@@ -14,7 +14,6 @@ use super::neighbours::kind;
 use super::proxy::{FAST_BODY, IMMOVABLE, Proxy, class};
 use crate::geometry::manhattan;
 use crate::physics::model::contact::SUNK;
-use crate::physics::model::shape::SENSOR;
 use crate::physics::model::state::State;
 use crate::storage::Buf;
 use crate::{Capacity, Error, Memory};
@@ -60,6 +59,7 @@ impl<'s> TimeOfImpact<'s> {
             return;
         }
 
+        broad_phase.neighbours.announce_arrivals(&broad_phase.proxies);
         let risks = &mut self.risks[..active.slot_count()];
         risks.fill(0);
         if any_sunk {
@@ -127,21 +127,24 @@ fn find_risks(risks: &mut [u8], state: &State<'_>, broad_phase: &mut BroadPhase<
         if !moved_far(own, active.sweep(own.slot)) || !own.can_collide() {
             continue;
         }
-        let kinds = match own.class {
-            class::KINEMATIC => kind::AWAKE | kind::CROWDED,
-            _ if *fast_shapes == 0 || neighbours.crowded.contains(shape) => kind::LEVEL,
-            _ => kind::LEVEL | kind::AWAKE | kind::ASLEEP,
+        // The level and the sleepers are in its list, but awake shapes take a search.
+        let (listed, awake) = match own.class {
+            class::KINEMATIC => (0, kind::AWAKE | kind::CROWDED),
+            _ if *fast_shapes == 0 || neighbours.crowded.contains(shape) => (kind::LEVEL, 0),
+            _ => (kind::LEVEL | kind::ASLEEP, if own.has(FAST_BODY) { kind::AWAKE } else { kind::FAST }),
         };
-        let (candidates, crowded) = neighbours.with_crowded(shape, own, kinds);
-        for &near in candidates {
-            let other = &proxies[near as usize];
-            if kinds >> other.class & 1 == 0 || !own.may_meet(other) || other.has(SENSOR) {
-                continue;
-            }
-            if own.is_level() || other.is_level() {
-                risks[if own.is_level() { other.slot } else { own.slot } as usize] |= risk::LEVEL;
-            } else if (own.flags | other.flags) & FAST_BODY != 0 && !crowded.contains(near) {
-                risks[if gives_way(state, own, other) { own.slot } else { other.slot } as usize] |= risk::DYNAMIC;
+        for kinds in [listed, awake].into_iter().filter(|&kinds| kinds != 0) {
+            let (candidates, crowded) = neighbours.with_crowded(shape, own, kinds);
+            for &near in candidates {
+                let other = &proxies[near as usize];
+                if other.kinds() & kinds == 0 || !own.may_meet(other) {
+                    continue;
+                }
+                if own.is_level() || other.is_level() {
+                    risks[if own.is_level() { other.slot } else { own.slot } as usize] |= risk::LEVEL;
+                } else if (own.flags | other.flags) & FAST_BODY != 0 && !crowded.contains(near) {
+                    risks[if gives_way(state, own, other) { own.slot } else { other.slot } as usize] |= risk::DYNAMIC;
+                }
             }
         }
     }

@@ -3,7 +3,6 @@
 use bytemuck::bytes_of;
 
 use super::broad_phase::{BroadPhase, build_proxy, class_of};
-use super::neighbours::kind;
 use super::proxy::{FAST_BODY, Proxy, class};
 use super::tree::{CoarseBounds, Tree};
 use crate::physics::model::extent::SlotCounts;
@@ -29,12 +28,15 @@ impl BroadPhase<'_> {
             if proxy.class != class::ABSENT {
                 let is_inside = trees.fat_bounds(shape).contains(CoarseBounds::around(&proxy.bounds));
                 assert!(is_inside, "shape {shape} has left its fat bounds");
-                assert!(trees.label(shape).without(kind::LISTED) == proxy.label(), "shape {shape}'s label is stale");
+                assert!(trees.label(shape) == proxy.label(), "shape {shape}'s label is stale");
             }
             if proxy.tree() == Some(Tree::Moving) {
-                self.neighbours.validate(shape);
+                self.neighbours.validate(shape, proxies);
             }
         }
+        self.neighbours.awake.validate(proxies, |proxy, visit| {
+            trees.query(Tree::Moving, CoarseBounds::around(&proxy.bounds), visit);
+        });
         let shapes_in = |tree: Tree| proxies.iter().filter(|proxy| proxy.tree() == Some(tree)).count();
         trees.validate(shapes_in, |shape| proxies[shape as usize].tree());
         let sensors = proxies.iter().filter(|proxy| proxy.has(SENSOR)).count();

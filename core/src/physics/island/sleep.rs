@@ -125,6 +125,7 @@ impl<'s> Sleep<'s> {
             }
         }
         let proxies: &[Proxy] = &broad_phase.proxies;
+        broad_phase.neighbours.announce_arrivals(proxies);
         for shape in broad_phase.active_shapes.iter() {
             let own = &proxies[shape as usize];
             if own.has(SENSOR) || (own.class == class::KINEMATIC && !state.motions[own.body].is_moving()) {

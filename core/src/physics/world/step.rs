@@ -20,6 +20,7 @@ impl World<'_> {
         solver.begin(&state.header.settings);
         solver.activate_bodies(state, broad_phase, active);
         sleep.wake_disturbed(state, broad_phase, active, solver, spare_contacts);
+        broad_phase.find_neighbours(active, solver.vector());
         self.grow_slots(self.active.slot_count());
 
         // 2. If the step is being taken again, find the islands that can keep their result.

@@ -9,7 +9,7 @@ use core::cmp::Ordering;
 use super::cache::{StepCache, differ};
 use crate::physics::collide::active::ActiveSet;
 use crate::physics::collide::broad_phase::BroadPhase;
-use crate::physics::collide::neighbours::{Neighbours, kind};
+use crate::physics::collide::neighbours::Neighbours;
 use crate::physics::collide::proxy::{Proxy, class};
 use crate::physics::collide::tree::{CoarseBounds, Tree};
 use crate::physics::model::contact::Contact;
@@ -128,7 +128,12 @@ impl Reach<'_, '_> {
         match own.class {
             _ if own.has(SENSOR) => {}
             class::STATIC => neighbours.trees.query(Tree::Moving, CoarseBounds::around(&own.bounds), meet),
-            _ => neighbours.of(shape, own, kind::AWAKE).iter().for_each(|&other| meet(other)),
+            _ => {
+                neighbours.visit_awake(shape, own, |other| {
+                    meet(other);
+                    true
+                });
+            }
         }
     }
 
