@@ -78,7 +78,7 @@ pub(super) fn store_joints(
     reuse: &mut Reuse<'_>,
 ) {
     for index in 0..solver.joint_count() {
-        let (joint, solved) = solver.joint_outcome(state, index);
+        let (joint, solved) = solver.joint_outcome(index);
         let Some(impulse) = reuse.joint_impulse(joint, active.is_joint_reused(solver.joint_slots(index)), solved)
         else {
             continue;

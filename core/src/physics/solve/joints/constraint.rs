@@ -1,20 +1,19 @@
-//! One joint of any kind during a step.
+//! One joint of any kind during a step, in wide numbers.
 //!
 //! `kinds` builds its rows again after every substep, from where the anchors have turned to. Impulses have `BITS`, and
 //! are divided by the two bodies' reduced mass.
 
 use bytemuck::{Contiguous, Pod, Zeroable};
 
-use super::hinge_batch::Hinge;
 use super::iterative::closing;
 use super::jacobian::{BITS, Block, FreeAxis, Jacobian};
 use super::kinds;
+use super::mounting::Mounting;
 use crate::math::{UNIT_BITS, Unit, both, round};
 use crate::physics::model::formats::{JOINT_IMPULSES, MAX_JOINT_ARM, MAX_JOINT_IMPULSE, TURN_BITS};
 use crate::physics::model::joint::{Coordinate, Freedom, JointParams};
 use crate::physics::model::limits::MAX_SPEED;
 use crate::physics::model::state::State;
-use crate::physics::solve::row::MassShares;
 use crate::physics::solve::timing::{Softness, Timing};
 use crate::{Angle, Fx, JointKind, Vec2, fx};
 
@@ -36,7 +35,7 @@ pub(super) struct Pose {
     pub(super) angle: Angle,
     pub(super) start: Angle,
     pub(super) spin_exponent: i32,
-    /// One if the body has a joint that is to be solved.
+    /// One if the body has a `JointConstraint`.
     pub(super) wanted: u32,
 }
 
@@ -138,40 +137,20 @@ pub(super) struct Free {
 }
 
 impl JointConstraint {
-    /// Sets up for `joint`. Returns the `Hinge` that does the same, if there is one.
-    #[inline]
-    pub(super) fn prepare(&mut self, state: &State<'_>, timing: &Timing, joint: u32, slots: [u32; 2]) -> Option<Hinge> {
+    /// Sets up for `joint`.
+    pub(super) fn prepare(&mut self, state: &State<'_>, timing: &Timing, joint: u32, mounting: &Mounting) {
         let (record, params) = (&state.joints[joint], state.joints[joint].params());
-        let bodies = both!(|side| &state.bodies[record.bodies[side]]);
-        let shares = MassShares::of(bodies[0], bodies[1]);
-        let mut centers = [Vec2::ZERO; 2];
-        for side in 0..2 {
-            let (motion, mass_data, anchor) =
-                (&state.motions[record.bodies[side]], &bodies[side].mass_data, record.frame.anchors[side]);
-            (centers[side], self.levers[side], self.angles[side]) = match slots[side] {
-                0 => (motion.locate(anchor, mass_data), Vec2::ZERO, motion.angle),
-                _ => (motion.center, anchor.minus(mass_data.center), Angle::ZERO),
-            };
-            // A sleeper is at the end of a joint only if nothing at the other end moves.
-            self.linear[side] = if slots[side] == 0 { 0 } else { shares.linear[side] };
-            self.anchors.angular[side] =
-                round::shift(self.linear[side] * i64::from(mass_data.inverse_inertia), UNIT_BITS + TURN_BITS - BITS);
+        (self.slots, self.span, self.levers) = (mounting.slots, mounting.span, mounting.levers);
+        (self.linear, self.reduced_mass) = (mounting.shares.linear, mounting.reduced_mass);
+        for (side, body) in record.bodies.into_iter().enumerate() {
+            self.angles[side] = if self.slots[side] == 0 { state.motions[body].angle } else { Angle::ZERO };
+            let turn = self.linear[side] * i64::from(state.bodies[body].mass_data.inverse_inertia);
+            self.anchors.angular[side] = round::shift(turn, UNIT_BITS + TURN_BITS - BITS);
         }
-        let lighter = usize::from(self.linear[1] > self.linear[0]);
-        self.reduced_mass =
-            Fx::raw(round::mul_shift(bodies[lighter].mass_data.mass.to_bits(), self.linear[lighter], UNIT_BITS));
-        (self.slots, self.span) = (slots, centers[1].minus(centers[0]));
         (self.axis, self.zero) = (record.frame.axis, record.frame.angle);
         (self.impulses, self.totals) = (state.joint_impulses[joint].impulses, [0; 3]);
         (self.kind, self.swing_length) = (params.kind as u16, Fx::ZERO);
-        let exponents = both!(|side| bodies[side].mass_data.spin_exponent);
         self.prepare_free(&params, timing);
-        if params.kind != JointKind::Revolute || self.has_free_rows() {
-            return None;
-        }
-        let angular = both!(|side| self.anchors.angular[side] >> (BITS - TURN_BITS));
-        let shares = MassShares { linear: self.linear, angular };
-        Hinge::new((slots, self.span), self.levers, exponents, shares, [self.impulses[0], self.impulses[1]])
     }
 
     #[inline]

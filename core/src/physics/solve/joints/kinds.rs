@@ -1,5 +1,5 @@
-//! The Jacobian of each kind of joint. A new kind needs a function here and nothing else in the solver: the iterative and the
-//! direct solver both work from these rows. `hinge_batch` is only a faster path for a plain revolute joint.
+//! The Jacobian of each kind of joint. The iterative and the direct solver both work from these rows, and `batch` has the
+//! same ones in lanes.
 //!
 //! A kind `hold`s up to three position errors `C` at zero, and may leave one coordinate free for its limits, spring and
 //! motor. The constraint is scratch, so it must always call `hold`, and `leave_free` whenever the joint `has_free_rows`.

@@ -2,36 +2,37 @@
 //!
 //! | joints | solved by |
 //! |---|---|
-//! | plain hinges near their bodies | `hinge_batch`, in SIMD lanes |
 //! | those that carry a heavy load through light bodies | `direct`, all at once |
-//! | the rest | `iterative`, one at a time in order of index |
+//! | those that fit narrow numbers, as nearly all do | `batch`, in SIMD lanes and in order of colour |
+//! | the rest: far anchors, and very weak motors and springs | `iterative`, one at a time in order of index |
 //!
-//! The last two take each joint's rows from `kinds`, which is where a new kind of joint goes.
-//!
-//! Hinges that share no body can swap places without changing a bit. So they are sorted by *wave*, one more than the last
-//! wave of an earlier hinge on the same bodies, which puts independent ones side by side in batches.
+//! The first and the last take each joint's rows from `kinds`. Which solves a joint follows from its own island alone.
 
+mod batch;
+mod colouring;
 mod constraint;
 mod direct;
-mod hinge_batch;
 mod iterative;
 mod jacobian;
 mod kinds;
+mod mounting;
 
 use bytemuck::{Pod, Zeroable};
 
+use self::batch::{JointBatch, Rebuild, Setup, SpringCache};
 use self::constraint::{JointConstraint, MOTOR, Pose};
 use self::direct::{DirectPass, DirectSolver};
-use self::hinge_batch::{Hinge, HingeBatch, HingePass, HingeRebuild};
+use self::mounting::Mounting;
 use super::Solver;
-use super::timing::Softness;
+use super::timing::{Softness, Timing};
 use crate::math::lanes::{BATCH, dispatch};
 use crate::math::{Unit, both};
 use crate::physics::collide::active::ActiveSet;
-use crate::physics::model::joint::JointImpulse;
+use crate::physics::model::body_record::Motion;
+use crate::physics::model::joint::{JointImpulse, JointParams};
 use crate::physics::model::state::State;
 use crate::storage::{BitSet, Buf, NONE};
-use crate::{Angle, Capacity, Error, Fx, JointRef, Memory, Vec2, fx};
+use crate::{Angle, Capacity, Error, Fx, JointKind, JointRef, Memory, Vec2, fx};
 
 /// A motor that has no more room than this, in metres or radians, has reached its limit. It stops a rounding error short.
 const AT_LIMIT: Fx = fx!(0.0001);
@@ -57,16 +58,17 @@ struct Member {
     moved_slots: [u32; 2],
     /// Its place in `constraints`, or `NONE`.
     constraint: u32,
-    /// For a hinge, its wave and then its lane counted over all batches. Otherwise `NONE`.
+    /// Its lane counted over all batches, or `NONE`.
     lane: u32,
-    padding: u32,
+    /// Below `colouring::CLASSES`, and the same for joints that need much the same work.
+    class: u32,
 }
 
 pub(super) struct Joints<'s> {
-    /// By slot. Kept up to date only for bodies with joints.
+    /// By slot. Kept up to date only for the bodies of `constraints`.
     poses: Buf<'s, Pose>,
-    /// By slot, while the hinges are sorted: the first wave that is free for the body, and then its last batch.
-    claims: Buf<'s, u32>,
+    /// By slot: a bit for each colour that the body's joints have taken.
+    colours: Buf<'s, u32>,
     wanted: BitSet<'s>,
     /// In order of index.
     members: Buf<'s, Member>,
@@ -76,13 +78,7 @@ pub(super) struct Joints<'s> {
     constraint_count: usize,
     first_direct: usize,
     direct: DirectSolver<'s>,
-    /// By member.
-    hinges: Buf<'s, Hinge>,
-    /// By wave, how many hinges it has, and then its next lane.
-    waves: Buf<'s, u32>,
-    /// By lane, its member.
-    lanes: Buf<'s, u32>,
-    batches: Buf<'s, HingeBatch>,
+    batches: Buf<'s, JointBatch>,
     batch_count: usize,
 }
 
@@ -91,7 +87,7 @@ impl<'s> Joints<'s> {
         let joints = capacity.joints as usize;
         Ok(Self {
             poses: memory.take_growing(capacity.slots())?,
-            claims: memory.take_growing(capacity.slots())?,
+            colours: memory.take_growing(capacity.slots())?,
             wanted: BitSet::new(memory, capacity.joints)?,
             members: memory.take_growing(joints)?,
             member_count: 0,
@@ -99,10 +95,7 @@ impl<'s> Joints<'s> {
             constraint_count: 0,
             first_direct: 0,
             direct: DirectSolver::new(memory, capacity)?,
-            hinges: memory.take_growing(joints)?,
-            waves: memory.take_growing(joints)?,
-            lanes: memory.take_growing(joints)?,
-            batches: memory.take_growing(joints.div_ceil(BATCH))?,
+            batches: memory.take_growing(colouring::most_batches(joints))?,
             batch_count: 0,
         })
     }
@@ -113,124 +106,143 @@ impl<'s> Joints<'s> {
         self.members.grow(joints);
         self.direct.grow_joints(joints);
         self.constraints.grow(joints);
-        self.hinges.grow(joints);
-        self.waves.grow(joints);
-        self.lanes.grow(joints);
-        self.batches.grow(joints.div_ceil(BATCH));
+        self.batches.grow(colouring::most_batches(joints));
     }
 
     pub(super) fn grow_slots(&mut self, slots: usize) {
         self.poses.grow(slots);
-        self.claims.grow(slots);
+        self.colours.grow(slots);
         self.direct.grow_slots(slots);
     }
 
-    /// Puts the hinges into batches, in order of wave.
-    fn fill_batches(&mut self, slots: usize) {
-        let claims = &mut self.claims[..slots];
-        let (members, waves) = (&mut self.members[..self.member_count], &mut self.waves[..self.member_count]);
-        claims.fill(0);
-        waves.fill(0);
-        for member in members.iter_mut().filter(|member| member.lane != NONE) {
-            let [a, b] = member.moved_slots.map(|slot| slot as usize);
-            member.lane = claims[a].max(claims[b]);
-            (claims[a], claims[b], claims[0]) = (member.lane + 1, member.lane + 1, 0);
-            waves[member.lane as usize] += 1;
-        }
-        let count = waves.iter_mut().fold(0, |first, wave| first + core::mem::replace(wave, first)) as usize;
-        for (index, member) in members.iter_mut().enumerate().filter(|(_, member)| member.lane != NONE) {
-            let next = &mut waves[member.lane as usize];
-            (member.lane, self.lanes[*next as usize]) = (*next, index as u32);
-            *next += 1;
-        }
-        claims.fill(NONE);
-        for (lane, &index) in self.lanes[..count].iter().enumerate() {
-            let (batch, number) = (&mut self.batches[lane / BATCH], (lane / BATCH) as u32);
-            batch.put(lane % BATCH, &self.hinges[index as usize]);
-            for slot in members[index as usize].moved_slots.into_iter().filter(|&slot| slot != 0) {
-                batch.serial |= u32::from(core::mem::replace(&mut claims[slot as usize], number) == number);
+    fn has_constraints(&self) -> bool {
+        self.constraint_count > 0 || self.first_direct < self.constraints.len()
+    }
+
+    /// Lists the joints that have an active body. Those that are to be solved get a `lane` of zero.
+    fn find_members(&mut self, state: &State<'_>, active: &ActiveSet<'_>) {
+        let (members, mut count) = (&mut *self.members, 0);
+        let mut add = |joint: u32| {
+            let record = &state.joints[joint];
+            let slots = both!(|side| active.slot_of(record.bodies[side]));
+            if slots == [0; 2] {
+                return;
+            }
+            let mut member = Member { joint, slots, constraint: NONE, lane: NONE, ..Member::zeroed() };
+            if !active.is_joint_reused(slots) {
+                let is_moved = both!(|side| state.bodies[record.bodies[side]].movable_mass() != Fx::ZERO);
+                member.moved_slots = both!(|side| if is_moved[side] { slots[side] } else { 0 });
+                member.lane = if member.moved_slots == [0; 2] { NONE } else { 0 };
+                member.class = class_of(&record.params());
+            }
+            (members[count], count) = (member, count + 1);
+        };
+        // Both ways give the same list. Reading every joint is quicker than following links, unless most are asleep.
+        if state.joints.used() as usize <= 4 * active.slot_count() {
+            state.joints.indices().for_each(add);
+        } else {
+            for slot in active.slots() {
+                state.joints_of(active.body_in(slot)).for_each(|joint| self.wanted.set(joint, true));
+            }
+            let mut cursor = 0;
+            while let Some(joint) = self.wanted.take_next(&mut cursor) {
+                add(joint);
             }
         }
-        self.batch_count = count.div_ceil(BATCH);
+        self.member_count = count;
+    }
+
+    /// Gives a member that gets no lane its place among the constraints.
+    #[inline(never)]
+    fn add_constraint(&mut self, state: &State<'_>, timing: &Timing, index: usize, slot_count: usize) {
+        if !self.has_constraints() {
+            self.poses[..slot_count].iter_mut().for_each(|pose| pose.wanted = 0);
+            self.poses[0].rotation = Unit::X;
+        }
+        let member = &mut self.members[index];
+        for (slot, body) in member.slots.into_iter().zip(state.joints[member.joint].bodies).filter(|end| end.0 != 0) {
+            let (Motion { angle, rotation, .. }, mass_data) = (state.motions[body], &state.bodies[body].mass_data);
+            let spin_exponent = mass_data.spin_exponent;
+            self.poses[slot as usize] =
+                Pose { travel: Vec2::ZERO, rotation, angle, start: angle, spin_exponent, wanted: 1 };
+        }
+        let is_direct = self.direct.solves(member.moved_slots);
+        self.first_direct -= usize::from(is_direct);
+        let place = if is_direct { self.first_direct } else { self.constraint_count };
+        self.constraint_count += usize::from(!is_direct);
+        let constraint = &mut self.constraints[place];
+        constraint.prepare(state, timing, member.joint, &Mounting::of(state, member.joint, member.slots));
+        constraint.rebuild(&self.poses);
+        (member.constraint, member.lane, member.reduced_mass) = (place as u32, NONE, constraint.reduced_mass);
+        if is_direct {
+            self.direct.add(member.constraint, constraint, member.moved_slots, timing);
+        }
+    }
+}
+
+#[inline(always)]
+fn class_of(params: &JointParams) -> u32 {
+    match params.kind {
+        JointKind::Revolute if params.limits.is_none() && params.motor.is_none() && params.spring.is_none() => 0,
+        JointKind::Revolute | JointKind::Weld => 1,
+        JointKind::Prismatic | JointKind::Wheel => 2,
+        JointKind::Distance => 3,
     }
 }
 
 impl Solver<'_> {
     #[inline(never)]
     pub(super) fn prepare_joints(&mut self, state: &State<'_>, active: &ActiveSet<'_>) {
-        (self.joints.member_count, self.joints.constraint_count, self.joints.batch_count) = (0, 0, 0);
-        self.joints.direct.clear();
-        self.joints.first_direct = self.joints.constraints.len();
+        let (joints, timing) = (&mut self.joints, &self.timing);
+        (joints.member_count, joints.constraint_count, joints.batch_count) = (0, 0, 0);
+        joints.direct.clear();
+        joints.first_direct = joints.constraints.len();
         if state.joints.len() == 0 {
             return;
         }
-        self.joints.poses[0].rotation = Unit::X;
-        for slot in active.slots() {
-            let body = active.body_in(slot);
-            let (motion, spin_exponent) = (&state.motions[body], state.bodies[body].mass_data.spin_exponent);
-            let (angle, rotation) = (motion.angle, motion.rotation);
-            let mut pose = Pose { angle, rotation, start: angle, spin_exponent, ..Pose::zeroed() };
-            for joint in state.joints_of(body) {
-                self.joints.wanted.set(joint, true);
-                pose.wanted = (!active.is_reused(slot)).into();
+        joints.find_members(state, active);
+        let (count, links) = (joints.member_count, &mut self.links[..state.contacts.len()]);
+        joints.direct.select(state, active, &joints.members[..count], links, timing);
+        if !joints.direct.is_idle() {
+            for index in 0..count {
+                if joints.direct.solves(joints.members[index].moved_slots) {
+                    joints.add_constraint(state, timing, index, self.slot_count);
+                }
             }
-            self.joints.poses[slot as usize] = pose;
+            joints.direct.add_contacts(state, active, links, &self.lanes, &mut self.batches);
         }
-        self.joints.direct.select(state, active, &self.joints.poses, &self.links[..state.contacts.len()], &self.timing);
-        let mut cursor = 0;
-        while let Some(joint) = self.joints.wanted.take_next(&mut cursor) {
-            self.activate_joint(state, active, joint);
+        let (members, colours) = (&mut joints.members[..count], &mut joints.colours[..self.slot_count]);
+        joints.batch_count = colouring::assign_lanes(members, colours, &mut joints.batches);
+        let mut springs = SpringCache::default();
+        for index in 0..count {
+            let member = &mut joints.members[index];
+            if member.lane == NONE {
+                continue;
+            }
+            let (mounting, lane) = (Mounting::of(state, member.joint, member.slots), member.lane as usize);
+            member.reduced_mass = mounting.reduced_mass;
+            match Setup::new(state, timing, member.joint, &mounting, &mut springs) {
+                _ if mounting.reduced_mass == Fx::ZERO => member.lane = NONE,
+                Some(setup) => joints.batches[lane / BATCH].put(lane % BATCH, &setup),
+                None => joints.add_constraint(state, timing, index, self.slot_count),
+            }
         }
-        let links = &mut self.links[..state.contacts.len()];
-        self.joints.direct.add_contacts(state, active, links, &self.lanes, &mut self.batches);
-        self.joints.fill_batches(self.slot_count);
-        self.rebuild_joints();
+        self.rebuild_batches(false);
     }
 
-    #[inline(always)]
-    fn activate_joint(&mut self, state: &State<'_>, active: &ActiveSet<'_>, joint: u32) {
-        let bodies = state.joints[joint].bodies;
-        let slots = both!(|side| active.slot_of(bodies[side]));
-        let moved_slots =
-            both!(|side| if state.bodies[bodies[side]].movable_mass() == Fx::ZERO { 0 } else { slots[side] });
-        let mut member = Member { joint, slots, moved_slots, constraint: NONE, lane: NONE, ..Member::zeroed() };
-        let is_reused = active.is_joint_reused(slots);
-        let (joints, mut hinge) = (&mut self.joints, None);
-        if !is_reused {
-            let constraint = &mut joints.constraints[joints.constraint_count];
-            hinge = constraint.prepare(state, &self.timing, joint, slots);
-            member.reduced_mass = constraint.reduced_mass;
-        }
-        match hinge {
-            _ if member.reduced_mass == Fx::ZERO => {}
-            _ if joints.direct.solves(moved_slots) => {
-                joints.first_direct -= 1;
-                member.constraint = joints.first_direct as u32;
-                joints.constraints[joints.first_direct] = joints.constraints[joints.constraint_count];
-                let constraint = &mut joints.constraints[joints.first_direct];
-                constraint.rebuild(&joints.poses);
-                joints.direct.add(member.constraint, constraint, moved_slots, &self.timing);
-            }
-            Some(hinge) => (joints.hinges[joints.member_count], member.lane) = (hinge, 0),
-            None => {
-                member.constraint = joints.constraint_count as u32;
-                joints.constraint_count += 1;
-            }
-        }
-        joints.members[joints.member_count] = member;
-        joints.member_count += 1;
-    }
-
-    fn rebuild_joints(&mut self) {
-        let Joints { poses, constraints, constraint_count, batches, batch_count, .. } = &mut self.joints;
-        dispatch(self.vector, HingeRebuild { batches: &mut batches[..*batch_count], poses, timing: &self.timing });
-        constraints[..*constraint_count].iter_mut().for_each(|constraint| constraint.rebuild(poses));
+    #[inline(never)]
+    fn rebuild_batches(&mut self, has_moved: bool) {
+        let batches = &mut self.joints.batches[..self.joints.batch_count];
+        dispatch(self.vector, Rebuild { batches, moved: has_moved.then_some(&self.speeds), timing: &self.timing });
     }
 
     /// Follows the bodies through a substep.
     #[inline(never)]
     pub(super) fn follow_joints(&mut self) {
-        if self.joints.member_count == 0 {
+        if self.joints.batch_count > 0 {
+            self.rebuild_batches(true);
+        }
+        if !self.joints.has_constraints() {
             return;
         }
         let (timing, poses) = (&self.timing, &mut self.joints.poses[1..self.slot_count]);
@@ -239,9 +251,9 @@ impl Solver<'_> {
             pose.angle = pose.start + Angle::from_turns(timing.turns(integrator.sums[2], pose.spin_exponent));
             pose.rotation = Unit::from_angle(pose.angle);
         }
-        self.rebuild_joints();
-        let Joints { poses, constraints, first_direct, .. } = &mut self.joints;
-        constraints[*first_direct..].iter_mut().for_each(|constraint| constraint.rebuild(poses));
+        let Joints { poses, constraints, constraint_count, first_direct, .. } = &mut self.joints;
+        let (iterative, direct) = constraints.split_at_mut(*first_direct);
+        iterative[..*constraint_count].iter_mut().chain(direct).for_each(|constraint| constraint.rebuild(poses));
     }
 
     /// To be called just before the bodies move, once the contacts have been solved.
@@ -261,9 +273,7 @@ impl Solver<'_> {
     #[inline(never)]
     pub(super) fn run_joints(&mut self, pass: JointPass) {
         let (joints, bodies) = (&mut self.joints, &mut *self.speeds);
-        if joints.batch_count > 0 {
-            dispatch(self.vector, HingePass { pass, batches: &mut joints.batches[..joints.batch_count], bodies });
-        }
+        batch::run(self.vector, pass, &mut joints.batches[..joints.batch_count], bodies);
         for constraint in &mut joints.constraints[..joints.constraint_count] {
             match pass {
                 JointPass::WarmStart => constraint.warm_start(bodies),
@@ -304,23 +314,27 @@ impl Solver<'_> {
                 return false;
             }
         }
+        let mounting = Mounting::of(state, joint, slots);
+        if mounting.reduced_mass == Fx::ZERO {
+            return false;
+        }
+        if let Some(setup) = Setup::new(state, &self.timing, joint, &mounting, &mut SpringCache::default()) {
+            return setup.has_motor_to_spare();
+        }
         let mut constraint = JointConstraint::zeroed();
-        constraint.prepare(state, &self.timing, joint, slots);
-        constraint.reduced_mass != Fx::ZERO && constraint.impulses[MOTOR].abs() < constraint.free.motor_impulse
+        constraint.prepare(state, &self.timing, joint, &mounting);
+        constraint.impulses[MOTOR].abs() < constraint.free.motor_impulse
     }
 
     /// The joint, and its new impulses unless it was not solved.
     #[inline]
-    pub(crate) fn joint_outcome(&self, state: &State<'_>, index: usize) -> (u32, Option<JointImpulse>) {
+    pub(crate) fn joint_outcome(&self, index: usize) -> (u32, Option<JointImpulse>) {
         let Member { joint, constraint, lane, reduced_mass, .. } = self.joints.members[index];
         let (impulses, totals) = if constraint != NONE {
             let constraint = &self.joints.constraints[constraint as usize];
             (constraint.impulses, constraint.totals)
         } else if lane != NONE {
-            let [last, [x, y]] = self.joints.batches[lane as usize / BATCH].outcome(lane as usize % BATCH);
-            let mut impulses = state.joint_impulses[joint].impulses;
-            impulses[..2].copy_from_slice(&last);
-            (impulses, [x, y, 0])
+            self.joints.batches[lane as usize / BATCH].outcome(lane as usize % BATCH)
         } else {
             return (joint, None);
         };

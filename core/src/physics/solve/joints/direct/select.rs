@@ -17,7 +17,8 @@ use crate::physics::model::contact::{Contact, DIRECT, TOUCHING};
 use crate::physics::model::formats::SPEED_BITS;
 use crate::physics::model::state::State;
 use crate::physics::solve::Link;
-use crate::physics::solve::joints::constraint::{JointConstraint, Pose};
+use crate::physics::solve::joints::Member;
+use crate::physics::solve::joints::constraint::JointConstraint;
 use crate::physics::solve::kernel::Batch;
 use crate::physics::solve::timing::Timing;
 use crate::storage::NONE;
@@ -39,12 +40,16 @@ impl DirectSolver<'_> {
         &mut self,
         state: &State<'_>,
         active: &ActiveSet<'_>,
-        poses: &[Pose],
+        members: &[Member],
         links: &[Link],
         timing: &Timing,
     ) {
         let (mut lightest, mut heaviest, mut is_pressed) = (Fx::MAX, Fx::ZERO, false);
-        let is_jointed = |slot: u32| poses[slot as usize].wanted == 1;
+        if !may_be_heavily_loaded(state, members) {
+            return;
+        }
+        let is_jointed =
+            |slot: u32| slot != 0 && !active.is_reused(slot) && state.bodies[active.body_in(slot)].first_joint != NONE;
         let jointed = active.slots().filter(|&slot| is_jointed(slot)).map(|slot| (slot, active.body_in(slot)));
         let jointed = jointed.filter(|&(_, body)| state.bodies[body].movable_mass() != Fx::ZERO);
         for (slot, body) in jointed.clone() {
@@ -272,6 +277,19 @@ impl DirectSolver<'_> {
             }
         }
     }
+}
+
+/// A quick test, which fails if no joint is anchored and no jointed body is a heavy load for any other.
+fn may_be_heavily_loaded(state: &State<'_>, members: &[Member]) -> bool {
+    let (mut lightest, mut heaviest) = (Fx::MAX, Fx::ZERO);
+    for member in members.iter().filter(|member| member.lane != NONE) {
+        if member.moved_slots.contains(&0) {
+            return true;
+        }
+        let [a, b] = state.joints[member.joint].bodies.map(|body| state.bodies[body].mass_data.mass);
+        (lightest, heaviest) = (lightest.min(a).min(b), heaviest.max(a).max(b));
+    }
+    heaviest >= lightest * HEAVY_RATIO
 }
 
 /// The mass that `other` presses on `own` with: its own, or if that is more the mass whose weight the contact last bore. The
