@@ -51,6 +51,17 @@ impl Bounds {
         Self { min: self.min.minus(margin), max: self.max.plus(margin) }
     }
 
+    #[inline(always)]
+    pub(crate) fn offset(self, by: Vec2) -> Self {
+        Self { min: self.min.plus(by), max: self.max.plus(by) }
+    }
+
+    /// As `offset`, to a place that may be anywhere. It saturates.
+    #[inline(always)]
+    pub(crate) fn moved(self, by: Vec2) -> Self {
+        Self { min: self.min + by, max: self.max + by }
+    }
+
     /// All that the box covers while it moves by `travel`.
     #[inline(always)]
     pub(crate) fn swept(self, travel: Vec2) -> Self {

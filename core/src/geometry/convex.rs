@@ -95,7 +95,13 @@ impl Convex {
         self.len == 1 && self.radius == Fx::ZERO
     }
 
-    pub(super) fn points(&self) -> &[Vec2] {
+    /// Its centre and radius, if it is a disc or a bare point.
+    #[inline(always)]
+    pub(crate) fn as_disc(&self) -> Option<(Vec2, Fx)> {
+        (self.len == 1).then_some((self.points[0], self.radius))
+    }
+
+    pub(crate) fn points(&self) -> &[Vec2] {
         &self.points[..self.len]
     }
 

@@ -68,6 +68,13 @@ impl Path {
         Unit { x: x as i32, y: y as i32 }.perp()
     }
 
+    /// How far to its left `point` is. The point must be within 2^25 m.
+    #[inline(always)]
+    pub(super) fn lateral(&self, point: Vec2) -> Fx {
+        let [dx, dy] = self.direction.map(i128::from);
+        Fx::raw(round::shift_wide(wide(point.y) * dx - wide(point.x) * dy, DIRECTION_BITS) as i64)
+    }
+
     /// The share of the path that `distance` is.
     pub(crate) fn fraction(&self, distance: i128) -> Fx {
         Fx::saturate(round::div_wide(distance << Fx::FRACTION_BITS, self.length.max(1)))
@@ -113,6 +120,23 @@ impl Path {
         (!beside && !behind && distance <= self.length).then_some(distance)
     }
 
+    /// The first distance from `distance` on at which the box `own`, moving from `origin`, overlaps `target`.
+    pub(crate) fn first_within(&self, origin: Vec2, own: &Bounds, target: &Bounds, distance: i128) -> Option<i128> {
+        let at = |distance: i128| own.moved(self.point(origin, distance));
+        let here = at(distance);
+        if here.overlaps(target) {
+            return Some(distance);
+        }
+        // How far it must go to close the gap on one axis, with a little to spare for rounding.
+        let wait = |direction: i64, gaps: [Fx; 2]| match gaps[usize::from(direction < 0)] {
+            gap if gap > Fx::ZERO => ((wide(gap) + 2) << DIRECTION_BITS) / i128::from(direction.abs().max(1)) + 1,
+            _ => 0,
+        };
+        let (up, down) = (target.min - here.max, here.min - target.max);
+        let later = distance + wait(self.direction[0], [up.x, down.x]).max(wait(self.direction[1], [up.y, down.y]));
+        (later <= self.length && at(later).overlaps(target)).then_some(later)
+    }
+
     /// The rest of the path after `distance`.
     pub(crate) fn after(self, distance: i128) -> Self {
         Self { length: self.length - distance, ..self }
@@ -121,7 +145,12 @@ impl Path {
     /// The first meeting of `mover` with `target`. One that starts inside meets it at once. One that starts on the
     /// surface meets it only by heading in.
     pub(crate) fn cast(&self, mover: &Convex, target: &Convex) -> Option<Impact> {
-        let (start, tolerance) = (target.separation(mover), target.tolerance(mover));
+        self.cast_from(mover, target, target.separation(mover))
+    }
+
+    /// As `cast`, where `start` is their separation.
+    pub(crate) fn cast_from(&self, mover: &Convex, target: &Convex, start: Separation) -> Option<Impact> {
+        let tolerance = target.tolerance(mover);
         if start.distance > tolerance {
             return self.cast_from_outside(mover, target);
         }
@@ -140,7 +169,8 @@ impl Path {
         self.enters(start.normal).then_some(Impact { distance: 0, normal: start.normal })
     }
 
-    fn cast_from_outside(&self, mover: &Convex, target: &Convex) -> Option<Impact> {
+    /// As `cast`, for two that start apart.
+    pub(crate) fn cast_from_outside(&self, mover: &Convex, target: &Convex) -> Option<Impact> {
         let face = self.clip(mover, target)?;
         let radius = mover.radius + target.radius;
         if radius == Fx::ZERO {
@@ -182,8 +212,16 @@ impl Path {
         entry.is_none_or(|entry| entry.distance <= exit).then_some(entry)
     }
 
+    /// The distance to a plane from which the mover starts `apart`.
+    #[inline]
+    pub(super) fn cast_plane(&self, apart: Separation) -> Option<i128> {
+        let closing = self.closing(apart.normal);
+        let meets = closing > PARALLEL && apart.distance >= Fx::ZERO;
+        meets.then(|| round::div_wide(wide(apart.distance) << DIRECTION_BITS, closing)).filter(|&at| at <= self.length)
+    }
+
     /// A ray cast against a circle that the origin is outside of.
-    fn cast_circle(&self, center: Vec2, radius: Fx) -> Option<Impact> {
+    pub(super) fn cast_circle(&self, center: Vec2, radius: Fx) -> Option<Impact> {
         let ([dx, dy], x, y) = (self.direction.map(i128::from), wide(center.x), wide(center.y));
         let (ahead, lateral) =
             (round::shift_wide(x * dx + y * dy, DIRECTION_BITS), round::shift_wide(y * dx - x * dy, DIRECTION_BITS));

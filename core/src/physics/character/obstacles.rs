@@ -120,11 +120,12 @@ impl Obstacles<'_, '_> {
         self.world.state.convex(shape, position - self.lift(shape))
     }
 
-    /// Visits each shape that collides with the character and whose bounds `accepts` passes, in tree order. Outlines are
-    /// relative to `position`.
+    /// Visits each shape that collides with the character and whose bounds overlap `area` and pass `accepts`, in tree
+    /// order. Outlines are relative to `position`.
     fn for_each(
         &self,
         position: Vec2,
+        area: &Bounds,
         accepts: impl Fn(&Bounds) -> bool,
         mut visit: impl FnMut(u32, &Convex, Separation),
     ) {
@@ -136,13 +137,14 @@ impl Obstacles<'_, '_> {
         };
         // The trees hold riders where they really are, so those are tested apart.
         let is_rider = |shape: u32| self.riders.iter().any(|rider| rider.body == self.proxy(shape).body);
-        self.world.scene().for_each_candidate(&accepts, |shape| {
-            if !is_rider(shape) {
+        self.world.scene().for_each_candidate(area, self.own.mask, &mut |shape| {
+            if !is_rider(shape) && accepts(&self.proxy(shape).bounds) {
                 test(shape);
             }
         });
         for shape in self.riders.iter().flat_map(|rider| self.world.state.shapes_of(rider.body)) {
-            if accepts(&self.proxy(shape).bounds.swept(self.lift(shape))) {
+            let bounds = self.proxy(shape).bounds.swept(self.lift(shape));
+            if bounds.overlaps(area) && accepts(&bounds) {
                 test(shape);
             }
         }
@@ -150,7 +152,7 @@ impl Obstacles<'_, '_> {
 
     fn for_each_near(&self, position: Vec2, visit: impl FnMut(u32, &Convex, Separation)) {
         let area = self.outline.moved(position).bounds();
-        self.for_each(position, |bounds| bounds.overlaps(&area), visit);
+        self.for_each(position, &area, |_| true, visit);
     }
 
     /// The deepest penetration at which a one-way shape still blocks: a margin, plus how far the last step raised it.
@@ -201,7 +203,8 @@ impl Obstacles<'_, '_> {
     pub(super) fn for_each_hit(&self, position: Vec2, path: &Path, mut visit: impl FnMut(u32, Impact)) {
         let (own, mut resting) = (self.outline.bounds(), None);
         let accepts = |bounds: &Bounds| path.first_reach(position, &own, bounds).is_some();
-        self.for_each(position, accepts, |shape, target, start| {
+        let area = own.moved(position).union(own.moved(path.point(position, path.length)));
+        self.for_each(position, &area, accepts, |shape, target, start| {
             if let Some(impact) = path.cast_allowing_overlap(self.outline, target, start)
                 && self.blocks(shape, target, position, start, path.point(Vec2::ZERO, impact.distance), impact.normal)
                 && let resting = resting.get_or_insert_with(|| self.resting_planes(position))

@@ -40,7 +40,7 @@ fn origin(world: &World<'_>, body: u32) -> Vec2 {
 pub(super) fn find_riders(obstacles: &Obstacles<'_, '_>, position: Vec2, reach: Fx) -> Riders {
     let (world, area) = (obstacles.world, obstacles.outline.moved(position).bounds().grown(reach));
     let mut nearest = Found::<(Fx, u32), MAX_RIDERS>::new();
-    let visit = |shape: u32| {
+    let mut visit = |shape: u32| {
         let body = world.scene().proxy(shape).body;
         if !is_liftable(world, body) || !obstacles.collides_with(shape) || solid_shape(world, body) != Some(shape) {
             return;
@@ -52,7 +52,7 @@ pub(super) fn find_riders(obstacles: &Obstacles<'_, '_>, position: Vec2, reach: 
             nearest.offer((separation.distance, body), |&rank| rank);
         }
     };
-    world.scene().for_each_candidate(|bounds| bounds.overlaps(&area), visit);
+    world.scene().for_each_candidate(&area, obstacles.own.mask, &mut visit);
     let headroom = |body: u32| Column::new(world, obstacles.own.body, body, reach).headroom;
     nearest.iter().map(|&(_, body)| Rider { body, headroom: headroom(body) }).collect()
 }

@@ -72,7 +72,7 @@ impl Trail {
         own.bounds = self.points.iter().fold(at_start, extend);
 
         let (outline, mut found) = (world.state.convex(shape, start), Found::<(u32, _, _, _), BATCH>::new());
-        let visit = |other: u32| {
+        let mut visit = |other: u32| {
             let proxy = world.scene().proxy(other);
             let is_in_batch = other >= first_index && found.get(BATCH - 1).is_none_or(|last| other < last.0);
             if !is_in_batch || own.has(SENSOR) == proxy.has(SENSOR) || !own.may_meet(proxy) {
@@ -104,7 +104,7 @@ impl Trail {
             };
             found.offer((other, pair, entry, exit), |item| item.0);
         };
-        world.scene().for_each_candidate(|bounds| bounds.overlaps(&own.bounds), visit);
+        world.scene().for_each_candidate(&own.bounds, own.mask, &mut visit);
         found
     }
 }

@@ -1,70 +1,74 @@
 //! Ray casts and shape casts against a world.
 
-use core::cell::{Cell, RefCell};
-
 use super::Scene;
 use super::found::{Ranked, Results};
 use super::resting::{MAX_RESTING_DEPTH, RestingPlanes};
-use crate::geometry::{Bounds, Convex, Path};
-use crate::{Filter, Found, Fx, Hit, Party, Vec2};
+use crate::geometry::{Approach, Bounds, Convex, Impact, Path, Placed, SLOP};
+use crate::physics::collide::tree::PathProbe;
+use crate::{Filter, Fx, Hit, Party, Vec2, fx};
 
-/// 1,024 m. A distant shape is tested from a multiple of this along the path, which keeps `Convex` coordinates small.
-const REBASE_STEP: i128 = 1 << (Fx::FRACTION_BITS + 10);
+/// A distant shape is tested from a multiple of this along the path, which keeps `Convex` coordinates small.
+const REBASE_STEP: Fx = fx!(1_024);
 
 impl Scene<'_> {
-    /// Runs a cast against the live shapes that `sees` accepts.
-    pub(crate) fn cast_where(&self, cast: &Cast<'_>, sees: impl Fn(u32) -> bool, mut report: impl FnMut(Hit) -> Fx) {
-        self.for_each_candidate(
-            |bounds| cast.first_reach(bounds).is_some(),
-            |shape| {
-                if sees(shape) {
-                    let bounds = &self.broad_phase.proxies[shape as usize].bounds;
-                    cast.test(bounds, |start| self.state.convex(shape, start), || self.state.party(shape), &mut report);
-                }
-            },
-        );
+    /// Runs a cast against the live shapes that `filter` sees and `accept` takes.
+    #[inline]
+    pub(super) fn cast_where(&self, cast: &mut Cast<'_>, filter: Filter, accept: impl Fn(u32) -> bool) {
+        let trees = &self.broad_phase.neighbours.trees;
+        let travel = if cast.pass == Pass::Collect { Vec2::ZERO } else { cast.travel };
+        let probe = PathProbe::new(trees, &cast.own, cast.origin, travel);
+        trees.nearest_first(&probe, filter.layers(), cast.max_fraction, &mut |shape| {
+            if filter.sees(self, shape) && accept(shape) {
+                cast.test(&self.proxy(shape).bounds, &self.placed(shape), || self.state.party(shape));
+            }
+            cast.max_fraction
+        });
     }
 }
 
 /// The shapes that a cast can meet: those of the present, or of some past moment.
 pub(crate) trait Castable {
-    /// Reports hits in no set order. `report` returns the distance beyond which it needs no more.
-    fn cast_each(&self, cast: &Cast<'_>, filter: Filter, report: impl FnMut(Hit) -> Fx);
+    /// Tests, in no set order, every shape that the cast may want.
+    fn cast_each(&self, cast: &mut Cast<'_>, filter: Filter);
 
-    /// Prepares a cast. For a shape, a first pass of length zero collects the planes that it rests on.
-    fn begin_cast<'m>(&self, mover: &'m Convex, origin: Vec2, travel: Vec2, filter: Filter) -> Cast<'m> {
-        let mut cast = Cast::new(mover, origin);
-        if !mover.is_point() {
-            self.cast_each(&cast, filter, |_| Fx::MAX);
+    /// Collects the planes that the mover rests on, and then casts it.
+    fn cast_resting(&self, cast: &mut Cast<'_>, filter: Filter) {
+        (cast.pass, cast.max_fraction, cast.first) = (Pass::Collect, Fx::ONE, None);
+        if !cast.mover.is_point() {
+            self.cast_each(cast, filter);
+            cast.resting.follow(&cast.path);
         }
-        (cast.path, cast.is_collecting) = (Path::new(travel), false);
-        cast.resting.get_mut().follow(&cast.path);
-        cast
+        cast.pass = Pass::Final;
+        self.cast_each(cast, filter);
     }
 
     fn cast_nearest(&self, mover: &Convex, origin: Vec2, travel: Vec2, filter: Filter) -> Option<Hit> {
-        let mut found = Found::<Hit, 1>::new();
-        self.cast_each(&self.begin_cast(mover, origin, travel, filter), filter, |hit| {
-            found.offer(hit, Hit::rank);
-            found[0].distance
-        });
-        found.first().copied()
+        let mut cast = Cast::new(mover, origin, travel, None);
+        self.cast_each(&mut cast, filter);
+        if cast.pass == Pass::Collect {
+            self.cast_resting(&mut cast, filter);
+        }
+        cast.first
     }
 
     fn cast_all<R: Results<Hit>>(&self, mover: &Convex, origin: Vec2, travel: Vec2, filter: Filter) -> R {
-        R::gather(|report| {
-            self.cast_each(&self.begin_cast(mover, origin, travel, filter), filter, |hit| {
-                report(hit);
-                Fx::MAX
-            });
-        })
+        R::gather(|report| self.cast_resting(&mut Cast::new(mover, origin, travel, Some(report)), filter))
     }
 }
 
 impl Castable for Scene<'_> {
-    fn cast_each(&self, cast: &Cast<'_>, filter: Filter, report: impl FnMut(Hit) -> Fx) {
-        self.cast_where(cast, |shape| filter.sees(self, shape), report);
+    fn cast_each(&self, cast: &mut Cast<'_>, filter: Filter) {
+        self.cast_where(cast, filter, |_| true);
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Pass {
+    /// Casts a shape as if it rested on nothing, as most do. If it does rest, this stops and gives way to `Collect`.
+    Hopeful,
+    /// Adds to `resting` instead of casting.
+    Collect,
+    Final,
 }
 
 /// One cast in progress.
@@ -73,60 +77,120 @@ pub(crate) struct Cast<'m> {
     /// The mover's bounds, relative to `origin`.
     own: Bounds,
     origin: Vec2,
+    travel: Vec2,
     path: Path,
-    /// No hit beyond this distance is wanted.
-    max_distance: Cell<Fx>,
-    resting: RefCell<RestingPlanes>,
-    /// Whether `test` adds to `resting` instead of casting.
-    is_collecting: bool,
+    pass: Pass,
+    resting: RestingPlanes,
+    /// Where every hit goes, if all are wanted. Otherwise `first` keeps the best so far.
+    report: Option<&'m mut dyn FnMut(Hit)>,
+    first: Option<Hit>,
+    /// No hit beyond this share of the path is wanted, and none at all if it is negative.
+    max_fraction: Fx,
 }
 
 impl<'m> Cast<'m> {
-    fn new(mover: &'m Convex, origin: Vec2) -> Self {
+    #[inline]
+    fn new(mover: &'m Convex, origin: Vec2, travel: Vec2, report: Option<&'m mut dyn FnMut(Hit)>) -> Self {
         Self {
             mover,
             own: mover.bounds(),
             origin,
-            path: Path::new(Vec2::ZERO),
-            max_distance: Cell::new(Fx::MAX),
-            resting: RefCell::new(RestingPlanes::new()),
-            is_collecting: true,
+            travel,
+            path: Path::new(travel),
+            pass: if mover.is_point() { Pass::Final } else { Pass::Hopeful },
+            resting: RestingPlanes::new(),
+            report,
+            first: None,
+            max_fraction: Fx::ONE,
         }
     }
 
-    /// A lower bound on the distance to a hit within `bounds`, or `None` if no wanted hit can lie there.
+    /// Takes any hit on `target`, which lies within `bounds`. Both are in the world's frame.
     #[inline]
-    fn first_reach(&self, bounds: &Bounds) -> Option<i128> {
-        self.path.first_reach(self.origin, &self.own, bounds).filter(|&at| Fx::saturate(at) <= self.max_distance.get())
+    pub(super) fn test(
+        &mut self,
+        bounds: &Bounds,
+        target: &Placed<'_, impl Fn(Vec2) -> Vec2>,
+        party: impl FnOnce() -> Party,
+    ) {
+        let (distance, normal, point) = match self.shortcut(bounds, target) {
+            Approach::Misses => return,
+            Approach::Meets { distance, facet } if self.resting.is_empty() => {
+                let moved = self.path.point(Vec2::ZERO, distance);
+                (distance, facet.normal, self.origin + facet.facing_point(self.mover.points()[0], moved))
+            }
+            _ => match self.meet(bounds, &|start| target.seen_from(start).convex()) {
+                Some((Impact { distance, normal }, point)) => (distance, normal, point),
+                None => return,
+            },
+        };
+        let (normal, fraction) = (normal.to_vec2(), self.path.fraction(distance));
+        let hit = Hit { target: party(), point, normal, distance: Fx::saturate(distance), fraction };
+        if let Some(report) = &mut self.report {
+            report(hit);
+        } else if self.first.as_ref().is_none_or(|first| hit.rank() < first.rank()) {
+            // Distances that saturate are equal, and the shape's index decides.
+            let limit = if hit.distance == Fx::MAX { Fx::ONE } else { fraction };
+            (self.first, self.max_fraction) = (Some(hit), self.max_fraction.min(limit));
+        }
     }
 
-    /// Reports any hit on the shape within `bounds`. `convex` gives its outline, measured from a point near it.
-    pub(crate) fn test(
-        &self,
-        bounds: &Bounds,
-        convex: impl FnOnce(Vec2) -> Convex,
-        party: impl FnOnce() -> Party,
-        report: impl FnOnce(Hit) -> Fx,
-    ) {
-        let Self { mover, origin, path, .. } = *self;
-        let Some(earliest) = self.first_reach(bounds) else { return };
-        let skipped = earliest - earliest % REBASE_STEP;
-        let start = path.point(origin, skipped);
-        let target = convex(start);
-        if self.is_collecting {
-            return self.resting.borrow_mut().add(mover, &target, MAX_RESTING_DEPTH);
+    /// Whether the mover's bounds overlap `bounds` where it starts. If not, it is too far from the shape to rest on it.
+    #[inline(always)]
+    fn starts_in(&self, bounds: &Bounds) -> bool {
+        self.own.moved(self.origin).overlaps(bounds)
+    }
+
+    /// For a ray or a disc, and a shape that is not far off.
+    #[inline(always)]
+    fn shortcut(&self, bounds: &Bounds, target: &Placed<'_, impl Fn(Vec2) -> Vec2>) -> Approach {
+        let is_near = bounds.grown(REBASE_STEP).overlaps(&Bounds::point(self.origin));
+        let Some((center, radius)) = self.mover.as_disc().filter(|_| is_near && self.pass != Pass::Collect) else {
+            return Approach::Unsure;
+        };
+        let target = target.seen_from(self.origin);
+        if self.own.offset(self.origin).meets(bounds) {
+            let Some(vicinity) = target.vicinity(center) else { return Approach::Unsure };
+            if !vicinity.is_beyond(radius + SLOP) {
+                let facet = target.facet(vicinity, center).filter(|_| vicinity.is_within(radius - MAX_RESTING_DEPTH));
+                return facet.map_or(Approach::Unsure, |facet| Approach::Meets { distance: 0, facet });
+            }
         }
-        let Some(impact) = path.after(skipped).cast(mover, &target) else { return };
-        let Some(impact) = self.resting.borrow().filter(&path, mover, &target, impact) else { return };
+        target.approach(&self.path, center, radius)
+    }
+
+    /// The impact and its point, for any mover. `convex` gives the target's outline, measured from a point near it.
+    #[inline(never)]
+    fn meet(&mut self, bounds: &Bounds, convex: &dyn Fn(Vec2) -> Convex) -> Option<(Impact, Vec2)> {
+        let (mover, origin, path, starts_in) = (self.mover, self.origin, self.path, self.starts_in(bounds));
+        if self.pass == Pass::Collect {
+            if starts_in {
+                self.resting.add(mover, &convex(origin), MAX_RESTING_DEPTH);
+            }
+            return None;
+        }
+        let earliest = path.first_reach(origin, &self.own, bounds)?;
+        if self.first.as_ref().is_some_and(|first| Fx::saturate(earliest) > first.distance) {
+            return None;
+        }
+        let skipped = earliest - earliest % i128::from(REBASE_STEP.to_bits());
+        let (start, rest) = (path.point(origin, skipped), path.after(skipped));
+        let target = convex(start);
+        let impact = if starts_in || skipped > 0 {
+            let apart = target.separation(mover);
+            if starts_in && self.pass == Pass::Hopeful && RestingPlanes::rests(apart, MAX_RESTING_DEPTH) {
+                (self.pass, self.max_fraction) = (Pass::Collect, -Fx::ONE);
+                return None;
+            }
+            rest.cast_from(mover, &target, apart)?
+        } else {
+            rest.cast_from_outside(mover, &target)?
+        };
+        let impact = self.resting.filter(&path, mover, &target, impact)?;
         let moved = path.point(Vec2::ZERO, impact.distance);
-        // Rounding at a sharp corner must not put a hit before `earliest`, or culling would depend on the visiting order.
-        let distance = (skipped + impact.distance).max(earliest);
-        self.max_distance.set(report(Hit {
-            target: party(),
-            point: start + moved + target.moved(-moved).facing_point(mover, impact.normal),
-            normal: impact.normal.to_vec2(),
-            distance: Fx::saturate(distance),
-            fraction: path.fraction(distance),
-        }));
+        let point = start + moved + target.moved(-moved).facing_point(mover, impact.normal);
+        // Rounding at a sharp corner must not put a hit outside `bounds`, or culling would depend on the visiting order.
+        let distance = path.first_within(origin, &self.own, bounds, (skipped + impact.distance).max(earliest))?;
+        Some((Impact { distance, ..impact }, point))
     }
 }

@@ -42,15 +42,29 @@ impl Filter {
         Self { one_way: false, ..self }
     }
 
+    /// The layers that it sees.
+    #[inline(always)]
+    pub(crate) fn layers(&self) -> u32 {
+        self.mask
+    }
+
+    #[inline(always)]
     pub(crate) fn sees(&self, scene: &Scene<'_>, shape: u32) -> bool {
-        let proxy = &scene.broad_phase.proxies[shape as usize];
-        self.admits(proxy.layers, proxy.flags, scene.state.body_id(proxy.body))
+        let proxy = scene.proxy(shape);
+        // The index first, so that the generation is seldom read.
+        let is_excluded = |body: BodyId| body.index == proxy.body && body == scene.state.body_id(proxy.body);
+        self.admits_sort(proxy.layers, proxy.flags) && !self.excluded.is_some_and(is_excluded)
     }
 
     /// Whether it sees a shape with these layers and flags on `body`.
     pub(crate) fn admits(&self, layers: u32, flags: u32, body: BodyId) -> bool {
+        self.admits_sort(layers, flags) && self.excluded != Some(body)
+    }
+
+    #[inline(always)]
+    fn admits_sort(&self, layers: u32, flags: u32) -> bool {
         let hidden = if self.sensors { 0 } else { SENSOR } | if self.one_way { 0 } else { ONE_WAY };
-        layers & self.mask != 0 && flags & hidden == 0 && self.excluded != Some(body)
+        layers & self.mask != 0 && flags & hidden == 0
     }
 }
 

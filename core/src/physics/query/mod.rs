@@ -6,6 +6,7 @@
 pub(crate) mod cast;
 pub(crate) mod filter;
 pub(crate) mod found;
+mod nearest;
 mod overlap;
 pub(crate) mod pair;
 pub(crate) mod past;
@@ -13,11 +14,11 @@ pub(crate) mod resting;
 
 use core::fmt;
 
-use crate::geometry::{Bounds, Convex};
+use crate::geometry::{Bounds, Convex, Placed};
 use crate::math::Unit;
 use crate::physics::collide::broad_phase::BroadPhase;
 use crate::physics::collide::proxy::Proxy;
-use crate::physics::collide::tree::Tree;
+use crate::physics::collide::tree::{CoarseBounds, Tree};
 use crate::physics::model::limits::MAX_STATIC_SIZE;
 use crate::physics::model::state::State;
 use crate::{Error, Shape, Vec2};
@@ -57,15 +58,26 @@ impl<'w> Scene<'w> {
         &self.broad_phase.proxies[shape as usize]
     }
 
-    /// Visits, in no set order, each shape whose box passes `accepts`, which must also pass any larger box.
-    pub(crate) fn for_each_candidate(&self, accepts: impl Fn(&Bounds) -> bool, mut visit: impl FnMut(u32)) {
+    /// A live shape at its present pose, in the world's frame.
+    #[inline(always)]
+    fn placed(&self, shape: u32) -> Placed<'w, impl Fn(Vec2) -> Vec2> {
+        let (state, proxy) = (self.state, self.proxy(shape));
+        let (motion, mass_data) = (&state.motions[proxy.body], &state.bodies[proxy.body].mass_data);
+        let locate = move |point: Vec2| motion.locate(point, mass_data);
+        Placed { hull: &state.shapes[shape].hull, rotation: proxy.rotation, center: proxy.center, locate }
+    }
+
+    /// Visits, in no set order, each shape that is in one of `layers` and whose box overlaps `area`.
+    pub(crate) fn for_each_candidate(&self, area: &Bounds, layers: u32, visit: &mut dyn FnMut(u32)) {
+        let (trees, coarse) = (&self.broad_phase.neighbours.trees, CoarseBounds::around(area));
         for tree in [Tree::Level, Tree::Moving] {
             let exact = |shape: u32| {
-                if accepts(&self.broad_phase.proxies[shape as usize].bounds) {
+                if self.proxy(shape).bounds.overlaps(area) {
                     visit(shape);
                 }
+                true
             };
-            self.broad_phase.neighbours.trees.search(tree, |fat_bounds| accepts(&fat_bounds.to_bounds()), exact);
+            trees.query_while(tree, coarse, |label| label.layers & layers != 0, exact);
         }
     }
 }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use super::Scene;
 use super::cast::{Cast, Castable};
-use crate::geometry::Convex;
+use crate::geometry::{Convex, Placed};
 use crate::math::Unit;
 use crate::physics::model::body_record::REWINDABLE;
 use crate::physics::model::contact::SPECULATIVE_DISTANCE;
@@ -103,19 +103,18 @@ impl Past<'_> {
 }
 
 impl Castable for Past<'_> {
-    fn cast_each(&self, cast: &Cast<'_>, filter: Filter, mut report: impl FnMut(Hit) -> Fx) {
+    fn cast_each(&self, cast: &mut Cast<'_>, filter: Filter) {
         let state = self.scene.state;
-        let is_present = |shape: u32| !state.bodies[state.shapes[shape].links.body].has(REWINDABLE);
-        self.scene.cast_where(cast, |shape| filter.sees(&self.scene, shape) && is_present(shape), &mut report);
+        self.scene.cast_where(cast, filter, |shape| !state.bodies[state.shapes[shape].links.body].has(REWINDABLE));
         for pose in state.history.row(self.step) {
             let (position, angle) = self.interpolate(pose);
             let rotation = Unit::from_angle(angle);
             let locate = |point: Vec2| position.plus(rotation.rotate(point));
             self.for_each_shape(pose.body(), |party, shape| {
                 if filter.admits(shape.layers, shape.flags, party.body) {
-                    let bounds = shape.hull.bounds(locate(shape.hull.center), rotation).grown(SPECULATIVE_DISTANCE / 2);
-                    let convex = |start: Vec2| Convex::new(&shape.hull, rotation, |point| locate(point).minus(start));
-                    cast.test(&bounds, convex, || party, &mut report);
+                    let (hull, center) = (&shape.hull, locate(shape.hull.center));
+                    let bounds = hull.bounds(center, rotation).grown(SPECULATIVE_DISTANCE / 2);
+                    cast.test(&bounds, &Placed { hull, rotation, center, locate }, || party);
                 }
             });
         }

@@ -31,10 +31,19 @@ impl RestingPlanes {
         Self { planes: heapless::Vec::new() }
     }
 
-    /// Adds the planes of `target`, if `mover` is within `SLOP` of it and overlaps it by at most `max_depth`.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.planes.is_empty()
+    }
+
+    /// Whether a mover is within `SLOP` of a shape, and overlaps it by at most `max_depth`.
+    pub(crate) fn rests(contact: Separation, max_depth: Fx) -> bool {
+        (-max_depth..=SLOP).contains(&contact.distance)
+    }
+
+    /// Adds the planes of `target`, if `mover` [rests](Self::rests) on it.
     pub(crate) fn add(&mut self, mover: &Convex, target: &Convex, max_depth: Fx) {
         let contact = target.separation(mover);
-        if !(-max_depth..=SLOP).contains(&contact.distance) {
+        if !Self::rests(contact, max_depth) {
             return;
         }
         self.insert(contact);

@@ -192,6 +192,7 @@ impl<'s> World<'s> {
     /// either way.
     pub fn use_simd(&mut self, wanted: bool) {
         self.solver.use_vectors(wanted);
+        self.broad_phase.neighbours.trees.use_vectors(self.solver.vector());
     }
 
     /// Whether it does, which differs between machines. Only for Tickback's own tests.
