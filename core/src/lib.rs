@@ -32,6 +32,9 @@ mod geometry;
 mod math;
 mod nav;
 mod physics;
+#[cfg(test)]
+#[path = "../tests/support/property.rs"]
+mod property;
 mod sim;
 mod snapshot;
 mod storage;

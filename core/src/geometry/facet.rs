@@ -2,11 +2,12 @@
 //!
 //! A rough test in the hull's frame picks the one face or corner that matters, and only that is transformed and measured,
 //! with the arithmetic of [`Convex`]. Where the choice is close there is no answer, and the caller asks `Convex`. So a
-//! shortcut gives the bits that the long way would.
+//! shortcut gives the bits that the long way would, except at the very tip of a rounded end, which the long way meets
+//! early by its tolerance.
 
+use super::Hull;
 use super::convex::{Convex, Separation};
 use super::ray::{Impact, Path};
-use super::Hull;
 use crate::math::{UNIT_BITS, Unit, both};
 use crate::{Fx, Vec2};
 
@@ -249,9 +250,73 @@ impl<F: Fn(Vec2) -> Vec2> Placed<'_, F> {
             Part::Corner(index) => {
                 let corner = self.corner(index);
                 let facet = |normal: Unit| Facet { ends: [corner; 2], radius: hull.radius, normal };
-                path.cast_circle(corner.minus(center), radii).map(|Impact { distance, normal }| (distance, facet(normal)))
+                path.cast_circle(corner.minus(center), radii)
+                    .map(|Impact { distance, normal }| (distance, facet(normal)))
             }
         };
         met.map_or(Approach::Misses, |(distance, facet)| Approach::Meets { distance, facet })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::{Geometry, Rng, fx, property};
+
+    fn any_hull(rng: &mut Rng, size: Fx) -> Option<Hull> {
+        let mut point = || Vec2::new(rng.signed(), rng.signed()) * size;
+        let (a, b, radius) = (point(), point(), point().x.abs());
+        let points = (0..8).map(|_| rng.angle().direction() * size).take(3 + a.x.to_bits() as usize % 6).collect();
+        let geometry = match rng.below(5) {
+            0 => Geometry::Circle { center: a, radius },
+            1 => Geometry::Capsule { a, b, radius },
+            2 => Geometry::Segment { a, b },
+            3 => Geometry::Rect { half: Vec2::new(a.x.abs(), a.y.abs()) },
+            _ => Geometry::Polygon { points },
+        };
+        Hull::new(&geometry, fx!(10_000)).ok()
+    }
+
+    proptest! {
+        #![proptest_config(property::seeded(100))]
+
+        #[test]
+        fn shortcuts_give_the_bits_of_the_long_way(seed: u64, bits in 29..43_u32) {
+            let (mut rng, size, mut sure) = (Rng::new(seed), Fx::raw(1 << bits), 0);
+            for round in 0..1_000 {
+                let Some(hull) = any_hull(&mut rng, size) else { continue };
+                let rotation = if round % 5 == 0 { Unit::X } else { Unit::from_angle(rng.angle()) };
+                let mut point = || Vec2::new(rng.signed(), rng.signed()) * size;
+                let (position, center, radius) = (point() * 2, point(), point().x.max(Fx::ZERO));
+                let travel = if round % 7 == 0 { Vec2::X * position.x * 2 } else { position + point() * 2 - center };
+                let locate = |point: Vec2| position + rotation.rotate(point);
+                let placed = Placed { hull: &hull, rotation, center: locate(hull.center), locate };
+                let (target, mover, path) = (placed.convex(), Convex::POINT.moved(center).grown(radius), Path::new(travel));
+
+                let apart = target.separation(&mover);
+                if let Some(vicinity) = placed.vicinity(center) {
+                    let facet = placed.facet(vicinity, center).unwrap();
+                    assert_eq!((facet.separation(center, radius).distance, facet.normal), (apart.distance, apart.normal));
+                    assert_eq!(facet.facing_point(center, Vec2::ZERO), target.facing_point(&mover, apart.normal));
+                    assert!(!vicinity.is_beyond(apart.distance + radius) && !vicinity.is_within(apart.distance + radius));
+                    sure += 1;
+                }
+                if apart.distance < fx!(0.005) {
+                    continue;
+                }
+                let impact = path.cast(&mover, &target).map(|impact| (impact.distance, impact.normal));
+                match placed.approach(&path, center, radius) {
+                    Approach::Misses => assert_eq!(impact, None),
+                    Approach::Meets { distance, .. } if target.end_normals().any(|end| impact.unwrap().1 == end) => {
+                        assert!(distance.abs_diff(impact.unwrap().0) < 1 << 20);
+                    }
+                    Approach::Meets { distance, facet } => assert_eq!(impact, Some((distance, facet.normal))),
+                    Approach::Unsure => sure -= 1,
+                }
+            }
+            assert!(sure > 700, "only {sure} were sure");
+        }
     }
 }

@@ -23,15 +23,20 @@ impl Scene<'_> {
         let range = range.clamp(Fx::ZERO, MAX_RANGE);
         let (mut best, mut rank) = (None, (range, u32::MAX));
         // A shape's box has a margin that is far more than rounding, so a culled shape could not have been the nearest.
-        self.broad_phase.neighbours.trees.nearest_first(&PointProbe::new(point), filter.layers(), range, &mut |shape| {
-            if filter.sees(self, shape)
-                && let Some(closest) = self.closest(shape, point, rank.0)
-                && (closest.distance, shape) < rank
-            {
-                (best, rank) = (Some(closest), (closest.distance, shape));
-            }
-            rank.0
-        });
+        self.broad_phase.neighbours.trees.nearest_first(
+            &PointProbe::new(point),
+            filter.layers(),
+            range,
+            &mut |shape| {
+                if filter.sees(self, shape)
+                    && let Some(closest) = self.closest(shape, point, rank.0)
+                    && (closest.distance, shape) < rank
+                {
+                    (best, rank) = (Some(closest), (closest.distance, shape));
+                }
+                rank.0
+            },
+        );
         let (Closest { distance, surface, normal }, target) = (best?, self.state.party(rank.1));
         Some(Hit { target, point: surface, normal: normal.to_vec2(), distance, fraction: distance / range })
     }

@@ -55,6 +55,7 @@ impl Scene<'_> {
         let near = &self.proxy(shape).bounds;
         let min = Vec2::new(area.min.x.max(near.min.x), area.min.y.max(near.min.y));
         let max = Vec2::new(area.max.x.min(near.max.x), area.max.y.min(near.max.y));
-        Bounds { min, max } == *near || self.touches(shape, &Convex::rect(Bounds { min: Vec2::ZERO, max: max - min }), min)
+        Bounds { min, max } == *near
+            || self.touches(shape, &Convex::rect(Bounds { min: Vec2::ZERO, max: max - min }), min)
     }
 }

@@ -2,8 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::Fx;
 use crate::geometry::Bounds;
-use crate::{Fx, Vec2};
 
 /// Coarse boxes count in 1/512 m, which spans the world in 32 bits.
 pub(super) const COARSE_SHIFT: u32 = 23;
@@ -47,12 +47,6 @@ impl CoarseBounds {
     #[inline(always)]
     pub(crate) fn union(self, other: Self) -> Self {
         Self(core::array::from_fn(|i| self.0[i].min(other.0[i])))
-    }
-
-    #[inline(always)]
-    pub(crate) fn to_bounds(self) -> Bounds {
-        let [x0, y0, x1, y1] = self.0.map(|edge| i64::from(edge) << COARSE_SHIFT);
-        Bounds { min: Vec2::raw(x0, y0), max: Vec2::raw(-x1, -y1) }
     }
 
     /// A length in the unit of `half_perimeter`.

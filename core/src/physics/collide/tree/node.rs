@@ -164,7 +164,8 @@ impl Node {
     pub(super) fn all_labels(&self) -> Label {
         let any = |column: &Column| column.0.iter().fold(0, |all, bits| all | bits) as u32;
         let (first, len) = (self.bodies.0[0], self.len as i32);
-        let others = self.bodies.0.iter().zip(0..).fold(0, |all, (body, lane)| all | (body ^ first) & (lane - len) >> 31);
+        let others =
+            self.bodies.0.iter().zip(0..).fold(0, |all, (body, lane)| all | (body ^ first) & (lane - len) >> 31);
         Label::new(any(&self.links) as u8, any(&self.layers), if others == 0 { first as u32 } else { SEVERAL_BODIES })
     }
 
@@ -192,7 +193,9 @@ impl Node {
             let joined = a.min(L::splat(x0)).add(b.min(L::splat(y0))).add(c.min(L::splat(x1)).add(d.min(L::splat(y1))));
             let cost = own.sub(joined).sub(own.shift_right(3));
             let lanes = L::load(&LANES, lane);
-            L::splat(self.len as i32).if_above(lanes, with_lane(cost, lanes), L::splat(i32::MAX)).store(&mut costs, lane);
+            L::splat(self.len as i32)
+                .if_above(lanes, with_lane(cost, lanes), L::splat(i32::MAX))
+                .store(&mut costs, lane);
         }
         least::<L>(&costs) as usize % MAX_CHILDREN
     }

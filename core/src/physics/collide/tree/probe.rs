@@ -57,8 +57,8 @@ impl PathProbe {
         if bits > TRAVEL_BITS + MIN_SHIFT
             && let Some(extent) = trees.extent()
         {
-            let furthest = both!(|axis| (high[axis] - i64::from(extent.0[axis]))
-                .max(-i64::from(extent.0[axis + 2]) - low[axis]));
+            let furthest =
+                both!(|axis| (high[axis] - i64::from(extent.0[axis])).max(-i64::from(extent.0[axis + 2]) - low[axis]));
             halvings = bits.saturating_sub(round::bit_length(furthest[0].max(furthest[1])) as u32 + 1);
             bits -= halvings;
         }
@@ -79,9 +79,11 @@ impl Slab {
     #[inline(always)]
     fn span<L: Lanes>(&self, low: L, high: L, shift: u32) -> (L, L) {
         let (near, far) = if self.is_reflected { (high, low) } else { (low, high) };
-        let (near, far) = (near.shift_right(shift).sub(L::splat(self.front)), L::splat(self.back).sub(far.shift_right(shift)));
+        let (near, far) =
+            (near.shift_right(shift).sub(L::splat(self.front)), L::splat(self.back).sub(far.shift_right(shift)));
         // Held so that no product passes 2^30, and a box beyond either end still misses.
-        let (near, far) = (near.max(L::splat(0)).min(L::splat(2 * self.travel)), far.max(L::splat(-1)).min(L::splat(self.travel)));
+        let (near, far) =
+            (near.max(L::splat(0)).min(L::splat(2 * self.travel)), far.max(L::splat(-1)).min(L::splat(self.travel)));
         (near.mul_low(L::splat(self.rate)), far.mul_low(L::splat(self.rate + 1)))
     }
 }

@@ -22,6 +22,11 @@ fn around(rng: &mut Rng, center: Vec2, bits: u32) -> Bounds {
     Bounds::point(center).union(Bounds::point(center + vector(rng, bits)))
 }
 
+fn to_bounds(coarse: CoarseBounds) -> Bounds {
+    let [x0, y0, x1, y1] = coarse.0.map(|edge| i64::from(edge) << coarse::COARSE_SHIFT);
+    Bounds { min: Vec2::raw(x0, y0), max: Vec2::raw(-x1, -y1) }
+}
+
 fn change(trees: &mut DynamicTrees<'_>, listed: &mut Listed, shape: u32, rng: &mut Rng, bits: u32, removals: u64) {
     let label = Label::new(1 << (rng.next_u64() % 8), 1 << (rng.next_u64() % 3 * 15), shape / 40);
     let anywhere = vector(rng, bits);
@@ -43,7 +48,7 @@ fn change(trees: &mut DynamicTrees<'_>, listed: &mut Listed, shape: u32, rng: &m
             *own = label;
         }
         Some((tree, bounds, _)) => {
-            let center = if choice == 8 { anywhere } else { bounds.to_bounds().min };
+            let center = if choice == 8 { anywhere } else { to_bounds(*bounds).min };
             *bounds = CoarseBounds::around(&around(rng, center, bits - 5));
             trees.move_leaf(*tree, shape, *bounds);
         }
@@ -74,7 +79,7 @@ fn check_searches(trees: &DynamicTrees<'_>, list: &[Listed], rng: &mut Rng, bits
 
     // Each probe is aimed so that it just reaches the corner of a box.
     for (shape, (_, bounds, label)) in all().step_by(7) {
-        let Bounds { min, max } = bounds.to_bounds();
+        let Bounds { min, max } = to_bounds(bounds);
         let corner = [min, max, Vec2::new(min.x, max.y), Vec2::new(max.x, min.y)][rng.next_u64() as usize % 4];
         let (scale, stretch) = (20 + rng.next_u64() as u32 % 42, 1 << (rng.next_u64() % 31));
         let (away, own) = (vector(rng, scale), around(rng, Vec2::ZERO, 33));
