@@ -110,7 +110,7 @@ fn exports(modules: &[(Names, String)]) -> BTreeMap<String, Names> {
 
 fn violations(modules: &[(Names, String)]) -> Vec<String> {
     // These are defined at the root, which is above every layer.
-    const AT_ROOT: &[&str] = &["SIMULATION_REVISION", "fx", "vec2"];
+    const AT_ROOT: &[&str] = &["SIMULATION_REVISION", "fx", "vec2", "property"];
     let (exports, mut violations) = (exports(modules), Vec::new());
     for (module, source) in modules.iter().filter(|(module, _)| !["", "physics"].contains(&&*module.join("::"))) {
         let own = layer_of(module).unwrap_or_else(|| panic!("give {} a place in LAYERS", module.join("::")));

@@ -115,6 +115,22 @@ impl Lanes for Simd128 {
         Self(v128_bitselect(then.0, otherwise.0, i32x4_gt(self.0, other.0)))
     }
     #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        Self(v128_and(self.0, other.0))
+    }
+    #[inline(always)]
+    fn shift_right(self, bits: u32) -> Self {
+        Self(i32x4_shr(self.0, bits))
+    }
+    #[inline(always)]
+    fn mul_low(self, other: Self) -> Self {
+        Self(i32x4_mul(self.0, other.0))
+    }
+    #[inline(always)]
+    fn bits_above(self, other: Self) -> u32 {
+        i32x4_bitmask(i32x4_gt(self.0, other.0)).into()
+    }
+    #[inline(always)]
     fn mul(self, other: Self) -> Self::Wide {
         [i64x2_extmul_low_i32x4(self.0, other.0), i64x2_extmul_high_i32x4(self.0, other.0)]
     }
