@@ -247,7 +247,8 @@ fn is_valid_sleeping_contact(state: &State<'_>, contact: &Contact) -> bool {
     let body = |shape: u32| state.shapes[shape].links.body;
     let is_asleep = |shape: u32| state.shapes.is_alive(shape) && state.motions[body(shape)].is_asleep();
     if !is_asleep(contact.a) || state.edit_of[contact.b] != 0 {
-        return state.header.wake_pending != 0;
+        let is_visited = state.edit_of[contact.a] != 0 || state.bodies[body(contact.a)].kind() != BodyKind::Static;
+        return state.header.wake_pending != 0 && is_visited;
     }
     !state.was_removed(contact.a) && (is_asleep(contact.b) || state.bodies[body(contact.b)].kind() != BodyKind::Dynamic)
 }

@@ -87,7 +87,35 @@ impl<'s> BitSet<'s> {
         self.summary.iter().all(|&word| word == 0)
     }
 
-    pub(crate) fn iter_from(&self, mut cursor: u32) -> impl Iterator<Item = u32> {
-        core::iter::from_fn(move || self.next(&mut cursor))
+    pub(crate) fn iter_from(&self, first: u32) -> impl Iterator<Item = u32> {
+        let mut walk = BitWalk { from: first, bits: 0 };
+        core::iter::from_fn(
+            #[inline(always)]
+            move || walk.next(self),
+        )
+    }
+}
+
+/// A walk over a set that does not borrow it. It reads a word at a time, so it may miss changes to the set.
+#[derive(Default)]
+pub(crate) struct BitWalk {
+    /// The index of the lowest of `bits`, and where to search from once there are none.
+    from: u32,
+    bits: u64,
+}
+
+impl BitWalk {
+    #[inline(always)]
+    pub(crate) fn next(&mut self, set: &BitSet<'_>) -> Option<u32> {
+        if self.bits == 0 {
+            self.from = set.next(&mut { self.from })?;
+            self.bits = set.words[self.from as usize / WORD] >> (self.from as usize % WORD);
+        }
+        let found = self.from + self.bits.trailing_zeros();
+        self.bits &= self.bits - 1;
+        if self.bits == 0 {
+            self.from = found + 1;
+        }
+        Some(found)
     }
 }

@@ -26,7 +26,7 @@ mod sharing;
 mod table;
 mod union_find;
 
-pub(crate) use bitset::BitSet;
+pub(crate) use bitset::{BitSet, BitWalk};
 pub(crate) use list::{List, MAX_LIST_LEN};
 pub(crate) use memory::Buf;
 pub use memory::Memory;

@@ -3,6 +3,7 @@
 
 mod bodies;
 mod bounces;
+mod broad_phase;
 mod capacity;
 mod contacts;
 mod crowds;

@@ -4,6 +4,8 @@
 //! until some shape leaves its box. Where most shapes move fast there is no skin, and the pairs are found on every step.
 //! So the cost does not grow with speed, and a restore adds one search at most.
 
+use core::ops::Range;
+
 use super::active::ActiveSet;
 use super::proxy::{Proxy, class};
 use super::sweep_and_prune::{GridBox, Item, SweepAndPrune, counts_to_starts};
@@ -27,7 +29,7 @@ pub(super) struct AwakePairs<'s> {
     /// By shape.
     ranks: Buf<'s, u32>,
     search: SweepAndPrune<'s>,
-    /// The pairs as they are found. Once they are sorted, it holds the higher shape of each, in order of the lower.
+    /// The pairs as they are found. Then their shapes, in order.
     found: Buf<'s, [u32; 2]>,
     /// The pairs' ranks, in order of the higher.
     by_higher: Buf<'s, [u32; 2]>,
@@ -168,10 +170,10 @@ impl<'s> AwakePairs<'s> {
             by_higher[*place as usize] = pair;
             *place += 1;
         }
-        let (later, items): (&mut [u32], &[Item]) = (self.found.as_flattened_mut(), &self.items);
+        let (sorted, items): (&mut [_], &[Item]) = (&mut self.found, &self.items);
         for &[lower, higher] in &*by_higher {
             let place = &mut lower_ends[lower as usize];
-            later[*place as usize] = items[higher as usize].shape;
+            sorted[*place as usize] = [items[lower as usize].shape, items[higher as usize].shape];
             *place += 1;
         }
     }
@@ -183,21 +185,36 @@ impl<'s> AwakePairs<'s> {
         self.is_complete
     }
 
+    /// The pairs in order, each with its lower shape first.
     #[inline(always)]
-    fn run(&self, side: usize, shape: u32) -> core::ops::Range<usize> {
+    pub(super) fn sorted(&self) -> &[[u32; 2]] {
+        &self.found[..self.ends[0][self.len - 1] as usize]
+    }
+
+    /// The awake, solid shapes in order, for `rank` from 1 on: each with its part of `sorted`, and how many pairs it is in.
+    #[inline(always)]
+    pub(super) fn ranked(&self, rank: usize) -> Option<(u32, Range<usize>, usize)> {
+        let shape = self.items[..self.len].get(rank)?.shape;
+        let [later, earlier] = self.ends.each_ref().map(|ends| ends[rank - 1] as usize..ends[rank] as usize);
+        let count = later.end - later.start + earlier.end - earlier.start;
+        Some((shape, later, count))
+    }
+
+    #[inline(always)]
+    fn run(&self, side: usize, shape: u32) -> Range<usize> {
         let (rank, ends) = (self.ranks[shape as usize] as usize, &self.ends[side]);
         ends[rank.saturating_sub(1)] as usize..ends[rank] as usize
     }
 
     /// The shapes of higher index that are paired with `shape`, in ascending order.
     #[inline(always)]
-    pub(super) fn later(&self, shape: u32) -> &[u32] {
-        &self.found.as_flattened()[self.run(0, shape)]
+    pub(super) fn later(&self, shape: u32) -> impl Iterator<Item = u32> {
+        self.found[self.run(0, shape)].iter().map(|&[_, higher]| higher)
     }
 
     /// Those of lower index, in no set order.
     #[inline(always)]
-    pub(super) fn earlier(&self, shape: u32) -> impl ExactSizeIterator<Item = u32> {
+    pub(super) fn earlier(&self, shape: u32) -> impl Iterator<Item = u32> {
         self.by_higher[self.run(1, shape)].iter().map(|&[lower, _]| self.items[lower as usize].shape)
     }
 
@@ -221,7 +238,8 @@ impl<'s> AwakePairs<'s> {
                 nearby(proxy, &mut |other| {
                     let near = &proxies[other as usize];
                     if other > shape && near.is_awake_solid() && proxy.may_meet(near) && is_inside(other) {
-                        let is_paired = self.later(shape).contains(&other) && self.earlier(other).any(|it| it == shape);
+                        let is_paired =
+                            self.later(shape).any(|it| it == other) && self.earlier(other).any(|it| it == shape);
                         assert!(is_paired, "shapes {shape} and {other} are not paired");
                     }
                 });

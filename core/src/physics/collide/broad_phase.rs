@@ -8,15 +8,16 @@ use bytemuck::Zeroable;
 
 use super::active::{ActiveSet, Sweep};
 use super::neighbours::{Neighbours, kind};
-use super::proxy::{FAST_BODY, IMMOVABLE, Proxy, class};
+use super::proxy::{CENTRED, FAST_BODY, FILLS_BOX, IMMOVABLE, Proxy, class};
 use super::tree::{CoarseBounds, Label, Tree};
+use crate::geometry::{Bounds, Hull};
 use crate::math::lanes::Vector;
 use crate::physics::model::body_record::FAST;
 use crate::physics::model::contact::SPECULATIVE_DISTANCE;
 use crate::physics::model::extent::SlotCounts;
 use crate::physics::model::shape::SENSOR;
 use crate::physics::model::state::State;
-use crate::storage::{BitSet, Buf};
+use crate::storage::{BitSet, BitWalk, Buf};
 use crate::{BodyKind, Capacity, Error, Fx, Memory, Vec2, fx};
 
 /// With this around each, the bounds of two shapes meet if the shapes are within the speculative distance.
@@ -51,6 +52,8 @@ pub(crate) struct BroadPhase<'s> {
     pub(crate) stale_shapes: BitSet<'s>,
     /// Those of which only the pose is stale, as it is for most.
     pub(crate) moved_bodies: BitSet<'s>,
+    /// What `bound_paths` last gave.
+    pub(super) bounded: BitSet<'s>,
 }
 
 impl<'s> BroadPhase<'s> {
@@ -67,6 +70,7 @@ impl<'s> BroadPhase<'s> {
             stale_bodies: BitSet::new(memory, capacity.bodies)?,
             stale_shapes: BitSet::new(memory, capacity.shapes)?,
             moved_bodies: BitSet::new(memory, capacity.bodies)?,
+            bounded: BitSet::new(memory, capacity.shapes)?,
         })
     }
 
@@ -76,7 +80,7 @@ impl<'s> BroadPhase<'s> {
         for set in [&mut self.active_bodies, &mut self.stale_bodies, &mut self.moved_bodies] {
             set.grow(bodies);
         }
-        for set in [&mut self.active_shapes, &mut self.newly_settled, &mut self.stale_shapes] {
+        for set in [&mut self.active_shapes, &mut self.newly_settled, &mut self.stale_shapes, &mut self.bounded] {
             set.grow(shapes);
         }
     }
@@ -171,18 +175,13 @@ impl<'s> BroadPhase<'s> {
     /// Brings the active shapes' proxies to where the step has left their bodies.
     #[inline(never)]
     pub(crate) fn finish_step(&mut self, state: &State<'_>, active: &ActiveSet<'_>) {
-        for slot in active.slots() {
-            for shape in state.shapes_of(active.body_in(slot)) {
-                self.follow(state, shape, active.sweep(slot));
-            }
+        let mut walk = BitWalk::default();
+        while let Some(shape) = walk.next(&self.active_shapes) {
+            let proxy = &mut self.proxies[shape as usize];
+            place(proxy, state, shape);
+            let sweep = active.sweep(proxy.slot);
+            self.keep_in_fat_bounds(shape, sweep);
         }
-    }
-
-    /// Follows an active shape whose body has taken `sweep`, and changed in no other way.
-    #[inline(always)]
-    fn follow(&mut self, state: &State<'_>, shape: u32, sweep: &Sweep) {
-        place(&mut self.proxies[shape as usize], state, shape);
-        self.keep_in_fat_bounds(shape, sweep);
     }
 
     /// Widens an active shape's bounds to all that it covers on `sweep`.
@@ -202,16 +201,57 @@ impl<'s> BroadPhase<'s> {
         }
     }
 
-    /// Widens an active shape's bounds to take in the sweep that its body really took. Its pose stays at the start.
-    pub(crate) fn bound_path(&mut self, state: &State<'_>, shape: u32, sweep: &Sweep) {
-        let start = self.proxies[shape as usize];
-        self.bound_path_from(state, shape, &start, sweep);
+    /// Widens the bounds of the active shapes that `is_wanted` picks to take in the sweeps that their bodies really took,
+    /// and leaves them in `bounded`. Their poses stay at the start.
+    ///
+    /// Unless `among_awake`, it passes over an awake shape that can have met nothing but other awake ones.
+    #[inline(always)]
+    pub(super) fn bound_paths(
+        &mut self,
+        state: &State<'_>,
+        active: &ActiveSet<'_>,
+        among_awake: bool,
+        is_wanted: impl Fn(&Proxy, &Sweep) -> bool,
+    ) {
+        self.bounded.clear();
+        // The others go first, since they may come to be in the awake shapes' lists.
+        let mut walk = BitWalk::default();
+        while let Some(shape) = walk.next(&self.active_shapes) {
+            let proxy = &self.proxies[shape as usize];
+            if is_wanted(proxy, active.sweep(proxy.slot)) {
+                self.bounded.set(shape, true);
+                if !proxy.is_awake_solid() {
+                    self.bound_path(state, active, shape);
+                }
+            }
+        }
+        self.neighbours.announce_arrivals(&self.proxies);
+        walk = BitWalk::default();
+        while let Some(shape) = walk.next(&self.bounded) {
+            let proxy = &self.proxies[shape as usize];
+            if !proxy.is_awake_solid() {
+                continue;
+            }
+            let sweep = active.sweep(proxy.slot);
+            let path = CoarseBounds::within_world(&proxy.bounds.swept(sweep.travel).grown(proxy.swing(sweep.turn)));
+            if !among_awake && self.neighbours.is_clear(shape, path) {
+                self.bounded.set(shape, false);
+            } else {
+                self.bound_path(state, active, shape);
+            }
+        }
     }
 
-    /// As `bound_path`, for a sweep that begins with the shape at `start`.
+    #[inline(never)]
+    fn bound_path(&mut self, state: &State<'_>, active: &ActiveSet<'_>, shape: u32) {
+        let start = self.proxies[shape as usize];
+        self.bound_path_from(state, shape, &start, active.sweep(start.slot));
+    }
+
+    /// Widens an active shape's bounds to take in a sweep that begins with the shape at `start`.
     #[inline(always)]
     pub(super) fn bound_path_from(&mut self, state: &State<'_>, shape: u32, start: &Proxy, sweep: &Sweep) {
-        let own = state.shapes[shape].hull.bounds(start.center, start.rotation);
+        let own = start.bounds_of(&state.shapes[shape].hull);
         let path = own.swept(sweep.travel).grown(start.swing(sweep.turn) + BOUNDS_MARGIN);
         let proxy = &mut self.proxies[shape as usize];
         proxy.bounds = proxy.bounds.union(path);
@@ -263,6 +303,17 @@ impl Proxy {
         [self.class, self.flags & SENSOR, self.body, self.layers, self.mask]
     }
 
+    /// The least box around its hull as it lies.
+    #[inline(always)]
+    fn bounds_of(&self, hull: &Hull) -> Bounds {
+        if self.has(FILLS_BOX) {
+            return hull.bounds(self.center, self.rotation);
+        }
+        let corner = |point: Vec2| Bounds::point(self.center.plus(self.rotation.rotate(point)));
+        let rest = hull.points.iter().take(hull.len()).skip(1);
+        rest.fold(corner(hull.points[0]), |bounds, &point| bounds.union(corner(point))).grown(hull.radius)
+    }
+
     /// Fat bounds for a shape that keeps to `sweep`, from `behind` steps ago to `ahead` steps on.
     fn fatten(&self, sweep: &Sweep, behind: i32, ahead: i32) -> CoarseBounds {
         let after = |steps: i32| {
@@ -289,6 +340,10 @@ pub(super) fn build_proxy(state: &State<'_>, shape: u32) -> Proxy {
     (proxy.body, proxy.layers, proxy.mask, proxy.flags) = (body, record.layers, record.mask, record.flags);
     proxy.flags |= if state.bodies[body].movable_mass() == Fx::ZERO { IMMOVABLE } else { 0 };
     proxy.flags |= if state.bodies[body].has(FAST) { FAST_BODY } else { 0 };
+    let is_corner = |point: &Vec2| Vec2::new(point.x.abs(), point.y.abs()) == hull.half;
+    let has_all_corners = hull.len() == 4 || hull.half.x == Fx::ZERO || hull.half.y == Fx::ZERO;
+    proxy.flags |= if has_all_corners && hull.points.iter().take(hull.len()).all(is_corner) { FILLS_BOX } else { 0 };
+    proxy.flags |= if lever == Vec2::ZERO { CENTRED } else { 0 };
     (proxy.min_extent, proxy.spin_exponent) = (hull.min_extent, mass_data.spin_exponent);
     let lever = lever.x.abs() + lever.y.abs();
     proxy.swing_radius = mass_data.radius.min(lever + hull.reach);
@@ -310,8 +365,12 @@ pub(super) fn class_of(state: &State<'_>, body: u32) -> u32 {
 #[inline(always)]
 fn place(proxy: &mut Proxy, state: &State<'_>, shape: u32) {
     let (hull, motion) = (&state.shapes[shape].hull, &state.motions[proxy.body]);
-    proxy.center = motion.locate(hull.center, &state.bodies[proxy.body].mass_data);
+    proxy.center = if proxy.has(CENTRED) {
+        motion.center
+    } else {
+        motion.locate(hull.center, &state.bodies[proxy.body].mass_data)
+    };
     proxy.anchor = if proxy.class == class::STATIC { proxy.center } else { motion.center };
     (proxy.rotation, proxy.angle) = (motion.rotation, motion.angle);
-    proxy.bounds = hull.bounds(proxy.center, motion.rotation).grown(BOUNDS_MARGIN);
+    proxy.bounds = proxy.bounds_of(hull).grown(BOUNDS_MARGIN);
 }

@@ -132,70 +132,33 @@ impl<'s> Neighbours<'s> {
     #[inline]
     pub(crate) fn visit_awake(&self, shape: u32, own: &Proxy, mut visit: impl FnMut(u32) -> bool) -> bool {
         if own.is_awake_solid() && self.awake.is_complete() {
-            return self.awake.earlier(shape).all(&mut visit) && self.awake.later(shape).iter().copied().all(visit);
+            return self.awake.earlier(shape).all(&mut visit) && self.awake.later(shape).all(visit);
         }
         let wanted = Label::new(kind::AWAKE | kind::CROWDED, own.mask, own.body);
         self.trees.query_while(Tree::Moving, CoarseBounds::around(&own.bounds), |label| label.meets(wanted), visit)
     }
 
-    /// In ascending order, a superset of the level's shapes and of the awake ones of higher index that an awake, solid
-    /// shape may meet. It gives up if the shape may meet more than `most` awake ones.
-    #[inline(always)]
-    pub(super) fn to_pair(&mut self, shape: u32, proxies: &[Proxy], most: usize) -> Option<&[u32]> {
-        let own = &proxies[shape as usize];
-        if !self.awake.is_complete() {
-            return self.search_to_pair(shape, own, most).map(|len| &self.found[..len]);
-        }
-        if self.awake.later(shape).len() + self.awake.earlier(shape).len() > most {
-            return None;
-        }
-        Some(if self.lists[shape as usize].len == 0 { self.awake.later(shape) } else { self.merged(shape, proxies) })
-    }
-
-    /// As `to_pair`, however many there are.
-    pub(super) fn all_to_pair(&mut self, shape: u32, proxies: &[Proxy]) -> &[u32] {
-        self.to_pair(shape, proxies, usize::MAX).unwrap_or(&[])
-    }
-
-    #[inline(never)]
-    fn search_to_pair(&mut self, shape: u32, own: &Proxy, most: usize) -> Option<usize> {
-        if most != usize::MAX && self.crowded.contains(shape) {
-            return None;
-        }
-        let kinds = kind::LEVEL | kind::AWAKE | kind::CROWDED;
-        self.gather(shape, own, CoarseBounds::around(&own.bounds), kinds, most)
-    }
-
-    /// Merges the level's shapes in a list with the shape's awake pairs.
-    #[inline(never)]
-    fn merged(&mut self, shape: u32, proxies: &[Proxy]) -> &[u32] {
-        let own = &proxies[shape as usize];
+    /// In ascending order, a superset of the level's shapes that an awake, solid shape may meet.
+    #[inline]
+    pub(super) fn level_of(&mut self, shape: u32, own: &Proxy) -> (&[u32], &AwakePairs<'s>) {
         if self.lists[shape as usize].len == UNLISTED {
             // They may have become few enough.
             self.lists[shape as usize].len = STALE;
         }
-        let mut len = 0;
-        match self.listed(shape, own) {
-            Some(listed) => {
-                for &other in &self.lists[shape as usize].shapes[..listed] {
-                    let near = &proxies[other as usize];
-                    self.found[len] = other;
-                    len += usize::from(near.is_level() & own.bounds.meets(&near.bounds));
-                }
+        let level = match self.listed(shape, own) {
+            Some(len) => &self.lists[shape as usize].shapes[..len],
+            None => {
+                let len = self.search(shape, own, kind::LEVEL);
+                &self.found[..len]
             }
-            None => len = self.search(shape, own, kind::LEVEL),
-        }
-        let later = self.awake.later(shape);
-        if len == 0 {
-            return later;
-        }
-        let found = &mut self.found[..len + later.len()];
-        found[len..].copy_from_slice(later);
-        // The level is mostly built first.
-        if later.first().is_some_and(|&first| first < found[len - 1]) {
-            found.sort_unstable();
-        }
-        found
+        };
+        (level, &self.awake)
+    }
+
+    /// Searches for all that an awake, solid shape may have a contact with. It gives up past `most`.
+    pub(super) fn search_to_pair(&mut self, shape: u32, own: &Proxy, most: usize) -> Option<&[u32]> {
+        let kinds = kind::LEVEL | kind::AWAKE | kind::CROWDED;
+        self.gather(shape, own, CoarseBounds::around(&own.bounds), kinds, most).map(|len| &self.found[..len])
     }
 
     /// The length of a shape's list, if it has one.
@@ -219,8 +182,14 @@ impl<'s> Neighbours<'s> {
 
     /// Whether the shape is known to have no level, sleeper or sensor within its fat bounds.
     #[inline(always)]
-    pub(super) fn has_empty_list(&self, shape: u32) -> bool {
+    pub(crate) fn has_empty_list(&self, shape: u32) -> bool {
         self.lists[shape as usize].len == 0
+    }
+
+    /// Whether it is known to meet none of those within `area`.
+    #[inline(always)]
+    pub(super) fn is_clear(&self, shape: u32, area: CoarseBounds) -> bool {
+        self.has_empty_list(shape) && self.trees.fat_bounds(shape).contains(area)
     }
 
     /// Leaves what `of` would give in `found` and counts it.

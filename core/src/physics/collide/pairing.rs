@@ -103,8 +103,11 @@ pub(crate) fn find_contacts<'s>(
         on_level: NONE,
         on_seam: None,
         streak: 0,
+        awake: u32::from(kinds & kind::AWAKE),
+        queue: [(0, 0); PAIRS],
+        queued: 0,
     };
-    pass.run(broad_phase, kinds, recalled);
+    pass.run(broad_phase, recalled);
     Tally { len: pass.len, dropped: pass.dropped }
 }
 
@@ -129,48 +132,60 @@ struct Pass<'a, 's, S> {
     on_seam: Option<u32>,
     /// Contacts kept since a pair was last measured.
     streak: u32,
+    /// `kind::AWAKE`, or zero to leave out the pairs of awake shapes.
+    awake: u32,
+    /// Pairs that wait to be merged in, and how many.
+    queue: [(u32, u32); PAIRS],
+    queued: usize,
 }
 
 impl<S: ContactSink> Pass<'_, '_, S> {
-    /// Walks the awake shapes in order. Their neighbours are filtered into a buffer of pairs without branches, since
-    /// whether a neighbour's bounds overlap is too random for the CPU to predict.
-    fn run(&mut self, broad_phase: &mut BroadPhase<'_>, kinds: u8, mut recalled: &[Contact]) {
+    /// Walks the awake shapes in order. Most have only awake neighbours, and their pairs are taken in long runs.
+    fn run(&mut self, broad_phase: &mut BroadPhase<'_>, mut recalled: &[Contact]) {
         let BroadPhase { proxies, neighbours, active_shapes, .. } = broad_phase;
         let proxies: &[Proxy] = proxies;
-        let (mut pairs, mut len) = ([(0, 0); PAIRS], 0);
-        let awake = u32::from(kinds & kind::AWAKE);
-        // Where the present run of reused shapes began.
-        let mut first_reused = None;
-        for a in active_shapes.iter() {
+        // The first awake pair that has been neither queued nor passed over, and where the present run of reused shapes began.
+        let (mut done, mut first_reused) = (0, None);
+        let (mut rank, is_complete) = (1, neighbours.awake.is_complete());
+        while let Some((a, run, count)) = neighbours.awake.ranked(rank) {
+            rank += 1;
             let own = &proxies[a as usize];
-            if own.class != class::AWAKE || own.has(SENSOR) {
-                continue;
-            }
             if self.active.is_reused(own.slot) {
-                first_reused.get_or_insert(a);
+                if first_reused.is_none() {
+                    first_reused = Some(a);
+                    self.queue_awake(&neighbours.awake.sorted()[done..run.start], proxies);
+                }
+                done = run.end;
                 continue;
             }
             if let Some(first) = first_reused.take() {
-                self.visit_all(&pairs[..core::mem::take(&mut len)], proxies);
+                self.flush(proxies);
                 self.recall(&mut recalled, first..a, proxies);
             }
-            let neighbours = match neighbours.to_pair(a, proxies, MOST_NEIGHBOURS) {
-                Some(few) => few,
-                None => {
-                    self.visit_all(&pairs[..core::mem::take(&mut len)], proxies);
-                    self.unless_crowded(neighbours, proxies, active_shapes, a, awake)
+            let is_usual = is_complete & (count <= MOST_NEIGHBOURS);
+            if is_usual & neighbours.has_empty_list(a) {
+                continue;
+            }
+            self.queue_awake(&neighbours.awake.sorted()[done..run.start], proxies);
+            done = run.start;
+            if !is_usual && self.pair_if_crowded_or_unlisted(neighbours, proxies, active_shapes, a) {
+                done = run.end;
+                continue;
+            }
+            let (level, awake) = neighbours.level_of(a, own);
+            let pairs = &awake.sorted()[..run.end];
+            for &b in level {
+                // The level is mostly built first, so that no awake pair comes before.
+                let before = pairs[done..].iter().take_while(|pair| pair[1] < b).count();
+                if before > 0 {
+                    self.queue_awake(&pairs[done..done + before], proxies);
+                    done += before;
                 }
-            };
-            for &b in neighbours {
-                pairs[len] = (a, b);
-                len += usize::from(is_paired((a, b), own, &proxies[b as usize], awake));
-                if len == PAIRS {
-                    self.visit_all(&pairs, proxies);
-                    len = 0;
-                }
+                self.queue((a, b), is_paired((a, b), own, &proxies[b as usize], 0), proxies);
             }
         }
-        self.visit_all(&pairs[..len], proxies);
+        self.queue_awake(&neighbours.awake.sorted()[done..], proxies);
+        self.flush(proxies);
         if let Some(first) = first_reused {
             self.recall(&mut recalled, first..NONE, proxies);
         }
@@ -178,25 +193,55 @@ impl<S: ContactSink> Pass<'_, '_, S> {
         self.mark_ghost_contacts(proxies);
     }
 
-    /// The neighbours of a shape that has very many. A crowded one has its pairs visited here instead, and gets none.
+    /// Queues a pair if it `is_wanted`, without a branch: whether bounds overlap is too random for the CPU to predict.
+    #[inline(always)]
+    fn queue(&mut self, pair: (u32, u32), is_wanted: bool, proxies: &[Proxy]) {
+        self.queue[self.queued % PAIRS] = pair;
+        self.queued += usize::from(is_wanted);
+        if self.queued == PAIRS {
+            self.flush(proxies);
+        }
+    }
+
+    /// Queues those of the awake pairs whose exact bounds meet.
+    #[inline(always)]
+    fn queue_awake(&mut self, pairs: &[[u32; 2]], proxies: &[Proxy]) {
+        for &[a, b] in if self.awake == 0 { &[] } else { pairs } {
+            self.queue((a, b), proxies[a as usize].bounds.meets(&proxies[b as usize].bounds), proxies);
+        }
+    }
+
+    #[inline(never)]
+    fn flush(&mut self, proxies: &[Proxy]) {
+        let (queue, len) = (self.queue, core::mem::take(&mut self.queued));
+        self.visit_all(&queue[..len], proxies);
+    }
+
+    /// Pairs a shape if it is crowded, or if the awake pairs were too many to list, and says whether it did.
     #[cold]
     #[inline(never)]
-    fn unless_crowded<'n>(
+    fn pair_if_crowded_or_unlisted(
         &mut self,
-        neighbours: &'n mut Neighbours<'_>,
+        neighbours: &mut Neighbours<'_>,
         proxies: &[Proxy],
         active: &BitSet<'_>,
         a: u32,
-        awake: u32,
-    ) -> &'n [u32] {
-        let own = &proxies[a as usize];
-        if !neighbours.is_crowded(self.state, proxies, active, a) {
-            return neighbours.all_to_pair(a, proxies);
+    ) -> bool {
+        let (own, awake, is_complete) = (&proxies[a as usize], self.awake, neighbours.awake.is_complete());
+        let is_wanted = |b: u32| is_paired((a, b), own, &proxies[b as usize], awake);
+        let search = |pass: &mut Self, neighbours: &mut Neighbours<'_>, most: usize| {
+            let found = neighbours.search_to_pair(a, own, most);
+            found.map(|found| found.iter().for_each(|&b| pass.queue((a, b), is_wanted(b), proxies))).is_some()
+        };
+        if !is_complete && !neighbours.crowded.contains(a) && search(self, neighbours, MOST_NEIGHBOURS) {
+            return true;
         }
-        neighbours.visit_from_crowded(a, proxies, |b| {
-            is_paired((a, b), own, &proxies[b as usize], awake) && self.visit_one((a, b), proxies)
-        });
-        &[]
+        if !neighbours.is_crowded(self.state, proxies, active, a) {
+            return !is_complete && search(self, neighbours, usize::MAX);
+        }
+        self.flush(proxies);
+        neighbours.visit_from_crowded(a, proxies, |b| is_wanted(b) && self.visit_one((a, b), proxies));
+        true
     }
 
     /// Looks for ghost collisions among the contacts of the shape `on_seam`, which are the last so far.

@@ -13,6 +13,11 @@ pub(crate) const IMMOVABLE: u32 = 1 << 31;
 /// Among a proxy's flags: its body is `fast`, like a bullet in Box2D.
 pub(crate) const FAST_BODY: u32 = 1 << 30;
 
+/// Among a proxy's flags: its core fills its own bounding box, as that of a disc, a rectangle or an upright capsule does.
+pub(super) const FILLS_BOX: u32 = 1 << 29;
+/// Among a proxy's flags: its middle is its body's centre of mass.
+pub(super) const CENTRED: u32 = 1 << 28;
+
 /// How a shape's body moves, for now.
 pub(crate) mod class {
     pub(crate) const ABSENT: u32 = 0;
@@ -44,7 +49,7 @@ pub(crate) struct Proxy {
     pub(crate) spin_exponent: i32,
     /// During a step, the body's slot in the `ActiveSet`. Zero for one that is static or asleep.
     pub(crate) slot: u32,
-    /// The shape's flags, `IMMOVABLE` and `FAST_BODY`.
+    /// The shape's flags, and those above.
     pub(crate) flags: u32,
     /// The hull's middle.
     pub(crate) center: Vec2,

@@ -75,11 +75,7 @@ impl<'s> Sensors<'s> {
         broad_phase: &mut BroadPhase<'_>,
         active: &ActiveSet<'_>,
     ) -> usize {
-        let mut cursor = 0;
-        while let Some(shape) = broad_phase.active_shapes.next(&mut cursor) {
-            broad_phase.bound_path(state, shape, active.sweep(broad_phase.proxies[shape as usize].slot));
-        }
-        broad_phase.neighbours.announce_arrivals(&broad_phase.proxies);
+        broad_phase.bound_paths(state, active, false, |proxy, _| proxy.mask != 0);
         let (proxies, limit, mut count): (&[Proxy], _, usize) = (&broad_phase.proxies, state.overlaps.limit(), 0);
         let mut keep = |overlap: Overlap| {
             if count < limit && self.found.grow(count + 1) {
@@ -91,7 +87,7 @@ impl<'s> Sensors<'s> {
         let is_idle = |shape: u32| !is_active(&proxies[shape as usize]) && state.edit_of[shape] == 0;
         state.overlaps.iter().filter(|old| is_idle(old.sensor) && is_idle(old.visitor)).for_each(|&old| keep(old));
 
-        for shape in broad_phase.active_shapes.iter() {
+        for shape in broad_phase.bounded.iter() {
             let own = &proxies[shape as usize];
             // Where both are active, it is the visitor that finds the sensor.
             let kinds = if own.has(SENSOR) { kind::STATIC | kind::ASLEEP } else { kind::SENSOR };

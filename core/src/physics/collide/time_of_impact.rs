@@ -15,7 +15,7 @@ use super::proxy::{FAST_BODY, IMMOVABLE, Proxy, class};
 use crate::geometry::manhattan;
 use crate::physics::model::contact::SUNK;
 use crate::physics::model::state::State;
-use crate::storage::Buf;
+use crate::storage::{BitWalk, Buf};
 use crate::{Capacity, Error, Memory};
 
 /// Whether a shape moved more than a third of its half width. If neither shape of a pair did, they cannot have crossed.
@@ -46,27 +46,20 @@ impl<'s> TimeOfImpact<'s> {
         active: &mut ActiveSet<'_>,
         any_sunk: bool,
     ) {
-        let (mut cursor, mut any_moved_far) = (0, false);
-        while let Some(shape) = broad_phase.active_shapes.next(&mut cursor) {
-            let proxy = &broad_phase.proxies[shape as usize];
-            let sweep = active.sweep(proxy.slot);
-            if moved_far(proxy, sweep) && proxy.can_collide() {
-                broad_phase.bound_path(state, shape, sweep);
-                any_moved_far = true;
-            }
-        }
+        let is_at_risk = |proxy: &Proxy, sweep: &Sweep| moved_far(proxy, sweep) && proxy.can_collide();
+        broad_phase.bound_paths(state, active, broad_phase.fast_shapes > 0, is_at_risk);
+        let any_moved_far = !broad_phase.bounded.is_empty();
         if !any_moved_far && !any_sunk {
             return;
         }
 
-        broad_phase.neighbours.announce_arrivals(&broad_phase.proxies);
         let risks = &mut self.risks[..active.slot_count()];
         risks.fill(0);
         if any_sunk {
             find_pressed(risks, state, &broad_phase.proxies);
         }
         if any_moved_far {
-            find_risks(risks, state, broad_phase, active);
+            find_risks(risks, state, broad_phase);
         }
 
         // The level comes first, since a dynamic obstacle may itself be stopped by it.
@@ -95,8 +88,8 @@ fn deflect_all(
     if risks[1..].iter().fold(0, |any, risk| any | risk) & wanted == 0 {
         return false;
     }
-    let (mut cursor, mut any_trapped) = (0, false);
-    while let Some(body) = broad_phase.active_bodies.next(&mut cursor) {
+    let (mut walk, mut any_trapped) = (BitWalk::default(), false);
+    while let Some(body) = walk.next(&broad_phase.active_bodies) {
         let slot = active.slot_of(body) as usize;
         if risks[slot] & wanted != 0 && deflect(state, broad_phase, active, risks, body, obstacles) {
             risks[slot] |= risk::TRAPPED;
@@ -120,13 +113,10 @@ fn find_pressed(risks: &mut [u8], state: &State<'_>, proxies: &[Proxy]) {
 }
 
 /// Marks the bodies that a shape which moved far puts at risk: of each pair that it is in, the one that would give way.
-fn find_risks(risks: &mut [u8], state: &State<'_>, broad_phase: &mut BroadPhase<'_>, active: &ActiveSet<'_>) {
-    let BroadPhase { proxies, neighbours, active_shapes, fast_shapes, .. } = broad_phase;
-    for shape in active_shapes.iter() {
+fn find_risks(risks: &mut [u8], state: &State<'_>, broad_phase: &mut BroadPhase<'_>) {
+    let BroadPhase { proxies, neighbours, bounded, fast_shapes, .. } = broad_phase;
+    for shape in bounded.iter() {
         let own = &proxies[shape as usize];
-        if !moved_far(own, active.sweep(own.slot)) || !own.can_collide() {
-            continue;
-        }
         // The level and the sleepers are in its list, but awake shapes take a search.
         let (listed, awake) = match own.class {
             class::KINEMATIC => (0, kind::AWAKE | kind::CROWDED),

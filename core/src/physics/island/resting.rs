@@ -6,6 +6,8 @@
 //! - Each body that could be driven slowly has settled: one that has a joint, is on a conveyor or feels weak gravity.
 //! - No motor is running, and no kinematic body that it touches or is joined to moves.
 
+use core::hint::select_unpredictable;
+
 use bytemuck::{Pod, Zeroable};
 
 use super::stillness::Stillness;
@@ -27,12 +29,14 @@ const CENTRED_ARM: u32 = 1 << 17;
 const DRIVEN: u32 = 1;
 /// Some body of it has settled, or has nothing that could drive it.
 const HELD: u32 = 2;
+/// It joins no island: it is static, asleep, or kinematic and not moving.
+const INERT: u32 = 4;
 
 /// A slot's place in the union-find forest of islands.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct IslandNode {
-    /// The slot itself, for a root.
+    /// A lower slot, or the slot itself for a root.
     parent: u32,
     /// On a root: `DRIVEN` and `HELD`.
     flags: u32,
@@ -64,22 +68,28 @@ pub(super) fn find_islands(
     if !active.slots().any(|slot| stillness(slot).is_slow()) {
         return false;
     }
+    let nodes = &mut nodes[..active.slot_count()];
+    nodes[0] = IslandNode { parent: 0, flags: DRIVEN | INERT, first_body: NONE };
     for slot in active.slots() {
+        let body = active.body_in(slot);
         let flags = match stillness(slot) {
+            stillness if stillness.is_slow() && stillness.is_settled() => HELD,
+            stillness if stillness.is_slow() => creeping_flags(state, body),
             // A kinematic body never counts as slow.
-            stillness if !stillness.is_slow() => DRIVEN,
-            stillness if stillness.is_settled() => HELD,
-            _ => creeping_flags(state, active.body_in(slot)),
+            _ if state.motions[body].is_moving() || state.bodies[body].kind() == BodyKind::Dynamic => DRIVEN,
+            _ => DRIVEN | INERT,
         };
         nodes[slot as usize] = IslandNode { parent: slot, flags, first_body: NONE };
     }
-    let binds = |body: u32| state.bodies[body].kind() == BodyKind::Dynamic || state.motions[body].is_moving();
     let links = &solver.links[..state.contacts.len()];
     let joints = (0..solver.joint_count()).map(|joint| solver.joint_slots(joint));
-    for [a, b] in links.iter().map(|link| link.slots).chain(joints.clone()) {
-        if [a, b].iter().all(|&slot| slot != 0 && binds(active.body_in(slot))) {
-            unite(nodes, a, b);
-        }
+    links.iter().for_each(|link| unite(nodes, link.slots));
+    joints.clone().for_each(|slots| unite(nodes, slots));
+    // A parent comes before its children, so one pass points each slot at its root.
+    for slot in 1..nodes.len() {
+        let root = nodes[nodes[slot].parent as usize].parent;
+        nodes[slot].parent = root;
+        nodes[root as usize].flags |= nodes[slot].flags;
     }
     if active.slots().all(|slot| nodes[slot as usize].parent != slot || nodes[slot as usize].flags & DRIVEN != 0) {
         return false;
@@ -142,9 +152,16 @@ fn contact_flags(state: &State<'_>, contact: &Contact) -> u32 {
     if is_balanced && is_level && state.bodies[bodies[1]].kind() != BodyKind::Dynamic { HELD } else { 0 }
 }
 
-fn unite(nodes: &mut [IslandNode], a: u32, b: u32) {
-    let (a, b) = (find_root(nodes, a), find_root(nodes, b));
-    let (low, high) = (a.min(b), a.max(b));
-    nodes[low as usize].flags |= nodes[high as usize].flags;
-    nodes[high as usize].parent = low;
+/// Rem's algorithm, with splicing: it climbs from both slots at once, and stops as soon as they share a parent.
+#[inline(always)]
+fn unite(nodes: &mut [IslandNode], [a, b]: [u32; 2]) {
+    let (mut a, mut b) = (a as usize, b as usize);
+    if (nodes[a].flags | nodes[b].flags) & INERT != 0 {
+        return;
+    }
+    while nodes[a].parent != nodes[b].parent {
+        (a, b) = select_unpredictable(nodes[a].parent > nodes[b].parent, (a, b), (b, a));
+        let lower = nodes[b].parent;
+        a = core::mem::replace(&mut nodes[a].parent, lower) as usize;
+    }
 }

@@ -5,7 +5,7 @@ use crate::physics::collide::active::ActiveSet;
 use crate::physics::collide::broad_phase::BroadPhase;
 use crate::physics::collide::narrow_phase::measure;
 use crate::physics::collide::neighbours::kind;
-use crate::physics::collide::proxy::{Proxy, class};
+use crate::physics::collide::proxy::class;
 use crate::physics::collide::tree::{CoarseBounds, Label, Tree};
 use crate::physics::model::contact::Contact;
 use crate::physics::model::extent::SlotCounts;
@@ -14,6 +14,9 @@ use crate::physics::model::state::State;
 use crate::physics::solve::Solver;
 use crate::storage::{BitSet, Buf, List, NONE, find_root};
 use crate::{Capacity, Error, Fx, Memory, Vec2};
+
+/// About how many contacts can be scanned in the time of one bisection.
+const BISECTION_STEPS: usize = 32;
 
 pub(crate) struct Sleep<'s> {
     /// By body. Empty between calls.
@@ -93,7 +96,7 @@ impl<'s> Sleep<'s> {
         solver: &mut Solver<'_>,
         spare: &mut Buf<'s, Contact>,
     ) {
-        if state.header.wake_pending != 0 {
+        if state.header.wake_pending != 0 && !state.edits.is_empty() {
             for contact in state.sleeping_contacts.iter().filter(|contact| state.edit_of[contact.b] != 0) {
                 let own = &broad_phase.proxies[contact.a as usize];
                 if own.class == class::ASLEEP {
@@ -101,44 +104,57 @@ impl<'s> Sleep<'s> {
                 }
             }
         }
+        // Each round looks only around the bodies that the last one woke.
+        let mut first_slot = 1;
         loop {
             if state.header.sleepers > 0 {
-                self.mark_touched(state, broad_phase, active);
+                self.mark_touched(state, broad_phase, active, first_slot);
             }
+            first_slot = active.slot_count() as u32;
             if !self.wake_marked(state, broad_phase) {
                 break;
             }
             solver.activate_bodies(state, broad_phase, active);
         }
         if core::mem::take(&mut state.header.wake_pending) != 0 {
-            refile_contacts(state, &broad_phase.proxies, solver, spare, false);
+            take_back_contacts(state, broad_phase, active, solver, spare);
         }
     }
 
-    fn mark_touched(&mut self, state: &State<'_>, broad_phase: &mut BroadPhase<'_>, active: &ActiveSet<'_>) {
-        let to_wake = &mut self.to_wake;
-        for body in broad_phase.active_bodies.iter().filter(|&body| state.motions[body].is_moving()) {
+    /// Marks the sleepers that the bodies from `first_slot` on are about to touch, or to pull by a joint.
+    fn mark_touched(
+        &mut self,
+        state: &State<'_>,
+        broad_phase: &mut BroadPhase<'_>,
+        active: &ActiveSet<'_>,
+        first_slot: u32,
+    ) {
+        let BroadPhase { proxies, neighbours, .. } = broad_phase;
+        neighbours.announce_arrivals(proxies);
+        for body in (first_slot..active.slot_count() as u32).map(|slot| active.body_in(slot)) {
+            let is_moving = || state.motions[body].is_moving();
             for other in state.joints_of(body).map(|joint| state.joints[joint].other(body)) {
-                if state.motions[other].is_asleep() {
-                    to_wake.set(other, true);
+                if state.motions[other].is_asleep() && is_moving() {
+                    self.to_wake.set(other, true);
                 }
             }
-        }
-        let proxies: &[Proxy] = &broad_phase.proxies;
-        broad_phase.neighbours.announce_arrivals(proxies);
-        for shape in broad_phase.active_shapes.iter() {
-            let own = &proxies[shape as usize];
-            if own.has(SENSOR) || (own.class == class::KINEMATIC && !state.motions[own.body].is_moving()) {
-                continue;
-            }
-            for &sleeper in broad_phase.neighbours.of(shape, own, kind::ASLEEP) {
-                let other = &proxies[sleeper as usize];
-                if other.class == class::ASLEEP
-                    && !other.has(SENSOR)
-                    && own.may_meet(other)
-                    && measure(state, active, (sleeper, shape), other, own, Vec2::ZERO).is_some()
+            for shape in state.shapes_of(body) {
+                let own = &proxies[shape as usize];
+                if neighbours.has_empty_list(shape)
+                    || own.has(SENSOR)
+                    || (own.class == class::KINEMATIC && !is_moving())
                 {
-                    to_wake.set(other.body, true);
+                    continue;
+                }
+                for &sleeper in neighbours.of(shape, own, kind::ASLEEP) {
+                    let other = &proxies[sleeper as usize];
+                    if other.class == class::ASLEEP
+                        && !other.has(SENSOR)
+                        && own.may_meet(other)
+                        && measure(state, active, (sleeper, shape), other, own, Vec2::ZERO).is_some()
+                    {
+                        self.to_wake.set(other.body, true);
+                    }
                 }
             }
         }
@@ -179,53 +195,76 @@ impl<'s> Sleep<'s> {
             broad_phase.sync_body(state, body);
         }
         if state.header.sleepers != before {
-            refile_contacts(state, &broad_phase.proxies, solver, spare, true);
+            let leaves = |contact: &Contact| broad_phase.proxies[contact.a as usize].class == class::ASLEEP;
+            if transfer(&mut state.contacts, &mut state.sleeping_contacts, spare, leaves, |_| 1) {
+                solver.forget_rows();
+            }
         }
     }
 }
 
-/// Moves the contacts of bodies that have fallen asleep, or else of those that have woken, to the other list.
-fn refile_contacts<'s>(
-    state: &mut State<'s>,
-    proxies: &[Proxy],
+/// Moves the contacts of the bodies that have woken out of the sleepers' list.
+fn take_back_contacts(
+    state: &mut State<'_>,
+    broad_phase: &BroadPhase<'_>,
+    active: &ActiveSet<'_>,
     solver: &mut Solver<'_>,
-    spare: &mut Buf<'s, Contact>,
-    asleep: bool,
+    spare: &mut [Contact],
 ) {
-    let leaves = |contact: &Contact| (proxies[contact.a as usize].class == class::ASLEEP) == asleep;
-    let (awake, sleeping) = (&mut state.contacts, &mut state.sleeping_contacts);
-    let (from, to) = if asleep { (awake, sleeping) } else { (sleeping, awake) };
-    if from.iter().any(leaves) {
-        transfer(from, to, spare, leaves);
+    let leaves = |contact: &Contact| broad_phase.proxies[contact.a as usize].class != class::ASLEEP;
+    // Without edits, only the contacts of active shapes can leave. Among many sleepers, bisection finds those sooner.
+    let can_skip = state.edits.is_empty() && active.slot_count() * BISECTION_STEPS < state.sleeping_contacts.len();
+    let staying = |rest: &[Contact]| {
+        if !can_skip {
+            return 1;
+        }
+        let next_active = broad_phase.active_shapes.next(&mut (rest[0].a + 1)).unwrap_or(NONE);
+        rest.partition_point(|contact| contact.a < next_active)
+    };
+    if transfer(&mut state.sleeping_contacts, &mut state.contacts, spare, leaves, staying) {
         solver.forget_rows();
     }
 }
 
-/// Merges the contacts that `leaves` picks into `to`. Together the two lists never hold more than one has room for.
-fn transfer<'s>(
-    from: &mut List<'s, Contact>,
-    to: &mut List<'s, Contact>,
-    spare: &mut Buf<'s, Contact>,
+/// Merges the contacts that `leaves` picks into `to`, in place, and says whether there were any. Together the two lists
+/// never hold more than one has room for. `staying` is given contacts of which the first stays, and counts some that do.
+fn transfer(
+    from: &mut List<'_, Contact>,
+    to: &mut List<'_, Contact>,
+    spare: &mut [Contact],
     leaves: impl Fn(&Contact) -> bool,
-) {
-    let (mut taken, mut len, mut kept) = (0, 0, 0);
-    let source: &mut [Contact] = from;
-    for index in 0..source.len() {
-        let contact = source[index];
-        if !leaves(&contact) {
-            source[kept] = contact;
-            kept += 1;
-            continue;
+    staying: impl Fn(&[Contact]) -> usize,
+) -> bool {
+    let (mut index, mut taken) = (0, 0);
+    while index < from.len() {
+        let (source, start): (&[Contact], _) = (from, index);
+        while source.get(index).is_some_and(|contact| !leaves(contact)) {
+            index += staying(&source[index..]);
         }
-        while let Some(earlier) = to.get(taken).filter(|other| other.key() < contact.key()) {
-            spare[len] = *earlier;
-            (taken, len) = (taken + 1, len + 1);
+        let (stays, run) = (start..index, source[index..].iter().take_while(|contact| leaves(contact)).count());
+        spare[taken..taken + run].copy_from_slice(&source[index..index + run]);
+        if taken > 0 {
+            from.copy_within(stays, start - taken);
         }
-        spare[len] = contact;
-        len += 1;
+        (index, taken) = (index + run, taken + run);
     }
-    let rest = &to[taken..];
-    spare[len..][..rest.len()].copy_from_slice(rest);
-    to.swap_in(spare, len + rest.len());
-    from.truncate(kept);
+    if taken == 0 {
+        return false;
+    }
+    from.truncate(from.len() - taken);
+
+    // From the back, so that each contact moves once.
+    let mut end = to.len();
+    let has_room = spare[..taken].iter().all(|&contact| to.push(contact));
+    debug_assert!(has_room);
+    let to: &mut [Contact] = to;
+    for (before, contact) in spare[..taken].iter().enumerate().rev() {
+        if to[..end].last().is_some_and(|last| last.key() > contact.key()) {
+            let place = to[..end].partition_point(|other| other.key() < contact.key());
+            to.copy_within(place..end, place + before + 1);
+            end = place;
+        }
+        to[end + before] = *contact;
+    }
+    true
 }

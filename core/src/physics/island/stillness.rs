@@ -4,6 +4,8 @@
 //! rest may jitter, but it gets nowhere: each part of its velocity is either next to zero or keeps changing sign. So each
 //! part has a score, which rises in those two cases and falls while the body keeps moving one way.
 
+use core::hint::select_unpredictable;
+
 use crate::physics::model::body_record::{BodyRecord, Motion};
 use crate::physics::model::settings::SettingsRecord;
 use crate::{Fx, fx};
@@ -70,14 +72,12 @@ impl Motion {
         let Stillness { slow_steps, scores, wait } = Stillness::of(self, settings);
         let (old, new, reversal) = (before.speeds(body), self.speeds(body), wait.div_ceil(REVERSALS_TO_SETTLE));
         let [x, y, spin] = core::array::from_fn(|i| {
+            // Jitter is too random for branches.
             let (was_moving, is_moving) = (old[i].abs() >= REST_SPEED, new[i].abs() >= REST_SPEED);
-            let score = match (was_moving, is_moving) {
-                (false, false) => scores[i].saturating_add(1),
-                (true, _) if !is_moving || (old[i] < Fx::ZERO) != (new[i] < Fx::ZERO) => {
-                    scores[i].saturating_add(reversal)
-                }
-                _ => scores[i].saturating_sub((new[i].abs() > SWAY_SPEED).into()),
-            };
+            let reverses = was_moving & (!is_moving | (old[i].to_bits() ^ new[i].to_bits() < 0));
+            let rises = select_unpredictable(reverses, reversal, u8::from(!was_moving & !is_moving));
+            let score =
+                scores[i].saturating_add(rises).saturating_sub((!reverses & (new[i].abs() > SWAY_SPEED)).into());
             // The excess keeps a jittering body settled from one reversal to the next.
             score.min(wait + reversal)
         });
