@@ -1,7 +1,7 @@
 //! The broad phase's caches, against brute force and against a world that has none.
 
 use proptest::prelude::{any, proptest};
-use tickback::{Angle, Body, BodyId, BodyKind, Capacity, Fx, Rng, Settings, Shape, Vec2, World, fx, vec2};
+use tickback::{Angle, Body, BodyId, BodyKind, Fx, Rng, Settings, Shape, Vec2, World, fx, vec2};
 
 use crate::property::seeded;
 use crate::scenes::*;

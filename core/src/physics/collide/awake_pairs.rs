@@ -9,7 +9,6 @@ use core::ops::Range;
 use super::active::ActiveSet;
 use super::proxy::{Proxy, class};
 use super::sweep_and_prune::{GridBox, Item, SweepAndPrune, counts_to_starts};
-use crate::geometry::manhattan;
 use crate::math::lanes::Vector;
 use crate::physics::model::extent::FIRST_ROOM;
 use crate::storage::{BitSet, Buf};
@@ -95,7 +94,8 @@ impl<'s> AwakePairs<'s> {
     /// Follows the bounds that an active shape has for this step.
     #[inline(always)]
     pub(super) fn follow(&mut self, shape: u32, proxy: &Proxy) {
-        self.is_current &= self.items[self.ranks[shape as usize] as usize].area.contains(GridBox::of(&proxy.bounds));
+        self.is_current = self.is_current
+            && self.items[self.ranks[shape as usize] as usize].area.contains(GridBox::of(&proxy.bounds));
     }
 
     /// Finds the pairs again unless they still hold. Every active shape must have been followed.
@@ -130,11 +130,14 @@ impl<'s> AwakePairs<'s> {
                 continue;
             }
             let (mut bounds, sweep) = (proxy.bounds, active.sweep(proxy.slot));
-            let size = manhattan(bounds.max.minus(bounds.min));
-            (sizes, travels) = (sizes + (size.to_bits() >> 16), travels + (manhattan(sweep.travel).to_bits() >> 16));
+            let ((width, height), (x, y)) = (bounds.max.minus(bounds.min).bits(), sweep.travel.bits());
+            let size = width + height;
+            (sizes, travels) = (sizes + (size >> 16), travels + ((x.abs() + y.abs()) >> 16));
             if self.lead_steps > 0 {
-                let lead = |travel: Fx| (travel * self.lead_steps).max(-size).min(size);
-                let skin = Fx::raw(proxy.min_extent.to_bits() / 8) + proxy.swing(sweep.turn * self.lead_steps);
+                // Travels are under 40 m and turns 10 radians, so nothing saturates.
+                let ahead = |each: Fx| Fx::raw(each.to_bits() * i64::from(self.lead_steps));
+                let lead = |travel: Fx| Fx::raw(ahead(travel).to_bits().max(-size).min(size));
+                let skin = Fx::raw((proxy.min_extent.to_bits() >> 3) + proxy.swing(ahead(sweep.turn)).to_bits());
                 bounds = bounds.swept(Vec2::new(lead(sweep.travel.x), lead(sweep.travel.y))).grown(skin);
             }
             if len == self.items.len() {

@@ -30,6 +30,8 @@ const FAT_STEPS: i32 = 10;
 const MAX_TRAIL_STEPS: u64 = 12;
 /// The furthest that they reach ahead or behind for that.
 const MAX_FAT_LEAD: Fx = fx!(1.5);
+/// Fat bounds may shrink on one step in this many.
+const SHRINK_PERIOD: u32 = 7;
 
 pub(crate) struct BroadPhase<'s> {
     /// By shape.
@@ -45,6 +47,8 @@ pub(crate) struct BroadPhase<'s> {
     pub(crate) fast_shapes: u32,
     /// How far back the last restore went. Fat bounds reach as far behind, so that a rollback seldom leaves them.
     trail_steps: i32,
+    /// Counts down to the next step that looks for fat bounds which have become too large.
+    steps_to_shrink: u32,
     /// Shapes that have been placed as static or asleep since the projectile grid last drew them.
     pub(crate) newly_settled: BitSet<'s>,
     /// Changes that `sync_stale` must follow, once the whole state is in place.
@@ -66,6 +70,7 @@ impl<'s> BroadPhase<'s> {
             sensors: 0,
             fast_shapes: 0,
             trail_steps: 0,
+            steps_to_shrink: 0,
             newly_settled: BitSet::new(memory, capacity.shapes)?,
             stale_bodies: BitSet::new(memory, capacity.bodies)?,
             stale_shapes: BitSet::new(memory, capacity.shapes)?,
@@ -108,13 +113,14 @@ impl<'s> BroadPhase<'s> {
     #[inline(always)]
     fn sync_pose(&mut self, state: &State<'_>, shape: u32) {
         let proxy = &mut self.proxies[shape as usize];
-        if matches!(proxy.class, class::KINEMATIC | class::AWAKE) {
-            place(proxy, state, shape);
-            if self.neighbours.trees.fat_bounds(shape).contains(CoarseBounds::within_world(&proxy.bounds)) {
-                return;
-            }
+        if !matches!(proxy.class, class::KINEMATIC | class::AWAKE) {
+            return self.sync_shape(state, shape);
         }
-        self.sync_shape(state, shape);
+        place(proxy, state, shape);
+        if !self.neighbours.trees.fat_bounds(shape).contains(CoarseBounds::within_world(&proxy.bounds)) {
+            let fat_bounds = proxy.fatten(&free_flight(state, proxy.body), 0, FAT_STEPS + self.trail_steps);
+            self.move_fat_bounds(shape, fat_bounds);
+        }
     }
 
     /// Follows any change to a body, its removal included.
@@ -151,17 +157,19 @@ impl<'s> BroadPhase<'s> {
             }
             return;
         }
-        if let Some(tree) = before {
-            trees.remove(tree, shape);
-        }
-        match after {
-            Some(Tree::Level) => trees.insert(Tree::Level, shape, tight, label),
-            Some(Tree::Moving) => {
-                let (motion, rate) = (&state.motions[proxy.body], state.header.settings.tick_rate as i32);
-                let sweep = Sweep { travel: motion.velocity / rate, turn: motion.spin / rate };
-                trees.insert(Tree::Moving, shape, proxy.fatten(&sweep, 0, FAT_STEPS + self.trail_steps), label);
+        let fat_bounds = match after {
+            Some(Tree::Moving) => proxy.fatten(&free_flight(state, proxy.body), 0, FAT_STEPS + self.trail_steps),
+            _ => tight,
+        };
+        match (before, after) {
+            (Some(Tree::Moving), Some(Tree::Moving)) => {
+                trees.relabel(shape, label);
+                trees.move_leaf(Tree::Moving, shape, fat_bounds);
             }
-            None => {}
+            _ => {
+                before.into_iter().for_each(|tree| trees.remove(tree, shape));
+                after.into_iter().for_each(|tree| trees.insert(tree, shape, fat_bounds, label));
+            }
         }
         self.neighbours.note_change(shape, proxy);
     }
@@ -175,6 +183,7 @@ impl<'s> BroadPhase<'s> {
     /// Brings the active shapes' proxies to where the step has left their bodies.
     #[inline(never)]
     pub(crate) fn finish_step(&mut self, state: &State<'_>, active: &ActiveSet<'_>) {
+        self.steps_to_shrink = self.steps_to_shrink.checked_sub(1).unwrap_or(SHRINK_PERIOD - 1);
         let mut walk = BitWalk::default();
         while let Some(shape) = walk.next(&self.active_shapes) {
             let proxy = &mut self.proxies[shape as usize];
@@ -193,10 +202,13 @@ impl<'s> BroadPhase<'s> {
         self.neighbours.awake.follow(shape, proxy);
         let (tight, fat_bounds) = (CoarseBounds::within_world(&proxy.bounds), self.neighbours.trees.fat_bounds(shape));
         // Fat bounds shrink once they exceed twice the room that new ones would have. Any less would renew them every step.
-        let (x, y) = sweep.travel.bits();
-        let lead = (x.abs() + y.abs() + 4 * swing.to_bits()) * i64::from(FAT_STEPS + self.trail_steps);
-        let room = CoarseBounds::length(Fx::raw(2 * lead + 7 * FAT_MARGIN.to_bits()));
-        if !fat_bounds.contains(tight) | (fat_bounds.half_perimeter() > tight.half_perimeter() + room) {
+        let is_loose = || {
+            let (x, y) = sweep.travel.bits();
+            let lead = (x.abs() + y.abs() + 4 * swing.to_bits()) * i64::from(FAT_STEPS + self.trail_steps);
+            let room = CoarseBounds::length(Fx::raw(2 * lead + 7 * FAT_MARGIN.to_bits()));
+            fat_bounds.half_perimeter() > tight.half_perimeter() + room
+        };
+        if !fat_bounds.contains(tight) || (self.steps_to_shrink == 0 && is_loose()) {
             self.renew_fat_bounds(shape, sweep);
         }
     }
@@ -204,13 +216,13 @@ impl<'s> BroadPhase<'s> {
     /// Widens the bounds of the active shapes that `is_wanted` picks to take in the sweeps that their bodies really took,
     /// and leaves them in `bounded`. Their poses stay at the start.
     ///
-    /// Unless `among_awake`, it passes over an awake shape that can have met nothing but other awake ones.
+    /// It passes over an awake shape that is known to have met none of `kinds`, unless those take in the awake ones.
     #[inline(always)]
     pub(super) fn bound_paths(
         &mut self,
         state: &State<'_>,
         active: &ActiveSet<'_>,
-        among_awake: bool,
+        kinds: u8,
         is_wanted: impl Fn(&Proxy, &Sweep) -> bool,
     ) {
         self.bounded.clear();
@@ -233,8 +245,11 @@ impl<'s> BroadPhase<'s> {
                 continue;
             }
             let sweep = active.sweep(proxy.slot);
-            let path = CoarseBounds::within_world(&proxy.bounds.swept(sweep.travel).grown(proxy.swing(sweep.turn)));
-            if !among_awake && self.neighbours.is_clear(shape, path) {
+            let path = || proxy.bounds.swept(sweep.travel).grown(proxy.swing(sweep.turn));
+            if kinds & kind::AWAKE == 0
+                && !self.neighbours.may_be_near(shape, kinds)
+                && self.neighbours.trees.fat_bounds(shape).contains(CoarseBounds::within_world(&path()))
+            {
                 self.bounded.set(shape, false);
             } else {
                 self.bound_path(state, active, shape);
@@ -270,9 +285,11 @@ impl<'s> BroadPhase<'s> {
     #[inline(never)]
     fn renew_fat_bounds(&mut self, shape: u32, sweep: &Sweep) {
         let fat_bounds = self.proxies[shape as usize].fatten(sweep, self.trail_steps, FAT_STEPS);
-        let label = self.neighbours.trees.label(shape);
-        self.neighbours.trees.remove(Tree::Moving, shape);
-        self.neighbours.trees.insert(Tree::Moving, shape, fat_bounds, label);
+        self.move_fat_bounds(shape, fat_bounds);
+    }
+
+    fn move_fat_bounds(&mut self, shape: u32, fat_bounds: CoarseBounds) {
+        self.neighbours.trees.move_leaf(Tree::Moving, shape, fat_bounds);
         self.neighbours.note_change(shape, &self.proxies[shape as usize]);
     }
 }
@@ -323,6 +340,13 @@ impl Proxy {
         let margin = self.swing(sweep.turn * ahead).clamp(FAT_MARGIN, MAX_FAT_LEAD);
         CoarseBounds::around(&after(-behind).union(after(ahead)).grown(margin))
     }
+}
+
+/// About the sweep that a body will take, for when there is no step to predict it.
+fn free_flight(state: &State<'_>, body: u32) -> Sweep {
+    let (motion, rate) = (&state.motions[body], i64::from(state.header.settings.tick_rate));
+    let per_step = |speed: Fx| Fx::raw(speed.to_bits() / rate);
+    Sweep { travel: Vec2::new(per_step(motion.velocity.x), per_step(motion.velocity.y)), turn: per_step(motion.spin) }
 }
 
 /// The proxy that the state implies for a shape's slot: all zeros for a free one.

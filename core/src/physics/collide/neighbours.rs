@@ -14,12 +14,8 @@ use crate::physics::model::shape::SENSOR;
 use crate::storage::{BitSet, Buf};
 use crate::{Error, Memory};
 
-/// With the length, a list fills 96 bytes.
-const MAX_LISTED: usize = 23;
-/// In place of a count: the list must be gathered.
-const STALE: u32 = u32::MAX;
-/// In place of a count: there are too many to list, so ask the trees.
-const UNLISTED: u32 = u32::MAX - 1;
+/// A list fills 96 bytes.
+const MAX_LISTED: usize = 24;
 
 /// What a search can ask for, as bits of a [`Label`]. A shape has exactly one of the first six.
 pub(crate) mod kind {
@@ -65,19 +61,34 @@ impl Proxy {
     }
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
+/// What there is in a shape's list. It is kept apart, since for most shapes no more is read.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-struct NeighbourList {
-    len: u32,
-    /// Ascending. Some may have moved away, changed their kind or been removed.
-    shapes: [u32; MAX_LISTED],
+struct Summary {
+    len: u8,
+    /// A superset of the kinds.
+    kinds: u8,
+}
+
+impl Summary {
+    /// The list must be gathered.
+    const STALE: Self = Self { len: u8::MAX, kinds: u8::MAX };
+    /// There are too many to list, so ask the trees.
+    const UNLISTED: Self = Self { len: u8::MAX - 1, kinds: u8::MAX };
+
+    #[inline(always)]
+    fn listed(self) -> Option<usize> {
+        Some(self.len.into()).filter(|&len| len <= MAX_LISTED)
+    }
 }
 
 /// The trees, the lists drawn from them, and the awake pairs.
 pub(crate) struct Neighbours<'s> {
     pub(crate) trees: DynamicTrees<'s>,
     pub(super) awake: AwakePairs<'s>,
-    lists: Buf<'s, NeighbourList>,
+    /// By shape, and ascending. Some may have moved away, changed their kind or been removed.
+    lists: Buf<'s, [u32; MAX_LISTED]>,
+    summaries: Buf<'s, Summary>,
     /// Shapes that may be missing from the lists around them.
     arrived: BitSet<'s>,
     /// What the last search found.
@@ -92,6 +103,7 @@ impl<'s> Neighbours<'s> {
             trees: DynamicTrees::new(memory, shapes)?,
             awake: AwakePairs::new(memory, shapes)?,
             lists: memory.take_growing(shapes as usize)?,
+            summaries: memory.take_growing(shapes as usize)?,
             arrived: BitSet::new(memory, shapes)?,
             found: memory.take_growing(shapes as usize + 1)?,
             crowded: BitSet::new(memory, shapes)?,
@@ -102,6 +114,7 @@ impl<'s> Neighbours<'s> {
         self.trees.grow(shapes);
         self.awake.grow(shapes);
         self.lists.grow(shapes as usize);
+        self.summaries.grow(shapes as usize);
         self.arrived.grow(shapes);
         self.found.grow(shapes as usize + 1);
         self.crowded.grow(shapes);
@@ -118,7 +131,7 @@ impl<'s> Neighbours<'s> {
     pub(super) fn with_crowded(&mut self, shape: u32, own: &Proxy, kinds: u8) -> (&[u32], &BitSet<'s>) {
         let len = if kinds & !own.listed_kinds() == 0 { self.listed(shape, own) } else { None };
         let neighbours = match len {
-            Some(len) => &self.lists[shape as usize].shapes[..len],
+            Some(len) => &self.lists[shape as usize][..len],
             None => {
                 let len = self.search(shape, own, kinds);
                 &self.found[..len]
@@ -141,12 +154,12 @@ impl<'s> Neighbours<'s> {
     /// In ascending order, a superset of the level's shapes that an awake, solid shape may meet.
     #[inline]
     pub(super) fn level_of(&mut self, shape: u32, own: &Proxy) -> (&[u32], &AwakePairs<'s>) {
-        if self.lists[shape as usize].len == UNLISTED {
+        if self.summaries[shape as usize] == Summary::UNLISTED {
             // They may have become few enough.
-            self.lists[shape as usize].len = STALE;
+            self.summaries[shape as usize] = Summary::STALE;
         }
         let level = match self.listed(shape, own) {
-            Some(len) => &self.lists[shape as usize].shapes[..len],
+            Some(len) => &self.lists[shape as usize][..len],
             None => {
                 let len = self.search(shape, own, kind::LEVEL);
                 &self.found[..len]
@@ -165,31 +178,28 @@ impl<'s> Neighbours<'s> {
     #[inline(always)]
     fn listed(&mut self, shape: u32, own: &Proxy) -> Option<usize> {
         debug_assert!(self.arrived.is_empty(), "the lists are read once the arrivals have been announced");
-        if self.lists[shape as usize].len == STALE {
+        if self.summaries[shape as usize] == Summary::STALE {
             self.relist(shape, own);
         }
-        let len = self.lists[shape as usize].len;
-        (len != UNLISTED).then_some(len as usize)
+        self.summaries[shape as usize].listed()
     }
 
     #[inline(never)]
     fn relist(&mut self, shape: u32, own: &Proxy) {
         let len = self.gather(shape, own, self.trees.fat_bounds(shape), own.listed_kinds(), MAX_LISTED);
-        let list = &mut self.lists[shape as usize];
-        list.len = len.map_or(UNLISTED, |len| len as u32);
-        list.shapes.iter_mut().zip(&self.found[..len.unwrap_or(0)]).for_each(|(listed, &found)| *listed = found);
+        self.summaries[shape as usize] = len.map_or(Summary::UNLISTED, |len| {
+            let mut kinds = 0;
+            for (listed, &found) in self.lists[shape as usize].iter_mut().zip(&self.found[..len]) {
+                (*listed, kinds) = (found, kinds | self.trees.label(found).kinds);
+            }
+            Summary { len: len as u8, kinds }
+        });
     }
 
-    /// Whether the shape is known to have no level, sleeper or sensor within its fat bounds.
+    /// False if an active shape is known to have none of `kinds` within its fat bounds. They must be kinds that it lists.
     #[inline(always)]
-    pub(crate) fn has_empty_list(&self, shape: u32) -> bool {
-        self.lists[shape as usize].len == 0
-    }
-
-    /// Whether it is known to meet none of those within `area`.
-    #[inline(always)]
-    pub(super) fn is_clear(&self, shape: u32, area: CoarseBounds) -> bool {
-        self.has_empty_list(shape) && self.trees.fat_bounds(shape).contains(area)
+    pub(crate) fn may_be_near(&self, shape: u32, kinds: u8) -> bool {
+        self.summaries[shape as usize].kinds & kinds != 0
     }
 
     /// Leaves what `of` would give in `found` and counts it.
@@ -225,7 +235,7 @@ impl<'s> Neighbours<'s> {
     /// Follows a shape that has new fat bounds, or a new class, body or layers.
     #[inline]
     pub(super) fn note_change(&mut self, shape: u32, proxy: &Proxy) {
-        self.lists[shape as usize].len = STALE;
+        self.summaries[shape as usize] = Summary::STALE;
         self.arrived.set(shape, proxy.listing_kinds() != 0);
     }
 
@@ -237,8 +247,12 @@ impl<'s> Neighbours<'s> {
             let own = &proxies[shape as usize];
             let (wanted, trees) = (Label::new(own.listing_kinds(), own.mask, own.body), &self.trees);
             let introduce = |owner: u32| {
-                self.lists[owner as usize]
-                    .introduce(shape, |other| trees.fat_bounds(other).overlaps(trees.fat_bounds(owner)));
+                let is_near = |other: u32| trees.fat_bounds(other).overlaps(trees.fat_bounds(owner));
+                let summary = &mut self.summaries[owner as usize];
+                if let Some(len) = summary.listed() {
+                    let (len, kinds) = (insert(&mut self.lists[owner as usize], len, shape, is_near), summary.kinds);
+                    *summary = len.map_or(Summary::STALE, |len| Summary { len: len as u8, kinds: kinds | own.kinds() });
+                }
                 true
             };
             trees.query_while(Tree::Moving, trees.fat_bounds(shape), |label| label.meets(wanted), introduce);
@@ -247,40 +261,37 @@ impl<'s> Neighbours<'s> {
 
     /// See `World::validate`. An active shape's list must hold all that a search of the trees would find.
     pub(super) fn validate(&self, shape: u32, proxies: &[Proxy]) {
-        let (own, list) = (&proxies[shape as usize], &self.lists[shape as usize]);
-        let Some(listed) = list.shapes.get(..list.len as usize) else { return };
+        let (own, summary) = (&proxies[shape as usize], self.summaries[shape as usize]);
+        let Some(listed) = summary.listed().map(|len| &self.lists[shape as usize][..len]) else { return };
         assert!(listed.is_sorted_by(|a, b| a < b), "shape {shape}'s neighbours are out of order");
         for tree in [Tree::Level, Tree::Moving] {
             self.trees.query(tree, self.trees.fat_bounds(shape), |other| {
                 let near = Proxy { bounds: own.bounds, ..proxies[other as usize] };
                 let is_due = near.kinds() & own.listed_kinds() != 0 && own.may_meet(&near);
-                let is_known = listed.contains(&other) || self.arrived.contains(other);
+                let is_known =
+                    listed.contains(&other) && summary.kinds & near.kinds() != 0 || self.arrived.contains(other);
                 assert!(!is_due || is_known, "shape {shape} does not list its neighbour {other}");
             });
         }
     }
 }
 
-impl NeighbourList {
-    /// Adds `newcomer`, and drops the shapes that are no longer near. A full list is gathered again.
-    fn introduce(&mut self, newcomer: u32, is_near: impl Fn(u32) -> bool) {
-        if self.shapes.get(..self.len as usize).is_none_or(|listed| listed.contains(&newcomer)) {
-            return;
-        }
-        let mut len = 0;
-        for i in 0..self.len as usize {
-            self.shapes[len] = self.shapes[i];
-            len += usize::from(is_near(self.shapes[i]));
-        }
-        if len == MAX_LISTED {
-            self.len = STALE;
-            return;
-        }
-        let place = self.shapes[..len].partition_point(|&other| other < newcomer);
-        self.shapes.copy_within(place..len, place + 1);
-        self.shapes[place] = newcomer;
-        self.len = len as u32 + 1;
+/// Adds `newcomer` to the first `len` of `list`, and drops those that are no longer near. Returns the length, unless it is full.
+fn insert(list: &mut [u32; MAX_LISTED], len: usize, newcomer: u32, is_near: impl Fn(u32) -> bool) -> Option<usize> {
+    if list[..len].contains(&newcomer) {
+        return Some(len);
     }
+    let mut kept = 0;
+    for i in 0..len {
+        list[kept] = list[i];
+        kept += usize::from(is_near(list[i]));
+    }
+    (kept < MAX_LISTED).then(|| {
+        let place = list[..kept].partition_point(|&other| other < newcomer);
+        list.copy_within(place..kept, place + 1);
+        list[place] = newcomer;
+        kept + 1
+    })
 }
 
 #[cfg(all(test, feature = "alloc"))]

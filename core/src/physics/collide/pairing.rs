@@ -163,7 +163,7 @@ impl<S: ContactSink> Pass<'_, '_, S> {
                 self.recall(&mut recalled, first..a, proxies);
             }
             let is_usual = is_complete & (count <= MOST_NEIGHBOURS);
-            if is_usual & neighbours.has_empty_list(a) {
+            if is_usual & !neighbours.may_be_near(a, kind::LEVEL) {
                 continue;
             }
             self.queue_awake(&neighbours.awake.sorted()[done..run.start], proxies);

@@ -75,7 +75,7 @@ impl<'s> Sensors<'s> {
         broad_phase: &mut BroadPhase<'_>,
         active: &ActiveSet<'_>,
     ) -> usize {
-        broad_phase.bound_paths(state, active, false, |proxy, _| proxy.mask != 0);
+        broad_phase.bound_paths(state, active, kind::SENSOR, |proxy, _| proxy.mask != 0);
         let (proxies, limit, mut count): (&[Proxy], _, usize) = (&broad_phase.proxies, state.overlaps.limit(), 0);
         let mut keep = |overlap: Overlap| {
             if count < limit && self.found.grow(count + 1) {

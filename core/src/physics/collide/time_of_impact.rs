@@ -47,7 +47,8 @@ impl<'s> TimeOfImpact<'s> {
         any_sunk: bool,
     ) {
         let is_at_risk = |proxy: &Proxy, sweep: &Sweep| moved_far(proxy, sweep) && proxy.can_collide();
-        broad_phase.bound_paths(state, active, broad_phase.fast_shapes > 0, is_at_risk);
+        let obstacles = if broad_phase.fast_shapes > 0 { kind::AWAKE } else { kind::LEVEL };
+        broad_phase.bound_paths(state, active, obstacles, is_at_risk);
         let any_moved_far = !broad_phase.bounded.is_empty();
         if !any_moved_far && !any_sunk {
             return;

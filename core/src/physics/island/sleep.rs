@@ -140,7 +140,7 @@ impl<'s> Sleep<'s> {
             }
             for shape in state.shapes_of(body) {
                 let own = &proxies[shape as usize];
-                if neighbours.has_empty_list(shape)
+                if !neighbours.may_be_near(shape, kind::ASLEEP)
                     || own.has(SENSOR)
                     || (own.class == class::KINEMATIC && !is_moving())
                 {

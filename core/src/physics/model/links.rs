@@ -11,7 +11,7 @@ impl State<'_> {
     /// A walk over a live body's shapes, in the order they were added, that does not hold a borrow.
     #[inline]
     pub(crate) fn walk_shapes(&self, body: u32) -> ShapeWalk {
-        ShapeWalk(self.bodies[body].first_shape)
+        ShapeWalk { next: self.bodies[body].first_shape, last: self.bodies[body].last_shape }
     }
 
     #[inline]
@@ -81,14 +81,18 @@ impl State<'_> {
 }
 
 #[derive(Clone)]
-pub(crate) struct ShapeWalk(u32);
+pub(crate) struct ShapeWalk {
+    next: u32,
+    /// Knowing it spares reading the record of a body's only shape.
+    last: u32,
+}
 
 impl ShapeWalk {
     #[inline]
     pub(crate) fn next(&mut self, state: &State<'_>) -> Option<u32> {
-        (self.0 != NONE).then(|| {
-            let next = state.shapes[self.0].links.next;
-            core::mem::replace(&mut self.0, next)
+        (self.next != NONE).then(|| {
+            let next = if self.next == self.last { NONE } else { state.shapes[self.next].links.next };
+            core::mem::replace(&mut self.next, next)
         })
     }
 }
