@@ -3,11 +3,14 @@
 //! The separating axis test finds the reference face, and the other hull's incident edge is clipped against it. Where two
 //! corners are nearer than that, the normal runs between them.
 //!
-//! The work is done in the first hull's frame, in integers scaled so that the pair just fits 29 bits. Precision is
+//! The work is done in the reference face's axes, in integers scaled so that the pair just fits 29 bits. Precision is
 //! therefore relative to the pair's size, and every product fits 64 bits.
 
+use core::hint::select_unpredictable;
+
+use super::separating_axis::{Candidate, Core, Face, Local, Polygon, Rectangle};
 use super::{Hull, MAX_POLYGON_POINTS, SLOP};
-use crate::math::{Unit, round};
+use crate::math::{Unit, both, round};
 use crate::{Fx, Vec2};
 
 const LOCAL_BITS: i32 = 29;
@@ -31,10 +34,13 @@ pub(crate) enum Feature {
     Corners,
 }
 
+/// A point on the surface of `a`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Point {
-    /// On the surface of `a`, from its middle, along the world's axes.
-    pub(crate) on_a: Vec2,
+    /// From the middle of `a`, along the normal.
+    pub(crate) height: Fx,
+    /// The same along `normal.perp()`.
+    pub(crate) across: Fx,
     /// Negative for an overlap.
     pub(crate) separation: Fx,
 }
@@ -58,271 +64,277 @@ impl Manifold {
     pub(crate) fn deepest(&self) -> Point {
         self.points[usize::from(self.points[1].separation < self.points[0].separation)]
     }
+
+    /// The deepest point, from the middle of `a`, along the world's axes.
+    pub(crate) fn deepest_on_a(&self) -> Vec2 {
+        self.normal.rotate(Vec2::new(self.deepest().height, self.deepest().across))
+    }
 }
 
 impl Pair<'_> {
     /// The manifold, or nothing where a quick test shows the hulls to be more than `within` apart.
     #[inline]
     pub(crate) fn manifold(&self, within: Fx) -> Option<Manifold> {
-        match (self.a.count, self.b.count) {
-            (1, 1) => self.discs(within),
-            (1, _) => self.flipped().in_frame_of_a(within).map(|manifold| self.flip(manifold)),
-            _ => self.in_frame_of_a(within),
+        self.manifold_unless_clear(Vec2::ZERO, within)
+    }
+
+    /// The manifold, or nothing where a quick test shows that the hulls stay more than `margin` apart while `b` moves by
+    /// `travel`.
+    #[inline(never)]
+    pub(crate) fn manifold_unless_clear(&self, travel: Vec2, margin: Fx) -> Option<Manifold> {
+        let ((x, y), radii) = (self.offset.bits(), self.a.radius.to_bits() + self.b.radius.to_bits());
+        let margin = margin.to_bits().saturating_add(radii);
+        let within = margin.saturating_add(travel.x.to_bits().abs() + travel.y.to_bits().abs());
+        if (self.a.count == 1) & (self.b.count == 1) {
+            return self.discs(within);
         }
-    }
-
-    fn flipped(&self) -> Self {
-        Self { a: self.b, b: self.a, rotation_a: self.rotation_b, rotation_b: self.rotation_a, offset: -self.offset }
-    }
-
-    /// Turns a one-point manifold of the flipped pair into one of this pair.
-    fn flip(&self, manifold: Manifold) -> Manifold {
-        let normal = -manifold.normal;
-        let point = Point { on_a: normal.times(self.a.radius), separation: manifold.points[0].separation };
-        let feature = if manifold.feature == Feature::FaceA { Feature::FaceB } else { Feature::Corners };
-        Manifold { normal, feature, points: [point; 2], ..manifold }
-    }
-
-    fn discs(&self, within: Fx) -> Option<Manifold> {
-        let radii = self.a.radius + self.b.radius;
-        if self.offset.dot_wide(self.offset) > i128::from((radii + within).to_bits()).pow(2) {
-            return None;
-        }
-        let (x, y) = self.offset.bits();
-        let (normal, distance) = Unit::along(x, y).unwrap_or((Unit::Y, 0));
-        let point = Point { on_a: normal.times(self.a.radius), separation: Fx::raw(distance) - radii };
-        Some(Manifold { normal, feature: Feature::Corners, points: [point; 2], has_two: false, inset: Fx::ZERO, radii })
-    }
-
-    fn in_frame_of_a(&self, within: Fx) -> Option<Manifold> {
-        let (x, y) = self.offset.bits();
-        let radii = self.a.radius.to_bits() + self.b.radius.to_bits();
         let span = self.a.reach.to_bits() + self.b.reach.to_bits() + radii + x.abs() + y.abs();
         let shift = (round::bit_length(span) - LOCAL_BITS).max(1) as u32;
-        let limit = (within.to_bits().saturating_add(radii) >> shift) + 1;
-        let origin = Local::narrow(self.offset, shift).turned(self.rotation_a.inverse());
+        let search = Search { pair: self, travel, shift, margin, limit: (within >> shift) + 1 };
+        if (self.a.count == 1) | (self.b.count == 1) { search.core_and_disc() } else { search.two_cores() }
+    }
 
-        // Filled in place, since returning the arrays would copy them.
-        let (mut points_a, mut points_b, mut normals_b) = Default::default();
-        let a = Core { points: narrowed(self.a, shift, &mut points_a), normals: &self.a.normals };
-        let found = if self.b.count == 1 {
-            core_and_point(&a, origin, limit)?
+    /// `within` is between the centres.
+    #[inline(always)]
+    fn discs(&self, within: i64) -> Option<Manifold> {
+        if self.offset.dot_wide(self.offset) > i128::from(within).pow(2) {
+            return None;
+        }
+        let ((x, y), radii) = (self.offset.bits(), self.a.radius + self.b.radius);
+        let (normal, distance) = Unit::along(x, y).unwrap_or((Unit::Y, 0));
+        let point = Point { height: self.a.radius, across: Fx::ZERO, separation: Fx::raw(distance) - radii };
+        Some(Manifold { normal, feature: Feature::Corners, points: [point; 2], has_two: false, inset: Fx::ZERO, radii })
+    }
+}
+
+/// The search for one manifold.
+struct Search<'a> {
+    pair: &'a Pair<'a>,
+    travel: Vec2,
+    /// From an `Fx` to the pair's scale.
+    shift: u32,
+    /// Cores that stay further apart than this need no manifold. In the bits of an `Fx`.
+    margin: i64,
+    /// Nor do those that start further apart than this, in the pair's scale.
+    limit: i64,
+}
+
+/// The reference face. In its *axes*, x is the height above the face, and y runs along it from its hull's middle.
+struct Reference {
+    is_on_a: bool,
+    /// Outward, along the world's axes.
+    normal: Unit,
+    /// Where it starts and ends, in y.
+    ends: [i64; 2],
+    /// The middles of its own hull and of the other, in its axes.
+    middles: [Local; 2],
+}
+
+/// Evaluates `$then` with `$core` as whichever kind of [`Core`] a hull has.
+macro_rules! with_core {
+    ($hull:expr, $rotation:expr, $shift:expr, |$core:ident| $then:expr) => {
+        match Rectangle::of($hull, $rotation, $shift) {
+            Some($core) => $then,
+            None => {
+                let mut room = [Local::default(); MAX_POLYGON_POINTS];
+                let $core = Polygon::of($hull, $rotation, $shift, &mut room);
+                $then
+            }
+        }
+    };
+}
+
+impl Search<'_> {
+    #[inline(always)]
+    fn core_and_disc(&self) -> Option<Manifold> {
+        let (pair, is_on_a) = (self.pair, self.pair.b.count == 1);
+        let (hull, rotation) = select_unpredictable(is_on_a, (pair.a, pair.rotation_a), (pair.b, pair.rotation_b));
+        let Local { x, y } = Local::narrow(pair.offset, self.shift);
+        let offset = select_unpredictable(is_on_a, Local { x, y }, Local { x: -x, y: -y });
+        let reference = with_core!(hull, rotation, self.shift, |core| {
+            let origin = offset.seen_along(core.rotation());
+            let best = core.best_face(&Rectangle::POINT, origin, Unit::X);
+            if best.distance() > self.limit {
+                return None;
+            }
+            Reference::new(is_on_a, core.rotation(), core.face(best), origin)
+        });
+        let (point, [start, end]) = (reference.middles[1], reference.ends);
+        let inset = (point.y - start).min(end - point.y);
+        // A line has no inside, so a point in line with it must still be tested against its ends.
+        if ((point.x > 0) | (hull.count == 2)) & (inset < 0) {
+            let corner = Local { x: 0, y: point.y.clamp(start, end) };
+            let is_near = point.minus(corner).dot(point.minus(corner)) <= self.limit.saturating_mul(self.limit);
+            return is_near.then(|| self.between_corners(&reference, corner, point));
+        }
+        Some(self.on_face(&reference, [point; 2], false, inset.max(0)))
+    }
+
+    #[inline(always)]
+    fn two_cores(&self) -> Option<Manifold> {
+        let (pair, shift) = (self.pair, self.shift);
+        let tolerance = (SLOP.to_bits() / 10) >> shift;
+        let (reference, distance, edge) = with_core!(pair.a, pair.rotation_a, shift, |a| {
+            with_core!(pair.b, pair.rotation_b, shift, |b| self.separate(&a, &b, tolerance))
+        })?;
+        let [low, high] = clip(reference.ends, edge);
+        let deepest = select_unpredictable(low.x <= high.x, low, high);
+        // Corners that are almost face to face count as a face, unless the clipping would cut off the nearest point.
+        if distance >= -tolerance
+            && let Some((own, theirs)) = nearest_corners(reference.ends, edge)
+            && (theirs.minus(own).dot(theirs.minus(own)) > (distance.max(0) + tolerance).pow(2)
+                || (distance > tolerance && deepest.x > distance + 2 * tolerance))
+        {
+            return Some(self.between_corners(&reference, own, theirs));
+        }
+        // Of two equally deep points, the one nearer to an end counts, so that a mirrored pair gives the same.
+        let inset_of = |point: Local| (point.y - reference.ends[0]).min(reference.ends[1] - point.y);
+        let inset = if low.x == high.x { inset_of(low).min(inset_of(high)) } else { inset_of(deepest) };
+        let has_two = (high.y - low.y).abs() > tolerance;
+        let points = select_unpredictable(reference.is_on_a, [low, high], [high, low]);
+        Some(self.on_face(&reference, if has_two { points } else { [deepest; 2] }, has_two, inset))
+    }
+
+    /// The reference face, how far the other core lies outside it, and that core's incident edge in its axes.
+    #[inline(always)]
+    fn separate(&self, a: &impl Core, b: &impl Core, tolerance: i64) -> Option<(Reference, i64, [Local; 2])> {
+        let (offset, a_to_b) = (Local::narrow(self.pair.offset, self.shift), b.rotation().inverse().turn(a.rotation()));
+        let b_in_a = offset.seen_along(a.rotation());
+        let best_a = a.best_face(b, b_in_a, a_to_b);
+        if best_a.distance() > self.limit {
+            return None;
+        }
+        let a_in_b = offset.seen_along(-b.rotation());
+        let best_b = b.best_face(a, a_in_b, a_to_b.inverse());
+        // Near ties go to `b`, which is the static shape when there is one.
+        if best_a.distance() > best_b.distance() + tolerance {
+            self.facing(true, (a, best_a), (b, b_in_a), a_to_b)
         } else {
-            let turn = self.rotation_a.inverse().turn(self.rotation_b);
-            let points = narrowed(self.b, shift, &mut points_b);
-            points.iter_mut().for_each(|point| *point = point.turned(turn).plus(origin));
-            let best_of_a = Some(a.best_face(points)).filter(|&(_, distance)| distance <= limit)?;
-            let normals: &mut [Unit; _] = &mut normals_b;
-            (0..points.len()).for_each(|i| normals[i] = turn.turn(self.b.normals[i]));
-            two_cores(&a, &Core { points, normals }, best_of_a, limit, (SLOP.to_bits() / 10) >> shift)?
-        };
+            self.facing(false, (b, best_b), (a, a_in_b), a_to_b.inverse())
+        }
+    }
 
-        let normal = self.rotation_a.turn(found.normal);
-        let skin = normal.times(self.a.radius);
-        let widen = |(on_core, distance): (Local, i64)| {
-            let Local { x, y } = on_core.turned(self.rotation_a);
-            Point {
-                on_a: Vec2::raw(x << shift, y << shift).plus(skin),
-                separation: Fx::raw((distance << shift) - radii),
+    /// The rest of `separate`, once the reference face is known to be the `best` of `own`.
+    #[inline(always)]
+    fn facing(
+        &self,
+        is_on_a: bool,
+        (own, best): (&impl Core, Candidate),
+        (other, origin): (&impl Core, Local),
+        turn: Unit,
+    ) -> Option<(Reference, i64, [Local; 2])> {
+        let face = own.face(best);
+        let reference = Reference::new(is_on_a, own.rotation(), face, origin);
+        // The distance is rounded by up to a unit.
+        let gap = (best.distance() - 1) << self.shift;
+        if gap > self.margin {
+            let parting = if is_on_a { reference.normal } else { -reference.normal }.dot(self.travel);
+            if gap + parting.to_bits() > self.margin {
+                return None;
             }
-        };
-        let first = widen(found.first);
-        let points = [first, found.second.map_or(first, widen)];
-        let (inset, radii) = (Fx::raw(found.inset << shift), Fx::raw(radii));
-        Some(Manifold { normal, feature: found.feature, points, has_two: found.second.is_some(), inset, radii })
+        }
+        let direction = turn.turn(face.normal);
+        let (edge, middle) = (other.incident_edge(direction), reference.middles[1]);
+        let edge = both!(|end| {
+            let Local { x, y } = edge[end].seen_along(direction);
+            Local { x: middle.x + x, y: middle.y + y }
+        });
+        Some((reference, best.distance(), edge))
+    }
+
+    /// The manifold of `points` of the other core, in the face's axes.
+    #[inline(always)]
+    fn on_face(&self, reference: &Reference, points: [Local; 2], has_two: bool, inset: i64) -> Manifold {
+        let points = both!(|i| {
+            let foot = Local { x: 0, y: points[i].y };
+            self.point(reference.on_core_of_a(foot, points[i]), points[i].x)
+        });
+        Manifold {
+            normal: reference.toward_b(reference.normal),
+            feature: if reference.is_on_a { Feature::FaceA } else { Feature::FaceB },
+            points,
+            has_two,
+            inset: Fx::raw(inset << self.shift),
+            radii: self.radii(),
+        }
+    }
+
+    /// The manifold of an end of the face and a corner of the other core. If they coincide, it has the face's normal.
+    #[inline(always)]
+    fn between_corners(&self, reference: &Reference, own: Local, theirs: Local) -> Manifold {
+        let (direction, distance) = Unit::along(theirs.x - own.x, theirs.y - own.y).unwrap_or((Unit::X, 0));
+        let point = self.point(reference.on_core_of_a(own, theirs).seen_along(direction), distance);
+        Manifold {
+            normal: reference.toward_b(reference.normal.turn(direction)),
+            feature: Feature::Corners,
+            points: [point; 2],
+            has_two: false,
+            inset: Fx::ZERO,
+            radii: self.radii(),
+        }
+    }
+
+    /// `on_core` is from the middle of `a`, with x along the manifold's normal.
+    #[inline(always)]
+    fn point(&self, on_core: Local, distance: i64) -> Point {
+        Point {
+            height: Fx::raw((on_core.x << self.shift) + self.pair.a.radius.to_bits()),
+            across: Fx::raw(on_core.y << self.shift),
+            separation: Fx::raw((distance << self.shift) - self.radii().to_bits()),
+        }
+    }
+
+    #[inline(always)]
+    fn radii(&self) -> Fx {
+        Fx::raw(self.pair.a.radius.to_bits() + self.pair.b.radius.to_bits())
     }
 }
 
-/// A point in the frame of `a`, in the pair's scale.
-#[derive(Clone, Copy, Default)]
-struct Local {
-    x: i64,
-    y: i64,
-}
-
-impl Local {
+impl Reference {
+    /// `origin` is the other hull's middle, in the frame that `rotation` turns.
     #[inline(always)]
-    fn narrow(vector: Vec2, shift: u32) -> Self {
-        Self { x: round::shift(vector.x.to_bits(), shift), y: round::shift(vector.y.to_bits(), shift) }
+    fn new(is_on_a: bool, rotation: Unit, Face { normal, height, ends }: Face, origin: Local) -> Self {
+        let Local { x, y } = origin.seen_along(normal);
+        let middles = [Local { x: -height, y: 0 }, Local { x: x - height, y }];
+        Self { is_on_a, normal: rotation.turn(normal), ends, middles }
     }
 
+    /// A direction away from the face, as one from `a` to `b`.
     #[inline(always)]
-    fn plus(self, other: Self) -> Self {
-        Self { x: self.x + other.x, y: self.y + other.y }
+    fn toward_b(&self, outward: Unit) -> Unit {
+        select_unpredictable(self.is_on_a, outward, -outward)
     }
 
+    /// Whichever of a point on the face and one on the other core is on `a`. It is from the middle of `a`, with x toward `b`.
     #[inline(always)]
-    fn turned(self, rotation: Unit) -> Self {
-        Self { x: rotation.inverse().project(self.x, self.y), y: rotation.inverse().perp().project(self.x, self.y) }
-    }
-
-    /// How far this point lies from `origin` in `direction`.
-    #[inline(always)]
-    fn beyond(self, origin: Self, direction: Unit) -> i64 {
-        direction.project(self.x - origin.x, self.y - origin.y)
-    }
-
-    /// The unrounded height in `direction`, with the direction's fraction bits.
-    #[inline(always)]
-    fn height(self, direction: Unit) -> i64 {
-        i64::from(direction.x) * self.x + i64::from(direction.y) * self.y
+    fn on_core_of_a(&self, own: Local, theirs: Local) -> Local {
+        select_unpredictable(self.is_on_a, own.minus(self.middles[0]), self.middles[1].minus(theirs))
     }
 }
 
-/// A hull's core in the pair's frame.
-struct Core<'a> {
-    points: &'a [Local],
-    normals: &'a [Unit; MAX_POLYGON_POINTS],
-}
-
-#[derive(Clone, Copy)]
-struct Edge {
-    start: Local,
-    end: Local,
-    normal: Unit,
-}
-
+/// An end of the face and one of `edge`, if no other points of the two are closer than these.
 #[inline(always)]
-fn narrowed<'a>(hull: &Hull, shift: u32, room: &'a mut [Local; MAX_POLYGON_POINTS]) -> &'a mut [Local] {
-    let points = &mut room[..hull.len()];
-    points.iter_mut().zip(&hull.points).for_each(|(local, &point)| *local = Local::narrow(point, shift));
-    points
-}
-
-impl Core<'_> {
-    #[inline(always)]
-    fn edge(&self, i: usize) -> Edge {
-        Edge {
-            start: self.points[i],
-            end: self.points[if i + 1 == self.points.len() { 0 } else { i + 1 }],
-            normal: self.normals[i],
-        }
-    }
-
-    /// The edge that `others` lie furthest outside of, and how far the nearest of them is.
-    #[inline(always)]
-    fn best_face(&self, others: &[Local]) -> (Edge, i64) {
-        let (mut best, mut most) = (0, i64::MIN);
-        for i in 0..self.points.len() {
-            let lowest = others.iter().fold(i64::MAX, |lowest, other| lowest.min(other.height(self.normals[i])));
-            let distance = lowest - self.points[i].height(self.normals[i]);
-            if distance > most {
-                (best, most) = (i, distance);
-            }
-        }
-        (self.edge(best), round::shift(most, crate::math::UNIT_BITS))
-    }
-
-    /// The edge that most nearly faces against `normal`.
-    #[inline(always)]
-    fn facing(&self, normal: Unit) -> Edge {
-        self.edge((0..self.points.len()).min_by_key(|&i| self.normals[i].cosine(normal)).unwrap_or(0))
-    }
-}
-
-/// A manifold between cores: points on the core of `a`, each with its distance.
-struct Found {
-    normal: Unit,
-    feature: Feature,
-    first: (Local, i64),
-    second: Option<(Local, i64)>,
-    inset: i64,
-}
-
-/// The manifold of a corner of `a` and one of `b`. If they coincide, `fallback` is the normal.
-#[inline]
-fn corners(a: Local, b: Local, fallback: Unit) -> Found {
-    let (normal, distance) = Unit::along(b.x - a.x, b.y - a.y).unwrap_or((fallback, 0));
-    Found { normal, feature: Feature::Corners, first: (a, distance), second: None, inset: 0 }
-}
-
-fn distance_squared(a: Local, b: Local) -> i64 {
-    (b.x - a.x).pow(2) + (b.y - a.y).pow(2)
-}
-
-#[inline]
-fn core_and_point(core: &Core, point: Local, limit: i64) -> Option<Found> {
-    let (face, distance) = core.best_face(&[point]);
-    if distance > limit {
-        return None;
-    }
-    let tangent = face.normal.perp();
-    let insets = [point.beyond(face.start, tangent), face.end.beyond(point, tangent)];
-    // A line has no inside, so a point in line with it must still be tested against its ends.
-    if (distance > 0 || core.points.len() == 2) && insets[0].min(insets[1]) < 0 {
-        let corner = if insets[0] < 0 { face.start } else { face.end };
-        return (distance_squared(corner, point) <= limit.saturating_mul(limit))
-            .then(|| corners(corner, point, face.normal));
-    }
-    let foot = point.plus(Local { x: -distance, y: 0 }.turned(face.normal));
-    let inset = insets[0].min(insets[1]).max(0);
-    Some(Found { normal: face.normal, feature: Feature::FaceA, first: (foot, distance), second: None, inset })
-}
-
-#[inline]
-fn two_cores(a: &Core, b: &Core, (face_a, distance_a): (Edge, i64), limit: i64, tolerance: i64) -> Option<Found> {
-    let (face_b, distance_b) = b.best_face(a.points);
-    if distance_b > limit {
-        return None;
-    }
-    // Near ties go to `b`, which is the static shape when there is one.
-    let on_a = distance_a > distance_b + tolerance;
-    let (face, other, distance) = if on_a {
-        (face_a, b.facing(face_a.normal), distance_a)
-    } else {
-        (face_b, a.facing(face_b.normal), distance_b)
+fn nearest_corners(ends: [i64; 2], edge: [Local; 2]) -> Option<(Local, Local)> {
+    let run = edge[1].minus(edge[0]);
+    let (own_along, their_along) = (both!(|end| ends[end] * run.y), both!(|end| edge[end].dot(run)));
+    // Each must lie beyond the other's end.
+    let is_beyond = |end: usize, place: i64, of: i64| if end == 0 { place <= of } else { place >= of };
+    let is_nearest = |own: usize, theirs: usize| {
+        u32::from(is_beyond(own, edge[theirs].y, ends[own]) & is_beyond(theirs, own_along[own], their_along[theirs]))
     };
-    let normal = if on_a { face.normal } else { -face.normal };
-    let between = |own, theirs| if on_a { corners(own, theirs, normal) } else { corners(theirs, own, normal) };
-
-    let length = face.end.beyond(face.start, face.normal.perp()).max(0);
-    let [low, high] = clip(face, length, other);
-    let deepest = if low.x <= high.x { low } else { high };
-    // Corners that are almost face to face count as a face, unless the clipping would cut off the nearest point.
-    if distance >= -tolerance
-        && let Some((own, theirs)) = nearest_corners(face, other)
-        && (distance_squared(own, theirs) > (distance.max(0) + tolerance).pow(2)
-            || (distance > tolerance && deepest.x > distance + 2 * tolerance))
-    {
-        return Some(between(own, theirs));
-    }
-    // Of two equally deep points, the one nearer to an end counts, so that a mirrored pair gives the same.
-    let inset_of = |point: Local| point.y.min(length - point.y);
-    let inset = if low.x == high.x { inset_of(low).min(inset_of(high)) } else { inset_of(deepest) };
-    let point = |Local { x: height, y: along }| {
-        (face.start.plus(Local { x: if on_a { 0 } else { height }, y: along }.turned(face.normal)), height)
-    };
-    let (first, second) = if (high.y - low.y).abs() <= tolerance {
-        (point(deepest), None)
-    } else if on_a {
-        (point(low), Some(point(high)))
-    } else {
-        (point(high), Some(point(low)))
-    };
-    Some(Found { normal, feature: if on_a { Feature::FaceA } else { Feature::FaceB }, first, second, inset })
+    let nearest = is_nearest(0, 0) | is_nearest(0, 1) << 1 | is_nearest(1, 0) << 2 | is_nearest(1, 1) << 3;
+    let first = nearest.trailing_zeros() as usize;
+    (nearest != 0).then(|| (Local { x: 0, y: ends[first / 2 % 2] }, edge[first % 2]))
 }
 
-/// An end of each edge, if no other points of the two edges are closer than these.
-#[inline]
-fn nearest_corners(face: Edge, other: Edge) -> Option<(Local, Local)> {
-    let ends = |edge: Edge| [(edge.start, -edge.normal.perp()), (edge.end, edge.normal.perp())];
-    ends(face).into_iter().find_map(|(own, out)| {
-        let is_nearest =
-            |&(theirs, their_out): &(Local, Unit)| theirs.beyond(own, out) >= 0 && own.beyond(theirs, their_out) >= 0;
-        ends(other).into_iter().find(is_nearest).map(|(theirs, _)| (own, theirs))
-    })
-}
-
-/// The ends of the part of `other` that lies over `face`, each as `x` above the face and `y` along it, in order.
-#[inline]
-fn clip(face: Edge, length: i64, other: Edge) -> [Local; 2] {
-    let tangent = face.normal.perp();
-    let over = |point: Local| Local { x: point.beyond(face.start, face.normal), y: point.beyond(face.start, tangent) };
-    let (low, high) = (over(other.end), over(other.start));
-    [(low, high), (high, low)].map(|(end, far)| {
-        let along = end.y.clamp(0, length);
-        let (cut, run) = ((along - end.y).abs(), (far.y - end.y).abs());
-        let rise = if cut == 0 || run == 0 { 0 } else { round::div((far.x - end.x) * cut.min(run), run) };
-        Local { x: end.x + rise, y: along }
+/// The ends of the part of `edge` that lies over the face, in the face's order.
+#[inline(always)]
+fn clip([start, end]: [i64; 2], edge: [Local; 2]) -> [Local; 2] {
+    both!(|side| {
+        let (near, far) = (edge[1 - side], edge[side]);
+        let along = near.y.max(start).min(end);
+        // Dividing costs less than a branch that skips it for an end that is not cut.
+        let (cut, run) = ((along - near.y).abs(), (far.y - near.y).abs());
+        Local { x: near.x + round::div((far.x - near.x) * cut.min(run), run.max(1)), y: along }
     })
 }

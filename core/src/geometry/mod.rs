@@ -13,6 +13,7 @@ mod outline;
 mod polyline;
 mod quick_cast;
 mod ray;
+mod separating_axis;
 mod sweep;
 
 pub(crate) use bounds::Bounds;

@@ -88,6 +88,7 @@ impl Fx {
         Self::ratio(numerator as i64, denominator as i64)
     }
 
+    #[inline]
     const fn ratio(numerator: i64, denominator: i64) -> Self {
         Self::quotient((numerator as i128) << Self::FRACTION_BITS, denominator)
     }
@@ -101,9 +102,14 @@ impl Fx {
         }
     }
 
+    #[inline]
     const fn quotient(numerator: i128, denominator: i64) -> Self {
         if denominator == 0 {
             return Self::raw(numerator.signum() as i64 * i64::MAX);
+        }
+        // Most quotients need only the CPU's own division. Below 2^62, the rounding term cannot overflow.
+        if numerator.unsigned_abs() < 1 << 62 && denominator.unsigned_abs() < 1 << 62 {
+            return Self::raw(round::div(numerator as i64 * denominator.signum(), denominator.abs()));
         }
         Self::saturate(round::div_wide(numerator * denominator.signum() as i128, denominator.unsigned_abs() as i128))
     }

@@ -31,7 +31,8 @@ pub(crate) const fn mul_shift(a: i64, b: i64, bits: u32) -> i64 {
 /// `numerator / denominator`, for a positive denominator.
 #[inline(always)]
 pub(crate) const fn div(numerator: i64, denominator: i64) -> i64 {
-    (numerator + numerator.signum() * (denominator / 2)) / denominator
+    let sign = numerator >> 63;
+    (numerator + (((denominator >> 1) ^ sign) - sign)) / denominator
 }
 
 /// `numerator / denominator`, for a positive denominator.

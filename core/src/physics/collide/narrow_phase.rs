@@ -7,20 +7,19 @@
 //! - It is kept only while the pair drifts too little to slide off the face or round the corner that it was measured on.
 //! - One that is open is measured again before the predicted paths would close it.
 
-use bytemuck::Zeroable;
+use core::hint::select_unpredictable;
 
 use super::active::ActiveSet;
 use super::proxy::{FAST_BODY, Proxy, class};
 use super::turning;
 use crate::geometry::{Feature, Manifold, Pair, TOUCHING_GAP, closest_approach};
-use crate::math::lanes::prefetch;
 use crate::math::{UNIT_BITS, both, round};
 use crate::physics::model::contact::{
     Contact, DRIFT_CUT_SHIFT, EMBEDDED, FAR, FX_TO_LENGTH, GHOST, LENGTH_BITS, ON_FACE_OF_B, PASSING,
     SPECULATIVE_DISTANCE, SUNK, TWO_POINTS, to_length,
 };
 use crate::physics::model::state::State;
-use crate::{Angle, Fx, Vec2, fx};
+use crate::{Fx, Vec2, fx};
 
 /// Corners that will pass each other by more than this need no contact to keep them apart.
 const GRAZE: Fx = fx!(0.002);
@@ -47,24 +46,36 @@ pub(crate) fn measure(
     b: &Proxy,
     nudge: Vec2,
 ) -> Option<Contact> {
-    [shapes.0, shapes.1].into_iter().for_each(|shape| prefetch(&state.shapes[shape]));
     let (sweep_a, sweep_b) = (active.sweep(a.slot), active.sweep(b.slot));
-    let (swing, travel) = (a.swing(sweep_a.turn) + b.swing(sweep_b.turn), sweep_b.travel.minus(sweep_a.travel));
+    let (swing, travel) = (plus(a.swing(sweep_a.turn), b.swing(sweep_b.turn)), sweep_b.travel.minus(sweep_a.travel));
     let mut pair = pair(state, shapes, a, b);
     pair.offset = pair.offset.plus(nudge);
-    if swing != Fx::ZERO && turning::matters([a, b], [sweep_a, sweep_b]) {
-        return turning::measure(shapes, &pair, [a, b], [sweep_a, sweep_b], nudge);
-    }
-    let found = closest_approach(&pair, travel, SPECULATIVE_DISTANCE + swing)?;
-    // The normal between corners swings round as they pass, so its plane would catch a body that is knocked off its
-    // predicted path. It is of use only between slow, round shapes.
-    if found.manifold.feature == Feature::Corners && found.clearance > GRAZE + swing {
-        let is_fast = travel.x.abs() + travel.y.abs() > SPECULATIVE_DISTANCE;
-        if is_fast || found.manifold.radii < found.clearance {
-            return None;
+    let margin = plus(SPECULATIVE_DISTANCE, swing);
+    // Most pairs end here, or touch already. Neither needs a search along the path.
+    let mut manifold = pair.manifold_unless_clear(travel, margin);
+    let (manifold, mut moved) = (manifold.as_mut()?, nudge);
+    if manifold.deepest().separation > TOUCHING_GAP {
+        if turning::matters([a, b], [sweep_a, sweep_b], swing, travel) {
+            return turning::measure(shapes, &pair, manifold, [a, b], [sweep_a, sweep_b], nudge);
         }
+        let found = closest_approach(&pair, manifold, travel, margin)?;
+        // The normal between corners swings round as they pass, so its plane would catch a body that is knocked off its
+        // predicted path. It is of use only between slow, round shapes.
+        if manifold.feature == Feature::Corners && found.clearance > plus(GRAZE, swing) {
+            let is_fast = travel.x.abs() + travel.y.abs() > SPECULATIVE_DISTANCE;
+            if is_fast || manifold.radii < found.clearance {
+                return None;
+            }
+        }
+        moved = moved.plus(found.moved);
     }
-    Some(Contact::measure(shapes, a, b, &found.manifold, found.moved.plus(nudge)))
+    Some(Contact::measure(shapes, a, b, manifold, moved))
+}
+
+/// The sum without saturation, for lengths within the world's limits.
+#[inline(always)]
+fn plus(a: Fx, b: Fx) -> Fx {
+    Fx::raw(a.to_bits() + b.to_bits())
 }
 
 /// The two shapes as they lie.
@@ -82,21 +93,21 @@ pub(crate) fn pair<'a>(state: &'a State<'_>, shapes: (u32, u32), a: &Proxy, b: &
 /// How far a pair can drift before the manifold's plane no longer stands for the shapes, with `DRIFT_BITS`. `levers`
 /// are the points' lever arms on `a`.
 #[inline(always)]
-fn allowed_drift(manifold: &Manifold, levers: [Fx; 2], is_on_level: bool) -> i64 {
-    let size = |length: Fx| length.to_bits().abs() >> (Fx::FRACTION_BITS - DRIFT_BITS);
+fn allowed_drift(manifold: &Manifold, levers: [i64; 2], is_on_level: bool) -> i64 {
+    let size = |length: i64| length.abs() >> (Fx::FRACTION_BITS - DRIFT_BITS);
     // The deepest point can slide as far as the end of the face.
-    let mut drift = size(manifold.inset);
-    if manifold.has_two && drift < MAX_DRIFT {
+    let mut drift = size(manifold.inset.to_bits());
+    if manifold.has_two & (drift < MAX_DRIFT) {
         // Past that, the edge behind it takes over for as long as it lasts, and falls away at its slope.
-        let [first, second] = manifold.points;
-        let (length, rise) = (size(levers[0] - levers[1]), size(first.separation - second.separation));
-        drift = drift.max(if rise <= MAX_PLANE_ERROR { length } else { length * MAX_PLANE_ERROR / rise });
+        let [first, second] = both!(|i| manifold.points[i].separation.to_bits());
+        drift = drift.max(size(levers[0] - levers[1]) * MAX_PLANE_ERROR / size(first - second).max(MAX_PLANE_ERROR));
     }
-    if manifold.radii > Fx::ZERO && drift < MAX_DRIFT {
+    if (manifold.radii > Fx::ZERO) & (drift < MAX_DRIFT) {
         // A circle of radius r falls away from its tangent by x² / 2r. The square of `MAX_DRIFT` fits 16 bits.
-        drift += i64::from(((size(manifold.radii) * 2 * MAX_PLANE_ERROR).min(MAX_DRIFT * MAX_DRIFT) as u16).isqrt());
+        let square = size(manifold.radii.to_bits()) * 2 * MAX_PLANE_ERROR;
+        drift += i64::from((square.min(MAX_DRIFT * MAX_DRIFT) as u16).isqrt());
     }
-    if manifold.has_two && is_on_level {
+    if is_on_level && manifold.has_two {
         // A body tips over a ledge when its centre of mass passes the last point. Between dynamic bodies that is the
         // normal state of a brick wall, which stands better on contacts that are kept.
         drift = drift.min(size(levers[0])).min(size(levers[1]));
@@ -104,57 +115,56 @@ fn allowed_drift(manifold: &Manifold, levers: [Fx; 2], is_on_level: bool) -> i64
     drift.clamp(MIN_DRIFT, MAX_DRIFT)
 }
 
+/// A lever arm in the bits of an `Fx`, as a contact holds it. That on a static shape is zero.
+#[inline(always)]
+fn scaled_arm(length: i64, proxy: &Proxy) -> i32 {
+    // Exponents are from -6 up, so with this many more bits the scaling is always a shift to the right.
+    const SPARE_BITS: u32 = 8;
+    let bits = (Fx::FRACTION_BITS as i32 + proxy.spin_exponent) as u32;
+    let most = i64::from(proxy.class != class::STATIC) << bits;
+    round::shift(length.max(-most).min(most) << SPARE_BITS, bits + SPARE_BITS - UNIT_BITS) as i32
+}
+
 impl Contact {
     /// The contact for a manifold that was found with `b` moved ahead by `moved`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn measure(shapes: (u32, u32), a: &Proxy, b: &Proxy, manifold: &Manifold, moved: Vec2) -> Self {
-        let (normal, tangent) = (manifold.normal, manifold.normal.perp());
-        let between = b.anchor.plus(moved).minus(a.anchor);
-        let middle = a.center.minus(a.anchor);
-        let arm = |length: Fx, proxy: &Proxy| {
-            let one = 1 << UNIT_BITS;
-            let exponent = UNIT_BITS as i32 - Fx::FRACTION_BITS as i32 - proxy.spin_exponent;
-            if proxy.class == class::STATIC {
-                0
-            } else {
-                round::scale(length.to_bits(), exponent).clamp(-one, one) as i32
-            }
-        };
-        let mut contact = Self {
-            a: shapes.0,
-            b: shapes.1,
-            normal,
-            separations: [FAR; 2],
-            offset: low_bits(between),
-            angles: [a.angle, b.angle],
-            flags: if manifold.has_two { TWO_POINTS } else { 0 }
-                | if manifold.feature == Feature::FaceB { ON_FACE_OF_B } else { 0 },
-            ..Self::zeroed()
-        };
-        let across = tangent.dot(between);
-        let mut levers = [Fx::ZERO; 2];
-        for (i, point) in manifold.points[..1 + usize::from(manifold.has_two)].iter().enumerate() {
-            let lever = -tangent.dot(middle.plus(point.on_a));
-            levers[i] = lever;
-            (contact.arms_a[i], contact.arms_b[i]) = (arm(lever, a), arm(lever + across, b));
-            contact.separations[i] = to_length(point.separation);
-        }
+        let (normal, deepest) = (manifold.normal, manifold.deepest());
+        let along_axes = |vector: Vec2| (normal.dot(vector).to_bits(), normal.perp().dot(vector).to_bits());
+        let offset = b.anchor.plus(moved).minus(a.anchor);
+        let between = along_axes(offset);
+        let middle = if a.center == a.anchor { (0, 0) } else { along_axes(a.center.minus(a.anchor)) };
+        let levers = both!(|i| -middle.1 - manifold.points[i].across.to_bits());
+        let (height, separation) = (middle.0 + deepest.height.to_bits(), deepest.separation.to_bits());
+
         let cut = MAX_DRIFT - allowed_drift(manifold, levers, b.class != class::AWAKE);
         debug_assert!(u8::try_from(cut).is_ok());
-        contact.flags |= (cut as u32) << DRIFT_CUT_SHIFT;
-        let deepest = manifold.deepest();
-        if deepest.separation.to_bits() < -SPECULATIVE_DISTANCE.to_bits() / 4 {
+        let mut flags = (cut as u32) << DRIFT_CUT_SHIFT
+            | if manifold.has_two { TWO_POINTS } else { 0 }
+            | if manifold.feature == Feature::FaceB { ON_FACE_OF_B } else { 0 };
+        if separation < -SPECULATIVE_DISTANCE.to_bits() / 4 {
             let guarded = if (a.flags | b.flags) & FAST_BODY != 0 { SUNK } else { 0 };
             let (flag, thinner) = if b.class == class::AWAKE {
                 (EMBEDDED | guarded, a.min_extent.min(b.min_extent))
             } else {
                 (SUNK, a.min_extent)
             };
-            contact.flags |= if deepest.separation.to_bits() < -thinner.to_bits() / 4 { flag } else { 0 };
+            flags |= if separation < -thinner.to_bits() / 4 { flag } else { 0 };
         }
-        let height = normal.dot(middle.plus(deepest.on_a));
-        contact.friction_arms = [arm(height, a), arm(height + deepest.separation - normal.dot(between), b)];
-        contact
+        let used = |[first, second]: [i32; 2], unused| [first, select_unpredictable(manifold.has_two, second, unused)];
+        Self {
+            a: shapes.0,
+            b: shapes.1,
+            flags,
+            normal,
+            arms_a: used(both!(|i| scaled_arm(levers[i], a)), 0),
+            arms_b: used(both!(|i| scaled_arm(levers[i] + between.1, b)), 0),
+            friction_arms: [scaled_arm(height, a), scaled_arm(height + separation - between.0, b)],
+            separations: used(both!(|i| to_length(manifold.points[i].separation)), FAR),
+            offset: low_bits(offset),
+            angles: [a.angle, b.angle],
+            impulses: [0; 3],
+        }
     }
 
     /// How far `b` has moved from its reference place, as seen from `a`.
@@ -184,27 +194,25 @@ impl Contact {
     #[inline(always)]
     pub(crate) fn separations_now(&self, a: &Proxy, b: &Proxy) -> ([i32; 2], i64) {
         let [x, y] = self.shift_since(a, b);
-        let radians = |angle: Angle, from: Angle| round::shift((angle - from).signed() * TAU_Q28, 60 - LENGTH_BITS);
-        let (turn_a, turn_b) = (radians(a.angle, self.angles[0]), radians(b.angle, self.angles[1]));
-
-        // Turns are below 2^26 and exponents from -6 to 8, so the products fit.
-        let closing = self.normal.project(x, y);
-        let swept = |arm: i32, turn: i64, proxy: &Proxy| {
-            round::shift(i64::from(arm) * turn, (UNIT_BITS as i32 - proxy.spin_exponent) as u32)
-        };
+        let turns = both!(|side| ([a, b][side].angle - self.angles[side]).signed());
+        // Each turn in radians, times `2^spin_exponent` as the arms are divided by it.
+        let [rim_a, rim_b] = both!(|side| {
+            round::shift(turns[side] * TAU_Q28, (60 - LENGTH_BITS as i32 - [a, b][side].spin_exponent) as u32)
+        });
+        let closing = i64::from(self.normal.x) * x + i64::from(self.normal.y) * y;
         let separations = both!(|i| {
-            let change = closing + swept(self.arms_b[i], turn_b, b) - swept(self.arms_a[i], turn_a, a);
+            // A change is under 128 m, so the sum is right even if a term wraps. Only a forged contact's is more.
+            let swept = rim_b.wrapping_mul(self.arms_b[i].into()).wrapping_sub(rim_a.wrapping_mul(self.arms_a[i].into()));
+            let change = closing.wrapping_add(swept);
+            let change = change.wrapping_add((1 << (UNIT_BITS - 1)) + (change >> 63)) >> UNIT_BITS;
             (i64::from(self.separations[i]) + change).clamp(-i64::from(FAR), FAR.into()) as i32
         });
 
-        let swing =
-            |turn: i64, proxy: &Proxy| (turn.abs() * (proxy.swing_radius.to_bits() >> FX_TO_LENGTH)) >> LENGTH_BITS;
-        let drift = x.abs() + y.abs() + swing(turn_a, a) + swing(turn_b, b);
-        let thinner = if b.class == class::STATIC || b.min_extent == Fx::ZERO {
-            a.min_extent
-        } else {
-            a.min_extent.min(b.min_extent)
-        };
+        // Turns have 32 fraction bits and are at most a half, and radii have 20 and are under 256 m.
+        let swing = |side: usize| turns[side].abs() * ([a, b][side].swing_radius.to_bits() >> 12);
+        let drift = x.abs() + y.abs() + ((((swing(0) + swing(1)) >> 28) * (TAU_Q28 >> 12)) >> 16);
+        let is_line_or_level = (b.class == class::STATIC) | (b.min_extent == Fx::ZERO);
+        let thinner = a.min_extent.min(select_unpredictable(is_line_or_level, a.min_extent, b.min_extent));
         let allowed = (MAX_DRIFT - i64::from(self.flags >> DRIFT_CUT_SHIFT)) * (10 << (LENGTH_BITS - DRIFT_BITS));
         (separations, allowed.min(thinner.to_bits() >> FX_TO_LENGTH) - drift * 10)
     }
@@ -229,10 +237,10 @@ impl Contact {
             return false;
         }
         let (sweep_a, sweep_b) = (active.sweep(a.slot), active.sweep(b.slot));
-        let (swing, travel) = (a.swing(sweep_a.turn) + b.swing(sweep_b.turn), sweep_b.travel.minus(sweep_a.travel));
+        let (swing, travel) = (plus(a.swing(sweep_a.turn), b.swing(sweep_b.turn)), sweep_b.travel.minus(sweep_a.travel));
         let length = |value: Fx| value.to_bits() / (1 << FX_TO_LENGTH);
         let (x, y, swing) = (length(travel.x), length(travel.y), length(swing));
-        (x.abs() + y.abs() + swing) * 10 < spare_drift || (swing - self.normal.project(x, y)) * 2 <= i64::from(gap)
+        ((x.abs() + y.abs() + swing) * 10 < spare_drift) | ((swing - self.normal.project(x, y)) * 2 <= i64::from(gap))
     }
 }
 

@@ -141,6 +141,6 @@ pub(super) fn cast_turning(
     let (there, manifold) = (start.advanced(&sweep, hit.fraction), hit.manifold);
     let is_solid = !proxy.has(ONE_WAY) || faces_up(there.rotation, manifold.normal);
     // As in `cast`, the point moves on with the shape's centre to the end of the step.
-    let point = there.center.plus(manifold.deepest().on_a) + sweep.travel * (Fx::ONE - hit.fraction);
+    let point = there.center.plus(manifold.deepest_on_a()) + sweep.travel * (Fx::ONE - hit.fraction);
     is_solid.then_some(Strike { fraction: hit.fraction, point, normal: manifold.normal, shape: shape.into() })
 }
