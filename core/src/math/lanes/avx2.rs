@@ -185,6 +185,18 @@ impl Lanes for Avx2 {
         ])
     }
     #[inline(always)]
+    fn mul_column(self, columns: &[Column], place: usize, _: usize) -> Self::Wide {
+        const ODD_TO_EVEN: i32 = 0b11_11_01_01;
+        // A load that starts one value later has the odd lanes in the even places, which spares a shuffle.
+        let Some(&odd) = bytemuck::cast_slice::<_, i32>(&columns[place..])[1..].first_chunk::<BATCH>() else {
+            return self.mul(Self::load(&columns[place], 0));
+        };
+        avx2!([
+            _mm256_mul_epi32(self.0, cast(columns[place])),
+            _mm256_mul_epi32(_mm256_shuffle_epi32::<ODD_TO_EVEN>(self.0), cast(odd)),
+        ])
+    }
+    #[inline(always)]
     fn add_wide(a: Self::Wide, b: Self::Wide) -> Self::Wide {
         avx2!([_mm256_add_epi64(a[0], b[0]), _mm256_add_epi64(a[1], b[1])])
     }
@@ -206,6 +218,10 @@ impl Lanes for Avx2 {
             let high = _mm256_sll_epi64(odd, _mm_cvtsi32_si128(32 - bits as i32));
             Self(_mm256_blend_epi32::<0b1010_1010>(low, high))
         })
+    }
+    #[inline(always)]
+    fn narrow_up(wide: Self::Wide, bits: u32) -> Self {
+        Self::narrow_signed(wide, bits, false)
     }
     #[inline(always)]
     fn limit([even, odd]: Self::Wide, bits: u32) -> Self::Wide {

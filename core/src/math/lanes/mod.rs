@@ -120,6 +120,11 @@ pub(crate) trait Lanes: Copy {
     }
 
     fn mul(self, other: Self) -> Self::Wide;
+    /// The product with what `load` reads from the column at `place`.
+    #[inline(always)]
+    fn mul_column(self, columns: &[Column], place: usize, lane: usize) -> Self::Wide {
+        self.mul(Self::load(&columns[place], lane))
+    }
     fn add_wide(a: Self::Wide, b: Self::Wide) -> Self::Wide;
     fn sub_wide(a: Self::Wide, b: Self::Wide) -> Self::Wide;
     /// `wide / 2^bits`, rounded with ties away from zero, for `bits` in `2..=32`.
@@ -128,6 +133,13 @@ pub(crate) trait Lanes: Copy {
     #[inline(always)]
     fn narrow_signed(wide: Self::Wide, bits: u32, _negative: bool) -> Self {
         Self::narrow(wide, bits)
+    }
+    /// As `narrow` for less work, with ties upward, for `|wide| < 2^62`. It suits values that mirroring leaves alone.
+    #[inline(always)]
+    fn narrow_up(wide: Self::Wide, bits: u32) -> Self {
+        // Adding 2^62 makes every lane positive.
+        let lifted = Self::add_wide(wide, Self::splat(i32::MIN).mul(Self::splat(i32::MIN)));
+        Self::narrow_signed(lifted, bits, false).sub(Self::splat((1_i64 << (62 - bits)) as i32))
     }
     /// Clamps the upper word so that `narrow(_, bits)` gives at most 2^30 either way.
     fn limit(wide: Self::Wide, bits: u32) -> Self::Wide;
@@ -198,6 +210,10 @@ impl Lanes for i32 {
     #[inline(always)]
     fn narrow(wide: i64, bits: u32) -> Self {
         (wide.wrapping_add((1 << (bits - 1)) + (wide >> 63)) >> bits) as i32
+    }
+    #[inline(always)]
+    fn narrow_up(wide: i64, bits: u32) -> Self {
+        (wide.wrapping_add(1 << (bits - 1)) >> bits) as i32
     }
     #[inline(always)]
     fn limit(wide: i64, bits: u32) -> i64 {

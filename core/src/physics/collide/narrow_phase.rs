@@ -202,7 +202,8 @@ impl Contact {
         let closing = i64::from(self.normal.x) * x + i64::from(self.normal.y) * y;
         let separations = both!(|i| {
             // A change is under 128 m, so the sum is right even if a term wraps. Only a forged contact's is more.
-            let swept = rim_b.wrapping_mul(self.arms_b[i].into()).wrapping_sub(rim_a.wrapping_mul(self.arms_a[i].into()));
+            let swept =
+                rim_b.wrapping_mul(self.arms_b[i].into()).wrapping_sub(rim_a.wrapping_mul(self.arms_a[i].into()));
             let change = closing.wrapping_add(swept);
             let change = change.wrapping_add((1 << (UNIT_BITS - 1)) + (change >> 63)) >> UNIT_BITS;
             (i64::from(self.separations[i]) + change).clamp(-i64::from(FAR), FAR.into()) as i32
@@ -237,7 +238,8 @@ impl Contact {
             return false;
         }
         let (sweep_a, sweep_b) = (active.sweep(a.slot), active.sweep(b.slot));
-        let (swing, travel) = (plus(a.swing(sweep_a.turn), b.swing(sweep_b.turn)), sweep_b.travel.minus(sweep_a.travel));
+        let (swing, travel) =
+            (plus(a.swing(sweep_a.turn), b.swing(sweep_b.turn)), sweep_b.travel.minus(sweep_a.travel));
         let length = |value: Fx| value.to_bits() / (1 << FX_TO_LENGTH);
         let (x, y, swing) = (length(travel.x), length(travel.y), length(swing));
         ((x.abs() + y.abs() + swing) * 10 < spare_drift) | ((swing - self.normal.project(x, y)) * 2 <= i64::from(gap))

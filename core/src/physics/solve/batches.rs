@@ -7,11 +7,13 @@ use core::hint::select_unpredictable;
 
 use bytemuck::Zeroable;
 
-use super::kernel::Batch;
+use super::kernel::{Batch, Contacts};
 use super::passes::CACHED_BATCHES;
+use super::restitution::is_bouncy;
 use super::row::{ROW_PARTS, Row};
+use super::timing::Timing;
 use super::{Link, Solver};
-use crate::math::lanes::{BATCH, Column, Lanes, Work, dispatch, prefetch};
+use crate::math::lanes::{BATCH, BodyVelocity, Column, Lanes, Work, dispatch, prefetch};
 use crate::physics::model::contact::{Contact, GHOST, PASSING, TWO_POINTS};
 use crate::storage::NONE;
 
@@ -24,8 +26,9 @@ pub(super) fn most_batches(contacts: usize) -> usize {
 }
 
 impl Solver<'_> {
+    /// Says whether any contact has restitution.
     #[inline(never)]
-    pub(super) fn fill_batches(&mut self, contacts: &[Contact]) {
+    pub(super) fn fill_batches(&mut self, contacts: &[Contact]) -> bool {
         let mut places = self.colour(contacts);
         let batches: &mut [Batch] = &mut self.batches;
         let mut used = 0;
@@ -53,7 +56,13 @@ impl Solver<'_> {
             *place += 1;
         }
         let (rows, row_places) = (&*self.rows.store, self.rows.places());
-        dispatch(self.vector, Fill { batches, order: &order[..used], lanes, links: &self.links, rows, row_places });
+        let (order, links, bodies, timing) = (&order[..used], &*self.links, &*self.speeds, &self.timing);
+        let mut is_bouncy = false;
+        dispatch(
+            self.vector,
+            Fill { batches, order, lanes, links, rows, row_places, bodies, timing, is_bouncy: &mut is_bouncy },
+        );
+        is_bouncy
     }
 
     /// Leaves each contact's group in its link, and returns the size of each. A colour has two groups, so that its
@@ -83,7 +92,7 @@ impl Solver<'_> {
     }
 }
 
-/// Copies each lane's contact into its batch.
+/// Copies each lane's contact into its batch, and records each point's normal speed for restitution and hit events.
 struct Fill<'a> {
     batches: &'a mut [Batch],
     /// The batches in order of their first contacts, so that links and rows are read nearly in order.
@@ -93,6 +102,9 @@ struct Fill<'a> {
     links: &'a [Link],
     rows: &'a [Row],
     row_places: &'a [u32],
+    bodies: &'a [BodyVelocity],
+    timing: &'a Timing,
+    is_bouncy: &'a mut bool,
 }
 
 impl Work for Fill<'_> {
@@ -118,9 +130,19 @@ impl Work for Fill<'_> {
             }
             let mut columns = [Column::zeroed(); BATCH];
             L::transpose(starts.each_ref(), &mut columns);
-            let [slot_a, slot_b, first_gap, second_gap, first, second, friction, _] = columns;
-            (batch.slots, batch.gaps) = ([slot_a, slot_b], [first_gap, second_gap]);
-            (batch.impulses, batch.max_impulses) = ([first, second, friction], Zeroable::zeroed());
+            let [slot_a, slot_b, first_separation, second_separation, first, second, friction, _] = columns;
+            (batch.slots, batch.impulses) = ([slot_a, slot_b], [first, second, friction]);
+            batch.max_impulses = Zeroable::zeroed();
+            let mut lane = 0;
+            while lane < BATCH.min(batch.len as usize) {
+                self.timing.gaps(L::load(&first_separation, lane)).store(&mut batch.gaps[0], lane);
+                self.timing.gaps(L::load(&second_separation, lane)).store(&mut batch.gaps[1], lane);
+                let mut contacts = Contacts::<L, true>::new(batch, lane);
+                contacts.load_velocities(self.bodies);
+                contacts.store_start_speeds();
+                lane += L::WIDTH;
+            }
+            *self.is_bouncy |= is_bouncy(batch);
         }
     }
 }

@@ -3,10 +3,15 @@
 //!
 //! No position is updated between substeps. Each body sums the velocities that it moved at, and moves once, by that sum
 //! times the substep. Rounding each substep's distance instead would make slow motion run slow, and stacks creep.
+//!
+//! A substep warm starts with the impulses that the last one ended with. Together, those are just what the contacts did to
+//! each body during that substep. So each body keeps the velocity that it would have without them, and takes the difference
+//! again, which spares a pass over the contacts.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::Solver;
+use super::kernel::MAX_PART;
 use super::timing::Timing;
 use crate::math::lanes::{BodyVelocity, Lanes, Work, dispatch};
 use crate::math::{UNIT_BITS, Unit, round};
@@ -138,32 +143,48 @@ impl Solver<'_> {
         }
         self.slot_count = slot + 1;
         (self.dampings[slot], self.integrators[slot]) = (damping, integrator);
-        self.speeds[slot].now = [speed(start.0.x), speed(start.0.y), spin(start.1), 0];
+        let now = [speed(start.0.x), speed(start.0.y), spin(start.1), 0];
+        (self.speeds[slot].now, self.unpushed[slot]) = (now, now);
         slot as u32
     }
 
-    /// Applies a substep's forces and damping.
+    /// Applies a substep's forces and damping, and the last substep's contact impulses.
     pub(super) fn accelerate(&mut self) {
-        let speeds = &mut self.speeds[1..self.slot_count];
-        for (speeds, damping) in speeds.iter_mut().zip(&self.dampings[1..]).take_while(|_| self.any_damped) {
-            // Truncating toward zero lets damped bodies stop.
-            let keep = |speed: i32, loss: i32| {
-                (i64::from(speed) * i64::from((1 << UNIT_BITS) - loss) / (1 << UNIT_BITS)) as i32
-            };
-            let ([x, y, spin, _], [linear, angular]) = (speeds.now, damping.losses);
-            speeds.now = [keep(x, linear), keep(y, linear), keep(spin, angular), 0];
+        let slots = 1..self.slot_count;
+        let work = Accelerate {
+            speeds: &mut self.speeds[slots.clone()],
+            unpushed: &mut self.unpushed[slots.clone()],
+            integrators: &self.integrators[slots.clone()],
+            dampings: &self.dampings[slots],
+            any_damped: self.any_damped,
+            any_contact: self.batch_count > 0,
+        };
+        dispatch(self.vector, work);
+    }
+
+    /// Does `work`, whose changes to the velocities are not those of contacts. Unless the step `is_mixed`, with both
+    /// joints and contacts, there is nothing to tell apart.
+    #[inline(always)]
+    pub(super) fn between_contacts(&mut self, is_mixed: bool, work: impl FnOnce(&mut Self)) {
+        // Meanwhile `unpushed` holds the contacts' part of each velocity, which stays as it is.
+        let complement = |solver: &mut Self| {
+            for (unpushed, speeds) in solver.unpushed[1..solver.slot_count].iter_mut().zip(&solver.speeds[1..]) {
+                *unpushed = minus(speeds.now, *unpushed);
+            }
+        };
+        if is_mixed {
+            complement(self);
         }
-        for (speeds, integrator) in speeds.iter_mut().zip(&self.integrators[1..]) {
-            speeds.now = core::array::from_fn(|i| speeds.now[i] + integrator.gains[i]);
+        work(self);
+        if is_mixed {
+            complement(self);
         }
     }
 
-    /// Moves the bodies through a substep.
-    pub(super) fn advance(&mut self) {
-        dispatch(
-            self.vector,
-            Advance { speeds: &mut self.speeds[1..self.slot_count], integrators: &mut self.integrators[1..] },
-        );
+    /// Moves the bodies through a substep. `is_mixed` is as for `between_contacts`, within which it runs.
+    pub(super) fn advance(&mut self, is_mixed: bool) {
+        let (speeds, integrators) = (&mut self.speeds[1..self.slot_count], &mut self.integrators[1..]);
+        dispatch(self.vector, Advance { speeds, integrators, unpushed: &mut self.unpushed[1..], is_mixed });
     }
 
     /// Where the step leaves the centre of the dynamic body in `slot`.
@@ -181,7 +202,9 @@ impl Solver<'_> {
         let body = active.body_in(slot);
         let (mut motion, mass_data) = (state.motions[body], &state.bodies[body].mass_data);
         let turn = if damping.driver == BY_FORCES {
-            let [x, y, spin, _] = limited(self.speeds[slot as usize].now, integrator);
+            let now = self.speeds[slot as usize].now;
+            let [x, y, spin, _] =
+                if may_pass_limits(now, integrator) { held_to_limits(now, integrator.safe[2]) } else { now };
             let (x, y, spin) = (i64::from(x), i64::from(y), i64::from(spin));
             motion.velocity = Vec2::raw(x << FROM_FX, y << FROM_FX);
             motion.spin = Fx::raw(spin << (FROM_FX as i32 - mass_data.spin_exponent))
@@ -224,28 +247,74 @@ fn loss(damping: Fx, timing: &Timing) -> i32 {
     round::div(x << UNIT_BITS, (1 << UNIT_BITS) + x) as i32
 }
 
-struct Advance<'a> {
+/// `a - b`. Only a sum of pushes of 8 km/s wraps, and what is made of it is clamped.
+#[inline(always)]
+fn minus(a: [i32; 4], b: [i32; 4]) -> [i32; 4] {
+    core::array::from_fn(|i| a[i].wrapping_sub(b[i]))
+}
+
+struct Accelerate<'a> {
     speeds: &'a mut [BodyVelocity],
-    integrators: &'a mut [Integrator],
+    unpushed: &'a mut [[i32; 4]],
+    integrators: &'a [Integrator],
+    dampings: &'a [Damping],
+    any_damped: bool,
+    any_contact: bool,
 }
 
 /// It names no lanes, but as `Work` it is compiled with the vector instructions on, and the compiler vectorises it.
-impl Work for Advance<'_> {
+impl Work for Accelerate<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        for (speeds, integrator) in self.speeds.iter_mut().zip(self.integrators) {
-            let now = limited(speeds.now, integrator);
-            *speeds = BodyVelocity { now, moved: now };
-            integrator.sums = core::array::from_fn(|i| integrator.sums[i] + i64::from(now[i]));
+        let bodies = self.speeds.iter_mut().zip(&mut *self.unpushed);
+        for ((speeds, unpushed), damping) in bodies.zip(self.dampings).take_while(|_| self.any_damped) {
+            // Truncating toward zero lets damped bodies stop.
+            let keep = |speed: i32, loss: i32| {
+                (i64::from(speed) * i64::from((1 << UNIT_BITS) - loss) / (1 << UNIT_BITS)) as i32
+            };
+            let ([x, y, spin, _], [linear, angular]) = (speeds.now, damping.losses);
+            let damped = [keep(x, linear), keep(y, linear), keep(spin, angular), 0];
+            (speeds.now, *unpushed) = (damped, minus(*unpushed, minus(speeds.now, damped)));
+        }
+        let mask = -i32::from(self.any_contact);
+        for ((speeds, unpushed), integrator) in self.speeds.iter_mut().zip(self.unpushed).zip(self.integrators) {
+            let (push, free) =
+                (minus(speeds.now, *unpushed), core::array::from_fn(|i| speeds.now[i] + integrator.gains[i]));
+            *unpushed = free;
+            speeds.now = core::array::from_fn(|i| free[i].wrapping_add(push[i] & mask).clamp(-MAX_PART, MAX_PART));
         }
     }
 }
 
-/// `speeds` within the limits on speed and spin. The quick test passes for nearly every body.
+struct Advance<'a> {
+    speeds: &'a mut [BodyVelocity],
+    integrators: &'a mut [Integrator],
+    unpushed: &'a mut [[i32; 4]],
+    is_mixed: bool,
+}
+
+/// As for `Accelerate`.
+impl Work for Advance<'_> {
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        for (index, (speeds, integrator)) in self.speeds.iter_mut().zip(self.integrators).enumerate() {
+            if may_pass_limits(speeds.now, integrator) {
+                let held = held_to_limits(speeds.now, integrator.safe[2]);
+                if !self.is_mixed {
+                    self.unpushed[index] = minus(self.unpushed[index], minus(speeds.now, held));
+                }
+                speeds.now = held;
+            }
+            speeds.moved = speeds.now;
+            integrator.sums = core::array::from_fn(|i| integrator.sums[i] + i64::from(speeds.now[i]));
+        }
+    }
+}
+
+/// A quick test against the limits on speed and spin, which nearly every body is well within.
 #[inline(always)]
-fn limited(speeds: [i32; 4], integrator: &Integrator) -> [i32; 4] {
-    let is_over = (0..4).fold(false, |any, i| any | (speeds[i].wrapping_abs() > integrator.safe[i]));
-    if is_over { held_to_limits(speeds, integrator.safe[2]) } else { speeds }
+fn may_pass_limits(speeds: [i32; 4], integrator: &Integrator) -> bool {
+    (0..4).fold(false, |any, i| any | (speeds[i].wrapping_abs() > integrator.safe[i]))
 }
 
 #[cold]

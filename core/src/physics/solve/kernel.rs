@@ -13,6 +13,8 @@
 //! An impulse `p` along it changes that by `K p` (see `Row::set`). So the accumulated impulse that brings `u + bias` to
 //! zero is `p - (u + bias) / K`, and only the difference from `p` is applied to the bodies.
 //!
+//! Speeds and impulses along the normal are the same in a mirror image, so they round ties upward, which costs less.
+//!
 //! Nothing that is generic over the lanes may be a closure or lack `inline(always)`: it would be compiled without the
 //! vector instructions.
 
@@ -21,7 +23,7 @@ use bytemuck::{Pod, Zeroable};
 use super::MAX_GAP;
 use super::row::{RATIO_BITS, ROW_PARTS, at};
 use crate::math::UNIT_BITS;
-use crate::math::lanes::{BATCH, BodyVelocity, Column, Lanes, clamp, dot, narrow_limited};
+use crate::math::lanes::{BATCH, BodyVelocity, Column, Lanes, clamp, narrow_limited};
 use crate::physics::model::formats::{GAP_BITS, MAX_IMPULSE, SPEED_BITS, TURN_BITS};
 
 /// Between contacts speeds stay within this, so that a relative speed plus a bias fits 32 bits.
@@ -35,22 +37,24 @@ pub(super) const OPEN_GAP: i32 = 2_000 << GAP_BITS;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub(super) struct Batch {
-    pub(super) slots: [Column; 2],
     pub(super) row: [[Column; BATCH]; ROW_PARTS],
+    pub(super) slots: [Column; 2],
     /// For each point, the separation over the substep's length: the closing speed that would just use it up.
     pub(super) gaps: [Column; 2],
-    pub(super) impulses: [Column; 3],
     /// For each point, the largest impulse in this step. Not zero if the point has pushed.
     pub(super) max_impulses: [Column; 2],
-    /// For each point, how fast it was parting when the step began. Negative if it was closing.
-    pub(super) start_speeds: [Column; 2],
+    pub(super) impulses: [Column; 3],
     /// The lanes in use.
     pub(super) len: u32,
     /// Zero if no lane has a second point.
     pub(super) has_two: u32,
     /// One if the next batch has the same colour, and so shares no body with this one.
     pub(super) shares_colour_with_next: u32,
-    padding: [u32; 5],
+    padding: [u32; 3],
+    /// After the solve, what became of each contact. See `report`.
+    pub(super) outcomes: [u8; BATCH],
+    /// For each point, how fast it was parting when the step began. Negative if it was closing.
+    pub(super) start_speeds: [Column; 2],
 }
 
 /// One contact at a time, for restitution.
@@ -69,7 +73,8 @@ impl<'a> Contacts<'a, i32, true> {
 
     /// Applies impulses of either sign, for the two points and then friction.
     pub(super) fn apply(mut self, impulses: [i32; 3], bodies: &mut [BodyVelocity]) {
-        self.apply_impulses(impulses);
+        self.changes = impulses;
+        self.apply_changes();
         self.store_velocities(bodies);
     }
 
@@ -83,12 +88,12 @@ impl<'a> Contacts<'a, i32, true> {
         self.add_normal_speeds();
         self.solve_first();
         self.solve_second();
-        self.apply_points();
+        self.store_points();
         if let Some(load) = extra_load {
             self.impulses[0] = Ord::min(self.impulses[0] + load, MAX_IMPULSE);
             self.solve_friction();
         }
-        self.apply_friction();
+        self.apply_changes();
         self.store_velocities(bodies);
         (0..3).fold(0, |most, row| Ord::max(most, (self.impulse(row) - before[row]).abs()))
     }
@@ -99,6 +104,12 @@ impl<'a> Contacts<'a, i32, true> {
 fn speculative_bias<L: Lanes>(gap: L, ignore_beyond: i32) -> L {
     let open = L::splat(OPEN_GAP);
     gap.if_above(L::splat(ignore_beyond), open, gap.max(L::splat(0))).shift_left(SPEED_BITS - GAP_BITS)
+}
+
+/// An impulse along the normal, from one with `RATIO_BITS` more.
+#[inline(always)]
+fn normal_impulse<L: Lanes>(wide: L::Wide) -> L {
+    L::narrow_up(L::limit(wide, RATIO_BITS), RATIO_BITS)
 }
 
 /// Some lanes of a batch, with their bodies' `[x, y, spin]` at hand.
@@ -113,25 +124,15 @@ pub(super) struct Contacts<'a, L, const TWO: bool> {
     errors: [L; 2],
     /// The points' new impulses.
     impulses: [L; 2],
-    /// What is to be applied along the normal and along the tangent.
-    normal_change: L,
-    friction_change: L,
+    /// The impulses that are yet to be applied, for the two points and then friction.
+    changes: [L; 3],
 }
 
 impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     #[inline(always)]
     pub(super) fn new(batch: &'a mut Batch, lane: usize) -> Self {
         let zero = L::splat(0);
-        Self {
-            batch,
-            lane,
-            a: [zero; 3],
-            b: [zero; 3],
-            errors: [zero; 2],
-            impulses: [zero; 2],
-            normal_change: zero,
-            friction_change: zero,
-        }
+        Self { batch, lane, a: [zero; 3], b: [zero; 3], errors: [zero; 2], impulses: [zero; 2], changes: [zero; 3] }
     }
 
     /// Loads the bodies' velocities.
@@ -153,6 +154,12 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
         L::load(&self.batch.row[place / BATCH][place % BATCH], self.lane)
     }
 
+    /// `value` times the coefficient at `place`.
+    #[inline(always)]
+    fn times(&self, value: L, place: usize) -> L::Wide {
+        value.mul_column(self.batch.row.as_flattened(), place, self.lane)
+    }
+
     #[inline(always)]
     fn gap(&self, point: usize) -> L {
         L::load(&self.batch.gaps[point], self.lane)
@@ -166,16 +173,16 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     /// Adds to `linear` what the spins of `a` and `b` contribute to the relative speed at a row.
     #[inline(always)]
     fn with_spins(&self, linear: L::Wide, row: usize, a: L, b: L) -> L::Wide {
-        L::add_wide(linear, L::sub_wide(b.mul(self.get(at::ARMS_B + row)), a.mul(self.get(at::ARMS_A + row))))
+        L::add_wide(linear, L::sub_wide(self.times(b, at::ARMS_B + row), self.times(a, at::ARMS_A + row)))
     }
 
     /// How fast the points part, with `bits` fewer fraction bits than the products have.
     #[inline(always)]
     fn normal_speeds(&self, a: [L; 3], b: [L; 3], bits: u32) -> [L; 2] {
-        let linear = dot(b[0].sub(a[0]), self.get(at::NORMAL), b[1].sub(a[1]), self.get(at::NORMAL + 1));
+        let linear = L::add_wide(self.times(b[0].sub(a[0]), at::NORMAL), self.times(b[1].sub(a[1]), at::NORMAL + 1));
         [
-            L::narrow(self.with_spins(linear, 0, a[2], b[2]), bits),
-            L::narrow(self.with_spins(linear, 1, a[2], b[2]), bits),
+            L::narrow_up(self.with_spins(linear, 0, a[2], b[2]), bits),
+            L::narrow_up(self.with_spins(linear, 1, a[2], b[2]), bits),
         ]
     }
 
@@ -190,25 +197,17 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
 
     #[inline(always)]
     pub(super) fn warm_start(&mut self) {
-        self.apply_impulses([self.impulse(0), self.impulse(1), self.impulse(2)]);
-    }
-
-    #[inline(always)]
-    fn apply_impulses(&mut self, [first, second, friction]: [L; 3]) {
-        let (a, b) =
-            (self.sum_over_points(at::TURNS_A, first, second), self.sum_over_points(at::TURNS_B, first, second));
-        self.apply_spins(
-            L::add_wide(a, friction.mul(self.get(at::TURNS_A + 2))),
-            L::add_wide(b, friction.mul(self.get(at::TURNS_B + 2))),
-        );
-        (self.normal_change, self.friction_change) = (first.add(second), friction);
-        self.apply_linear();
+        self.changes = [self.impulse(0), self.impulse(1), self.impulse(2)];
     }
 
     /// A value for each point, times the coefficients at `place` and after it.
     #[inline(always)]
     fn sum_over_points(&self, place: usize, first: L, second: L) -> L::Wide {
-        if TWO { dot(first, self.get(place), second, self.get(place + 1)) } else { first.mul(self.get(place)) }
+        if TWO {
+            L::add_wide(self.times(first, place), self.times(second, place + 1))
+        } else {
+            self.times(first, place)
+        }
     }
 
     /// Aims to close no more than the gaps allow, and to push overlaps out at the spring's rate. See `Softness`.
@@ -220,7 +219,7 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     #[inline(always)]
     fn soft_bias(&self, point: usize) -> L {
         let gap = self.gap(point);
-        let push = L::narrow_signed(gap.mul(self.get(at::SOFT_RATE)), UNIT_BITS + GAP_BITS - SPEED_BITS, true);
+        let push = L::narrow_signed(self.times(gap, at::SOFT_RATE), UNIT_BITS + GAP_BITS - SPEED_BITS, true);
         gap.if_above(L::splat(0), speculative_bias(gap, OPEN_GAP), push.max(L::splat(-MAX_PUSH_OUT)))
     }
 
@@ -230,7 +229,7 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     pub(super) fn soften(&mut self) {
         for point in 0..1 + usize::from(TWO) {
             let rigid = self.impulses[point];
-            let soft = L::narrow_signed(rigid.mul(self.get(at::SOFT_SCALE)), UNIT_BITS, false);
+            let soft = L::narrow_signed(self.times(rigid, at::SOFT_SCALE), UNIT_BITS, false);
             self.impulses[point] = self.gap(point).if_above(L::splat(0), rigid, soft);
         }
     }
@@ -268,11 +267,11 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     /// when the other would have to pull.
     #[inline(always)]
     pub(super) fn solve_first(&mut self) {
-        let mut decrease = self.errors[0].mul(self.get(at::MASSES));
+        let mut decrease = self.times(self.errors[0], at::MASSES);
         if TWO {
             let block = self.sum_over_points(at::BLOCK, self.errors[0], self.errors[1]);
-            let guess = L::splat(0).sub(narrow_limited::<L>(block, RATIO_BITS).min(self.impulse(1)));
-            decrease = L::add_wide(decrease, guess.mul(self.get(at::COUPLINGS)));
+            let guess = L::splat(0).sub(normal_impulse::<L>(block).min(self.impulse(1)));
+            decrease = L::add_wide(decrease, self.times(guess, at::COUPLINGS));
         }
         self.impulses[0] = self.clamped_impulse(0, decrease);
     }
@@ -281,7 +280,8 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     pub(super) fn solve_second(&mut self) {
         if TWO {
             let change = self.impulses[0].sub(self.impulse(0));
-            let decrease = dot(self.errors[1], self.get(at::MASSES + 1), change, self.get(at::COUPLINGS + 1));
+            let decrease =
+                L::add_wide(self.times(self.errors[1], at::MASSES + 1), self.times(change, at::COUPLINGS + 1));
             self.impulses[1] = self.clamped_impulse(1, decrease);
         }
     }
@@ -289,20 +289,16 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     /// A point's accumulated impulse less `decrease`, which has `RATIO_BITS` more, and clamped so that it only pushes.
     #[inline(always)]
     fn clamped_impulse(&self, point: usize, decrease: L::Wide) -> L {
-        self.impulse(point).sub(narrow_limited(decrease, RATIO_BITS)).max(L::splat(0)).min(L::splat(MAX_IMPULSE))
+        self.impulse(point).sub(normal_impulse(decrease)).max(L::splat(0)).min(L::splat(MAX_IMPULSE))
     }
 
-    /// Stores the points' new impulses and applies the change to the spins. Its linear part does not change the sliding
-    /// speed, and can wait.
+    /// Stores the points' new impulses.
     #[inline(always)]
-    pub(super) fn apply_points(&mut self) {
-        let first = self.replace_impulse(0);
-        let second = if TWO { self.replace_impulse(1) } else { L::splat(0) };
-        self.apply_spins(
-            self.sum_over_points(at::TURNS_A, first, second),
-            self.sum_over_points(at::TURNS_B, first, second),
-        );
-        self.normal_change = first.add(second);
+    pub(super) fn store_points(&mut self) {
+        self.changes[0] = self.replace_impulse(0);
+        if TWO {
+            self.changes[1] = self.replace_impulse(1);
+        }
     }
 
     /// Returns the change.
@@ -320,57 +316,46 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
     #[inline(always)]
     pub(super) fn tangent_speed(&self) -> L {
         let (x, y) = (self.b[0].sub(self.a[0]), self.b[1].sub(self.a[1]));
-        let linear = L::sub_wide(y.mul(self.get(at::NORMAL)), x.mul(self.get(at::NORMAL + 1)));
+        let linear = L::sub_wide(self.times(y, at::NORMAL), self.times(x, at::NORMAL + 1));
         L::narrow(self.with_spins(linear, 2, self.a[2], self.b[2]), UNIT_BITS).add(self.get(at::SURFACE))
     }
 
     /// Solves Coulomb friction: the impulse that stops the sliding, within the coefficient times the points' impulses.
+    ///
+    /// The points' changes have not reached the bodies yet. What they add to the sliding comes from their couplings, so
+    /// that all three rows are applied at once.
     #[inline(always)]
     pub(super) fn solve_friction(&mut self) {
-        let sliding = self.tangent_speed();
-        let max_friction = self.impulses[0].add(self.impulses[1]).mul(self.get(at::FRICTION));
-        let max_friction =
-            L::narrow_signed(L::limit(max_friction, RATIO_BITS), RATIO_BITS, false).min(L::splat(MAX_IMPULSE));
+        let coupled = self.sum_over_points(at::FRICTION_COUPLINGS, self.changes[0], self.changes[1]);
+        let decrease = L::add_wide(self.times(self.tangent_speed(), at::MASSES + 2), coupled);
+        let max_friction = self.times(self.impulses[0].add(self.impulses[1]), at::FRICTION);
+        let max_friction = normal_impulse::<L>(max_friction).min(L::splat(MAX_IMPULSE));
         let old = self.impulse(2);
-        let new = old
-            .sub(L::narrow(sliding.mul(self.get(at::MASSES + 2)), RATIO_BITS))
-            .max(L::splat(0).sub(max_friction))
-            .min(max_friction);
+        let new = old.sub(narrow_limited(decrease, RATIO_BITS)).max(L::splat(0).sub(max_friction)).min(max_friction);
         new.store(&mut self.batch.impulses[2], self.lane);
-        self.friction_change = new.sub(old);
+        self.changes[2] = new.sub(old);
     }
 
-    /// Applies the change of the friction impulse, and the linear part that `apply_points` left.
+    /// Applies `changes` to the velocities.
     #[inline(always)]
-    pub(super) fn apply_friction(&mut self) {
-        self.apply_spins(
-            self.friction_change.mul(self.get(at::TURNS_A + 2)),
-            self.friction_change.mul(self.get(at::TURNS_B + 2)),
-        );
-        self.apply_linear();
-    }
-
-    #[inline(always)]
-    fn apply_spins(&mut self, a: L::Wide, b: L::Wide) {
-        self.a[2] = clamp(self.a[2].sub(narrow_limited(a, TURN_BITS)), MAX_PART);
-        self.b[2] = clamp(self.b[2].add(narrow_limited(b, TURN_BITS)), MAX_PART);
-    }
-
-    #[inline(always)]
-    fn apply_linear(&mut self) {
-        let (a, b) = (self.linear_change(at::PUSH_A), self.linear_change(at::PUSH_B));
-        for axis in 0..2 {
-            self.a[axis] = clamp(self.a[axis].sub(a[axis]), MAX_PART);
-            self.b[axis] = clamp(self.b[axis].add(b[axis]), MAX_PART);
+    pub(super) fn apply_changes(&mut self) {
+        let (a, b) = (self.velocity_change(at::PUSH_A, at::TURNS_A), self.velocity_change(at::PUSH_B, at::TURNS_B));
+        for part in 0..3 {
+            self.a[part] = clamp(self.a[part].sub(a[part]), MAX_PART);
+            self.b[part] = clamp(self.b[part].add(b[part]), MAX_PART);
         }
     }
 
+    /// What `changes` do to the body whose coefficients are at `push` and `turns`.
     #[inline(always)]
-    fn linear_change(&self, place: usize) -> [L; 2] {
-        let (normal, friction, x, y) = (self.normal_change, self.friction_change, self.get(place), self.get(place + 1));
+    fn velocity_change(&self, push: usize, turns: usize) -> [L; 3] {
+        let [first, second, friction] = self.changes;
+        let normal = if TWO { first.add(second) } else { first };
+        let spin = L::add_wide(self.sum_over_points(turns, first, second), self.times(friction, turns + 2));
         [
-            L::narrow(L::sub_wide(normal.mul(x), friction.mul(y)), UNIT_BITS),
-            L::narrow(dot(normal, y, friction, x), UNIT_BITS),
+            L::narrow(L::sub_wide(self.times(normal, push), self.times(friction, push + 1)), UNIT_BITS),
+            L::narrow(L::add_wide(self.times(normal, push + 1), self.times(friction, push)), UNIT_BITS),
+            narrow_limited(spin, TURN_BITS),
         ]
     }
 }

@@ -28,7 +28,7 @@ use self::restitution::Restitution;
 use self::row::Rows;
 use self::timing::Timing;
 use crate::math::lanes::{BATCH, BodyVelocity, Column, Vector, Work};
-use crate::math::{both, round};
+use crate::math::round;
 use crate::physics::collide::active::ActiveSet;
 use crate::physics::collide::pairing::ContactSink;
 use crate::physics::collide::proxy::{IMMOVABLE, Proxy, class};
@@ -50,8 +50,8 @@ const ARRIVED: Fx = fx!(0.001);
 #[repr(C)]
 pub(crate) struct Link {
     pub(crate) slots: [u32; 2],
-    /// See `Batch`. These two are as the step begins.
-    gaps: [i32; 2],
+    /// These two are as the step begins.
+    separations: [i32; 2],
     impulses: [i32; 3],
     /// While colouring, its colour's group. Afterwards, its lane counted over all batches. `NONE` if it is not solved.
     place: u32,
@@ -68,10 +68,10 @@ const REUSED: u16 = 2;
 
 impl Link {
     #[inline(always)]
-    fn new(timing: &Timing, contact: &Contact, [a, b]: [&Proxy; 2], separations: [i32; 2]) -> Self {
+    fn new(contact: &Contact, [a, b]: [&Proxy; 2], separations: [i32; 2]) -> Self {
         Self {
             slots: [a.slot, b.slot],
-            gaps: both!(|point| timing.gap(separations[point])),
+            separations,
             impulses: if contact.has(DIRECT) { [0; 3] } else { contact.impulses },
             direct: 0,
             place: 0,
@@ -85,7 +85,7 @@ impl Link {
         self.skipped == REUSED
     }
 
-    /// Its first eight numbers, which a batch takes by transposing: the slots, gaps and impulses, and `place` as filler.
+    /// Its first eight numbers, which a batch takes by transposing: the slots, separations and impulses, and `place` as filler.
     #[inline(always)]
     fn start(&self) -> Column {
         bytemuck::pod_read_unaligned(&bytemuck::bytes_of(self)[..size_of::<Column>()])
@@ -100,6 +100,8 @@ pub(crate) struct Solver<'s> {
     speeds: Buf<'s, BodyVelocity>,
     dampings: Buf<'s, Damping>,
     integrators: Buf<'s, Integrator>,
+    /// By slot: the velocity that the body would have without this substep's contact impulses. See `bodies`.
+    unpushed: Buf<'s, [i32; 4]>,
     /// Whether any body in this step has damping.
     any_damped: bool,
     gravity: Acceleration,
@@ -134,6 +136,7 @@ impl<'s> Solver<'s> {
             speeds: memory.take(slots.next_power_of_two())?,
             dampings: memory.take(slots)?,
             integrators: memory.take(slots)?,
+            unpushed: memory.take(slots)?,
             any_damped: false,
             gravity: Acceleration::default(),
             colours: memory.take(slots)?,
@@ -162,6 +165,7 @@ impl<'s> Solver<'s> {
         self.speeds.grow(slots);
         self.dampings.grow(slots);
         self.integrators.grow(slots);
+        self.unpushed.grow(slots);
         self.colours.grow(slots);
         self.heap_nodes.grow(slots);
         self.restitution.grow_slots(slots);
@@ -212,24 +216,31 @@ impl<'s> Solver<'s> {
     }
 
     pub(crate) fn solve(&mut self, state: &State<'_>, active: &ActiveSet<'_>) {
-        self.fill_batches(&state.contacts);
+        let is_bouncy = self.fill_batches(&state.contacts);
         self.prepare_joints(state, active);
-        self.run(passes::StoreStartSpeeds);
         let arrived = self.timing.gap(const { to_length(ARRIVED) });
         // It is at most 1,600 m/s, which fits.
         let bounce_speed =
             round::shift(state.header.settings.bounce_speed.to_bits(), Fx::FRACTION_BITS - SPEED_BITS) as i32;
-        let may_bounce = self.restitution.begin(&mut self.batches[..self.batch_count], &self.speeds, bounce_speed);
+        let may_bounce =
+            is_bouncy && self.restitution.begin(&mut self.batches[..self.batch_count], &self.speeds, bounce_speed);
+        let is_mixed = state.joints.len() > 0 && self.batch_count > 0;
         for remaining in (0..self.timing.substeps).rev() {
             self.accelerate();
-            self.run_joints(JointPass::WarmStart);
-            self.run(passes::WarmStart);
-            self.run_joints(JointPass::Solve(self.timing.joints));
+            if remaining + 1 == self.timing.substeps {
+                self.run(passes::WarmStart);
+            }
+            self.between_contacts(is_mixed, |solver| {
+                solver.run_joints(JointPass::WarmStart);
+                solver.run_joints(JointPass::Solve(solver.timing.joints));
+            });
             self.run(passes::Solve);
-            self.correct_joints();
-            self.advance();
-            self.follow_joints();
-            self.run_joints(JointPass::Relax);
+            self.between_contacts(is_mixed, |solver| {
+                solver.correct_joints();
+                solver.advance(is_mixed);
+                solver.follow_joints();
+                solver.run_joints(JointPass::Relax);
+            });
             self.run(passes::Relax { ignore_beyond: if remaining == 0 { arrived } else { kernel::OPEN_GAP } });
             if may_bounce {
                 self.restitution.add_impulses(&self.batches[..self.batch_count]);
@@ -238,6 +249,7 @@ impl<'s> Solver<'s> {
         if may_bounce {
             self.apply_restitution(state, active, bounce_speed);
         }
+        self.note_outcomes(state.header.settings.hit_speed);
     }
 
     fn run(&mut self, pass: impl Pass) {
@@ -265,7 +277,7 @@ impl ContactSink for Solver<'_> {
         [a, b]: [&Proxy; 2],
         separations: [i32; 2],
     ) {
-        self.links[index] = Link::new(&self.timing, contact, [a, b], separations);
+        self.links[index] = Link::new(contact, [a, b], separations);
         if !was.is_some_and(|was| self.rows.keep(index, was)) {
             self.rows.add(index).set(state, &self.timing, contact);
         }
@@ -280,7 +292,7 @@ impl ContactSink for Solver<'_> {
         let mut links = self.links[index..].iter_mut();
         self.rows.keep_while(index, was, || {
             let Some(((contact, sides, separations), link)) = run.next().zip(links.next()) else { return false };
-            *link = Link::new(&self.timing, contact, sides, separations);
+            *link = Link::new(contact, sides, separations);
             true
         })
     }

@@ -42,22 +42,8 @@ macro_rules! interleave {
     }};
 }
 
-/// Records each point's normal speed before any impulse, for restitution and hit events.
-#[derive(Clone, Copy)]
-pub(super) struct StoreStartSpeeds;
-
-impl Pass for StoreStartSpeeds {
-    #[inline(always)]
-    fn run<L: Lanes, const TWO: bool, const N: usize>(
-        self,
-        mut contacts: Interleaved<'_, L, TWO, N>,
-        bodies: &mut [BodyVelocity],
-    ) {
-        interleave!(contacts: load_velocities(bodies), store_start_speeds());
-    }
-}
-
-/// Warm starting: applies the accumulated impulses of the last substep, so that one iteration need only correct them.
+/// Warm starting: applies the impulses that the last step ended with, so that one iteration need only correct them. Later
+/// substeps need no such pass: see `bodies`.
 #[derive(Clone, Copy)]
 pub(super) struct WarmStart;
 
@@ -68,7 +54,7 @@ impl Pass for WarmStart {
         mut contacts: Interleaved<'_, L, TWO, N>,
         bodies: &mut [BodyVelocity],
     ) {
-        interleave!(contacts: load_velocities(bodies), warm_start(), store_velocities(bodies));
+        interleave!(contacts: load_velocities(bodies), warm_start(), apply_changes(), store_velocities(bodies));
     }
 }
 
@@ -85,7 +71,7 @@ impl Pass for Solve {
     ) {
         interleave!(contacts:
             set_soft_bias(), load_velocities(bodies), add_normal_speeds(), solve_first(), solve_second(), soften(),
-            apply_points(), solve_friction(), apply_friction(), store_velocities(bodies)
+            store_points(), solve_friction(), apply_changes(), store_velocities(bodies)
         );
     }
 }
@@ -106,7 +92,7 @@ impl Pass for Relax {
     ) {
         interleave!(contacts:
             update_gaps(bodies, self.ignore_beyond), load_velocities(bodies), add_normal_speeds(), solve_first(), solve_second(),
-            apply_points(), solve_friction(), apply_friction(), store_velocities(bodies)
+            store_points(), solve_friction(), apply_changes(), store_velocities(bodies)
         );
     }
 }

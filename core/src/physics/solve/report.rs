@@ -2,16 +2,16 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{BOTH_IMMOVABLE, MAX_GAP, Solver};
+use super::kernel::Batch;
+use super::{BOTH_IMMOVABLE, Link, MAX_GAP, Solver};
 use crate::geometry::SLOP;
 use crate::math::both;
-use crate::math::lanes::BATCH;
+use crate::math::lanes::{BATCH, Column, Lanes, Work, dispatch};
 use crate::physics::collide::active::ActiveSet;
 use crate::physics::collide::proxy::Proxy;
-use crate::physics::model::contact::{Contact, DIRECT, TOUCHING, TWO_POINTS, to_length};
+use crate::physics::model::contact::{Contact, DIRECT, TOUCHING, to_length};
 use crate::physics::model::formats::SPEED_BITS;
 use crate::physics::model::state::State;
-use crate::storage::NONE;
 use crate::{Event, EventKind, Fx, Vec2};
 
 /// What a step has to report of a contact.
@@ -26,66 +26,82 @@ pub(crate) struct ContactReport {
     pub(crate) hit: u32,
 }
 
-/// What the step did to a contact.
-struct Outcome {
-    impulses: [i32; 3],
-    /// The `DIRECT` flag that goes with them.
-    direct: u32,
-    touching: bool,
-    /// Which points pushed.
-    pushed: [bool; 2],
-    /// The fastest that a pushing point was closing: when the step began, or when an impact reached it.
-    speed: Fx,
+/// In `Batch::outcomes`: a point pushed or is within the slop, so the shapes touch.
+const TOUCHES: u8 = 1;
+/// The same with twice the slop. Parting takes that much, so that a resting contact does not flicker.
+const STILL_TOUCHES: u8 = 2;
+/// A point that pushed was closing faster than the hit speed.
+const HIT: u8 = 4;
+
+/// Sets `Batch::outcomes`.
+struct NoteOutcomes<'a> {
+    batches: &'a mut [Batch],
+    slop: i32,
+    hit_speed: i32,
+}
+
+impl Work for NoteOutcomes<'_> {
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let [zero, touches, both, hit] = [0, STILL_TOUCHES, TOUCHES | STILL_TOUCHES, HIT].map(i32::from);
+        for batch in self.batches {
+            let (mut outcomes, mut lane) = (Column::zeroed(), 0);
+            while lane < BATCH.min(batch.len as usize) {
+                // An unused second point is far away, and never pushes.
+                let (zero, mut gap, mut arrival) = (L::splat(zero), L::splat(MAX_GAP), L::splat(zero));
+                for point in 0..2 {
+                    let impulse = L::load(&batch.max_impulses[point], lane);
+                    gap = impulse.if_above(zero, zero, L::load(&batch.gaps[point], lane)).min(gap);
+                    arrival = impulse.if_above(zero, L::load(&batch.start_speeds[point], lane), zero).min(arrival);
+                }
+                let near = gap.if_above(L::splat(self.slop), L::splat(touches), L::splat(both));
+                let hit = L::splat(-self.hit_speed).if_above(arrival, L::splat(hit), zero);
+                gap.if_above(L::splat(2 * self.slop), zero, near).add(hit).store(&mut outcomes, lane);
+                lane += L::WIDTH;
+            }
+            batch.outcomes = core::array::from_fn(|lane| outcomes.0[lane] as u8);
+        }
+    }
 }
 
 impl Solver<'_> {
-    /// Stores the impulses of contact number `index` for the next step's warm start. Returns its report, if it has one.
+    /// To be called at the end of the solve.
+    pub(super) fn note_outcomes(&mut self, hit_speed: Fx) {
+        let hit_speed = (hit_speed.to_bits() >> (Fx::FRACTION_BITS - SPEED_BITS)).clamp(0, i32::MAX.into()) as i32;
+        let slop = self.timing.gap(const { to_length(SLOP) });
+        dispatch(self.vector, NoteOutcomes { batches: &mut self.batches[..self.batch_count], slop, hit_speed });
+    }
+
+    /// Stores the impulses of the contact with this `link` for the next step's warm start. Returns its report, if it has one.
     #[inline(always)]
     pub(crate) fn store_contact(
         &self,
         state: &State<'_>,
         proxies: &[Proxy],
         active: &ActiveSet<'_>,
-        index: usize,
+        link: &Link,
         contact: &mut Contact,
     ) -> Option<ContactReport> {
-        let outcome = self.contact_outcome(index, contact);
-        (contact.impulses, contact.flags) = (outcome.impulses, contact.flags & !DIRECT | outcome.direct);
-        let (changed, hit) =
-            (outcome.touching != contact.has(TOUCHING), outcome.speed > state.header.settings.hit_speed);
+        let (batch, lane) = (self.batches.get(link.place as usize / BATCH), link.place as usize % BATCH);
+        let (impulses, outcome) = match batch {
+            Some(batch) => (core::array::from_fn(|row| batch.impulses[row].0[lane]), batch.outcomes[lane]),
+            None if link.skipped == BOTH_IMMOVABLE => return None,
+            None => ([0; 3], 0),
+        };
+        (contact.impulses, contact.flags) = (impulses, contact.flags & !DIRECT | u32::from(link.direct));
+        let touches = outcome & if contact.has(TOUCHING) { STILL_TOUCHES } else { TOUCHES } != 0;
+        let (changed, hit) = (touches != contact.has(TOUCHING), outcome & HIT != 0);
         (changed | hit).then(|| {
             contact.flags ^= if changed { TOUCHING } else { 0 };
-            let proxy = &proxies[contact.a as usize];
-            let point =
-                self.center_after(state, active, proxy.slot) + contact.lever(proxy.spin_exponent, outcome.pushed);
-            ContactReport { pair: contact.key(), point, speed: outcome.speed, changed: changed.into(), hit: hit.into() }
+            let pushed = both!(|point| batch.is_some_and(|batch| batch.max_impulses[point].0[lane] > 0));
+            // The fastest that a pushing point was closing: when the step began, or when an impact reached it.
+            let closing = both!(|point| {
+                batch.filter(|_| pushed[point]).map_or(0, |batch| -i64::from(batch.start_speeds[point].0[lane]))
+            });
+            let (speed, proxy) = (to_fx(closing[0].max(closing[1]).max(0)), &proxies[contact.a as usize]);
+            let point = self.center_after(state, active, proxy.slot) + contact.lever(proxy.spin_exponent, pushed);
+            ContactReport { pair: contact.key(), point, speed, changed: changed.into(), hit: hit.into() }
         })
-    }
-
-    #[inline(always)]
-    fn contact_outcome(&self, index: usize, contact: &Contact) -> Outcome {
-        let link = &self.links[index];
-        if link.place == NONE {
-            let (impulses, direct, touching) = if link.skipped == BOTH_IMMOVABLE {
-                (contact.impulses, contact.flags & DIRECT, contact.has(TOUCHING))
-            } else {
-                ([0; 3], 0, false)
-            };
-            return Outcome { impulses, direct, touching, pushed: [false; 2], speed: Fx::ZERO };
-        }
-        let (batch, lane) = (&self.batches[link.place as usize / BATCH], link.place as usize % BATCH);
-        let pushed = both!(|i| batch.max_impulses[i].0[lane] > 0);
-        let gap = batch.gaps[0].0[lane].min(if contact.has(TWO_POINTS) { batch.gaps[1].0[lane] } else { MAX_GAP });
-        // Parting takes twice the gap, so that a resting contact does not flicker.
-        let slop = self.timing.gap(const { to_length(SLOP) }) << u32::from(contact.has(TOUCHING));
-        let closing = both!(|i| -i64::from(batch.start_speeds[i].0[lane]) * i64::from(pushed[i]));
-        Outcome {
-            impulses: [batch.impulses[0].0[lane], batch.impulses[1].0[lane], batch.impulses[2].0[lane]],
-            direct: link.direct.into(),
-            touching: pushed[0] | pushed[1] | (gap <= slop),
-            pushed,
-            speed: to_fx(closing[0].max(closing[1]).max(0)),
-        }
     }
 }
 

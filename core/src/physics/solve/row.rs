@@ -36,13 +36,15 @@ pub(super) mod at {
     pub(in super::super) const COUPLINGS: usize = 21;
     /// The second row of the inverse of the points' 2 x 2 matrix, or zeros where that is ill-conditioned.
     pub(in super::super) const BLOCK: usize = 23;
-    pub(in super::super) const FRICTION: usize = 25;
+    /// For each point, the friction impulse that cancels the sliding from a unit impulse there.
+    pub(in super::super) const FRICTION_COUPLINGS: usize = 25;
+    pub(in super::super) const FRICTION: usize = 27;
     /// See `Softness`.
-    pub(in super::super) const SOFT_SCALE: usize = 26;
-    pub(in super::super) const SOFT_RATE: usize = 27;
+    pub(in super::super) const SOFT_SCALE: usize = 28;
+    pub(in super::super) const SOFT_RATE: usize = 29;
     /// How fast conveyors make the surfaces slide, with `SPEED_BITS`.
-    pub(in super::super) const SURFACE: usize = 28;
-    pub(in super::super) const RESTITUTION: usize = 29;
+    pub(in super::super) const SURFACE: usize = 30;
+    pub(in super::super) const RESTITUTION: usize = 31;
 }
 
 /// A row is this many blocks of eight numbers.
@@ -239,10 +241,9 @@ impl Row {
         // K = J M⁻¹ Jᵀ: the speed at row i from a unit impulse at row j, with `TURN_BITS`. Impulses are held times
         // `1/mass_a + 1/mass_b`, so its linear part is 1, and each body adds `share * arm_i * arm_j / gyration²`. That
         // makes it 1 to 1,025 on the diagonal.
-        let response = |i: usize, j: usize| {
-            (1 << TURN_BITS) + round::shift(turns[0][j] * arms[0][i] + turns[1][j] * arms[1][i], UNIT_BITS)
-        };
-        let mass = |response: i64| round::div(1 << (TURN_BITS + RATIO_BITS), response);
+        let angular = |i: usize, j: usize| round::shift(turns[0][j] * arms[0][i] + turns[1][j] * arms[1][i], UNIT_BITS);
+        let response = |i: usize, j: usize| (1 << TURN_BITS) + angular(i, j);
+        let mass = |response: i64| ((1 << (TURN_BITS + RATIO_BITS)) + (response >> 1)) / response;
         let first = response(0, 0);
         let mut masses = [mass(first), 0, mass(response(2, 2))];
         if contact.has(TWO_POINTS) {
@@ -259,6 +260,8 @@ impl Row {
             }
         }
         put(at::MASSES, &masses);
+        // The tangent is square to the normal, so only the spins couple them.
+        put(at::FRICTION_COUPLINGS, &both!(|point| round::shift(angular(2, point) * masses[2], TURN_BITS)));
 
         // Frictions mix by their geometric mean, and the larger restitution wins.
         let ratio = |value: Fx| round::shift(value.to_bits(), Fx::FRACTION_BITS - RATIO_BITS);

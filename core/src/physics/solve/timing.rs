@@ -3,8 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::MAX_GAP;
+use crate::math::lanes::{Lanes, clamp};
 use crate::math::{UNIT_BITS, round};
-use crate::physics::model::contact::LENGTH_BITS;
+use crate::physics::model::contact::{FAR, LENGTH_BITS};
 use crate::physics::model::formats::{GAP_BITS, SPEED_BITS};
 use crate::physics::model::settings::SettingsRecord;
 use crate::{Fx, fx};
@@ -54,6 +55,8 @@ pub(super) struct Timing {
     pub(super) substeps: u32,
     /// Substeps in a second.
     pub(super) rate: u32,
+    /// The separation whose gap is `MAX_GAP`.
+    max_separation: i32,
     substep: i64,
     step: i64,
     turns_per_substep: i64,
@@ -72,6 +75,7 @@ impl Timing {
             tick_rate: settings.tick_rate,
             substeps: settings.substeps,
             rate,
+            max_separation: ((i64::from(MAX_GAP) << (LENGTH_BITS - GAP_BITS)) / i64::from(rate)).min(FAR.into()) as i32,
             substep: round::div(1 << INVERSE_BITS, rate.into()),
             step: round::div(1 << INVERSE_BITS, settings.tick_rate.into()),
             turns_per_substep: round::div(TURNS_PER_RADIAN, rate.into()),
@@ -110,7 +114,12 @@ impl Timing {
     /// A contact's separation over the length of a substep.
     #[inline(always)]
     pub(super) fn gap(&self, separation: i32) -> i32 {
-        let gap = round::shift(i64::from(separation) * i64::from(self.rate), LENGTH_BITS - GAP_BITS);
-        gap.clamp(-i64::from(MAX_GAP), MAX_GAP.into()) as i32
+        self.gaps(separation)
+    }
+
+    /// The same in lanes.
+    #[inline(always)]
+    pub(super) fn gaps<L: Lanes>(&self, separations: L) -> L {
+        L::narrow(clamp(separations, self.max_separation).mul(L::splat(self.rate as i32)), LENGTH_BITS - GAP_BITS)
     }
 }

@@ -29,10 +29,10 @@ pub(super) fn store_contacts<'s>(
     // Swapped out, so that events can be raised while the contacts are written.
     let (len, mut flags) = (state.contacts.len(), 0);
     state.contacts.swap_in(spare, 0);
-    for (index, contact) in spare[..len].iter_mut().enumerate() {
+    for (contact, link) in spare[..len].iter_mut().zip(&solver.links[..len]) {
         flags |= contact.flags;
-        let (pair, is_reused) = (contact.key(), solver.links[index].is_reused());
-        let solved = || solver.store_contact(state, proxies, active, index, contact);
+        let (pair, is_reused) = (contact.key(), link.is_reused());
+        let solved = || solver.store_contact(state, proxies, active, link, contact);
         if let Some(report) = reuse.report(pair, is_reused, solved) {
             raise_contact_events(state, contact, report);
         }

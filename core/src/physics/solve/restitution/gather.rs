@@ -62,7 +62,8 @@ impl Pass<'_> {
             let (pushed, closing) = (batch.max_impulses[point].0[lane] > 0, -batch.start_speeds[point].0[lane]);
             let mut is_reached = pushed || batch.gaps[point].0[lane] <= arrived;
             if closing > self.bounce_speed {
-                let time = (i64::from(link.gaps[point].max(0)) << TRAVEL_TO_GAP) / i64::from(closing);
+                let time =
+                    (i64::from(self.timing.gap(link.separations[point]).max(0)) << TRAVEL_TO_GAP) / i64::from(closing);
                 is_reached |= time <= substeps << TIME_BITS;
                 is_struck |= pushed;
                 if is_reached {
@@ -118,7 +119,8 @@ impl Pass<'_> {
         let time = if a.min(b) == NEVER { 0 } else { i64::from(a.min(b)) };
         for point in 0..1 + usize::from(contact.has(TWO_POINTS)) {
             let closing = -batch.start_speeds[point].0[member.lane()];
-            let gap = i64::from(link.gaps[point]) - round::shift(i64::from(closing) * time, TRAVEL_TO_GAP);
+            let gap = i64::from(self.timing.gap(link.separations[point]))
+                - round::shift(i64::from(closing) * time, TRAVEL_TO_GAP);
             let is_lone_and_fast = !contact.has(TWO_POINTS) && closing > self.bounce_speed;
             let most = if is_lone_and_fast { const { to_length(SIMULTANEOUS) } } else { const { to_length(TOUCHING) } };
             member.touching &= !(u16::from(gap > i64::from(self.timing.gap(most))) << point);

@@ -282,10 +282,12 @@ impl Pass<'_> {
     }
 }
 
+#[inline(always)]
 fn restitutions(batch: &Batch) -> &Column {
     &batch.row.as_flattened()[at::RESTITUTION]
 }
 
-fn is_bouncy(batch: &Batch) -> bool {
+#[inline(always)]
+pub(super) fn is_bouncy(batch: &Batch) -> bool {
     restitutions(batch).0 != [0; BATCH]
 }

@@ -55,7 +55,7 @@ impl Pass<'_> {
     /// Pushing them apart later would leave speed behind, so they are parted here, by split impulses: the solve runs on
     /// speeds that start from zero, move the bodies for one substep, and are then dropped.
     fn remove_overlaps(&mut self, members: &[Member], selected: &[u32]) {
-        let (links, allowed) = (self.links, self.timing.gap(const { to_length(ALLOWED_OVERLAP) }));
+        let (links, timing, allowed) = (self.links, self.timing, self.timing.gap(const { to_length(ALLOWED_OVERLAP) }));
         for speeds in &mut self.speeds[..self.nodes.len()] {
             (speeds.moved, speeds.now) = (speeds.now, [0; 4]);
         }
@@ -66,7 +66,7 @@ impl Pass<'_> {
         }
         self.iterate(members, selected, CONVERGED, |member, batch, speeds| {
             let allowances = both!(|point| {
-                let deepest = links[member.contact as usize].gaps[point].min(0) - allowed;
+                let deepest = timing.gap(links[member.contact as usize].separations[point]).min(0) - allowed;
                 let room = batch.gaps[point].0[member.lane()].saturating_sub(deepest);
                 room.clamp(-OPEN_GAP, OPEN_GAP) << (SPEED_BITS - GAP_BITS)
             });

@@ -77,7 +77,9 @@ impl Pass<'_> {
                 arrival
             } else {
                 // The pull is below 2^29, and the gap and the speed below 2^31, so the sum fits.
-                let fallen = (i64::from(link.gaps[point]) - i64::from(batch.gaps[point].0[lane].max(0))).max(0);
+                let fallen = (i64::from(self.timing.gap(link.separations[point]))
+                    - i64::from(batch.gaps[point].0[lane].max(0)))
+                .max(0);
                 -(arrival * arrival + ((2 * pull * fallen) << (SPEED_BITS - GAP_BITS))).max(0).isqrt()
             }
         });
