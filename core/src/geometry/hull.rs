@@ -14,6 +14,16 @@ const MIN_CAPSULE_LENGTH: Fx = fx!(0.001);
 const MIN_SEGMENT_LENGTH: Fx = fx!(0.0005);
 const MAX_OFFSET: Fx = fx!(1_000_000);
 
+/// What kind of core a hull has, as far as that spares the narrow phase work.
+pub(super) mod form {
+    /// A point, or a polygon that is no rectangle.
+    pub(in super::super) const OTHER: u32 = 0;
+    /// A line or a rectangle.
+    pub(in super::super) const RECTANGLE: u32 = 1;
+    /// The same, with its first edge along x, so that `half` describes it.
+    pub(in super::super) const UPRIGHT: u32 = 2;
+}
+
 record! {
     struct Hull {
         /// The middle of the core's bounding box, in the body's frame.
@@ -25,7 +35,9 @@ record! {
         reach: Fx,
         /// Half the shape's width where it is thinnest.
         min_extent: Fx,
-        count: u64,
+        count: u32,
+        /// A [`form`].
+        form: u32,
         /// Anticlockwise, from `center`.
         points: [Vec2; MAX_POLYGON_POINTS],
         /// Outward, for the edge from each point to the next.
@@ -77,6 +89,7 @@ impl Hull {
             (hull.half, hull.reach, hull.count) = (Vec2::new(length / 2, Fx::ZERO), length / 2, 2);
             hull.points[..2].copy_from_slice(&[-hull.half, hull.half]);
             hull.normals[..2].copy_from_slice(&[-Unit::Y, Unit::Y]);
+            hull.form = form::UPRIGHT;
         }
         hull
     }
@@ -89,7 +102,7 @@ impl Hull {
     fn around(points: &[Vec2], radius: Fx, max_size: Fx) -> Result<Self, Error> {
         let bounds = checked_bounds(points, radius, max_size)?;
         let center = bounds.min + (bounds.max - bounds.min) / 2;
-        let mut hull = Self { center, half: center - bounds.min, radius, count: points.len() as u64, ..Self::zeroed() };
+        let mut hull = Self { center, half: center - bounds.min, radius, count: points.len() as u32, ..Self::zeroed() };
         let mut width = if points.len() > 2 { Fx::MAX } else { Fx::ZERO };
         for (i, &point) in points.iter().enumerate() {
             hull.points[i] = point - center;
@@ -101,6 +114,10 @@ impl Hull {
             }
         }
         hull.min_extent = width / 2 + radius;
+        let [first, second, third, fourth, ..] = hull.normals;
+        if hull.count == 2 || (hull.count == 4 && [second, third, fourth] == [first.perp(), -first, -first.perp()]) {
+            hull.form = if first == -Unit::Y { form::UPRIGHT } else { form::RECTANGLE };
+        }
         Ok(hull)
     }
 

@@ -8,12 +8,15 @@
 
 use core::hint::select_unpredictable;
 
+use super::hull::form;
 use super::separating_axis::{Candidate, Core, Face, Local, Polygon, Rectangle};
-use super::{Hull, MAX_POLYGON_POINTS, SLOP};
+use super::{Hull, SLOP};
 use crate::math::{Unit, both, round};
 use crate::{Fx, Vec2};
 
 const LOCAL_BITS: i32 = 29;
+/// The most that rounding adds to the distance from a face, in the pair's scale.
+const MAX_ERROR: i64 = 8;
 
 /// Two hulls, as they lie.
 #[derive(Clone, Copy)]
@@ -90,7 +93,7 @@ impl Pair<'_> {
         }
         let span = self.a.reach.to_bits() + self.b.reach.to_bits() + radii + x.abs() + y.abs();
         let shift = (round::bit_length(span) - LOCAL_BITS).max(1) as u32;
-        let search = Search { pair: self, travel, shift, margin, limit: (within >> shift) + 1 };
+        let search = Search { pair: self, travel, shift, margin, limit: (within >> shift) + MAX_ERROR };
         if (self.a.count == 1) | (self.b.count == 1) { search.core_and_disc() } else { search.two_cores() }
     }
 
@@ -133,13 +136,12 @@ struct Reference {
 /// Evaluates `$then` with `$core` as whichever kind of [`Core`] a hull has.
 macro_rules! with_core {
     ($hull:expr, $rotation:expr, $shift:expr, |$core:ident| $then:expr) => {
-        match Rectangle::of($hull, $rotation, $shift) {
-            Some($core) => $then,
-            None => {
-                let mut room = [Local::default(); MAX_POLYGON_POINTS];
-                let $core = Polygon::of($hull, $rotation, $shift, &mut room);
-                $then
-            }
+        if $hull.form == form::OTHER {
+            let $core = Polygon::of($hull, $rotation, $shift);
+            $then
+        } else {
+            let $core = Rectangle::of($hull, $rotation, $shift);
+            $then
         }
     };
 }
@@ -225,8 +227,7 @@ impl Search<'_> {
     ) -> Option<(Reference, i64, [Local; 2])> {
         let face = own.face(best);
         let reference = Reference::new(is_on_a, own.rotation(), face, origin);
-        // The distance is rounded by up to a unit.
-        let gap = (best.distance() - 1) << self.shift;
+        let gap = (best.distance() - MAX_ERROR) << self.shift;
         if gap > self.margin {
             let parting = if is_on_a { reference.normal } else { -reference.normal }.dot(self.travel);
             if gap + parting.to_bits() > self.margin {

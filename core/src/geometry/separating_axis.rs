@@ -8,12 +8,13 @@
 
 use core::hint::select_unpredictable;
 
+use super::hull::form;
 use super::{Hull, MAX_POLYGON_POINTS};
 use crate::Vec2;
 use crate::math::{UNIT_BITS, Unit, both, round};
 
 /// A point, in the pair's scale.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Local {
     pub(super) x: i64,
     pub(super) y: i64,
@@ -23,6 +24,12 @@ impl Local {
     #[inline(always)]
     pub(super) fn narrow(vector: Vec2, shift: u32) -> Self {
         Self { x: round::shift(vector.x.to_bits(), shift), y: round::shift(vector.y.to_bits(), shift) }
+    }
+
+    /// As `narrow` for less work, rounding down.
+    #[inline(always)]
+    fn truncate(vector: Vec2, shift: u32) -> Self {
+        Self { x: vector.x.to_bits() >> shift, y: vector.y.to_bits() >> shift }
     }
 
     #[inline(always)]
@@ -111,20 +118,16 @@ pub(super) struct Rectangle {
 impl Rectangle {
     pub(super) const POINT: Self = Self { rotation: Unit::X, half: Local { x: 0, y: 0 }, is_line: true };
 
-    /// The core of a hull with two points or more, if it is a line or has four right angles.
+    /// The core of a hull whose `form` is not `OTHER`.
     #[inline(always)]
-    pub(super) fn of(hull: &Hull, rotation: Unit, shift: u32) -> Option<Self> {
-        let ([first, second, third, fourth, ..], is_line) = (hull.normals, hull.count == 2);
-        let is_box = (hull.count == 4) & (second == first.perp()) & (third == -first) & (fourth == -second);
-        if !(is_line | is_box) {
-            return None;
-        }
-        if first == -Unit::Y {
-            return Some(Self { rotation, half: Local::narrow(hull.half, shift), is_line });
+    pub(super) fn of(hull: &Hull, rotation: Unit, shift: u32) -> Self {
+        let (first, is_line) = (hull.normals[0], hull.count == 2);
+        if hull.form == form::UPRIGHT {
+            return Self { rotation, half: Local::narrow(hull.half, shift), is_line };
         }
         let corner = Local::narrow(hull.points[1], shift).seen_along(first.perp());
         let half = Local { x: corner.x, y: if is_line { 0 } else { -corner.y } };
-        Some(Self { rotation: rotation.turn(first.perp()), half, is_line })
+        Self { rotation: rotation.turn(first.perp()), half, is_line }
     }
 
     /// The best of the faces, anticlockwise from the bottom one, by these values.
@@ -177,26 +180,33 @@ impl Core for Rectangle {
 }
 
 /// Any core of three points or more.
+///
+/// The search only picks a face, so it truncates where the face and the edge themselves are rounded.
 pub(super) struct Polygon<'a> {
+    hull: &'a Hull,
     rotation: Unit,
-    points: &'a [Local],
-    normals: &'a [Unit; MAX_POLYGON_POINTS],
+    shift: u32,
+    /// The first three points, at hand so that a triangle needs no loop.
+    first_points: [Local; 3],
 }
 
 impl<'a> Polygon<'a> {
-    /// The points are put in `room`, since returning an array would copy it.
     #[inline(always)]
-    pub(super) fn of(hull: &'a Hull, rotation: Unit, shift: u32, room: &'a mut [Local; MAX_POLYGON_POINTS]) -> Self {
+    pub(super) fn of(hull: &'a Hull, rotation: Unit, shift: u32) -> Self {
         debug_assert!(hull.len() >= 3);
-        // With the bound in sight, the compiler unrolls the first three rounds of each loop.
-        let points = &mut room[..hull.len().max(3)];
-        points.iter_mut().zip(&hull.points).for_each(|(local, &point)| *local = Local::narrow(point, shift));
-        Self { rotation, points, normals: &hull.normals }
+        let point = |index: usize| Local::truncate(hull.points[index], shift);
+        Self { hull, rotation, shift, first_points: [point(0), point(1), point(2)] }
+    }
+
+    #[inline(always)]
+    fn point(&self, index: usize) -> Local {
+        Local::truncate(self.hull.points[index], self.shift)
     }
 
     #[inline(always)]
     fn edge(&self, index: usize) -> [Local; 2] {
-        [self.points[index], self.points[select_unpredictable(index + 1 == self.points.len(), 0, index + 1)]]
+        let next = select_unpredictable(index + 1 >= self.hull.len(), 0, index + 1);
+        both!(|end| Local::narrow(self.hull.points[[index, next][end]], self.shift))
     }
 }
 
@@ -208,28 +218,46 @@ impl Core for Polygon<'_> {
 
     #[inline(always)]
     fn lowest(&self, direction: Unit) -> [i64; 2] {
-        let height = |index: usize| self.points[index].height(direction);
-        let (first, second, third) = (height(0), height(1), height(2));
+        let [first, second, third] = self.first_points;
+        let (first, second, third) = (first.height(direction), second.height(direction), third.height(direction));
         let (mut least, mut most) = (first.min(second).min(third), first.max(second).max(third));
-        for index in 3..self.points.len() {
-            (least, most) = (least.min(height(index)), most.max(height(index)));
+        for index in 3..self.hull.len() {
+            let height = self.point(index).height(direction);
+            (least, most) = (least.min(height), most.max(height));
         }
         [least, -most]
     }
 
     #[inline(always)]
     fn best_face(&self, other: &impl Core, origin: Local, turn: Unit) -> Candidate {
-        let mut best = Candidate::NONE;
-        for (index, (&start, &normal)) in self.points.iter().zip(self.normals).enumerate() {
-            let distance = origin.minus(start).height(normal) + other.lowest(turn.turn(normal))[0];
-            best = best.max(Candidate::new(distance, index));
+        // A hull's middle lies within it, so it is no nearer to a face than the hull is. The face that it lies furthest
+        // outside of is tried first. That one is mostly the best, and rules out most of the others.
+        let (mut bounds, mut likeliest) = ([0; MAX_POLYGON_POINTS], Candidate::NONE);
+        for (index, bound) in bounds[..self.hull.len()].iter_mut().enumerate() {
+            *bound = origin.minus(self.point(index)).height(self.hull.normals[index]);
+            likeliest = likeliest.max(Candidate::new(*bound, index));
+        }
+        let try_face = |index: usize| {
+            let normal = Local { x: self.hull.normals[index].x.into(), y: self.hull.normals[index].y.into() };
+            let part = |axis: Unit| (normal.height(axis) >> UNIT_BITS) as i32;
+            let direction = Unit { x: part(turn.inverse()), y: part(turn.inverse().perp()) };
+            Candidate::new(bounds[index] + other.lowest(direction)[0], index)
+        };
+        let (mut best, mut left) = (try_face(likeliest.index()), 0_u32);
+        for (index, &bound) in bounds[..self.hull.len()].iter().enumerate() {
+            left |= u32::from(bound > best.0) << index;
+        }
+        left &= !(1 << likeliest.index());
+        while left != 0 {
+            best = best.max(try_face(left.trailing_zeros() as usize % MAX_POLYGON_POINTS));
+            left &= left - 1;
         }
         best
     }
 
     #[inline(always)]
     fn face(&self, best: Candidate) -> Face {
-        let ([start, end], normal) = (self.edge(best.index()), self.normals[best.index()]);
+        let ([start, end], normal) = (self.edge(best.index()), self.hull.normals[best.index()]);
         let (start, end) = (start.seen_along(normal), end.seen_along(normal));
         Face { normal, height: start.x, ends: [start.y, end.y.max(start.y)] }
     }
@@ -237,7 +265,7 @@ impl Core for Polygon<'_> {
     #[inline(always)]
     fn incident_edge(&self, direction: Unit) -> [Local; 2] {
         let (mut best, against) = (Candidate::NONE, Local { x: -i64::from(direction.x), y: -i64::from(direction.y) });
-        for (index, &normal) in self.normals[..self.points.len()].iter().enumerate() {
+        for (index, &normal) in self.hull.normals[..self.hull.len()].iter().enumerate() {
             best = best.max(Candidate::new(against.height(normal), index));
         }
         self.edge(best.index())

@@ -68,13 +68,18 @@ impl Fx {
     /// Narrows Q32 bits to `MIN..=MAX`.
     #[inline]
     pub(crate) const fn saturate(bits: i128) -> Self {
-        if bits > i64::MAX as i128 {
-            Self::MAX
-        } else if bits < -i64::MAX as i128 {
-            Self::MIN
-        } else {
+        if bits as i64 as i128 == bits && bits as i64 != i64::MIN {
             Self::raw(bits as i64)
+        } else {
+            Self::furthest(bits < 0)
         }
+    }
+
+    /// What a result saturates at. That is rare, so a predicted branch costs less than selecting it.
+    #[cold]
+    #[inline]
+    const fn furthest(is_negative: bool) -> Self {
+        if is_negative { Self::MIN } else { Self::MAX }
     }
 
     /// A whole number.
@@ -193,8 +198,14 @@ macro_rules! operator {
 }
 pub(super) use operator;
 
-operator!(Fx, Fx, Add add, AddAssign add_assign, |a, b| Fx::from_bits(a.to_bits().saturating_add(b.to_bits())));
-operator!(Fx, Fx, Sub sub, SubAssign sub_assign, |a, b| Fx::from_bits(a.to_bits().saturating_sub(b.to_bits())));
+operator!(Fx, Fx, Add add, AddAssign add_assign, |a, b| match a.to_bits().checked_add(b.to_bits()) {
+    Some(sum) if sum != i64::MIN => Fx::raw(sum),
+    _ => Fx::furthest(a.to_bits() < 0 || b.to_bits() < 0),
+});
+operator!(Fx, Fx, Sub sub, SubAssign sub_assign, |a, b| match a.to_bits().checked_sub(b.to_bits()) {
+    Some(difference) if difference != i64::MIN => Fx::raw(difference),
+    _ => Fx::furthest(a < b),
+});
 operator!(Fx, i32, Mul mul, MulAssign mul_assign, |a, b| Fx::from_bits(a.to_bits().saturating_mul(b.into())));
 operator!(Fx, i32, Div div, DivAssign div_assign, |a, b| Fx::quotient(a.to_bits().into(), b.into()));
 operator!(Fx, Fx, Mul mul, MulAssign mul_assign, |a, b| {

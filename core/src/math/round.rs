@@ -28,6 +28,13 @@ pub(crate) const fn mul_shift(a: i64, b: i64, bits: u32) -> i64 {
     shift_wide(a as i128 * b as i128, bits) as i64
 }
 
+/// `value * fraction / 2^64`.
+#[inline(always)]
+pub(crate) const fn mul_fraction(value: i64, fraction: u64) -> i64 {
+    let (product, sign) = (value.unsigned_abs() as u128 * fraction as u128, value >> 63);
+    (((product >> 64) as u64 + (product as u64 >> 63)) as i64 ^ sign) - sign
+}
+
 /// `numerator / denominator`, for a positive denominator.
 #[inline(always)]
 pub(crate) const fn div(numerator: i64, denominator: i64) -> i64 {

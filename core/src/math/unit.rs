@@ -24,7 +24,7 @@ impl Unit {
     pub(crate) const X: Self = Self { x: 1 << UNIT_BITS, y: 0 };
     pub(crate) const Y: Self = Self { x: 0, y: 1 << UNIT_BITS };
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn from_angle(angle: Angle) -> Self {
         let (x, y) = angle.direction().bits();
         Self { x: round::shift(x, TO_FX) as i32, y: round::shift(y, TO_FX) as i32 }

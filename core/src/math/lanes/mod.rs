@@ -59,6 +59,20 @@ pub(crate) fn dispatch(vector: Option<Vector>, work: impl Work) {
     }
 }
 
+/// Does scalar `work` with the instructions that came with the vector lanes: wide copies, and cheaper shifts and products.
+/// It and all that it calls must be `inline(always)` to gain.
+#[inline(always)]
+pub(crate) fn with_cpu_features(vector: Option<Vector>, work: impl FnOnce()) {
+    struct Scalar<F>(F);
+    impl<F: FnOnce()> Work for Scalar<F> {
+        #[inline(always)]
+        fn run<L: Lanes>(self) {
+            self.0();
+        }
+    }
+    dispatch(vector.filter(|_| cfg!(target_arch = "x86_64")), Scalar(work));
+}
+
 /// `WIDTH` 32-bit values side by side. Everything wraps, so that all forms agree on any input.
 pub(crate) trait Lanes: Copy {
     const WIDTH: usize;

@@ -13,6 +13,7 @@ use super::active::ActiveSet;
 use super::proxy::{FAST_BODY, Proxy, class};
 use super::turning;
 use crate::geometry::{Feature, Manifold, Pair, TOUCHING_GAP, closest_approach};
+use crate::math::lanes::prefetch;
 use crate::math::{UNIT_BITS, both, round};
 use crate::physics::model::contact::{
     Contact, DRIFT_CUT_SHIFT, EMBEDDED, FAR, FX_TO_LENGTH, GHOST, LENGTH_BITS, ON_FACE_OF_B, PASSING,
@@ -33,6 +34,18 @@ const MIN_DRIFT: i64 = 4;
 const MAX_PLANE_ERROR: i64 = 2;
 /// 2π x 2^28.
 const TAU_Q28: i64 = 1_686_629_713;
+
+/// Fetches into the CPU's cache what measuring a contact with this shape reads, and what the solver then does.
+#[inline(always)]
+pub(super) fn prefetch_shape(state: &State<'_>, shape: u32, proxy: &Proxy) {
+    let record = &state.shapes[shape];
+    prefetch(&record.friction);
+    prefetch(&record.hull.radius);
+    prefetch(&record.hull.points[0].x);
+    prefetch(&record.hull.normals[0].x);
+    prefetch(&state.bodies[proxy.body].mass_data.mass);
+    prefetch(&state.bodies[proxy.body].flags);
+}
 
 /// A new contact, if the shapes are within the speculative distance or their sweeps bring them there during the step.
 ///

@@ -11,7 +11,7 @@ use core::ops::Range;
 use super::active::ActiveSet;
 use super::broad_phase::BroadPhase;
 use super::crowd::{MOST_NEIGHBOURS, PartingSeeds};
-use super::narrow_phase::measure;
+use super::narrow_phase::{measure, prefetch_shape};
 use super::neighbours::{Neighbours, kind};
 use super::proxy::{Proxy, class};
 use super::surfaces;
@@ -23,6 +23,8 @@ use crate::storage::{BitSet, Buf, NONE};
 
 /// How many pairs are picked out at a time.
 const PAIRS: usize = 64;
+/// How far ahead of a pair its shapes are fetched into the CPU's cache.
+const PAIRS_AHEAD: usize = 2;
 /// After this many contacts in a row have been kept, a run of them is likely enough to look for.
 const STREAK: u32 = 12;
 
@@ -292,6 +294,10 @@ impl<S: ContactSink> Pass<'_, '_, S> {
             }
             let Some(&(a, b)) = pairs.split_off_first() else { return };
             let (own, other) = (&proxies[a as usize], &proxies[b as usize]);
+            // Where pairs are being measured, more will be. Their shapes lie anywhere in memory.
+            if let Some(&(_, ahead)) = pairs.get(PAIRS_AHEAD).filter(|_| self.streak < STREAK / 3) {
+                prefetch_shape(self.state, ahead, &proxies[ahead as usize]);
+            }
             if has_joints && self.state.joint_disables_collision(own.body, other.body) {
                 continue;
             }

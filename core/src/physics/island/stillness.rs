@@ -59,7 +59,7 @@ impl Motion {
     }
 
     /// Counts a step that began with the motion `before` and ended with this one.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn count_stillness(&mut self, before: &Self, body: &BodyRecord, settings: &SettingsRecord) {
         let is_slow = settings.sleep != 0 && body.movable_mass() != Fx::ZERO && self.drop_steps == 0 && {
             let [x, y, rim] = self.speeds(body).map(Fx::abs);

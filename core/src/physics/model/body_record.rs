@@ -162,13 +162,21 @@ impl Motion {
     }
 
     /// Clamps the body's origin to the world's limits.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn keep_in_world(&mut self, mass_data: &MassData) {
         // No body's centre is 256 m from its origin.
-        if self.center.x.abs().max(self.center.y.abs()) > MAX_POSITION - fx!(256) {
-            let (origin, keep) = (self.origin(mass_data), |part: Fx| part.clamp(-MAX_POSITION, MAX_POSITION));
-            self.place(Vec2::new(keep(origin.x), keep(origin.y)), self.angle, mass_data);
+        let ((x, y), safe) = (self.center.bits(), (MAX_POSITION - fx!(256)).to_bits() as u64);
+        if x.unsigned_abs().max(y.unsigned_abs()) > safe {
+            *self = self.clamped_to_world(mass_data);
         }
+    }
+
+    /// It works on a copy, so that the caller's can stay in registers.
+    #[cold]
+    fn clamped_to_world(mut self, mass_data: &MassData) -> Self {
+        let (origin, keep) = (self.origin(mass_data), |part: Fx| part.clamp(-MAX_POSITION, MAX_POSITION));
+        self.place(Vec2::new(keep(origin.x), keep(origin.y)), self.angle, mass_data);
+        self
     }
 
     /// Puts the body where `origin` will then report exactly `position`.

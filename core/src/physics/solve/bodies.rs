@@ -6,20 +6,24 @@
 //!
 //! A substep warm starts with the impulses that the last one ended with. Together, those are just what the contacts did to
 //! each body during that substep. So each body keeps the velocity that it would have without them, and takes the difference
-//! again, which spares a pass over the contacts.
+//! again, which spares a pass over the contacts. That repeats its rounding errors too. They are about twice those of a pass,
+//! and a row of elastic collisions multiplies them, so a body that has a contact with restitution takes the pass instead.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::Solver;
 use super::kernel::MAX_PART;
+use super::passes::WarmStart;
+use super::restitution::{is_bouncy, restitutions};
 use super::timing::Timing;
-use crate::math::lanes::{BodyVelocity, Lanes, Work, dispatch};
+use crate::math::lanes::{BATCH, BodyVelocity, Lanes, Work, dispatch, with_cpu_features};
 use crate::math::{UNIT_BITS, Unit, round};
 use crate::physics::collide::active::{ActiveSet, Sweep};
 use crate::physics::collide::broad_phase::BroadPhase;
 use crate::physics::model::body_record::{FROZEN, Motion};
 use crate::physics::model::formats::SPEED_BITS;
 use crate::physics::model::limits::MAX_SPEED;
+use crate::physics::model::mass::MassData;
 use crate::physics::model::state::State;
 use crate::{Angle, Fx, Vec2};
 
@@ -54,6 +58,8 @@ pub(super) struct Damping {
     losses: [i32; 2],
     /// What moves it: `BY_FORCES`, `BY_VELOCITY`, or zero while it is frozen.
     driver: u32,
+    /// One if it has a contact with restitution.
+    is_bouncy: u32,
 }
 
 /// What an acceleration adds to a velocity.
@@ -80,18 +86,24 @@ impl Solver<'_> {
         broad_phase: &mut BroadPhase<'_>,
         active: &mut ActiveSet<'_>,
     ) {
-        let mut cursor = 0;
-        while let Some(body) = broad_phase.active_bodies.next(&mut cursor) {
-            if active.slot_of(body) != 0 {
-                continue;
-            }
-            let slot = self.activate(state, active, body);
-            let sweep = active.sweep(slot);
-            for shape in state.shapes_of(body) {
-                broad_phase.proxies[shape as usize].slot = slot;
-                broad_phase.sweep_bounds(shape, sweep);
-            }
-        }
+        with_cpu_features(
+            self.vector,
+            #[inline(always)]
+            || {
+                let mut cursor = 0;
+                while let Some(body) = broad_phase.active_bodies.next(&mut cursor) {
+                    if active.slot_of(body) != 0 {
+                        continue;
+                    }
+                    let slot = self.activate(state, active, body);
+                    let sweep = active.sweep(slot);
+                    for shape in state.shapes_of(body) {
+                        broad_phase.proxies[shape as usize].slot = slot;
+                        broad_phase.sweep_bounds(shape, sweep);
+                    }
+                }
+            },
+        );
     }
 
     /// Converts a body to the solver's numbers and predicts its sweep. Returns its slot.
@@ -135,7 +147,7 @@ impl Solver<'_> {
 
         // The prediction is free flight at the velocity that the step would end with.
         let travel = |speed: Fx| timing.per_step(speed.clamp(-MAX_SPEED, MAX_SPEED));
-        let turn = timing.per_step(turning.clamp(-mass_data.spin_limit, mass_data.spin_limit));
+        let turn = timing.per_step(turning.clamp(Fx::raw(-mass_data.spin_limit.to_bits()), mass_data.spin_limit));
         let slot =
             active.push(body, Sweep { travel: Vec2::new(travel(velocity.x), travel(velocity.y)), turn }) as usize;
         if slot == self.dampings.len() {
@@ -160,6 +172,27 @@ impl Solver<'_> {
             any_contact: self.batch_count > 0,
         };
         dispatch(self.vector, work);
+    }
+
+    /// Notes which bodies have a contact with restitution.
+    pub(super) fn mark_bouncy_bodies(&mut self) {
+        for batch in self.batches[..self.batch_count].iter().filter(|batch| is_bouncy(batch)) {
+            for lane in (0..BATCH).filter(|&lane| restitutions(batch).0[lane] != 0) {
+                batch.slots.iter().for_each(|slots| self.dampings[slots.0[lane] as usize].is_bouncy = 1);
+            }
+        }
+    }
+
+    /// After `accelerate`, gives those bodies a warm start by a pass over the contacts, in place of the one that they have.
+    pub(super) fn warm_start_bouncy_bodies(&mut self) {
+        // `moved` is free until the bodies advance.
+        for (speeds, &unpushed) in self.speeds[1..self.slot_count].iter_mut().zip(&self.unpushed[1..]) {
+            (speeds.moved, speeds.now) = (speeds.now, unpushed);
+        }
+        self.run(WarmStart);
+        for (speeds, damping) in self.speeds[1..self.slot_count].iter_mut().zip(&self.dampings[1..]) {
+            speeds.now = if damping.is_bouncy == 1 { speeds.now } else { speeds.moved };
+        }
     }
 
     /// Does `work`, whose changes to the velocities are not those of contacts. Unless the step `is_mixed`, with both
@@ -194,25 +227,23 @@ impl Solver<'_> {
         state.motions[body].center.plus(Vec2::new(self.timing.distance(sums[0]), self.timing.distance(sums[1])))
     }
 
-    /// The body in `slot` as the step leaves it.
+    /// Takes the body in `slot` from `motion` to how the step leaves it. `predicted` is its sweep.
     #[inline(always)]
-    pub(crate) fn outcome(&self, state: &State<'_>, active: &ActiveSet<'_>, slot: u32) -> Motion {
-        let (damping, integrator, timing) =
-            (&self.dampings[slot as usize], &self.integrators[slot as usize], &self.timing);
-        let body = active.body_in(slot);
-        let (mut motion, mass_data) = (state.motions[body], &state.bodies[body].mass_data);
-        let turn = if damping.driver == BY_FORCES {
-            let now = self.speeds[slot as usize].now;
+    pub(crate) fn move_body(&self, slot: u32, mass_data: &MassData, predicted: &Sweep, motion: &mut Motion) {
+        let (driver, integrator, timing) =
+            (self.dampings[slot as usize].driver, &self.integrators[slot as usize], &self.timing);
+        let turn = if driver == BY_FORCES {
+            let (now, [along_x, along_y, turns, _]) = (self.speeds[slot as usize].now, integrator.sums);
             let [x, y, spin, _] =
                 if may_pass_limits(now, integrator) { held_to_limits(now, integrator.safe[2]) } else { now };
-            let (x, y, spin) = (i64::from(x), i64::from(y), i64::from(spin));
-            motion.velocity = Vec2::raw(x << FROM_FX, y << FROM_FX);
-            motion.spin = Fx::raw(spin << (FROM_FX as i32 - mass_data.spin_exponent))
-                .clamp(-mass_data.spin_limit, mass_data.spin_limit);
-            motion.center = self.center_after(state, active, slot);
-            Angle::from_turns(timing.turns(integrator.sums[2], mass_data.spin_exponent))
-        } else if damping.driver == BY_VELOCITY {
-            motion.center = motion.center.plus(active.sweep(slot).travel);
+            let (spin, limit) =
+                (i64::from(spin) << (FROM_FX as i32 - mass_data.spin_exponent), mass_data.spin_limit.to_bits());
+            motion.velocity = Vec2::raw(i64::from(x) << FROM_FX, i64::from(y) << FROM_FX);
+            motion.spin = Fx::raw(spin.max(-limit).min(limit));
+            motion.center = motion.center.plus(Vec2::new(timing.distance(along_x), timing.distance(along_y)));
+            Angle::from_turns(timing.turns(turns, mass_data.spin_exponent))
+        } else if driver == BY_VELOCITY {
+            motion.center = motion.center.plus(predicted.travel);
             Angle::from_radians(timing.per_step(motion.spin))
         } else {
             Angle::ZERO
@@ -222,7 +253,6 @@ impl Solver<'_> {
             motion.rotation = Unit::from_angle(motion.angle);
         }
         motion.keep_in_world(mass_data);
-        motion
     }
 }
 

@@ -223,23 +223,29 @@ impl<'a, L: Lanes, const TWO: bool> Contacts<'a, L, TWO> {
         gap.if_above(L::splat(0), speculative_bias(gap, OPEN_GAP), push.max(L::splat(-MAX_PUSH_OUT)))
     }
 
-    /// Scales the rigid impulses of overlapping points down to the spring's. A soft step is usually written
+    /// Scales the rigid impulses of an overlapping contact down to the spring's. A soft step is usually written
     /// `p - scale (u + bias) / K - (1 - scale) p`, which is `scale` times the rigid result.
+    ///
+    /// Both points are soft or neither is. A face that has just arrived has gaps of zero but for rounding, and would
+    /// spin if that told them apart.
     #[inline(always)]
     pub(super) fn soften(&mut self) {
+        let gap = if TWO { self.gap(0).min(self.gap(1)) } else { self.gap(0) };
         for point in 0..1 + usize::from(TWO) {
             let rigid = self.impulses[point];
             let soft = L::narrow_signed(self.times(rigid, at::SOFT_SCALE), UNIT_BITS, false);
-            self.impulses[point] = self.gap(point).if_above(L::splat(0), rigid, soft);
+            self.impulses[point] = gap.if_above(L::splat(0), rigid, soft);
         }
     }
 
-    /// Updates the gaps, and aims to close no more than they allow. A gap is held over the substep's length, so it
-    /// changes by just the normal speed at which the bodies moved.
+    /// Loads the velocities, updates the gaps, and aims to close no more than they allow. A gap is held over the substep's
+    /// length, so it changes by just the normal speed at which the bodies moved.
     #[inline(always)]
-    pub(super) fn update_gaps(&mut self, bodies: &[BodyVelocity], ignore_beyond: i32) {
+    pub(super) fn load_and_update_gaps(&mut self, bodies: &[BodyVelocity], ignore_beyond: i32) {
         let a = L::gather(bodies, &self.batch.slots[0], self.lane, true);
         let b = L::gather(bodies, &self.batch.slots[1], self.lane, true);
+        // With nothing stored in between, the compiler finds each body only once.
+        self.load_velocities(bodies);
         let changes = self.normal_speeds(a, b, UNIT_BITS + SPEED_BITS - GAP_BITS);
         for (point, change) in changes.into_iter().enumerate().take(1 + usize::from(TWO)) {
             let gap = clamp(self.gap(point).add(change), MAX_GAP);

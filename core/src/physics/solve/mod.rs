@@ -224,11 +224,16 @@ impl<'s> Solver<'s> {
             round::shift(state.header.settings.bounce_speed.to_bits(), Fx::FRACTION_BITS - SPEED_BITS) as i32;
         let may_bounce =
             is_bouncy && self.restitution.begin(&mut self.batches[..self.batch_count], &self.speeds, bounce_speed);
+        if is_bouncy {
+            self.mark_bouncy_bodies();
+        }
         let is_mixed = state.joints.len() > 0 && self.batch_count > 0;
         for remaining in (0..self.timing.substeps).rev() {
             self.accelerate();
             if remaining + 1 == self.timing.substeps {
                 self.run(passes::WarmStart);
+            } else if is_bouncy {
+                self.warm_start_bouncy_bodies();
             }
             self.between_contacts(is_mixed, |solver| {
                 solver.run_joints(JointPass::WarmStart);

@@ -91,7 +91,7 @@ impl Pass for Relax {
         bodies: &mut [BodyVelocity],
     ) {
         interleave!(contacts:
-            update_gaps(bodies, self.ignore_beyond), load_velocities(bodies), add_normal_speeds(), solve_first(), solve_second(),
+            load_and_update_gaps(bodies, self.ignore_beyond), add_normal_speeds(), solve_first(), solve_second(),
             store_points(), solve_friction(), apply_changes(), store_velocities(bodies)
         );
     }

@@ -17,7 +17,7 @@ const CONTACT_DAMPING: Fx = fx!(10);
 /// Iteratively solved joints are springs too, as stiff as the substep rate allows.
 const SUBSTEPS_PER_JOINT_PERIOD: i32 = 4;
 const JOINT_DAMPING: Fx = fx!(2);
-/// The fraction bits of the reciprocals below.
+/// The fraction bits to which the reciprocals below are rounded. They are held with 64.
 const INVERSE_BITS: u32 = 62;
 /// 2^62 / 2π.
 const TURNS_PER_RADIAN: i64 = 0x0A2F_9836_E4E4_4153;
@@ -57,9 +57,9 @@ pub(super) struct Timing {
     pub(super) rate: u32,
     /// The separation whose gap is `MAX_GAP`.
     max_separation: i32,
-    substep: i64,
-    step: i64,
-    turns_per_substep: i64,
+    substep: u64,
+    step: u64,
+    turns_per_substep: u64,
     pub(super) between_bodies: Softness,
     pub(super) against_level: Softness,
     pub(super) joints: Softness,
@@ -71,14 +71,15 @@ impl Timing {
     pub(super) fn new(settings: &SettingsRecord) -> Self {
         let rate = settings.tick_rate * settings.substeps;
         let joints = Softness::new(Fx::from_ratio(rate as i32, SUBSTEPS_PER_JOINT_PERIOD), JOINT_DAMPING, rate);
+        let fraction = |whole: i64, parts: u32| (round::div(whole, parts.into()) as u64) << (64 - INVERSE_BITS);
         Self {
             tick_rate: settings.tick_rate,
             substeps: settings.substeps,
             rate,
             max_separation: ((i64::from(MAX_GAP) << (LENGTH_BITS - GAP_BITS)) / i64::from(rate)).min(FAR.into()) as i32,
-            substep: round::div(1 << INVERSE_BITS, rate.into()),
-            step: round::div(1 << INVERSE_BITS, settings.tick_rate.into()),
-            turns_per_substep: round::div(TURNS_PER_RADIAN, rate.into()),
+            substep: fraction(1 << INVERSE_BITS, rate),
+            step: fraction(1 << INVERSE_BITS, settings.tick_rate),
+            turns_per_substep: fraction(TURNS_PER_RADIAN, rate),
             between_bodies: Softness::new(CONTACT_HERTZ, CONTACT_DAMPING, rate),
             joints,
             joint_closing: i64::from(joints.rate) * i64::from(rate),
@@ -89,13 +90,13 @@ impl Timing {
     /// `rate` times the length of a step.
     #[inline(always)]
     pub(super) fn per_step(&self, rate: Fx) -> Fx {
-        Fx::raw(round::mul_shift(rate.to_bits(), self.step, INVERSE_BITS))
+        Fx::raw(round::mul_fraction(rate.to_bits(), self.step))
     }
 
     /// `rate` times the length of a substep.
     #[inline(always)]
     pub(super) fn per_substep(&self, rate: Fx) -> Fx {
-        Fx::raw(round::mul_shift(rate.to_bits(), self.substep, INVERSE_BITS))
+        Fx::raw(round::mul_fraction(rate.to_bits(), self.substep))
     }
 
     /// The distance covered at a sum of substep speeds.
@@ -108,7 +109,7 @@ impl Timing {
     #[inline(always)]
     pub(super) fn turns(&self, spins: i64, exponent: i32) -> Fx {
         let spins = spins << (Fx::FRACTION_BITS as i32 - SPEED_BITS as i32 - exponent);
-        Fx::raw(round::mul_shift(spins, self.turns_per_substep, INVERSE_BITS))
+        Fx::raw(round::mul_fraction(spins, self.turns_per_substep))
     }
 
     /// A contact's separation over the length of a substep.

@@ -2,6 +2,7 @@
 
 use bytemuck::Zeroable;
 
+use crate::math::lanes::with_cpu_features;
 use crate::physics::collide::active::ActiveSet;
 use crate::physics::collide::broad_phase::BroadPhase;
 use crate::physics::collide::proxy::Proxy;
@@ -50,22 +51,46 @@ pub(super) fn store_motions(
     solver: &Solver<'_>,
     reuse: &mut Reuse<'_>,
 ) {
-    for slot in active.slots() {
-        let body = active.body_in(slot);
-        let motion = reuse.motion(body, active.is_reused(slot), || {
-            let mut motion = solver.outcome(state, active, slot);
-            motion.count_stillness(&state.motions[body], &state.bodies[body], &state.header.settings);
+    with_cpu_features(
+        solver.vector(),
+        #[inline(always)]
+        || {
+            for slot in active.slots() {
+                store_motion(state, active, solver, reuse, slot);
+            }
+        },
+    );
+}
+
+#[inline(always)]
+fn store_motion(
+    state: &mut State<'_>,
+    active: &mut ActiveSet<'_>,
+    solver: &Solver<'_>,
+    reuse: &mut Reuse<'_>,
+    slot: u32,
+) {
+    let (body, settings) = (active.body_in(slot), &state.header.settings);
+    let (start, record) = (&state.motions[body], &state.bodies[body]);
+    let motion = reuse.motion(
+        body,
+        active.is_reused(slot),
+        #[inline(always)]
+        || {
+            let mut motion = *start;
+            solver.move_body(slot, &record.mass_data, active.sweep(slot), &mut motion);
+            motion.count_stillness(start, record, settings);
             motion.drop_steps = motion.drop_steps.saturating_sub(1);
             motion
-        });
-        active.sweep_mut(slot).set_actual(&state.motions[body], &motion, state.header.settings.tick_rate);
-        // Writing only what changed keeps an idle body out of the next save.
-        if motion != state.motions[body] {
-            state.motions[body] = motion;
-        }
-        if state.forces[body] != Forces::zeroed() {
-            state.forces[body] = Forces::zeroed();
-        }
+        },
+    );
+    active.sweep_mut(slot).set_actual(start, &motion, settings.tick_rate);
+    // Writing only what changed keeps an idle body out of the next save.
+    if motion != *start {
+        state.motions[body] = motion;
+    }
+    if state.forces[body] != Forces::zeroed() {
+        state.forces[body] = Forces::zeroed();
     }
 }
 

@@ -283,7 +283,7 @@ impl Pass<'_> {
 }
 
 #[inline(always)]
-fn restitutions(batch: &Batch) -> &Column {
+pub(super) fn restitutions(batch: &Batch) -> &Column {
     &batch.row.as_flattened()[at::RESTITUTION]
 }
 
