@@ -12,6 +12,7 @@ mod drawing;
 mod drawn_outlines;
 mod history;
 mod levels;
+mod manifolds;
 mod paths;
 mod platforms;
 mod projectiles;
