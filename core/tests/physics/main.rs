@@ -11,6 +11,7 @@ mod envelope;
 mod errors;
 mod heavy_loads;
 mod impacts;
+mod joint_lanes;
 mod joints;
 mod near_misses;
 #[path = "../support/property.rs"]

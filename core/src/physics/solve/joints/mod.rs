@@ -19,7 +19,7 @@ mod mounting;
 
 use bytemuck::{Pod, Zeroable};
 
-use self::batch::{JointBatch, Rebuild, Setup, SpringCache};
+use self::batch::{Converter, JointBatch, Rebuild};
 use self::constraint::{JointConstraint, MOTOR, Pose};
 use self::direct::{DirectPass, DirectSolver};
 use self::mounting::Mounting;
@@ -120,13 +120,20 @@ impl<'s> Joints<'s> {
     }
 
     /// Lists the joints that have an active body. Those that are to be solved get a `lane` of zero.
+    #[inline(never)]
     fn find_members(&mut self, state: &State<'_>, active: &ActiveSet<'_>) {
-        let (members, mut count) = (&mut *self.members, 0);
-        let mut add = |joint: u32| {
+        // Reading every joint is quicker than following links, unless most are asleep. Both give the same list.
+        let (is_sparse, used) = (state.joints.used() as usize > 4 * active.slot_count(), state.joints.used());
+        for slot in active.slots().take_while(|_| is_sparse) {
+            state.joints_of(active.body_in(slot)).for_each(|joint| self.wanted.set(joint, true));
+        }
+        let (members, mut count, mut cursor, mut all) = (&mut *self.members, 0, 0, 0..used);
+        while let Some(joint) = if is_sparse { self.wanted.take_next(&mut cursor) } else { all.next() } {
             let record = &state.joints[joint];
-            let slots = both!(|side| active.slot_of(record.bodies[side]));
+            let slots =
+                if state.joints.is_alive(joint) { both!(|side| active.slot_of(record.bodies[side])) } else { [0; 2] };
             if slots == [0; 2] {
-                return;
+                continue;
             }
             let mut member = Member { joint, slots, constraint: NONE, lane: NONE, ..Member::zeroed() };
             if !active.is_joint_reused(slots) {
@@ -136,18 +143,6 @@ impl<'s> Joints<'s> {
                 member.class = class_of(&record.params());
             }
             (members[count], count) = (member, count + 1);
-        };
-        // Both ways give the same list. Reading every joint is quicker than following links, unless most are asleep.
-        if state.joints.used() as usize <= 4 * active.slot_count() {
-            state.joints.indices().for_each(add);
-        } else {
-            for slot in active.slots() {
-                state.joints_of(active.body_in(slot)).for_each(|joint| self.wanted.set(joint, true));
-            }
-            let mut cursor = 0;
-            while let Some(joint) = self.wanted.take_next(&mut cursor) {
-                add(joint);
-            }
         }
         self.member_count = count;
     }
@@ -213,7 +208,7 @@ impl Solver<'_> {
         }
         let (members, colours) = (&mut joints.members[..count], &mut joints.colours[..self.slot_count]);
         joints.batch_count = colouring::assign_lanes(members, colours, &mut joints.batches);
-        let mut springs = SpringCache::default();
+        let mut converter = Converter::new(state, timing);
         for index in 0..count {
             let member = &mut joints.members[index];
             if member.lane == NONE {
@@ -221,10 +216,10 @@ impl Solver<'_> {
             }
             let (mounting, lane) = (Mounting::of(state, member.joint, member.slots), member.lane as usize);
             member.reduced_mass = mounting.reduced_mass;
-            match Setup::new(state, timing, member.joint, &mounting, &mut springs) {
-                _ if mounting.reduced_mass == Fx::ZERO => member.lane = NONE,
-                Some(setup) => joints.batches[lane / BATCH].put(lane % BATCH, &setup),
-                None => joints.add_constraint(state, timing, index, self.slot_count),
+            if mounting.reduced_mass == Fx::ZERO {
+                member.lane = NONE;
+            } else if !converter.put(member.joint, &mounting, &mut joints.batches[lane / BATCH], lane % BATCH) {
+                joints.add_constraint(state, timing, index, self.slot_count);
             }
         }
         self.rebuild_batches(false);
@@ -318,8 +313,8 @@ impl Solver<'_> {
         if mounting.reduced_mass == Fx::ZERO {
             return false;
         }
-        if let Some(setup) = Setup::new(state, &self.timing, joint, &mounting, &mut SpringCache::default()) {
-            return setup.has_motor_to_spare();
+        if let Some(is_running) = Converter::new(state, &self.timing).has_motor_to_spare(joint, &mounting) {
+            return is_running;
         }
         let mut constraint = JointConstraint::zeroed();
         constraint.prepare(state, &self.timing, joint, &mounting);
@@ -327,7 +322,7 @@ impl Solver<'_> {
     }
 
     /// The joint, and its new impulses unless it was not solved.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn joint_outcome(&self, index: usize) -> (u32, Option<JointImpulse>) {
         let Member { joint, constraint, lane, reduced_mass, .. } = self.joints.members[index];
         let (impulses, totals) = if constraint != NONE {
@@ -338,7 +333,10 @@ impl Solver<'_> {
         } else {
             return (joint, None);
         };
-        let mean = |total: i64| Fx::raw(total * i64::from(self.timing.tick_rate)) * reduced_mass;
+        let mean = |total: i64| match total {
+            0 => Fx::ZERO,
+            _ => Fx::raw(total * i64::from(self.timing.tick_rate)) * reduced_mass,
+        };
         (
             joint,
             Some(JointImpulse {

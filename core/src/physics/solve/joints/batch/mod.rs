@@ -16,8 +16,8 @@
 //!
 //! The angle's row is multiplied by a length, about the smaller body's radius, so that all rows share their number formats.
 //!
-//! `setup` fills a lane, `rows` follows the bodies, and `passes` solves. As in `kernel`, nothing that is generic over the
-//! lanes may be a closure or lack `inline(always)`.
+//! `setup` fills a lane, `rows` follows the bodies, `passes` solves, and `outcome` reads the lane. As in `kernel`, nothing
+//! that is generic over the lanes may be a closure or lack `inline(always)`.
 
 /// Runs stages on every group of lanes of some batches.
 macro_rules! for_each_group {
@@ -34,6 +34,7 @@ macro_rules! for_each_group {
 }
 
 mod functions;
+mod outcome;
 mod passes;
 mod rows;
 mod setup;
@@ -42,7 +43,7 @@ use bytemuck::{Pod, Zeroable};
 
 pub(super) use self::passes::run;
 pub(super) use self::rows::Rebuild;
-pub(super) use self::setup::{Setup, SpringCache};
+pub(super) use self::setup::Converter;
 use crate::math::lanes::{BATCH, Column, Lanes};
 
 /// The fraction bits of a lever arm over `2^spin_exponent`.
@@ -58,18 +59,18 @@ mod role {
     pub(super) const SLIDES: i32 = 1;
     pub(super) const SWINGS: i32 = 1 << 1;
     pub(super) const HAS_AXIS: i32 = 1 << 2;
-    /// For each body, that the anchor is not at its centre.
-    pub(super) const HAS_LEVER: [i32; 2] = [1 << 3, 1 << 4];
+    /// An anchor is not at its body's centre.
+    pub(super) const HAS_LEVER: i32 = 1 << 3;
     /// For each row, that it is held.
-    pub(super) const HOLDS: [i32; 3] = [1 << 5, 1 << 6, 1 << 7];
+    pub(super) const HOLDS: [i32; 3] = [1 << 4, 1 << 5, 1 << 6];
     /// What acts on the third row.
-    pub(super) const SPRING: i32 = 1 << 8;
-    pub(super) const MOTOR: i32 = 1 << 9;
-    pub(super) const LIMITS: [i32; 2] = [1 << 10, 1 << 11];
+    pub(super) const SPRING: i32 = 1 << 7;
+    pub(super) const MOTOR: i32 = 1 << 8;
+    pub(super) const LIMITS: [i32; 2] = [1 << 9, 1 << 10];
     /// A motor acts on the second row.
-    pub(super) const AXLE: i32 = 1 << 12;
+    pub(super) const AXLE: i32 = 1 << 11;
     /// It has a spring, a limit or either motor.
-    pub(super) const FREE: i32 = 1 << 13;
+    pub(super) const FREE: i32 = 1 << 12;
 }
 
 /// The places of a lane's numbers. Pairs are by body, by axis, or lower and upper. Lengths have `LENGTH_BITS`.
@@ -118,10 +119,10 @@ mod at {
     pub(super) const REACTIONS: usize = BLOCK + 3;
     pub(super) const ECHOES: usize = REACTIONS + 2;
     pub(super) const MASS: usize = ECHOES + 2;
-    /// The same for an axle, and the speed that a unit of its impulse gives the third row, with `TURN_BITS`.
-    pub(super) const AXLE_REACTION: usize = MASS + 1;
-    pub(super) const AXLE_MASS: usize = AXLE_REACTION + 1;
-    pub(super) const AXLE_COUPLING: usize = AXLE_MASS + 1;
+    /// The same for the second row as if the first held, and the speed that an axle's unit impulse gives the third.
+    pub(super) const SECOND_REACTION: usize = MASS + 1;
+    pub(super) const SECOND_MASS: usize = SECOND_REACTION + 1;
+    pub(super) const AXLE_COUPLING: usize = SECOND_MASS + 1;
     /// For each row, minus the speed that closes its error. A spring's is scaled already.
     pub(super) const BIASES: usize = AXLE_COUPLING + 1;
     /// The speed at which each limit may be approached. Negative where it has been passed.

@@ -149,7 +149,7 @@ impl<L: Lanes> Group<'_, L> {
                 let mut speed = clamp(speed.sub(lost), MAX_FREE_SPEED);
                 if self.any(role::AXLE) {
                     let change = self.solve_axle(speeds);
-                    drops[0] = L::add_wide(drops[0], self.get(at::AXLE_REACTION).mul(change));
+                    drops[0] = L::add_wide(drops[0], self.get(at::SECOND_REACTION).mul(change));
                     let gain = narrow_limited(self.get(at::AXLE_COUPLING).mul(change), TURN_BITS);
                     speed = clamp(speed.add(gain), MAX_FREE_SPEED);
                 }
@@ -189,10 +189,10 @@ impl<L: Lanes> Group<'_, L> {
     /// Solves a wheel's motor as if the first row held. Returns the change of its impulse.
     #[inline(always)]
     fn solve_axle(&mut self, speeds: [L; 2]) -> L {
-        let lost = narrow_limited(self.get(at::AXLE_REACTION).mul(speeds[0]), RATIO_BITS);
+        let lost = narrow_limited(self.get(at::SECOND_REACTION).mul(speeds[0]), RATIO_BITS);
         let excess = clamp(speeds[1], MAX_FREE_SPEED).sub(lost).sub(self.get(at::MOTOR_SPEED));
         let old = self.get(at::IMPULSES + 1);
-        let new = self.within_motor(old.sub(narrow_limited(self.get(at::AXLE_MASS).mul(excess), RATIO_BITS)));
+        let new = self.within_motor(old.sub(narrow_limited(self.get(at::SECOND_MASS).mul(excess), RATIO_BITS)));
         self.replace(at::IMPULSES + 1, self.pick(role::AXLE, new, old))
     }
 

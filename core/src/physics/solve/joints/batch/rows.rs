@@ -43,7 +43,9 @@ impl Work for Rebuild<'_> {
                 for_each_group!(batches, |group| group.follow(bodies, substep));
             }
             for_each_group!(batches, |group| group.place(rate, closing));
+            for_each_group!(batches, |group| group.factor_first());
             for_each_group!(batches, |group| group.invert_block());
+            for_each_group!(batches, |group| group.find_reactions());
             for_each_group!(batches, |group| group.invert_third());
         }
     }
@@ -72,16 +74,16 @@ impl<L: Lanes> Group<'_, L> {
     #[inline(always)]
     fn place(&mut self, rate: i32, closing: i32) {
         let (zero, angles) = (L::splat(0), both!(|side| self.get(at::ANGLES + side)));
-        let mut levers = both!(|side| if self.any(role::HAS_LEVER[side]) {
-            rotate(cos_sin(angles[side]), both!(|axis| self.get(at::LEVERS + 2 * side + axis)))
-        } else {
-            [zero; 2]
-        });
+        let mut levers = [[zero; 2]; 2];
+        if self.any(role::HAS_LEVER) {
+            let rotations = cos_sin(angles);
+            levers = both!(|side| rotate(rotations[side], both!(|axis| self.get(at::LEVERS + 2 * side + axis))));
+        }
         let mut gap = both!(|axis| self.get(at::SPAN + axis).add(levers[1][axis]).sub(levers[0][axis]));
         if self.any(role::HAS_AXIS) {
             let mut axis = [L::splat(1 << UNIT_BITS), zero];
             if self.any(role::SLIDES) {
-                let turned = cos_sin(angles[0].add(self.get(at::AXIS)));
+                let [turned] = cos_sin([angles[0].add(self.get(at::AXIS))]);
                 axis = both!(|i| self.pick(role::SLIDES, turned[i], axis[i]));
                 // See `kinds::slide`.
                 levers[0] = both!(|i| levers[0][i].add(self.only(role::SLIDES, gap[i])));
@@ -162,49 +164,61 @@ impl<L: Lanes> Group<'_, L> {
         }
     }
 
-    /// Inverts the response of the first two rows, by its factors `L D Lᵀ`. A row that is not held gets no mass.
+    /// Starts on the factors `L D Lᵀ` of the first two rows' response. A row that is not held gets no mass.
     #[inline(always)]
-    fn invert_block(&mut self) {
-        if !self.any(role::HOLDS[0]) {
-            return;
+    fn factor_first(&mut self) {
+        if self.any(role::HOLDS[0]) {
+            let mass = self.only(role::HOLDS[0], reciprocal(self.response(0, 0)));
+            let mutual = self.response(0, 1);
+            let reaction = times(mutual, mass, TURN_BITS);
+            self.set(at::BLOCK, mass);
+            self.set(at::SECOND_REACTION, reaction);
+            self.set(at::SECOND_MASS, self.response(1, 1).sub(times(reaction, mutual, RATIO_BITS)));
         }
-        let mutual = self.response(0, 1);
-        let first = self.only(role::HOLDS[0], reciprocal(self.response(0, 0)));
-        let factor = times(mutual, first, TURN_BITS);
-        let second = reciprocal(self.response(1, 1).sub(times(factor, mutual, RATIO_BITS)));
-        self.set(at::AXLE_REACTION, factor);
-        self.set(at::AXLE_MASS, second);
-        let second = self.only(role::HOLDS[1], second);
-        let shared = times(factor, second, RATIO_BITS);
-        self.set(at::BLOCK, first.add(times(factor, shared, RATIO_BITS)));
-        self.set(at::BLOCK + 1, negate(shared));
-        self.set(at::BLOCK + 2, second);
     }
 
-    /// Finds the third row's mass as if the block held, and the block's part in that.
+    /// Turns the second row's response into its mass, and the factors into the inverse.
     #[inline(always)]
-    fn invert_third(&mut self) {
+    fn invert_block(&mut self) {
+        if self.any(role::HOLDS[0]) {
+            let (reaction, mass) = (self.get(at::SECOND_REACTION), reciprocal(self.get(at::SECOND_MASS)));
+            let held = self.only(role::HOLDS[1], mass);
+            let shared = times(reaction, held, RATIO_BITS);
+            self.set(at::SECOND_MASS, mass);
+            self.set(at::BLOCK, self.get(at::BLOCK).add(times(reaction, shared, RATIO_BITS)));
+            self.set(at::BLOCK + 1, negate(shared));
+            self.set(at::BLOCK + 2, held);
+        }
+    }
+
+    /// Finds the block's part in the third row, and that row's response as if the block held.
+    #[inline(always)]
+    fn find_reactions(&mut self) {
         if !self.has_third() {
             return;
         }
         let alone = self.response(2, 2);
         if !self.any(role::HOLDS[0]) {
-            return self.set(at::MASS, reciprocal(alone));
+            return self.set(at::MASS, alone);
         }
         let mutual = both!(|row| self.response(row, 2));
         let reactions = both!(|row| narrow_limited(self.block_times(row, mutual), TURN_BITS));
-        both!(|row| self.set(at::REACTIONS + row, reactions[row]));
-        let lost = L::narrow(dot(reactions[0], mutual[0], reactions[1], mutual[1]), RATIO_BITS);
-        self.set(at::MASS, reciprocal(alone.sub(lost)));
-        if self.any(role::FREE) {
-            let mass = self.only(role::FREE, reciprocal(alone));
-            both!(|row| {
-                let echo = narrow_limited(mutual[row].mul(mass), TURN_BITS);
-                self.set(at::ECHOES + row, self.only(role::HOLDS[row], echo));
-            });
-        }
+        let mass = self.only(role::FREE, reciprocal(alone));
+        both!(|row| {
+            self.set(at::REACTIONS + row, reactions[row]);
+            self.set(at::ECHOES + row, self.only(role::HOLDS[row], narrow_limited(mutual[row].mul(mass), TURN_BITS)));
+        });
+        self.set(at::MASS, alone.sub(L::narrow(dot(reactions[0], mutual[0], reactions[1], mutual[1]), RATIO_BITS)));
         if self.any(role::AXLE) {
-            self.set(at::AXLE_COUPLING, mutual[1].sub(times(self.get(at::AXLE_REACTION), mutual[0], RATIO_BITS)));
+            self.set(at::AXLE_COUPLING, mutual[1].sub(times(self.get(at::SECOND_REACTION), mutual[0], RATIO_BITS)));
+        }
+    }
+
+    /// Turns the third row's response into its mass.
+    #[inline(always)]
+    fn invert_third(&mut self) {
+        if self.has_third() {
+            self.set(at::MASS, reciprocal(self.get(at::MASS)));
         }
     }
 

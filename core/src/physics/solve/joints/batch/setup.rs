@@ -1,11 +1,14 @@
-//! Converts a joint to a lane's numbers as the step begins, if they can hold it, and back as it ends.
+//! Converts a joint to a lane's numbers as the step begins, if they can hold it.
+
+use bytemuck::Zeroable;
 
 use super::functions::MIN_RESPONSE;
 use super::passes::MAX_FREE_IMPULSE;
 use super::{ARM_BITS, JointBatch, RATE_BITS, SCALE_BITS, at, role};
+use crate::math::lanes::{BATCH, Column};
 use crate::math::{UNIT_BITS, both, round};
 use crate::physics::model::contact::LENGTH_BITS;
-use crate::physics::model::formats::{JOINT_IMPULSES, MAX_IMPULSE, MAX_JOINT_IMPULSE, SPEED_BITS, TURN_BITS};
+use crate::physics::model::formats::{JOINT_IMPULSES, MAX_IMPULSE, SPEED_BITS, TURN_BITS};
 use crate::physics::model::joint::{Coordinate, JointParams};
 use crate::physics::model::state::State;
 use crate::physics::solve::bodies::FROM_FX;
@@ -15,6 +18,8 @@ use crate::physics::solve::kernel::MAX_PART;
 use crate::physics::solve::timing::{Softness, Timing};
 use crate::{Angle, Fx, JointKind, Vec2, fx};
 
+/// No body's `spin_exponent` is lower.
+const MIN_EXPONENT: i32 = -6;
 /// Bounds the way from anchor to anchor through both centres. Lengths wrap at 128 m, which leaves room for a step's travel.
 const MAX_PATH: Fx = fx!(40);
 /// Bounds a rest value and a limit. No step reaches a limit that is further away.
@@ -32,182 +37,217 @@ const MIN_UNITS: i32 = 128;
 /// A spring's impulse must not round to zero further than two to minus this power from its rest, in metres or radians.
 const DEAD_BAND_BITS: u32 = 11;
 
-/// The last spring that was converted. That takes three divisions, and neighbouring joints mostly have the same one.
-#[derive(Default)]
-pub(in super::super) struct SpringCache {
-    /// No spring has zero hertz.
-    spring: [Fx; 2],
-    numbers: [i32; 2],
+/// Converts one step's joints.
+pub(in super::super) struct Converter<'a, 's> {
+    state: &'a State<'s>,
+    timing: &'a Timing,
+    /// `at::TURN_SCALES` for `MIN_EXPONENT`, with one more fraction bit.
+    turn_scale: i64,
+    /// The last spring, and its `at::SPRING_SCALE` and `at::STIFFNESS`. Those take three divisions, and neighbouring joints
+    /// mostly have the same spring. None has zero hertz.
+    spring: ([Fx; 2], [i32; 2]),
 }
 
-impl SpringCache {
-    /// `at::SPRING_SCALE` and `at::STIFFNESS`.
-    #[inline(always)]
-    fn convert(&mut self, spring: [Fx; 2], timing: &Timing) -> [i32; 2] {
-        if spring != self.spring {
-            let Softness { scale, rate } = Softness::new(spring[0], spring[1], timing.rate);
-            let closing = i64::from(rate) * i64::from(timing.rate);
-            let stiffness = round::mul_shift(closing, scale.into(), 2 * UNIT_BITS - RATE_BITS) as i32;
-            *self = Self { spring, numbers: [scale, stiffness] };
-        }
-        self.numbers
-    }
+/// The lane that is being filled, which starts as zeros.
+struct Lane<'a> {
+    columns: &'a mut [Column],
+    lane: usize,
+    roles: i32,
+    /// The power of two that the angle's row is scaled by.
+    exponent: i32,
+    /// A bound on the third row's response, with `TURN_BITS`.
+    response: i64,
 }
 
-/// A joint as a lane takes it.
-pub(in super::super) struct Setup([i32; at::GIVEN]);
-
-impl Setup {
-    /// The joint in narrow numbers, unless they lack the range or the precision for it.
+impl Lane<'_> {
     #[inline(always)]
-    pub(in super::super) fn new(
-        state: &State<'_>,
-        timing: &Timing,
-        joint: u32,
-        mounting: &Mounting,
-        springs: &mut SpringCache,
-    ) -> Option<Self> {
-        let (record, params) = (&state.joints[joint], state.joints[joint].params());
-        let mut setup = Self([0; at::GIVEN]);
-        setup.0[at::ROLES] = roles_of(&params);
-        let (exponent, response) = setup.mount(mounting, timing)?;
-        both!(|side| setup.0[at::ANGLES + side] = state.motions[record.bodies[side]].angle.to_bits() as i32);
-        setup.0[at::AXIS] = record.frame.axis.to_bits() as i32;
-        setup.0[at::ZERO] = record.frame.angle.to_bits() as i32;
-        if setup.has(role::FREE) {
-            setup.free(&params, (exponent, response), mounting.reduced_mass, timing, springs)?;
-        } else if setup.has(role::SWINGS) {
-            setup.0[at::REST] = (params.rest <= MAX_VALUE).then(|| length(params.rest, 0))?;
-        }
-        setup.load_impulses(&state.joint_impulses[joint].impulses, exponent);
-        Some(setup)
+    fn set(&mut self, place: usize, value: i32) {
+        self.columns[place].0[self.lane] = value;
     }
 
     #[inline(always)]
     fn has(&self, roles: i32) -> bool {
-        self.0[at::ROLES] & roles != 0
+        self.roles & roles != 0
     }
 
-    /// Takes the bodies' levers and masses. Returns the power of two that the angle's row is scaled by, and a bound on
-    /// the third row's response.
+    /// Takes the stored impulses. The held rows' are in the order of `kinds`.
     #[inline(always)]
-    fn mount(&mut self, mounting: &Mounting, timing: &Timing) -> Option<(i32, i64)> {
+    fn load_impulses(&mut self, stored: &[i64; JOINT_IMPULSES]) {
+        let (held, [second, third]) = match self.has(role::HAS_AXIS) {
+            true => ([stored[0], stored[1], stored[0]], [self.exponent, 0]),
+            false => ([stored[1], stored[0], stored[2]], [0, self.exponent]),
+        };
+        for (row, exponent) in [0, second, third].into_iter().enumerate() {
+            if self.has(role::HOLDS[row]) {
+                self.set(at::IMPULSES + row, narrow_impulse(held[row], exponent, MAX_IMPULSE));
+            }
+        }
+        if !self.has(role::FREE) {
+            return;
+        }
+        if self.has(role::AXLE) {
+            self.set(at::IMPULSES + 1, narrow_impulse(stored[MOTOR], second, MAX_FREE_IMPULSE));
+        }
+        let [lower, upper] =
+            both!(|end| if self.has(role::LIMITS[end]) { stored[[LOWER, UPPER][end]].max(0) } else { 0 });
+        for (roles, place, impulse) in [
+            (role::SPRING, at::SPRING_IMPULSE, stored[SPRING]),
+            (role::MOTOR, at::MOTOR_IMPULSE, stored[MOTOR]),
+            (role::LIMITS[1], at::LIMIT_IMPULSE, lower - upper),
+        ] {
+            if self.has(roles) {
+                self.set(place, narrow_impulse(impulse, third, MAX_FREE_IMPULSE));
+            }
+        }
+    }
+}
+
+impl<'a, 's> Converter<'a, 's> {
+    pub(in super::super) fn new(state: &'a State<'s>, timing: &'a Timing) -> Self {
+        let turn_scale = timing.turns(2 << SCALE_BITS, MIN_EXPONENT).to_bits();
+        Self { state, timing, turn_scale, spring: Default::default() }
+    }
+
+    /// Puts a joint into an unused lane, unless narrow numbers lack the range or the precision for it. Says whether it did.
+    #[inline(always)]
+    pub(in super::super) fn put(
+        &mut self,
+        joint: u32,
+        mounting: &Mounting,
+        batch: &mut JointBatch,
+        lane: usize,
+    ) -> bool {
+        let columns = &mut batch.columns[..at::GIVEN];
+        let Some(roles) = self.convert(joint, mounting, columns, lane) else {
+            columns.iter_mut().for_each(|column| column.0[lane] = 0);
+            return false;
+        };
+        (batch.roles, batch.len) = (batch.roles | roles, batch.len.max(lane as u32 + 1));
+        true
+    }
+
+    /// Whether the joint's motor last gave less than it can, if the joint fits a lane.
+    pub(in super::super) fn has_motor_to_spare(&mut self, joint: u32, mounting: &Mounting) -> Option<bool> {
+        let mut columns = [Column::zeroed(); at::GIVEN];
+        let roles = self.convert(joint, mounting, &mut columns, 0)?;
+        let place = if roles & role::AXLE != 0 { at::IMPULSES + 1 } else { at::MOTOR_IMPULSE };
+        // The direct solver rounds the bound in its own way.
+        Some(columns[place].0[0].abs() < columns[at::MAX_MOTOR_IMPULSE].0[0] - 1)
+    }
+
+    /// Returns the joint's roles.
+    #[inline(always)]
+    fn convert(&mut self, joint: u32, mounting: &Mounting, columns: &mut [Column], lane: usize) -> Option<i32> {
+        let (state, record) = (self.state, &self.state.joints[joint]);
+        let params = record.params();
+        let lane = &mut Lane { columns, lane: lane % BATCH, roles: roles_of(&params), exponent: 0, response: 0 };
+        self.mount(lane, mounting)?;
+        both!(|side| lane.set(at::ANGLES + side, state.motions[record.bodies[side]].angle.to_bits() as i32));
+        lane.set(at::AXIS, record.frame.axis.to_bits() as i32);
+        lane.set(at::ZERO, record.frame.angle.to_bits() as i32);
+        if lane.has(role::FREE) {
+            self.free(lane, &params, record.frame.angle, mounting.reduced_mass)?;
+        } else if lane.has(role::SWINGS) {
+            lane.set(at::REST, (params.rest <= MAX_VALUE).then(|| length(params.rest, 0))?);
+        }
+        lane.load_impulses(&state.joint_impulses[joint].impulses);
+        lane.set(at::ROLES, lane.roles);
+        Some(lane.roles)
+    }
+
+    /// Takes the bodies' levers and masses.
+    #[inline(always)]
+    fn mount(&self, lane: &mut Lane<'_>, mounting: &Mounting) -> Option<()> {
         let Mounting { slots, span, levers, spin_exponents, ref shares, .. } = *mounting;
         let reach = |vector: Vec2| vector.x.to_bits().abs() + vector.y.to_bits().abs();
-        let mut reaches = levers.map(reach);
+        let mut reaches = both!(|side| reach(levers[side]));
         if reach(span) + reaches[0] + reaches[1] > MAX_PATH.to_bits() {
             return None;
         }
-        both!(|side| self.0[at::ROLES] |= if reaches[side] == 0 { 0 } else { role::HAS_LEVER[side] });
-        if self.has(role::SLIDES) && slots[0] != 0 {
+        lane.roles |= if reaches == [0; 2] { 0 } else { role::HAS_LEVER };
+        if lane.has(role::SLIDES) && slots[0] != 0 {
             reaches[0] = (shares.angular[0] <= MAX_SLIDER_ANGULAR).then_some(reach(span) + reaches[1])?;
         }
-        let [first, second] = both!(|side| if slots[side] == 0 { i32::MAX } else { spin_exponents[side] });
-        let exponent = first.min(second).min(MAX_ANGLE_EXPONENT);
-        let (mut has_angle_mass, mut responses) = (false, [0, 1 << TURN_BITS]);
-        for side in (0..2).filter(|&side| slots[side] != 0) {
-            let (own, angular) = (spin_exponents[side], shares.angular[side]);
-            let arm = (reaches[side] << 6) >> (own + 6 + (Fx::FRACTION_BITS - ARM_BITS) as i32);
-            let turning = (((arm.min(MAX_ARM).pow(2)) >> ARM_BITS) * angular) >> ARM_BITS;
-            if arm > MAX_ARM || turning > MAX_TURNING {
-                return None;
-            }
-            // With the anchor held, this body alone gives the angle's row at least the quotient of these two.
-            let (above, below) = (angular >> (2 * (own - exponent)), turning + (1 << TURN_BITS));
-            has_angle_mass |= above << TURN_BITS >= below * i64::from(MIN_RESPONSE);
-            responses = [responses[0] + above, responses[1] + turning];
-            self.0[at::SLOTS + side] = slots[side] as i32;
-            self.0[at::LEVERS + 2 * side] = length(levers[side].x, 0);
-            self.0[at::LEVERS + 2 * side + 1] = length(levers[side].y, 0);
-            self.0[at::ARM_SCALES + side] = 1 << ((SCALE_BITS + ARM_BITS - LENGTH_BITS) as i32 - own);
-            self.0[at::TURN_SCALES + side] = timing.turns(1 << SCALE_BITS, own).to_bits() as i32;
-            self.0[at::LINEAR + side] = shares.linear[side] as i32;
-            self.0[at::ANGULAR + side] = angular as i32;
-            self.0[at::ANGLE_ARMS + side] = 1 << (ARM_BITS as i32 + exponent - own);
+        // A body in slot 0 has no lever, no shares and no spin, so any size will do for it.
+        let exponents = both!(|side| if slots[side] == 0 { MAX_ANGLE_EXPONENT } else { spin_exponents[side] });
+        let exponent = exponents[0].min(exponents[1]).min(MAX_ANGLE_EXPONENT);
+        let turnings = both!(|side| {
+            let (own, angular) = (exponents[side], shares.angular[side]);
+            let arm = (reaches[side] << -MIN_EXPONENT) >> (own - MIN_EXPONENT + (Fx::FRACTION_BITS - ARM_BITS) as i32);
+            let turning = (arm <= MAX_ARM).then(|| (((arm * arm) >> ARM_BITS) * angular) >> ARM_BITS)?;
+            lane.set(at::SLOTS + side, slots[side] as i32);
+            lane.set(at::LEVERS + 2 * side, length(levers[side].x, 0));
+            lane.set(at::LEVERS + 2 * side + 1, length(levers[side].y, 0));
+            lane.set(at::ARM_SCALES + side, 1 << ((SCALE_BITS + ARM_BITS - LENGTH_BITS) as i32 - own));
+            lane.set(at::TURN_SCALES + side, (((self.turn_scale >> (own - MIN_EXPONENT)) + 1) >> 1) as i32);
+            lane.set(at::LINEAR + side, shares.linear[side] as i32);
+            lane.set(at::ANGULAR + side, angular as i32);
+            lane.set(at::ANGLE_ARMS + side, 1 << (ARM_BITS as i32 + exponent - own));
+            lane.set(at::SPAN + side, length([span.x, span.y][side], 0));
+            (turning <= MAX_TURNING).then_some(turning)?
+        });
+        lane.set(at::TWIST_SCALE, length(Fx::PI * 2, exponent - (u32::BITS - UNIT_BITS) as i32));
+        lane.exponent = exponent;
+        if !lane.has(role::HAS_AXIS | role::HOLDS[2] | role::FREE) {
+            return Some(());
         }
-        let uses_angle = match self.has(role::HAS_AXIS) {
-            true => self.has(role::HOLDS[1] | role::AXLE),
-            false => self.has(role::HOLDS[2] | role::FREE),
-        };
-        if uses_angle && !has_angle_mass {
+
+        let (one, angles) = (1 << TURN_BITS, both!(|side| shares.angular[side] >> (2 * (exponents[side] - exponent))));
+        lane.response = if lane.has(role::HAS_AXIS) { one + turnings[0] + turnings[1] } else { angles[0] + angles[1] };
+        // With the anchor held, one body alone gives the angle's row a response of at least `angle / (1 + turning)`.
+        let is_enough = both!(|side| angles[side] * one >= (one + turnings[side]) * i64::from(MIN_RESPONSE));
+        if is_enough == [false; 2] && (!lane.has(role::HAS_AXIS) || lane.has(role::HOLDS[1] | role::AXLE)) {
             // A slider between bodies that cannot turn has no angle to hold.
-            let is_locked = shares.angular == [0; 2] && self.has(role::SLIDES) && !self.has(role::AXLE);
-            self.0[at::ROLES] &= is_locked.then_some(!role::HOLDS[1])?;
+            let is_locked = shares.angular == [0; 2] && lane.has(role::SLIDES) && !lane.has(role::AXLE);
+            lane.roles &= is_locked.then_some(!role::HOLDS[1])?;
         }
-        (self.0[at::SPAN], self.0[at::SPAN + 1]) = (length(span.x, 0), length(span.y, 0));
-        self.0[at::TWIST_SCALE] = length(Fx::PI * 2, exponent - (u32::BITS - UNIT_BITS) as i32);
-        Some((exponent, responses[usize::from(self.has(role::HAS_AXIS))]))
+        Some(())
     }
 
     /// Takes the limits, the spring and the motor.
     #[inline(always)]
-    fn free(
-        &mut self,
-        params: &JointParams,
-        (exponent, response): (i32, i64),
-        reduced_mass: Fx,
-        timing: &Timing,
-        springs: &mut SpringCache,
-    ) -> Option<()> {
+    fn free(&mut self, lane: &mut Lane<'_>, params: &JointParams, zero: Angle, reduced_mass: Fx) -> Option<()> {
         let freedom = params.kind.freedom();
         let [free, driven] =
-            [freedom.free, freedom.driven].map(|it| if it == Coordinate::Angle { exponent } else { 0 });
+            both!(|i| if [freedom.free, freedom.driven][i] == Coordinate::Angle { lane.exponent } else { 0 });
         let (limits, mut middle) = (params.limits.unwrap_or([params.rest; 2]), Fx::ZERO);
         if freedom.free == Coordinate::Angle {
             // See `JointConstraint::unwrap_angle`.
-            middle = Fx::raw(round::shift((limits[0] + limits[1]).to_bits(), 1));
-            self.0[at::ZERO] = self.0[at::ZERO].wrapping_add(Angle::from_radians(middle).to_bits() as i32);
+            middle = Fx::raw(round::shift(limits[0].to_bits() + limits[1].to_bits(), 1));
+            lane.set(at::ZERO, (zero + Angle::from_radians(middle)).to_bits() as i32);
         }
-        let bound = Fx::raw(MAX_VALUE.to_bits() >> free.max(0));
-        both!(|end| self.0[at::LIMITS + end] = length((limits[end] - middle).clamp(-bound, bound), free));
+        let bound = MAX_VALUE.to_bits() >> free.max(0);
+        let measure = |value: Fx| value.to_bits() - middle.to_bits();
+        both!(|end| lane.set(at::LIMITS + end, length(Fx::raw(measure(limits[end]).max(-bound).min(bound)), free)));
         if let Some(spring) = params.spring {
-            let [scale, stiffness] = springs.convert(spring, timing);
+            let [scale, stiffness] = self.spring(spring);
             // An error `x` gives an impulse of at least `stiffness x / response`, and half a unit of that is lost.
-            let least = response >> ((TURN_BITS + SPEED_BITS + 1 - RATE_BITS - DEAD_BAND_BITS) as i32 + free.min(0));
-            if (params.rest - middle).abs() > bound || i64::from(stiffness) < least {
+            let least =
+                lane.response >> ((TURN_BITS + SPEED_BITS + 1 - RATE_BITS - DEAD_BAND_BITS) as i32 + free.min(0));
+            if measure(params.rest).abs() > bound || i64::from(stiffness) < least {
                 return None;
             }
-            self.0[at::REST] = length(params.rest - middle, free);
-            (self.0[at::SPRING_SCALE], self.0[at::STIFFNESS]) = (scale, stiffness);
+            lane.set(at::REST, length(Fx::raw(measure(params.rest)), free));
+            lane.set(at::SPRING_SCALE, scale);
+            lane.set(at::STIFFNESS, stiffness);
         }
         if let Some([speed, max_force]) = params.motor {
-            let most = (timing.per_substep(max_force) / reduced_mass).to_bits().min(MAX_JOINT_IMPULSE);
-            let units = narrow_impulse(most, driven, MAX_FREE_IMPULSE);
-            if most != 0 && units < MIN_UNITS {
-                return None;
-            }
-            self.0[at::MAX_MOTOR_IMPULSE] = units;
-            self.0[at::MOTOR_SPEED] = narrow_impulse(speed.to_bits(), -driven, MAX_PART);
+            let most = motor_impulse(self.timing.per_substep(max_force), reduced_mass, driven);
+            lane.set(at::MAX_MOTOR_IMPULSE, (most >= MIN_UNITS || max_force == Fx::ZERO).then_some(most)?);
+            lane.set(at::MOTOR_SPEED, narrow_impulse(speed.to_bits(), -driven, MAX_PART));
         }
         Some(())
     }
 
     #[inline(always)]
-    fn load_impulses(&mut self, stored: &[i64; JOINT_IMPULSES], exponent: i32) {
-        let roles = self.0[at::ROLES];
-        let (places, exponents) = stored_rows(roles, exponent);
-        for row in 0..3 {
-            if roles & role::HOLDS[row] != 0 {
-                self.0[at::IMPULSES + row] = narrow_impulse(stored[places[row]], exponents[row], MAX_IMPULSE);
-            }
+    fn spring(&mut self, spring: [Fx; 2]) -> [i32; 2] {
+        if spring != self.spring.0 {
+            let Softness { scale, rate } = Softness::new(spring[0], spring[1], self.timing.rate);
+            let closing = i64::from(rate) * i64::from(self.timing.rate);
+            let stiffness = round::mul_shift(closing, scale.into(), 2 * UNIT_BITS - RATE_BITS) as i32;
+            self.spring = (spring, [scale, stiffness]);
         }
-        if roles & role::FREE == 0 {
-            return;
-        }
-        let free = |role: i32, place: usize, row: usize| match roles & role {
-            0 => 0,
-            _ => narrow_impulse(stored[place], exponents[row], MAX_FREE_IMPULSE),
-        };
-        self.0[at::IMPULSES + 1] += free(role::AXLE, MOTOR, 1);
-        self.0[at::SPRING_IMPULSE] = free(role::SPRING, SPRING, 2);
-        self.0[at::MOTOR_IMPULSE] = free(role::MOTOR, MOTOR, 2);
-        self.0[at::LIMIT_IMPULSE] = free(role::LIMITS[0], LOWER, 2).max(0) - free(role::LIMITS[1], UPPER, 2).max(0);
-    }
-
-    /// Whether its motor gave less than it can.
-    pub(in super::super) fn has_motor_to_spare(&self) -> bool {
-        let place = if self.has(role::AXLE) { at::IMPULSES + 1 } else { at::MOTOR_IMPULSE };
-        self.0[place].abs() < self.0[at::MAX_MOTOR_IMPULSE]
+        self.spring.1
     }
 }
 
@@ -231,10 +271,14 @@ fn roles_of(params: &JointParams) -> i32 {
     own | free | bits(free != 0, role::FREE)
 }
 
-/// For each row, the place that `kinds` gives it when it is held, and the power of two that it is scaled by.
+/// `impulse / mass / 2^exponent`, with `SPEED_BITS` and within `MAX_FREE_IMPULSE`, by one division of 64 bits.
 #[inline(always)]
-fn stored_rows(roles: i32, exponent: i32) -> ([usize; 3], [i32; 3]) {
-    if roles & role::HAS_AXIS == 0 { ([1, 0, 2], [0, 0, exponent]) } else { ([0, 1, 0], [0, exponent, 0]) }
+fn motor_impulse(impulse: Fx, mass: Fx, exponent: i32) -> i32 {
+    let (impulse, bits) = (impulse.to_bits() as u64, (SPEED_BITS as i32 + 1 - exponent) as u32);
+    // The mass loses bits only if it has 34 or more left, or if the result is far beyond the bound.
+    let up = bits.min(impulse.leading_zeros());
+    let doubled = (impulse << up) / (mass.to_bits() as u64 >> (bits - up)).max(1);
+    doubled.min(2 * MAX_FREE_IMPULSE as u64).div_ceil(2) as i32
 }
 
 /// `value * 2^exponent`, with `LENGTH_BITS`.
@@ -249,35 +293,4 @@ fn length(value: Fx, exponent: i32) -> i32 {
 #[inline(always)]
 fn narrow_impulse(bits: i64, exponent: i32, limit: i32) -> i32 {
     round::shift(bits, (FROM_FX as i32 + exponent) as u32).max((-limit).into()).min(limit.into()) as i32
-}
-
-impl JointBatch {
-    #[inline(always)]
-    pub(in super::super) fn put(&mut self, lane: usize, setup: &Setup) {
-        self.columns.iter_mut().zip(setup.0).for_each(|(column, value)| column.0[lane] = value);
-        (self.roles, self.len) = (self.roles | setup.0[at::ROLES], self.len.max(lane as u32 + 1));
-    }
-
-    /// A lane's last impulses and its totals, as `JointConstraint` has them.
-    #[inline(always)]
-    pub(in super::super) fn outcome(&self, lane: usize) -> ([i64; JOINT_IMPULSES], [i64; 3]) {
-        let get = |place: usize| self.columns[place].0[lane];
-        let exponent = get(at::TWIST_SCALE).ilog2() as i32 - LENGTH_BITS as i32;
-        let (roles, mut stored) = (get(at::ROLES), [0; JOINT_IMPULSES]);
-        let (places, exponents) = stored_rows(roles, exponent);
-        let widen = |place: usize, row: usize| i64::from(get(place)) << (FROM_FX as i32 + exponents[row]);
-        for row in 0..3 {
-            // The angle's row may have sixteen times the bound.
-            stored[places[row]] += widen(at::IMPULSES + row, row).clamp(-MAX_JOINT_IMPULSE, MAX_JOINT_IMPULSE);
-        }
-        if roles & role::FREE != 0 {
-            let limit = widen(at::LIMIT_IMPULSE, 2);
-            (stored[SPRING], stored[LOWER], stored[UPPER]) =
-                (widen(at::SPRING_IMPULSE, 2), limit.max(0), -limit.min(0));
-            stored[MOTOR] =
-                if roles & role::AXLE != 0 { core::mem::take(&mut stored[1]) } else { widen(at::MOTOR_IMPULSE, 2) };
-        }
-        let [x, y, angle] = [0, 1, 2].map(|part| self.totals[part][lane]);
-        (stored, [x << FROM_FX, y << FROM_FX, angle << (FROM_FX as i32 + exponent)])
-    }
 }

@@ -40,6 +40,8 @@ const ROWS_PER_JOINT: usize = 6;
 struct Mark {
     /// The mass that presses on it through contacts and applied forces.
     pressure: Fx,
+    /// The part of that whose weight it has in fact borne.
+    borne: Fx,
     /// For `has_link_between_loads`: the heaviest body in its subtree, and the lightest there that has a heavy load below it.
     heaviest: Fx,
     lightest_loaded: Fx,

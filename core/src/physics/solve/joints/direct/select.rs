@@ -30,6 +30,9 @@ const HEAVY_RATIO: i32 = 8;
 const EXTREME_RATIO: i32 = 64;
 /// A jointed body counts as load if it has this many times the mass of the lightest link.
 const LOAD_RATIO: i32 = 4;
+/// A point load is heavy for a long bridge once it is the bridge's own mass over this, or `MAX_POINT_RATIO` times a link's.
+const OWN_TO_POINT_LOAD: i32 = 4;
+const MAX_POINT_RATIO: i32 = 32;
 /// A force counts as the mass that weighs as much under this acceleration.
 const NOMINAL_GRAVITY: i32 = 10;
 
@@ -57,7 +60,8 @@ impl DirectSolver<'_> {
             (lightest, heaviest) = (lightest.min(mass), heaviest.max(mass));
             let mut mark = Mark { articulation: UNSEEN, ..Mark::zeroed() };
             if force != Vec2::ZERO {
-                (mark.pressure, is_pressed) = (force.length() / NOMINAL_GRAVITY, true);
+                mark.borne = force.length() / NOMINAL_GRAVITY;
+                (mark.pressure, is_pressed) = (mark.borne, true);
             }
             self.marks[slot as usize] = mark;
         }
@@ -68,7 +72,9 @@ impl DirectSolver<'_> {
                 let (own, other) = (&state.bodies[own], &state.bodies[other]);
                 // Links of one chain that touch each other are no load.
                 if own.first_joint != NONE && (other.first_joint == NONE || other.mass_data.mass > own.mass_data.mass) {
-                    self.marks[slot as usize].pressure += pressure_of(contact, own, other, timing);
+                    let (mark, borne) = (&mut self.marks[slot as usize], borne_mass(contact, own, other, timing));
+                    // The other's own mass foresees an impact, and what was borne counts its load, as a wheel carries a car.
+                    (mark.pressure, mark.borne) = (mark.pressure + borne.max(other.movable_mass()), mark.borne + borne);
                     is_pressed = true;
                 }
             }
@@ -93,6 +99,7 @@ impl DirectSolver<'_> {
         (nodes[0], marks[slot as usize].articulation) = (Node::new(slot, body), ITERATIVE);
         let (mut visited, mut len, mut joints) = (0, 1, 0);
         let (mut lightest, mut lightest_link, mut pressure, mut is_anchored) = (Fx::MAX, Fx::MAX, Fx::ZERO, false);
+        let (mut point_load, mut borne) = (Fx::ZERO, Fx::ZERO);
         while visited < len {
             let Node { slot, body, .. } = nodes[visited];
             let mut degree = 0;
@@ -113,14 +120,19 @@ impl DirectSolver<'_> {
             lightest_link = lightest_link.min(if degree > 1 { mass } else { Fx::MAX });
             let mark = &mut marks[slot as usize];
             (mark.heaviest, mark.lightest_loaded) = (mass, Fx::MAX);
-            pressure += mark.pressure;
+            (pressure, point_load, borne) =
+                (pressure + mark.pressure, point_load.max(mark.pressure), borne + mark.borne);
             visited += 1;
         }
         let nodes = &mut nodes[..len];
         let masses = nodes.iter().map(|node| state.bodies[node.body].mass_data.mass);
         let is_heavily_loaded = if is_anchored {
             let carried: Fx = masses.clone().filter(|&mass| mass >= lightest_link * LOAD_RATIO).sum();
-            carried >= lightest_link * HEAVY_RATIO || pressure >= lightest * HEAVY_RATIO
+            // A long bridge gives under its own weight, and the direct solver leaves that as it is. So it gains little on a
+            // load that is spread out and weighs less.
+            let own: Fx = masses.clone().sum();
+            let is_felt = borne >= own || point_load >= (own / OWN_TO_POINT_LOAD).min(lightest * MAX_POINT_RATIO);
+            carried >= lightest_link * HEAVY_RATIO || (pressure >= lightest * HEAVY_RATIO && is_felt)
         } else {
             // What is not anchored gives way to a push, and a link with a load on one side only is merely dragged along.
             let heaviest = masses.clone().fold(Fx::ZERO, Fx::max);
@@ -292,18 +304,17 @@ fn may_be_heavily_loaded(state: &State<'_>, members: &[Member]) -> bool {
     heaviest >= lightest * HEAVY_RATIO
 }
 
-/// The mass that `other` presses on `own` with: its own, or if that is more the mass whose weight the contact last bore. The
-/// first foresees an impact, and the second counts what `other` carries, as a wheel does a car.
-fn pressure_of(contact: &Contact, own: &BodyRecord, other: &BodyRecord, timing: &Timing) -> Fx {
+/// The mass whose weight a contact between dynamic bodies last bore.
+fn borne_mass(contact: &Contact, own: &BodyRecord, other: &BodyRecord, timing: &Timing) -> Fx {
     let masses = [own.movable_mass(), other.movable_mass()];
     let speed = i64::from(contact.impulses[0]) + i64::from(contact.impulses[1]);
     if speed == 0 || masses[1] == Fx::ZERO {
-        return masses[1];
+        return Fx::ZERO;
     }
     // An impulse is stored for one substep, and divided by the reduced mass.
     let acceleration = Fx::raw(speed << (Fx::FRACTION_BITS - SPEED_BITS)) * timing.rate as i32;
     let reduced_mass = masses[0] * (masses[1] / (masses[0] + masses[1]));
-    masses[1].max(reduced_mass * (acceleration / NOMINAL_GRAVITY))
+    reduced_mass * (acceleration / NOMINAL_GRAVITY)
 }
 
 /// Whether some path of joints has a heavy load at each end, for a link on it. A tow rope has, and a ragdoll has not.
