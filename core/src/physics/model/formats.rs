@@ -1,6 +1,6 @@
 //! The solver's number formats, which stored contacts, joints and masses share.
 //!
-//! `Fx` is too slow for the inner loop, and 16 fraction bits make stacks creep. So contacts and plain hinges are solved in
+//! `Fx` is too slow for the inner loop, and 16 fraction bits make stacks creep. So contacts and most joints are solved in
 //! `i32` values with `i64` products, each quantity scaled to fill its word:
 //!
 //! | quantity | fraction bits | bound |
@@ -22,7 +22,7 @@
 //! Without this, small bodies would overflow and large ones creep.
 //!
 //! Products round half away from zero, and damping toward zero. Otherwise mirrored scenes would part, and bodies would
-//! never stop. A joint's anchor can lie far outside its body, so other joints use `i64` values with 32 fraction bits.
+//! never stop. A joint's anchor can lie far outside its body, and such joints use `i64` values with 32 fraction bits.
 
 /// The fraction bits of speeds, of spins times `2^spin_exponent`, and of impulses.
 pub(crate) const SPEED_BITS: u32 = 18;

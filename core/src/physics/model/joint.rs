@@ -1,10 +1,10 @@
 //! A joint's definition, and the records that it becomes.
 //!
-//! A new kind of joint goes in three files, and none compiles until it is there:
+//! A new kind of joint goes in three places, and none compiles until it is there:
 //!
 //! 1. Here: a variant of `JointKind`, its `freedom`, its checks, and a constructor of `Joint`. One that leaves
 //!    nothing free still names a coordinate, for `JointRef::value`, and its checks must refuse limits, springs and motors.
-//! 2. `solve/joints/kinds.rs`: its Jacobian.
+//! 2. `solve/joints`: its Jacobian in `kinds.rs`, its roles in `batch/setup.rs`, and its class in `mod.rs`.
 //! 3. `core/ffi/src/joint.rs`: its number in C. Then `core/ffi/generate.py` rewrites the header and the C# binding.
 //!
 //! The fuzzer tries it once it is in `fuzz/src/world/joint.rs`.

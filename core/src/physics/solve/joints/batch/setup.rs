@@ -276,7 +276,7 @@ fn roles_of(params: &JointParams) -> i32 {
 fn motor_impulse(impulse: Fx, mass: Fx, exponent: i32) -> i32 {
     let (impulse, bits) = (impulse.to_bits() as u64, (SPEED_BITS as i32 + 1 - exponent) as u32);
     // The mass loses bits only if it has 34 or more left, or if the result is far beyond the bound.
-    let up = bits.min(impulse.leading_zeros());
+    let up = if impulse >> 39 == 0 { bits } else { bits.min(impulse.leading_zeros()) };
     let doubled = (impulse << up) / (mass.to_bits() as u64 >> (bits - up)).max(1);
     doubled.min(2 * MAX_FREE_IMPULSE as u64).div_ceil(2) as i32
 }
