@@ -3,8 +3,9 @@
 //! Unlike a manifold, nothing here depends on the order of a hull's points, so a mirrored question gets the exactly
 //! mirrored answer. Coordinates stay below 2^25 m.
 
-use super::{Bounds, Hull, MAX_POLYGON_POINTS};
-use crate::math::Unit;
+use super::hull::MIN_RADIUS;
+use super::{Bounds, Geometry, Hull, MAX_POLYGON_POINTS};
+use crate::math::{UNIT_BITS, Unit, round};
 use crate::{Fx, Vec2};
 
 /// A convex core of 1 to 8 points, with a radius around it.
@@ -30,6 +31,14 @@ pub(crate) struct Separation {
 /// 2^-25 m: the rounding bound of a point.
 const MIN_ROUNDING: Fx = Fx::raw(1 << 7);
 
+/// The greatest `direction.dot(point)`. Rounding keeps their order, so only the greatest is rounded.
+#[inline(always)]
+fn support(points: &[Vec2], direction: Unit) -> Fx {
+    let (cos, sin) = (i128::from(direction.x), i128::from(direction.y));
+    let dot = |point: &Vec2| cos * i128::from(point.x.to_bits()) + sin * i128::from(point.y.to_bits());
+    Fx::raw(round::shift_wide(points.iter().map(dot).max().unwrap_or(0), UNIT_BITS) as i64)
+}
+
 impl Convex {
     /// The origin alone.
     pub(crate) const POINT: Self = Self {
@@ -50,6 +59,23 @@ impl Convex {
             convex.normals[i] = rotation.turn(hull.normals[i]);
         }
         convex
+    }
+
+    /// What `new` makes of a circle or rectangle around the origin, without building its hull. `None` for anything else, or
+    /// for a size that `Hull::new` would refuse.
+    #[inline(always)]
+    pub(crate) fn plain(geometry: &Geometry, max_size: Fx) -> Option<Self> {
+        let fits = |half: Fx| half >= MIN_RADIUS && half + half <= max_size;
+        match *geometry {
+            Geometry::Circle { center, radius } if center == Vec2::ZERO && fits(radius) => {
+                Some(Self { radius, ..Self::POINT })
+            }
+            Geometry::Rect { half } if fits(half.x) && fits(half.y) => {
+                let rounding = MIN_ROUNDING + Fx::EPSILON * 32 * half.length().round_to_int();
+                Some(Self { rounding, ..Self::rect(Bounds::around(Vec2::ZERO, half)) })
+            }
+            _ => None,
+        }
     }
 
     pub(crate) fn rect(Bounds { min, max }: Bounds) -> Self {
@@ -85,9 +111,10 @@ impl Convex {
         Self { radius: self.radius + margin, ..self }
     }
 
+    #[inline]
     pub(crate) fn bounds(&self) -> Bounds {
         let around = |bounds: Bounds, &point| bounds.union(Bounds::point(point));
-        self.points().iter().fold(Bounds::point(self.points[0]), around).grown(self.radius)
+        self.points()[1..].iter().fold(Bounds::point(self.points[0]), around).grown(self.radius)
     }
 
     /// Whether it is a bare point, as the mover of a ray cast is.
@@ -110,8 +137,9 @@ impl Convex {
     }
 
     /// The support function: the greatest projection of the core on `direction`.
+    #[inline(always)]
     fn support(&self, direction: Unit) -> Fx {
-        self.points().iter().fold(Fx::MIN, |most, &point| most.max(direction.dot(point)))
+        support(self.points(), direction)
     }
 
     /// Distances between the two that are smaller than this cannot be told from zero.
@@ -119,9 +147,17 @@ impl Convex {
         self.rounding + other.rounding
     }
 
-    /// The normals of the faces of both, pointing from `self` toward `other`.
-    pub(super) fn axes(&self, other: &Self) -> impl Iterator<Item = Unit> {
-        self.normals().iter().copied().chain(other.normals().iter().map(|&normal| -normal))
+    /// Visits the faces of both, each as the [`clearance`](Self::clearance) along its normal, which points from `self` toward
+    /// `other`. A core reaches furthest along a face's normal at that face's ends, so its other points are passed over.
+    #[inline(always)]
+    pub(super) fn for_each_face(&self, other: &Self, mut visit: impl FnMut(Separation)) {
+        for (own, other, is_other) in [(self, other, false), (other, self, true)] {
+            for (i, &normal) in own.normals().iter().enumerate() {
+                let ends = [own.points[i], own.points[if i + 1 < own.len { i + 1 } else { 0 }]];
+                let distance = -other.support(-normal) - support(&ends, normal) - own.radius - other.radius;
+                visit(Separation { distance, normal: if is_other { -normal } else { normal } });
+            }
+        }
     }
 
     /// For a two-point core, the two axes along it, which its face normals do not cover.
@@ -143,7 +179,19 @@ impl Convex {
     /// between the nearest two corners. Of equal faces, the one that points most upward wins.
     pub(crate) fn separation(&self, other: &Self) -> Separation {
         let along = |normal| Separation { distance: self.clearance(other, normal), normal };
-        let face = self.axes(other).map(along).max_by_key(|found| (found.distance, found.normal.y));
+        let mut face = None::<Separation>;
+        self.for_each_face(other, |found| {
+            if face.is_none_or(|best| (found.distance, found.normal.y) >= (best.distance, best.normal.y)) {
+                face = Some(found);
+            }
+        });
+        // Where no face parts the cores, they overlap, and the shortest way out is through a face.
+        if let Some(face) = face
+            && self.len.max(other.len) > 2
+            && face.distance + self.radius + other.radius < Fx::ZERO
+        {
+            return face;
+        }
         let nearest = self.corner_offsets(other).min_by_key(|offset| offset.dot_wide(*offset));
         let corner = nearest.map(Vec2::bits).and_then(|(x, y)| Unit::along(x, y)).map(|(normal, _)| along(normal));
         match (face, corner) {

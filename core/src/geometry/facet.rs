@@ -32,13 +32,17 @@ fn resolve(axis: Unit, [x, y]: [i64; 2]) -> [i64; 2] {
 }
 
 /// A hull in a query's frame, of which nothing is transformed until it is needed.
-pub(crate) struct Placed<'h, F> {
-    pub(crate) hull: &'h Hull,
-    pub(crate) rotation: Unit,
-    /// What `locate` gives for the hull's `center`.
-    pub(crate) center: Vec2,
-    /// From the body's frame to the query's.
-    pub(crate) locate: F,
+#[derive(Clone, Copy)]
+pub(crate) struct Placed<'h> {
+    hull: &'h Hull,
+    rotation: Unit,
+    /// Where the hull's `center` is.
+    center: Vec2,
+    /// A point in the body's frame, and where that is.
+    pivot: &'h Vec2,
+    position: &'h Vec2,
+    /// The query's origin in the frame of `position`.
+    origin: Vec2,
 }
 
 /// The face from a point of the hull to the next, or the corner at one.
@@ -116,16 +120,34 @@ pub(crate) enum Approach {
     Unsure,
 }
 
-impl<F: Fn(Vec2) -> Vec2> Placed<'_, F> {
+impl<'h> Placed<'h> {
+    /// A hull whose body is turned by `rotation` and has its point `pivot` at `position`, which puts its middle at `center`.
+    #[inline(always)]
+    pub(crate) fn new(hull: &'h Hull, rotation: Unit, pivot: &'h Vec2, position: &'h Vec2, center: Vec2) -> Self {
+        Self { hull, rotation, center, pivot, position, origin: Vec2::ZERO }
+    }
+
+    /// From the body's frame to the query's. Most of a level is not turned.
+    #[inline(always)]
+    fn locate(&self, point: Vec2) -> Vec2 {
+        let arm = point.minus(*self.pivot);
+        self.position.minus(self.origin).plus(if self.rotation == Unit::X { arm } else { self.rotation.rotate(arm) })
+    }
+
     pub(crate) fn convex(&self) -> Convex {
-        Convex::new(self.hull, self.rotation, &self.locate)
+        Convex::new(self.hull, self.rotation, |point| self.locate(point))
+    }
+
+    /// The radius, if it is a disc.
+    #[inline(always)]
+    pub(crate) fn disc_radius(&self) -> Option<Fx> {
+        (self.hull.len() == 1).then_some(self.hull.radius)
     }
 
     /// The same hull, measured from `origin`, which must be within 2^25 m of it.
     #[inline(always)]
-    pub(crate) fn seen_from(&self, origin: Vec2) -> Placed<'_, impl Fn(Vec2) -> Vec2> {
-        let locate = move |point: Vec2| (self.locate)(point).minus(origin);
-        Placed { hull: self.hull, rotation: self.rotation, center: self.center.minus(origin), locate }
+    pub(crate) fn seen_from(&self, origin: Vec2) -> Self {
+        Placed { center: self.center.minus(origin), origin: self.origin.plus(origin), ..*self }
     }
 
     /// How far from the end of a face a choice is sure, for something `gap` from the core: 2 mm, and more for large sizes.
@@ -144,7 +166,7 @@ impl<F: Fn(Vec2) -> Vec2> Placed<'_, F> {
 
     #[inline(always)]
     fn corner(&self, index: usize) -> Vec2 {
-        if self.hull.len() == 1 { self.center } else { (self.locate)(self.hull.center.plus(self.hull.points[index])) }
+        if self.hull.len() == 1 { self.center } else { self.locate(self.hull.center.plus(self.hull.points[index])) }
     }
 
     #[inline(always)]
@@ -291,8 +313,7 @@ mod tests {
                 let mut point = || Vec2::new(rng.signed(), rng.signed()) * size;
                 let (position, center, radius) = (point() * 2, point(), point().x.max(Fx::ZERO));
                 let travel = if round % 7 == 0 { Vec2::X * position.x * 2 } else { position + point() * 2 - center };
-                let locate = |point: Vec2| position + rotation.rotate(point);
-                let placed = Placed { hull: &hull, rotation, center: locate(hull.center), locate };
+                let placed = Placed::new(&hull, rotation, &Vec2::ZERO, &position, position + rotation.rotate(hull.center));
                 let (target, mover, path) = (placed.convex(), Convex::POINT.moved(center).grown(radius), Path::new(travel));
 
                 let apart = target.separation(&mover);

@@ -21,7 +21,7 @@ pub(crate) use chain::Links;
 pub(crate) use closest_approach::{TOUCHING_GAP, closest_approach};
 pub(crate) use concave::Pieces;
 pub(crate) use convex::{Convex, Separation};
-pub(crate) use facet::{Approach, Placed};
+pub(crate) use facet::{Approach, Placed, Vicinity};
 pub(crate) use hull::Hull;
 pub(crate) use manifold::{Feature, Manifold, Pair};
 pub(crate) use outline::corners;

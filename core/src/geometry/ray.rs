@@ -4,9 +4,9 @@
 //! whose face normals are those of both. The ray is clipped against the faces' half-planes (Cyrus-Beck), then tested
 //! against the corners' circles. There is no iteration, so a grazing cast is as exact as any.
 
-use super::Bounds;
 use super::convex::{Convex, Separation};
-use crate::math::{UNIT_BITS, Unit, round};
+use super::{Bounds, SLOP};
+use crate::math::{UNIT_BITS, Unit, both, root, round};
 use crate::{Fx, Vec2};
 
 /// The fraction bits of a direction: enough to aim at a millimetre from the far end of an `Fx`.
@@ -36,32 +36,44 @@ fn wide(value: Fx) -> i128 {
     value.to_bits().into()
 }
 
+/// `round::div_wide` for a numerator that is not negative, which spares the division its signs.
+#[inline(always)]
+fn quotient(numerator: i128, denominator: i128) -> i128 {
+    debug_assert!(numerator >= 0 && denominator > 0);
+    ((numerator + (denominator >> 1)) as u128 / denominator as u128) as i128
+}
+
 impl Path {
+    #[inline]
     pub(crate) fn new(travel: Vec2) -> Self {
         let (x, y) = travel.bits();
-        if (x, y) == (0, 0) {
-            return Self { direction: [1 << DIRECTION_BITS, 0], length: 0 };
+        if x == 0 || y == 0 {
+            let direction = if x == y { [1, 0] } else { [x.signum(), y.signum()] };
+            return Self { direction: direction.map(|part| part << DIRECTION_BITS), length: (x + y).abs().into() };
         }
-        // Scaled up first, so that a short path's direction is not rounded coarsely.
+        // Scaled up first, so that a short path's direction is not rounded coarsely. The square then has 125 to 127 bits.
         let up = 63 - round::bit_length(x.abs() | y.abs());
-        let large = [x, y].map(|part| i128::from(part << up));
-        let length = (large[0].pow(2) + large[1].pow(2)).isqrt();
-        debug_assert!(large.iter().all(|part| part.abs() <= length), "each quotient is at most 2^60, and fits an i64");
+        let large = [x << up, y << up];
+        let square = u128::from(large[0].unsigned_abs()).pow(2) + u128::from(large[1].unsigned_abs()).pow(2);
+        let more = square.leading_zeros() / 2;
+        let reciprocal = i128::from(root::reciprocal((square << (2 * more) >> 64) as u64));
         Self {
-            direction: large.map(|part| round::div_wide(part << DIRECTION_BITS, length) as i64),
-            length: length >> up,
+            direction: both!(|axis| {
+                round::shift_wide(i128::from(large[axis]) * reciprocal, 126 - DIRECTION_BITS - more) as i64
+            }),
+            length: root::floor(travel.dot_wide(travel)),
         }
     }
 
     /// The point at `distance` from `origin`.
+    #[inline(always)]
     pub(crate) fn point(&self, origin: Vec2, distance: i128) -> Vec2 {
-        let part = |from, direction| {
-            Fx::saturate(wide(from) + round::shift_wide(i128::from(direction) * distance, DIRECTION_BITS))
-        };
-        Vec2::new(part(origin.x, self.direction[0]), part(origin.y, self.direction[1]))
+        let [x, y] = both!(|axis| round::shift_wide(i128::from(self.direction[axis]) * distance, DIRECTION_BITS));
+        Vec2::new(Fx::saturate(wide(origin.x) + x), Fx::saturate(wide(origin.y) + y))
     }
 
     /// The unit vector to its left.
+    #[inline(always)]
     pub(crate) fn left(&self) -> Unit {
         let [x, y] = self.direction.map(|part| round::shift(part, DIRECTION_BITS - UNIT_BITS));
         debug_assert!(x.abs().max(y.abs()) <= 1 << UNIT_BITS);
@@ -75,12 +87,21 @@ impl Path {
         Fx::raw(round::shift_wide(wide(point.y) * dx - wide(point.x) * dy, DIRECTION_BITS) as i64)
     }
 
+    /// The least and the greatest `lateral` of a core.
+    #[inline(always)]
+    fn lateral_span(&self, convex: &Convex) -> [Fx; 2] {
+        let sides = convex.points().iter().map(|&point| self.lateral(point));
+        sides.fold([Fx::MAX, Fx::MIN], |[least, most], side| [least.min(side), most.max(side)])
+    }
+
     /// The share of the path that `distance` is.
+    #[inline]
     pub(crate) fn fraction(&self, distance: i128) -> Fx {
-        Fx::saturate(round::div_wide(distance << Fx::FRACTION_BITS, self.length.max(1)))
+        Fx::saturate(quotient(distance << Fx::FRACTION_BITS, self.length.max(1)))
     }
 
     /// The rate at which the path approaches a plane: `-direction . normal`, with `DIRECTION_BITS`.
+    #[inline(always)]
     fn closing(&self, normal: Unit) -> i128 {
         let [x, y] = self.direction.map(i128::from);
         -round::shift_wide(x * i128::from(normal.x) + y * i128::from(normal.y), UNIT_BITS)
@@ -171,8 +192,12 @@ impl Path {
 
     /// As `cast`, for two that start apart.
     pub(crate) fn cast_from_outside(&self, mover: &Convex, target: &Convex) -> Option<Impact> {
-        let face = self.clip(mover, target)?;
         let radius = mover.radius + target.radius;
+        let ([own_right, own_left], [right, left]) = (self.lateral_span(mover), self.lateral_span(target));
+        if (right - own_left).max(own_right - left) > radius + SLOP {
+            return None;
+        }
+        let face = self.clip(mover, target)?;
         if radius == Fx::ZERO {
             return face;
         }
@@ -193,23 +218,33 @@ impl Path {
     /// Planes that it leaves by or runs along are moved out by the tolerance, so that no ray slips between two shapes.
     fn clip(&self, mover: &Convex, target: &Convex) -> Option<Option<Impact>> {
         let tolerance = target.tolerance(mover);
-        let faces = target.axes(mover).map(|normal| (normal, Fx::ZERO));
-        let end_normals = target.end_normals().chain(mover.end_normals()).map(|normal| (normal, tolerance));
-        let (mut entry, mut exit) = (None::<Impact>, self.length);
-        for (normal, slack) in faces.chain(end_normals) {
-            let (height, closing) = (target.clearance(mover, normal) - slack, self.closing(normal));
-            if closing <= PARALLEL && height > tolerance {
-                return None;
-            } else if closing < -PARALLEL {
-                exit = exit.min((wide(height - tolerance) << DIRECTION_BITS) / closing);
+        // Distances are held as a height over a rate, and compared by cross-multiplying. Only one is ever divided out.
+        let (mut entry, mut exit, mut is_clear) = (None::<(Fx, i64, Unit)>, None::<(Fx, i64)>, false);
+        let order = |a: (Fx, i64), b: (Fx, i64)| (wide(a.0) * i128::from(b.1)).cmp(&(wide(b.0) * i128::from(a.1)));
+        let mut clip = |Separation { distance: height, normal }| {
+            let closing = self.closing(normal);
+            is_clear |= closing <= PARALLEL && height > tolerance;
+            if closing < -PARALLEL {
+                let own = (tolerance - height, -closing as i64);
+                exit = exit.filter(|&first| order(first, own).is_le()).or(Some(own));
             } else if closing > PARALLEL && height >= Fx::ZERO {
-                let distance = round::div_wide(wide(height) << DIRECTION_BITS, closing);
-                if entry.is_none_or(|last| (distance, normal.y) > (last.distance, last.normal.y)) {
-                    entry = Some(Impact { distance, normal });
+                let own = (height, closing as i64);
+                if entry.is_none_or(|last| order(own, (last.0, last.1)).then(normal.y.cmp(&last.2.y)).is_gt()) {
+                    entry = Some((own.0, own.1, normal));
                 }
             }
+        };
+        target.for_each_face(mover, &mut clip);
+        for normal in target.end_normals().chain(mover.end_normals()) {
+            clip(Separation { distance: target.clearance(mover, normal) - tolerance, normal });
         }
-        entry.is_none_or(|entry| entry.distance <= exit).then_some(entry)
+        if is_clear {
+            return None;
+        }
+        let Some((height, closing, normal)) = entry else { return Some(None) };
+        let distance = quotient(wide(height) << DIRECTION_BITS, closing.into());
+        let is_before = |(depth, opening): (Fx, i64)| distance * i128::from(opening) <= wide(depth) << DIRECTION_BITS;
+        (distance <= self.length && exit.is_none_or(is_before)).then_some(Some(Impact { distance, normal }))
     }
 
     /// The distance to a plane from which the mover starts `apart`.
@@ -217,7 +252,7 @@ impl Path {
     pub(super) fn cast_plane(&self, apart: Separation) -> Option<i128> {
         let closing = self.closing(apart.normal);
         let meets = closing > PARALLEL && apart.distance >= Fx::ZERO;
-        meets.then(|| round::div_wide(wide(apart.distance) << DIRECTION_BITS, closing)).filter(|&at| at <= self.length)
+        meets.then(|| quotient(wide(apart.distance) << DIRECTION_BITS, closing)).filter(|&at| at <= self.length)
     }
 
     /// A ray cast against a circle that the origin is outside of.
@@ -228,7 +263,7 @@ impl Path {
         if ahead <= 0 || lateral.abs() > wide(radius) {
             return None;
         }
-        let distance = (ahead - (wide(radius).pow(2) - lateral.pow(2)).isqrt()).max(0);
+        let distance = (ahead - root::floor(wide(radius).pow(2) - lateral.pow(2))).max(0);
         let (x, y) = self.point(-center, distance).bits();
         Unit::along(x, y).filter(|_| distance <= self.length).map(|(normal, _)| Impact { distance, normal })
     }

@@ -9,6 +9,7 @@
 //! | `angle` | binary angles (2^32 to a turn) and trigonometry |
 //! | `unit` | the engine's normals and rotations: Q30 in an `i32` |
 //! | `round` | the rounding shifts and divisions that the others are built on |
+//! | `root` | square roots without division |
 //! | `lanes` | wide integers for the solver's kernels: AVX2, NEON or scalar |
 //! | `rng` | the seeded generator |
 //! | `float` | conversions for drawing and input |
@@ -18,6 +19,7 @@ mod float;
 mod fx;
 pub(crate) mod lanes;
 mod rng;
+pub(crate) mod root;
 pub(crate) mod round;
 mod unit;
 mod vec2;

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::fx::operator;
-use super::{Angle, Fx, round};
+use super::{Angle, Fx, root, round};
 
 /// A point or vector. Its operations saturate and round like those of [`Fx`], each rounding once.
 ///
@@ -98,7 +98,7 @@ impl Vec2 {
 
     /// The length, rounded down.
     pub fn length(self) -> Fx {
-        Fx::saturate(self.dot_wide(self).isqrt())
+        Fx::saturate(root::floor(self.dot_wide(self)))
     }
 
     /// The distance to `other`.

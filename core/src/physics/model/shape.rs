@@ -179,6 +179,12 @@ impl Shape {
         Hull::new(&plain.geometry().transformed(self.offset, self.angle), max_size)
     }
 
+    /// Its outline as it was given, if it has no offset or angle.
+    #[inline(always)]
+    pub(crate) fn unmoved_geometry(&self) -> Option<&Geometry> {
+        (self.offset == Vec2::ZERO && self.angle == Angle::ZERO).then_some(&self.geometry)
+    }
+
     /// Checks the shape for a body of `kind`, and gives a record that is not yet on any body.
     pub(crate) fn to_record(self, kind: BodyKind) -> Result<ShapeRecord, Error> {
         let hull = self.to_hull(if kind == BodyKind::Static { MAX_STATIC_SIZE } else { MAX_MOVING_SIZE })?;

@@ -18,6 +18,7 @@ impl Scene<'_> {
         let travel = if cast.pass == Pass::Collect { Vec2::ZERO } else { cast.travel };
         let probe = PathProbe::new(trees, &cast.own, cast.origin, travel);
         trees.nearest_first(&probe, filter.layers(), cast.max_fraction, &mut |shape| {
+            self.prefetch(shape);
             if filter.sees(self, shape) && accept(shape) {
                 cast.test(&self.proxy(shape).bounds, &self.placed(shape), || self.state.party(shape));
             }
@@ -107,19 +108,14 @@ impl<'m> Cast<'m> {
 
     /// Takes any hit on `target`, which lies within `bounds`. Both are in the world's frame.
     #[inline]
-    pub(super) fn test(
-        &mut self,
-        bounds: &Bounds,
-        target: &Placed<'_, impl Fn(Vec2) -> Vec2>,
-        party: impl FnOnce() -> Party,
-    ) {
+    pub(super) fn test(&mut self, bounds: &Bounds, target: &Placed<'_>, party: impl FnOnce() -> Party) {
         let (distance, normal, point) = match self.shortcut(bounds, target) {
             Approach::Misses => return,
             Approach::Meets { distance, facet } if self.resting.is_empty() => {
                 let moved = self.path.point(Vec2::ZERO, distance);
                 (distance, facet.normal, self.origin + facet.facing_point(self.mover.points()[0], moved))
             }
-            _ => match self.meet(bounds, &|start| target.seen_from(start).convex()) {
+            _ => match self.meet(bounds, target) {
                 Some((Impact { distance, normal }, point)) => (distance, normal, point),
                 None => return,
             },
@@ -143,7 +139,7 @@ impl<'m> Cast<'m> {
 
     /// For a ray or a disc, and a shape that is not far off.
     #[inline(always)]
-    fn shortcut(&self, bounds: &Bounds, target: &Placed<'_, impl Fn(Vec2) -> Vec2>) -> Approach {
+    fn shortcut(&self, bounds: &Bounds, target: &Placed<'_>) -> Approach {
         let is_near = bounds.grown(REBASE_STEP).overlaps(&Bounds::point(self.origin));
         let Some((center, radius)) = self.mover.as_disc().filter(|_| is_near && self.pass != Pass::Collect) else {
             return Approach::Unsure;
@@ -159,13 +155,13 @@ impl<'m> Cast<'m> {
         target.approach(&self.path, center, radius)
     }
 
-    /// The impact and its point, for any mover. `convex` gives the target's outline, measured from a point near it.
+    /// The impact and its point, for any mover.
     #[inline(never)]
-    fn meet(&mut self, bounds: &Bounds, convex: &dyn Fn(Vec2) -> Convex) -> Option<(Impact, Vec2)> {
+    fn meet(&mut self, bounds: &Bounds, target: &Placed<'_>) -> Option<(Impact, Vec2)> {
         let (mover, origin, path, starts_in) = (self.mover, self.origin, self.path, self.starts_in(bounds));
         if self.pass == Pass::Collect {
             if starts_in {
-                self.resting.add(mover, &convex(origin), MAX_RESTING_DEPTH);
+                self.resting.add(mover, &target.seen_from(origin).convex(), MAX_RESTING_DEPTH);
             }
             return None;
         }
@@ -175,7 +171,7 @@ impl<'m> Cast<'m> {
         }
         let skipped = earliest - earliest % i128::from(REBASE_STEP.to_bits());
         let (start, rest) = (path.point(origin, skipped), path.after(skipped));
-        let target = convex(start);
+        let target = target.seen_from(start).convex();
         let impact = if starts_in || skipped > 0 {
             let apart = target.separation(mover);
             if starts_in && self.pass == Pass::Hopeful && RestingPlanes::rests(apart, MAX_RESTING_DEPTH) {

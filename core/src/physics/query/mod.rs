@@ -16,6 +16,7 @@ use core::fmt;
 
 use crate::geometry::{Bounds, Convex, Placed};
 use crate::math::Unit;
+use crate::math::lanes::prefetch;
 use crate::physics::collide::broad_phase::BroadPhase;
 use crate::physics::collide::proxy::Proxy;
 use crate::physics::collide::tree::{CoarseBounds, Tree};
@@ -38,7 +39,12 @@ impl fmt::Debug for Scene<'_> {
 
 impl Shape {
     /// The checked outline, around the origin.
-    pub(crate) fn to_convex(self) -> Result<Convex, Error> {
+    #[inline(always)]
+    #[expect(clippy::wrong_self_convention, reason = "a shape is too large to copy for each query")]
+    pub(crate) fn to_convex(&self) -> Result<Convex, Error> {
+        if let Some(convex) = self.unmoved_geometry().and_then(|geometry| Convex::plain(geometry, MAX_STATIC_SIZE)) {
+            return Ok(convex);
+        }
         Ok(Convex::new(&self.to_hull(MAX_STATIC_SIZE)?, Unit::X, |point| point))
     }
 }
@@ -58,13 +64,23 @@ impl<'w> Scene<'w> {
         &self.broad_phase.proxies[shape as usize]
     }
 
+    /// Asks at once for all that a hit on a shape reads, which would else come from memory one piece after another.
+    #[inline(always)]
+    fn prefetch(&self, shape: u32) {
+        let (state, proxy) = (self.state, self.proxy(shape));
+        prefetch(proxy);
+        prefetch(&state.shapes[shape]);
+        prefetch(&state.motions[proxy.body].center);
+        prefetch(&state.bodies[proxy.body].mass_data.center);
+        prefetch(&state.bodies[proxy.body].tag);
+    }
+
     /// A live shape at its present pose, in the world's frame.
     #[inline(always)]
-    fn placed(&self, shape: u32) -> Placed<'w, impl Fn(Vec2) -> Vec2> {
+    fn placed(&self, shape: u32) -> Placed<'w> {
         let (state, proxy) = (self.state, self.proxy(shape));
         let (motion, mass_data) = (&state.motions[proxy.body], &state.bodies[proxy.body].mass_data);
-        let locate = move |point: Vec2| motion.locate(point, mass_data);
-        Placed { hull: &state.shapes[shape].hull, rotation: proxy.rotation, center: proxy.center, locate }
+        Placed::new(&state.shapes[shape].hull, proxy.rotation, &mass_data.center, &motion.center, proxy.center)
     }
 
     /// Visits, in no set order, each shape that is in one of `layers` and whose box overlaps `area`.

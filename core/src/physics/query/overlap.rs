@@ -38,8 +38,7 @@ impl Scene<'_> {
 
     /// Whether a shape touches `probe`, which is measured from `origin`.
     fn touches(&self, shape: u32, probe: &Convex, origin: Vec2) -> bool {
-        let target = self.placed(shape);
-        let target = target.seen_from(origin);
+        let target = self.placed(shape).seen_from(origin);
         if let Some((center, radius)) = probe.as_disc()
             && let Some(vicinity) = target.vicinity(center)
             && vicinity.is_within(radius) != vicinity.is_beyond(radius)

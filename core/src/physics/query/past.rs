@@ -114,7 +114,7 @@ impl Castable for Past<'_> {
                 if filter.admits(shape.layers, shape.flags, party.body) {
                     let (hull, center) = (&shape.hull, locate(shape.hull.center));
                     let bounds = hull.bounds(center, rotation).grown(SPECULATIVE_DISTANCE / 2);
-                    cast.test(&bounds, &Placed { hull, rotation, center, locate }, || party);
+                    cast.test(&bounds, &Placed::new(hull, rotation, &Vec2::ZERO, &position, center), || party);
                 }
             });
         }

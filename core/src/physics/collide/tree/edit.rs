@@ -13,7 +13,7 @@ use crate::math::lanes::{Lanes, Work, dispatch};
 
 /// Of the moves that stretch a node a little, one in this many is inserted again. It is prime, so as not to keep step with
 /// a group of shapes that move in turn.
-const REINSERT_PERIOD: u32 = 5;
+const REINSERT_PERIOD: u32 = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Change {

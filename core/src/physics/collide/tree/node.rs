@@ -147,7 +147,7 @@ impl Node {
     }
 
     #[inline(always)]
-    pub(super) fn load_edges<L: Lanes>(&self, lane: usize) -> [L; 4] {
+    fn load_edges<L: Lanes>(&self, lane: usize) -> [L; 4] {
         let [a, b, c, d] = &self.edges;
         [L::load(a, lane), L::load(b, lane), L::load(c, lane), L::load(d, lane)]
     }
@@ -182,16 +182,20 @@ impl Node {
     }
 
     /// The lane of the child whose perimeter grows least by taking in `bounds`, and of two that do not grow, the smaller.
+    /// Size only breaks that tie: if it counted against growth, small nodes would spread over large ones.
     ///
-    /// A cost wraps for boxes thousands of kilometres across, which only makes the choice a poor one.
+    /// A cost saturates or wraps for boxes hundreds of kilometres across, which only makes the choice a poor one.
     #[inline(always)]
     pub(super) fn best_for<L: Lanes>(&self, bounds: CoarseBounds) -> usize {
+        const MAX_COST: i32 = 1 << 27;
         let ([x0, y0, x1, y1], mut costs) = (bounds.0, Column::zeroed());
         for lane in (0..MAX_CHILDREN).step_by(L::WIDTH) {
             let [a, b, c, d] = self.load_edges::<L>(lane);
             let own = a.add(b).add(c.add(d));
             let joined = a.min(L::splat(x0)).add(b.min(L::splat(y0))).add(c.min(L::splat(x1)).add(d.min(L::splat(y1))));
-            let cost = own.sub(joined).sub(own.shift_right(3));
+            let cost = own.sub(joined).min(L::splat(MAX_COST)).shift_left(3);
+            let size = L::splat(0).sub(own).max(L::splat(0)).min(L::splat(MAX_COST));
+            let cost = cost.if_above(L::splat(0), cost, size.sub(L::splat(MAX_COST)).shift_left(3));
             let lanes = L::load(&LANES, lane);
             L::splat(self.len as i32)
                 .if_above(lanes, with_lane(cost, lanes), L::splat(i32::MAX))

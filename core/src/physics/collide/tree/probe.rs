@@ -3,14 +3,14 @@
 use super::DynamicTrees;
 use super::coarse::COARSE_SHIFT;
 use crate::geometry::Bounds;
-use crate::math::lanes::Lanes;
+use crate::math::lanes::{Column, Lanes};
 use crate::math::{both, round};
 use crate::{Fx, Vec2};
 
 /// A measure by which a walk goes nearest first. Its *keys* are lower bounds in a unit of its own, from 0 to 2^30.
 pub(crate) trait Probe {
     /// The keys at which it enters and leaves boxes. A box that it leaves before it enters is missed.
-    fn span<L: Lanes>(&self, edges: [L; 4]) -> (L, L);
+    fn span<L: Lanes>(&self, edges: &[Column; 4], lane: usize) -> (L, L);
     /// At least the key of any box that holds something within `limit`, which is not negative.
     fn key(&self, limit: Fx) -> i32;
 }
@@ -36,13 +36,15 @@ pub(crate) struct PathProbe {
 
 /// One axis of a path, reflected so that the path goes up it.
 struct Slab {
-    is_reflected: bool,
+    /// Which of a node's columns holds the edges that it meets first. The one opposite holds those that it meets last.
+    near: usize,
     /// The mover's upper edge, and its lower one negated, at the start.
     front: i32,
     back: i32,
-    travel: i32,
-    /// Keys for each unit, rounded down.
-    rate: i32,
+    /// Twice the travel, and the travel: what the distances to those edges are held to, so that no product passes 2^30.
+    spans: [i32; 2],
+    /// Keys for each unit, rounded down and up.
+    rates: [i32; 2],
 }
 
 impl PathProbe {
@@ -69,7 +71,8 @@ impl PathProbe {
             // Rounding up takes one unit. A second allows for the rounding of the travel, and a third for that of a hit.
             let place = |edge: i64| ((edge >> shift) + 3).clamp(-MAX_PLACE, MAX_PLACE) as i32;
             let travel = (travel[axis] >> halvings >> shift) as i32 + 1;
-            Slab { is_reflected, front: place(front), back: place(back), travel, rate: (1 << PATH_BITS) / travel }
+            let (near, rate) = (axis + 2 * usize::from(is_reflected), (1 << PATH_BITS) / travel);
+            Slab { near, front: place(front), back: place(back), spans: [2 * travel, travel], rates: [rate, rate + 1] }
         });
         Self { slabs, shift, halvings }
     }
@@ -77,21 +80,20 @@ impl PathProbe {
 
 impl Slab {
     #[inline(always)]
-    fn span<L: Lanes>(&self, low: L, high: L, shift: u32) -> (L, L) {
-        let (near, far) = if self.is_reflected { (high, low) } else { (low, high) };
-        let (near, far) =
-            (near.shift_right(shift).sub(L::splat(self.front)), L::splat(self.back).sub(far.shift_right(shift)));
-        // Held so that no product passes 2^30, and a box beyond either end still misses.
-        let (near, far) =
-            (near.max(L::splat(0)).min(L::splat(2 * self.travel)), far.max(L::splat(-1)).min(L::splat(self.travel)));
-        (near.mul_low(L::splat(self.rate)), far.mul_low(L::splat(self.rate + 1)))
+    fn span<L: Lanes>(&self, edges: &[Column; 4], lane: usize, shift: u32) -> (L, L) {
+        let near = L::load(&edges[self.near % 4], lane).shift_right(shift).sub(L::splat(self.front));
+        let far = L::splat(self.back).sub(L::load(&edges[(self.near % 4) ^ 2], lane).shift_right(shift));
+        // A box beyond either end still misses.
+        let near = near.max(L::splat(0)).min(L::splat(self.spans[0]));
+        let far = far.max(L::splat(-1)).min(L::splat(self.spans[1]));
+        (near.mul_low(L::splat(self.rates[0])), far.mul_low(L::splat(self.rates[1])))
     }
 }
 
 impl Probe for PathProbe {
     #[inline(always)]
-    fn span<L: Lanes>(&self, [x0, y0, x1, y1]: [L; 4]) -> (L, L) {
-        let (x, y) = (self.slabs[0].span(x0, x1, self.shift), self.slabs[1].span(y0, y1, self.shift));
+    fn span<L: Lanes>(&self, edges: &[Column; 4], lane: usize) -> (L, L) {
+        let [x, y] = both!(|axis| self.slabs[axis].span::<L>(edges, lane, self.shift % u32::BITS));
         (x.0.max(y.0), x.1.min(y.1))
     }
 
@@ -124,11 +126,13 @@ impl PointProbe {
 
 impl Probe for PointProbe {
     #[inline(always)]
-    fn span<L: Lanes>(&self, mut edges: [L; 4]) -> (L, L) {
-        for (edge, part) in edges.iter_mut().zip(self.0) {
-            *edge = edge.shift_right(MIN_SHIFT).sub(L::splat(part));
-        }
-        let (x, y) = (edges[0].max(edges[2]).max(L::splat(0)), edges[1].max(edges[3]).max(L::splat(0)));
+    fn span<L: Lanes>(&self, edges: &[Column; 4], lane: usize) -> (L, L) {
+        let [x, y] = both!(|axis| {
+            let [low, high] = both!(|side| {
+                L::load(&edges[axis + 2 * side], lane).shift_right(MIN_SHIFT).sub(L::splat(self.0[axis + 2 * side]))
+            });
+            low.max(high).max(L::splat(0))
+        });
         let mut key = x.max(y).min(L::splat(MAX_GAP)).shift_left(KEY_BITS);
         // Held to 65 km, so that the sums fit.
         let (long, short) = (x.max(y).min(L::splat(1 << 24)), x.min(y).min(L::splat(1 << 24)));

@@ -109,11 +109,12 @@ impl<P: Probe> NearestFirst<'_, P> {
     fn keys<L: Lanes>(&self, node: &Node) -> Column {
         let mut keys = Column::zeroed();
         for lane in (0..MAX_CHILDREN).step_by(L::WIDTH) {
-            let (enter, leave) = self.probe.span(node.load_edges::<L>(lane));
-            let key = enter.if_above(leave, L::splat(DONE), with_lane(enter, L::load(&LANES, lane)));
             // With the sign flipped, no shared layer is the least of all values.
             let shared = L::load(&node.layers, lane).and(L::splat(self.layers as i32)).add(L::splat(i32::MIN));
-            shared.if_above(L::splat(i32::MIN), key, L::splat(DONE)).store(&mut keys, lane);
+            let least = shared.if_above(L::splat(i32::MIN), L::splat(0), L::splat(DONE));
+            let (enter, leave) = self.probe.span::<L>(&node.edges, lane);
+            let key = with_lane(enter, L::load(&LANES, lane)).max(least);
+            enter.if_above(leave, L::splat(DONE), key).store(&mut keys, lane);
         }
         keys
     }
