@@ -15,6 +15,8 @@ use crate::math::{Unit, both, round};
 use crate::{Fx, Vec2};
 
 const LOCAL_BITS: i32 = 29;
+/// Further than any two hulls are apart, with room to add to it. In the bits of an `Fx`.
+const MAX_MARGIN: i64 = 1 << 60;
 /// The most that rounding adds to the distance from a face, in the pair's scale.
 const MAX_ERROR: i64 = 8;
 
@@ -86,8 +88,8 @@ impl Pair<'_> {
     #[inline(never)]
     pub(crate) fn manifold_unless_clear(&self, travel: Vec2, margin: Fx) -> Option<Manifold> {
         let ((x, y), radii) = (self.offset.bits(), self.a.radius.to_bits() + self.b.radius.to_bits());
-        let margin = margin.to_bits().saturating_add(radii);
-        let within = margin.saturating_add(travel.x.to_bits().abs() + travel.y.to_bits().abs());
+        let margin = margin.to_bits().min(MAX_MARGIN) + radii;
+        let within = margin + travel.x.to_bits().abs() + travel.y.to_bits().abs();
         if (self.a.count == 1) & (self.b.count == 1) {
             return self.discs(within);
         }
@@ -155,7 +157,7 @@ impl Search<'_> {
         let offset = select_unpredictable(is_on_a, Local { x, y }, Local { x: -x, y: -y });
         let reference = with_core!(hull, rotation, self.shift, |core| {
             let origin = offset.seen_along(core.rotation());
-            let best = core.best_face(&Rectangle::POINT, origin, Unit::X);
+            let best = core.best_face(&Rectangle::POINT, origin, Unit::X, self.limit);
             if best.distance() > self.limit {
                 return None;
             }
@@ -202,12 +204,15 @@ impl Search<'_> {
     fn separate(&self, a: &impl Core, b: &impl Core, tolerance: i64) -> Option<(Reference, i64, [Local; 2])> {
         let (offset, a_to_b) = (Local::narrow(self.pair.offset, self.shift), b.rotation().inverse().turn(a.rotation()));
         let b_in_a = offset.seen_along(a.rotation());
-        let best_a = a.best_face(b, b_in_a, a_to_b);
+        let best_a = a.best_face(b, b_in_a, a_to_b, self.limit);
         if best_a.distance() > self.limit {
             return None;
         }
         let a_in_b = offset.seen_along(-b.rotation());
-        let best_b = b.best_face(a, a_in_b, a_to_b.inverse());
+        let best_b = b.best_face(a, a_in_b, a_to_b.inverse(), self.limit);
+        if best_b.distance() > self.limit {
+            return None;
+        }
         // Near ties go to `b`, which is the static shape when there is one.
         if best_a.distance() > best_b.distance() + tolerance {
             self.facing(true, (a, best_a), (b, b_in_a), a_to_b)

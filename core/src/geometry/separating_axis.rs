@@ -99,7 +99,9 @@ pub(super) trait Core {
     fn lowest(&self, direction: Unit) -> [i64; 2];
 
     /// The face that `other`, whose middle is at `origin`, lies furthest outside of. `turn` leads into the frame of `other`.
-    fn best_face(&self, other: &impl Core, origin: Local, turn: Unit) -> Candidate;
+    ///
+    /// It may stop at any face that is more than `limit` away.
+    fn best_face(&self, other: &impl Core, origin: Local, turn: Unit, limit: i64) -> Candidate;
 
     fn face(&self, best: Candidate) -> Face;
 
@@ -151,7 +153,7 @@ impl Core for Rectangle {
     }
 
     #[inline(always)]
-    fn best_face(&self, other: &impl Core, origin: Local, turn: Unit) -> Candidate {
+    fn best_face(&self, other: &impl Core, origin: Local, turn: Unit, _: i64) -> Candidate {
         let ([right, left], [top, bottom]) = (other.lowest(turn), other.lowest(turn.perp()));
         self.best_of([
             bottom + ((-origin.y - self.half.y) << UNIT_BITS),
@@ -186,21 +188,33 @@ pub(super) struct Polygon<'a> {
     hull: &'a Hull,
     rotation: Unit,
     shift: u32,
-    /// The first three points, at hand so that a triangle needs no loop.
-    first_points: [Local; 3],
 }
 
 impl<'a> Polygon<'a> {
     #[inline(always)]
     pub(super) fn of(hull: &'a Hull, rotation: Unit, shift: u32) -> Self {
         debug_assert!(hull.len() >= 3);
-        let point = |index: usize| Local::truncate(hull.points[index], shift);
-        Self { hull, rotation, shift, first_points: [point(0), point(1), point(2)] }
+        Self { hull, rotation, shift }
     }
 
     #[inline(always)]
     fn point(&self, index: usize) -> Local {
         Local::truncate(self.hull.points[index], self.shift)
+    }
+
+    /// How far `origin` lies outside a face.
+    #[inline(always)]
+    fn bound(&self, origin: Local, index: usize) -> Candidate {
+        Candidate::new(origin.minus(self.point(index)).height(self.hull.normals[index]), index)
+    }
+
+    /// How far `other` lies outside a face, given the `bound` for its middle.
+    #[inline(always)]
+    fn try_face(&self, bound: Candidate, other: &impl Core, turn: Unit) -> Candidate {
+        let normal = self.hull.normals[bound.index()];
+        let normal = Local { x: normal.x.into(), y: normal.y.into() };
+        let [x, y] = both!(|axis| (normal.height([turn.inverse(), turn.inverse().perp()][axis]) >> UNIT_BITS) as i32);
+        Candidate(bound.0 + (other.lowest(Unit { x, y })[0] & !Candidate::INDEX_MASK))
     }
 
     #[inline(always)]
@@ -218,39 +232,36 @@ impl Core for Polygon<'_> {
 
     #[inline(always)]
     fn lowest(&self, direction: Unit) -> [i64; 2] {
-        let [first, second, third] = self.first_points;
-        let (first, second, third) = (first.height(direction), second.height(direction), third.height(direction));
+        // A triangle needs no loop.
+        let height = |index: usize| self.point(index).height(direction);
+        let (first, second, third) = (height(0), height(1), height(2));
         let (mut least, mut most) = (first.min(second).min(third), first.max(second).max(third));
         for index in 3..self.hull.len() {
-            let height = self.point(index).height(direction);
-            (least, most) = (least.min(height), most.max(height));
+            (least, most) = (least.min(height(index)), most.max(height(index)));
         }
         [least, -most]
     }
 
     #[inline(always)]
-    fn best_face(&self, other: &impl Core, origin: Local, turn: Unit) -> Candidate {
+    fn best_face(&self, other: &impl Core, origin: Local, turn: Unit, limit: i64) -> Candidate {
         // A hull's middle lies within it, so it is no nearer to a face than the hull is. The face that it lies furthest
         // outside of is tried first. That one is mostly the best, and rules out most of the others.
-        let (mut bounds, mut likeliest) = ([0; MAX_POLYGON_POINTS], Candidate::NONE);
-        for (index, bound) in bounds[..self.hull.len()].iter_mut().enumerate() {
-            *bound = origin.minus(self.point(index)).height(self.hull.normals[index]);
-            likeliest = likeliest.max(Candidate::new(*bound, index));
+        let mut likeliest = Candidate::NONE;
+        for index in 0..3 {
+            likeliest = likeliest.max(self.bound(origin, index));
         }
-        let try_face = |index: usize| {
-            let normal = Local { x: self.hull.normals[index].x.into(), y: self.hull.normals[index].y.into() };
-            let part = |axis: Unit| (normal.height(axis) >> UNIT_BITS) as i32;
-            let direction = Unit { x: part(turn.inverse()), y: part(turn.inverse().perp()) };
-            Candidate::new(bounds[index] + other.lowest(direction)[0], index)
-        };
-        let (mut best, mut left) = (try_face(likeliest.index()), 0_u32);
-        for (index, &bound) in bounds[..self.hull.len()].iter().enumerate() {
-            left |= u32::from(bound > best.0) << index;
+        for index in 3..self.hull.len() {
+            likeliest = likeliest.max(self.bound(origin, index));
         }
-        left &= !(1 << likeliest.index());
-        while left != 0 {
-            best = best.max(try_face(left.trailing_zeros() as usize % MAX_POLYGON_POINTS));
-            left &= left - 1;
+        let mut best = self.try_face(likeliest, other, turn);
+        if best.distance() > limit {
+            return best;
+        }
+        for index in (0..self.hull.len()).filter(|&index| index != likeliest.index()) {
+            let bound = self.bound(origin, index);
+            if bound > best {
+                best = best.max(self.try_face(bound, other, turn));
+            }
         }
         best
     }

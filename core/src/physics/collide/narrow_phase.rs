@@ -32,8 +32,8 @@ const MAX_DRIFT: i64 = 205;
 const MIN_DRIFT: i64 = 4;
 /// 0.5 mm: how far the shapes may fall away from a kept contact's plane.
 const MAX_PLANE_ERROR: i64 = 2;
-/// 2π x 2^28.
-const TAU_Q28: i64 = 1_686_629_713;
+/// 2π x 2^12, which happens to be within three parts in a million.
+const TAU_Q12: i64 = 25_736;
 
 /// Fetches into the CPU's cache what measuring a contact with this shape reads, and what the solver then does.
 #[inline(always)]
@@ -183,8 +183,12 @@ impl Contact {
     /// How far `b` has moved from its reference place, as seen from `a`.
     #[inline(always)]
     pub(super) fn shift_since(&self, a: &Proxy, b: &Proxy) -> [i64; 2] {
-        let now = low_bits(b.anchor.minus(a.anchor));
-        both!(|axis| i64::from(now[axis].wrapping_sub(self.offset[axis])))
+        let (x, y) = b.anchor.minus(a.anchor).bits();
+        // The difference of the `low_bits`, taken in the upper word. With `i32`s it would go through vector registers.
+        both!(|axis| {
+            let now = round::shift([x, y][axis], FX_TO_LENGTH) << 32;
+            now.wrapping_sub(i64::from(self.offset[axis]) << 32) >> 32
+        })
     }
 
     /// Where the points are on the surface of `b`, from the centre of `a`, neglecting any turn of `b`.
@@ -209,22 +213,24 @@ impl Contact {
         let [x, y] = self.shift_since(a, b);
         let turns = both!(|side| ([a, b][side].angle - self.angles[side]).signed());
         // Each turn in radians, times `2^spin_exponent` as the arms are divided by it.
+        // Exponents are from -6 to 8, so the product is below 2^60.
         let [rim_a, rim_b] = both!(|side| {
-            round::shift(turns[side] * TAU_Q28, (60 - LENGTH_BITS as i32 - [a, b][side].spin_exponent) as u32)
+            round::shift((turns[side] * TAU_Q12) << ([a, b][side].spin_exponent + 6), 32 + 12 + 6 - LENGTH_BITS)
         });
         let closing = i64::from(self.normal.x) * x + i64::from(self.normal.y) * y;
         let separations = both!(|i| {
-            // A change is under 128 m, so the sum is right even if a term wraps. Only a forged contact's is more.
+            // A change is under 64 m, so the sums are right even if a term wraps. Only a forged contact's is more, and
+            // the solver clamps what comes of that.
             let swept =
                 rim_b.wrapping_mul(self.arms_b[i].into()).wrapping_sub(rim_a.wrapping_mul(self.arms_a[i].into()));
             let change = closing.wrapping_add(swept);
             let change = change.wrapping_add((1 << (UNIT_BITS - 1)) + (change >> 63)) >> UNIT_BITS;
-            (i64::from(self.separations[i]) + change).clamp(-i64::from(FAR), FAR.into()) as i32
+            self.separations[i].wrapping_add(change as i32)
         });
 
         // Turns have 32 fraction bits and are at most a half, and radii have 20 and are under 256 m.
         let swing = |side: usize| turns[side].abs() * ([a, b][side].swing_radius.to_bits() >> 12);
-        let drift = x.abs() + y.abs() + ((((swing(0) + swing(1)) >> 28) * (TAU_Q28 >> 12)) >> 16);
+        let drift = x.abs() + y.abs() + ((((swing(0) + swing(1)) >> 28) * TAU_Q12) >> 12);
         let is_line_or_level = (b.class == class::STATIC) | (b.min_extent == Fx::ZERO);
         let thinner = a.min_extent.min(select_unpredictable(is_line_or_level, a.min_extent, b.min_extent));
         let allowed = (MAX_DRIFT - i64::from(self.flags >> DRIFT_CUT_SHIFT)) * (10 << (LENGTH_BITS - DRIFT_BITS));
@@ -253,9 +259,11 @@ impl Contact {
         let (sweep_a, sweep_b) = (active.sweep(a.slot), active.sweep(b.slot));
         let (swing, travel) =
             (plus(a.swing(sweep_a.turn), b.swing(sweep_b.turn)), sweep_b.travel.minus(sweep_a.travel));
-        let length = |value: Fx| value.to_bits() / (1 << FX_TO_LENGTH);
-        let (x, y, swing) = (length(travel.x), length(travel.y), length(swing));
-        ((x.abs() + y.abs() + swing) * 10 < spare_drift) | ((swing - self.normal.project(x, y)) * 2 <= i64::from(gap))
+        let (x, y, swing) = (travel.x.to_bits(), travel.y.to_bits(), swing.to_bits());
+        if (x.abs() + y.abs() + swing) * 10 < spare_drift << FX_TO_LENGTH {
+            return true;
+        }
+        (swing - self.normal.dot(travel).to_bits()) * 2 <= i64::from(gap) << FX_TO_LENGTH
     }
 }
 

@@ -46,14 +46,16 @@ impl Solver<'_> {
         }
         self.batch_count = used;
 
-        let (places, lanes): (_, &mut [u32]) = (places.as_flattened_mut(), &mut self.lanes);
+        let (places, lanes): (_, &mut [u32]) = (places.as_flattened(), &mut self.lanes);
         let (order, mut begun): (&mut [u32], _) = (&mut self.fill_order, 0);
         for (index, link) in self.links[..contacts.len()].iter_mut().enumerate() {
-            let Some(place) = places.get_mut(link.place as usize) else { continue };
-            (link.place, lanes[*place as usize]) = (*place, index as u32);
-            order[begun] = *place / BATCH as u32;
-            begun += usize::from(*place % BATCH as u32 == 0);
-            *place += 1;
+            if link.place == NONE {
+                continue;
+            }
+            let place = places[usize::from(link.group) % (2 * COLOURS)] + link.place;
+            (link.place, lanes[place as usize]) = (place, index as u32);
+            order[begun] = place / BATCH as u32;
+            begun += usize::from(place % BATCH as u32 == 0);
         }
         let (rows, row_places) = (&*self.rows.store, self.rows.places());
         let (order, links, bodies, timing) = (&order[..used], &*self.links, &*self.speeds, &self.timing);
@@ -65,7 +67,7 @@ impl Solver<'_> {
         is_bouncy
     }
 
-    /// Leaves each contact's group in its link, and returns the size of each. A colour has two groups, so that its
+    /// Leaves each contact's group and its rank there in its link, and returns the size of each. A colour has two groups, so that its
     /// contacts with one point end up together, where they need less work.
     fn colour(&mut self, contacts: &[Contact]) -> [[u32; 2]; COLOURS] {
         let mut counts = [[0; 2]; COLOURS];
@@ -85,8 +87,10 @@ impl Solver<'_> {
             };
             taken[a] |= 1 << colour;
             taken[b] |= u32::from(link.shared) << colour;
-            link.place = 2 * colour + u32::from((colour != 0) & !contact.has(TWO_POINTS));
-            counts.as_flattened_mut()[link.place as usize] += 1;
+            let group = 2 * colour + u32::from((colour != 0) & !contact.has(TWO_POINTS));
+            let count = &mut counts.as_flattened_mut()[group as usize];
+            (link.group, link.place) = (group as u8, *count);
+            *count += 1;
         }
         counts
     }

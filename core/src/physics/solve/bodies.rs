@@ -311,9 +311,19 @@ impl Work for Accelerate<'_> {
             let (push, free) =
                 (minus(speeds.now, *unpushed), core::array::from_fn(|i| speeds.now[i] + integrator.gains[i]));
             *unpushed = free;
-            speeds.now = core::array::from_fn(|i| free[i].wrapping_add(push[i] & mask).clamp(-MAX_PART, MAX_PART));
+            speeds.now = core::array::from_fn(|i| free[i].wrapping_add(push[i] & mask));
+            // The branch also keeps the compiler from vectorising across bodies, which takes twice the instructions.
+            if speeds.now.iter().fold(false, |any, part| any | (part.unsigned_abs() > MAX_PART as u32)) {
+                clamp_parts(&mut speeds.now);
+            }
         }
     }
+}
+
+#[cold]
+#[inline(never)]
+fn clamp_parts(speeds: &mut [i32; 4]) {
+    *speeds = speeds.map(|part| part.clamp(-MAX_PART, MAX_PART));
 }
 
 struct Advance<'a> {

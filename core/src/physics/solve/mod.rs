@@ -53,18 +53,20 @@ pub(crate) struct Link {
     /// These two are as the step begins.
     separations: [i32; 2],
     impulses: [i32; 3],
-    /// While colouring, its colour's group. Afterwards, its lane counted over all batches. `NONE` if it is not solved.
+    /// While colouring, its rank in its group. Afterwards, its lane counted over all batches. `NONE` if it is not solved.
     place: u32,
     /// One if both bodies are dynamic.
     shared: u8,
     /// `DIRECT` if it is solved together with joints, and otherwise zero.
     direct: u8,
     /// Why the solver leaves it as it is: `BOTH_IMMOVABLE` or `REUSED`. Otherwise zero.
-    skipped: u16,
+    skipped: u8,
+    /// Its colour's group. See `batches`.
+    group: u8,
 }
 
-const BOTH_IMMOVABLE: u16 = 1;
-const REUSED: u16 = 2;
+const BOTH_IMMOVABLE: u8 = 1;
+const REUSED: u8 = 2;
 
 impl Link {
     #[inline(always)]
@@ -76,7 +78,8 @@ impl Link {
             direct: 0,
             place: 0,
             shared: (b.class == class::AWAKE).into(),
-            skipped: u16::from(a.has(IMMOVABLE) & b.has(IMMOVABLE)) * BOTH_IMMOVABLE,
+            group: 0,
+            skipped: u8::from(a.has(IMMOVABLE) & b.has(IMMOVABLE)) * BOTH_IMMOVABLE,
         }
     }
 
