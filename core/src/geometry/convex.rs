@@ -3,7 +3,9 @@
 //! Unlike a manifold, nothing here depends on the order of a hull's points, so a mirrored question gets the exactly
 //! mirrored answer. Coordinates stay below 2^25 m.
 
-use super::hull::MIN_RADIUS;
+use core::hint::select_unpredictable;
+
+use super::hull::{MIN_CAPSULE_LENGTH, MIN_RADIUS};
 use super::{Bounds, Geometry, Hull, MAX_POLYGON_POINTS};
 use crate::math::{UNIT_BITS, Unit, round};
 use crate::{Fx, Vec2};
@@ -61,8 +63,8 @@ impl Convex {
         convex
     }
 
-    /// What `new` makes of a circle or rectangle around the origin, without building its hull. `None` for anything else, or
-    /// for a size that `Hull::new` would refuse.
+    /// What `new` makes of a centred circle, a rectangle or a capsule, without building its hull. `None` for anything else,
+    /// or for a size that `Hull::new` might refuse.
     #[inline(always)]
     pub(crate) fn plain(geometry: &Geometry, max_size: Fx) -> Option<Self> {
         let fits = |half: Fx| half >= MIN_RADIUS && half + half <= max_size;
@@ -73,6 +75,19 @@ impl Convex {
             Geometry::Rect { half } if fits(half.x) && fits(half.y) => {
                 let rounding = MIN_ROUNDING + Fx::EPSILON * 32 * half.length().round_to_int();
                 Some(Self { rounding, ..Self::rect(Bounds::around(Vec2::ZERO, half)) })
+            }
+            Geometry::Capsule { a, b, radius }
+                if radius >= MIN_RADIUS
+                    && Bounds::point(a).union(Bounds::point(b)).size() >= MIN_CAPSULE_LENGTH
+                    && fits((a.x.abs() + a.y.abs() + b.x.abs() + b.y.abs()) + radius) =>
+            {
+                let (x, y) = b.minus(a).bits();
+                let (normal, length) = Unit::along(y, -x)?;
+                let rounding = MIN_ROUNDING + Fx::EPSILON * 32 * Fx::raw(length / 2).round_to_int();
+                let mut convex = Self { len: 2, radius, rounding, ..Self::POINT };
+                convex.points[..2].copy_from_slice(&[a, b]);
+                convex.normals[..2].copy_from_slice(&[normal, -normal]);
+                Some(convex)
             }
             _ => None,
         }
@@ -200,21 +215,36 @@ impl Convex {
         }
     }
 
-    /// The interval along `across` that is covered by the vertex or face furthest in `direction`.
-    fn support_span(&self, direction: Unit, across: Unit, tolerance: Fx) -> (Fx, Fx) {
-        let level = self.support(direction) - tolerance;
-        let places =
-            self.points().iter().filter(|&&point| direction.dot(point) >= level).map(|&point| across.dot(point));
-        places.fold((Fx::MAX, Fx::MIN), |(low, high), place| (low.min(place), high.max(place)))
+    /// The support in `direction`, and the interval along `across` that is covered by the vertex or face there.
+    #[inline(always)]
+    fn support_span(&self, direction: Unit, across: Unit, tolerance: Fx) -> (Fx, [Fx; 2]) {
+        let (mut heights, mut support, mut span) = ([Fx::ZERO; MAX_POLYGON_POINTS], Fx::MIN, [Fx::MAX, Fx::MIN]);
+        for (height, &point) in heights.iter_mut().zip(self.points()) {
+            *height = direction.dot(point);
+            support = support.max(*height);
+        }
+        for (&height, &point) in heights.iter().zip(self.points()) {
+            let (place, is_on) = (across.dot(point), height >= support - tolerance);
+            span = select_unpredictable(is_on, [span[0].min(place), span[1].max(place)], span);
+        }
+        (support, span)
+    }
+
+    /// Whether what the two turn toward each other along `normal` lies opposite, rather than off to one side.
+    pub(super) fn is_abreast(&self, other: &Self, normal: Unit) -> bool {
+        let (across, tolerance) = (normal.perp(), self.tolerance(other));
+        let ((_, own), (_, theirs)) =
+            (self.support_span(normal, across, tolerance), other.support_span(-normal, across, tolerance));
+        own[0] <= theirs[1] && theirs[0] <= own[1]
     }
 
     /// The witness point on this surface for a contact with `normal`. For two parallel faces, the middle of their overlap.
     pub(crate) fn facing_point(&self, other: &Self, normal: Unit) -> Vec2 {
         let (across, tolerance) = (normal.perp(), self.tolerance(other));
-        let (own, theirs) =
+        let ((support, own), (_, theirs)) =
             (self.support_span(normal, across, tolerance), other.support_span(-normal, across, tolerance));
-        let middle = (theirs.0.clamp(own.0, own.1) + theirs.1.clamp(own.0, own.1)) / 2;
-        normal.times(self.support(normal) + self.radius).plus(across.times(middle))
+        let twice = theirs[0].clamp(own[0], own[1]) + theirs[1].clamp(own[0], own[1]);
+        normal.times(support + self.radius).plus(across.times(Fx::raw(round::shift(twice.to_bits(), 1))))
     }
 
     /// The normal of the face that points most nearly along `direction`, unless the core is a point.
@@ -226,5 +256,29 @@ impl Convex {
     pub(crate) fn face_at(&self, point: Vec2, up: Unit, toward: Unit) -> Option<Unit> {
         let is_on = |&normal: &Unit| self.support(normal) + self.radius - normal.dot(point) <= self.rounding * 64;
         self.normals().iter().copied().filter(is_on).max_by_key(|normal| (normal.cosine(up), normal.cosine(toward)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::{fx, property};
+
+    proptest! {
+        #![proptest_config(property::seeded(2_000))]
+
+        #[test]
+        fn a_plain_outline_is_that_of_its_hull(parts: [i64; 5], down in 15..42_u32) {
+            let [ax, ay, bx, by, radius] = parts.map(|part| Fx::from_bits(part >> down));
+            let (a, b, center) = (Vec2::new(ax, ay), Vec2::new(bx, by), Vec2::ZERO);
+            for geometry in [Geometry::Circle { center, radius }, Geometry::Rect { half: a }, Geometry::Capsule { a, b, radius }] {
+                let Some(plain) = Convex::plain(&geometry, fx!(10_000)) else { continue };
+                let built = Convex::new(&Hull::new(&geometry, fx!(10_000)).unwrap(), Unit::X, |point| point);
+                assert_eq!((plain.points(), plain.normals()), (built.points(), built.normals()));
+                assert_eq!((plain.radius, plain.rounding), (built.radius, built.rounding));
+            }
+        }
     }
 }

@@ -9,7 +9,7 @@ use crate::storage::record;
 use crate::{Error, Fx, Vec2, fx};
 
 pub(super) const MIN_RADIUS: Fx = fx!(0.01);
-const MIN_CAPSULE_LENGTH: Fx = fx!(0.001);
+pub(super) const MIN_CAPSULE_LENGTH: Fx = fx!(0.001);
 /// Below the shortest link of a chain, so that turning a link cannot round it to less.
 const MIN_SEGMENT_LENGTH: Fx = fx!(0.0005);
 const MAX_OFFSET: Fx = fx!(1_000_000);

@@ -6,7 +6,8 @@
 
 use super::convex::{Convex, Separation};
 use super::{Bounds, SLOP};
-use crate::math::{UNIT_BITS, Unit, both, root, round};
+use crate::math::root::{self, Root};
+use crate::math::{UNIT_BITS, Unit, both, round};
 use crate::{Fx, Vec2};
 
 /// The fraction bits of a direction: enough to aim at a millimetre from the far end of an `Fx`.
@@ -51,18 +52,8 @@ impl Path {
             let direction = if x == y { [1, 0] } else { [x.signum(), y.signum()] };
             return Self { direction: direction.map(|part| part << DIRECTION_BITS), length: (x + y).abs().into() };
         }
-        // Scaled up first, so that a short path's direction is not rounded coarsely. The square then has 125 to 127 bits.
-        let up = 63 - round::bit_length(x.abs() | y.abs());
-        let large = [x << up, y << up];
-        let square = u128::from(large[0].unsigned_abs()).pow(2) + u128::from(large[1].unsigned_abs()).pow(2);
-        let more = square.leading_zeros() / 2;
-        let reciprocal = i128::from(root::reciprocal((square << (2 * more) >> 64) as u64));
-        Self {
-            direction: both!(|axis| {
-                round::shift_wide(i128::from(large[axis]) * reciprocal, 126 - DIRECTION_BITS - more) as i64
-            }),
-            length: root::floor(travel.dot_wide(travel)),
-        }
+        let root = Root::new(travel.dot_wide(travel));
+        Self { direction: [root.share(x), root.share(y)], length: root.floor() }
     }
 
     /// The point at `distance` from `origin`.
@@ -204,11 +195,16 @@ impl Path {
         // The half-planes meet in sharp corners, which lie outside the rounded ones. A hit there is not on the surface.
         let is_on_surface = |face: &Impact| {
             let there = mover.moved(self.point(Vec2::ZERO, face.distance));
-            target.separation(&there).distance <= target.tolerance(mover) * 2
+            target.is_abreast(&there, face.normal) || target.separation(&there).distance <= target.tolerance(mover) * 2
         };
         face.filter(is_on_surface).or_else(|| {
-            let corners = mover.corner_offsets(target).filter_map(|center| self.cast_circle(center, radius));
-            corners.min_by_key(|impact| (impact.distance, -impact.normal.y))
+            let mut first = None::<Impact>;
+            for center in mover.corner_offsets(target) {
+                let limit = Self { length: first.map_or(self.length, |first| first.distance), ..*self };
+                let both = first.into_iter().chain(limit.cast_circle(center, radius));
+                first = both.min_by_key(|impact| (impact.distance, -impact.normal.y));
+            }
+            first
         })
     }
 
@@ -260,11 +256,14 @@ impl Path {
         let ([dx, dy], x, y) = (self.direction.map(i128::from), wide(center.x), wide(center.y));
         let (ahead, lateral) =
             (round::shift_wide(x * dx + y * dy, DIRECTION_BITS), round::shift_wide(y * dx - x * dy, DIRECTION_BITS));
-        if ahead <= 0 || lateral.abs() > wide(radius) {
+        if (ahead <= 0) | (lateral.abs() > wide(radius)) | (ahead - wide(radius) > self.length) {
             return None;
         }
         let distance = (ahead - root::floor(wide(radius).pow(2) - lateral.pow(2))).max(0);
+        if distance > self.length {
+            return None;
+        }
         let (x, y) = self.point(-center, distance).bits();
-        Unit::along(x, y).filter(|_| distance <= self.length).map(|(normal, _)| Impact { distance, normal })
+        Unit::along(x, y).map(|(normal, _)| Impact { distance, normal })
     }
 }

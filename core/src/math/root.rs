@@ -17,7 +17,7 @@ fn high(a: u64, b: u64) -> u64 {
 
 /// 2^94 / sqrt(`value`), to 59 bits or more, for a value of at least 2^62.
 #[inline(always)]
-pub(crate) fn reciprocal(value: u64) -> u64 {
+fn reciprocal(value: u64) -> u64 {
     debug_assert!(value >> 62 != 0);
     // Each step is y (3 - x y²) / 2, with x in [1/4, 1) and y in Q62. It doubles the bits that are right.
     let mut root = u64::from(SEEDS[(value >> 56) as usize - 64]) << 47;
@@ -28,18 +28,49 @@ pub(crate) fn reciprocal(value: u64) -> u64 {
     root
 }
 
+/// A positive value, with the reciprocal of its root.
+pub(crate) struct Root {
+    value: i128,
+    /// The value's top 64 bits, once it is moved up by `2 × up` bits to fill 127 or 128.
+    top: u64,
+    up: u32,
+    reciprocal: u64,
+}
+
+impl Root {
+    #[inline(always)]
+    pub(crate) fn new(value: i128) -> Self {
+        debug_assert!(value > 0);
+        let up = value.leading_zeros() / 2;
+        let top = ((value as u128) << (2 * up) >> 64) as u64;
+        Self { value, top, up, reciprocal: reciprocal(top) }
+    }
+
+    /// `value.isqrt()`.
+    #[inline(always)]
+    pub(crate) fn floor(&self) -> i128 {
+        // From 2^112 on, the estimate may be off by more than one.
+        if self.up < 8 {
+            return self.value.isqrt();
+        }
+        // Rounded to nearest, it is the floor or one more.
+        let estimate = i128::from(((high(self.top, self.reciprocal) >> (self.up - 3)) + 1) >> 1);
+        estimate - i128::from(estimate * estimate > self.value)
+    }
+
+    /// `part / sqrt(value)` with 60 fraction bits, for a part that is no larger than the root.
+    #[inline(always)]
+    pub(crate) fn share(&self, part: i64) -> i64 {
+        // The root, moved up by `up` bits, is below 2^64.
+        let size = high(part.unsigned_abs() << self.up, self.reciprocal);
+        ((size + 2) >> 2) as i64 * part.signum()
+    }
+}
+
 /// `value.isqrt()`, for a value that is not negative.
 #[inline]
 pub(crate) fn floor(value: i128) -> i128 {
-    // Above this, the estimate may be off by more than one.
-    if value <= 0 || value >> 112 != 0 {
-        return value.isqrt();
-    }
-    let up = value.leading_zeros() & !1;
-    let top = ((value as u128) << up >> 64) as u64;
-    // Rounded to nearest, it is the floor or one more.
-    let estimate = i128::from(((high(top, reciprocal(top)) >> (up / 2 - 3)) + 1) >> 1);
-    estimate - i128::from(estimate * estimate > value)
+    if value == 0 { 0 } else { Root::new(value).floor() }
 }
 
 #[cfg(test)]
@@ -58,6 +89,7 @@ mod tests {
             for value in [root * root, (root * root - 1).max(0), root * root + i128::from(rest) % (2 * root + 1), 1 << (2 * down)] {
                 assert_eq!(floor(value), value.isqrt());
             }
+            assert!(Root::new((root * root).max(1)).share(-root as i64).abs_diff((-root.signum() as i64) << 60) <= 4);
         }
     }
 }

@@ -19,6 +19,7 @@ impl Scene<'_> {
         let probe = PathProbe::new(trees, &cast.own, cast.origin, travel);
         trees.nearest_first(&probe, filter.layers(), cast.max_fraction, &mut |shape| {
             self.prefetch(shape);
+            cast.aim();
             if filter.sees(self, shape) && accept(shape) {
                 cast.test(&self.proxy(shape).bounds, &self.placed(shape), || self.state.party(shape));
             }
@@ -37,6 +38,7 @@ pub(crate) trait Castable {
         (cast.pass, cast.max_fraction, cast.first) = (Pass::Collect, Fx::ONE, None);
         if !cast.mover.is_point() {
             self.cast_each(cast, filter);
+            cast.aim();
             cast.resting.follow(&cast.path);
         }
         cast.pass = Pass::Final;
@@ -79,6 +81,7 @@ pub(crate) struct Cast<'m> {
     own: Bounds,
     origin: Vec2,
     travel: Vec2,
+    /// The path of `travel`, or of length zero until `aim` is called.
     path: Path,
     pass: Pass,
     resting: RestingPlanes,
@@ -97,7 +100,7 @@ impl<'m> Cast<'m> {
             own: mover.bounds(),
             origin,
             travel,
-            path: Path::new(travel),
+            path: Path::new(Vec2::ZERO),
             pass: if mover.is_point() { Pass::Final } else { Pass::Hopeful },
             resting: RestingPlanes::new(),
             report,
@@ -106,7 +109,16 @@ impl<'m> Cast<'m> {
         }
     }
 
-    /// Takes any hit on `target`, which lies within `bounds`. Both are in the world's frame.
+    /// Works out the path. That is put off until there is a shape to test: many casts have none, and the rest do it while
+    /// they wait for the shape's records.
+    #[inline(always)]
+    pub(super) fn aim(&mut self) {
+        if self.path.length == 0 {
+            self.path = Path::new(self.travel);
+        }
+    }
+
+    /// Takes any hit on `target`, which lies within `bounds`. Both are in the world's frame. It must be aimed.
     #[inline]
     pub(super) fn test(&mut self, bounds: &Bounds, target: &Placed<'_>, party: impl FnOnce() -> Party) {
         let (distance, normal, point) = match self.shortcut(bounds, target) {

@@ -64,15 +64,11 @@ impl<'w> Scene<'w> {
         &self.broad_phase.proxies[shape as usize]
     }
 
-    /// Asks at once for all that a hit on a shape reads, which would else come from memory one piece after another.
+    /// Asks at once for a shape's records, which would else come from memory one piece after another.
     #[inline(always)]
     fn prefetch(&self, shape: u32) {
-        let (state, proxy) = (self.state, self.proxy(shape));
-        prefetch(proxy);
-        prefetch(&state.shapes[shape]);
-        prefetch(&state.motions[proxy.body].center);
-        prefetch(&state.bodies[proxy.body].mass_data.center);
-        prefetch(&state.bodies[proxy.body].tag);
+        prefetch(self.proxy(shape));
+        prefetch(&self.state.shapes[shape]);
     }
 
     /// A live shape at its present pose, in the world's frame.

@@ -2,6 +2,7 @@
 
 use super::Scene;
 use crate::geometry::{Bounds, Convex, Placed, Separation, Vicinity};
+use crate::math::lanes::prefetch;
 use crate::physics::collide::tree::PointProbe;
 use crate::{Filter, Fx, Hit, Vec2};
 
@@ -15,6 +16,7 @@ impl Scene<'_> {
         let mut best = (range, u32::MAX);
         // A shape's box has a margin that is far more than rounding, so a culled shape could not have been the nearest.
         trees.nearest_first(&PointProbe::new(point), filter.layers(), range, &mut |shape| {
+            prefetch(&self.state.shapes[shape].hull.radius);
             if filter.sees(self, shape)
                 && let Some(distance) = self.distance(shape, point, best.0)
             {

@@ -106,6 +106,7 @@ impl Castable for Past<'_> {
     fn cast_each(&self, cast: &mut Cast<'_>, filter: Filter) {
         let state = self.scene.state;
         self.scene.cast_where(cast, filter, |shape| !state.bodies[state.shapes[shape].links.body].has(REWINDABLE));
+        cast.aim();
         for pose in state.history.row(self.step) {
             let (position, angle) = self.interpolate(pose);
             let rotation = Unit::from_angle(angle);

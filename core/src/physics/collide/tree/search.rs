@@ -130,19 +130,20 @@ impl<P: Probe> Work for NearestFirst<'_, P> {
     #[inline(always)]
     fn run<L: Lanes>(mut self) {
         let mut last_key = self.last_key();
-        // The nodes above that have children still to be walked, with those children's keys.
-        let mut stack = heapless::Vec::<(Column, &Node), MAX_LEVELS>::new();
+        // The nodes above that have children still to be walked, with those children's keys and their own heights.
+        // The height is counted here, so that the last of a node's cache lines is never read.
+        let mut stack = heapless::Vec::<(Column, &Node, u32), MAX_LEVELS>::new();
         for root in self.roots {
             if root == NIL {
                 continue;
             }
             let mut node = &self.nodes[root as usize];
-            let mut keys = self.keys::<L>(node);
+            let (mut keys, mut height) = (self.keys::<L>(node), node.height);
             loop {
                 let key = least::<L>(&keys);
                 if key > last_key {
                     let Some(above) = stack.pop() else { break };
-                    (keys, node) = above;
+                    (keys, node, height) = above;
                     continue;
                 }
                 let mut waiting = 0;
@@ -153,17 +154,17 @@ impl<P: Probe> Work for NearestFirst<'_, P> {
                     rest.store(&mut keys, lane);
                 }
                 let index = node.index(key as usize % MAX_CHILDREN);
-                if node.height == 0 {
+                if height == 0 {
                     self.limit = (self.visit)(index);
                     last_key = self.last_key();
                     continue;
                 }
                 // Pushed and cut off again, which needs no branch.
                 let len = stack.len() + usize::from(waiting != 0);
-                let pushed = stack.push((keys, node));
+                let pushed = stack.push((keys, node, height));
                 debug_assert!(pushed.is_ok(), "the depth is bounded");
                 stack.truncate(len);
-                node = &self.nodes[index as usize];
+                (node, height) = (&self.nodes[index as usize], height - 1);
                 keys = self.keys::<L>(node);
             }
         }
