@@ -162,15 +162,21 @@ impl Convex {
         self.rounding + other.rounding
     }
 
-    /// Visits the faces of both, each as the [`clearance`](Self::clearance) along its normal, which points from `self` toward
-    /// `other`. A core reaches furthest along a face's normal at that face's ends, so its other points are passed over.
+    /// Visits those faces of both whose normals, pointing from `self` toward `other`, are `wanted`. Each comes as the
+    /// [`clearance`](Self::clearance) along it. A core reaches furthest along a face's normal at that face's ends, so its
+    /// other points are passed over.
     #[inline(always)]
-    pub(super) fn for_each_face(&self, other: &Self, mut visit: impl FnMut(Separation)) {
-        for (own, other, is_other) in [(self, other, false), (other, self, true)] {
-            for (i, &normal) in own.normals().iter().enumerate() {
+    pub(super) fn for_each_face(&self, other: &Self, wanted: impl Fn(Unit) -> bool, mut visit: impl FnMut(Separation)) {
+        for (own, other, sign) in [(self, other, 1), (other, self, -1)] {
+            let signed = |normal: Unit| Unit { x: sign * normal.x, y: sign * normal.y };
+            let mut faces = own.normals().iter().rev().fold(0, |all, &face| all << 1 | u32::from(wanted(signed(face))));
+            while faces != 0 {
+                let i = faces.trailing_zeros() as usize % MAX_POLYGON_POINTS;
+                faces &= faces - 1;
                 let ends = [own.points[i], own.points[if i + 1 < own.len { i + 1 } else { 0 }]];
-                let distance = -other.support(-normal) - support(&ends, normal) - own.radius - other.radius;
-                visit(Separation { distance, normal: if is_other { -normal } else { normal } });
+                let distance =
+                    -other.support(-own.normals[i]) - support(&ends, own.normals[i]) - own.radius - other.radius;
+                visit(Separation { distance, normal: signed(own.normals[i]) });
             }
         }
     }
@@ -195,11 +201,15 @@ impl Convex {
     pub(crate) fn separation(&self, other: &Self) -> Separation {
         let along = |normal| Separation { distance: self.clearance(other, normal), normal };
         let mut face = None::<Separation>;
-        self.for_each_face(other, |found| {
-            if face.is_none_or(|best| (found.distance, found.normal.y) >= (best.distance, best.normal.y)) {
-                face = Some(found);
-            }
-        });
+        self.for_each_face(
+            other,
+            |_| true,
+            |found| {
+                if face.is_none_or(|best| (found.distance, found.normal.y) >= (best.distance, best.normal.y)) {
+                    face = Some(found);
+                }
+            },
+        );
         // Where no face parts the cores, they overlap, and the shortest way out is through a face.
         if let Some(face) = face
             && self.len.max(other.len) > 2

@@ -185,10 +185,11 @@ impl Path {
     pub(crate) fn cast_from_outside(&self, mover: &Convex, target: &Convex) -> Option<Impact> {
         let radius = mover.radius + target.radius;
         let ([own_right, own_left], [right, left]) = (self.lateral_span(mover), self.lateral_span(target));
-        if (right - own_left).max(own_right - left) > radius + SLOP {
+        let beside = (right - own_left).max(own_right - left) - radius;
+        if beside > SLOP {
             return None;
         }
-        let face = self.clip(mover, target)?;
+        let face = self.clip(mover, target, beside < -SLOP)?;
         if radius == Fx::ZERO {
             return face;
         }
@@ -212,7 +213,8 @@ impl Path {
     /// or `Some(None)` if it starts inside all.
     ///
     /// Planes that it leaves by or runs along are moved out by the tolerance, so that no ray slips between two shapes.
-    fn clip(&self, mover: &Convex, target: &Convex) -> Option<Option<Impact>> {
+    /// If its line surely `crosses` the shape they are not needed at all, and a shape behind it gives `Some(None)`.
+    fn clip(&self, mover: &Convex, target: &Convex, crosses: bool) -> Option<Option<Impact>> {
         let tolerance = target.tolerance(mover);
         // Distances are held as a height over a rate, and compared by cross-multiplying. Only one is ever divided out.
         let (mut entry, mut exit, mut is_clear) = (None::<(Fx, i64, Unit)>, None::<(Fx, i64)>, false);
@@ -230,8 +232,9 @@ impl Path {
                 }
             }
         };
-        target.for_each_face(mover, &mut clip);
-        for normal in target.end_normals().chain(mover.end_normals()) {
+        let wanted = |normal: Unit| !crosses | (self.closing(normal) > PARALLEL);
+        target.for_each_face(mover, wanted, &mut clip);
+        for normal in target.end_normals().chain(mover.end_normals()).filter(|&normal| wanted(normal)) {
             clip(Separation { distance: target.clearance(mover, normal) - tolerance, normal });
         }
         if is_clear {

@@ -4,6 +4,7 @@ use core::ops::{Index, IndexMut};
 
 use super::{Memory, Record, Table, Transfer, hash_records, record};
 use crate::Error;
+use crate::math::lanes::prefetch;
 
 /// The index of nothing.
 pub(crate) const NONE: u32 = u32::MAX;
@@ -107,6 +108,12 @@ impl<'s, T: Record> Pool<'s, T> {
     #[inline]
     pub(crate) fn generation(&self, index: u32) -> u32 {
         self.slots[index].generation
+    }
+
+    /// Asks the CPU to bring a slot's generation into its cache.
+    #[inline(always)]
+    pub(crate) fn prefetch_generation(&self, index: u32) {
+        prefetch(&self.slots[index].generation);
     }
 
     #[inline]

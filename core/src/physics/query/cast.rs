@@ -20,6 +20,7 @@ impl Scene<'_> {
         trees.nearest_first(&probe, filter.layers(), cast.max_fraction, &mut |shape| {
             self.prefetch(shape);
             cast.aim();
+            self.prefetch_body(shape);
             if filter.sees(self, shape) && accept(shape) {
                 cast.test(&self.proxy(shape).bounds, &self.placed(shape), || self.state.party(shape));
             }

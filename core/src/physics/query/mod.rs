@@ -69,6 +69,17 @@ impl<'w> Scene<'w> {
     fn prefetch(&self, shape: u32) {
         prefetch(self.proxy(shape));
         prefetch(&self.state.shapes[shape]);
+        self.state.shapes.prefetch_generation(shape);
+    }
+
+    /// The same for what a hit reads of the shape's body. It waits for the shape's proxy.
+    #[inline(always)]
+    fn prefetch_body(&self, shape: u32) {
+        let (state, body) = (self.state, self.proxy(shape).body);
+        prefetch(&state.motions[body].center);
+        prefetch(&state.bodies[body].mass_data.center);
+        prefetch(&state.bodies[body].tag);
+        state.bodies.prefetch_generation(body);
     }
 
     /// A live shape at its present pose, in the world's frame.

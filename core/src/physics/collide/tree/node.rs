@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::coarse::{CoarseBounds, Label, SEVERAL_BODIES};
-use crate::math::lanes::{BATCH, Column, Lanes};
+use crate::math::lanes::{BATCH, Column, Lanes, prefetch};
 
 pub(super) const MAX_CHILDREN: usize = BATCH;
 /// Except in a root. It bounds the number of nodes, at half that of the shapes, and the depth.
@@ -138,6 +138,12 @@ impl Node {
         let last = self.child(self.len as usize);
         self.set_child(self.len as usize, &Child::NONE);
         last
+    }
+
+    /// Asks for the cache lines that a walk by keys reads.
+    #[inline(always)]
+    pub(super) fn prefetch(&self) {
+        [&self.edges[0], &self.edges[2], &self.layers].into_iter().for_each(prefetch);
     }
 
     /// A bit for each lane that has a child.

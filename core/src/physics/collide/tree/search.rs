@@ -165,6 +165,10 @@ impl<P: Probe> Work for NearestFirst<'_, P> {
                 debug_assert!(pushed.is_ok(), "the depth is bounded");
                 stack.truncate(len);
                 (node, height) = (&self.nodes[index as usize], height - 1);
+                // The lowest nodes are the many, and the ones that have left the cache since the last frame's queries.
+                if height == 1 {
+                    (0..MAX_CHILDREN).for_each(|lane| self.nodes[node.index(lane) as usize].prefetch());
+                }
                 keys = self.keys::<L>(node);
             }
         }
