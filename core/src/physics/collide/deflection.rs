@@ -123,6 +123,16 @@ pub(super) fn is_massive(state: &State<'_>, own: &Proxy, obstacle: &Proxy) -> bo
     theirs.radius >= ours.radius * 2 || theirs.mass >= ours.mass * 4 || obstacle.has(IMMOVABLE)
 }
 
+/// Whether their bounds alone show that `own` stays too shallow in a static shape for [`penetration`] to act, as
+/// when it slides along a floor. Its own must take in its path. An overlap along an axis bounds the depth.
+#[inline(always)]
+pub(super) fn only_grazes(own: &Proxy, level: &Proxy) -> bool {
+    let ((x0, y0), (x1, y1)) = (level.bounds.max.minus(own.bounds.min).bits(), own.bounds.max.minus(level.bounds.min).bits());
+    // The bounds have a margin, of the speculative distance between the two.
+    let depth = x0.min(y0).min(x1).min(y1) - SPECULATIVE_DISTANCE.to_bits();
+    (depth * 16 < own.min_extent.to_bits() * 7) & (own.min_extent >= SLOP) & !level.has(ONE_WAY)
+}
+
 /// Corrects the motion and the sweep of `body`. Returns whether it is trapped: it had to ignore a massive obstacle.
 pub(super) fn deflect(
     state: &mut State<'_>,
@@ -257,6 +267,7 @@ impl Search<'_, '_> {
                 && !other.has(SENSOR)
                 && own.may_meet(other)
                 && is_guarded()
+                && !(self.is_first && other.class == class::STATIC && only_grazes(own, other))
                 && !state.joint_disables_collision(own.body, other.body)
                 && let Some(found) = self.time_of_impact((obstacle, shape), other, &start)
                 && first.as_ref().is_none_or(|first| found.fraction < first.fraction)

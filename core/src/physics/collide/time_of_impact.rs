@@ -9,7 +9,7 @@
 
 use super::active::{ActiveSet, Sweep};
 use super::broad_phase::BroadPhase;
-use super::deflection::{Obstacles, deflect, gives_way, is_massive, risk};
+use super::deflection::{Obstacles, deflect, gives_way, is_massive, only_grazes, risk};
 use super::neighbours::kind;
 use super::proxy::{FAST_BODY, IMMOVABLE, Proxy, class};
 use crate::geometry::manhattan;
@@ -131,7 +131,9 @@ fn find_risks(risks: &mut [u8], state: &State<'_>, broad_phase: &mut BroadPhase<
                 if other.kinds() & kinds == 0 || !own.may_meet(other) {
                     continue;
                 }
-                if own.is_level() || other.is_level() {
+                if other.class == class::STATIC {
+                    risks[own.slot as usize] |= if only_grazes(own, other) { 0 } else { risk::LEVEL };
+                } else if own.is_level() || other.is_level() {
                     risks[if own.is_level() { other.slot } else { own.slot } as usize] |= risk::LEVEL;
                 } else if (own.flags | other.flags) & FAST_BODY != 0 && !crowded.contains(near) {
                     risks[if gives_way(state, own, other) { own.slot } else { other.slot } as usize] |= risk::DYNAMIC;

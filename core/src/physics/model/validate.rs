@@ -58,6 +58,7 @@ impl State<'_> {
                 (previous, listed) = (shape, listed + 1);
             }
             assert_eq!(self.bodies[body].last_shape, previous, "body {body}'s last shape is wrong");
+            assert!(previous == NONE || self.shapes[previous].links.next == NONE, "body {body}'s shapes go on");
         }
         assert_eq!(listed, self.shapes.len(), "a shape is on no body's list");
     }
