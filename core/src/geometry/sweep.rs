@@ -149,6 +149,14 @@ impl<'a> SweptPair<'a> {
     }
 }
 
+impl Pair<'_> {
+    /// A lower bound on the distance between the hulls, which is close to it if they are apart, or `most` if that is less.
+    pub(crate) fn gap_up_to(&self, most: Fx) -> Fx {
+        const STILL: Movement = Movement { arm: Vec2::ZERO, travel: Vec2::ZERO, turn: Fx::ZERO };
+        self.manifold(most).map_or(most, |manifold| Axis::new(self, &[STILL; 2], &manifold).separation().min(most))
+    }
+}
+
 impl<'a> Axis<'a> {
     #[inline(always)]
     fn new(pair: &Pair<'a>, [a, b]: &'a [Movement; 2], manifold: &Manifold) -> Self {

@@ -7,6 +7,7 @@
 use bytemuck::Zeroable;
 
 use super::active::{ActiveSet, Sweep};
+use super::clearances::Clearances;
 use super::neighbours::{Neighbours, kind};
 use super::proxy::{CENTRED, FAST_BODY, FILLS_BOX, IMMOVABLE, Proxy, class};
 use super::tree::{CoarseBounds, Label, Tree};
@@ -37,6 +38,7 @@ pub(crate) struct BroadPhase<'s> {
     /// By shape.
     pub(crate) proxies: Buf<'s, Proxy>,
     pub(crate) neighbours: Neighbours<'s>,
+    pub(super) clearances: Clearances<'s>,
     /// Kinematic bodies, and dynamic ones that are awake.
     pub(crate) active_bodies: BitSet<'s>,
     /// Their shapes.
@@ -65,6 +67,7 @@ impl<'s> BroadPhase<'s> {
         Ok(Self {
             proxies: memory.take_growing(capacity.shapes as usize)?,
             neighbours: Neighbours::new(memory, capacity.shapes)?,
+            clearances: Clearances::new(memory, capacity.shapes)?,
             active_bodies: BitSet::new(memory, capacity.bodies)?,
             active_shapes: BitSet::new(memory, capacity.shapes)?,
             sensors: 0,
@@ -82,6 +85,7 @@ impl<'s> BroadPhase<'s> {
     pub(crate) fn grow(&mut self, SlotCounts { bodies, shapes, .. }: SlotCounts) {
         self.proxies.grow(shapes as usize);
         self.neighbours.grow(shapes);
+        self.clearances.grow(shapes);
         for set in [&mut self.active_bodies, &mut self.stale_bodies, &mut self.moved_bodies] {
             set.grow(bodies);
         }
@@ -93,6 +97,7 @@ impl<'s> BroadPhase<'s> {
     /// Follows a restore from a state that had taken `steps`.
     pub(crate) fn sync_stale(&mut self, state: &State<'_>, steps: u64) {
         self.trail_steps = steps.saturating_sub(state.header.steps).min(MAX_TRAIL_STEPS) as i32;
+        state.contacts.iter().for_each(|contact| self.clearances.follow_contact(contact));
         let mut cursor = 0;
         while let Some(shape) = self.stale_shapes.take_next(&mut cursor) {
             self.sync_shape(state, shape);
@@ -116,7 +121,9 @@ impl<'s> BroadPhase<'s> {
         if !matches!(proxy.class, class::KINEMATIC | class::AWAKE) {
             return self.sync_shape(state, shape);
         }
+        let before = (proxy.anchor, proxy.angle);
         place(proxy, state, shape);
+        self.clearances.follow_move(shape, proxy, before);
         if !self.neighbours.trees.fat_bounds(shape).contains(CoarseBounds::within_world(&proxy.bounds)) {
             let fat_bounds = proxy.fatten(&free_flight(state, proxy.body), 0, FAT_STEPS + self.trail_steps);
             self.move_fat_bounds(shape, fat_bounds);
@@ -139,6 +146,7 @@ impl<'s> BroadPhase<'s> {
         self.sensors -= u32::from(proxy.has(SENSOR));
         self.fast_shapes -= u32::from(proxy.has(FAST_BODY));
         *proxy = build_proxy(state, shape);
+        self.clearances.forget(shape);
         self.sensors += u32::from(proxy.has(SENSOR));
         self.fast_shapes += u32::from(proxy.has(FAST_BODY));
         let (after, bounds, label) = (proxy.tree(), proxy.bounds, proxy.label());
@@ -183,11 +191,16 @@ impl<'s> BroadPhase<'s> {
     /// Brings the active shapes' proxies to where the step has left their bodies.
     #[inline(never)]
     pub(crate) fn finish_step(&mut self, state: &State<'_>, active: &ActiveSet<'_>) {
+        let (settings, (x, y)) = (&state.header.settings, state.header.settings.gravity.bits());
+        let per_step_squared = |part: i64| part / i64::from(settings.tick_rate).pow(2);
+        self.clearances.common_travel = Vec2::raw(per_step_squared(x), per_step_squared(y));
         self.steps_to_shrink = self.steps_to_shrink.checked_sub(1).unwrap_or(SHRINK_PERIOD - 1);
         let mut walk = BitWalk::default();
         while let Some(shape) = walk.next(&self.active_shapes) {
             let proxy = &mut self.proxies[shape as usize];
+            let before = (proxy.anchor, proxy.angle);
             place(proxy, state, shape);
+            self.clearances.follow_move(shape, proxy, before);
             let sweep = active.sweep(proxy.slot);
             self.keep_in_fat_bounds(shape, sweep);
         }
@@ -200,6 +213,7 @@ impl<'s> BroadPhase<'s> {
         let swing = proxy.swing(sweep.turn);
         proxy.bounds = proxy.bounds.swept(sweep.travel).grown(swing);
         self.neighbours.awake.follow(shape, proxy);
+        self.clearances.predict(shape, sweep, swing);
         let (tight, fat_bounds) = (CoarseBounds::within_world(&proxy.bounds), self.neighbours.trees.fat_bounds(shape));
         // Fat bounds shrink once they exceed twice the room that new ones would have. Any less would renew them every step.
         let is_loose = || {

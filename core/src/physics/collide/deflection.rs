@@ -127,7 +127,8 @@ pub(super) fn is_massive(state: &State<'_>, own: &Proxy, obstacle: &Proxy) -> bo
 /// when it slides along a floor. Its own must take in its path. An overlap along an axis bounds the depth.
 #[inline(always)]
 pub(super) fn only_grazes(own: &Proxy, level: &Proxy) -> bool {
-    let ((x0, y0), (x1, y1)) = (level.bounds.max.minus(own.bounds.min).bits(), own.bounds.max.minus(level.bounds.min).bits());
+    let ((x0, y0), (x1, y1)) =
+        (level.bounds.max.minus(own.bounds.min).bits(), own.bounds.max.minus(level.bounds.min).bits());
     // The bounds have a margin, of the speculative distance between the two.
     let depth = x0.min(y0).min(x1).min(y1) - SPECULATIVE_DISTANCE.to_bits();
     (depth * 16 < own.min_extent.to_bits() * 7) & (own.min_extent >= SLOP) & !level.has(ONE_WAY)

@@ -5,7 +5,7 @@
 //! | `active` | the bodies that take part in a step, and their sweeps |
 //! | `proxy`, `tree`, `neighbours`, `broad_phase` | each shape's place in the world, and the shapes near it |
 //! | `awake_pairs`, `sweep_and_prune` | the awake shapes that are near each other |
-//! | `pairing`, `crowd` | from the nominated pairs and the last step's contacts to this step's |
+//! | `pairing`, `clearances`, `crowd` | from the nominated pairs and the last step's contacts to this step's |
 //! | `narrow_phase`, `turning`, `surfaces` | measuring one pair, and deciding whether it may push |
 //! | `time_of_impact`, `deflection`, `sensors` | after the solve, what the bodies' real paths crossed |
 //! | `crossings` | what characters crossed between two steps |
@@ -13,6 +13,7 @@
 pub(crate) mod active;
 mod awake_pairs;
 pub(crate) mod broad_phase;
+mod clearances;
 pub(crate) mod crossings;
 pub(crate) mod crowd;
 mod deflection;

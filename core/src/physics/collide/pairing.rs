@@ -10,8 +10,9 @@ use core::ops::Range;
 
 use super::active::ActiveSet;
 use super::broad_phase::BroadPhase;
+use super::clearances::Clearances;
 use super::crowd::{MOST_NEIGHBOURS, PartingSeeds};
-use super::narrow_phase::{measure, prefetch_shape};
+use super::narrow_phase::{measure, pair, prefetch_shape};
 use super::neighbours::{Neighbours, kind};
 use super::proxy::{Proxy, class};
 use super::surfaces;
@@ -91,7 +92,10 @@ pub(crate) fn find_contacts<'s>(
 ) -> Tally {
     seeds.reset(active.slot_count());
     let room = state.contacts.room() - state.sleeping_contacts.len() - kept_for_level;
+    let BroadPhase { proxies, neighbours, clearances, active_shapes, .. } = broad_phase;
     let mut pass = Pass {
+        uses_clearances: core::mem::take(&mut clearances.is_in_use),
+        clearances,
         state,
         active,
         sink,
@@ -109,7 +113,7 @@ pub(crate) fn find_contacts<'s>(
         queue: [(0, 0); PAIRS],
         queued: 0,
     };
-    pass.run(broad_phase, recalled);
+    pass.run(proxies, neighbours, active_shapes, recalled);
     Tally { len: pass.len, dropped: pass.dropped }
 }
 
@@ -119,6 +123,8 @@ struct Pass<'a, 's, S> {
     active: &'a ActiveSet<'s>,
     sink: &'a mut S,
     seeds: &'a mut PartingSeeds<'s>,
+    clearances: &'a mut Clearances<'s>,
+    uses_clearances: bool,
     next: &'a mut Buf<'s, Contact>,
     /// How many of `next` are filled, and how many may be.
     len: usize,
@@ -143,9 +149,13 @@ struct Pass<'a, 's, S> {
 
 impl<S: ContactSink> Pass<'_, '_, S> {
     /// Walks the awake shapes in order. Most have only awake neighbours, and their pairs are taken in long runs.
-    fn run(&mut self, broad_phase: &mut BroadPhase<'_>, mut recalled: &[Contact]) {
-        let BroadPhase { proxies, neighbours, active_shapes, .. } = broad_phase;
-        let proxies: &[Proxy] = proxies;
+    fn run(
+        &mut self,
+        proxies: &[Proxy],
+        neighbours: &mut Neighbours<'_>,
+        active_shapes: &BitSet<'_>,
+        mut recalled: &[Contact],
+    ) {
         // The first awake pair that has been neither queued nor passed over, and where the present run of reused shapes began.
         let (mut done, mut first_reused) = (0, None);
         let (mut rank, is_complete) = (1, neighbours.awake.is_complete());
@@ -205,12 +215,18 @@ impl<S: ContactSink> Pass<'_, '_, S> {
         }
     }
 
-    /// Queues those of the awake pairs whose exact bounds meet.
+    /// Queues those of the awake pairs whose exact bounds meet, unless they are known to be apart.
     #[inline(always)]
     fn queue_awake(&mut self, pairs: &[[u32; 2]], proxies: &[Proxy]) {
+        let mut any_apart = false;
         for &[a, b] in if self.awake == 0 { &[] } else { pairs } {
-            self.queue((a, b), proxies[a as usize].bounds.meets(&proxies[b as usize].bounds), proxies);
+            let (own, other) = (&proxies[a as usize], &proxies[b as usize]);
+            let is_apart = self.uses_clearances && self.clearances.are_apart(a, b);
+            debug_assert!(!is_apart || measure(self.state, self.active, (a, b), own, other, Vec2::ZERO).is_none());
+            any_apart |= is_apart;
+            self.queue((a, b), own.bounds.meets(&other.bounds) & !is_apart, proxies);
         }
+        self.clearances.is_in_use |= any_apart;
     }
 
     #[inline(never)]
@@ -276,6 +292,8 @@ impl<S: ContactSink> Pass<'_, '_, S> {
             if self.state.contacts.get(self.cursor).is_some_and(|old| old.key() == contact.key()) {
                 self.sink.release(self.cursor);
                 self.cursor += 1;
+            } else {
+                self.clearances.follow_contact(contact);
             }
             self.next[self.len] = *contact;
             self.sink.add_reused(self.len, slots);
@@ -399,7 +417,13 @@ impl<S: ContactSink> Pass<'_, '_, S> {
 
         let is_on_one_point = a.center == b.center && b.class == class::AWAKE;
         let nudge = if is_on_one_point { self.seeds.next_nudge([a.slot, b.slot]) } else { Vec2::ZERO };
-        let Some(mut contact) = measure(state, self.active, shapes, a, b, nudge) else { return };
+        let Some(mut contact) = measure(state, self.active, shapes, a, b, nudge) else {
+            // A pass that runs out of room is run again, and must then see the old contact's pair.
+            if b.class == class::AWAKE && old.is_none() && !edited {
+                self.clearances.note(shapes, || pair(state, shapes, a, b));
+            }
+            return;
+        };
         if self.len == self.room {
             self.dropped += 1;
             return;
@@ -408,6 +432,8 @@ impl<S: ContactSink> Pass<'_, '_, S> {
             contact.inherit(old);
             self.sink.release(self.cursor);
             self.cursor += 1;
+        } else {
+            self.clearances.follow_contact(&contact);
         }
         let (separations, _) = contact.separations_now(a, b);
         if (a.has(ONE_WAY) || b.has(ONE_WAY))

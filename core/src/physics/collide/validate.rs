@@ -3,6 +3,7 @@
 use bytemuck::bytes_of;
 
 use super::broad_phase::{BroadPhase, build_proxy, class_of};
+use super::narrow_phase::pair;
 use super::proxy::{FAST_BODY, Proxy, class};
 use super::tree::{CoarseBounds, Tree};
 use crate::physics::model::extent::SlotCounts;
@@ -36,6 +37,9 @@ impl BroadPhase<'_> {
         }
         self.neighbours.awake.validate(proxies, |proxy, visit| {
             trees.query(Tree::Moving, CoarseBounds::around(&proxy.bounds), visit);
+        });
+        self.clearances.validate(extent.shapes, &state.contacts, |(a, b), most| {
+            pair(state, (a, b), &proxies[a as usize], &proxies[b as usize]).gap_up_to(most)
         });
         let shapes_in = |tree: Tree| proxies.iter().filter(|proxy| proxy.tree() == Some(tree)).count();
         trees.validate(shapes_in, |shape| proxies[shape as usize].tree());
