@@ -4,25 +4,18 @@
 //! Both depend on history, so they only nominate: whether two shapes interact is decided from their exact [`Proxy`], which
 //! is a pure function of the state.
 
-use bytemuck::Zeroable;
-
 use super::active::{ActiveSet, Sweep};
 use super::clearances::Clearances;
 use super::neighbours::{Neighbours, kind};
-use super::proxy::{CENTRED, FAST_BODY, FILLS_BOX, IMMOVABLE, Proxy, class};
+use super::proxy::{BOUNDS_MARGIN, FAST_BODY, Proxy, build_proxy, class, class_of, place};
 use super::tree::{CoarseBounds, Label, Tree};
-use crate::geometry::{Bounds, Hull};
-use crate::math::lanes::Vector;
-use crate::physics::model::body_record::FAST;
-use crate::physics::model::contact::SPECULATIVE_DISTANCE;
+use crate::math::lanes::{Vector, with_cpu_features};
 use crate::physics::model::extent::SlotCounts;
 use crate::physics::model::shape::SENSOR;
 use crate::physics::model::state::State;
 use crate::storage::{BitSet, BitWalk, Buf};
-use crate::{BodyKind, Capacity, Error, Fx, Memory, Vec2, fx};
+use crate::{Capacity, Error, Fx, Memory, Vec2, fx};
 
-/// With this around each, the bounds of two shapes meet if the shapes are within the speculative distance.
-const BOUNDS_MARGIN: Fx = Fx::raw(SPECULATIVE_DISTANCE.to_bits() / 2);
 /// How much larger than a moving shape its fat bounds are on every side.
 const FAT_MARGIN: Fx = fx!(0.06);
 /// How many steps of its present motion they allow for.
@@ -190,11 +183,20 @@ impl<'s> BroadPhase<'s> {
 
     /// Brings the active shapes' proxies to where the step has left their bodies.
     #[inline(never)]
-    pub(crate) fn finish_step(&mut self, state: &State<'_>, active: &ActiveSet<'_>) {
+    pub(crate) fn finish_step(&mut self, state: &State<'_>, active: &ActiveSet<'_>, vector: Option<Vector>) {
         let (settings, (x, y)) = (&state.header.settings, state.header.settings.gravity.bits());
         let per_step_squared = |part: i64| part / i64::from(settings.tick_rate).pow(2);
         self.clearances.common_travel = Vec2::raw(per_step_squared(x), per_step_squared(y));
         self.steps_to_shrink = self.steps_to_shrink.checked_sub(1).unwrap_or(SHRINK_PERIOD - 1);
+        with_cpu_features(
+            vector,
+            #[inline(always)]
+            || self.follow_step(state, active),
+        );
+    }
+
+    #[inline(always)]
+    fn follow_step(&mut self, state: &State<'_>, active: &ActiveSet<'_>) {
         let mut walk = BitWalk::default();
         while let Some(shape) = walk.next(&self.active_shapes) {
             let proxy = &mut self.proxies[shape as usize];
@@ -334,17 +336,6 @@ impl Proxy {
         [self.class, self.flags & SENSOR, self.body, self.layers, self.mask]
     }
 
-    /// The least box around its hull as it lies.
-    #[inline(always)]
-    fn bounds_of(&self, hull: &Hull) -> Bounds {
-        if self.has(FILLS_BOX) {
-            return hull.bounds(self.center, self.rotation);
-        }
-        let corner = |point: Vec2| Bounds::point(self.center.plus(self.rotation.rotate(point)));
-        let rest = hull.points.iter().take(hull.len()).skip(1);
-        rest.fold(corner(hull.points[0]), |bounds, &point| bounds.union(corner(point))).grown(hull.radius)
-    }
-
     /// Fat bounds for a shape that keeps to `sweep`, from `behind` steps ago to `ahead` steps on.
     fn fatten(&self, sweep: &Sweep, behind: i32, ahead: i32) -> CoarseBounds {
         let after = |steps: i32| {
@@ -361,54 +352,4 @@ fn free_flight(state: &State<'_>, body: u32) -> Sweep {
     let (motion, rate) = (&state.motions[body], i64::from(state.header.settings.tick_rate));
     let per_step = |speed: Fx| Fx::raw(speed.to_bits() / rate);
     Sweep { travel: Vec2::new(per_step(motion.velocity.x), per_step(motion.velocity.y)), turn: per_step(motion.spin) }
-}
-
-/// The proxy that the state implies for a shape's slot: all zeros for a free one.
-#[inline]
-pub(super) fn build_proxy(state: &State<'_>, shape: u32) -> Proxy {
-    let mut proxy = Proxy::zeroed();
-    if !state.shapes.is_alive(shape) {
-        return proxy;
-    }
-    let record = &state.shapes[shape];
-    let (hull, body) = (&record.hull, record.links.body);
-    let mass_data = &state.bodies[body].mass_data;
-    let lever = hull.center - mass_data.center;
-    proxy.class = class_of(state, body);
-    (proxy.body, proxy.layers, proxy.mask, proxy.flags) = (body, record.layers, record.mask, record.flags);
-    proxy.flags |= if state.bodies[body].movable_mass() == Fx::ZERO { IMMOVABLE } else { 0 };
-    proxy.flags |= if state.bodies[body].has(FAST) { FAST_BODY } else { 0 };
-    let is_corner = |point: &Vec2| Vec2::new(point.x.abs(), point.y.abs()) == hull.half;
-    let has_all_corners = hull.len() == 4 || hull.half.x == Fx::ZERO || hull.half.y == Fx::ZERO;
-    proxy.flags |= if has_all_corners && hull.points.iter().take(hull.len()).all(is_corner) { FILLS_BOX } else { 0 };
-    proxy.flags |= if lever == Vec2::ZERO { CENTRED } else { 0 };
-    (proxy.min_extent, proxy.spin_exponent) = (hull.min_extent, mass_data.spin_exponent);
-    let lever = lever.x.abs() + lever.y.abs();
-    proxy.swing_radius = mass_data.radius.min(lever + hull.reach);
-    proxy.max_swing = (proxy.swing_radius + lever + hull.radius - hull.min_extent).max(Fx::ZERO);
-    place(&mut proxy, state, shape);
-    proxy
-}
-
-pub(super) fn class_of(state: &State<'_>, body: u32) -> u32 {
-    match state.bodies[body].kind() {
-        _ if !state.bodies.is_alive(body) => class::ABSENT,
-        BodyKind::Static => class::STATIC,
-        BodyKind::Kinematic => class::KINEMATIC,
-        BodyKind::Dynamic if state.motions[body].is_asleep() => class::ASLEEP,
-        BodyKind::Dynamic => class::AWAKE,
-    }
-}
-
-#[inline(always)]
-fn place(proxy: &mut Proxy, state: &State<'_>, shape: u32) {
-    let (hull, motion) = (&state.shapes[shape].hull, &state.motions[proxy.body]);
-    proxy.center = if proxy.has(CENTRED) {
-        motion.center
-    } else {
-        motion.locate(hull.center, &state.bodies[proxy.body].mass_data)
-    };
-    proxy.anchor = if proxy.class == class::STATIC { proxy.center } else { motion.center };
-    (proxy.rotation, proxy.angle) = (motion.rotation, motion.angle);
-    proxy.bounds = proxy.bounds_of(hull).grown(BOUNDS_MARGIN);
 }

@@ -1,6 +1,6 @@
 //! Spares the narrow phase the awake pairs whose bounds meet, but which are known to be too far apart for a contact.
 //!
-//! In a resting heap they are about a third of all pairs, and the same ones on every step. Each shape has an *odometer*,
+//! In a resting heap they are many, and the same ones on every step. Each shape has an *odometer*,
 //! which bounds how far any point of it has ever moved, restores included. A pair that is found to be apart is noted with
 //! the sum of readings at which that gap could be used up. This is a cache: a pair that it skips would have had no contact.
 
@@ -112,16 +112,19 @@ impl<'s> Clearances<'s> {
         odometer.ahead = odometer.reading + to_units(x.abs() + y.abs() + swing);
     }
 
-    /// Whether two awake shapes are known to need no contact in this step. If so, they had none in the last.
+    /// Tells whether two awake shapes are known to need no contact in this step. If so, they had none in the last.
     #[inline(always)]
-    pub(super) fn are_apart(&self, a: u32, b: u32) -> bool {
-        let (notes, sum) =
-            (&self.notes[a as usize], self.odometers[a as usize].ahead + self.odometers[b as usize].ahead);
-        let mut any = 0;
-        for i in 0..NOTES {
-            any |= -i32::from(notes.others[i] == b) & (sum - notes.limits[i]);
+    pub(super) fn test(&self) -> impl Fn(u32, u32) -> bool {
+        let (notes, odometers): (&[Notes], &[Odometer]) = (&self.notes, &self.odometers);
+        #[inline(always)]
+        move |a, b| {
+            let (notes, sum) = (&notes[a as usize], odometers[a as usize].ahead + odometers[b as usize].ahead);
+            let mut any = 0;
+            for i in 0..NOTES {
+                any |= -i32::from(notes.others[i] == b) & (sum - notes.limits[i]);
+            }
+            any < 0
         }
-        any < 0
     }
 
     /// Notes the gap between two awake shapes that have no contact, if they are slow.

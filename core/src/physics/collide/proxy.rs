@@ -3,10 +3,16 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::active::Sweep;
-use crate::geometry::{Bounds, Movement, rotation_by};
-use crate::math::Unit;
+use crate::geometry::{Bounds, Hull, Movement, rotation_by};
+use crate::math::{UNIT_BITS, Unit, both};
+use crate::physics::model::body_record::FAST;
+use crate::physics::model::contact::SPECULATIVE_DISTANCE;
 use crate::physics::model::shape::SENSOR;
-use crate::{Angle, Fx, Vec2};
+use crate::physics::model::state::State;
+use crate::{Angle, BodyKind, Fx, Vec2};
+
+/// With this around each, the bounds of two shapes meet if the shapes are within the speculative distance.
+pub(super) const BOUNDS_MARGIN: Fx = Fx::raw(SPECULATIVE_DISTANCE.to_bits() / 2);
 
 /// Among a proxy's flags: contacts cannot move its body.
 pub(crate) const IMMOVABLE: u32 = 1 << 31;
@@ -14,9 +20,9 @@ pub(crate) const IMMOVABLE: u32 = 1 << 31;
 pub(crate) const FAST_BODY: u32 = 1 << 30;
 
 /// Among a proxy's flags: its core fills its own bounding box, as that of a disc, a rectangle or an upright capsule does.
-pub(super) const FILLS_BOX: u32 = 1 << 29;
+const FILLS_BOX: u32 = 1 << 29;
 /// Among a proxy's flags: its middle is its body's centre of mass.
-pub(super) const CENTRED: u32 = 1 << 28;
+const CENTRED: u32 = 1 << 28;
 
 /// How a shape's body moves, for now.
 pub(crate) mod class {
@@ -84,6 +90,26 @@ impl Proxy {
         Self { anchor, center: anchor.plus(rotation.rotate(arm)), rotation: rotation.turn(self.rotation), ..*self }
     }
 
+    /// The least box around its hull as it lies.
+    #[inline(always)]
+    pub(super) fn bounds_of(&self, hull: &Hull) -> Bounds {
+        if self.has(FILLS_BOX) {
+            return hull.bounds(self.center, self.rotation);
+        }
+        // Points keep 16 fraction bits, so that those of a 10 km hull have products that fit. Dividing treats both signs
+        // alike, as mirroring needs.
+        let (cos, sin) = (i64::from(self.rotation.x), i64::from(self.rotation.y));
+        let (mut low, mut high) = ([i64::MAX; 2], [i64::MIN; 2]);
+        for point in hull.points.iter().take(hull.len()) {
+            let (x, y) = (point.x.to_bits() / (1 << 16), point.y.to_bits() / (1 << 16));
+            let turned = [cos * x - sin * y, sin * x + cos * y];
+            (low, high) = (both!(|axis| low[axis].min(turned[axis])), both!(|axis| high[axis].max(turned[axis])));
+        }
+        let corner =
+            |[x, y]: [i64; 2]| self.center.plus(Vec2::raw(x / (1 << (UNIT_BITS - 16)), y / (1 << (UNIT_BITS - 16))));
+        Bounds { min: corner(low), max: corner(high) }.grown(Fx::raw(hull.radius.to_bits() + (2 << 16)))
+    }
+
     /// Whether it is static or kinematic.
     #[inline(always)]
     pub(crate) fn is_level(&self) -> bool {
@@ -109,4 +135,55 @@ impl Proxy {
             & (self.layers & other.mask != 0)
             & (other.layers & self.mask != 0)
     }
+}
+
+/// The proxy that the state implies for a shape's slot: all zeros for a free one.
+#[inline]
+pub(super) fn build_proxy(state: &State<'_>, shape: u32) -> Proxy {
+    let mut proxy = Proxy::zeroed();
+    if !state.shapes.is_alive(shape) {
+        return proxy;
+    }
+    let record = &state.shapes[shape];
+    let (hull, body) = (&record.hull, record.links.body);
+    let mass_data = &state.bodies[body].mass_data;
+    let lever = hull.center - mass_data.center;
+    proxy.class = class_of(state, body);
+    (proxy.body, proxy.layers, proxy.mask, proxy.flags) = (body, record.layers, record.mask, record.flags);
+    proxy.flags |= if state.bodies[body].movable_mass() == Fx::ZERO { IMMOVABLE } else { 0 };
+    proxy.flags |= if state.bodies[body].has(FAST) { FAST_BODY } else { 0 };
+    let is_corner = |point: &Vec2| Vec2::new(point.x.abs(), point.y.abs()) == hull.half;
+    let has_all_corners = hull.len() == 4 || hull.half.x == Fx::ZERO || hull.half.y == Fx::ZERO;
+    proxy.flags |= if has_all_corners && hull.points.iter().take(hull.len()).all(is_corner) { FILLS_BOX } else { 0 };
+    proxy.flags |= if lever == Vec2::ZERO { CENTRED } else { 0 };
+    (proxy.min_extent, proxy.spin_exponent) = (hull.min_extent, mass_data.spin_exponent);
+    let lever = lever.x.abs() + lever.y.abs();
+    proxy.swing_radius = mass_data.radius.min(lever + hull.reach);
+    proxy.max_swing = (proxy.swing_radius + lever + hull.radius - hull.min_extent).max(Fx::ZERO);
+    place(&mut proxy, state, shape);
+    proxy
+}
+
+pub(super) fn class_of(state: &State<'_>, body: u32) -> u32 {
+    match state.bodies[body].kind() {
+        _ if !state.bodies.is_alive(body) => class::ABSENT,
+        BodyKind::Static => class::STATIC,
+        BodyKind::Kinematic => class::KINEMATIC,
+        BodyKind::Dynamic if state.motions[body].is_asleep() => class::ASLEEP,
+        BodyKind::Dynamic => class::AWAKE,
+    }
+}
+
+/// Sets its pose and its bounds.
+#[inline(always)]
+pub(super) fn place(proxy: &mut Proxy, state: &State<'_>, shape: u32) {
+    let (hull, motion) = (&state.shapes[shape].hull, &state.motions[proxy.body]);
+    proxy.center = if proxy.has(CENTRED) {
+        motion.center
+    } else {
+        motion.locate(hull.center, &state.bodies[proxy.body].mass_data)
+    };
+    proxy.anchor = if proxy.class == class::STATIC { proxy.center } else { motion.center };
+    (proxy.rotation, proxy.angle) = (motion.rotation, motion.angle);
+    proxy.bounds = proxy.bounds_of(hull).grown(BOUNDS_MARGIN);
 }

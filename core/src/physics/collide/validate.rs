@@ -2,9 +2,9 @@
 
 use bytemuck::bytes_of;
 
-use super::broad_phase::{BroadPhase, build_proxy, class_of};
+use super::broad_phase::BroadPhase;
 use super::narrow_phase::pair;
-use super::proxy::{FAST_BODY, Proxy, class};
+use super::proxy::{FAST_BODY, Proxy, build_proxy, class, class_of};
 use super::tree::{CoarseBounds, Tree};
 use crate::physics::model::extent::SlotCounts;
 use crate::physics::model::shape::SENSOR;

@@ -80,7 +80,7 @@ impl World<'_> {
 
     fn try_pairing(&mut self, kinds: u8, kept_for_level: usize) -> Tally {
         let Self { state, broad_phase, active, parting_seeds, spare_contacts, solver, reuse, .. } = self;
-        let request = Request { kinds, kept_for_level, recalled: reuse.recalled_contacts() };
+        let request = Request { kinds, kept_for_level, recalled: reuse.recalled_contacts(), vector: solver.vector() };
         find_contacts(state, broad_phase, active, parting_seeds, spare_contacts, solver, request)
     }
 }

@@ -44,7 +44,7 @@ impl World<'_> {
         self.time_of_impact.stop_tunnelling(state, broad_phase, active, contact_flags & SUNK != 0);
         crowd::clear_crowded(state, broad_phase);
         self.sensors.update(state, broad_phase, active);
-        broad_phase.finish_step(state, active);
+        broad_phase.finish_step(state, active, solver.vector());
 
         // 7. Fly the projectiles.
         fly_projectiles(

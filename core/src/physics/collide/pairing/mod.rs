@@ -3,7 +3,9 @@
 //!
 //! A pair in both keeps its contact while that is still accurate, and otherwise goes through the narrow phase and inherits
 //! the old impulses. An old contact with no pair ends. The order is by shape index, so nothing depends on the trees, and no
-//! hash table is needed.
+//! hash table is needed. `walk` picks the pairs, and this file merges them in.
+
+mod walk;
 
 use core::hint::select_unpredictable;
 use core::ops::Range;
@@ -11,16 +13,17 @@ use core::ops::Range;
 use super::active::ActiveSet;
 use super::broad_phase::BroadPhase;
 use super::clearances::Clearances;
-use super::crowd::{MOST_NEIGHBOURS, PartingSeeds};
+use super::crowd::PartingSeeds;
 use super::narrow_phase::{measure, pair, prefetch_shape};
-use super::neighbours::{Neighbours, kind};
+use super::neighbours::kind;
 use super::proxy::{Proxy, class};
 use super::surfaces;
 use crate::Vec2;
+use crate::math::lanes::{Vector, with_cpu_features};
 use crate::physics::model::contact::{Contact, GHOST, PASSING, pair_key};
-use crate::physics::model::shape::{ONE_WAY, SENSOR};
+use crate::physics::model::shape::ONE_WAY;
 use crate::physics::model::state::State;
-use crate::storage::{BitSet, Buf, NONE};
+use crate::storage::{Buf, NONE};
 
 /// How many pairs are picked out at a time.
 const PAIRS: usize = 64;
@@ -67,6 +70,7 @@ pub(crate) struct Request<'a> {
     pub(crate) kept_for_level: usize,
     /// The contacts that an earlier run of this step left, from which reused bodies take theirs.
     pub(crate) recalled: &'a [Contact],
+    pub(crate) vector: Option<Vector>,
 }
 
 /// How many contacts a pass found.
@@ -88,7 +92,7 @@ pub(crate) fn find_contacts<'s>(
     seeds: &mut PartingSeeds<'s>,
     next: &mut Buf<'s, Contact>,
     sink: &mut impl ContactSink,
-    Request { kinds, kept_for_level, recalled }: Request<'_>,
+    Request { kinds, kept_for_level, recalled, vector }: Request<'_>,
 ) -> Tally {
     seeds.reset(active.slot_count());
     let room = state.contacts.room() - state.sleeping_contacts.len() - kept_for_level;
@@ -112,6 +116,7 @@ pub(crate) fn find_contacts<'s>(
         awake: u32::from(kinds & kind::AWAKE),
         queue: [(0, 0); PAIRS],
         queued: 0,
+        vector,
     };
     pass.run(proxies, neighbours, active_shapes, recalled);
     Tally { len: pass.len, dropped: pass.dropped }
@@ -124,6 +129,7 @@ struct Pass<'a, 's, S> {
     sink: &'a mut S,
     seeds: &'a mut PartingSeeds<'s>,
     clearances: &'a mut Clearances<'s>,
+    /// Whether they are worth looking up.
     uses_clearances: bool,
     next: &'a mut Buf<'s, Contact>,
     /// How many of `next` are filled, and how many may be.
@@ -145,123 +151,10 @@ struct Pass<'a, 's, S> {
     /// Pairs that wait to be merged in, and how many.
     queue: [(u32, u32); PAIRS],
     queued: usize,
+    vector: Option<Vector>,
 }
 
 impl<S: ContactSink> Pass<'_, '_, S> {
-    /// Walks the awake shapes in order. Most have only awake neighbours, and their pairs are taken in long runs.
-    fn run(
-        &mut self,
-        proxies: &[Proxy],
-        neighbours: &mut Neighbours<'_>,
-        active_shapes: &BitSet<'_>,
-        mut recalled: &[Contact],
-    ) {
-        // The first awake pair that has been neither queued nor passed over, and where the present run of reused shapes began.
-        let (mut done, mut first_reused) = (0, None);
-        let (mut rank, is_complete) = (1, neighbours.awake.is_complete());
-        while let Some((a, run, count)) = neighbours.awake.ranked(rank) {
-            rank += 1;
-            let own = &proxies[a as usize];
-            if self.active.is_reused(own.slot) {
-                if first_reused.is_none() {
-                    first_reused = Some(a);
-                    self.queue_awake(&neighbours.awake.sorted()[done..run.start], proxies);
-                }
-                done = run.end;
-                continue;
-            }
-            if let Some(first) = first_reused.take() {
-                self.flush(proxies);
-                self.recall(&mut recalled, first..a, proxies);
-            }
-            let is_usual = is_complete & (count <= MOST_NEIGHBOURS);
-            if is_usual & !neighbours.may_be_near(a, kind::LEVEL) {
-                continue;
-            }
-            self.queue_awake(&neighbours.awake.sorted()[done..run.start], proxies);
-            done = run.start;
-            if !is_usual && self.pair_if_crowded_or_unlisted(neighbours, proxies, active_shapes, a) {
-                done = run.end;
-                continue;
-            }
-            let (level, awake) = neighbours.level_of(a, own);
-            let pairs = &awake.sorted()[..run.end];
-            for &b in level {
-                // The level is mostly built first, so that no awake pair comes before.
-                let before = pairs[done..].iter().take_while(|pair| pair[1] < b).count();
-                if before > 0 {
-                    self.queue_awake(&pairs[done..done + before], proxies);
-                    done += before;
-                }
-                self.queue((a, b), is_paired((a, b), own, &proxies[b as usize], 0), proxies);
-            }
-        }
-        self.queue_awake(&neighbours.awake.sorted()[done..], proxies);
-        self.flush(proxies);
-        if let Some(first) = first_reused {
-            self.recall(&mut recalled, first..NONE, proxies);
-        }
-        self.end_before(u64::MAX);
-        self.mark_ghost_contacts(proxies);
-    }
-
-    /// Queues a pair if it `is_wanted`, without a branch: whether bounds overlap is too random for the CPU to predict.
-    #[inline(always)]
-    fn queue(&mut self, pair: (u32, u32), is_wanted: bool, proxies: &[Proxy]) {
-        self.queue[self.queued % PAIRS] = pair;
-        self.queued += usize::from(is_wanted);
-        if self.queued == PAIRS {
-            self.flush(proxies);
-        }
-    }
-
-    /// Queues those of the awake pairs whose exact bounds meet, unless they are known to be apart.
-    #[inline(always)]
-    fn queue_awake(&mut self, pairs: &[[u32; 2]], proxies: &[Proxy]) {
-        let mut any_apart = false;
-        for &[a, b] in if self.awake == 0 { &[] } else { pairs } {
-            let (own, other) = (&proxies[a as usize], &proxies[b as usize]);
-            let is_apart = self.uses_clearances && self.clearances.are_apart(a, b);
-            debug_assert!(!is_apart || measure(self.state, self.active, (a, b), own, other, Vec2::ZERO).is_none());
-            any_apart |= is_apart;
-            self.queue((a, b), own.bounds.meets(&other.bounds) & !is_apart, proxies);
-        }
-        self.clearances.is_in_use |= any_apart;
-    }
-
-    #[inline(never)]
-    fn flush(&mut self, proxies: &[Proxy]) {
-        let (queue, len) = (self.queue, core::mem::take(&mut self.queued));
-        self.visit_all(&queue[..len], proxies);
-    }
-
-    /// Pairs a shape if it is crowded, or if the awake pairs were too many to list, and says whether it did.
-    #[cold]
-    #[inline(never)]
-    fn pair_if_crowded_or_unlisted(
-        &mut self,
-        neighbours: &mut Neighbours<'_>,
-        proxies: &[Proxy],
-        active: &BitSet<'_>,
-        a: u32,
-    ) -> bool {
-        let (own, awake, is_complete) = (&proxies[a as usize], self.awake, neighbours.awake.is_complete());
-        let is_wanted = |b: u32| is_paired((a, b), own, &proxies[b as usize], awake);
-        let search = |pass: &mut Self, neighbours: &mut Neighbours<'_>, most: usize| {
-            let found = neighbours.search_to_pair(a, own, most);
-            found.map(|found| found.iter().for_each(|&b| pass.queue((a, b), is_wanted(b), proxies))).is_some()
-        };
-        if !is_complete && !neighbours.crowded.contains(a) && search(self, neighbours, MOST_NEIGHBOURS) {
-            return true;
-        }
-        if !neighbours.is_crowded(self.state, proxies, active, a) {
-            return !is_complete && search(self, neighbours, usize::MAX);
-        }
-        self.flush(proxies);
-        neighbours.visit_from_crowded(a, proxies, |b| is_wanted(b) && self.visit_one((a, b), proxies));
-        true
-    }
-
     /// Looks for ghost collisions among the contacts of the shape `on_seam`, which are the last so far.
     #[inline]
     fn mark_ghost_contacts(&mut self, proxies: &[Proxy]) {
@@ -357,19 +250,32 @@ impl<S: ContactSink> Pass<'_, '_, S> {
     /// them. It is the same work in a loop with less to check.
     #[inline(never)]
     fn keep_run(&mut self, pairs: &[(u32, u32)], proxies: &[Proxy]) -> usize {
+        let before = self.len;
+        with_cpu_features(
+            self.vector,
+            #[inline(always)]
+            || self.keep_leading(pairs, proxies),
+        );
+        self.len - before
+    }
+
+    #[inline(always)]
+    fn keep_leading(&mut self, pairs: &[(u32, u32)], proxies: &[Proxy]) {
         let contacts = self.state.contacts[self.cursor..].iter().zip(&mut self.next[self.len..self.room]);
-        let run = pairs.iter().zip(contacts).map_while(|(&(a, b), (old, next))| {
-            let sides = [&proxies[a as usize], &proxies[b as usize]];
-            if (old.a, old.b) != (a, b) || sides[1].class != class::AWAKE {
-                return None;
-            }
-            let separations = old.separations_if_kept(sides[0], sides[1], self.active)?;
-            *next = *old;
-            Some((old, sides, separations))
-        });
+        let run = pairs.iter().zip(contacts).map_while(
+            #[inline(always)]
+            |(&(a, b), (old, next))| {
+                let sides = [&proxies[a as usize], &proxies[b as usize]];
+                if (old.a, old.b) != (a, b) || sides[1].class != class::AWAKE {
+                    return None;
+                }
+                let separations = old.separations_if_kept(sides[0], sides[1], self.active)?;
+                *next = *old;
+                Some((old, sides, separations))
+            },
+        );
         let kept = self.sink.add_run((self.len, self.cursor), run);
         (self.len, self.cursor) = (self.len + kept, self.cursor + kept);
-        kept
     }
 
     /// Ends the old contacts that come before the pair `key`, since no pair can now claim them.
@@ -448,12 +354,4 @@ impl<S: ContactSink> Pass<'_, '_, S> {
         self.next[self.len] = contact;
         self.len += 1;
     }
-}
-
-/// Whether `a` is to test the pair: it has all its pairs with the level, and those with awake shapes of higher index.
-/// `awake` is `kind::AWAKE`, or zero to leave out the pairs of moving shapes.
-#[inline(always)]
-fn is_paired((a, b): (u32, u32), own: &Proxy, other: &Proxy, awake: u32) -> bool {
-    let owned = u32::from(kind::LEVEL) | (u32::from(a < b) << class::AWAKE) & awake;
-    (owned >> other.class & 1 == 1) & !other.has(SENSOR) & own.may_meet(other)
 }
