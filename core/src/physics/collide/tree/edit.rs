@@ -245,9 +245,9 @@ fn best_cut<const N: usize>(children: &[Child; N]) -> ([u8; N], usize) {
         let (mut before, mut after) = (bounds(0), [CoarseBounds::zeroed(); N]);
         after[N - 1] = bounds(N - 1);
         (MIN_CHILDREN..N - 1).rev().for_each(|rank| after[rank] = after[rank + 1].union(bounds(rank)));
-        for cut in 1..=N - MIN_CHILDREN {
+        for (cut, after) in after.iter().enumerate().take(N - MIN_CHILDREN + 1).skip(1) {
             before = before.union(bounds(cut - 1));
-            let cost = before.half_perimeter() + after[cut].half_perimeter();
+            let cost = before.half_perimeter() + after.half_perimeter();
             if cut >= MIN_CHILDREN && cost < best.0 {
                 best = (cost, order, cut);
             }
