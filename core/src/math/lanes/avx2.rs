@@ -36,6 +36,14 @@ fn run(work: impl Work) {
     work.run::<Avx2>();
 }
 
+#[inline]
+#[target_feature(enable = "avx2")]
+fn hide(mut value: __m256i) -> __m256i {
+    // SAFETY: there is no instruction in it.
+    unsafe { core::arch::asm!("/* {0} */", inout(ymm_reg) value, options(nomem, nostack, preserves_flags)) };
+    value
+}
+
 #[derive(Clone, Copy)]
 struct Avx2(__m256i);
 
@@ -127,6 +135,10 @@ impl Lanes for Avx2 {
             let to_top = _mm256_andnot_si256(places, _mm256_set1_epi32(31));
             _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_sllv_epi32(words, to_top))) as u8
         })
+    }
+    #[inline(always)]
+    fn opaque(self) -> Self {
+        avx2!(Self(hide(self.0)))
     }
     #[inline(always)]
     fn add(self, other: Self) -> Self {

@@ -100,6 +100,13 @@ pub(crate) trait Lanes: Copy {
         places.iter().rev().fold(0, |bits, &place| bits * 2 + bit(place))
     }
 
+    /// The same values, with their origin hidden from the compiler. It emulates a product if it has already widened one of
+    /// the factors for another product, before a branch.
+    #[inline(always)]
+    fn opaque(self) -> Self {
+        self
+    }
+
     fn add(self, other: Self) -> Self;
     fn sub(self, other: Self) -> Self;
     fn min(self, other: Self) -> Self;

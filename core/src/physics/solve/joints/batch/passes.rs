@@ -92,7 +92,7 @@ impl<L: Lanes> Group<'_, L> {
             return [second, across, third];
         }
         let [along, angle] = self.in_order(second, third);
-        let [x, y] = rotate(self.axis(), [along, across]);
+        let [x, y] = rotate(self.axis(), [along, across.opaque()]);
         [x, y, angle]
     }
 
@@ -108,7 +108,8 @@ impl<L: Lanes> Group<'_, L> {
         if self.has_third() {
             spins = both!(|side| L::add_wide(spins[side], self.get(at::TURNS + 4 + side).mul(impulses[2])));
         }
-        let [x, y, _] = self.in_world(impulses);
+        let world = self.in_world(impulses);
+        let [x, y] = both!(|axis| world[axis].opaque());
         both!(|side| {
             let share = self.get(at::LINEAR + side);
             let changes =
