@@ -46,10 +46,22 @@ impl State<'_> {
         core::iter::successors(some(self.bodies[body].first_joint), next)
     }
 
-    /// Whether a joint forbids the bodies to collide. Its cost follows the first body's joints.
+    /// Whether a joint forbids the bodies to collide. Such a joint is on both their lists, so the shorter one will do.
     #[inline]
     pub(crate) fn joint_disables_collision(&self, body: u32, other: u32) -> bool {
-        self.joints_of(body).any(|joint| self.joints[joint].other(body) == other && !self.joints[joint].collides())
+        let mut joints = [body, other].map(|end| self.bodies[end].first_joint);
+        while !joints.contains(&NONE) {
+            let record = &self.joints[joints[0]];
+            if (record.other(body) == other) & !record.collides() {
+                return true;
+            }
+            let beside = &self.joints[joints[1]];
+            joints = [record.next[record.side(body)], beside.next[beside.side(other)]];
+            if (beside.other(other) == body) & !beside.collides() {
+                return true;
+            }
+        }
+        false
     }
 
     /// The link in a body's list at which `joint` is, or belongs. The lists are sorted, so they have no history.
