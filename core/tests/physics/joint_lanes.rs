@@ -99,3 +99,17 @@ proptest! {
         prop_assert_eq!(&plain, &play(true, 0, -1));
     }
 }
+
+/// A spinning disc that is pinned at its rim keeps its angular momentum about the pin, where its inertia is three times as much.
+#[test]
+fn disc_of_any_size_swings_about_a_pin_in_its_rim() {
+    for radius in (0..12).map(|power| 0.012 * 2_f64.powi(power)) {
+        let mut world = world(weightless());
+        let base = world.spawn_compound(Body::fixed(), &[]).unwrap();
+        let disc = world.spawn(dynamic(radius, 0.0).spin(fx!(3)), Shape::circle(fx(radius))).unwrap();
+        world.add_joint(base, disc, Joint::revolute(Vec2::ZERO)).unwrap();
+        run(&mut world, 30);
+        assert_near(spin(&world, disc), 1.0, 0.01);
+        assert_near(position(&world, disc).1 / radius, 0.5_f64.sin(), 0.01);
+    }
+}

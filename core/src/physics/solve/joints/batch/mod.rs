@@ -48,8 +48,8 @@ use crate::math::lanes::{BATCH, Column, Lanes};
 
 /// The fraction bits of a lever arm over `2^spin_exponent`.
 const ARM_BITS: u32 = 28;
-/// The fraction bits of `at::ARM_SCALES` and `at::TURN_SCALES`.
-const SCALE_BITS: u32 = 21;
+/// The fraction bits of `at::ARM_SCALES` and `at::TURN_SCALES`. The smallest body's then reach 2^30.
+const SCALE_BITS: u32 = 20;
 /// The fraction bits of `at::STIFFNESS`, and of the other rates that turn a length into a speed.
 const RATE_BITS: u32 = 18;
 
