@@ -19,6 +19,8 @@ use crate::physics::solve::timing::Timing;
 const MAX_CLOSING: i32 = (MAX_SPEED.to_bits() >> FROM_FX) as i32;
 /// Bounds a spring's bias and the speed that a limit allows. No row is as fast.
 pub(super) const MAX_BIAS: i32 = 4 * MAX_CLOSING;
+/// Below all that `narrow_limited` saturates at, which differs a little between a value and its negative.
+const SATURATED_ARM: i32 = (4 << ARM_BITS) - (2 << (32 - SCALE_BITS));
 /// The fraction bits of the length of a substep.
 const SUBSTEP_BITS: u32 = 38;
 
@@ -96,9 +98,11 @@ impl<L: Lanes> Group<'_, L> {
             (gap, levers) = (resolve(axis, gap), both!(|side| resolve(axis, levers[side])));
         }
         both!(|side| {
-            // Only a slider's arm can outgrow its format within a step, and it then stays at about the bound.
-            let [across, along] =
-                both!(|i| narrow_limited(levers[side][i].mul(self.get(at::ARM_SCALES + side)), SCALE_BITS));
+            // Only a slider's arm can outgrow its format within a step, and it then stays at the bound.
+            let [across, along] = both!(|i| clamp(
+                narrow_limited(levers[side][i].mul(self.get(at::ARM_SCALES + side)), SCALE_BITS),
+                SATURATED_ARM
+            ));
             let [second, third] = self.in_order(negate(along), self.get(at::ANGLE_ARMS + side));
             self.set_arm(0, side, across);
             self.set_arm(1, side, second);
