@@ -51,6 +51,7 @@ impl Bounds {
         Self { min: self.min.minus(margin), max: self.max.plus(margin) }
     }
 
+    /// The box moved `by` a vector that is within the world's limits.
     #[inline(always)]
     pub(crate) fn offset(self, by: Vec2) -> Self {
         Self { min: self.min.plus(by), max: self.max.plus(by) }

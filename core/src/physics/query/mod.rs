@@ -11,6 +11,8 @@ mod overlap;
 pub(crate) mod pair;
 pub(crate) mod past;
 pub(crate) mod resting;
+#[cfg(all(test, feature = "alloc"))]
+pub(crate) mod unpruned;
 
 use core::fmt;
 

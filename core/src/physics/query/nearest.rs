@@ -7,7 +7,7 @@ use crate::physics::collide::tree::PointProbe;
 use crate::{Filter, Fx, Hit, Vec2};
 
 /// Further than any two shapes can be from each other.
-const MAX_RANGE: Fx = Fx::from_int(10_000_000);
+pub(super) const MAX_RANGE: Fx = Fx::from_int(10_000_000);
 
 impl Scene<'_> {
     /// See `World::nearest`.
@@ -34,7 +34,7 @@ impl Scene<'_> {
 
     /// How far a shape is from `point`. It may give `None` for one that is further than `range`.
     #[inline(always)]
-    fn distance(&self, shape: u32, point: Vec2, range: Fx) -> Option<Fx> {
+    pub(super) fn distance(&self, shape: u32, point: Vec2, range: Fx) -> Option<Fx> {
         let (proxy, target) = (self.proxy(shape), self.placed(shape));
         if !proxy.bounds.grown(range).overlaps(&Bounds::point(point)) {
             return None;

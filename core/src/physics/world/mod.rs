@@ -10,6 +10,8 @@ pub(crate) mod draw;
 mod growth;
 pub(crate) mod joints;
 mod projectiles;
+#[cfg(all(test, feature = "alloc"))]
+mod pruning_tests;
 mod queries;
 mod restore;
 mod results;

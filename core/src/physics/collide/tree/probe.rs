@@ -15,8 +15,8 @@ pub(crate) trait Probe {
     fn key(&self, limit: Fx) -> i32;
 }
 
-/// Probes count in 1/256 m or more. The world's edges are then within 0.6 × 2^30, and a place held to ±2^30 can be taken
-/// from one without overflow.
+/// Probes count in 1/256 m or more. A body's position and a shape's offset are each within 1,000 km, so every edge is
+/// within 0.6 × 2^30, and a place held to ±2^30 can be taken from one without overflow.
 const MIN_SHIFT: u32 = 1;
 const MAX_PLACE: i64 = 1 << 30;
 
@@ -105,8 +105,8 @@ impl Probe for PathProbe {
     }
 }
 
-/// The distance from a point, by a polygon of 24 sides in place of the circle. It needs no squares, so it is within 2% at
-/// any scale.
+/// The distance from a point, by a polygon of 24 sides in place of the circle. It needs no squares, and is within 2% up
+/// to 65 km. Further off, it falls back toward the larger of the two gaps.
 pub(crate) struct PointProbe([i32; 4]);
 
 /// The normals of that polygon's sides from 15° to 45°, in 64ths, each shorter than one.

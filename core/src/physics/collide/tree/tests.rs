@@ -131,3 +131,33 @@ fn a_walk_that_shrinks_its_limit_visits_few_shapes_at_any_range() {
     }
     assert!(visits < 400, "{visits} visits");
 }
+
+#[test]
+fn the_nodes_of_borrowed_storage_suffice_for_sorted_and_coincident_shapes() {
+    const MANY: u32 = 16_384;
+    // All at one point, in a row either way, and nested up to the size of the world.
+    let layouts: [fn(i32) -> [i32; 4]; 4] =
+        [|_| [0; 4], |i| [i << 15, 0, -i << 15, 0], |i| [-i << 15, 0, i << 15, 0], |i| [-i << 16; 4]];
+    for (layout, shapes) in
+        layouts.into_iter().flat_map(|layout| (1..30).chain([MANY]).map(move |shapes| (layout, shapes)))
+    {
+        let mut bytes = alloc::vec![0xAB; Memory::measure(|memory| DynamicTrees::new(memory, shapes))];
+        let mut trees = DynamicTrees::new(&mut Memory::new(&mut bytes), shapes).unwrap();
+        let tree_of = |shape: u32| if shape == 0 { Tree::Level } else { Tree::Moving };
+        let check = |trees: &DynamicTrees<'_>| {
+            trees.validate(|tree| (0..shapes).filter(|&it| tree_of(it) == tree).count(), |it| Some(tree_of(it)));
+            assert_eq!(walk(trees, &PointProbe::new(Vec2::ZERO), 1, Fx::MAX).len(), shapes as usize);
+            let mut found = 0;
+            trees.query(Tree::Moving, CoarseBounds([-i32::MAX; 4]), |_| found += 1);
+            assert_eq!(found, shapes - 1);
+        };
+        for shape in 0..shapes {
+            trees.insert(tree_of(shape), shape, CoarseBounds(layout(shape as i32)), Label::new(1, 1, 0));
+        }
+        check(&trees);
+        for shape in 0..shapes {
+            trees.move_leaf(tree_of(shape), shape, CoarseBounds(layout((shapes - shape) as i32)));
+        }
+        check(&trees);
+    }
+}
