@@ -26,6 +26,9 @@ pub const ALL: &[(&str, Describe)] = &[
     ("rays", || casts(0.0)),
     ("casts", || casts(0.4)),
     ("targets", targets),
+    ("tower", tower),
+    ("crowd", crowd),
+    ("village", village),
     ("running-sumo", || Scene { rival: Rival::NoReuse, ..sumo() }),
     ("shaken-pile", shaken_pile),
 ];
@@ -240,6 +243,54 @@ fn targets() -> Scene {
     for i in 0..2000 {
         let disc = mover(Form::Circle { radius: 0.3 }, scatter(60.0, &mut rng));
         scene.movers.push(Mover { velocity: scatter(3.0, &mut rng), layer: 1 << (i % 2), ..disc });
+    }
+    scene
+}
+
+/// The wall falls asleep, and the ball reaches it among the timed frames.
+fn tower() -> Scene {
+    let mut scene = bin(120, 60.0, 3.0 * TANGLE_TOLERANCE);
+    for (column, row) in (0..12 * 30).map(|i| cell(i, 12)) {
+        let (child, at) = (scene.movers.len(), [column + 0.5 * (row % 2.0), 0.5 * row + 0.25]);
+        if child % 3 == 1 {
+            let seam = [at[0] - 0.5, at[1]];
+            scene.links.push(Link { kind: LinkKind::Weld, parent: Some(child - 1), child, at: seam, motor: None });
+        }
+        scene.movers.push(mover(Form::Rect { at: [0.0; 2], half: [0.5, 0.25] }, at));
+    }
+    let ball = mover(Form::Circle { radius: 1.5 }, [-55.0, 1.5]);
+    scene.movers.push(Mover { velocity: [28.0, 0.0], density: 50.0, ..ball });
+    scene
+}
+
+/// Two armies, seen from above, which run through each other.
+fn crowd() -> Scene {
+    let expect = Expect::Enclosed { radius: 25.0 * 2f32.sqrt() };
+    let mut scene = Scene { gravity: 0.0, level: walls(25.5, [0.5, 26.0]).into(), ..Scene::new(60, expect) };
+    let mut rng = Rng::new(1);
+    for side in [-1.0, 1.0] {
+        for (column, row) in (0..800).map(|i| cell(i, 20)) {
+            let at = [side * (4.0 + 0.8 * column), 0.8 * row - 16.0 + 0.08 * rnd(&mut rng)];
+            let runner = mover(Form::Circle { radius: 0.3 }, at);
+            scene.movers.push(Mover { velocity: [-4.0 * side, 0.0], kick: 0.2, ..runner });
+        }
+    }
+    scene
+}
+
+/// A wide level of sleeping stacks, with a few players between them.
+fn village() -> Scene {
+    let mut scene = Scene::new(120, Expect::Enclosed { radius: 1001.0 });
+    for (x, _) in (0..500).map(|i| cell(i, 500)) {
+        let x = 4.0 * x - 998.0;
+        scene.level.push(Form::Rect { at: [x, -0.5], half: [2.0, 0.5] });
+        for (column, row) in (0..6).map(|i| cell(i, 2)) {
+            scene.movers.push(mover(square(0.4), [x + 0.85 * column - 0.425, 0.8 * row + 0.4]));
+        }
+    }
+    for player in 0..8 {
+        let at = [200.0 * player as f32 - 700.0, 0.5];
+        scene.movers.push(Mover { kick: 3.0, ..mover(Form::Circle { radius: 0.5 }, at) });
     }
     scene
 }
