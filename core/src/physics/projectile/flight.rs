@@ -3,10 +3,11 @@
 //! Within a step a projectile flies along the chord of its course. It is cast against each shape as that ends the step,
 //! along the path that the shape sees, so a moving shape is met where it was at that moment.
 
-use super::grid::{Candidate, Candidates, ProjectileGrid, Scan, Targets};
+use super::grid::{Candidates, ProjectileGrid, Scan, Targets};
 use super::leg::{Leg, Strike, cast, cast_turning, is_turning};
 use crate::geometry::{Bounds, QuickCast};
-use crate::math::lanes::{Vector, dispatch};
+use crate::math::Unit;
+use crate::math::lanes::{Vector, dispatch, prefetch};
 use crate::physics::collide::active::ActiveSet;
 use crate::physics::collide::broad_phase::BroadPhase;
 use crate::physics::collide::proxy::Proxy;
@@ -94,6 +95,9 @@ pub(crate) fn fly_projectiles<'s>(
 /// All that a shape has covered in this step.
 #[inline(always)]
 fn covered(proxy: &Proxy, active: &ActiveSet<'_>) -> Bounds {
+    if proxy.slot == 0 {
+        return proxy.bounds;
+    }
     let sweep = active.sweep(proxy.slot);
     proxy.bounds.swept(Vec2::ZERO.minus(sweep.travel)).grown(proxy.swing(sweep.turn))
 }
@@ -130,13 +134,7 @@ impl Flight<'_, '_> {
             dispatch(vector, Scan { projectile_grid: self.projectile_grid, step, covered, found: &mut candidates });
             let found @ [_, ..] = candidates.as_slice() else { return };
             // The records lie far apart. Asking for them all before using any lets the waits for memory overlap.
-            let pool = &self.state.projectiles;
-            let touch_lines = |&Candidate { index, .. }: &Candidate| {
-                // No cache line lies between two of these.
-                let words: &[u32; size_of::<ProjectileRecord>() / 4] = bytemuck::cast_ref(&pool[index]);
-                words[0] ^ words[12] ^ words[24] ^ words[words.len() - 1] ^ pool.generation(index)
-            };
-            core::hint::black_box(found.iter().map(touch_lines).fold(0, u32::wrapping_add));
+            found.iter().for_each(|seen| prefetch(&self.state.projectiles[seen.index]));
             for &seen in found {
                 let record = &self.state.projectiles[seen.index];
                 let targets =
@@ -217,7 +215,10 @@ impl Flight<'_, '_> {
         }
         let start =
             if proxy.slot == 0 { leg.from } else { leg.from + self.active.sweep(proxy.slot).travel * leg.share };
-        let local = |point: Vec2| proxy.rotation.inverse().rotate(point.minus(proxy.center));
+        let local = |point: Vec2| match point.minus(proxy.center) {
+            offset if proxy.rotation == Unit::X => offset,
+            offset => proxy.rotation.inverse().rotate(offset),
+        };
         let sweep = self.active.sweep(proxy.slot);
         let turns = is_turning(proxy, sweep);
         let quick_cast = if record.length == Fx::ZERO && !turns {
