@@ -36,8 +36,9 @@ pub(super) struct AwakePairs<'s> {
     ends: [Buf<'s, u32>; 2],
     /// Whether every shape that takes part has a rank and is within its box.
     is_current: bool,
-    /// False if there were too many pairs to list.
+    /// False if there were too many pairs to list, or the search was skipped.
     is_complete: bool,
+    is_skipped: bool,
     /// What the next skins allow for.
     lead_steps: i32,
 }
@@ -66,6 +67,7 @@ impl<'s> AwakePairs<'s> {
             ends: [memory.take(ranks)?, memory.take(ranks)?],
             is_current: false,
             is_complete: false,
+            is_skipped: false,
             lead_steps: 0,
         })
     }
@@ -106,6 +108,7 @@ impl<'s> AwakePairs<'s> {
         active: &ActiveSet<'_>,
         vector: Option<Vector>,
     ) {
+        self.is_current &= !core::mem::take(&mut self.is_skipped);
         while !self.is_current {
             let had_skin = self.lead_steps > 0;
             self.rank_shapes(proxies, shapes, active);
@@ -116,6 +119,18 @@ impl<'s> AwakePairs<'s> {
             self.sort(count.unwrap_or(0));
             // The pairs may fit without the skins.
             (self.is_complete, self.is_current) = (count.is_some(), count.is_some() || !had_skin);
+        }
+    }
+
+    /// In place of `update`, when few shapes will ask for their pairs. Unless the pairs still hold, it lists none, which
+    /// sends those few to the trees.
+    pub(super) fn skip_search(&mut self, proxies: &[Proxy], shapes: &BitSet<'_>, active: &ActiveSet<'_>) {
+        if !self.is_current {
+            self.rank_shapes(proxies, shapes, active);
+            self.sort(0);
+            // The ranks then hold however the shapes move.
+            self.items[..self.len].iter_mut().for_each(|item| item.area = GridBox::EVERYWHERE);
+            (self.is_current, self.is_complete, self.is_skipped) = (true, false, true);
         }
     }
 

@@ -175,10 +175,15 @@ impl<'s> BroadPhase<'s> {
         self.neighbours.note_change(shape, proxy);
     }
 
-    /// Brings the neighbours up to date, once every active shape has its swept bounds.
-    pub(crate) fn find_neighbours(&mut self, active: &ActiveSet<'_>, vector: Option<Vector>) {
+    /// Brings the neighbours up to date, once every active shape has its swept bounds. `for_few` says that only a few
+    /// shapes are likely to be paired in this step.
+    pub(crate) fn find_neighbours(&mut self, active: &ActiveSet<'_>, for_few: bool, vector: Option<Vector>) {
         self.neighbours.announce_arrivals(&self.proxies);
-        self.neighbours.awake.update(&self.proxies, &self.active_shapes, active, vector);
+        if for_few {
+            self.neighbours.awake.skip_search(&self.proxies, &self.active_shapes, active);
+        } else {
+            self.neighbours.awake.update(&self.proxies, &self.active_shapes, active, vector);
+        }
     }
 
     /// Brings the active shapes' proxies to where the step has left their bodies.

@@ -15,12 +15,12 @@ impl World<'_> {
         crossings::report(&mut self.state);
 
         // 1. Predict each active body's sweep, and wake what it will touch.
-        let Self { state, broad_phase, active, solver, sleep, spare_contacts, .. } = self;
+        let Self { state, broad_phase, active, solver, sleep, reuse, spare_contacts, .. } = self;
         active.clear();
         solver.begin(&state.header.settings);
         solver.activate_bodies(state, broad_phase, active);
         sleep.wake_disturbed(state, broad_phase, active, solver, spare_contacts);
-        broad_phase.find_neighbours(active, solver.vector());
+        broad_phase.find_neighbours(active, reuse.expects_to_spare_most(state), solver.vector());
         self.grow_slots(self.active.slot_count());
 
         // 2. If the step is being taken again, find the islands that can keep their result.

@@ -171,7 +171,10 @@ impl<S: ContactSink> Pass<'_, '_, S> {
         let run = &recalled[recalled.partition_point(|contact| contact.a < shapes.start)..];
         let len = run.iter().take_while(|contact| contact.a < shapes.end).count();
         *recalled = &run[len..];
-        for contact in &run[..len] {
+        let mut rest = &run[..len];
+        loop {
+            rest = &rest[self.recall_unchanged(rest, proxies)..];
+            let Some(contact) = rest.split_off_first() else { return };
             let slots = [proxies[contact.a as usize].slot, proxies[contact.b as usize].slot];
             // It may be that of a shape which was awake last time and is not now.
             if !self.active.is_reused(slots[0]) {
@@ -194,11 +197,29 @@ impl<S: ContactSink> Pass<'_, '_, S> {
         }
     }
 
+    /// Takes the leading contacts of `recalled` whose pairs the last step had too, in one copy, and counts them.
+    #[inline(always)]
+    fn recall_unchanged(&mut self, recalled: &[Contact], proxies: &[Proxy]) -> usize {
+        let (room, mut count) = (self.room - self.len, 0);
+        for (contact, old) in recalled.iter().zip(&self.state.contacts[self.cursor..]).take(room) {
+            let slots = [proxies[contact.a as usize].slot, proxies[contact.b as usize].slot];
+            if (old.a, old.b) != (contact.a, contact.b) || !self.active.is_reused(slots[0]) {
+                break;
+            }
+            self.sink.release(self.cursor + count);
+            self.sink.add_reused(self.len + count, slots);
+            count += 1;
+        }
+        self.next[self.len..][..count].copy_from_slice(&recalled[..count]);
+        (self.len, self.cursor) = (self.len + count, self.cursor + count);
+        count
+    }
+
     /// Merges in `pairs`, which are in order.
     #[inline(never)]
     fn visit_all(&mut self, mut pairs: &[(u32, u32)], proxies: &[Proxy]) {
         let has_joints = self.state.joints.len() > 0;
-        let is_plain = !has_joints && self.state.edits.is_empty();
+        let is_plain = self.state.edits.is_empty();
         loop {
             if self.streak >= STREAK && is_plain && self.on_seam.is_none() {
                 pairs = &pairs[self.keep_run(pairs, proxies)..];
@@ -261,12 +282,16 @@ impl<S: ContactSink> Pass<'_, '_, S> {
 
     #[inline(always)]
     fn keep_leading(&mut self, pairs: &[(u32, u32)], proxies: &[Proxy]) {
+        let has_joints = self.state.joints.len() > 0;
         let contacts = self.state.contacts[self.cursor..].iter().zip(&mut self.next[self.len..self.room]);
         let run = pairs.iter().zip(contacts).map_while(
             #[inline(always)]
             |(&(a, b), (old, next))| {
                 let sides = [&proxies[a as usize], &proxies[b as usize]];
                 if (old.a, old.b) != (a, b) || sides[1].class != class::AWAKE {
+                    return None;
+                }
+                if has_joints && self.state.joint_disables_collision(sides[0].body, sides[1].body) {
                     return None;
                 }
                 let separations = old.separations_if_kept(sides[0], sides[1], self.active)?;

@@ -220,6 +220,12 @@ impl<'s> StepCache<'s> {
         state.edits.iter().for_each(|&edit| mark(Party::from(edit).shape.index, true));
     }
 
+    /// To be asked before `open`.
+    pub(super) fn has_memo_of(&self, step: u64) -> bool {
+        let memo = &self.memos[(step % self.memos.len() as u64) as usize];
+        memo.usable != 0 && memo.step == step
+    }
+
     /// Whether the memo that `open` replaced was of this very step, and can be trusted.
     pub(super) fn is_repeat(&self, state: &State<'_>) -> bool {
         let Memo { settings, step, usable, .. } = self.last_time;

@@ -27,6 +27,9 @@ use crate::{Capacity, Error, Memory};
 /// The most memos. Each holds on to two lists of contacts, and a word has a bit for each list and two more.
 pub(crate) const MAX_STEPS: u32 = 31;
 
+/// A search of the trees for one shape costs about as much as listing the pairs of this many.
+const FEW_SHARE: u32 = 6;
+
 /// Every method does nothing, or passes its argument through, while there is no cache.
 pub(crate) struct Reuse<'s> {
     cache: Option<StepCache<'s>>,
@@ -36,12 +39,21 @@ pub(crate) struct Reuse<'s> {
     reused_bodies: u32,
     /// If the last step found nothing to reuse, the number of the next, where the changes will only have spread.
     skip_step: Option<u64>,
+    /// Whether the last step that was taken again reused nearly every body.
+    spared_most: bool,
 }
 
 impl<'s> Reuse<'s> {
     pub(crate) fn new(memory: &mut Memory<'s>, capacity: Capacity) -> Result<Self, Error> {
         let flood_fill = FloodFill::new(memory, capacity)?;
-        Ok(Self { cache: None, backoff: Backoff::default(), flood_fill, reused_bodies: 0, skip_step: None })
+        Ok(Self {
+            cache: None,
+            backoff: Backoff::default(),
+            flood_fill,
+            reused_bodies: 0,
+            skip_step: None,
+            spared_most: false,
+        })
     }
 
     pub(crate) fn grow_slots(&mut self, slots: usize) {
@@ -77,6 +89,11 @@ impl<'s> Reuse<'s> {
         true
     }
 
+    /// A guess at whether the coming step will reuse nearly every body.
+    pub(crate) fn expects_to_spare_most(&self, state: &State<'_>) -> bool {
+        self.spared_most && self.cache.as_ref().is_some_and(|cache| cache.has_memo_of(state.header.steps))
+    }
+
     /// Opens the step's memo, and marks in `active` the bodies that can take their result from last time.
     pub(crate) fn begin_step(
         &mut self,
@@ -96,7 +113,9 @@ impl<'s> Reuse<'s> {
         let reused = compare.then(|| self.flood_fill.mark_unreached(cache, state, broad_phase, active)).flatten();
         self.reused_bodies = reused.unwrap_or(0);
         if is_repeat {
-            self.backoff.count(self.reused_bodies, active.slots().len() as u32);
+            let moving = active.slots().len() as u32;
+            self.backoff.count(self.reused_bodies, moving);
+            self.spared_most = self.reused_bodies > moving - moving / FEW_SHARE;
         }
         self.skip_step = (is_repeat && reused.is_none()).then_some(step.wrapping_add(1));
         cache.changed_bodies.clear();
