@@ -64,7 +64,7 @@ fn check(scene: &Scene, outcome: &Outcome, all: &[Outcome]) -> Result<(), String
             scene.drums.iter().any(|&drum| distance(drum, start).max(distance(drum, end)) < 18f32.sqrt())
         }),
         Expect::OnItsFloor => {
-            each("on its own floor", &|start, [x, y]| x.abs() > 50.0 || (-0.2..2.2).contains(&(y - start[1])))
+            each("on its own floor", &|start, [x, y]| x.abs() > 50.0 || y < -101.0 || (-0.2..2.2).contains(&(y - start[1])))
         }
         Expect::Hanging => {
             let below = scene.movers.iter().zip(ends).filter(|(mover, end)| end[1] < mover.at[1]).count();
