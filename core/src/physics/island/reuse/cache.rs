@@ -187,36 +187,47 @@ impl<'s> StepCache<'s> {
         &self.contacts[list as usize][..self.heads[list as usize].contacts as usize]
     }
 
-    /// Copies what the step reads into the memo. With `compare`, it notes what differs from last time.
-    pub(super) fn follow_inputs(&mut self, state: &State<'_>, compare: bool) {
-        let Self { inputs, changed_bodies: bodies, changed_shapes: shapes, place, .. } = self;
+    /// Copies what the step reads into the memo.
+    pub(super) fn keep_inputs(&mut self, state: &State<'_>) {
+        let Self { inputs, place, .. } = self;
+        inputs.bodies.follow(*place, state.bodies.table(), |_, _, _| ());
+        inputs.motions.follow(*place, &state.motions, |_, _, _| ());
+        inputs.forces.follow(*place, &state.forces, |_, _, _| ());
+        inputs.joints.follow(*place, state.joints.table(), |_, _, _| ());
+        inputs.joint_impulses.follow(*place, &state.joint_impulses, |_, _, _| ());
+        inputs.shapes.follow(*place, state.shapes.table(), |_, _, _| ());
+        inputs.edit_of.follow(*place, &state.edit_of, |_, _, _| ());
+    }
+
+    /// As `keep_inputs`, and notes what differs from last time.
+    pub(super) fn compare_inputs(&mut self, state: &State<'_>) {
+        let Self { inputs, changed_bodies, changed_shapes, place, .. } = self;
+        let Inputs { bodies, motions, forces, shapes, edit_of, joints, joint_impulses } = inputs;
         let mut mark = |body: u32, differs: bool| {
             if differs {
-                bodies.set(body, true);
+                changed_bodies.set(body, true);
             }
         };
-        inputs.bodies.follow(*place, state.bodies.table(), |body, old, new| {
-            mark(body, compare && old.simulated() != new.simulated());
-        });
-        inputs.motions.follow(*place, &state.motions, |body, old, new| mark(body, compare && differ(old, new)));
-        inputs.forces.follow(*place, &state.forces, |body, old, new| mark(body, compare && differ(old, new)));
+        bodies.follow(*place, state.bodies.table(), |body, old, new| mark(body, old.simulated() != new.simulated()));
+        motions.follow(*place, &state.motions, |body, old, new| mark(body, differ(old, new)));
+        forces.follow(*place, &state.forces, |body, old, new| mark(body, differ(old, new)));
         // A free slot's record is all zeros, and no joint has one body at both ends.
         let mut mark_ends = |joint: &JointRecord, differs: bool| {
             joint.bodies.into_iter().for_each(|body| mark(body, differs && joint.bodies[0] != joint.bodies[1]));
         };
-        inputs.joints.follow(*place, state.joints.table(), |_, old, new| {
-            [old, new].into_iter().for_each(|joint| mark_ends(joint, compare && old != new));
+        joints.follow(*place, state.joints.table(), |_, old, new| {
+            [old, new].into_iter().for_each(|joint| mark_ends(joint, old != new));
         });
-        inputs.joint_impulses.follow(*place, &state.joint_impulses, |joint, old, new| {
-            mark_ends(&state.joints[joint], compare && old.impulses != new.impulses);
+        joint_impulses.follow(*place, &state.joint_impulses, |joint, old, new| {
+            mark_ends(&state.joints[joint], old.impulses != new.impulses);
         });
         let mut mark = |shape: u32, differs: bool| {
-            if compare && differs {
-                shapes.set(shape, true);
+            if differs {
+                changed_shapes.set(shape, true);
             }
         };
-        inputs.shapes.follow(*place, state.shapes.table(), |shape, old, new| mark(shape, old != new));
-        inputs.edit_of.follow(*place, &state.edit_of, |shape, old, _| mark(shape, *old != 0));
+        shapes.follow(*place, state.shapes.table(), |shape, old, new| mark(shape, old != new));
+        edit_of.follow(*place, &state.edit_of, |shape, old, _| mark(shape, *old != 0));
         state.edits.iter().for_each(|&edit| mark(Party::from(edit).shape.index, true));
     }
 

@@ -108,9 +108,13 @@ impl<'s> Reuse<'s> {
         let Some(cache) = &mut self.cache else { return };
         cache.open(state);
         let (step, is_repeat) = (state.header.steps, cache.is_repeat(state));
-        let compare = is_repeat && self.skip_step != Some(step);
-        cache.follow_inputs(state, compare);
-        let reused = compare.then(|| self.flood_fill.mark_unreached(cache, state, broad_phase, active)).flatten();
+        let reused = if is_repeat && self.skip_step != Some(step) {
+            cache.compare_inputs(state);
+            self.flood_fill.mark_unreached(cache, state, broad_phase, active)
+        } else {
+            cache.keep_inputs(state);
+            None
+        };
         self.reused_bodies = reused.unwrap_or(0);
         if is_repeat {
             let moving = active.slots().len() as u32;
@@ -128,7 +132,7 @@ impl<'s> Reuse<'s> {
             && let Some(cache) = &mut self.cache
         {
             cache.open(state);
-            cache.follow_inputs(state, false);
+            cache.keep_inputs(state);
         }
     }
 
