@@ -196,9 +196,10 @@ impl<'s> Sleep<'s> {
         }
         if state.header.sleepers != before {
             let leaves = |contact: &Contact| broad_phase.proxies[contact.a as usize].class == class::ASLEEP;
-            if transfer(&mut state.contacts, &mut state.sleeping_contacts, spare, leaves, |_| 1) {
-                solver.forget_rows();
-            }
+            let most = state.contacts.len();
+            keeping_rows(state, solver, spare, most, |state, spare| {
+                transfer(&mut state.contacts, &mut state.sleeping_contacts, spare, leaves, |_| 1)
+            });
         }
     }
 }
@@ -221,7 +222,29 @@ fn take_back_contacts(
         let next_active = broad_phase.active_shapes.next(&mut (rest[0].a + 1)).unwrap_or(NONE);
         rest.partition_point(|contact| contact.a < next_active)
     };
-    if transfer(&mut state.sleeping_contacts, &mut state.contacts, spare, leaves, staying) {
+    let most = state.sleeping_contacts.len();
+    keeping_rows(state, solver, spare, most, |state, spare| {
+        transfer(&mut state.sleeping_contacts, &mut state.contacts, spare, leaves, staying)
+    });
+}
+
+/// Runs a `transfer` of up to `most` contacts. The awake contacts that stay keep their solver rows if `spare` has room to
+/// remember them, so that one island waking or falling asleep costs the others nothing.
+fn keeping_rows(
+    state: &mut State<'_>,
+    solver: &mut Solver<'_>,
+    spare: &mut [Contact],
+    most: usize,
+    transfer: impl FnOnce(&mut State<'_>, &mut [Contact]) -> bool,
+) {
+    if let Some((before, spare)) = spare.split_at_mut_checked(state.contacts.len())
+        && spare.len() >= most
+    {
+        before.copy_from_slice(&state.contacts);
+        if transfer(state, spare) {
+            solver.follow_rows(before, &state.contacts);
+        }
+    } else if transfer(state, spare) {
         solver.forget_rows();
     }
 }

@@ -203,6 +203,11 @@ impl<'s> Solver<'s> {
         if state.edits.is_empty() { self.rows.follow(&state.contacts, &next.contacts) } else { self.forget_rows() }
     }
 
+    /// Keeps the rows of the contacts that stay when others join the state's or leave it.
+    pub(crate) fn follow_rows(&mut self, old: &[Contact], new: &[Contact]) {
+        self.rows.follow(old, new);
+    }
+
     /// Starts a step with no bodies.
     pub(crate) fn begin(&mut self, settings: &SettingsRecord) {
         if (self.timing.tick_rate, self.timing.substeps) != (settings.tick_rate, settings.substeps) {
