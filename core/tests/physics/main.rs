@@ -13,6 +13,7 @@ mod heavy_loads;
 mod impacts;
 mod joint_lanes;
 mod joints;
+mod locality;
 mod near_misses;
 #[path = "../support/property.rs"]
 mod property;

@@ -8,6 +8,9 @@
 //! each body during that substep. So each body keeps the velocity that it would have without them, and takes the difference
 //! again, which spares a pass over the contacts. That repeats its rounding errors too. They are about twice those of a pass,
 //! and a row of elastic collisions multiplies them, so a body that has a contact with restitution takes the pass instead.
+//!
+//! Whether the step has any damping, contact, joint or restitution only spares work. It must change no body's result, or an
+//! island would depend on the others.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -289,6 +292,7 @@ struct Accelerate<'a> {
     integrators: &'a [Integrator],
     dampings: &'a [Damping],
     any_damped: bool,
+    /// Without one, `unpushed` does not follow what joints do, and no body has a push.
     any_contact: bool,
 }
 
@@ -314,16 +318,18 @@ impl Work for Accelerate<'_> {
             speeds.now = core::array::from_fn(|i| free[i].wrapping_add(push[i] & mask));
             // The branch also keeps the compiler from vectorising across bodies, which takes twice the instructions.
             if speeds.now.iter().fold(false, |any, part| any | (part.unsigned_abs() > MAX_PART as u32)) {
-                clamp_parts(&mut speeds.now);
+                clamp_parts(&mut speeds.now, unpushed);
             }
         }
     }
 }
 
+/// Clamps both alike, so that a body with no contact is left with no push. It would take one again only while some other
+/// island has a contact.
 #[cold]
 #[inline(never)]
-fn clamp_parts(speeds: &mut [i32; 4]) {
-    *speeds = speeds.map(|part| part.clamp(-MAX_PART, MAX_PART));
+fn clamp_parts(now: &mut [i32; 4], unpushed: &mut [i32; 4]) {
+    now.iter_mut().chain(unpushed).for_each(|part| *part = (*part).clamp(-MAX_PART, MAX_PART));
 }
 
 struct Advance<'a> {
