@@ -128,7 +128,8 @@ impl Rectangle {
             return Self { rotation, half: Local::narrow(hull.half, shift), is_line };
         }
         let corner = Local::narrow(hull.points[1], shift).seen_along(first.perp());
-        let half = Local { x: corner.x, y: if is_line { 0 } else { -corner.y } };
+        // Rounding can put the corner of a very thin rectangle on the wrong side of its middle.
+        let half = Local { x: corner.x.max(0), y: if is_line { 0 } else { (-corner.y).max(0) } };
         Self { rotation: rotation.turn(first.perp()), half, is_line }
     }
 

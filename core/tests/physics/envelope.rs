@@ -157,3 +157,21 @@ fn motion_stops_at_the_edge_of_the_world() {
     run(&mut world, 60);
     assert_near(position(&world, id).0, 1e6, 0.0);
 }
+
+/// Its width is less than the narrow phase resolves, so rounding may put a corner on the wrong side of its middle.
+#[test]
+fn ball_stops_at_the_end_of_a_turned_rectangle_of_no_width() {
+    for (x, y) in [(2, 1), (1, 2), (3, 1), (3, 2), (4, 3), (-2, 1), (-3, 2)] {
+        for step in 0..200 {
+            let (along, across) =
+                (Vec2::new(Fx::from_int(x), Fx::from_int(y)), Vec2::new(Fx::EPSILON * -y, Fx::EPSILON * x));
+            let end = along * (Fx::ONE + Fx::from_ratio(step, 199));
+            let mut world = World::new(Capacity::bodies(2), weightless()).unwrap();
+            world.spawn(Body::fixed(), Shape::polygon(&[Vec2::ZERO, end, end + across, across])).unwrap();
+            let ball = Body::dynamic().at(end + along.normalize() / 2).velocity(-along);
+            let ball = world.spawn(ball, Shape::circle(fx!(0.5))).unwrap();
+            world.step();
+            assert_near(world.body(ball).unwrap().velocity().length().to_f64(), 0.0, 0.01);
+        }
+    }
+}
