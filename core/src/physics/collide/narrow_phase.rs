@@ -219,13 +219,13 @@ impl Contact {
         });
         let closing = i64::from(self.normal.x) * x + i64::from(self.normal.y) * y;
         let separations = both!(|i| {
-            // A change is under 64 m, so the sums are right even if a term wraps. Only a forged contact's is more, and
-            // the solver clamps what comes of that.
+            // A change is at most 80 m, half of it from the rims, so it is right even if a term wraps. Only a forged
+            // contact's is more, and the solver clamps what comes of that.
             let swept =
                 rim_b.wrapping_mul(self.arms_b[i].into()).wrapping_sub(rim_a.wrapping_mul(self.arms_a[i].into()));
             let change = closing.wrapping_add(swept);
             let change = change.wrapping_add((1 << (UNIT_BITS - 1)) + (change >> 63)) >> UNIT_BITS;
-            self.separations[i].wrapping_add(change as i32)
+            (i64::from(self.separations[i]) + change).min(FAR.into()) as i32
         });
 
         // Turns have 32 fraction bits and are at most a half, and radii have 20 and are under 256 m.
@@ -271,4 +271,24 @@ impl Contact {
 #[inline(always)]
 fn low_bits(offset: Vec2) -> [i32; 2] {
     both!(|axis| round::shift([offset.x, offset.y][axis].to_bits(), FX_TO_LENGTH) as i32)
+}
+
+#[cfg(test)]
+mod tests {
+    use bytemuck::Zeroable;
+
+    use super::*;
+    use crate::math::Unit;
+    use crate::{Angle, vec2};
+
+    /// At 20 Hz, two 100 m boxes at the top speed and spin close by 40 m, and their rims by another 15 m each.
+    #[test]
+    fn far_point_of_a_contact_that_was_measured_ahead_stays_far() {
+        let turned = Proxy { spin_exponent: 7, angle: Angle::from_radians(fx!(0.28)), ..Proxy::zeroed() };
+        let arm = 55 << (UNIT_BITS - 7);
+        let (arms_a, arms_b) = ([0, -arm], [0, arm]);
+        let contact = Contact { normal: Unit::X, separations: [0, FAR], arms_a, arms_b, ..Contact::zeroed() };
+        let (separations, _) = contact.separations_now(&turned, &Proxy { anchor: vec2!(40, 0), ..turned });
+        assert_eq!(separations, [to_length(fx!(40)), FAR]);
+    }
 }

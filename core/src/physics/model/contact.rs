@@ -138,7 +138,7 @@ impl Contact {
             && within(&self.impulses, MAX_IMPULSE)
             && first >= 0
             && second >= 0
-            && (second == 0 || self.has(TWO_POINTS))
+            && (self.has(TWO_POINTS) || [second, self.arms_a[1], self.arms_b[1], self.separations[1]] == [0, 0, 0, FAR])
     }
 }
 
@@ -160,5 +160,25 @@ record! {
     struct Overlap {
         sensor: u32,
         visitor: u32,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The solver reads an unused point only where another contact of the batch has two, so it must never matter.
+    #[test]
+    fn unused_point_is_in_range_only_if_it_is_far_and_has_no_arms() {
+        let contact = Contact::zeroed().unmeasured();
+        assert!(contact.is_in_range());
+        let forgeries = [
+            Contact { separations: [FAR, -1], ..contact },
+            Contact { arms_a: [0, 1], ..contact },
+            Contact { arms_b: [0, 1], ..contact },
+        ];
+        for forged in forgeries {
+            assert!(!forged.is_in_range() && Contact { flags: TWO_POINTS, ..forged }.is_in_range());
+        }
     }
 }
