@@ -22,7 +22,9 @@
 //! Without this, small bodies would overflow and large ones creep.
 //!
 //! Products round half away from zero, and damping toward zero. Otherwise mirrored scenes would part, and bodies would
-//! never stop. A joint's anchor can lie far outside its body, and such joints use `i64` values with 32 fraction bits.
+//! never stop. Only what mirroring leaves alone, such as a speed along a normal, may round ties upward.
+//!
+//! A joint's anchor can lie far outside its body, and such joints use `i64` values with 32 fraction bits.
 
 /// The fraction bits of speeds, of spins times `2^spin_exponent`, and of impulses.
 pub(crate) const SPEED_BITS: u32 = 18;

@@ -67,8 +67,8 @@ impl Solver<'_> {
         is_bouncy
     }
 
-    /// Leaves each contact's group and its rank there in its link, and returns the size of each. A colour has two groups, so that its
-    /// contacts with one point end up together, where they need less work.
+    /// Leaves each contact's group and its rank there in its link, and returns the size of each. A colour has two
+    /// groups, so that its contacts with one point end up together, where they need less work.
     fn colour(&mut self, contacts: &[Contact]) -> [[u32; 2]; COLOURS] {
         let mut counts = [[0; 2]; COLOURS];
         let taken: &mut [u32] = &mut self.colours[..self.slot_count];

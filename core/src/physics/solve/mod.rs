@@ -235,7 +235,7 @@ impl<'s> Solver<'s> {
         if is_bouncy {
             self.mark_bouncy_bodies();
         }
-        let is_mixed = state.joints.len() > 0 && self.batch_count > 0;
+        let is_mixed = self.joint_count() > 0 && self.batch_count > 0;
         for remaining in (0..self.timing.substeps).rev() {
             self.accelerate();
             if remaining + 1 == self.timing.substeps {

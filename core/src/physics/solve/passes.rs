@@ -43,7 +43,7 @@ macro_rules! interleave {
 }
 
 /// Warm starting: applies the impulses that the last step ended with, so that one iteration need only correct them. Later
-/// substeps need no such pass: see `bodies`.
+/// substeps need this pass only for bodies with restitution: see `bodies`.
 #[derive(Clone, Copy)]
 pub(super) struct WarmStart;
 

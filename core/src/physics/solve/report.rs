@@ -43,20 +43,21 @@ struct NoteOutcomes<'a> {
 impl Work for NoteOutcomes<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let [zero, touches, both, hit] = [0, STILL_TOUCHES, TOUCHES | STILL_TOUCHES, HIT].map(i32::from);
+        let zero = L::splat(0);
         for batch in self.batches {
             let (mut outcomes, mut lane) = (Column::zeroed(), 0);
             while lane < BATCH.min(batch.len as usize) {
                 // An unused second point is far away, and never pushes.
-                let (zero, mut gap, mut arrival) = (L::splat(zero), L::splat(MAX_GAP), L::splat(zero));
+                let (mut gap, mut arrival) = (L::splat(MAX_GAP), zero);
                 for point in 0..2 {
                     let impulse = L::load(&batch.max_impulses[point], lane);
                     gap = impulse.if_above(zero, zero, L::load(&batch.gaps[point], lane)).min(gap);
                     arrival = impulse.if_above(zero, L::load(&batch.start_speeds[point], lane), zero).min(arrival);
                 }
-                let near = gap.if_above(L::splat(self.slop), L::splat(touches), L::splat(both));
-                let hit = L::splat(-self.hit_speed).if_above(arrival, L::splat(hit), zero);
-                gap.if_above(L::splat(2 * self.slop), zero, near).add(hit).store(&mut outcomes, lane);
+                let touches = gap.if_above(L::splat(self.slop), zero, L::splat(TOUCHES.into()));
+                let still_touches = gap.if_above(L::splat(2 * self.slop), zero, L::splat(STILL_TOUCHES.into()));
+                let hit = L::splat(-self.hit_speed).if_above(arrival, L::splat(HIT.into()), zero);
+                touches.add(still_touches).add(hit).store(&mut outcomes, lane);
                 lane += L::WIDTH;
             }
             batch.outcomes = core::array::from_fn(|lane| outcomes.0[lane] as u8);
