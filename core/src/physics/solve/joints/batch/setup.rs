@@ -10,6 +10,7 @@ use crate::math::{UNIT_BITS, both, round};
 use crate::physics::model::contact::LENGTH_BITS;
 use crate::physics::model::formats::{JOINT_IMPULSES, MAX_IMPULSE, SPEED_BITS, TURN_BITS};
 use crate::physics::model::joint::{Coordinate, JointParams};
+use crate::physics::model::limits::MAX_SPEED;
 use crate::physics::model::state::State;
 use crate::physics::solve::bodies::FROM_FX;
 use crate::physics::solve::joints::constraint::{LOWER, MOTOR, SPRING, UPPER};
@@ -20,9 +21,9 @@ use crate::{Angle, Fx, JointKind, Vec2, fx};
 
 /// No body's `spin_exponent` is lower.
 const MIN_EXPONENT: i32 = -6;
-/// Bounds the way from anchor to anchor through both centres. Lengths wrap at 128 m, which leaves room for a step's travel.
+/// Bounds the way from anchor to anchor through both centres. See also `Converter::max_path`.
 const MAX_PATH: Fx = fx!(40);
-/// Bounds a rest value and a limit. No step reaches a limit that is further away.
+/// Bounds a rest value and a limit, so that their distance from a value is below the 128 m at which lengths wrap.
 const MAX_VALUE: Fx = fx!(60);
 /// The angle's row is scaled by at most two to this power, which keeps half a turn within `MAX_VALUE`.
 const MAX_ANGLE_EXPONENT: i32 = 4;
@@ -41,6 +42,8 @@ const DEAD_BAND_BITS: u32 = 11;
 pub(in super::super) struct Converter<'a, 's> {
     state: &'a State<'s>,
     timing: &'a Timing,
+    /// `MAX_PATH`, or less in a long step: bodies that part at top speed must not feel a limit that is cut to `MAX_VALUE`.
+    max_path: Fx,
     /// `at::TURN_SCALES` for `MIN_EXPONENT`, with one more fraction bit.
     turn_scale: i64,
     /// The last spring, and its `at::SPRING_SCALE` and `at::STIFFNESS`. Those take three divisions, and neighbouring joints
@@ -105,7 +108,9 @@ impl Lane<'_> {
 impl<'a, 's> Converter<'a, 's> {
     pub(in super::super) fn new(state: &'a State<'s>, timing: &'a Timing) -> Self {
         let turn_scale = timing.turns(2 << SCALE_BITS, MIN_EXPONENT).to_bits();
-        Self { state, timing, turn_scale, spring: Default::default() }
+        // A limit looks a substep ahead.
+        let travel = timing.per_step(MAX_SPEED * 2) + timing.per_substep(MAX_SPEED * 2);
+        Self { state, timing, max_path: MAX_PATH.min(MAX_VALUE - travel), turn_scale, spring: Default::default() }
     }
 
     /// Puts a joint into an unused lane, unless narrow numbers lack the range or the precision for it. Says whether it did.
@@ -161,7 +166,7 @@ impl<'a, 's> Converter<'a, 's> {
         let Mounting { slots, span, levers, spin_exponents, ref shares, .. } = *mounting;
         let reach = |vector: Vec2| vector.x.to_bits().abs() + vector.y.to_bits().abs();
         let mut reaches = both!(|side| reach(levers[side]));
-        if reach(span) + reaches[0] + reaches[1] > MAX_PATH.to_bits() {
+        if reach(span) + reaches[0] + reaches[1] > self.max_path.to_bits() {
             return None;
         }
         lane.roles |= if reaches == [0; 2] { 0 } else { role::HAS_LEVER };
