@@ -52,7 +52,8 @@ fn pair(seed: u64, is_in_lanes: bool) -> [f64; 9] {
     [ax, ay, bx, by, angle(&world, a), angle(&world, b), x, y, torque]
 }
 
-/// Bodies on a tree of joints of all kinds, which hangs from the level. With `is_star` the first body has them all.
+/// Bodies on a tree of joints of all kinds, which hangs from the level. With `is_star` the first body has them all,
+/// and is so large and heavy that they stay in the lanes.
 fn tangle(world: &mut World, seed: u64, side: i32, is_star: bool) -> Vec<BodyId> {
     let mut rng = Rng::new(seed);
     let mut bodies = vec![world.spawn_compound(Body::fixed(), &[]).unwrap()];
@@ -60,7 +61,11 @@ fn tangle(world: &mut World, seed: u64, side: i32, is_star: bool) -> Vec<BodyId>
         let parent = bodies[if is_star { 1.min(bodies.len() - 1) } else { rng.below(bodies.len() as u32) as usize }];
         let from = world.body(parent).unwrap().position();
         let step = at(between(&mut rng, -1.0, 1.0) * f64::from(side), between(&mut rng, -1.0, -0.7));
-        let child = world.spawn(any_body(&mut rng, from + step, side), ghost(unit_box())).unwrap();
+        let (body, is_hub) = (any_body(&mut rng, from + step, side), is_star && bodies.len() == 1);
+        let child = match is_hub {
+            true => world.spawn(body.mass(fx!(100)), ghost(Shape::circle(fx!(3)))).unwrap(),
+            false => world.spawn(body, ghost(unit_box())).unwrap(),
+        };
         world.add_joint(parent, child, any_joint(&mut rng, from + step / 4, from + step * 3 / 4, side)).unwrap();
         bodies.push(child);
     }
@@ -111,5 +116,51 @@ fn disc_of_any_size_swings_about_a_pin_in_its_rim() {
         run(&mut world, 30);
         assert_near(spin(&world, disc), 1.0, 0.01);
         assert_near(position(&world, disc).1 / radius, 0.5_f64.sin(), 0.01);
+    }
+}
+
+#[test]
+fn body_at_top_speed_does_not_meet_a_far_limit() {
+    for (tick_rate, start) in
+        [20, 30, 60].into_iter().flat_map(|rate| [16.5, 19.0, 29.9, 32.0, 39.0].map(|start| (rate, start)))
+    {
+        let mut world = world(weightless().tick_rate(tick_rate));
+        let [a, b] = [(0.0, -400.0), (start, 400.0)]
+            .map(|(x, speed)| world.spawn(dynamic(x, 0.0).velocity(at(speed, 0.0)), unit_box()).unwrap());
+        world.add_joint(a, b, Joint::rope(Vec2::ZERO, at(start, 0.0), fx!(500))).unwrap();
+        run(&mut world, 2);
+        assert_near(velocity(&world, b).0, 400.0, 0.01);
+    }
+}
+
+#[test]
+fn many_joints_on_one_body_gain_no_energy() {
+    let counts = [4, 5, 6, 8, 12, 24, 60];
+    for (mass, count) in [0.25, 1.0, 4.0, 16.0].into_iter().flat_map(|mass| counts.map(|count| (mass, count))) {
+        for kind in 0..5 {
+            let mut world = World::new(Capacity::bodies(64).joints(64), weightless()).unwrap();
+            let (mut rng, shape) = (Rng::new(1), ghost(unit_box()));
+            let mut bodies = vec![world.spawn(Body::dynamic().mass(fx(mass)), shape).unwrap()];
+            for angle in (0..count).map(|i| std::f64::consts::TAU * f64::from(i) / f64::from(count)) {
+                let place = at(1.2 * angle.cos(), 1.2 * angle.sin());
+                let joints = [
+                    Joint::revolute(place / 2),
+                    Joint::weld(place / 2),
+                    Joint::prismatic(place, place).limits(fx!(-0.1), fx!(0.1)),
+                    Joint::wheel(place, place).spring(fx!(5), fx!(0.7)),
+                    Joint::distance(place / 3, place),
+                ];
+                bodies.push(world.spawn(any_body(&mut rng, place, 1), shape).unwrap());
+                world.add_joint(bodies[0], bodies[bodies.len() - 1], joints[kind]).unwrap();
+            }
+            let energy = |world: &World| -> f64 {
+                let bodies = bodies.iter().map(|&body| world.body(body).unwrap());
+                let doubled = bodies.map(|it| it.mass() * (it.velocity().length_squared() + it.spin() * it.spin() / 6));
+                doubled.sum::<Fx>().to_f64() / 2.0
+            };
+            let start = energy(&world);
+            run(&mut world, 120);
+            assert!(energy(&world) < start, "{count} of kind {kind} on {mass} kg: {start} to {}", energy(&world));
+        }
     }
 }

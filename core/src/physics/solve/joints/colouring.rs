@@ -27,7 +27,7 @@ pub(super) fn assign_lanes(members: &mut [Member], taken: &mut [u32], batches: &
         let [a, b] = member.moved_slots.map(|slot| slot as usize);
         let colour = ((taken[a] | taken[b]) & u32::MAX >> 1).trailing_ones() as usize;
         (taken[a], taken[b], taken[0]) = (taken[a] | 1 << colour, taken[b] | 1 << colour, 0);
-        member.lane = (colour * CLASSES) as u32 + member.class;
+        member.lane = (colour * CLASSES) as u32 + u32::from(member.class);
         places.as_flattened_mut()[member.lane as usize] += 1;
         (count, colours) = (count + 1, colours.max(colour + 1));
     }

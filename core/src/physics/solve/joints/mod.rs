@@ -2,9 +2,9 @@
 //!
 //! | joints | solved by |
 //! |---|---|
-//! | those that carry a heavy load through light bodies | `direct`, all at once |
+//! | those that carry a heavy load through light bodies, or crowd on a light one | `direct`, all at once |
 //! | those that fit narrow numbers, as nearly all do | `batch`, in SIMD lanes and in order of colour |
-//! | the rest: far anchors, and very weak motors and springs | `iterative`, one at a time in order of index |
+//! | the rest: far anchors, very weak motors and springs, and angles of bodies that hardly turn | `iterative`, one at a time in order of index |
 //!
 //! The first and the last take each joint's rows from `kinds`. Which solves a joint follows from its own island alone.
 
@@ -21,7 +21,7 @@ use bytemuck::{Pod, Zeroable};
 
 use self::batch::{Converter, JointBatch, Rebuild};
 use self::constraint::{JointConstraint, MOTOR, Pose};
-use self::direct::{DirectPass, DirectSolver};
+use self::direct::{DirectPass, DirectSolver, grip_of};
 use self::mounting::Mounting;
 use super::Solver;
 use super::timing::{Softness, Timing};
@@ -61,13 +61,15 @@ struct Member {
     /// Its lane counted over all batches, or `NONE`.
     lane: u32,
     /// Below `colouring::CLASSES`, and the same for joints that need much the same work.
-    class: u32,
+    class: u16,
+    /// See `grip_of`.
+    grip: u16,
 }
 
 pub(super) struct Joints<'s> {
     /// By slot. Kept up to date only for the bodies of `constraints`.
     poses: Buf<'s, Pose>,
-    /// By slot: a bit for each colour that the body's joints have taken.
+    /// By slot: a bit for each colour that the body's joints have taken. Before that, scratch for `DirectSolver::select`.
     colours: Buf<'s, u32>,
     wanted: BitSet<'s>,
     /// In order of index.
@@ -140,7 +142,8 @@ impl<'s> Joints<'s> {
                 let is_moved = both!(|side| state.bodies[record.bodies[side]].movable_mass() != Fx::ZERO);
                 member.moved_slots = both!(|side| if is_moved[side] { slots[side] } else { 0 });
                 member.lane = if member.moved_slots == [0; 2] { NONE } else { 0 };
-                member.class = class_of(&record.params());
+                let params = record.params();
+                (member.class, member.grip) = (class_of(&params), grip_of(&params));
             }
             (members[count], count) = (member, count + 1);
         }
@@ -176,7 +179,7 @@ impl<'s> Joints<'s> {
 }
 
 #[inline(always)]
-fn class_of(params: &JointParams) -> u32 {
+fn class_of(params: &JointParams) -> u16 {
     match params.kind {
         JointKind::Revolute if params.limits.is_none() && params.motor.is_none() && params.spring.is_none() => 0,
         JointKind::Revolute | JointKind::Weld => 1,
@@ -197,7 +200,8 @@ impl Solver<'_> {
         }
         joints.find_members(state, active);
         let (count, links) = (joints.member_count, &mut self.links[..state.contacts.len()]);
-        joints.direct.select(state, active, &joints.members[..count], links, timing);
+        let scratch = &mut joints.colours[..self.slot_count];
+        joints.direct.select(state, active, &joints.members[..count], links, timing, scratch);
         if !joints.direct.is_idle() {
             for index in 0..count {
                 if joints.direct.solves(joints.members[index].moved_slots) {

@@ -2,15 +2,17 @@
 //!
 //! One Gauss-Seidel sweep passes an impulse along only in proportion to the lighter mass, so an iteratively solved joint is
 //! a spring whose stiffness follows its own two bodies, and a load of many times their mass stretches it. An *articulation*,
-//! a set of dynamic bodies connected by joints, is therefore solved as one linear system when it carries such a load. That
-//! costs several times as much, and the others are left to the iterative solver.
+//! a set of dynamic bodies connected by joints, is therefore solved as one linear system when it carries such a load, or
+//! has one of the `hubs`. That costs ten times as much or more, and the others are left to the iterative solver.
 //!
-//! `select` picks the articulations, `system` has the equations, and `cholesky` solves them.
+//! `select` picks the articulations by their `loads`, `system` has the equations, and `cholesky` solves them.
 
 mod cholesky;
 mod contact_rows;
 mod damping;
+mod hubs;
 mod joint_rows;
+mod loads;
 mod row;
 mod select;
 mod system;
@@ -18,6 +20,7 @@ mod system;
 use bytemuck::{Pod, Zeroable};
 
 use self::cholesky::{Block, Column, Matrix};
+pub(super) use self::hubs::grip_of;
 use self::row::Row;
 use self::system::{Node, System};
 use super::constraint::JointConstraint;
@@ -42,6 +45,8 @@ struct Mark {
     pressure: Fx,
     /// The part of that whose weight it has in fact borne.
     borne: Fx,
+    /// The most of `pressure` that comes through one contact or force.
+    point_load: Fx,
     /// For `has_link_between_loads`: the heaviest body in its subtree, and the lightest there that has a heavy load below it.
     heaviest: Fx,
     lightest_loaded: Fx,
@@ -53,6 +58,17 @@ struct Mark {
     parent: u32,
     padding: u32,
 }
+
+impl Mark {
+    fn press(&mut self, pressure: Fx, borne: Fx) {
+        (self.pressure, self.borne) = (self.pressure + pressure, self.borne + borne);
+        self.point_load = self.point_load.max(pressure);
+    }
+}
+
+/// A slot's flags while the articulations are picked, above the sum of its grips. See `hubs::find` and `loads::mark_pressed`.
+const HUB: u32 = 1 << 30;
+const PRESSED: u32 = 1 << 31;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum DirectPass {

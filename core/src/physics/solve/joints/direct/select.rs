@@ -6,15 +6,15 @@ use bytemuck::Zeroable;
 
 use super::cholesky::{self, Column};
 use super::contact_rows::Lane;
+use super::loads::{self, NOMINAL_GRAVITY};
 use super::row::scaled_mass;
 use super::system::Node;
 use super::{
-    Articulation, BLOCKS_PER_JOINT, DirectSolver, ITERATIVE, Mark, ROWS_PER_JOINT, Room, Span, UNSEEN, joint_rows,
+    Articulation, BLOCKS_PER_JOINT, DirectSolver, HUB, ITERATIVE, Mark, ROWS_PER_JOINT, Room, Span, UNSEEN, hubs,
+    joint_rows,
 };
 use crate::physics::collide::active::ActiveSet;
-use crate::physics::model::body_record::BodyRecord;
-use crate::physics::model::contact::{Contact, DIRECT, TOUCHING};
-use crate::physics::model::formats::SPEED_BITS;
+use crate::physics::model::contact::{DIRECT, TOUCHING};
 use crate::physics::model::state::State;
 use crate::physics::solve::Link;
 use crate::physics::solve::joints::Member;
@@ -30,14 +30,14 @@ const HEAVY_RATIO: i32 = 8;
 const EXTREME_RATIO: i32 = 64;
 /// A jointed body counts as load if it has this many times the mass of the lightest link.
 const LOAD_RATIO: i32 = 4;
-/// A point load is heavy for a long bridge once it is the bridge's own mass over this, or `MAX_POINT_RATIO` times a link's.
+/// A point load is heavy from the bridge's own mass over this, held between `HEAVY_RATIO` and `MAX_POINT_RATIO` times a link's.
 const OWN_TO_POINT_LOAD: i32 = 4;
 const MAX_POINT_RATIO: i32 = 32;
-/// A force counts as the mass that weighs as much under this acceleration.
-const NOMINAL_GRAVITY: i32 = 10;
+/// A load that is spread over many contacts is heavy once it is this many times the bridge's own mass.
+const SPREAD_TO_OWN_LOAD: i32 = 2;
 
 impl DirectSolver<'_> {
-    /// Picks this step's articulations.
+    /// Picks this step's articulations. `flags` is scratch, with an entry for each slot.
     #[inline(never)]
     pub(in super::super) fn select(
         &mut self,
@@ -46,9 +46,11 @@ impl DirectSolver<'_> {
         members: &[Member],
         links: &[Link],
         timing: &Timing,
+        flags: &mut [u32],
     ) {
         let (mut lightest, mut heaviest, mut is_pressed) = (Fx::MAX, Fx::ZERO, false);
-        if !may_be_heavily_loaded(state, members) {
+        let has_hub = hubs::find(state, active, members, flags);
+        if !has_hub && !may_be_heavily_loaded(state, members) {
             return;
         }
         let is_jointed =
@@ -60,37 +62,47 @@ impl DirectSolver<'_> {
             (lightest, heaviest) = (lightest.min(mass), heaviest.max(mass));
             let mut mark = Mark { articulation: UNSEEN, ..Mark::zeroed() };
             if force != Vec2::ZERO {
-                mark.borne = force.length() / NOMINAL_GRAVITY;
-                (mark.pressure, is_pressed) = (mark.borne, true);
+                let load = force.length() / NOMINAL_GRAVITY;
+                mark.press(load, load);
+                is_pressed = true;
             }
             self.marks[slot as usize] = mark;
         }
+        let mut are_pressed_marked = false;
         let is_on_jointed = |link: &Link| link.shared == 1 && link.slots.into_iter().any(is_jointed);
         for (link, contact) in links.iter().zip(state.contacts.iter()).filter(|(link, _)| is_on_jointed(link)) {
             let [a, b] = link.slots.map(|slot| (slot, active.body_in(slot)));
-            for [(slot, own), (_, other)] in [[a, b], [b, a]] {
-                let (own, other) = (&state.bodies[own], &state.bodies[other]);
+            for [(slot, own), (other_slot, other_body)] in [[a, b], [b, a]] {
+                let (own, other) = (&state.bodies[own], &state.bodies[other_body]);
                 // Links of one chain that touch each other are no load.
-                if own.first_joint != NONE && (other.first_joint == NONE || other.mass_data.mass > own.mass_data.mass) {
-                    let (mark, borne) = (&mut self.marks[slot as usize], borne_mass(contact, own, other, timing));
-                    // The other's own mass foresees an impact, and what was borne counts its load, as a wheel carries a car.
-                    (mark.pressure, mark.borne) = (mark.pressure + borne.max(other.movable_mass()), mark.borne + borne);
-                    is_pressed = true;
+                if own.first_joint == NONE || (other.first_joint != NONE && other.mass_data.mass <= own.mass_data.mass)
+                {
+                    continue;
                 }
+                let (mut borne, mass) = (loads::borne_mass(contact, own, other, timing), other.movable_mass());
+                if borne > mass.max(own.mass_data.mass) {
+                    if !core::mem::replace(&mut are_pressed_marked, true) {
+                        loads::mark_pressed(state, active, links, flags);
+                    }
+                    borne = if loads::is_loose(state, other_body, flags[other_slot as usize]) { mass } else { borne };
+                }
+                // The other's own mass foresees an impact, and what was borne counts its load, as a wheel carries a car.
+                self.marks[slot as usize].press(borne.max(mass), borne);
+                is_pressed = true;
             }
         }
-        // With neither, no articulation can be heavily loaded.
-        if is_pressed || heaviest >= lightest * LOAD_RATIO {
+        // With none of these, no articulation can be picked.
+        if has_hub || is_pressed || heaviest >= lightest * LOAD_RATIO {
             for (slot, body) in jointed {
                 if self.marks[slot as usize].articulation == UNSEEN {
-                    self.visit(state, active, slot, body);
+                    self.visit(state, active, flags, slot, body);
                 }
             }
         }
     }
 
-    /// Numbers the bodies of an articulation breadth first, and keeps it if it is heavily loaded and its factor fits.
-    fn visit(&mut self, state: &State<'_>, active: &ActiveSet<'_>, slot: u32, body: u32) {
+    /// Numbers the bodies of an articulation breadth first, and keeps it if it has a heavy load or a hub, and its factor fits.
+    fn visit(&mut self, state: &State<'_>, active: &ActiveSet<'_>, flags: &[u32], slot: u32, body: u32) {
         let last = self.count.checked_sub(1).map_or(Articulation::zeroed(), |last| self.articulations[last]);
         let start = Room { nodes: last.start.nodes + last.room.nodes, joints: last.start.joints + last.room.joints };
         let (nodes, marks) = (&mut self.nodes[start.nodes as usize..], &mut *self.marks);
@@ -121,7 +133,7 @@ impl DirectSolver<'_> {
             let mark = &mut marks[slot as usize];
             (mark.heaviest, mark.lightest_loaded) = (mass, Fx::MAX);
             (pressure, point_load, borne) =
-                (pressure + mark.pressure, point_load.max(mark.pressure), borne + mark.borne);
+                (pressure + mark.pressure, point_load.max(mark.point_load), borne + mark.borne);
             visited += 1;
         }
         let nodes = &mut nodes[..len];
@@ -129,9 +141,10 @@ impl DirectSolver<'_> {
         let is_heavily_loaded = if is_anchored {
             let carried: Fx = masses.clone().filter(|&mass| mass >= lightest_link * LOAD_RATIO).sum();
             // A long bridge gives under its own weight, and the direct solver leaves that as it is. So it gains little on a
-            // load that is spread out and weighs less.
+            // load that is spread out and weighs about as much.
             let own: Fx = masses.clone().sum();
-            let is_felt = borne >= own || point_load >= (own / OWN_TO_POINT_LOAD).min(lightest * MAX_POINT_RATIO);
+            let least = (own / OWN_TO_POINT_LOAD).clamp(lightest * HEAVY_RATIO, lightest * MAX_POINT_RATIO);
+            let is_felt = borne >= own * SPREAD_TO_OWN_LOAD || point_load >= least;
             carried >= lightest_link * HEAVY_RATIO || (pressure >= lightest * HEAVY_RATIO && is_felt)
         } else {
             // What is not anchored gives way to a push, and a link with a load on one side only is merely dragged along.
@@ -139,7 +152,7 @@ impl DirectSolver<'_> {
             heaviest >= lightest_link * EXTREME_RATIO
                 || (heaviest >= lightest_link * HEAVY_RATIO && has_link_between_loads(state, nodes, marks))
         };
-        if !is_heavily_loaded {
+        if !is_heavily_loaded && nodes.iter().all(|node| flags[node.slot as usize] & HUB == 0) {
             return;
         }
         let load = masses.sum::<Fx>() + pressure;
@@ -302,19 +315,6 @@ fn may_be_heavily_loaded(state: &State<'_>, members: &[Member]) -> bool {
         (lightest, heaviest) = (lightest.min(a).min(b), heaviest.max(a).max(b));
     }
     heaviest >= lightest * HEAVY_RATIO
-}
-
-/// The mass whose weight a contact between dynamic bodies last bore.
-fn borne_mass(contact: &Contact, own: &BodyRecord, other: &BodyRecord, timing: &Timing) -> Fx {
-    let masses = [own.movable_mass(), other.movable_mass()];
-    let speed = i64::from(contact.impulses[0]) + i64::from(contact.impulses[1]);
-    if speed == 0 || masses[1] == Fx::ZERO {
-        return Fx::ZERO;
-    }
-    // An impulse is stored for one substep, and divided by the reduced mass.
-    let acceleration = Fx::raw(speed << (Fx::FRACTION_BITS - SPEED_BITS)) * timing.rate as i32;
-    let reduced_mass = masses[0] * (masses[1] / (masses[0] + masses[1]));
-    reduced_mass * (acceleration / NOMINAL_GRAVITY)
 }
 
 /// Whether some path of joints has a heavy load at each end, for a link on it. A tow rope has, and a ragdoll has not.
