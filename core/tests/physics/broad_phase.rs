@@ -1,7 +1,7 @@
 //! The broad phase's caches, against brute force and against a world that has none.
 
 use proptest::prelude::{any, proptest};
-use tickback::{Angle, Body, BodyId, BodyKind, Fx, Rng, Settings, Shape, Vec2, World, fx, vec2};
+use tickback::{Angle, Body, BodyId, BodyKind, Capacity, Fx, Rng, Settings, Shape, Vec2, World, fx, vec2};
 
 use crate::property::seeded;
 use crate::scenes::*;
@@ -54,8 +54,54 @@ fn meddle(world: &mut World, rng: &mut Rng, speed: i32) {
     }
 }
 
+/// Stacks, and something that strains the search for pairs: a crowd, debris on one point, huge shapes, or strays at the
+/// world's corners.
+fn strained(world: &mut World, strain: u32) {
+    ground_at(world, Vec2::ZERO);
+    (0..8).for_each(|i| _ = pyramid(world, at(f64::from(4 * i - 48), 0.0), 3));
+    heap(world, vec2!(5, 0), 24, 1);
+    for i in 0..[70, 200, 3, 4][strain as usize] {
+        let sign = |bit: i32| f64::from(i >> bit & 1) * 2.0 - 1.0;
+        let (body, shape) = match strain {
+            0 => (dynamic(30.0, 1.0), Shape::circle(fx!(0.3))),
+            1 => (dynamic(30.0, 0.3), Shape::circle(fx!(0.3)).layers(2, 1)),
+            2 => (dynamic(0.0, f64::from(60 + 70 * i)).spin(fx!(1)), Shape::rect(fx!(45), fx!(20))),
+            _ => (dynamic(sign(0) * 999_990.0, sign(1) * 999_990.0).velocity(at(sign(0), sign(1)) * 280), unit_box()),
+        };
+        world.spawn(body, shape).unwrap();
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(12))]
+
+    /// Rollbacks with reuse, in worlds too large for the fuzzer's, where the pairs may be too many to list.
+    #[test]
+    fn no_rollback_changes_a_strained_step(seed in any::<u64>(), strain in 0..4u32, speed in 0..60) {
+        let (mut rng, mut world) = (Rng::new(seed), world(Settings::new().sleep(seed % 2 == 0)));
+        strained(&mut world, strain);
+        world.reuse_steps(8).unwrap();
+        let mut slots = vec![saved(&world)];
+        for step in 0..120 {
+            match rng.below(40) {
+                0..8 => {
+                    slots.truncate(slots.len().saturating_sub(rng.below(4) as usize).max(1));
+                    world.restore(slots.last().unwrap()).unwrap();
+                }
+                8 => {
+                    let settings = world.settings().tick_rate(20 + rng.below(100)).gravity(scatter(&mut rng, 10));
+                    world.set_settings(settings).unwrap();
+                }
+                _ => meddle(&mut world, &mut rng, speed),
+            }
+            let mut fresh = World::new(Capacity::bodies(400), Settings::new()).unwrap();
+            fresh.load_bytes(&world.to_bytes()).unwrap();
+            fresh.step();
+            world.step();
+            assert_eq!(world.checksum(), fresh.checksum(), "step {step}");
+            slots.push(saved(&world));
+        }
+    }
 
     /// A world that has just been loaded has no lists, skins or fat bounds left from the past.
     #[test]
@@ -117,4 +163,20 @@ fn one_stack_among_many_sleepers_wakes_with_its_own_contacts() {
         stack.iter().map(|&id| position(&world, id)).collect::<Vec<_>>()
     });
     assert_eq!(among_many, alone);
+}
+
+/// Bodies that were woken between steps have their contact in the sleepers' list until the next.
+#[test]
+fn a_restore_ends_the_clearance_of_a_pair_whose_contact_has_yet_to_wake() {
+    let mut world = world(Settings::new().gravity(Vec2::ZERO));
+    let [_, id] = [0.0, 0.6].map(|x| world.spawn(dynamic(x, x * 4.0 / 3.0), Shape::circle(fx!(0.5))).unwrap());
+    run(&mut world, 100);
+    assert!(world.body(id).unwrap().is_asleep() && world.contact_count() == 1);
+    world.body_mut(id).unwrap().teleport(vec2!(0.8, 0.8), Angle::ZERO).unwrap();
+    let slot = saved(&world);
+    run(&mut world, 3);
+    let checksum = world.checksum();
+    world.restore(&slot).unwrap();
+    run(&mut world, 3);
+    assert_eq!(world.checksum(), checksum);
 }

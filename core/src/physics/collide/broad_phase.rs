@@ -91,6 +91,10 @@ impl<'s> BroadPhase<'s> {
     pub(crate) fn sync_stale(&mut self, state: &State<'_>, steps: u64) {
         self.trail_steps = steps.saturating_sub(state.header.steps).min(MAX_TRAIL_STEPS) as i32;
         state.contacts.iter().for_each(|contact| self.clearances.follow_contact(contact));
+        // Bodies that have just woken still have their contacts among the sleepers'.
+        if state.header.wake_pending != 0 {
+            state.sleeping_contacts.iter().for_each(|contact| self.clearances.follow_contact(contact));
+        }
         let mut cursor = 0;
         while let Some(shape) = self.stale_shapes.take_next(&mut cursor) {
             self.sync_shape(state, shape);

@@ -1,15 +1,15 @@
 //! Spares the narrow phase the awake pairs whose bounds meet, but which are known to be too far apart for a contact.
 //!
-//! In a resting heap they are many, and the same ones on every step. Each shape has an *odometer*,
-//! which bounds how far any point of it has ever moved, restores included. A pair that is found to be apart is noted with
-//! the sum of readings at which that gap could be used up. This is a cache: a pair that it skips would have had no contact.
+//! In a resting heap they are many, and the same ones on every step. Each shape has an *odometer*, which bounds how far any
+//! point of it has ever moved, restores included. A pair that is found to be apart is noted with the sum of readings at
+//! which that gap could be used up. This is a cache: a pair that it skips would have had no contact.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::active::Sweep;
 use super::proxy::Proxy;
 use crate::geometry::Pair;
-use crate::physics::model::contact::{Contact, SPECULATIVE_DISTANCE};
+use crate::physics::model::contact::{Contact, SPECULATIVE_DISTANCE, pair_key};
 use crate::storage::Buf;
 use crate::{Angle, Error, Fx, Memory, Vec2, fx};
 
@@ -160,12 +160,13 @@ impl<'s> Clearances<'s> {
     }
 
     /// See `World::validate`. `gap` gives how far apart two shapes are, if it is less than some length.
-    pub(super) fn validate(&self, shapes: u32, contacts: &[Contact], gap: impl Fn((u32, u32), Fx) -> Fx) {
+    pub(super) fn validate(&self, shapes: u32, lists: [&[Contact]; 2], gap: impl Fn((u32, u32), Fx) -> Fx) {
         for (notes, a) in self.notes.iter().zip(0..shapes) {
             for (&b, &limit) in notes.others.iter().zip(&notes.limits) {
                 let room = limit - self.odometers[a as usize].reading - self.odometers[b as usize].reading;
                 if room > 0 {
-                    let is_paired = contacts.binary_search_by_key(&(a, b), |contact| (contact.a, contact.b)).is_ok();
+                    let is_paired =
+                        lists.iter().any(|list| list.binary_search_by_key(&pair_key(a, b), Contact::key).is_ok());
                     assert!(!is_paired, "shapes {a} and {b} have both a contact and a clearance");
                     let least = Fx::raw(i64::from(room) << SHIFT) + SPECULATIVE_DISTANCE;
                     assert!(gap((a, b), least) >= least, "shapes {a} and {b} are closer than is noted");

@@ -38,7 +38,7 @@ impl BroadPhase<'_> {
         self.neighbours.awake.validate(proxies, |proxy, visit| {
             trees.query(Tree::Moving, CoarseBounds::around(&proxy.bounds), visit);
         });
-        self.clearances.validate(extent.shapes, &state.contacts, |(a, b), most| {
+        self.clearances.validate(extent.shapes, [&state.contacts, &state.sleeping_contacts], |(a, b), most| {
             pair(state, (a, b), &proxies[a as usize], &proxies[b as usize]).gap_up_to(most)
         });
         let shapes_in = |tree: Tree| proxies.iter().filter(|proxy| proxy.tree() == Some(tree)).count();
