@@ -33,8 +33,6 @@ const LOAD_RATIO: i32 = 4;
 /// A point load is heavy from the bridge's own mass over this, held between `HEAVY_RATIO` and `MAX_POINT_RATIO` times a link's.
 const OWN_TO_POINT_LOAD: i32 = 4;
 const MAX_POINT_RATIO: i32 = 32;
-/// A load that is spread over many contacts is heavy once it is this many times the bridge's own mass.
-const SPREAD_TO_OWN_LOAD: i32 = 2;
 
 impl DirectSolver<'_> {
     /// Picks this step's articulations. `flags` is scratch, with an entry for each slot.
@@ -141,10 +139,10 @@ impl DirectSolver<'_> {
         let is_heavily_loaded = if is_anchored {
             let carried: Fx = masses.clone().filter(|&mass| mass >= lightest_link * LOAD_RATIO).sum();
             // A long bridge gives under its own weight, and the direct solver leaves that as it is. So it gains little on a
-            // load that is spread out and weighs about as much.
+            // load that is spread out and weighs less.
             let own: Fx = masses.clone().sum();
             let least = (own / OWN_TO_POINT_LOAD).clamp(lightest * HEAVY_RATIO, lightest * MAX_POINT_RATIO);
-            let is_felt = borne >= own * SPREAD_TO_OWN_LOAD || point_load >= least;
+            let is_felt = borne >= own || point_load >= least;
             carried >= lightest_link * HEAVY_RATIO || (pressure >= lightest * HEAVY_RATIO && is_felt)
         } else {
             // What is not anchored gives way to a push, and a link with a load on one side only is merely dragged along.
