@@ -19,7 +19,7 @@ use play::{Fingerprint, Player};
 pub use scripted::Scripted;
 
 /// The memory that [`report`] needs.
-pub const MEMORY_BYTES: usize = 7 << 20;
+pub const MEMORY_BYTES: usize = 8 << 20;
 
 /// Plays every scene, and prints a line for each: the simulation revision, its name and its fingerprint.
 pub fn report(memory: &mut [u8], simd: bool, print: &mut dyn FnMut(fmt::Arguments)) {
