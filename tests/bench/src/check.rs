@@ -9,6 +9,8 @@ use crate::measure::Outcome;
 const FOUND_TOLERANCE: f32 = 0.03;
 /// The same for how far its cars have come.
 const DRIVE_TOLERANCE: f32 = 0.05;
+/// The same for how far a churned crowd has moved.
+const CHURN_TOLERANCE: f32 = 0.1;
 /// How far a joint may have come apart, in metres.
 const STRETCH_TOLERANCE: f32 = 0.1;
 
@@ -55,6 +57,13 @@ fn check(scene: &Scene, outcome: &Outcome, all: &[Outcome]) -> Result<(), String
         }
         Expect::Found => agrees("what was found", &|outcome| outcome.found, FOUND_TOLERANCE),
         Expect::Enclosed { radius } => each("inside", &|_, end| distance([0.0; 2], end) < radius),
+        Expect::Churned { radius } => {
+            each("inside", &|_, end| distance([0.0; 2], end) < radius)?;
+            let carried = |outcome: &Outcome| {
+                mean(scene.movers.iter().zip(&outcome.positions).map(|(mover, &end)| distance(mover.at, end)))
+            };
+            agrees("the mean distance moved", &carried, CHURN_TOLERANCE)
+        }
         Expect::Driven => {
             each("on the road", &|start, [x, y]| x > start[0] && (-0.5..3.0).contains(&y))?;
             let start = mean(scene.movers.iter().map(|mover| mover.at[0]));
@@ -63,9 +72,9 @@ fn check(scene: &Scene, outcome: &Outcome, all: &[Outcome]) -> Result<(), String
         Expect::InItsDrum => each("in its drum", &|start, end| {
             scene.drums.iter().any(|&drum| distance(drum, start).max(distance(drum, end)) < 18f32.sqrt())
         }),
-        Expect::OnItsFloor => {
-            each("on its own floor", &|start, [x, y]| x.abs() > 50.0 || y < -101.0 || (-0.2..2.2).contains(&(y - start[1])))
-        }
+        Expect::OnItsFloor => each("on its own floor", &|start, [x, y]| {
+            x.abs() > 50.0 || y < -101.0 || (-0.2..2.2).contains(&(y - start[1]))
+        }),
         Expect::Hanging => {
             let below = scene.movers.iter().zip(ends).filter(|(mover, end)| end[1] < mover.at[1]).count();
             require(2 * below > ends.len(), || format!("only {below} links have swung down"))

@@ -32,7 +32,7 @@ struct Args {
     /// Print one JSON object a line instead of a table
     #[arg(long)]
     json: bool,
-    /// Also draw the ratios into this SVG file
+    /// Also draw the ratios of Tickback to the peers into this SVG file
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
 }
@@ -40,6 +40,9 @@ struct Args {
 fn main() -> ExitCode {
     let args = Args::parse();
     keep_freed_memory();
+    if !option_env!("CFLAGS").is_some_and(|flags| flags.contains("-DNDEBUG")) {
+        eprintln!("Box2D has its assertions on, so it is too slow: build from inside the checkout, with CFLAGS unset");
+    }
     let mut asked = Name::value_variants().to_vec();
     asked.retain(|name| args.engine.contains(name));
     let wanted = |name: &str| args.scene.is_empty() || args.scene.iter().any(|scene| scene.eq_ignore_ascii_case(name));
@@ -64,6 +67,10 @@ fn main() -> ExitCode {
             eprintln!("{name}: {fault}");
             status = ExitCode::FAILURE;
         }
+    }
+    if args.chart.is_some() && ratios.is_empty() {
+        eprintln!("there is nothing to chart: no scene was played by both Tickback and a peer");
+        return ExitCode::from(2);
     }
     if let Some(path) = args.chart
         && let Err(error) = std::fs::write(&path, chart::svg(&ratios))

@@ -11,7 +11,7 @@ const MOST_REPEATS = 900;
 /** Enough for the longest warm-up and the most repeats. */
 const FRAMES = 2400;
 /** How far the mean height of an engine's bodies may be from the other's, in metres. */
-const HEIGHT_TOLERANCE = 0.3;
+const HEIGHT_TOLERANCE = 0.15;
 
 /** @returns {{ module: string, scenes: string[], repeats: number, json: boolean }} */
 function readArguments() {

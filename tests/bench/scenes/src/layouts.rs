@@ -164,7 +164,7 @@ fn yard() -> Scene {
 }
 
 fn tumbler() -> Scene {
-    let mut scene = Scene::new(180, Expect::Enclosed { radius: 9.5 * 2f32.sqrt() });
+    let mut scene = Scene::new(180, Expect::Churned { radius: 9.5 * 2f32.sqrt() });
     let motor = Some(Motor { speed: 25f32.to_radians(), torque: 1e8 });
     scene.movers.push(Mover { forms: walls(10.0, [0.5, 10.0]).into(), density: 50.0, ..mover(GROUND, [0.0; 2]) });
     scene.links.push(Link { kind: LinkKind::Hinge { limit: None }, parent: None, child: 0, at: [0.0; 2], motor });
@@ -265,7 +265,7 @@ fn tower() -> Scene {
 
 /// Two armies, seen from above, which run through each other.
 fn crowd() -> Scene {
-    let expect = Expect::Enclosed { radius: 25.0 * 2f32.sqrt() };
+    let expect = Expect::Churned { radius: 25.0 * 2f32.sqrt() };
     let mut scene = Scene { gravity: 0.0, level: walls(25.5, [0.5, 26.0]).into(), ..Scene::new(60, expect) };
     let mut rng = Rng::new(1);
     for side in [-1.0, 1.0] {

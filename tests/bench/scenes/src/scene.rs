@@ -116,6 +116,8 @@ pub enum Expect {
     InItsDrum,
     /// Everything is within this distance of the origin.
     Enclosed { radius: f32 },
+    /// The same, and the bodies have been carried about as far as in the other engines.
+    Churned { radius: f32 },
     /// Everything is on the road, about as far along as in the other engines.
     Driven,
 }
