@@ -12,31 +12,25 @@
 //! - [`replay`] records matches, plays them back, and traces a desync to its frame and field.
 //! - [`fuzz_game`] lets a fuzzer look for desyncs in your own game.
 
-mod client;
+mod authority;
 mod error;
 mod fuzz;
 pub mod ggrs_0_13;
+mod input;
 mod limits;
 mod link;
-mod participant;
-mod presenter;
+mod p2p;
+mod present;
 pub mod replay;
-mod runner;
-mod server;
-mod session;
 mod transport;
 
-pub use client::{Client, ClientSettings, Connection, Viewer};
+pub use authority::client::{Client, ClientSettings, Connection, Viewer};
+pub use authority::server::{ClientStats, Dismissal, Role, Server, ServerSettings, Ticket};
 pub use error::NetError;
 pub use fuzz::{FuzzError, fuzz_game};
 pub use link::Key;
-pub use participant::Participant;
-pub use presenter::{Monitor, Picture, Presenter, Reading};
-pub use runner::{Observer, Published, Runner, RunnerError};
-pub use server::{ClientStats, Dismissal, Role, Server, ServerSettings, Ticket};
-pub use session::{
-    Lobby, Notice, OnDesync, PeerStats, Player, Refusal, Session, SessionSettings, Stats, Status, Traffic,
-};
+pub use p2p::{Lobby, Notice, OnDesync, PeerStats, Player, Refusal, Session, SessionSettings, Stats, Status, Traffic};
+pub use present::{Monitor, Observer, Participant, Picture, Presenter, Published, Reading, Runner, RunnerError};
 pub use tickback::stream::MAX_DATAGRAM_BYTES;
 pub use transport::{
     HostTransport, LinkConditions, MemoryNetwork, MemoryTransport, PeerId, SimulatedLink, Transport, UdpListener,

@@ -1,18 +1,19 @@
 //! Ways to carry datagrams between peers.
 
 mod host;
-mod link;
+
 mod listener;
 mod memory;
+mod simulated;
 mod socket;
 mod udp;
 
 use std::{fmt, io, time::Duration};
 
 pub use host::HostTransport;
-pub use link::{LinkConditions, SimulatedLink};
 pub use listener::UdpListener;
 pub use memory::{MemoryNetwork, MemoryTransport};
+pub use simulated::{LinkConditions, SimulatedLink};
 pub use udp::UdpTransport;
 
 /// Names another machine. Only the [`Transport`] that uses it gives the number a meaning: an index, a Steam id.

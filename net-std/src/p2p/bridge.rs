@@ -13,8 +13,8 @@ use tickback::{Input, Inputs, Simulate};
 
 use super::history::{self, History};
 use super::moves::{Move, Track};
-use super::roster::Seats;
 use crate::ggrs_0_13::{Adapter, AdapterError, Advanced, Config, WireInput};
+use crate::input::Seats;
 use crate::link::encode;
 
 /// GGRS can panic when it drops a peer, so it is never allowed to.

@@ -12,7 +12,7 @@ use super::wire::{Place, Report, Request, Stage};
 use super::{Dismissal, Role, ServerSettings, Ticket};
 use crate::link::door::{Door, Step, random};
 use crate::link::{Nonce, Queues, Rejected, TAKEOVER_SILENCE};
-use crate::session::roster::Seats;
+use crate::p2p::roster::Seats;
 use crate::{Notice, PeerId, Refusal, Transport};
 
 /// Room for connections that are being admitted or shown out, beyond the players and watchers.

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use crate::authority::server::patch::{self, Unreadable};
 use crate::link::Rejected;
-use crate::server::patch::{self, Unreadable};
 
 /// Rows kept behind the confirmed frame, so that a repair can go on from an older one without waiting for them again.
 const KEPT_ROWS: u32 = 256;

@@ -16,13 +16,13 @@ use std::time::Duration;
 
 use tickback::{Game, SimError, Simulate, Simulation, Timeline};
 
-use crate::participant::encode_command;
-use crate::server::cadence::Cadence;
-use crate::server::prepare;
-use crate::server::wire::{Arrival, Grant, Moves, News, Progress, Pulse, Report, Request, Stage, Start};
-use crate::session::history::History;
-use crate::session::roster::Seats;
-use crate::session::stats::Stopwatch;
+use crate::authority::server::cadence::Cadence;
+use crate::authority::server::prepare;
+use crate::authority::server::wire::{Arrival, Grant, Moves, News, Progress, Pulse, Report, Request, Stage, Start};
+use crate::p2p::history::History;
+use crate::p2p::roster::Seats;
+use crate::p2p::stats::Stopwatch;
+use crate::present::participant::encode_command;
 use crate::{NetError, Notice, PeerId, Refusal, Role, Stats, Status, Transport, limits};
 use clock::Clock;
 pub use connection::Connection;

@@ -32,7 +32,7 @@ use std::time::Duration;
 
 use tickback::{Game, Input, SimError, Simulate, Simulation, Timeline};
 
-use crate::participant::encode_command;
+use crate::present::participant::encode_command;
 use crate::{Key, NetError, PeerId, Transport, limits};
 use bridge::Bridge;
 use desync::Evidence;

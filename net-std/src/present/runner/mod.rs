@@ -9,7 +9,7 @@ use std::{io, thread};
 
 use tickback::Simulate;
 
-use crate::participant::{InputOf, ReportOf};
+use crate::present::participant::{InputOf, ReportOf};
 use crate::{NetError, Participant, Stats, Status};
 use handoff::{Back, Front, Mail};
 

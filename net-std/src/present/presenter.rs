@@ -1,14 +1,12 @@
 //! Joins a session to a view: the input preview, smoothing and live statistics in one call for each picture.
 
-mod monitor;
-
 use std::time::Duration;
 
 use tickback::view::{Feel, View, Visible};
 use tickback::{Inputs, Preview, SimError, Simulation};
 
-use crate::{NetError, Observer, Participant, Status};
-pub use monitor::{Monitor, Reading};
+use super::{Monitor, Observer, Participant};
+use crate::{NetError, Status};
 
 /// All that a renderer needs for one picture.
 #[non_exhaustive]

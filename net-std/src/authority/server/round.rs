@@ -12,10 +12,10 @@ use super::cadence::Cadence;
 use super::seat::{Moment, Seat};
 use super::tape::Tape;
 use super::wire::{Pulse, Stage, Terms};
-use crate::session::greeting::Greeting;
-use crate::session::history::{self, History};
-use crate::session::roster::Seats;
-use crate::session::stats::Stopwatch;
+use crate::p2p::greeting::Greeting;
+use crate::p2p::history::{self, History};
+use crate::p2p::roster::Seats;
+use crate::p2p::stats::Stopwatch;
 use crate::{NetError, SessionSettings, limits};
 
 /// The clients' clocks run on through a hitch, so the server catches up, but not by so much that it spirals.

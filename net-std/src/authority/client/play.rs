@@ -7,8 +7,8 @@ use tickback::{Input, InputRow, Inputs, SimError, Simulate};
 use super::Client;
 use super::clock::{Clock, Side};
 use super::hands::Hands;
-use crate::server::wire::{Pulse, Request, SLACK_PARTS, Stage};
-use crate::session::history;
+use crate::authority::server::wire::{Pulse, Request, SLACK_PARTS, Stage};
+use crate::p2p::history;
 use crate::{Dismissal, Status};
 
 /// The distance from the server that a clock starts with, beyond the round trip, until it has measured what it needs.

@@ -8,8 +8,8 @@ use tickback::{Fx, SimError, Vec2};
 
 use super::FAREWELL;
 use super::connection::{Connection, Heard};
-use crate::server::wire::{News, Report, Stage};
-use crate::session::stats::Stopwatch;
+use crate::authority::server::wire::{News, Report, Stage};
+use crate::p2p::stats::Stopwatch;
 use crate::{NetError, Role, Stats, Status, Transport};
 
 /// Things are carried along their courses for at most this long after the last datagram.

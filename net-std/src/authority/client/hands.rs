@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use tickback::{Input, MAX_INPUT_BYTES};
 
 use crate::NetError;
-use crate::server::patch;
+use crate::authority::server::patch;
 
 /// The most bytes of moves in a datagram. It leaves room for a small piece, which never gets a datagram of its own.
 const MOVE_BYTES: usize = 896;

@@ -7,10 +7,10 @@ use serde::de::DeserializeOwned;
 use tickback::Simulate;
 
 use super::{Client, ClientSettings};
+use crate::authority::server::port::Port;
+use crate::authority::server::wire::{Grant, News, Place, Report, Request, Terms};
 use crate::link::door::{Answer, CALL_INTERVAL, Caller, Step};
 use crate::link::{Channel, Queues, Rejected, Tunnel, encode};
-use crate::server::port::Port;
-use crate::server::wire::{Grant, News, Place, Report, Request, Terms};
 use crate::{Dismissal, NetError, PeerId, Status, Ticket, Transport};
 
 const MAX_RECEIVED_PER_UPDATE: usize = 1024;

@@ -8,8 +8,8 @@ use tickback::stream::ACK_BYTES;
 use tickback::{Fx, Vec2};
 
 use super::{Dismissal, Role, Ticket};
-use crate::session::audit::Checkpoint;
-use crate::session::greeting::Greeting;
+use crate::p2p::audit::Checkpoint;
+use crate::p2p::greeting::Greeting;
 
 /// The most bytes of patches in a datagram. The rest of its payload takes less than 100.
 pub(crate) const PATCH_BYTES: usize = 1024;

@@ -7,9 +7,9 @@ use tickback::{SimError, Simulate};
 use super::Client;
 use super::feed::Feed;
 use crate::Notice;
+use crate::authority::server::wire::{Desync, Stage, Start};
+use crate::p2p::audit::Comparison;
 use crate::replay::{self, Header, ReplayError};
-use crate::server::wire::{Desync, Stage, Start};
-use crate::session::audit::Comparison;
 
 /// How our checksums compare with the server's, and both sides of the latest desync.
 #[derive(Default)]

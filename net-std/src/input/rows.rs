@@ -1,0 +1,120 @@
+//! The one encoding of rows of inputs, on the wire and in replays: each row as its differences from the row before.
+//!
+//! A row starts with a part of fixed size, and its commands follow. It is written as a series of varint tokens:
+//!
+//! | token | means |
+//! |---|---|
+//! | 0 | The row ends, with no commands. |
+//! | 1 | The row ends with its commands: a varint length, and that many bytes. |
+//! | 2 + 4 × skip + (length - 1) | Of the fixed part, `skip` bytes stay, and the next one to four follow. |
+//!
+//! A row that has not changed takes one byte, and a short change one more than itself.
+
+use tickback::{InputLayout, Inputs, MAX_COMMAND_BYTES};
+
+const END: usize = 0;
+const END_WITH_COMMANDS: usize = 1;
+const FIRST_RUN: usize = 2;
+const MAX_RUN: usize = 4;
+/// More than a row spends on saying whose a command is, and how long.
+const COMMAND_OVERHEAD: usize = 8;
+
+/// One frame's inputs, owned.
+#[derive(Clone)]
+pub(crate) struct Row {
+    layout: InputLayout,
+    bytes: Box<[u8]>,
+}
+
+impl Row {
+    pub(crate) fn inputs(&self) -> Inputs<'_> {
+        Inputs::from_bytes(self.layout, &self.bytes).expect("a row is checked when it is made")
+    }
+}
+
+impl From<Inputs<'_>> for Row {
+    fn from(inputs: Inputs) -> Self {
+        Self { layout: inputs.layout(), bytes: inputs.as_bytes().into() }
+    }
+}
+
+/// Why [`RowCodec::read`] gave no row.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Unreadable {
+    CutShort,
+    Malformed,
+}
+
+/// One end of a run of rows. It remembers the fixed part of the last.
+#[derive(Clone)]
+pub(crate) struct RowCodec {
+    layout: InputLayout,
+    last: Box<[u8]>,
+}
+
+impl RowCodec {
+    /// The row before the first counts as zeros.
+    pub(crate) fn new(layout: InputLayout) -> Self {
+        Self { layout, last: vec![0; layout.row_bytes()].into() }
+    }
+
+    /// Appends the next row, which must have this codec's layout.
+    pub(crate) fn write(&mut self, inputs: Inputs, out: &mut Vec<u8>) {
+        debug_assert_eq!(inputs.layout(), self.layout);
+        let (fixed, commands) = inputs.as_bytes().split_at(self.last.len());
+        let differs = |index: &usize| self.last[*index] != fixed[*index];
+        let mut done = 0;
+        while let Some(start) = (done..fixed.len()).find(differs) {
+            let last = (start..fixed.len().min(start + MAX_RUN)).rfind(differs).unwrap_or(start);
+            write_varint(FIRST_RUN + (start - done) * MAX_RUN + (last - start), out);
+            out.extend(&fixed[start..=last]);
+            done = last + 1;
+        }
+        if commands.is_empty() {
+            write_varint(END, out);
+        } else {
+            write_varint(END_WITH_COMMANDS, out);
+            write_varint(commands.len(), out);
+            out.extend(commands);
+        }
+        self.last.copy_from_slice(fixed);
+    }
+
+    /// Takes the next row off the front of `bytes`. An error changes nothing.
+    pub(crate) fn read(&mut self, bytes: &mut &[u8]) -> Result<Row, Unreadable> {
+        let (mut rest, mut row, mut done) = (*bytes, self.last.to_vec(), 0usize);
+        let commands = loop {
+            let run = match read_varint(&mut rest)? {
+                END => break 0,
+                END_WITH_COMMANDS => break read_varint(&mut rest)?,
+                token => token - FIRST_RUN,
+            };
+            let (start, len) = (done + run / MAX_RUN, run % MAX_RUN + 1);
+            let target = row.get_mut(start..start + len).ok_or(Unreadable::Malformed)?;
+            target.copy_from_slice(rest.split_off(..len).ok_or(Unreadable::CutShort)?);
+            done = start + len;
+        };
+        if commands > self.layout.seats() * (MAX_COMMAND_BYTES + COMMAND_OVERHEAD) {
+            return Err(Unreadable::Malformed);
+        }
+        row.extend(rest.split_off(..commands).ok_or(Unreadable::CutShort)?);
+        Inputs::from_bytes(self.layout, &row).map_err(|_| Unreadable::Malformed)?;
+        self.last.copy_from_slice(&row[..self.layout.row_bytes()]);
+        *bytes = rest;
+        Ok(Row { layout: self.layout, bytes: row.into() })
+    }
+}
+
+fn write_varint(value: usize, out: &mut Vec<u8>) {
+    debug_assert!(u32::try_from(value).is_ok());
+    out.extend(postcard::to_slice(&(value as u32), &mut [0; 5]).map_or(&[][..], |bytes| bytes));
+}
+
+fn read_varint(bytes: &mut &[u8]) -> Result<usize, Unreadable> {
+    let (value, rest) = postcard::take_from_bytes::<u32>(bytes).map_err(|error| match error {
+        postcard::Error::DeserializeUnexpectedEnd => Unreadable::CutShort,
+        _ => Unreadable::Malformed,
+    })?;
+    *bytes = rest;
+    Ok(value as usize)
+}
