@@ -38,11 +38,18 @@ pub enum SimError {
     #[error("the game's {0} cannot be serialised")]
     Unserializable(&'static str),
     /// A command does not fit the room that the game gives it.
-    #[error("the command does not fit the game's COMMAND_BYTES of {limit}, which can be raised to 64")]
+    #[error("the command does not fit the game's COMMAND_BYTES of {limit}, which can be raised to 4096")]
     #[non_exhaustive]
     CommandTooLarge {
         /// The game's [`COMMAND_BYTES`](crate::Game::COMMAND_BYTES).
         limit: usize,
+    },
+    /// The bytes of a frame's [`Inputs`](crate::Inputs) hold a command where none can be.
+    #[error("a frame's inputs hold a command for seat {seat}, which is empty, repeated or out of order")]
+    #[non_exhaustive]
+    MisplacedCommand {
+        /// The seat that the command names.
+        seat: usize,
     },
     /// A [`Simulate`](crate::Simulate) that cannot load portable bytes was given some.
     #[error("this simulation does not implement Simulate::load, which joining and spectating need")]

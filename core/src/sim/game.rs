@@ -24,6 +24,7 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     const STATE_VERSION: u32 = 0;
     /// The most bytes that a [`Command`](Game::Command) encodes to, up to [`MAX_COMMAND_BYTES`](crate::MAX_COMMAND_BYTES).
     /// The default is 16, or 0 for a zero-sized type. It must be the same on every machine, which sizes in memory are not.
+    /// On the heap it is only a limit: a command costs its own length, on its own frame.
     const COMMAND_BYTES: usize = if size_of::<Self::Command>() == 0 { 0 } else { 16 };
 
     /// Read-only data such as tuning and levels. It is never saved; replays hold its hash. Large assets can be a

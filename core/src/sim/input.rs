@@ -1,6 +1,8 @@
 //! What a player does in one tick, and the inputs of all seats for one frame.
 
-use serde::{Serialize, de::DeserializeOwned};
+use core::ops::Range;
+
+use serde::de::DeserializeOwned;
 
 use super::SimError;
 use crate::codec;
@@ -10,7 +12,12 @@ pub const MAX_SEATS: usize = 64;
 /// The largest input of one seat.
 pub const MAX_INPUT_BYTES: usize = 32;
 /// The largest encoded [`Command`](crate::Game::Command).
-pub const MAX_COMMAND_BYTES: usize = 64;
+pub const MAX_COMMAND_BYTES: usize = 4096;
+/// What a row spends on each command's seat and length.
+pub(super) const COMMAND_HEADER_BYTES: usize = 3;
+/// The room for one frame's commands where there is no heap: 64 bytes from every seat, or one of the largest size.
+pub(super) const BORROWED_COMMAND_BYTES: usize = MAX_SEATS * (COMMAND_HEADER_BYTES + 64);
+const _: () = assert!(BORROWED_COMMAND_BYTES >= COMMAND_HEADER_BYTES + MAX_COMMAND_BYTES);
 
 /// What one player does in one tick, with its fixed-size encoding.
 ///
@@ -61,7 +68,7 @@ pub trait Input: Copy + 'static {
     }
 }
 
-fn copy_prefix(to: &mut [u8], from: &[u8]) {
+pub(super) fn copy_prefix(to: &mut [u8], from: &[u8]) {
     let len = to.len().min(from.len());
     to[..len].copy_from_slice(&from[..len]);
 }
@@ -85,7 +92,8 @@ where
 /// The inputs of every seat for one frame, as bytes. Each seat is empty or holds an input.
 ///
 /// The encoding is one bit a seat, set if it is taken, rounded up to whole bytes; then each seat's input in order.
-/// If the layout has commands, each seat's follows: 0 for none or else its length plus one, then its bytes, padded.
+/// That much is always [`InputLayout::row_bytes`] long. The frame's commands follow, if it has any, by rising seat: a
+/// byte for the seat plus one, the length as a little-endian `u16`, and the command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Inputs<'a> {
     layout: InputLayout,
@@ -97,7 +105,7 @@ pub struct Inputs<'a> {
 pub struct InputLayout {
     seats: u8,
     input_bytes: u8,
-    command_bytes: u8,
+    command_bytes: u16,
 }
 
 impl InputLayout {
@@ -108,10 +116,10 @@ impl InputLayout {
         Ok(Self { seats: seats as u8, input_bytes: input_bytes as u8, command_bytes: 0 })
     }
 
-    /// Gives each seat room for one command a frame, of up to [`MAX_COMMAND_BYTES`]. With 0 there are no commands.
+    /// Lets each seat give one command a frame, of up to [`MAX_COMMAND_BYTES`]. With 0 there are no commands.
     pub fn with_commands(self, command_bytes: usize) -> Result<Self, SimError> {
         SimError::check_range("command bytes", command_bytes, 0..=MAX_COMMAND_BYTES)?;
-        Ok(Self { command_bytes: command_bytes as u8, ..self })
+        Ok(Self { command_bytes: command_bytes as u16, ..self })
     }
 
     /// The size of the largest command.
@@ -136,9 +144,16 @@ impl InputLayout {
         self.input_bytes.into()
     }
 
-    /// The size of one frame's [`Inputs`].
+    /// The size of one frame's [`Inputs`] when it has no commands.
     pub fn row_bytes(self) -> usize {
-        self.command_offset(self.seats())
+        self.input_range(self.seats()).start
+    }
+
+    /// What a [`Timeline`](crate::Timeline) on borrowed storage takes for one frame's [`Inputs`]. Beyond
+    /// [`row_bytes`](Self::row_bytes), that is each seat's largest command and 3 bytes more, up to 4,288 bytes in all.
+    pub fn borrowed_row_bytes(self) -> usize {
+        let each = if self.command_bytes == 0 { 0 } else { COMMAND_HEADER_BYTES + self.command_bytes() };
+        self.row_bytes() + (self.seats() * each).min(BORROWED_COMMAND_BYTES)
     }
 
     pub(super) fn check(self, given: Self) -> Result<(), SimError> {
@@ -147,24 +162,41 @@ impl InputLayout {
         SimError::check_range("command bytes", given.command_bytes(), self.command_bytes()..=self.command_bytes())
     }
 
-    fn offset(self, seat: usize) -> usize {
-        self.seats().div_ceil(8) + seat * self.input_bytes()
+    /// Refuses a row of `len` bytes unless it fits where there is no heap.
+    pub(super) fn check_borrowed(self, len: usize) -> Result<(), SimError> {
+        let what = "without the heap, one frame's command bytes";
+        SimError::check_range(what, len - self.row_bytes(), 0..=BORROWED_COMMAND_BYTES)
     }
 
-    fn command_offset(self, seat: usize) -> usize {
-        self.offset(self.seats()) + seat * (self.command_bytes() + usize::from(self.command_bytes > 0))
+    pub(super) fn input_range(self, seat: usize) -> Range<usize> {
+        let start = self.seats().div_ceil(8) + seat * self.input_bytes();
+        start..start + self.input_bytes()
     }
 
-    fn command_slot(self, seat: usize) -> core::ops::Range<usize> {
-        self.command_offset(seat)..self.command_offset(seat + 1)
+    pub(super) fn is_taken(self, row: &[u8], seat: usize) -> bool {
+        seat < self.seats() && row[seat / 8] >> (seat % 8) & 1 == 1
     }
 }
 
 impl<'a> Inputs<'a> {
-    /// Reads a row that [`as_bytes`](Self::as_bytes) gave.
+    /// Reads a row that [`as_bytes`](Self::as_bytes) gave. Commands that are cut short, too large, out of order or
+    /// from an empty seat are refused.
     pub fn from_bytes(layout: InputLayout, row: &'a [u8]) -> Result<Self, SimError> {
-        SimError::check_range("bytes in a frame's inputs", row.len(), layout.row_bytes()..=layout.row_bytes())?;
+        let (mut end, mut next_seat) = (layout.row_bytes(), 0);
+        for (seat, entry) in command_ranges(layout, row) {
+            if seat < next_seat || !layout.is_taken(row, seat) {
+                return Err(SimError::MisplacedCommand { seat });
+            }
+            layout.check_command(entry.len() - COMMAND_HEADER_BYTES)?;
+            (end, next_seat) = (entry.end, seat + 1);
+        }
+        SimError::check_range("bytes in a frame's inputs", row.len(), end..=end)?;
         Ok(Self { layout, row })
+    }
+
+    pub(super) fn from_valid_bytes(layout: InputLayout, row: &'a [u8]) -> Self {
+        debug_assert!(Self::from_bytes(layout, row).is_ok());
+        Self { layout, row }
     }
 
     /// The encoded row.
@@ -184,8 +216,7 @@ impl<'a> Inputs<'a> {
 
     /// One seat's bytes, or `None` if it is empty or does not exist.
     pub fn bytes(&self, seat: usize) -> Option<&'a [u8]> {
-        let taken = seat < self.seats() && self.row[seat / 8] >> (seat % 8) & 1 == 1;
-        taken.then(|| &self.row[self.layout.offset(seat)..self.layout.offset(seat + 1)])
+        self.layout.is_taken(self.row, seat).then(|| &self.row[self.layout.input_range(seat)])
     }
 
     /// One seat's input, or `None` if it is empty or does not exist.
@@ -195,77 +226,32 @@ impl<'a> Inputs<'a> {
 
     /// The encoded command that a seat gives on this frame, if any.
     pub fn command_bytes(&self, seat: usize) -> Option<&'a [u8]> {
-        self.bytes(seat)?;
-        let (len, bytes) = self.row[self.layout.command_slot(seat)].split_first()?;
-        bytes.get(..usize::from(len.checked_sub(1)?))
+        let (_, entry) = command_ranges(self.layout, self.row).find(|entry| entry.0 == seat)?;
+        Some(&self.row[entry][COMMAND_HEADER_BYTES..])
     }
 
     /// The command that a seat gives on this frame, if any. Bytes that are no `C` count as none, on every machine
-    /// alike; [`InputRow::set_command`] never writes such bytes.
+    /// alike; [`InputRow::set_command`](crate::InputRow::set_command) never writes such bytes.
     pub fn command<C: DeserializeOwned>(&self, seat: usize) -> Option<C> {
         codec::read_prefix("command", self.command_bytes(seat)?).ok()
     }
 }
 
-/// Builds one frame's [`Inputs`] without allocating.
-#[derive(Clone, Debug)]
-pub struct InputRow {
-    layout: InputLayout,
-    row: [u8; MAX_SEATS / 8 + MAX_SEATS * (MAX_INPUT_BYTES + 1 + MAX_COMMAND_BYTES)],
+pub(super) fn command_header(seat: usize, len: usize) -> [u8; COMMAND_HEADER_BYTES] {
+    debug_assert!(seat < MAX_SEATS && len <= MAX_COMMAND_BYTES);
+    let [low, high] = (len as u16).to_le_bytes();
+    [seat as u8 + 1, low, high]
 }
 
-impl InputRow {
-    /// A row in which every seat is empty.
-    pub fn new(layout: InputLayout) -> Self {
-        Self { layout, row: [0; _] }
-    }
-
-    /// A row with `seats[i]` in seat `i`. Seats past the end of the slice are empty.
-    pub fn from_seats<I: Input>(layout: InputLayout, seats: &[Option<I>]) -> Result<Self, SimError> {
-        let mut row = Self::new(layout);
-        for (seat, input) in seats.iter().enumerate() {
-            row.set(seat, input.map(I::to_bytes).as_ref().map(AsRef::as_ref))?;
-        }
-        Ok(row)
-    }
-
-    /// Puts an encoded input in a seat, cut or padded with zeros to the layout's size, or empties the seat.
-    pub fn set(&mut self, seat: usize, input: Option<&[u8]>) -> Result<(), SimError> {
-        SimError::check_range("seat", seat, 0..=self.layout.seats() - 1)?;
-        let bytes = &mut self.row[self.layout.offset(seat)..self.layout.offset(seat + 1)];
-        bytes.fill(0);
-        copy_prefix(bytes, input.unwrap_or_default());
-        self.row[seat / 8] &= !(1 << (seat % 8));
-        self.row[seat / 8] |= u8::from(input.is_some()) << (seat % 8);
-        Ok(())
-    }
-
-    /// Gives a seat an encoded command, or takes its command away. It counts only while the seat has an input.
-    pub fn set_command_bytes(&mut self, seat: usize, command: Option<&[u8]>) -> Result<(), SimError> {
-        SimError::check_range("seat", seat, 0..=self.layout.seats() - 1)?;
-        command.map_or(Ok(()), |command| self.layout.check_command(command.len()))?;
-        let slot = &mut self.row[self.layout.command_slot(seat)];
-        slot.fill(0);
-        if let Some(command) = command {
-            slot[0] = command.len() as u8 + 1;
-            copy_prefix(&mut slot[1..], command);
-        }
-        Ok(())
-    }
-
-    /// Gives a seat a command. It counts only while the seat has an input. A command that would not be read back as it
-    /// is, is refused with [`SimError::Field`].
-    pub fn set_command<C: Serialize + DeserializeOwned>(&mut self, seat: usize, command: &C) -> Result<(), SimError> {
-        let mut bytes = [0; MAX_COMMAND_BYTES];
-        let len = codec::write("command", command, &mut bytes)?;
-        // The cause comes first: a tag that is written as text also makes a command too large.
-        codec::round_trip("command", command)?;
-        self.layout.check_command(len)?;
-        self.set_command_bytes(seat, Some(&bytes[..len]))
-    }
-
-    /// The row as it stands.
-    pub fn inputs(&self) -> Inputs<'_> {
-        Inputs { layout: self.layout, row: &self.row[..self.layout.row_bytes()] }
-    }
+/// The seat of each command in a row, and where it lies with its header. It stops at the first that has no seat or is
+/// cut short.
+pub(super) fn command_ranges(layout: InputLayout, row: &[u8]) -> impl Iterator<Item = (usize, Range<usize>)> {
+    let mut start = layout.row_bytes();
+    core::iter::from_fn(move || {
+        let &[seat, low, high] = row.get(start..)?.first_chunk()?;
+        let seat = usize::from(seat.checked_sub(1)?);
+        let entry = start..start + COMMAND_HEADER_BYTES + usize::from(u16::from_le_bytes([low, high]));
+        start = entry.end;
+        (entry.end <= row.len()).then_some((seat, entry))
+    })
 }

@@ -5,9 +5,9 @@
 //!
 //! | file | holds |
 //! |---|---|
-//! | `game`, `input`, `stick` | what a game implements, and how its inputs are encoded |
+//! | `game`, `input`, `input_row`, `stick` | what a game implements, and how its inputs are encoded |
 //! | `simulation`, `state`, `setup` | a running match, and its state and setup as bytes |
-//! | `timeline`, `ledger` | the ring of saved frames, and the deduplication of events across rollbacks |
+//! | `timeline`, `input_ring`, `ledger` | the ring of saved frames, their inputs, and the deduplication of events across rollbacks |
 //! | `sync_test`, `preview` | two users of a timeline: desync detection, and hiding input delay |
 //! | `boxed`, `slots` | storage for a game's own types, with or without an allocator |
 
@@ -15,6 +15,8 @@ mod boxed;
 mod error;
 mod game;
 mod input;
+mod input_ring;
+mod input_row;
 mod ledger;
 mod preview;
 #[cfg(feature = "alloc")]
@@ -29,7 +31,8 @@ mod timeline;
 pub(crate) use boxed::Boxed;
 pub use error::SimError;
 pub use game::{Game, Seat, Start, Tick};
-pub use input::{Input, InputLayout, InputRow, Inputs, MAX_COMMAND_BYTES, MAX_INPUT_BYTES, MAX_SEATS};
+pub use input::{Input, InputLayout, Inputs, MAX_COMMAND_BYTES, MAX_INPUT_BYTES, MAX_SEATS};
+pub use input_row::InputRow;
 pub use ledger::{EventReport, EventSink, EventStatus};
 pub use preview::Preview;
 #[cfg(feature = "alloc")]

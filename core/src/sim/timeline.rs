@@ -3,11 +3,11 @@
 //!
 //! Its frame numbers keep `oldest <= confirmed <= frame <= confirmed + window`.
 
+use super::input_ring::InputRing;
 use super::ledger::{Ledger, Node, UndoneEvent};
 use super::slots::Slots;
 use super::{EventReport, EventSink, Input, InputLayout, InputRow, Inputs, SimError};
-use crate::Error;
-use crate::storage::{Buf, Memory};
+use crate::{Error, Memory};
 
 /// The events that a timeline on the heap holds for a host that has never polled: two hours of one a frame at 60 Hz.
 #[cfg(feature = "alloc")]
@@ -182,13 +182,13 @@ impl<'s, S: Simulate<'s>, const SLOTS: usize, const EVENTS: usize> Default for T
 /// "Frame *n*" names both the state before the *n*th tick and the inputs of that tick. Frames before
 /// [`confirmed`](Self::confirmed) are final; those from there to [`frame`](Self::frame) can be undone with
 /// [`rewind`](Self::rewind) and played again with better inputs. Once it is built, it allocates only when more events
-/// await their last report than ever before.
+/// await their last report than ever before, or when a frame's commands outgrow its slot.
 pub struct Timeline<'s, S: Simulate<'s>> {
     sim: S,
     layout: InputLayout,
-    /// Frame `n` is in slot `n % len`, and its inputs in the same row of `inputs`.
+    /// Frame `n` is in slot `n % len`, and its inputs in the same slot of `inputs`.
     saved: Slots<'s, Option<S::Saved>>,
-    inputs: Buf<'s, u8>,
+    inputs: InputRing<'s>,
     ledger: Ledger<'s, S::Event>,
     window: u32,
     oldest: u32,
@@ -219,7 +219,7 @@ impl<S: Simulate<'static>> Timeline<'static, S> {
 impl<'s, S: Simulate<'s>> Timeline<'s, S> {
     /// Starts a timeline on borrowed storage. For each of the `SLOTS`, `memory` must hold what
     /// [`Simulate::new_saved`] takes (for a game, [`Capacity::snapshot_bytes`](crate::Capacity::snapshot_bytes)) and
-    /// one [`InputLayout::row_bytes`].
+    /// one [`InputLayout::borrowed_row_bytes`]. A frame whose commands take more than that is refused.
     pub fn new_in<const SLOTS: usize, const EVENTS: usize>(
         memory: &mut Memory<'s>,
         room: &'s mut TimelineRoom<'s, S, SLOTS, EVENTS>,
@@ -238,7 +238,7 @@ impl<'s, S: Simulate<'s>> Timeline<'s, S> {
         sim: S,
     ) -> Result<Self, SimError> {
         let (layout, frame, slots) = (sim.layout(), sim.frame(), saved.len());
-        let inputs = memory.take(slots * layout.row_bytes())?;
+        let inputs = InputRing::new(memory, layout, slots)?;
         for (made, slot) in saved.iter_mut().enumerate() {
             *slot = Some(sim.new_saved(memory).map_err(|error| match error {
                 SimError::Core(Error::TooSmall { needed, available, .. }) => {
@@ -317,8 +317,7 @@ impl<'s, S: Simulate<'s>> Timeline<'s, S> {
         if self.frame - self.confirmed >= self.window {
             return Err(SimError::WindowFull { window: self.window });
         }
-        let row = self.row(self.frame);
-        self.inputs[row].copy_from_slice(inputs.as_bytes());
+        self.inputs.set(self.slot(self.frame), inputs)?;
         self.advance_with_stored_inputs()
     }
 
@@ -338,7 +337,7 @@ impl<'s, S: Simulate<'s>> Timeline<'s, S> {
 
     fn play_and_save(&mut self) -> Result<(), SimError> {
         let frame = self.frame;
-        let inputs = Inputs::from_bytes(self.layout, &self.inputs[self.row(frame)])?;
+        let inputs = self.inputs.get(self.slot(frame));
         self.sim.advance(inputs, &mut |key, event| self.ledger.emit(frame, key, event))?;
         self.ledger.check_room()?;
         // The next frame takes the oldest's slot, which is spoilt even if the save fails.
@@ -388,13 +387,13 @@ impl<'s, S: Simulate<'s>> Timeline<'s, S> {
     /// The inputs that `frame` was last played with, if it has been played and is still held.
     pub fn inputs(&self, frame: u32) -> Option<Inputs<'_>> {
         let held = (self.oldest..self.frame).contains(&frame);
-        held.then(|| Inputs::from_bytes(self.layout, &self.inputs[self.row(frame)]).ok())?
+        held.then(|| self.inputs.get(self.slot(frame)))
     }
 
     /// The inputs with which the tick of [`frame`](Self::frame) returned an error or panicked, until the next advance
     /// or rewind.
     pub fn failed_inputs(&self) -> Option<Inputs<'_>> {
-        self.failed.then(|| Inputs::from_bytes(self.layout, &self.inputs[self.row(self.frame)]).ok())?
+        self.failed.then(|| self.inputs.get(self.slot(self.frame)))
     }
 
     /// The state at `frame`, from [`oldest`](Self::oldest) to [`frame`](Self::frame).
@@ -443,10 +442,5 @@ impl<'s, S: Simulate<'s>> Timeline<'s, S> {
 
     fn slot(&self, frame: u32) -> usize {
         frame as usize % self.saved.len()
-    }
-
-    fn row(&self, frame: u32) -> core::ops::Range<usize> {
-        let start = self.slot(frame) * self.layout.row_bytes();
-        start..start + self.layout.row_bytes()
     }
 }

@@ -6,6 +6,7 @@ mod counting;
 mod diff;
 mod event_room;
 mod events;
+mod large_commands;
 #[path = "../support/property.rs"]
 mod property;
 mod rollbacks;
