@@ -1,6 +1,6 @@
 //! A seeded simulator of bad connections.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::io;
 use std::time::Duration;
 
@@ -13,6 +13,8 @@ use crate::NetError;
 const MAX_IN_FLIGHT: usize = 65_536;
 /// How much longer a reordered datagram takes: enough for the next two ticks' to overtake it at 60 Hz.
 const REORDER_DELAY: Duration = Duration::from_millis(40);
+/// The IPv4 and UDP headers, which take bandwidth too.
+const HEADER_BYTES: usize = 28;
 
 /// What a [`SimulatedLink`] does to datagrams. Chances are fractions: 5% is `0.05`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +27,9 @@ pub struct LinkConditions {
     duplication: f64,
     reordering: f64,
     corruption: f64,
+    /// `None` is no limit.
+    bits_per_s: Option<u64>,
+    queue_bytes: usize,
 }
 
 impl LinkConditions {
@@ -39,6 +44,8 @@ impl LinkConditions {
             duplication: 0.0,
             reordering: 0.0,
             corruption: 0.0,
+            bits_per_s: None,
+            queue_bytes: 65_536,
         }
     }
 
@@ -78,6 +85,18 @@ impl LinkConditions {
         Self { corruption, ..self }
     }
 
+    /// Narrows the link, as a home uplink is: datagrams to all destinations wait in one queue, and leave it in order at
+    /// this rate. Each counts 28 bytes of headers. The other conditions act on what has left. By default there is no limit.
+    pub const fn bandwidth(self, bits_per_s: u64) -> Self {
+        Self { bits_per_s: Some(bits_per_s), ..self }
+    }
+
+    /// The size of the queue before a [`bandwidth`](Self::bandwidth), with headers and the datagram that is leaving. One
+    /// that does not fit is dropped, unless the queue is empty. Default 65,536, and at most 1 GiB.
+    pub const fn queue_bytes(self, bytes: usize) -> Self {
+        Self { queue_bytes: bytes, ..self }
+    }
+
     fn check(self) -> Result<Self, NetError> {
         let limits = [
             ("round trip in seconds", self.round_trip.as_secs_f64(), 0.0, 60.0),
@@ -87,6 +106,8 @@ impl LinkConditions {
             ("duplication as a fraction", self.duplication, 0.0, 1.0),
             ("reordering as a fraction", self.reordering, 0.0, 1.0),
             ("corruption as a fraction", self.corruption, 0.0, 1.0),
+            ("bandwidth in bits a second", self.bits_per_s.unwrap_or(1) as f64, 1.0, 1e12),
+            ("queue in bytes", self.queue_bytes as f64, 0.0, f64::from(1 << 30)),
         ];
         match limits.into_iter().find(|(_, value, min, max)| !(min..=max).contains(&value)) {
             Some((what, value, min, max)) => Err(NetError::LinkCondition { what, value, min, max }),
@@ -104,13 +125,15 @@ impl Default for LinkConditions {
 /// Wraps a transport, and delays, drops, repeats and damages what is sent through it. Wrap every peer to affect
 /// both directions.
 ///
-/// Each destination has its own random stream, so the fate of the *n*th datagram to a peer depends only on the seed.
+/// Each destination has its own random stream, so the fate of the *n*th datagram to a peer depends only on the seed,
+/// and on the queue if the bandwidth is limited.
 #[derive(Debug)]
 pub struct SimulatedLink<T> {
     inner: T,
     conditions: LinkConditions,
     seed: u64,
     now: Duration,
+    uplink: Uplink,
     paths: BTreeMap<PeerId, Path>,
     /// By due time, then by order of sending.
     in_flight: BTreeMap<(Duration, u64), (PeerId, Vec<u8>)>,
@@ -128,6 +151,7 @@ impl<T: Transport> SimulatedLink<T> {
             conditions: conditions.check()?,
             seed,
             now: Duration::ZERO,
+            uplink: Uplink::default(),
             paths,
             in_flight,
             sent: 0,
@@ -169,10 +193,14 @@ impl<T: Transport> SimulatedLink<T> {
 impl<T: Transport> Transport for SimulatedLink<T> {
     fn send(&mut self, to: PeerId, datagram: &[u8]) -> io::Result<()> {
         let path = self.paths.entry(to).or_insert_with(|| Path::new(self.seed, to));
+        let departure = self.uplink.enqueue(&self.conditions, self.now, datagram.len());
         for _ in 0..path.copies(&self.conditions).min(MAX_IN_FLIGHT - self.in_flight.len()) {
-            let due = self.now.saturating_add(path.delay(&self.conditions));
-            self.in_flight.insert((due, self.sent), (to, path.damage(&self.conditions, datagram)));
-            self.sent += 1;
+            // These are drawn even for a datagram that the queue drops, so that the later ones keep their draws.
+            let (delay, copy) = (path.delay(&self.conditions), path.damage(&self.conditions, datagram));
+            if let Some(departure) = departure {
+                self.in_flight.insert((departure.saturating_add(delay), self.sent), (to, copy));
+                self.sent += 1;
+            }
         }
         self.release_due();
         self.error.take().map_or(Ok(()), Err)
@@ -189,7 +217,36 @@ impl<T: Transport> Transport for SimulatedLink<T> {
     }
 }
 
-/// The luck of the datagrams to one peer.
+/// A drop-tail queue in front of a link of limited bandwidth.
+#[derive(Debug, Default)]
+struct Uplink {
+    /// When each datagram's last bit leaves, and its size with headers.
+    queue: VecDeque<(Duration, usize)>,
+    queued_bytes: usize,
+}
+
+impl Uplink {
+    /// When a datagram that is sent `now` will have left, or `None` if it is dropped.
+    fn enqueue(&mut self, conditions: &LinkConditions, now: Duration, payload_bytes: usize) -> Option<Duration> {
+        while let Some((_, bytes)) = self.queue.pop_front_if(|(departure, _)| *departure <= now) {
+            self.queued_bytes -= bytes;
+        }
+        debug_assert_eq!(self.queue.is_empty(), self.queued_bytes == 0);
+        let Some(bits_per_s) = conditions.bits_per_s else { return Some(now) };
+        let bytes = payload_bytes + HEADER_BYTES;
+        let is_full = self.queued_bytes + bytes > conditions.queue_bytes || self.queue.len() == MAX_IN_FLIGHT;
+        if is_full && !self.queue.is_empty() {
+            return None;
+        }
+        let start = self.queue.back().map_or(now, |&(departure, _)| departure);
+        let departure = start.saturating_add(Duration::from_secs_f64(8.0 * bytes as f64 / bits_per_s as f64));
+        self.queue.push_back((departure, bytes));
+        self.queued_bytes += bytes;
+        Some(departure)
+    }
+}
+
+/// The random stream of the datagrams to one peer, and the state of its two-state (Gilbert) loss model.
 #[derive(Debug)]
 struct Path {
     rng: Rng,
@@ -201,10 +258,12 @@ impl Path {
         Self { rng: Rng::new(xxhash_rust::xxh3::xxh3_64_with_seed(&to.0.to_le_bytes(), seed)), losing: false }
     }
 
+    /// Uniform in `0..1`.
     fn unit(&mut self) -> f64 {
         f64::from(self.rng.next_u32()) / 2f64.powi(32)
     }
 
+    /// How many times the next datagram arrives: 0, 1 or 2.
     fn copies(&mut self, conditions: &LinkConditions) -> usize {
         // Drawing afresh only once in `burst` datagrams keeps the share lost and lengthens the runs.
         if self.unit() * conditions.burst < 1.0 {
