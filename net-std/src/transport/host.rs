@@ -1,4 +1,4 @@
-//! A server's transport with a way in for a player in the same process.
+//! A server's transport that also carries a player in the same process.
 
 use std::io;
 use std::time::Duration;
@@ -11,7 +11,7 @@ use super::{MemoryNetwork, MemoryTransport, PeerId, Transport};
 pub struct HostTransport<T> {
     remote: T,
     local: MemoryTransport,
-    /// What `local` calls the host's player.
+    /// The id of the host's player on `local`.
     player: PeerId,
 }
 

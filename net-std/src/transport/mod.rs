@@ -1,9 +1,11 @@
 //! Ways to carry datagrams between peers.
 
+mod address_book;
 mod host;
-
 mod listener;
 mod memory;
+mod pktinfo;
+mod route;
 mod simulated;
 mod socket;
 mod udp;
@@ -15,6 +17,12 @@ pub use listener::UdpListener;
 pub use memory::{MemoryNetwork, MemoryTransport};
 pub use simulated::{LinkConditions, SimulatedLink};
 pub use udp::UdpTransport;
+
+/// Every datagram of an open connection starts with a connection id of this size, whose first byte is not zero. It is
+/// constant for one sender and receiver, so it shows whose datagram comes from a new address.
+pub(crate) const CONNECTION_ID_BYTES: usize = 4;
+/// The least length of a datagram of an open connection.
+pub(crate) const MIN_CONNECTED_BYTES: usize = 22;
 
 /// Names another machine. Only the [`Transport`] that uses it gives the number a meaning: an index, a Steam id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -9,3 +9,4 @@ mod monitor;
 mod runner;
 mod session;
 mod transport;
+mod udp;

@@ -1,63 +1,11 @@
-use std::net::UdpSocket;
-use std::time::{Duration, Instant};
+//! The transports that need no socket.
+
+use std::time::Duration;
 
 use tickback_net::*;
 
 const MS: Duration = Duration::from_millis(1);
 const COUNT: u32 = 20_000;
-
-fn wait_for(transport: &mut impl Transport) -> (PeerId, Vec<u8>) {
-    let (start, mut buffer) = (Instant::now(), [0; 64]);
-    loop {
-        if let Some((from, len)) = transport.receive(&mut buffer).unwrap() {
-            return (from, buffer[..len].to_vec());
-        }
-        assert!(start.elapsed() < Duration::from_secs(10), "nothing arrived");
-        std::thread::sleep(MS);
-    }
-}
-
-#[test]
-fn udp_carries_datagrams_between_peers_and_drops_those_of_strangers() {
-    for loopback in ["127.0.0.1:0", "[::1]:0"] {
-        let Ok(stranger) = UdpSocket::bind(loopback) else {
-            assert!(loopback.starts_with('['), "no IPv4 loopback");
-            eprintln!("this machine has no IPv6 loopback");
-            continue;
-        };
-        let [mut a, mut b] = [(); 2].map(|()| UdpTransport::bind(loopback).unwrap());
-        let (to_b, to_a) = (a.add_peer(b.local_addr().unwrap()), b.add_peer(a.local_addr().unwrap()));
-        assert_eq!(a.add_peer(b.local_addr().unwrap()), to_b);
-        stranger.send_to(b"noise", b.local_addr().unwrap()).unwrap();
-        a.send(to_b, b"ping").unwrap();
-        assert_eq!(wait_for(&mut b), (to_a, b"ping".to_vec()));
-        b.send(to_a, b"pong").unwrap();
-        assert_eq!(wait_for(&mut a), (to_b, b"pong".to_vec()));
-        assert_eq!(a.send(PeerId(9), b"").unwrap_err().to_string(), "peer 9 is not known to this transport");
-    }
-}
-
-#[test]
-fn a_listener_answers_a_wrapped_transport_that_was_given_its_address_later() {
-    // The second is an IPv6 socket that speaks IPv4, as a dual-stack one does.
-    for loopback in ["127.0.0.1:0", "[::ffff:127.0.0.1]:0"] {
-        let Ok(mut listener) = UdpListener::bind(loopback) else {
-            assert!(loopback.starts_with('['), "no IPv4 loopback");
-            eprintln!("this machine has no IPv6 sockets");
-            continue;
-        };
-        let udp = UdpTransport::bind("127.0.0.1:0").unwrap();
-        let mut link = SimulatedLink::new(udp, LinkConditions::new(), 0).unwrap();
-        let server = link.inner_mut().add_peer(([127, 0, 0, 1], listener.local_addr().unwrap().port()).into());
-        link.send(server, b"knock").unwrap();
-        link.pass_time(MS);
-
-        let (client, heard) = wait_for(&mut listener);
-        assert_eq!((listener.peer_addr(client), &heard[..]), (link.inner().local_addr().ok(), &b"knock"[..]));
-        listener.send(client, b"welcome").unwrap();
-        assert_eq!(wait_for(&mut link), (server, b"welcome".to_vec()));
-    }
-}
 
 #[test]
 fn memory_inbox_is_bounded() {
@@ -122,6 +70,63 @@ fn link_repeats_reorders_and_corrupts_its_shares() {
     assert!(flips.iter().all(|flip| flip.count_ones() <= 1));
     assert_eq!(flips.iter().fold(0, |all, flip| all | flip), u32::MAX);
     assert_share(flips.iter().filter(|&&flip| flip != 0).count(), 0.1);
+}
+
+/// Sends datagrams of 97 bytes, which are 1,000 bits with headers, to two peers in turn: `count(now)` in each
+/// millisecond. Returns each arrival's time, and its number in the order of sending.
+fn narrow_arrivals(conditions: LinkConditions, count: impl Fn(u32) -> u32) -> Vec<(u32, u32)> {
+    let network = MemoryNetwork::new();
+    let mut link = SimulatedLink::new(network.join(), conditions, 6).unwrap();
+    let (mut far, mut arrivals, mut sent, mut buffer) = ([network.join(), network.join()], Vec::new(), 0u32, [0; 4]);
+    for now in 0..2000 {
+        for _ in 0..count(now) {
+            link.send(far[sent as usize % 2].id(), &[&sent.to_le_bytes()[..], &[0; 93]].concat()).unwrap();
+            sent += 1;
+        }
+        for far in &mut far {
+            while far.receive(&mut buffer).unwrap().is_some() {
+                arrivals.push((now, u32::from_le_bytes(buffer)));
+            }
+        }
+        link.pass_time(MS);
+    }
+    arrivals
+}
+
+#[test]
+fn a_narrow_link_spaces_a_burst_out_and_drops_its_tail() {
+    // A datagram takes 10 ms to leave and 20 ms to cross, and the queue holds four. An idle link saves up nothing.
+    let narrow = LinkConditions::new().round_trip(40 * MS).bandwidth(100_000);
+    let bursts = |now| if now == 0 || now == 500 { 10 } else { 0 };
+    let expected = [(30, 0), (40, 1), (50, 2), (60, 3), (530, 10), (540, 11), (550, 12), (560, 13)];
+    assert_eq!(narrow_arrivals(narrow.queue_bytes(500), bursts), expected);
+    assert_eq!(narrow_arrivals(narrow.queue_bytes(499), bursts).len(), 6);
+    assert_eq!(narrow_arrivals(narrow.queue_bytes(0), bursts), [(30, 0), (530, 10)]);
+}
+
+#[test]
+fn an_overloaded_link_carries_its_bandwidth_and_delays_by_its_queue() {
+    let arrivals = narrow_arrivals(LinkConditions::new().bandwidth(250_000).queue_bytes(5_000), |_| 1);
+    // One leaves every 4 ms, and a full queue is 40,000 bits, or 160 ms.
+    assert!(arrivals.iter().map(|&(now, _)| now).eq((4..2000).step_by(4)));
+    assert!(arrivals[100..].iter().all(|(now, sent)| now - sent == 160));
+}
+
+#[test]
+fn a_queue_does_not_change_which_datagrams_a_seed_loses() {
+    let numbers = |conditions| narrow_arrivals(conditions, |_| 1).into_iter().map(|(_, sent)| sent).collect::<Vec<_>>();
+    let lossy = LinkConditions::new().loss(0.5);
+    let (wide, narrow) = (numbers(lossy), numbers(lossy.bandwidth(250_000).queue_bytes(500)));
+    // Those that are lost took their share of the bandwidth first.
+    assert!((200..300).contains(&narrow.len()), "{}", narrow.len());
+    assert!(narrow.iter().all(|sent| wide.contains(sent)));
+}
+
+#[test]
+fn link_refuses_no_bandwidth_and_a_vast_queue() {
+    let refusal = |conditions| SimulatedLink::new(MemoryNetwork::new().join(), conditions, 0).unwrap_err().to_string();
+    assert!(refusal(LinkConditions::new().bandwidth(0)).contains("bandwidth in bits a second is 0, outside 1 to"));
+    assert!(refusal(LinkConditions::new().queue_bytes(usize::MAX)).contains("queue in bytes"));
 }
 
 #[test]
