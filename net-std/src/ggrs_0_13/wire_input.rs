@@ -5,10 +5,9 @@ use std::{fmt, marker::PhantomData};
 use serde::de::{Error as _, SeqAccess, Visitor};
 use serde::ser::SerializeTuple;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use tickback::{Input, MAX_COMMAND_BYTES, MAX_INPUT_BYTES};
+use tickback::{Input, MAX_INPUT_BYTES};
 
-/// 0 for no command or else its length plus one, and then its bytes.
-const COMMAND_SLOT: usize = 1 + MAX_COMMAND_BYTES;
+const COMMAND_SLOT: usize = 32;
 
 /// An input as GGRS holds it. It always serialises to the same length, which GGRS needs to tell apart the players
 /// of one machine.
@@ -22,26 +21,13 @@ pub struct WireInput<I> {
 impl<I: Input> WireInput<I> {
     /// Encodes an input.
     pub fn new(input: I) -> Self {
-        Self::from_bytes(Input::from_slice(input.to_bytes().as_ref()), None)
-    }
-
-    /// `command` must be no longer than [`MAX_COMMAND_BYTES`].
-    pub(crate) fn from_bytes(input: [u8; MAX_INPUT_BYTES], command: Option<&[u8]>) -> Self {
         let mut wire = Self::default();
-        wire.bytes[COMMAND_SLOT..].copy_from_slice(&input);
-        if let Some(command) = command {
-            wire.bytes[0] = command.len() as u8 + 1;
-            wire.bytes[1..][..command.len()].copy_from_slice(command);
-        }
+        wire.bytes[COMMAND_SLOT..].copy_from_slice(&<[u8; MAX_INPUT_BYTES]>::from_slice(input.to_bytes().as_ref()));
         wire
     }
 
     pub(super) fn input(&self) -> &[u8] {
         &self.bytes[COMMAND_SLOT..]
-    }
-
-    pub(super) fn command(&self) -> Option<&[u8]> {
-        self.bytes[1..COMMAND_SLOT].get(..usize::from(self.bytes[0].checked_sub(1)?))
     }
 
     fn len() -> usize {

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use tickback::Simulate;
+use tickback::{InputLayout, InputRow, Simulate};
 
 use super::{Phase, Sampler, Session};
 use crate::NetError;
+use crate::input::Row;
 
 impl<S: Simulate<'static>, T> Session<S, T> {
     /// Plays what is due, and says whether a move was made. An epoch that has just started first plays up to `shown`,
@@ -59,10 +60,18 @@ impl<S: Simulate<'static>, T> Session<S, T> {
         let must_wait =
             self.mesh.settings.lockstep && self.mesh.members(roster).any(|peer| peer.member.track.end() <= frame);
         let Some(own) = self.locals.track.get(frame).filter(|_| !must_wait) else { return Ok(false) };
-        self.mesh.members(roster).for_each(|peer| bridge.feed(peer.seats, &peer.member.track));
+        let layout = timeline.sim().layout();
+        for peer in self.mesh.members(roster) {
+            let frames = timeline.confirmed()..=frame;
+            let rows: Vec<_> = frames.map_while(|at| Some((at, row(peer.member.track.get(at)?, layout)))).collect();
+            bridge.feed(peer.seats, |at| Some(rows.iter().find(|row| row.0 == at)?.1.as_ref()?.inputs()))?;
+        }
+        let Some(own) = row(own, layout) else { return Ok(false) };
 
         let confirmed = timeline.confirmed();
-        let advanced = bridge.advance(own, &mut self.history)?;
+        let advanced = bridge.advance(own.inputs(), &mut self.history.timeline, |timeline, inputs| {
+            super::history::advance(timeline, self.history.recorder.as_ref(), inputs)
+        })?;
         self.history.commit(confirmed);
         if self.confirmed() > confirmed {
             self.locals.track.discard_before(self.confirmed());
@@ -71,4 +80,14 @@ impl<S: Simulate<'static>, T> Session<S, T> {
         self.mesh.stats.count_rollback(advanced.rolled_back);
         Ok(!advanced.stalled)
     }
+}
+
+fn row(moves: &[super::moves::Move], layout: InputLayout) -> Option<Row> {
+    let own = InputLayout::new(moves.len(), layout.input_bytes()).ok()?.with_commands(layout.command_bytes()).ok()?;
+    let mut row = InputRow::new(own);
+    for (seat, one) in moves.iter().enumerate() {
+        row.set(seat, Some(&one.input)).ok()?;
+        row.set_command_bytes(seat, one.command.as_deref()).ok()?;
+    }
+    Some(row.inputs().into())
 }
