@@ -11,6 +11,8 @@ const MAX_FRAMES: u32 = 3600;
 const MAX_MISPREDICTION: u8 = 7;
 /// Seat bytes from here up empty the seat.
 const LEAVE: u8 = 224;
+/// A game whose commands are no larger than this gets all their bytes from the fuzzer.
+const MAX_LITERAL_COMMAND: usize = 64;
 const KEYFRAME_INTERVAL: u32 = 100;
 
 /// What [`fuzz_game`] found.
@@ -69,7 +71,7 @@ struct Beat<'d> {
     seat: usize,
     leaves: bool,
     input: &'d [u8],
-    command: Option<&'d [u8]>,
+    command: Option<Vec<u8>>,
     mispredicted_frames: u8,
     frames: u32,
     rejoin: bool,
@@ -83,12 +85,21 @@ impl<'d> Beat<'d> {
             seat: usize::from(seat) % layout.seats(),
             leaves: seat >= LEAVE,
             input: data.split_off(..layout.input_bytes())?,
-            command: if commands { data.split_off(..layout.command_bytes()) } else { None },
+            command: if commands { take_command(data, layout.command_bytes()) } else { None },
             mispredicted_frames: plan & MAX_MISPREDICTION,
             frames: 1 << (plan >> 3 & 7),
             rejoin: plan & 0x40 != 0,
         })
     }
+}
+
+/// A command of `len` bytes, of which a game decodes as many as it needs. A long one is a count, that many bytes and then
+/// the last of them repeated, so that a short input can still hold many commands of the largest size.
+fn take_command(data: &mut &[u8], len: usize) -> Option<Vec<u8>> {
+    let literal = if len <= MAX_LITERAL_COMMAND { len } else { usize::from(*data.split_off_first()?) + 1 };
+    let mut command = data.split_off(..literal)?.to_vec();
+    command.resize(len, *command.last()?);
+    Some(command)
 }
 
 /// Boxed, since each simulation holds the assets, and a test thread has little stack.
@@ -134,7 +145,7 @@ impl<G: Game> Runs<G> {
         self.mispredict(beat.mispredicted_frames)?;
         self.rolled.sim().world().validate();
         self.row.set(beat.seat, (!beat.leaves).then_some(beat.input))?;
-        self.row.set_command_bytes(beat.seat, beat.command)?;
+        self.row.set_command_bytes(beat.seat, beat.command.as_deref())?;
         if beat.rejoin {
             self.rejoin()?;
         }

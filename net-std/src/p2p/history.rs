@@ -154,7 +154,7 @@ pub(crate) fn advance<S: Simulate<'static>>(
     inputs: Inputs,
 ) -> Result<(), SimError> {
     match recorder {
-        Some(recorder) => recorder.guard(timeline, inputs.as_bytes(), |timeline| timeline.advance(inputs)),
+        Some(recorder) => recorder.guard(timeline, [inputs], |timeline| timeline.advance(inputs)),
         None => timeline.advance(inputs),
     }
 }

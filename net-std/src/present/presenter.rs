@@ -6,6 +6,7 @@ use tickback::view::{Feel, View, Visible};
 use tickback::{Inputs, Preview, SimError, Simulation};
 
 use super::{Monitor, Observer, Participant};
+use crate::replay::Rows;
 use crate::{NetError, Status};
 
 /// All that a renderer needs for one picture.
@@ -36,7 +37,7 @@ pub struct Presenter<G: Visible> {
     /// The frame, the count of rollbacks and the input delay for which the preview was played.
     previewed: Option<(u32, u64, usize)>,
     /// The inputs of the preview so far, for a recording.
-    rows: Vec<u8>,
+    rows: Rows,
 }
 
 impl<G: Visible> Presenter<G> {
@@ -47,7 +48,7 @@ impl<G: Visible> Presenter<G> {
             picture: Picture { view, monitor: Monitor::new() },
             preview: None,
             previewed: None,
-            rows: Vec::new(),
+            rows: Rows::default(),
         })
     }
 
@@ -92,13 +93,13 @@ impl<G: Visible> Presenter<G> {
             Some(preview) => preview,
             None => Preview::new(Simulation::new(sim.assets().clone(), sim.setup().clone(), sim.seed())?, delay)?,
         };
-        self.rows.clear();
+        self.rows.truncate(0);
         // The preview meets a local input before the match does, so it is here that such an input would crash.
         let play = |spare: &mut Simulation<G>, inputs: Inputs| {
             let mut tick = |_| spare.advance(inputs, &mut |_, _| ());
             let Some(recorder) = session.recorder() else { return tick(session.timeline()) };
-            self.rows.extend(inputs.as_bytes());
-            recorder.guard(session.timeline(), &self.rows, tick)
+            self.rows.push(inputs);
+            recorder.guard(session.timeline(), self.rows.iter(), tick)
         };
         preview.update_through(session.timeline(), |seat, ahead| session.buffered_input(seat, ahead), play)?;
         (self.preview, self.previewed) = (Some(preview), now);

@@ -10,21 +10,21 @@ use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 use std::{panic, thread};
 
 use super::ReplayError;
-use super::format::{Chunk, MAX_FILE_BYTES, pack};
+use super::format::{Chunk, MAX_FILE_BYTES};
+use super::rows::Rows;
 
 /// The inputs from the last that are in the file to those of a tick that may fail.
 #[derive(Default)]
 pub(super) struct CrashInputs {
     pub(super) first: u32,
     pub(super) confirmed: u32,
-    pub(super) row_bytes: usize,
-    pub(super) rows: Vec<u8>,
+    pub(super) rows: Rows,
 }
 
 impl CrashInputs {
     pub(super) fn write(&self, out: &mut Vec<u8>) -> Result<(), ReplayError> {
-        let Self { first, confirmed, row_bytes, ref rows } = *self;
-        Chunk::Crash { first, confirmed, packed: &pack(rows, row_bytes) }.write(out)
+        let Self { first, confirmed, ref rows } = *self;
+        Chunk::Crash { first, confirmed, packed: &rows.pack() }.write(out)
     }
 }
 

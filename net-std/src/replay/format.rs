@@ -10,7 +10,7 @@ pub(super) const MAGIC: [u8; 4] = *b"TBKR";
 pub const FORMAT_VERSION: u16 = 2;
 /// The largest replay that is written or read.
 pub const MAX_FILE_BYTES: usize = 256 << 20;
-/// The largest header or keyframe.
+/// The largest chunk.
 pub(super) const MAX_CHUNK_BYTES: usize = 64 << 20;
 
 #[derive(Serialize, Deserialize)]
@@ -73,7 +73,10 @@ impl<'a> Chunk<'a> {
     /// Appends the length, the postcard body and the CRC of both.
     pub(super) fn write(&self, out: &mut Vec<u8>) -> Result<(), ReplayError> {
         let body = postcard::to_allocvec(self).ok().filter(|body| body.len() <= MAX_CHUNK_BYTES);
-        let body = body.ok_or(ReplayError::TooLarge { what: "a header or keyframe", limit: MAX_CHUNK_BYTES })?;
+        let body = body.ok_or(ReplayError::TooLarge {
+            what: "a header, a keyframe or a crash's inputs",
+            limit: MAX_CHUNK_BYTES,
+        })?;
         let start = out.len();
         out.extend((body.len() as u32).to_le_bytes());
         out.extend(body);
@@ -113,17 +116,4 @@ pub(crate) fn pack(rows: &[u8], row_bytes: usize) -> Vec<u8> {
         }
     }
     packed
-}
-
-/// Undoes [`pack`]. The result is at most eight times as long.
-pub(crate) fn unpack(packed: &[u8], row_bytes: usize) -> Option<Vec<u8>> {
-    let mut packed = packed.iter().copied();
-    let mut rows = Vec::new();
-    while let Some(mask) = packed.next() {
-        for bit in 0..(row_bytes - rows.len() % row_bytes).min(8) {
-            let above = rows.len().checked_sub(row_bytes).map_or(0, |above| rows[above]);
-            rows.push(if mask >> bit & 1 == 1 { packed.next()? } else { above });
-        }
-    }
-    rows.len().is_multiple_of(row_bytes).then_some(rows)
 }

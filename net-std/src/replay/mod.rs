@@ -12,19 +12,23 @@ mod header;
 mod playback;
 mod reader;
 mod recorder;
+mod rows;
+mod version_1;
 
 use std::io;
 
 pub use compare::{Comparison, Divergence, Verdict, diff, explain, verify};
 pub(crate) use crash::SharedWriter;
 pub use file::create_file;
+pub(crate) use format::pack;
 pub use format::{FORMAT_VERSION, MAX_FILE_BYTES};
-pub(crate) use format::{pack, unpack};
 pub use header::{Header, Mismatch};
 pub use playback::Playback;
 pub use reader::{Ending, Replay};
 pub use recorder::Recorder;
 pub(crate) use recorder::{clip, portable_state, write_clips};
+pub(crate) use rows::Rows;
+pub(crate) use version_1::unpack;
 
 /// Why a replay could not be written, read or played.
 #[derive(Debug, thiserror::Error)]

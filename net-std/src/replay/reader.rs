@@ -7,10 +7,11 @@ use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
 
-use tickback::{InputLayout, Inputs};
+use tickback::{InputLayout, Inputs, SimError};
 
-use super::format::{Chunk, FORMAT_VERSION, Flaw, MAGIC, MAX_FILE_BYTES, unpack};
-use super::{Header, ReplayError};
+use super::format::{Chunk, FORMAT_VERSION, Flaw, MAGIC, MAX_FILE_BYTES};
+use super::rows::Rows;
+use super::{Header, ReplayError, version_1};
 
 /// Later evidence from other machines is passed over.
 const MAX_RIVALS: usize = 64;
@@ -48,12 +49,13 @@ impl fmt::Display for Ending {
 /// A recorded match of any game. It prints as a summary, one fact a line.
 #[derive(Clone, Debug)]
 pub struct Replay {
+    version: u16,
     header: Header,
     layout: InputLayout,
     first_frame: u32,
     last_frame: u32,
     /// The inputs of each unbroken run of frames, by its first. There is one, and one more for each absence.
-    runs: BTreeMap<u32, Vec<u8>>,
+    runs: BTreeMap<u32, Rows>,
     /// By the frame on which each ends, the frame on which it began.
     pub(super) absences: BTreeMap<u32, u32>,
     /// The chunks of runs that hold a desync and end in a rejoin, which may overwrite their last frames.
@@ -71,7 +73,7 @@ pub struct Replay {
 struct Crash {
     frames: Range<u32>,
     confirmed: u32,
-    rows: Vec<u8>,
+    rows: Rows,
 }
 
 impl Replay {
@@ -91,24 +93,29 @@ impl Replay {
     /// [`ending`](Self::ending).
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ReplayError> {
         check_size(bytes.len() as u64)?;
-        let Ok((Chunk::Header(header), rest)) = Chunk::read(check_start(bytes)?) else {
+        let (version, chunks) = check_start(bytes)?;
+        let Ok((Chunk::Header(header), rest)) = Chunk::read(chunks) else {
             return Err(ReplayError::Unusable("its header is cut short or damaged"));
         };
-        Self::from_chunks(header, rest, bytes.len())
+        Self::from_chunks(version, header, rest, bytes.len())
     }
 
     /// Reads what follows the header in a file of `file_len` bytes.
-    fn from_chunks(header: Header, chunks: &[u8], file_len: usize) -> Result<Self, ReplayError> {
+    fn from_chunks(version: u16, header: Header, chunks: &[u8], file_len: usize) -> Result<Self, ReplayError> {
         let Ok((Chunk::Keyframe { frame, state }, mut rest)) = Chunk::read(chunks) else {
             return Err(ReplayError::Unusable("its first keyframe is cut short or damaged"));
         };
-        tickback::SimError::check_range("the replay's tick rate", header.tick_rate as usize, 1..=1000)?;
+        SimError::check_range("the replay's tick rate", header.tick_rate as usize, 1..=1000)?;
+        if version == 1 {
+            SimError::check_range("command bytes", header.command_bytes, 0..=version_1::MAX_COMMAND_BYTES)?;
+        }
         let mut replay = Self {
+            version,
             layout: header.layout()?,
             header,
             first_frame: frame,
             last_frame: frame,
-            runs: BTreeMap::from([(frame, Vec::new())]),
+            runs: BTreeMap::from([(frame, Rows::default())]),
             absences: BTreeMap::new(),
             repaired: Vec::new(),
             checksums: BTreeMap::new(),
@@ -148,10 +155,16 @@ impl Replay {
         Ok(replay)
     }
 
+    /// The rows of a chunk that starts at frame `first`, and the frame that they lead to.
+    fn read_rows(&self, first: u32, packed: &[u8]) -> Option<(Rows, u32)> {
+        let read = if self.version == 1 { version_1::read_rows } else { Rows::unpack };
+        let rows = read(self.layout, packed)?;
+        first.checked_add(rows.len() as u32).map(|end| (rows, end))
+    }
+
     /// A crash must follow on from the inputs so far, and its tick cannot be a confirmed one.
     fn read_crash(&self, first: u32, confirmed: u32, packed: &[u8]) -> Option<Crash> {
-        let rows = unpack(packed, self.layout.row_bytes())?;
-        let end = first.checked_add((rows.len() / self.layout.row_bytes()) as u32)?;
+        let (rows, end) = self.read_rows(first, packed)?;
         (first == self.last_frame && (first..end).contains(&confirmed)).then_some(Crash {
             frames: first..end,
             confirmed,
@@ -162,20 +175,19 @@ impl Replay {
     /// Adds the inputs that lead to a crash, unless the match has gone on since.
     fn end_with(&mut self, Crash { frames, confirmed, rows }: Crash) {
         if let Some(mut run) = self.runs.last_entry().filter(|_| self.last_frame <= confirmed) {
-            run.get_mut().extend(&rows[(self.last_frame - frames.start) as usize * self.layout.row_bytes()..]);
+            run.get_mut().extend(rows.iter().skip((self.last_frame - frames.start) as usize));
             (self.last_frame, self.unconfirmed_from) = (frames.end, Some(confirmed));
         }
     }
 
     /// Takes in a chunk, unless it does not fit what came before.
     fn add(&mut self, chunk: &Chunk) -> Option<()> {
-        let mut run = self.runs.last_entry()?;
-        let recorded = *run.key()..=self.last_frame;
+        let recorded = *self.runs.last_key_value()?.0..=self.last_frame;
         match *chunk {
             Chunk::Inputs { first, packed } if first == self.last_frame => {
-                let rows = unpack(packed, self.layout.row_bytes())?;
-                self.last_frame = first.checked_add((rows.len() / self.layout.row_bytes()) as u32)?;
-                run.get_mut().extend(rows);
+                let (rows, end) = self.read_rows(first, packed)?;
+                self.runs.last_entry()?.get_mut().extend(rows.iter());
+                self.last_frame = end;
             }
             Chunk::Checksum { frame, checksum } if recorded.contains(&frame) => {
                 self.checksums.insert(frame, checksum);
@@ -197,7 +209,7 @@ impl Replay {
         drain_from(&mut self.checksums, frame).for_each(drop);
         drain_from(&mut self.keyframes, frame).for_each(drop);
         if let Some((first, rows)) = self.runs.iter_mut().next_back() {
-            rows.truncate(((frame - first) as usize).saturating_mul(self.layout.row_bytes()));
+            rows.truncate((frame - first) as usize);
         }
         // A late joiner or a spectator has played nothing yet, so its replay starts here.
         if self.runs.first_key_value().is_none_or(|(_, rows)| rows.is_empty()) {
@@ -206,7 +218,7 @@ impl Replay {
         } else {
             self.absences.insert(frame, from);
         }
-        self.runs.insert(frame, Vec::new());
+        self.runs.insert(frame, Rows::default());
         self.keyframes.insert(frame, state.into());
         self.last_frame = frame;
     }
@@ -246,12 +258,12 @@ impl Replay {
     /// The inputs of a frame.
     pub fn inputs(&self, frame: u32) -> Option<Inputs<'_>> {
         let (first, rows) = self.runs.range(..=frame).next_back()?;
-        Inputs::from_bytes(self.layout, rows.chunks_exact(self.layout.row_bytes()).nth((frame - first) as usize)?).ok()
+        rows.get((frame - first) as usize)
     }
 
     /// The frames that have inputs.
     pub(super) fn played(&self) -> impl Iterator<Item = u32> {
-        self.runs.iter().flat_map(|(&first, rows)| first..first + (rows.len() / self.layout.row_bytes()) as u32)
+        self.runs.iter().flat_map(|(&first, rows)| first..first + rows.len() as u32)
     }
 
     /// The frames for which the recording machine was out of the match, before each time it rejoined. The replay holds
@@ -266,7 +278,7 @@ impl Replay {
     }
 
     fn read_clips(&self, clips: &[Box<[u8]>]) -> impl Iterator<Item = Self> {
-        clips.iter().filter_map(|clip| Self::from_chunks(self.header.clone(), clip, clip.len()).ok())
+        clips.iter().filter_map(|clip| Self::from_chunks(self.version, self.header.clone(), clip, clip.len()).ok())
     }
 
     /// What other machines sent as their side of a desync, each as a short replay: the first 64 that can be read.
@@ -330,13 +342,13 @@ fn check_size(len: u64) -> Result<(), ReplayError> {
     Ok(())
 }
 
-/// Checks the magic and the version, and returns the chunks.
-fn check_start(bytes: &[u8]) -> Result<&[u8], ReplayError> {
+/// Checks the magic and the version, and returns the version and the chunks.
+fn check_start(bytes: &[u8]) -> Result<(u16, &[u8]), ReplayError> {
     let (version, chunks) =
         bytes.strip_prefix(&MAGIC).and_then(|rest| rest.split_first_chunk()).ok_or(ReplayError::NotAReplay)?;
     match u16::from_le_bytes(*version) {
         0 => Err(ReplayError::NotAReplay),
-        1..=FORMAT_VERSION => Ok(chunks),
+        known @ 1..=FORMAT_VERSION => Ok((known, chunks)),
         found => Err(ReplayError::NewerFormat { found, supported: FORMAT_VERSION }),
     }
 }

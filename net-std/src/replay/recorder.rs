@@ -5,13 +5,16 @@ use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 
-use tickback::{InputLayout, SimError, Simulate, Timeline};
+use tickback::{InputLayout, Inputs, SimError, Simulate, Timeline};
 
 use super::crash::{CrashInputs, SharedWriter};
-use super::format::{Chunk, FORMAT_VERSION, MAGIC, MAX_CHUNK_BYTES, MAX_FILE_BYTES, pack};
+use super::format::{Chunk, FORMAT_VERSION, MAGIC, MAX_CHUNK_BYTES, MAX_FILE_BYTES};
+use super::rows::Rows;
 use super::{Header, ReplayError, create_file};
 
 const KEYFRAME_SECONDS: u32 = 30;
+/// Rows that come to this much are written before their second is up, since each guarded tick copies them.
+const MAX_WAITING_BYTES: usize = 128 << 10;
 
 /// Records a match. Give it to [`Session::record`](crate::Session::record), or drive it from any [`Timeline`].
 ///
@@ -34,7 +37,7 @@ struct Tape {
     frame: Option<u32>,
     last_keyframe: u32,
     /// The inputs of the frames just before `frame` that are in no chunk yet.
-    rows: Vec<u8>,
+    rows: Rows,
     state: Vec<u8>,
     unwritten: Vec<u8>,
     written: usize,
@@ -54,10 +57,10 @@ impl Recorder<File> {
 impl Recorder<SharedWriter> {
     /// Runs `tick`, which plays the last of the rows in `ahead`. They follow the timeline's newest frame. If it fails or
     /// panics, the recording gets all the inputs that lead there.
-    pub(crate) fn guard<'s, S: Simulate<'s>, T: Borrow<Timeline<'s, S>>>(
+    pub(crate) fn guard<'a, 's, S: Simulate<'s>, T: Borrow<Timeline<'s, S>>>(
         &self,
         timeline: T,
-        ahead: &[u8],
+        ahead: impl IntoIterator<Item = Inputs<'a>>,
         tick: impl FnOnce(T) -> Result<(), SimError>,
     ) -> Result<(), SimError> {
         if self.error.is_some() || self.closed {
@@ -79,7 +82,7 @@ impl<W: Write> Recorder<W> {
             start: 0,
             frame: None,
             last_keyframe: 0,
-            rows: Vec::new(),
+            rows: Rows::default(),
             state: Vec::new(),
             unwritten: file_start(),
             written: 0,
@@ -185,12 +188,12 @@ impl Tape {
             return Err(ReplayError::Gap(from));
         }
         for played in from..timeline.confirmed() {
-            self.rows.extend(timeline.inputs(played).ok_or(ReplayError::Gap(played))?.as_bytes());
+            self.rows.push(timeline.inputs(played).ok_or(ReplayError::Gap(played))?);
             let frame = played + 1;
             let due = |interval| frame.is_multiple_of(interval);
             let (keyframe, checksum) = (due(self.keyframe_interval), due(self.checksum_interval));
-            if keyframe || checksum || due(self.header.tick_rate) {
-                self.add_inputs(timeline, frame)?;
+            if keyframe || checksum || due(self.header.tick_rate) || self.rows.size_bytes() >= MAX_WAITING_BYTES {
+                self.add_inputs(frame)?;
             }
             if keyframe {
                 self.add_keyframe(timeline, frame)?;
@@ -213,18 +216,21 @@ impl Tape {
         self.catch_up(timeline)?;
         let Some(failed) = timeline.failed_inputs() else { return Ok(()) };
         let mut inputs = CrashInputs::default();
-        self.describe_crash(timeline, failed.as_bytes(), &mut inputs);
+        self.describe_crash(timeline, [failed], &mut inputs);
         inputs.write(&mut self.unwritten)
     }
 
     /// Lists the inputs that are in no chunk yet: the confirmed, the predicted, and then those `ahead`.
-    fn describe_crash<'s, S: Simulate<'s>>(&self, timeline: &Timeline<'s, S>, ahead: &[u8], out: &mut CrashInputs) {
+    fn describe_crash<'a, 's, S: Simulate<'s>>(
+        &self,
+        timeline: &Timeline<'s, S>,
+        ahead: impl IntoIterator<Item = Inputs<'a>>,
+        out: &mut CrashInputs,
+    ) {
         debug_assert_eq!(self.frame, Some(timeline.confirmed()));
-        (out.confirmed, out.row_bytes) = (timeline.confirmed(), timeline.sim().layout().row_bytes());
-        out.first = out.confirmed - (self.rows.len() / out.row_bytes) as u32;
-        out.rows.clone_from(&self.rows);
-        let predicted = (out.confirmed..timeline.frame()).filter_map(|frame| timeline.inputs(frame));
-        predicted.for_each(|inputs| out.rows.extend(inputs.as_bytes()));
+        (out.first, out.confirmed) = (timeline.confirmed() - self.rows.len() as u32, timeline.confirmed());
+        out.rows.copy_from(&self.rows);
+        out.rows.extend((out.confirmed..timeline.frame()).filter_map(|frame| timeline.inputs(frame)));
         out.rows.extend(ahead);
     }
 
@@ -235,7 +241,7 @@ impl Tape {
     ) -> Result<(), ReplayError> {
         self.catch_up(timeline)?;
         let last = timeline.confirmed();
-        self.add_inputs(timeline, last)?;
+        self.add_inputs(last)?;
         for frame in from.max(self.start)..last {
             self.add_keyframe(timeline, frame)?;
         }
@@ -245,13 +251,12 @@ impl Tape {
         Ok(())
     }
 
-    fn add_inputs<'s, S: Simulate<'s>>(&mut self, timeline: &Timeline<'s, S>, end: u32) -> Result<(), ReplayError> {
-        let (rows, row_bytes) = (std::mem::take(&mut self.rows), timeline.sim().layout().row_bytes());
+    fn add_inputs(&mut self, end: u32) -> Result<(), ReplayError> {
+        let rows = std::mem::take(&mut self.rows);
         if rows.is_empty() {
             return Ok(());
         }
-        let first = end - (rows.len() / row_bytes) as u32;
-        Chunk::Inputs { first, packed: &pack(&rows, row_bytes) }.write(&mut self.unwritten)
+        Chunk::Inputs { first: end - rows.len() as u32, packed: &rows.pack() }.write(&mut self.unwritten)
     }
 
     fn add_checksum<'s, S: Simulate<'s>>(

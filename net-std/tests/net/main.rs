@@ -6,6 +6,7 @@ mod fuzz;
 mod losses;
 mod mines;
 mod monitor;
+mod replay_commands;
 mod runner;
 mod session;
 mod transport;

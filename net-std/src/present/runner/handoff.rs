@@ -12,12 +12,14 @@ use std::sync::{Arc, Mutex, MutexGuard, atomic};
 use atomic::{AtomicBool, AtomicUsize, Ordering};
 #[cfg(loom)]
 use loom::sync::{Arc, Mutex, MutexGuard, atomic};
-use tickback::Input;
+use tickback::{Input, SimError};
 
 /// Set beside the spare slot's index while it holds a frame that the renderer has not taken.
 const FRESH: usize = 4;
 /// The reports held for a renderer that has never polled: two for each event that a timeline would hold.
 const UNPOLLED_REPORTS: usize = 1 << 20;
+/// The same for a renderer that has polled, and so must lose none.
+const MAX_REPORTS: usize = 1 << 25;
 
 struct Shared<F, I, E, C, O> {
     /// Only a slot's owner locks it, so these locks never wait. They stand in for unsafe code.
@@ -168,7 +170,9 @@ impl<F, I, E, C, O> Back<F, I, E, C, O> {
         mem::swap(mail, &mut lock(&self.shared.mail));
     }
 
-    pub(super) fn send_events(&self, mut next: impl FnMut() -> Option<E>) {
+    /// Sends all that `next` gives, and fails if too many now wait.
+    pub(super) fn send_events(&self, mut next: impl FnMut() -> Option<E>) -> Result<(), SimError> {
+        let mut waiting = 0;
         // `next` runs the game's code, so it is called with no lock held.
         for event in std::iter::from_fn(&mut next) {
             let mut events = lock(&self.shared.events);
@@ -177,7 +181,9 @@ impl<F, I, E, C, O> Back<F, I, E, C, O> {
                 events.dropped += 1;
             }
             events.waiting.push_back(event);
+            waiting = events.waiting.len();
         }
+        SimError::check_range("event reports that wait for `poll_event`", waiting, 0..=MAX_REPORTS)
     }
 
     pub(super) fn finish(self, outcome: O) {
@@ -193,12 +199,21 @@ mod tests {
     #[test]
     fn reports_are_bounded_only_until_the_first_poll() {
         let (mut front, back) = Front::<(), (), u32, (), ()>::new(());
-        let send = |mut reports: std::ops::Range<u32>| back.send_events(|| reports.next());
+        let send = |mut reports: std::ops::Range<u32>| back.send_events(|| reports.next()).unwrap();
         send(0..1_048_580);
         assert!(std::iter::from_fn(|| front.poll_event()).eq(4..1_048_580));
         send(0..1_100_000);
         assert!(std::iter::from_fn(|| front.poll_event()).eq(0..1_100_000));
         assert_eq!(front.dropped_events(), 4);
+    }
+
+    #[test]
+    fn reports_for_a_renderer_that_has_stopped_polling_end_in_an_error_and_none_is_lost() {
+        let (mut front, back) = Front::<(), (), (), (), ()>::new(());
+        let send = |mut reports: std::ops::Range<u32>| back.send_events(|| reports.next().map(drop));
+        assert_eq!((front.poll_event(), send(0..33_554_432)), (None, Ok(())));
+        assert!(matches!(send(0..2), Err(SimError::OutOfRange { value: 33_554_434, .. })));
+        assert_eq!(std::iter::from_fn(|| front.poll_event()).count(), 33_554_434);
     }
 }
 
@@ -290,7 +305,7 @@ mod loom_tests {
             let session = thread::spawn(move || {
                 for (number, events) in [(2, 1..=2), (3, 3..=3)] {
                     let mut events = events;
-                    back.send_events(|| events.next());
+                    back.send_events(|| events.next()).unwrap();
                     back.publish(|frame| *frame = [number; 2]);
                 }
             });

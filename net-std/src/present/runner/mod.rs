@@ -132,7 +132,8 @@ where
     }
 
     /// How many reports were forgotten before the first [`poll_event`](Self::poll_event). Until that call the latest
-    /// 1,048,576 are held, so that a renderer with no use for events need not poll them. After it, none is lost.
+    /// 1,048,576 are held, so that a renderer with no use for events need not poll them. After it, none is lost:
+    /// with more than 33,554,432 waiting, the match stops with an error.
     pub fn dropped_events(&self) -> u64 {
         self.front.dropped_events()
     }
@@ -209,8 +210,9 @@ fn run<P: Participant, O: Observer<P>>(
         let elapsed = at - std::mem::replace(&mut last, at);
         let status = session.update(elapsed);
         // An update that fails may have confirmed frames first.
-        back.send_events(|| session.poll_event());
+        let sent = back.send_events(|| session.poll_event());
         let status = status?;
+        sent?;
         let picture = observer.observe(&session, elapsed)?;
         back.publish(|published| {
             published.picture.clone_from(picture);
