@@ -204,6 +204,68 @@ static void the_sync_test_finds_a_fault_that_only_a_command_reaches(void) {
     OK(tb_game_free(game));
 }
 
+/* Adds up the bytes of seat 0's commands. */
+static tb_result listen(void *user, tb_tick *tick, tb_world *world, void *state) {
+    static uint8_t line[TB_MAX_LARGE_COMMAND_BYTES];
+    tb_bytes brief;
+    size_t length = 1;
+    tb_result found = tb_tick_command_bytes(tick, 0, line, sizeof line, &length);
+    EXPECT(world && (found == TB_OK || (found == TB_NONE && length == 0)) && length <= *(uint32_t *)user);
+    EXPECT(tb_tick_command(tick, 0, &brief) == (length > 64 ? TB_ERROR_TOO_SMALL : found));
+    for (size_t index = 0; index < length; index++) {
+        *(uint32_t *)state += line[index];
+    }
+    return TB_OK;
+}
+
+static uint32_t sum_after_a_second(tb_session *session) {
+    uint32_t sum;
+    for (int update = 0; update < 60; update++) {
+        OK(tb_session_update(session, 1 / 60.0));
+    }
+    OK(tb_session_state(session, &sum, sizeof sum, &count));
+    OK(tb_session_free(session));
+    return sum;
+}
+
+static void a_game_gets_commands_up_to_the_size_that_it_states_and_no_longer(void) {
+    static uint8_t line[TB_MAX_LARGE_COMMAND_BYTES + 1];
+    tb_game *game, *terse;
+    tb_transport *transport;
+    tb_session *session;
+    tb_player player = {TB_PLAYER_KIND_LOCAL, 0, 0};
+    uint32_t longest = 4094, usual = 31;
+    DEFINE(tb_game_def, def);
+    def.seats = 1;
+    def.state_bytes = sizeof(uint32_t);
+    OK(tb_game_new("chat", "1", &def, NULL, NULL, start, listen, &usual, &terse));
+    def.command_bytes = longest + 1;
+    FAILS(tb_game_new("chat", "1", &def, NULL, NULL, start, listen, &longest, &game), TB_ERROR_OUT_OF_RANGE, "4094");
+    def.command_bytes = longest;
+    OK(tb_game_new("chat", "1", &def, NULL, NULL, start, listen, &longest, &game));
+
+    OK(tb_transport_manual(&transport));
+    OK(tb_session_new(game, transport, &player, 1, NULL, &session));
+    OK(tb_transport_free(transport));
+    OK(tb_session_record(session, path));
+    OK(tb_session_update(session, 1 / 60.0));
+    memset(line, 3, sizeof line);
+    FAILS(tb_session_send_command(session, 0, line, longest + 1), TB_ERROR_OUT_OF_RANGE, "4094");
+    OK(tb_session_send_command(session, 0, line, longest));
+    OK(tb_session_send_command(session, 0, line, usual + 1));
+    OK(tb_session_send_command(session, 0, line, usual));
+    EXPECT(sum_after_a_second(session) == 3 * (4094 + 32 + 31));
+    OK(tb_game_verify(game, path, NULL));
+    OK(tb_game_sync_test(game, 100, 2));
+
+    /* The game with the default limit counts as another build, and `listen` checks that it meets nothing longer. */
+    EXPECT(tb_game_verify(terse, path, NULL) != TB_OK);
+    OK(tb_session_replay(terse, path, &session));
+    sum_after_a_second(session);
+    OK(tb_game_free(game));
+    OK(tb_game_free(terse));
+}
+
 static size_t confirmed_events(tb_session *session) {
     tb_event_report report;
     size_t confirmed = 0;
@@ -253,6 +315,7 @@ int main(int argument_count, char **arguments) {
     snapshots_and_timelines_made_while_a_world_was_empty_hold_it_grown();
     a_game_with_no_capacity_grows_and_is_drawn_whole();
     the_sync_test_finds_a_fault_that_only_a_command_reaches();
+    a_game_gets_commands_up_to_the_size_that_it_states_and_no_longer();
     no_event_is_lost_in_a_session_or_in_its_replay_played_at_once();
     a_timeline_takes_more_events_than_it_reserved_room_for();
     return 0;

@@ -18,11 +18,13 @@ namespace Tickback
         /// <param name="build">Change it whenever a result changes.</param>
         /// <param name="taps">The bits of an input that are one-off actions. They are never predicted or lost.</param>
         /// <param name="assetHash">A hash of the read-only data that the rules use.</param>
+        /// <param name="commandBytes">The longest command, if the default of 31 bytes will not do.</param>
         protected Game(string name, string build, int seats, Capacity? capacity = null, Settings? settings = null,
-            TInput taps = default, ulong assetHash = 0)
+            TInput taps = default, ulong assetHash = 0, int? commandBytes = null)
         {
             var def = new GameDef { Seats = seats, InputBytes = sizeof(TInput), StateBytes = sizeof(TState) };
             def.AssetHash = assetHash;
+            def.CommandBytes = commandBytes ?? def.CommandBytes;
             // An input that is too long for this is refused with a message below.
             BytesOf(ref taps).TryCopyTo(def.Taps);
             Register(name, build, def, capacity ?? Capacity.Defaults, settings ?? Settings.Defaults);

@@ -25,8 +25,12 @@ namespace Tickback
         public const int MaxStateBytes = 16777216;
         /// <summary>The most bytes that one of the host's own events carries.</summary>
         public const int MaxEventBytes = 64;
-        /// <summary>The longest command. Later versions may raise it.</summary>
+        /// <summary>The longest command of a game that does not set its <c>command_bytes</c>. Later versions may
+        /// raise it.</summary>
         public const int MaxCommandBytes = 31;
+        /// <summary>The most that a game's <c>command_bytes</c> can be: 4 KiB with the command's length. Later
+        /// versions may raise it.</summary>
+        public const int MaxLargeCommandBytes = 4094;
         /// <summary>The longest setup.</summary>
         public const int MaxSetupBytes = 1048576;
         /// <summary>The longest datagram.</summary>
@@ -2433,7 +2437,8 @@ namespace Tickback
         }
 
         /// <summary>The command that a seat gives on this frame. It comes from another machine, so check that it is
-        /// allowed.</summary>
+        /// allowed. A game whose <c>command_bytes</c> is above 64 needs <c>tb_tick_command_bytes</c>, since a
+        /// longer command gives <c>TB_ERROR_TOO_SMALL</c> here.</summary>
         public Bytes? Command(int seat)
         {
             Bytes result;
@@ -2441,6 +2446,34 @@ namespace Tickback
             code = Native.tb_tick_command(PointerOf(this), seat, &result);
             GC.KeepAlive(this);
             return Check(code) ? result : (Bytes?)null;
+        }
+
+        /// <summary>As <c>tb_tick_command</c>, for a command of any length. If the seat gives none, the count is 0
+        /// and the result <c>TB_NONE</c>.</summary>
+        public byte[] CommandBytes(int seat)
+        {
+            for (var into = Array.Empty<byte>();;)
+            {
+                UIntPtr count;
+                int code;
+                fixed (byte* intoPointer = into)
+                    code = Native.tb_tick_command_bytes(PointerOf(this), seat, intoPointer, (UIntPtr)into.Length, &count);
+                GC.KeepAlive(this);
+                if (Fits(code, count, ref into)) return into;
+            }
+        }
+
+        /// <summary>As <c>tb_tick_command</c>, for a command of any length. If the seat gives none, the count is 0
+        /// and the result <c>TB_NONE</c>. It fills a span without allocating, and returns the count.</summary>
+        public int CommandBytes(int seat, Span<byte> into)
+        {
+            UIntPtr count;
+            int code;
+            fixed (byte* intoPointer = into)
+                code = Native.tb_tick_command_bytes(PointerOf(this), seat, intoPointer, (UIntPtr)into.Length, &count);
+            GC.KeepAlive(this);
+            Check(code);
+            return (int)count;
         }
 
         /// <summary>64 bits from the match's random generator, which starts from its seed and rolls back. They can
@@ -2507,6 +2540,8 @@ namespace Tickback
             internal int stateBytes;
             internal ulong assetHash;
             internal fixed byte taps[32];
+            internal int commandBytes;
+            internal int reserved;
         }
 
         internal Raw raw;
@@ -2532,6 +2567,9 @@ namespace Tickback
         /// <summary>The bits of an input that are one-off actions, such as a shot. They are never predicted, and a
         /// tap shorter than a tick is not lost. All other bits are predicted to stay as they are.</summary>
         public Span<byte> Taps => MemoryMarshal.Cast<byte, byte>(MemoryMarshal.CreateSpan(ref raw.taps[0], 32));
+        /// <summary>The longest command, up to <c>TB_MAX_LARGE_COMMAND_BYTES</c>. It is only a limit: a command
+        /// costs its own length, on its own frame. Default 31.</summary>
+        public int CommandBytes { get => raw.commandBytes; set => raw.commandBytes = value; }
     }
 
     /// <summary>The rules of a game, with the setup and seed of its next match. Each session takes a
@@ -3039,8 +3077,8 @@ namespace Tickback
             Check(code);
         }
 
-        /// <summary>Queues something rare that a local player asks for, such as a purchase, of up to
-        /// <c>TB_MAX_COMMAND_BYTES</c>. It is never predicted, and takes effect once, on the same frame
+        /// <summary>Queues something rare that a local player asks for, such as a purchase, of up to the game's
+        /// <c>command_bytes</c>. It is never predicted, and takes effect once, on the same frame
         /// everywhere.</summary>
         public void SendCommand(int seat, ReadOnlySpan<byte> command)
         {
@@ -3642,8 +3680,8 @@ namespace Tickback
         internal uint otherBuild;
         /// <summary>Whether its recorder finished it. If not, it holds all up to the cut.</summary>
         public bool Complete { get => complete != 0; set => complete = value ? 1u : 0u; }
-        /// <summary>Whether it is of another engine, build, asset hash, capacity, world settings or taps. It then
-        /// plays from its keyframes, and may stray between them.</summary>
+        /// <summary>Whether it is of another engine, build, asset hash, capacity, world settings, taps or command
+        /// size. It then plays from its keyframes, and may stray between them.</summary>
         public bool OtherBuild { get => otherBuild != 0; set => otherBuild = value ? 1u : 0u; }
     }
 
@@ -4408,6 +4446,8 @@ namespace Tickback
         internal static extern int tb_tick_input(IntPtr tick, int seat, Bytes* input);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_tick_command(IntPtr tick, int seat, Bytes* command);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_tick_command_bytes(IntPtr tick, int seat, byte* command, UIntPtr capacity, UIntPtr* count);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_tick_rng_next_u64(IntPtr tick, ulong* bits);
         [DllImport(Library, CallingConvention = Cdecl)]

@@ -81,8 +81,13 @@ namespace Tickback
             Input(seat) is Bytes input ? Exactly<T>(input.Span) : (T?)null;
 
         /// <summary>A seat's command on this frame. One of another size than <c>T</c> counts as none.</summary>
-        public unsafe T? Command<T>(int seat) where T : unmanaged =>
-            Command(seat) is Bytes command && command.Length == sizeof(T) ? Exactly<T>(command.Span) : (T?)null;
+        public unsafe T? Command<T>(int seat) where T : unmanaged
+        {
+            T command = default;
+            UIntPtr count;
+            int code = Native.tb_tick_command_bytes(PointerOf(this), seat, (byte*)&command, (UIntPtr)sizeof(T), &count);
+            return code != (int)Result.TooSmall && Check(code) && (int)count == sizeof(T) ? command : (T?)null;
+        }
 
         public void Emit<T>(ulong key, T payload) where T : unmanaged =>
             Emit(key, (ReadOnlySpan<byte>)BytesOf(ref payload));

@@ -6,6 +6,7 @@
 mod delta;
 pub(crate) mod edit;
 mod game;
+mod rows;
 mod seal;
 mod stream;
 mod text;
@@ -23,6 +24,7 @@ use crate::world::Script;
 use delta::DeltaForgery;
 use edit::Edits;
 use game::{GameForgery, Recording};
+use rows::RowsForgery;
 use stream::StreamForgery;
 use text::Typos;
 use types::TypesForgery;
@@ -45,6 +47,7 @@ enum Kind {
     Delta(DeltaForgery),
     Stream(StreamForgery),
     Types(TypesForgery),
+    Rows(RowsForgery),
 }
 
 /// Small worlds that have seen every kind of call.
@@ -80,6 +83,7 @@ impl Forgery {
             Kind::Delta(forgery) => forgery.check(),
             Kind::Stream(forgery) => forgery.check(),
             Kind::Types(forgery) => forgery.check(),
+            Kind::Rows(forgery) => forgery.check(),
         }
     }
 }

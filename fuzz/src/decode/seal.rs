@@ -4,7 +4,6 @@ use arbitrary::Arbitrary;
 use crc::{CRC_32_ISCSI, CRC_32_ISO_HDLC, Crc};
 
 use super::edit::Edits;
-use crate::values::Few;
 
 static STATE_CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
 static CHUNK_CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISCSI);
@@ -52,10 +51,11 @@ pub(super) enum ChunkEdit {
     Keyframe(StateEdits),
     Remove,
     CopyFrom(u8),
-    /// Inserts a crash that starts at the latest checksum, which is mostly where the inputs have stopped.
+    /// Inserts a crash that starts at the latest checksum, which is mostly where the inputs have stopped. Its rows
+    /// are edits of four unchanged ones.
     Crash {
         unwritten: u8,
-        packed: Few<u8, 24>,
+        rows: Edits,
     },
 }
 
@@ -73,17 +73,22 @@ pub(super) fn forge_replay(file: &[u8], edits: &[(u8, ChunkEdit)]) -> Vec<u8> {
             ChunkEdit::Keyframe(edits) => {
                 chunks[at..].iter_mut().find_map(|chunk| forge_keyframe(chunk, edits).map(|forged| *chunk = forged));
             }
-            ChunkEdit::Crash { unwritten, packed } => {
+            ChunkEdit::Crash { unwritten, rows } => {
                 let frame_of = |chunk: &Vec<u8>| postcard::from_bytes::<(u8, u32)>(chunk).ok();
                 let checksum = chunks[..at].iter().filter_map(frame_of).rfind(|&(kind, _)| kind == CHECKSUM);
                 let first = checksum.map_or(0, |(_, frame)| frame);
-                let crash = (CRASH, first, first.wrapping_add((unwritten % 4).into()), &packed.0[..]);
+                let crash = (CRASH, first, first.wrapping_add((unwritten % 4).into()), rows.apply(&[4, 0, 0, 0, 0]));
                 chunks.insert(at, postcard::to_allocvec(&crash).unwrap());
             }
             ChunkEdit::Remove => drop(chunks.remove(at)),
             ChunkEdit::CopyFrom(other) => chunks.insert(at, chunks[usize::from(*other) % chunks.len()].clone()),
         }
     }
+    join_chunks(start, &chunks)
+}
+
+/// A file of these bodies, each with its length and CRC.
+pub(super) fn join_chunks(start: &[u8], chunks: &[Vec<u8>]) -> Vec<u8> {
     chunks.iter().map(|body| with_length(body)).fold(start.to_vec(), |mut file, chunk| {
         file.extend(chunk.iter().chain(&CHUNK_CRC.checksum(&chunk).to_le_bytes()));
         file

@@ -18,8 +18,11 @@ extern "C" {
  * What a game's callbacks may read and report, besides the world and the state.
  */
 
-/** The longest command. Later versions may raise it. */
+/** The longest command of a game that does not set its `command_bytes`. Later versions may raise it. */
 #define TB_MAX_COMMAND_BYTES 31
+
+/** The most that a game's `command_bytes` can be: 4 KiB with the command's length. Later versions may raise it. */
+#define TB_MAX_LARGE_COMMAND_BYTES 4094
 
 /** One frame of a match, lent to a callback for as long as that runs. */
 typedef struct tb_tick tb_tick;
@@ -42,10 +45,16 @@ tb_result tb_tick_frame(const tb_tick *tick, uint32_t *frame);
 tb_result tb_tick_input(const tb_tick *tick, uint32_t seat, tb_bytes *input);
 
 /**
- * The command that a seat gives on this frame. It comes from another machine, so check that it is allowed.
+ * The command that a seat gives on this frame. It comes from another machine, so check that it is allowed. A game whose
+ * `command_bytes` is above 64 needs `tb_tick_command_bytes`, since a longer command gives `TB_ERROR_TOO_SMALL` here.
  * If there is no `command`, it gives `TB_NONE`.
  */
 tb_result tb_tick_command(const tb_tick *tick, uint32_t seat, tb_bytes *command);
+
+/**
+ * As `tb_tick_command`, for a command of any length. If the seat gives none, the count is 0 and the result `TB_NONE`.
+ */
+tb_result tb_tick_command_bytes(const tb_tick *tick, uint32_t seat, void *command, size_t capacity, size_t *count);
 
 /** 64 bits from the match's random generator, which starts from its seed and rolls back. They can seed a `tb_rng`. */
 tb_result tb_tick_rng_next_u64(tb_tick *tick, uint64_t *bits);
@@ -99,6 +108,12 @@ typedef struct tb_game_def {
      * a tick is not lost. All other bits are predicted to stay as they are.
      */
     uint8_t taps[32];
+    /**
+     * The longest command, up to `TB_MAX_LARGE_COMMAND_BYTES`. It is only a limit: a command costs its own length, on
+     * its own frame. Default 31.
+     */
+    uint32_t command_bytes;
+    uint32_t reserved;
 } tb_game_def;
 
 /** The rules of a game, with the setup and seed of its next match. Each session takes a copy. */
@@ -391,8 +406,8 @@ tb_result tb_session_update(tb_session *session, double elapsed);
 tb_result tb_session_set_input(tb_session *session, uint32_t seat, const void *input, size_t length);
 
 /**
- * Queues something rare that a local player asks for, such as a purchase, of up to `TB_MAX_COMMAND_BYTES`. It is never
- * predicted, and takes effect once, on the same frame everywhere.
+ * Queues something rare that a local player asks for, such as a purchase, of up to the game's `command_bytes`. It is
+ * never predicted, and takes effect once, on the same frame everywhere.
  */
 tb_result tb_session_send_command(tb_session *session, uint32_t seat, const void *command, size_t length);
 
@@ -659,8 +674,8 @@ typedef struct tb_replay_info {
     /** Whether its recorder finished it. If not, it holds all up to the cut. */
     tb_bool complete;
     /**
-     * Whether it is of another engine, build, asset hash, capacity, world settings or taps. It then plays from its
-     * keyframes, and may stray between them.
+     * Whether it is of another engine, build, asset hash, capacity, world settings, taps or command size. It then
+     * plays from its keyframes, and may stray between them.
      */
     tb_bool other_build;
 } tb_replay_info;

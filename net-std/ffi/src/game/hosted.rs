@@ -66,13 +66,20 @@ pub(crate) struct Host {
     failure: RefCell<Option<String>>,
 }
 
-/// It stands for the game's assets, of which the library knows only the build, the hash and the context.
+/// It stands for the game's assets, of which the library knows only the build, the hash, the context and the
+/// limit on commands.
 #[derive(Clone)]
 pub(crate) struct Assets(pub(crate) Rc<Host>);
 
 impl Serialize for Assets {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (&self.0.game.build, self.0.game.asset_hash, self.0.game.context).serialize(serializer)
+        let tb_game { build, asset_hash, context, command_bytes, .. } = &self.0.game;
+        // Stored replays hold this hash, so the limit on commands is in it only when it is not the default.
+        if *command_bytes == TB_MAX_COMMAND_BYTES {
+            (build, asset_hash, context).serialize(serializer)
+        } else {
+            (build, asset_hash, context, command_bytes).serialize(serializer)
+        }
     }
 }
 
@@ -165,7 +172,7 @@ impl Clone for Hosted {
 
 impl Game for Hosted {
     const NAME: &'static str = "hosted";
-    const COMMAND_BYTES: usize = TB_MAX_COMMAND_BYTES + 1;
+    const COMMAND_BYTES: usize = tickback::MAX_COMMAND_BYTES;
 
     type Assets = Assets;
     type Setup = Setup;
@@ -197,7 +204,9 @@ impl Game for Hosted {
 
     fn tick(&mut self, tick: &mut Tick<Self>) {
         let host = &tick.assets.0;
-        wait(&host.tick).prepare(tick.frame(), tick.seats().map(|seat| seat.input), tick.commands());
+        // The host's buffers trust the limit that it gave, and another machine or a file may not have kept to it.
+        let commands = tick.commands().filter(|(_, command)| command.len() <= host.game.command_bytes);
+        wait(&host.tick).prepare(tick.frame(), tick.seats().map(|seat| seat.input), commands);
         host.call(self, tick.world, tick.rng, "tick", |tick, world, state| {
             // SAFETY: as in `start`.
             unsafe { (host.game.tick)(host.game.user, tick, world, state) }

@@ -20,8 +20,8 @@ use self::context::Context;
 use self::hosted::Rules;
 pub(crate) use self::hosted::{Assets, Hosted, Setup, Sim};
 pub(crate) use self::input::Bytes;
-use self::tick::tb_tick;
-pub(crate) use self::tick::{Command, TB_MAX_COMMAND_BYTES};
+pub(crate) use self::tick::Command;
+use self::tick::{TB_MAX_COMMAND_BYTES, TB_MAX_LARGE_COMMAND_BYTES, tb_tick};
 
 /// The longest setup.
 const TB_MAX_SETUP_BYTES: usize = 1_048_576;
@@ -60,11 +60,25 @@ struct tb_game_def {
     /// The bits of an input that are one-off actions, such as a shot. They are never predicted, and a tap shorter than
     /// a tick is not lost. All other bits are predicted to stay as they are.
     taps: [u8; 32],
+    /// The longest command, up to `TB_MAX_LARGE_COMMAND_BYTES`. It is only a limit: a command costs its own length, on
+    /// its own frame. Default 31.
+    command_bytes: u32,
+    reserved: u32,
 }
 
 impl Default for tb_game_def {
     fn default() -> Self {
-        Self { size: 0, seats: 2, input_bytes: 1, state_bytes: 0, asset_hash: 0, taps: [0; _] }
+        let command_bytes = TB_MAX_COMMAND_BYTES as u32;
+        Self {
+            size: 0,
+            seats: 2,
+            input_bytes: 1,
+            state_bytes: 0,
+            asset_hash: 0,
+            taps: [0; _],
+            command_bytes,
+            reserved: 0,
+        }
     }
 }
 
@@ -74,6 +88,7 @@ pub(crate) struct tb_game {
     build: String,
     asset_hash: u64,
     context: Context,
+    pub(crate) command_bytes: usize,
     start: unsafe extern "C" fn(*mut c_void, *mut tb_tick, *mut tb_world, *mut c_void, *const u8, usize) -> tb_result,
     tick: unsafe extern "C" fn(*mut c_void, *mut tb_tick, *mut tb_world, *mut c_void) -> tb_result,
     user: *mut c_void,
@@ -112,6 +127,8 @@ extern "C" fn tb_game_new(
         let (def, build) = (def.get()?, build.get("build")?.to_owned());
         let layout = InputLayout::new(def.seats as usize, def.input_bytes as usize)?;
         SimError::check_range("state bytes", def.state_bytes as usize, 0..=TB_MAX_STATE_BYTES)?;
+        let command_bytes = def.command_bytes as usize;
+        SimError::check_range("command bytes", command_bytes, 0..=TB_MAX_LARGE_COMMAND_BYTES)?;
         let (start, tick) = start.zip(tick).ok_or_else(|| Failure::new(TB_ERROR_NULL, "a callback is null"))?;
         let rules = Rules {
             name: name.get("name")?.to_owned(),
@@ -124,7 +141,7 @@ extern "C" fn tb_game_new(
         // A world is made only when a match starts. Its limits are better heard of now.
         tickback::World::new(capacity, settings)?;
         let setup = Setup { rules, bytes: Vec::new() };
-        Ok(tb_game { build, asset_hash: def.asset_hash, context, start, tick, user, setup, seed: 0 })
+        Ok(tb_game { build, asset_hash: def.asset_hash, context, command_bytes, start, tick, user, setup, seed: 0 })
     })
 }
 
@@ -145,9 +162,9 @@ extern "C" fn tb_game_set_setup(game: Handle<tb_game>, setup: Array<u8>, length:
 }
 
 /// Mostly short and of small bytes, since a game's commands tend to be a few numbers and it ignores all others.
-fn random_command(rng: &mut Rng) -> Command {
-    let (longest, values) = [(4, 4), (8, 16), (TB_MAX_COMMAND_BYTES as u32, 256)][rng.below(3) as usize];
-    (0..=rng.below(longest)).map(|_| rng.below(values) as u8).collect()
+fn random_command(rng: &mut Rng, limit: usize) -> Command {
+    let (longest, values) = [(4, 4), (8, 16), (limit.max(1) as u32, 256)][rng.below(3) as usize];
+    (0..=rng.below(longest)).take(limit).map(|_| rng.below(values) as u8).collect()
 }
 
 /// Plays `frames` frames of random inputs and commands, rolling back `depth` frames on each. If one comes out
@@ -171,7 +188,7 @@ extern "C" fn tb_game_sync_test(game: Shared<tb_game>, frames: u32, depth: u32) 
                 let mut row = InputRow::from_seats(test.sim().layout(), &seats)?;
                 for seat in (0..seats.len()).filter(|&seat| seats[seat].is_some()) {
                     if rng.below(8) == 0 {
-                        row.set_command(seat, &random_command(&mut rng))?;
+                        row.set_command(seat, &random_command(&mut rng, game.command_bytes))?;
                     }
                 }
                 test.advance(row.inputs()).or_else(|error| match error {

@@ -1,15 +1,17 @@
 //! What a game's callbacks may read and report, besides the world and the state.
 
 use tickback::{BodyId, Rng, SimError};
-use tickback_ffi::glue::{Array, Done, Handle, Maybe, Out, Shared, fail};
+use tickback_ffi::glue::{Array, Buffer, Done, Failure, Handle, Maybe, Out, Shared, fail};
 use tickback_ffi::*;
 
 use super::input::Bytes;
 
-/// The longest command. Later versions may raise it.
+/// The longest command of a game that does not set its `command_bytes`. Later versions may raise it.
 pub(crate) const TB_MAX_COMMAND_BYTES: usize = 31;
+/// The most that a game's `command_bytes` can be: 4 KiB with the command's length. Later versions may raise it.
+pub(crate) const TB_MAX_LARGE_COMMAND_BYTES: usize = 4094;
 
-pub(crate) type Command = heapless::Vec<u8, TB_MAX_COMMAND_BYTES>;
+pub(crate) type Command = Vec<u8>;
 
 /// One frame of a match, lent to a callback for as long as that runs.
 #[derive(Default)]
@@ -32,9 +34,13 @@ struct tb_bytes {
     length: u32,
 }
 
+impl tb_bytes {
+    const ROOM: usize = 64;
+}
+
 impl From<&[u8]> for tb_bytes {
     fn from(given: &[u8]) -> Self {
-        let mut bytes = [0; _];
+        let mut bytes = [0; Self::ROOM];
         bytes[..given.len()].copy_from_slice(given);
         Self { bytes, length: given.len() as u32 }
     }
@@ -70,6 +76,11 @@ impl tb_tick {
         SimError::check_range("seat", seat as usize, 0..=self.inputs.len() - 1)?;
         Ok(seat as usize)
     }
+
+    fn command(&self, seat: u32) -> Done<Option<&[u8]>> {
+        let seat = self.seat(seat)?;
+        Ok(self.commands.iter().find(|(giver, _)| *giver == seat).map(|(_, bytes)| bytes.as_slice()))
+    }
 }
 
 fn with(tick: Handle<tb_tick>, work: impl FnOnce(&mut tb_tick) -> Done) -> tb_result {
@@ -92,12 +103,33 @@ extern "C" fn tb_tick_input(tick: Shared<tb_tick>, seat: u32, input: Maybe<tb_by
     with(tick, |tick| input.find(|| Ok(tick.inputs[tick.seat(seat)?].as_ref().map(AsRef::<[u8]>::as_ref))))
 }
 
-/// The command that a seat gives on this frame. It comes from another machine, so check that it is allowed.
+/// The command that a seat gives on this frame. It comes from another machine, so check that it is allowed. A game whose
+/// `command_bytes` is above 64 needs `tb_tick_command_bytes`, since a longer command gives `TB_ERROR_TOO_SMALL` here.
 #[unsafe(no_mangle)]
 extern "C" fn tb_tick_command(tick: Shared<tb_tick>, seat: u32, command: Maybe<tb_bytes>) -> tb_result {
     with(tick, |tick| {
-        let seat = tick.seat(seat)?;
-        command.find(|| Ok(tick.commands.iter().find(|(giver, _)| *giver == seat).map(|(_, bytes)| bytes.as_slice())))
+        command.find(|| match tick.command(seat)? {
+            Some(bytes) if bytes.len() > tb_bytes::ROOM => {
+                fail(TB_ERROR_TOO_SMALL, format!("the command has {} bytes; use tb_tick_command_bytes", bytes.len()))
+            }
+            found => Ok(found),
+        })
+    })
+}
+
+/// As `tb_tick_command`, for a command of any length. If the seat gives none, the count is 0 and the result `TB_NONE`.
+#[unsafe(no_mangle)]
+extern "C" fn tb_tick_command_bytes(
+    tick: Shared<tb_tick>,
+    seat: u32,
+    command: Buffer<u8>,
+    capacity: usize,
+    count: Out<usize>,
+) -> tb_result {
+    with(tick, |tick| {
+        let found = tick.command(seat)?;
+        command.copy(capacity, count, found.unwrap_or_default())?;
+        found.map(drop).ok_or(Failure::NONE)
     })
 }
 

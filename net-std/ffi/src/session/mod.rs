@@ -18,7 +18,7 @@ use tickback_net::{Connection, Key, Lobby, PeerId, Player, Server};
 use self::settings::{tb_client_settings, tb_server_settings, tb_session_settings};
 use self::stage::{Stage, live, only, with};
 use self::view::Screen;
-use crate::game::{Assets, Bytes, Command, Setup, TB_MAX_COMMAND_BYTES, tb_game};
+use crate::game::{Assets, Bytes, Command, Setup, tb_game};
 use crate::transport::{tb_peer_id, tb_transport};
 use crate::{Refusal, io, seconds};
 
@@ -171,8 +171,8 @@ extern "C" fn tb_session_set_input(
     })
 }
 
-/// Queues something rare that a local player asks for, such as a purchase, of up to `TB_MAX_COMMAND_BYTES`. It is never
-/// predicted, and takes effect once, on the same frame everywhere.
+/// Queues something rare that a local player asks for, such as a purchase, of up to the game's `command_bytes`. It is
+/// never predicted, and takes effect once, on the same frame everywhere.
 #[unsafe(no_mangle)]
 extern "C" fn tb_session_send_command(
     session: Handle<tb_session>,
@@ -181,8 +181,8 @@ extern "C" fn tb_session_send_command(
     length: usize,
 ) -> tb_result {
     with(session, |session| {
-        SimError::check_range("command length", length, 0..=TB_MAX_COMMAND_BYTES)?;
-        let (seat, command): (_, Command) = (session.seat(seat)?, command.bytes(length)?.iter().copied().collect());
+        SimError::check_range("command length", length, 0..=session.assets.0.game.command_bytes)?;
+        let (seat, command): (_, Command) = (session.seat(seat)?, command.bytes(length)?.to_vec());
         match &mut session.stage {
             Stage::Peer(peer) => peer.send_command(seat, &command).done(),
             Stage::Client(client) => client.send_command(seat, &command).done(),

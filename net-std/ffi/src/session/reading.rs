@@ -171,7 +171,9 @@ fn seat_code(seat: Option<usize>) -> u32 {
 /// To Rust's sessions, the host's build and its world's definition are a part of the assets.
 fn describe(refusal: &Refusal) -> String {
     match refusal.what {
-        "asset hash" => format!("{} has another build, asset hash, capacity, world settings or taps", refusal.peer),
+        "asset hash" => {
+            format!("{} has another build, asset hash, capacity, world settings, taps or command size", refusal.peer)
+        }
         _ => refusal.to_string(),
     }
 }

@@ -28,8 +28,8 @@ struct tb_replay_info {
     last_frame: u32,
     /// Whether its recorder finished it. If not, it holds all up to the cut.
     complete: tb_bool,
-    /// Whether it is of another engine, build, asset hash, capacity, world settings or taps. It then plays from its
-    /// keyframes, and may stray between them.
+    /// Whether it is of another engine, build, asset hash, capacity, world settings, taps or command size. It then
+    /// plays from its keyframes, and may stray between them.
     other_build: tb_bool,
 }
 

@@ -126,7 +126,11 @@ fn every_move_is_confirmed_as_made_through_the_deepest_rollbacks_and_stalls() {
             }
         }
         assert_eq!(deepest, window - 1);
-        assert!(stalls > 2 * window && timeline.confirmed() > START + 400, "{stalls} stalls to {}", timeline.confirmed());
+        assert!(
+            stalls > 2 * window && timeline.confirmed() > START + 400,
+            "{stalls} stalls to {}",
+            timeline.confirmed()
+        );
     }
 }
 
