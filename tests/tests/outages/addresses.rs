@@ -2,7 +2,7 @@
 
 use tickback_net::*;
 
-use crate::machine::Machine;
+use crate::machine::{Machine, Program};
 use crate::network::*;
 use crate::rig::*;
 
@@ -12,6 +12,19 @@ fn assert_play_goes_on(rig: &mut Rig) {
     let rate = rig.frame_rate(0..rig.machines.len(), 4 * SECOND);
     rig.assert_no_seat_emptied();
     assert!(rate >= 58.0, "a machine holds {rate:.1} frames a second{}", rig.describe());
+}
+
+/// The others must know a player by its first address, and reach it at its present one.
+#[track_caller]
+fn assert_is_known_at_its_address(rig: &Rig, player: usize) {
+    for (index, machine) in rig.machines.iter().enumerate().filter(|&(index, _)| index != player) {
+        let known: Vec<_> = match &machine.program {
+            Program::Peer(session) => session.peers().map(|stats| (stats.peer, stats.address)).collect(),
+            Program::Server(server) => server.clients().map(|stats| (stats.peer, stats.address)).collect(),
+            Program::Client(_) => continue,
+        };
+        assert!(known.contains(&(PeerId(player as u64), rig.host(player).address)), "machine {index} knows {known:?}");
+    }
 }
 
 #[test]
@@ -26,6 +39,7 @@ fn play_goes_on_when_a_players_address_changes() {
             rig.host(mover).change_address();
             rig.heal();
             assert_play_goes_on(&mut rig);
+            assert_is_known_at_its_address(&rig, mover);
             rig.finish_in_agreement();
             assert!(!rig.machines.iter().any(Machine::was_replaced), "a state was replaced{}", rig.describe());
         },
@@ -95,6 +109,7 @@ fn copies_of_a_players_datagrams_from_another_address_move_nothing() {
                 rig.heal();
             }
             rig.step();
+            assert_is_known_at_its_address(&rig, 1);
         }
         assert_play_goes_on(&mut rig);
         let mut buffer = [0; MAX_DATAGRAM_BYTES];

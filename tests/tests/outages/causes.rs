@@ -21,7 +21,8 @@ const SETTLING: Duration = Duration::from_secs(3);
 
 /// Checks the status of a machine that has just ended. No story has a desync, another build, a full server or a call
 /// to `leave`, so the statuses for those are never true.
-pub(crate) fn assert_cause_is_true(rig: &Rig, index: usize) {
+/// `ended_at` is when the first machine reached its last frame.
+pub(crate) fn assert_cause_is_true(rig: &Rig, index: usize, ended_at: Option<Duration>) {
     let (machine, mode) = (&rig.machines[index], rig.plan.mode);
     match machine.status {
         Status::Finished => {}
@@ -36,6 +37,20 @@ pub(crate) fn assert_cause_is_true(rig: &Rig, index: usize) {
             // Its clock may be fast, and it notices an answer only on an update.
             let is_true = silence >= time_out(mode) * 9 / 10;
             assert!(is_true, "machine {index} timed out on {peer}, which always answered within {silence:?}");
+        }
+        Status::Unconfirmed { seat, .. } if mode == Mode::Peers => {
+            let missing = rig.machine_in(seat).filter(|&missing| missing != index);
+            let missing = missing.unwrap_or_else(|| panic!("machine {index} misses seat {seat}, which no other holds"));
+            let others =
+                (0..rig.machines.len()).filter(|&other| other != missing && rig.machines[other].seat.is_some());
+            let silence = others.map(|other| rig.network().longest_silence(other, missing)).max().unwrap();
+            // A change of roster drops a member after three eighths of `timeout`, at the soonest.
+            assert!(
+                silence >= 700 * MS,
+                "machine {index} misses seat {seat}, which always answered within {silence:?}"
+            );
+            let waited = ended_at.map(|at| rig.now - at);
+            assert!(waited >= Some(9 * SECOND), "machine {index} gave up {waited:?} after the end");
         }
         status => panic!("machine {index} ended in {status:?}, for which this run gave no cause"),
     }

@@ -1,5 +1,8 @@
-//! What datagrams carry: the largest commands, and nothing that a listener can read.
+//! What datagrams carry: the largest commands, no more bytes than allowed, and nothing that a listener can read.
 
+use tickback::stream::Schema;
+use tickback::{Fx, Game};
+use tickback_net::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::games::*;
@@ -66,5 +69,45 @@ fn a_match_with_no_key_shows_a_listener_neither_state_nor_inputs() {
         // Four given bytes turn up by chance in a megabyte of ciphertext once in 4,000 runs.
         let inputs_shown = showing(&MARKED_INPUT);
         assert!(state_shown == 0 && inputs_shown <= 2, "{state_shown} datagrams show state, and {inputs_shown} inputs");
+    });
+}
+
+/// Plays to the end beside a viewer, which must be shown every body.
+fn view(rig: &mut Rig<ChatSim>) {
+    let settings = rig.plan.client.role(Role::Viewer);
+    let mut connection = Connection::new(rig.open_socket(), PeerId(rig.hub() as u64), settings).unwrap();
+    while connection.terms::<Stage>().unwrap().is_none() {
+        rig.run_for(4 * MS);
+        connection.update(4 * MS).unwrap();
+    }
+    let mut viewer = connection.watch(Schema::world(Chat::capacity(&rig.plan.stage))).unwrap();
+    while !viewer.update(4 * MS).unwrap().is_over() && rig.now < 60 * SECOND {
+        rig.run_for(4 * MS);
+    }
+    assert_eq!((viewer.status(), viewer.receiver().bodies(Fx::ZERO).count()), (Status::Finished, BODIES as usize));
+}
+
+#[test]
+fn a_whole_match_keeps_to_the_smallest_limit_on_datagrams() {
+    for_each(MODES, |mode| {
+        let mut rig: Rig<ChatSim> = Rig::playing(Plan {
+            stage: Stage::of(4),
+            link: link(60, 10, 0.05),
+            session: SessionSettings::new().max_datagram_bytes(400),
+            server: ServerSettings::new().max_datagram_bytes(400).viewer_bytes_per_s(100_000),
+            client: ClientSettings::new().max_datagram_bytes(400),
+            ..Plan::new(mode, 3, 20)
+        });
+        rig.join(Some(3));
+        rig.join(None);
+        chat(&mut rig);
+        rig.expect("the late player has a seat", 10 * SECOND, Rig::all_seated);
+        if mode == Mode::Server {
+            view(&mut rig);
+        }
+        rig.finish_in_agreement();
+        assert_all_was_said(&rig);
+        let largest = rig.network().largest_datagram;
+        assert!(largest <= 400, "a datagram had {largest} bytes");
     });
 }

@@ -46,7 +46,11 @@ fn peers_that_are_split_for_good_finish_only_on_the_side_with_the_quorum() {
             let group_has_quorum = 2 * group.len() == players && group.contains(&0);
             for (index, machine) in rig.machines.iter().enumerate() {
                 let has_quorum = group.contains(&index) == group_has_quorum;
-                assert_eq!(machine.status == Status::Finished, has_quorum, "machine {index}{}", rig.describe());
+                let is_right = match machine.status {
+                    Status::Unconfirmed { seat, .. } => !has_quorum && group.contains(&seat) != group.contains(&index),
+                    status => has_quorum && status == Status::Finished,
+                };
+                assert!(is_right, "machine {index} ended in {:?}{}", machine.status, rig.describe());
             }
         }
     });
@@ -113,4 +117,16 @@ fn a_spectator_whose_link_is_down_from_the_last_frame_still_gets_the_result() {
         outage(&mut rig, &[spectator], way, 1500 * MS);
         rig.finish_in_agreement();
     });
+}
+
+#[test]
+fn the_spectator_of_a_peer_without_a_quorum_is_unconfirmed_too() {
+    let mut rig: Rig = Rig::playing(Plan::new(Mode::Peers, 2, 10));
+    let spectator = rig.join(None);
+    rig.network().cuts.extend(Way::Both.paths(&[0], &[spectator]));
+    rig.run_for(3 * SECOND);
+    rig.cut(&[0], Way::Both);
+    rig.run_out(25 * SECOND);
+    let misses_seat_0 = |index: usize| matches!(rig.machines[index].status, Status::Unconfirmed { seat: 0, .. });
+    assert!(misses_seat_0(1) && misses_seat_0(spectator), "{}", rig.describe());
 }

@@ -172,7 +172,7 @@ impl<'a> Run<'a> {
             self.rig.step();
             for (index, machine) in self.rig.machines.iter().enumerate() {
                 if machine.status.is_over() && !std::mem::replace(&mut is_judged[index], true) {
-                    assert_cause_is_true(&self.rig, index);
+                    assert_cause_is_true(&self.rig, index, self.ended_at);
                 }
             }
         }

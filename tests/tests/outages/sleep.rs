@@ -99,6 +99,8 @@ fn hide_a_tab(mode: Mode) {
         let share = f64::from(rig.machines[1].empty_frames[slow] - before) / (20.0 * rate);
         assert!(share >= 0.9, "the bot has the seat on {:.0}% of frames{}", 100.0 * share, rig.describe());
 
+        assert!(mode == Mode::Server || rig.machines[slow].status == Status::Joining, "{}", rig.describe());
+
         rig.machines[slow].period = rig.plan.period;
         rig.expect("the slow machine is back", 8 * SECOND, Rig::all_seated);
         let before = rig.machines[1].empty_frames[slow];

@@ -80,3 +80,23 @@ fn a_snapshot_on_a_peers_narrow_uplink_does_not_hold_up_the_players() {
         rig.assert_no_seat_emptied();
     });
 }
+
+#[test]
+fn a_newcomer_can_read_how_much_of_its_snapshot_has_come() {
+    for_each(cross(MODES, [Some(2), None]), |(mode, seat)| {
+        let mut rig = with_snapshot(mode, 4_000_000, 85, 0.0);
+        let joiner = rig.join(seat);
+        rig.host(joiner).downlink.bottleneck = Some(Bottleneck { kbit_per_s: 1000, queue_bytes: 64_000 });
+        let mut before = 0;
+        for seconds in (3..=30).step_by(3) {
+            rig.run_for(3 * SECOND);
+            let download = rig.machines[joiner].participant().download().expect("no download is under way");
+            assert!((4_000_000..4_010_000).contains(&download.total_bytes), "of {} bytes", download.total_bytes);
+            let received = download.received_bytes;
+            assert!(before < received && received <= seconds * 125_000, "{received} bytes after {seconds} s");
+            before = received;
+        }
+        rig.expect("the newcomer is in the match", 45 * SECOND, |rig| rig.machines[joiner].status == Status::Playing);
+        assert!(rig.machines[joiner].participant().download().is_none());
+    });
+}
