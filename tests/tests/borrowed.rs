@@ -53,3 +53,14 @@ fn sumo_rolls_back_on_borrowed_storage() {
     }
     assert!(straight.game().round >= 3 && mispredictions > 200 && cancelled > 20, "{mispredictions} {cancelled}");
 }
+
+#[test]
+fn a_row_takes_more_than_4288_bytes_of_commands_only_if_there_is_a_heap() {
+    let layout = tickback::InputLayout::new(2, 0).unwrap().with_commands(4096).unwrap();
+    let mut row = tickback::InputRow::from_seats(layout, &[Some([0; 0]); 2]).unwrap();
+    row.set_command_bytes(0, Some(&[1; 4096])).and_then(|()| row.set_command_bytes(1, Some(&[2; 186]))).unwrap();
+    let second = row.set_command_bytes(1, Some(&[3; 187]));
+    assert_eq!(second.is_ok(), cfg!(feature = "alloc"));
+    let expected: &[u8] = if second.is_ok() { &[3; 187] } else { &[2; 186] };
+    assert_eq!(row.inputs().command_bytes(1), Some(expected));
+}
