@@ -3,6 +3,7 @@
 mod allocator;
 pub mod decode;
 pub mod games;
+pub mod ggrs;
 pub mod link;
 pub mod paths;
 pub mod server;

@@ -2,6 +2,7 @@
 
 mod coverage;
 mod findings;
+mod ggrs;
 mod link;
 mod paths;
 mod samples;

@@ -29,6 +29,21 @@ pub enum AdapterError {
     /// A player handle has no seat.
     #[error("player handle {0} has no seat; give Adapter::new one for each of the session's players")]
     NoSeat(usize),
+    /// An input or a command was given for a player of another machine, or on a spectator.
+    #[error("player handle {0} is not played on this machine")]
+    NotLocal(usize),
+    /// Commands were queued faster than they go out for too long.
+    #[error("player handle {handle} already has {limit} commands waiting; they go out with Adapter::add_local_input")]
+    #[non_exhaustive]
+    TooManyCommands {
+        /// Which player.
+        handle: usize,
+        /// The most that may wait.
+        limit: usize,
+    },
+    /// The adapter holds the commands of another session.
+    #[error("this adapter has carried the commands of another session; make a new one for each")]
+    Reused,
     /// Desync detection was switched on where GGRS would never compare anything.
     #[error("GGRS detects no desync with a prediction window of 0, because it saves no frame; change either setting")]
     DetectionInLockstep,
@@ -44,12 +59,10 @@ pub enum AdapterError {
         /// The timeline's frame.
         found: u32,
     },
-    /// GGRS emptied a seat on a frame that it had confirmed. The match cannot go on.
-    #[error("GGRS emptied seat {seat} on the confirmed frame {frame}: the peers disagree on when its player left")]
+    /// GGRS went back to a frame that it had confirmed, and would soon panic. The match cannot go on.
+    #[error("GGRS went back to the confirmed frame {frame}: the peers disagree on when a player left")]
     #[non_exhaustive]
     DisputedDisconnect {
-        /// Which seat.
-        seat: usize,
         /// The frame, in the timeline's numbers.
         frame: u32,
     },

@@ -37,8 +37,8 @@ impl Mapping {
         self.first_frame.saturating_add_signed(ggrs_frame - self.first_ggrs_frame)
     }
 
-    /// Advances GGRS, carries out its requests and confirms what it can. `fill` is given a frame, a seat and its input,
-    /// and writes that seat's input and command to the row. `play` advances the timeline.
+    /// Advances GGRS, carries out its requests and confirms what it can. `fill` is given a frame, a handle and its
+    /// input, and writes that player's input and command to the row. `play` advances the timeline.
     pub(crate) fn serve<'s, S: Simulate<'s>, C: ggrs::Config>(
         &self,
         mut ggrs: Stock<C>,
@@ -52,7 +52,9 @@ impl Mapping {
         let first_result = matches!(ggrs, Stock::SyncTest(_)).then(|| timeline.checksum(newest)).flatten();
         let (mut frame, mut rolled_back) = (newest, 0);
         let mut row = InputRow::new(timeline.sim().layout());
-        for request in ggrs.advance_frame()? {
+        let requests = ggrs.advance_frame()?;
+        let could_be_sparse = could_be_sparse(&requests, ggrs.first_unconfirmed());
+        for request in requests {
             match request {
                 GgrsRequest::SaveGameState { cell, frame: saved } => {
                     let checksum = first_result.filter(|_| frame == newest).or_else(|| {
@@ -63,23 +65,23 @@ impl Mapping {
                 GgrsRequest::LoadGameState { frame: loaded, .. } => {
                     // With sparse saving, GGRS goes back to its last save. The confirmed frames since are skipped.
                     frame = self.frame(loaded);
+                    if frame < timeline.confirmed() && !could_be_sparse {
+                        return Err(AdapterError::DisputedDisconnect { frame });
+                    }
                     let target = frame.clamp(timeline.confirmed(), timeline.frame());
                     rolled_back += timeline.frame() - target;
                     timeline.rewind(target)?;
                 }
                 GgrsRequest::AdvanceFrame { inputs } => {
-                    for (&seat, (input, status)) in self.seats.iter().zip(&inputs) {
+                    for (handle, (&seat, (input, status))) in self.seats.iter().zip(&inputs).enumerate() {
                         if *status == InputStatus::Disconnected {
-                            row.set_command_bytes(seat, None)?;
                             row.set(seat, None)?;
                         } else {
-                            fill(frame, seat, input, &mut row)?;
+                            fill(frame, handle, input, &mut row)?;
                         }
                     }
                     let found = timeline.frame();
-                    if frame < newest && frame < timeline.confirmed() {
-                        check_same_seats(timeline.inputs(frame), row.inputs(), frame)?;
-                    } else {
+                    if frame >= newest.min(timeline.confirmed()) {
                         play(timeline, row.inputs())?;
                     }
                     if found != frame && found != timeline.frame() {
@@ -112,8 +114,11 @@ impl Mapping {
     }
 }
 
-/// A disconnect is the only way in which GGRS changes a frame that it has confirmed.
-fn check_same_seats(confirmed: Option<Inputs>, again: Inputs, frame: u32) -> Result<(), AdapterError> {
-    let is_emptied = |&seat: &usize| confirmed.and_then(|row| row.bytes(seat)).is_some() && again.bytes(seat).is_none();
-    (0..again.seats()).find(is_emptied).map_or(Ok(()), |seat| Err(AdapterError::DisputedDisconnect { seat, frame }))
+/// GGRS has no way to ask. With sparse saving it saves one frame at a time, and only a confirmed one.
+fn could_be_sparse<C: ggrs::Config>(requests: &[GgrsRequest<C>], first_unconfirmed: Frame) -> bool {
+    let mut saved = requests.iter().filter_map(|request| match request {
+        GgrsRequest::SaveGameState { frame, .. } => Some(*frame),
+        _ => None,
+    });
+    saved.next().is_none_or(|first| first < first_unconfirmed && saved.all(|frame| frame == first))
 }

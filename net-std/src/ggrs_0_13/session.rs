@@ -98,6 +98,22 @@ impl<C: ggrs::Config> Stock<'_, C> {
         }
     }
 
+    pub(super) fn is_local(&self, handle: usize) -> bool {
+        match self {
+            Self::Peer(session) => session.local_player_handles().contains(&handle),
+            Self::Spectator(_) => false,
+            Self::SyncTest(session) => handle < session.num_players(),
+        }
+    }
+
+    pub(super) fn add_local_input(&mut self, handle: usize, input: C::Input) -> Result<(), GgrsError> {
+        match self {
+            Self::Peer(session) => session.add_local_input(handle, input),
+            Self::Spectator(_) => Err(GgrsError::InvalidRequest { info: "A spectator has no input.".into() }),
+            Self::SyncTest(session) => session.add_local_input(handle, input),
+        }
+    }
+
     pub(super) fn advance_frame(&mut self) -> Result<Vec<GgrsRequest<C>>, GgrsError> {
         match self {
             Self::Peer(session) => session.advance_frame(),

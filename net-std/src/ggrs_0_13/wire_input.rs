@@ -1,4 +1,4 @@
-//! An input and its command, in the fixed size that GGRS needs.
+//! An input and a fragment of a command, in the fixed size that GGRS needs.
 
 use std::{fmt, marker::PhantomData};
 
@@ -7,31 +7,41 @@ use serde::ser::SerializeTuple;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use tickback::{Input, MAX_INPUT_BYTES};
 
-const COMMAND_SLOT: usize = 32;
+use super::commands::{FRAGMENT_BYTES, Fragment};
 
 /// An input as GGRS holds it. It always serialises to the same length, which GGRS needs to tell apart the players
 /// of one machine.
 #[derive(Clone, Copy)]
 pub struct WireInput<I> {
-    /// The command slot, and then the input.
-    bytes: [u8; COMMAND_SLOT + MAX_INPUT_BYTES],
+    /// The fragment, and then the input.
+    bytes: [u8; FRAGMENT_BYTES + MAX_INPUT_BYTES],
     input: PhantomData<fn() -> I>,
 }
 
 impl<I: Input> WireInput<I> {
-    /// Encodes an input.
+    /// Encodes an input that carries no command. [`Adapter::add_local_input`](super::Adapter::add_local_input) makes one
+    /// that does.
     pub fn new(input: I) -> Self {
         let mut wire = Self::default();
-        wire.bytes[COMMAND_SLOT..].copy_from_slice(&<[u8; MAX_INPUT_BYTES]>::from_slice(input.to_bytes().as_ref()));
+        wire.bytes[FRAGMENT_BYTES..].copy_from_slice(&<[u8; MAX_INPUT_BYTES]>::from_slice(input.to_bytes().as_ref()));
         wire
     }
 
+    pub(super) fn with_fragment(mut self, fragment: Fragment) -> Self {
+        self.bytes[..FRAGMENT_BYTES].copy_from_slice(&fragment);
+        self
+    }
+
+    pub(super) fn fragment(&self) -> Fragment {
+        std::array::from_fn(|index| self.bytes[index])
+    }
+
     pub(super) fn input(&self) -> &[u8] {
-        &self.bytes[COMMAND_SLOT..]
+        &self.bytes[FRAGMENT_BYTES..]
     }
 
     fn len() -> usize {
-        COMMAND_SLOT + I::Bytes::default().as_ref().len().min(MAX_INPUT_BYTES)
+        FRAGMENT_BYTES + I::Bytes::default().as_ref().len().min(MAX_INPUT_BYTES)
     }
 }
 

@@ -3,5 +3,6 @@
 mod rows;
 mod seats;
 
+pub(crate) use crate::present::participant::encode_command;
 pub(crate) use rows::{Row, RowCodec, Unreadable};
 pub(crate) use seats::Seats;

@@ -170,7 +170,8 @@ impl<I: Input> Bridge<I> {
         let offered = self.ggrs.current_frame();
         let inputs = self.keep_commands(self.frame(), self.own, own)?;
         self.offer(&inputs)?;
-        let fill = |frame, seat, marked: &MarkedInput, row: &mut InputRow| {
+        let fill = |frame, handle: usize, marked: &MarkedInput, row: &mut InputRow| {
+            let seat = self.mapping.seats[handle];
             let command = self.commands.get(&(frame, seat)).filter(|_| marked.has_command);
             row.set(seat, Some(&marked.input))?;
             row.set_command_bytes(seat, command.map(Box::as_ref))
