@@ -84,6 +84,8 @@ pub(crate) enum Mode {
     Lockstep,
     /// A server applies the inputs, and each client predicts
     Server,
+    /// Roll back with stock GGRS sessions and the adapter alone; only in `match`
+    Ggrs,
 }
 
 #[derive(Clone, Copy)]
@@ -254,7 +256,7 @@ impl Link {
 
     pub(crate) fn input_delay(&self, mode: Mode) -> u32 {
         self.input_delay.unwrap_or(match mode {
-            Mode::Rollback => 2,
+            Mode::Rollback | Mode::Ggrs => 2,
             Mode::Lockstep => 6,
             Mode::Server => 0,
         })
@@ -274,6 +276,10 @@ impl Link {
 }
 
 impl Wire {
+    pub(crate) fn has_key(&self) -> bool {
+        self.key.is_some()
+    }
+
     pub(crate) fn key(&self) -> Key {
         self.key.as_deref().map(Key::from_phrase).unwrap_or_default()
     }

@@ -89,6 +89,7 @@ fn assert_fails_with(command: &str, clue: &str) {
 fn a_match_that_desyncs_exits_with_1() {
     assert_fails_with("match", "desync at frame");
     assert_fails_with("match --mode server", "desync at frame");
+    assert_fails_with("match --mode ggrs", "desync at frame 30");
 }
 
 #[test]
@@ -109,6 +110,9 @@ fn the_recording_of_a_match_that_panics_panics_when_it_is_verified() {
         };
         *std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).unwrap_err().downcast::<&str>().unwrap()
     };
-    assert_eq!(panic_of("tickback-demo match --no-hazards --frames 60 --rtt-ms 100 --record"), "the planted crash");
-    assert_eq!(panic_of("tickback-demo replay verify"), "the planted crash");
+    for mode in ["rollback", "ggrs"] {
+        let play = format!("tickback-demo match --mode {mode} --no-hazards --frames 60 --rtt-ms 100 --record");
+        assert_eq!(panic_of(&play), "the planted crash");
+        assert_eq!(panic_of("tickback-demo replay verify"), "the planted crash");
+    }
 }

@@ -1,9 +1,10 @@
 //! The `match` command: one bot, thread and UDP socket for each player, and a report on how they fared.
 
+mod ggrs;
 mod server;
 
 use std::net::{Ipv4Addr, UdpSocket};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -31,15 +32,22 @@ impl Task for MatchArgs {
         let (setup, assets) = (G::setup(&self.picks, 0), self.assets.load::<G>()?);
         // A setup that the game refuses should be reported before any socket is opened for it.
         Simulation::<G>::new(assets.clone(), setup.clone(), self.seed)?;
+        let mode = self.link.mode::<G>();
+        if mode == Mode::Ggrs {
+            ggrs::check(&self)?;
+        }
         let recorded = first_to_stay(&self, G::seats(&setup))?;
         let bind = |_| UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).context("cannot open a UDP socket on 127.0.0.1");
         let sockets = (0..G::seats(&setup)).map(bind).collect::<Result<Vec<_>>>()?;
         let (progress, is_over) = (progress_bar(self.frames), AtomicBool::new(false));
-        let server = (self.link.mode::<G>() == Mode::Server).then(|| bind(0)).transpose()?;
-        let (table, gone) =
-            (Table::<G> { args: &self, assets, setup, sockets, server, progress, is_over }, AtomicBool::new(false));
+        let server = (mode == Mode::Server).then(|| bind(0)).transpose()?;
+        let (peers_ended, gone) = (AtomicUsize::new(0), AtomicBool::new(false));
+        let table = Table::<G> { args: &self, assets, setup, sockets, server, progress, is_over, peers_ended };
         // Building a session tries the link's settings, and sends nothing.
-        table.connect(recorded)?;
+        match mode {
+            Mode::Ggrs => drop(table.ggrs_peer(recorded)?),
+            _ => drop(table.connect(recorded)?),
+        }
         let mut recording = self.record.create(&self.assets)?;
         let (endings, ruling) = thread::scope(|scope| {
             let (table, gone) = (&table, &gone);
@@ -49,7 +57,10 @@ impl Task for MatchArgs {
             });
             let spawn = |seat| {
                 let recording = recording.take_if(|_| seat == recorded);
-                scope.spawn(move || table.play_seat(seat, recording))
+                scope.spawn(move || match mode {
+                    Mode::Ggrs => table.play_through_ggrs(seat, recording).map(Some),
+                    _ => table.play_seat(seat, recording),
+                })
             };
             let peers: Vec<_> = (0..table.sockets.len()).map(spawn).collect();
             let endings: Vec<_> = peers.into_iter().map(|peer| peer.join()).collect();
@@ -99,13 +110,16 @@ struct Table<'a, G: Example> {
     progress: ProgressBar,
     /// A peer's session is over, so there is no match left to rejoin.
     is_over: AtomicBool,
+    /// How many peers have confirmed the last frame. Stock GGRS does not tell them of each other.
+    peers_ended: AtomicUsize,
 }
 
 /// How the match ended for one peer.
 struct Ending {
     seat: usize,
-    status: Status,
-    refusal: Option<Refusal>,
+    /// What went wrong, if anything.
+    trouble: Option<String>,
+    is_desynced: bool,
     frames: u32,
     checksum: u64,
     /// The checksum of a second simulation that was given only the confirmed inputs, and never rolled back.
@@ -188,8 +202,8 @@ impl<G: Example> Table<'_, G> {
         Ok(Some(Ending {
             seat,
             unrecorded: recording.and_then(|recording| recording.fault(session.recording_error())),
-            status: session.status(),
-            refusal: session.refusal().cloned(),
+            trouble: trouble(session.status(), session.refusal()),
+            is_desynced: matches!(session.status(), Status::Desynced { .. }),
             frames: session.confirmed(),
             checksum: session.checksum(),
             offline_checksum: offline.checksum(),
@@ -225,7 +239,7 @@ fn follow_offline<G: Example>(
 fn judge(endings: &[Ending], ruling: Option<&Ruling>) -> Verdict {
     let fault = |ending: &Ending| {
         let (player, first) = (ending.seat, &endings[0]);
-        if let Some(trouble) = trouble(ending.status, ending.refusal.as_ref()) {
+        if let Some(trouble) = &ending.trouble {
             Some(format!("player {player}: {trouble}"))
         } else if let Some(Notice::Desync { frame, .. }) =
             ending.notices.iter().find(|notice| matches!(notice, Notice::Desync { .. }))
@@ -244,7 +258,7 @@ fn judge(endings: &[Ending], ruling: Option<&Ruling>) -> Verdict {
     };
     // A peer that finds a desync stops, and the others may then time out. The desync is the cause.
     let mut peers: Vec<_> = endings.iter().collect();
-    peers.sort_by_key(|ending| !matches!(ending.status, Status::Desynced { .. }));
+    peers.sort_by_key(|ending| !ending.is_desynced);
     let unrecorded =
         || endings.iter().find_map(|ending| ending.unrecorded.clone()).or_else(|| ruling?.unrecorded.clone());
     peers.into_iter().find_map(fault).or_else(unrecorded).map_or(Verdict::Passed, Verdict::Failed)
@@ -295,6 +309,7 @@ impl Report {
             Mode::Rollback => "",
             Mode::Lockstep => ", in lockstep",
             Mode::Server => ", with a server",
+            Mode::Ggrs => ", through stock GGRS",
         };
         say!("{}: {} bots, each on its own UDP socket{mode}", G::NAME, endings[0].taken.len());
         say!("  link        {} ms round trip, {} ms jitter, {}% loss", link.rtt_ms, link.jitter_ms, link.loss);

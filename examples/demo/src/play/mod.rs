@@ -58,6 +58,7 @@ impl<G: Game> Moment<'_, G> {
 
 impl Task for PlayArgs {
     fn run<G: Example>(self) -> Result<Verdict> {
+        ensure!(self.link.mode::<G>() != Mode::Ggrs, "--mode ggrs is only for `match`; play with --mode rollback");
         // Building a match tries the rules and the link, so that a bad argument is reported before a window opens.
         let offline = Table::<G>::against_bots(&self)?;
         let way = Way::open(offline, &self)?;

@@ -4,6 +4,7 @@ mod arena;
 mod barrage;
 mod brawl;
 mod files;
+mod ggrs;
 mod replay;
 mod server;
 
@@ -28,6 +29,13 @@ fn demo_in(folder: &Path, args: &str) -> Run {
     let output = command.current_dir(folder).args(args.split_whitespace()).env_remove("DISPLAY").output().unwrap();
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Run { status: output.status.code(), stdout, stderr }
+}
+
+/// The names that `--game` takes.
+fn games() -> Vec<String> {
+    let error = demo("match --game none").stderr;
+    let names = error.split_once("possible values: ").and_then(|(_, rest)| rest.split_once(']')).unwrap().0;
+    names.split(", ").map(Into::into).collect()
 }
 
 fn assert_refused(args: &str, cause: &str) {

@@ -10,13 +10,11 @@ use tickback_games::bot_input;
 use tickback_games::sumo::Sumo;
 use tickback_net::*;
 
-use crate::{assert_refused, demo, demo_in};
+use crate::{assert_refused, demo, demo_in, games};
 
 #[test]
 fn every_game_plays_under_a_server_and_the_servers_recording_verifies() {
-    let games = demo("match --game none").stderr;
-    let games = games.split_once("possible values: ").and_then(|(_, rest)| rest.split_once(']')).unwrap().0;
-    for game in games.split(", ") {
+    for game in games() {
         let folder = tempfile::tempdir().unwrap();
         let flags = "--mode server --players 2 --frames 120 --rtt-ms 100 --jitter-ms 20 --loss 5 --record r --json";
         let runs = [format!("match --game {game} {flags}"), "replay verify r --json".into()];
