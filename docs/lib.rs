@@ -15,6 +15,9 @@ struct Feel;
 #[doc = include_str!("first-game.md")]
 struct FirstGame;
 
+#[doc = include_str!("ggrs.md")]
+struct Ggrs;
+
 #[doc = include_str!("lag.md")]
 struct Lag;
 
