@@ -48,7 +48,7 @@ impl Feel {
         Self { half_life, ..self }
     }
 
-    /// A body that would be drawn further than this from where it belongs snaps there instead. Default 4 m.
+    /// A body or projectile that would be drawn further than this from where it belongs snaps there instead. Default 4 m.
     pub const fn snap_distance(self, snap_distance: Fx) -> Self {
         Self { snap_distance, ..self }
     }

@@ -26,13 +26,16 @@
 #![expect(clippy::disallowed_types, clippy::float_arithmetic, reason = "nothing here feeds the simulation")]
 
 // `update` is the work of one picture. It moves each `playhead` by its `clock`, reads the bodies of a `frame`, and
-// rewrites their `track`s, which `tracks` stores. `resting` lets it skip bodies at rest, and `projectiles` are drawn
-// apart. `feel` and `visible` are what the host and the game supply.
+// rewrites their `track`s, which `tracks` stores. `resting` lets it skip bodies at rest, and `projectiles` are kept
+// apart, because only `matching` can follow them through a rollback. `feel` and `visible` are what the host and the game
+// supply.
 
 mod clock;
 mod feel;
 mod frame;
+mod matching;
 mod playhead;
+mod projectile_track;
 mod projectiles;
 mod resting;
 mod track;
@@ -41,7 +44,7 @@ mod update;
 mod visible;
 
 pub use feel::{Feel, Remote};
-pub use projectiles::DrawnProjectile;
+pub use projectile_track::DrawnProjectile;
 pub use visible::{Value, Visible};
 
 use core::time::Duration;
@@ -171,9 +174,9 @@ impl<'s, G: Visible> View<'s, G> {
     }
 
     /// Every projectile to draw, by rising [`order`](crate::Projectile::order) and then by index. They are shown in
-    /// the predicted present, whoever owns them, and a rollback moves them at once.
+    /// the predicted present, whoever owns them, and their corrections fade as those of bodies do.
     pub fn projectiles(&self) -> impl ExactSizeIterator<Item = DrawnProjectile> {
-        self.projectiles.drawn(self.playheads[PlayheadId::Present as usize].alpha)
+        self.projectiles.drawn(self.playheads[PlayheadId::Present as usize].alpha, self.fade)
     }
 
     /// The value that the game gave as a [`Value::number`].
@@ -223,7 +226,7 @@ impl<'s, G: Visible> View<'s, G> {
     fn tracks(&self, slot: usize) -> impl Iterator<Item = (&Track, Pose)> {
         let playheads = self.tracks.iter().zip(&self.playheads);
         playheads.filter_map(move |(tracks, playhead)| {
-            tracks.get(slot).map(|track| (track, track.shown(playhead.alpha, self.fade)))
+            tracks.get(slot).map(|track| (track, track.motion.shown(playhead.alpha, self.fade)))
         })
     }
 

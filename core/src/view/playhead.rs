@@ -6,7 +6,7 @@ use core::ops::RangeInclusive;
 
 use super::Visible;
 use super::frame::{FrameRef, Sample};
-use super::projectiles::{Earlier, ProjectileTracks};
+use super::projectiles::ProjectileFrames;
 use super::resting::BlockStamps;
 use super::track::{Pose, Track};
 use crate::Fx;
@@ -140,11 +140,13 @@ impl<G: Clone> Playhead<G> {
 }
 
 impl<G: Visible> FramePair<'_, G> {
-    pub(super) fn show_projectiles(&self, projectiles: &mut ProjectileTracks) {
-        if !self.repeats {
-            projectiles
-                .show(self.from.as_ref().map_or(Earlier::LastUpdate, |from| Earlier::Frame(from.state)), self.to.state);
-        }
+    /// The frames to read projectiles from, or `None` if they are those of the last update.
+    pub(super) fn projectile_frames(&self) -> Option<ProjectileFrames<'_>> {
+        (!self.repeats).then(|| ProjectileFrames {
+            earlier: self.from.as_ref().map(|from| from.state),
+            later: self.to.state,
+            revised: self.revised.as_ref().map(|frames| frames.each_ref().map(|frame| frame.state)),
+        })
     }
 
     /// A block's stamps, if they are the same in every frame that is read.
@@ -157,9 +159,9 @@ impl<G: Visible> FramePair<'_, G> {
     pub(super) fn track(&self, slot: usize, sample: Sample, last: Option<&Track>) -> Track {
         let from = match &self.from {
             Some(from) => from.pose_of(slot, sample.key),
-            None => {
-                last.filter(|last| last.key == sample.key).map(|last| if self.repeats { last.from } else { last.to })
-            }
+            None => last
+                .filter(|last| last.key == sample.key)
+                .map(|last| if self.repeats { last.motion.from } else { last.motion.to }),
         };
         Track::new(sample.key, from.unwrap_or(sample.pose), sample.pose, sample.velocity)
     }
@@ -169,6 +171,6 @@ impl<G: Visible> FramePair<'_, G> {
     pub(super) fn correction(&self, slot: usize, last: &Track, alpha: Fx) -> Option<Pose> {
         let [from, to] = self.revised.as_ref()?;
         let to = to.pose_of(slot, last.key)?;
-        Some(last.simulated(alpha).minus(from.pose_of(slot, last.key).unwrap_or(to).lerp(to, alpha)))
+        Some(last.motion.simulated(alpha).minus(from.pose_of(slot, last.key).unwrap_or(to).lerp(to, alpha)))
     }
 }

@@ -1,58 +1,48 @@
-//! Interpolates projectiles between two ticks.
+//! Interpolates projectiles between two ticks, and smooths their corrections.
 //!
-//! Their corrections are not smoothed. One misprediction shifts the ids of all that were fired after it, and nothing
-//! else tells one shot of a ring from the next, so smoothing by id would slide shots that no rollback had moved.
+//! Ids cannot follow a projectile through a rollback: one wrong guess shifts those of all that are fired after it. So an
+//! update reads the last picture's frames again, as the timeline now has them, and finds each projectile there:
+//!
+//! 1. in its old slot with the same record, which is nearly always so;
+//! 2. in another slot with the same record;
+//! 3. as the nearest of what is left of its volley.
+//!
+//! From those frames to the new ones there is one timeline, and ids do hold.
 
 use bytemuck::{Pod, Zeroable};
 
+use super::matching::{self, Candidate};
+use super::projectile_track::{ProjectileTrack, fingerprint};
 use super::track::Pose;
+use super::{DrawnProjectile, Feel};
 use crate::physics::model::state::State;
 use crate::storage::Buf;
-use crate::{Angle, BodyId, Capacity, Error, Fx, Memory, ProjectileId, Vec2};
+use crate::{Capacity, Error, Fx, Memory, ProjectileId, Vec2};
 
-/// Where to draw a projectile, and what it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct DrawnProjectile {
-    /// The projectile. After a rollback, the same id may name another.
-    pub id: ProjectileId,
-    /// Its centre, or where a beam starts.
-    pub position: Vec2,
-    /// The way that it points.
-    pub facing: Angle,
-    /// Its simulated velocity, for trails.
-    pub velocity: Vec2,
-    /// Steps since it was fired, with a fraction, for animation.
-    pub age: Fx,
-    /// See [`Projectile::lifetime`](crate::Projectile::lifetime).
-    pub lifetime: u32,
-    /// See [`Projectile::radius`](crate::Projectile::radius).
-    pub radius: Fx,
-    /// A beam's length, or zero.
-    pub length: Fx,
-    /// See [`Projectile::owner`](crate::Projectile::owner).
-    pub owner: Option<BodyId>,
-    /// See [`Projectile::kind`](crate::Projectile::kind).
-    pub kind: u16,
-    /// See [`Projectile::word`](crate::Projectile::word).
-    pub word: u32,
+/// What an update reads projectiles from.
+pub(super) struct ProjectileFrames<'a> {
+    /// `None` if the earlier frame is not kept. The later tick of the last update then stands in.
+    pub(super) earlier: Option<&'a State<'a>>,
+    pub(super) later: &'a State<'a>,
+    /// The two frames of the last update, as the timeline has them now. Without them, offsets are dropped.
+    pub(super) revised: Option<[&'a State<'a>; 2]>,
 }
 
-/// One projectile over the two ticks. A free slot has a lifetime of zero.
+/// What turns the last picture's offsets into the next one's.
+#[derive(Clone, Copy)]
+pub(super) struct Smoothing {
+    pub(super) feel: Feel,
+    pub(super) fade: Fx,
+    /// The interpolation factor of the last picture.
+    pub(super) last_alpha: Fx,
+}
+
+/// The next offset of the projectile that has this id in the revised frames. No id is zero.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct ProjectileTrack {
+struct Carried {
     id: u64,
-    owner: u64,
-    from: Pose,
-    to: Pose,
-    velocity: Vec2,
-    radius: Fx,
-    length: Fx,
-    age: u32,
-    lifetime: u32,
-    word: u32,
-    kind: u32,
+    offset: Pose,
 }
 
 pub(super) struct ProjectileTracks<'s> {
@@ -64,14 +54,12 @@ pub(super) struct ProjectileTracks<'s> {
     live: usize,
     /// The world's count of steps on the two ticks. A tick may hold any number.
     steps: Option<[u64; 2]>,
-}
-
-/// What the earlier of the two ticks is read from.
-#[derive(Clone, Copy)]
-pub(super) enum Earlier<'a> {
-    Frame(&'a State<'a>),
-    /// The later tick of the last update.
-    LastUpdate,
+    /// The steps that were final when the tracks were read. No rollback since has changed an older trajectory.
+    confirmed_steps: u64,
+    /// Scratch for one update: by index in the revised frames.
+    carried: Buf<'s, Carried>,
+    /// Scratch for one update: up to two for each slot.
+    candidates: Buf<'s, Candidate>,
 }
 
 impl<'s> ProjectileTracks<'s> {
@@ -83,110 +71,156 @@ impl<'s> ProjectileTracks<'s> {
             draw_order: memory.take_growing(most)?,
             live: 0,
             steps: None,
+            confirmed_steps: 0,
+            carried: memory.take_growing(most)?,
+            candidates: memory.take_growing(most.saturating_mul(2))?,
         })
     }
 
-    /// Says whether there is room for `slots`, after growing if it can.
+    /// Says whether there is room to draw `slots`, after growing if it can.
     fn grow(&mut self, slots: usize) -> bool {
         self.tracks.grow(slots) && self.draw_order.grow(slots)
+    }
+
+    /// How many of a frame's slots there is room to update, after growing if it can. The scratch grows now, so that a
+    /// rollback need not allocate.
+    fn room_for(&mut self, state: &State) -> usize {
+        let wanted = state.projectiles.used() as usize;
+        let slots = if self.grow(wanted) { wanted } else { self.tracks.len() };
+        let most = slots.max(self.used);
+        let has_scratch = self.carried.grow(most) && self.candidates.grow(2 * most);
+        debug_assert!(has_scratch, "borrowed buffers are all sized for one capacity");
+        slots
     }
 
     pub(super) fn clear(&mut self) {
         (self.used, self.live, self.steps) = (0, 0, None);
     }
 
-    pub(super) fn show(&mut self, earlier: Earlier, later: &State) {
-        let first_step = match earlier {
-            Earlier::Frame(state) => state.header.steps,
-            Earlier::LastUpdate => self.steps.map_or(later.header.steps, |[_, last]| last),
-        };
-        (self.steps, self.live) = (Some([first_step, later.header.steps]), 0);
-        let wanted = later.projectiles.used() as usize;
-        let used = if self.grow(wanted) { wanted } else { self.tracks.len() };
+    /// Fades the offsets, in an update that shows no new frames.
+    pub(super) fn fade(&mut self, fade: Fx) {
+        for track in &mut self.tracks[..self.used] {
+            track.motion.offset = track.motion.offset.faded(fade);
+        }
+    }
+
+    pub(super) fn show(&mut self, frames: ProjectileFrames, smoothing: Smoothing, confirmed_steps: u64) {
+        let ProjectileFrames { earlier, later, revised } = frames;
+        let carried = revised.filter(|_| smoothing.feel.smooths()).map_or(0, |revised| self.carry(revised, smoothing));
+        let last_step = self.steps.map_or(later.header.steps, |[_, last]| last);
+        let first_step = earlier.map_or(last_step, |earlier| earlier.header.steps);
+        let used = self.room_for(later);
+        (self.steps, self.live, self.confirmed_steps) = (Some([first_step, later.header.steps]), 0, confirmed_steps);
         for index in 0..used as u32 {
-            self.tracks[index as usize] = self.track(earlier, first_step, later, index);
-            if later.projectiles.is_alive(index) {
-                // Flipping the sign bit sorts the signed orders as unsigned.
-                self.draw_order[self.live] =
-                    u64::from(later.projectiles[index].order ^ 0x8000) << 32 | u64::from(index);
-                self.live += 1;
+            if !later.projectiles.is_alive(index) {
+                self.tracks[index as usize] = ProjectileTrack::zeroed();
+                continue;
             }
+            let mut track = match earlier {
+                Some(earlier) => ProjectileTrack::between([earlier, later], index),
+                None => ProjectileTrack::read(later, index, first_step, |id| self.last_pose(id)),
+            };
+            if let Some(carried) = self.carried[..carried].get(index as usize).filter(|carried| carried.id == track.id)
+            {
+                track.motion.offset = carried.offset;
+            }
+            self.tracks[index as usize] = track;
+            // Flipping the sign bit sorts the signed orders as unsigned.
+            self.draw_order[self.live] = u64::from(later.projectiles[index].order ^ 0x8000) << 32 | u64::from(index);
+            self.live += 1;
         }
         self.used = used;
         self.draw_order[..self.live].sort_unstable();
     }
 
-    fn track(&self, earlier: Earlier, first_step: u64, later: &State, index: u32) -> ProjectileTrack {
-        if !later.projectiles.is_alive(index) {
-            return ProjectileTrack::zeroed();
-        }
-        let (record, id, last_step) = (&later.projectiles[index], later.projectile_id(index), later.header.steps);
-        let trajectory = &record.trajectory;
-        // A trajectory that began between the ticks, as after a bounce, does not say where the projectile came from.
-        let from = match trajectory.start > first_step {
-            true => self.pose_before(earlier, id).unwrap_or_else(|| pose(later, index, trajectory.start)),
-            false => pose(later, index, first_step),
-        };
-        ProjectileTrack {
-            id: id.to_bits(),
-            owner: record.owner,
-            from,
-            to: pose(later, index, last_step),
-            velocity: trajectory.velocity_at(trajectory.seconds(last_step)),
-            radius: record.radius,
-            length: record.length,
-            age: record.age(last_step),
-            lifetime: record.lifetime,
-            word: record.word,
-            kind: record.kind.into(),
-        }
+    fn last_pose(&self, id: ProjectileId) -> Option<Pose> {
+        let last = self.tracks[..self.used].get(id.index() as usize)?;
+        (last.is_live() && last.id == id.to_bits()).then_some(last.motion.to)
     }
 
-    fn pose_before(&self, earlier: Earlier, id: ProjectileId) -> Option<Pose> {
-        match earlier {
-            Earlier::Frame(state) => Some(pose(state, state.projectile_index(id).ok()?, state.header.steps)),
-            Earlier::LastUpdate => {
-                let last = self.tracks[..self.used].get(id.index() as usize)?;
-                (last.lifetime != 0 && last.id == id.to_bits()).then_some(last.to)
+    /// Finds the last picture's projectiles in the `revised` frames. It fills the start of `carried` with their next
+    /// offsets, and returns that length.
+    fn carry(&mut self, revised: [&State; 2], Smoothing { feel, fade, last_alpha }: Smoothing) -> usize {
+        let Some(steps @ [_, last_step]) = self.steps else { return 0 };
+        let (state, slots) = (revised[1], self.room_for(revised[1]));
+        let (tracks, carried) = (&self.tracks[..self.used], &mut self.carried[..slots]);
+        carried.fill(Carried::zeroed());
+        // A rollback that changes the count of steps moves even those whose records it leaves alone.
+        let same_steps = steps == revised.map(|state| state.header.steps);
+        let mut carry = |old: u32, new: u32, same_record: bool| {
+            let last = &tracks[old as usize];
+            let correction = match same_record && same_steps {
+                true => Pose::default(),
+                false => {
+                    let now = ProjectileTrack::between(revised, new);
+                    last.motion.simulated(last_alpha).minus(now.motion.simulated(last_alpha))
+                }
+            };
+            let offset = last.motion.next_offset(feel, fade, correction);
+            if offset != Pose::default() && last.displacement(offset) <= feel.snap_distance {
+                carried[new as usize] = Carried { id: state.projectile_id(new).to_bits(), offset };
+            }
+        };
+
+        let mut count = 0;
+        for index in 0..slots.max(tracks.len()) as u32 {
+            let old = tracks.get(index as usize).filter(|track| track.is_live()).map(|track| track.fingerprint);
+            let new =
+                ((index as usize) < slots && state.projectiles.is_alive(index)).then(|| fingerprint(state, index));
+            if old.is_some() && old == new {
+                carry(index, index, true);
+                continue;
+            }
+            let old = old.map(|key| Candidate::old(index, key, Vec2::ZERO));
+            for candidate in old.into_iter().chain(new.map(|key| Candidate::new(index, key, Vec2::ZERO))) {
+                self.candidates[count] = candidate;
+                count += 1;
             }
         }
+        let candidates = &mut self.candidates[..count];
+        matching::pair(candidates, |old, new| carry(old, new, true));
+
+        let mut left = 0;
+        for place in 0..count {
+            let candidate @ Candidate { index, .. } = candidates[place];
+            if candidate.is_paired() {
+                continue;
+            }
+            let (track, step, make): (_, _, fn(_, _, _) -> _) = match candidate.is_new() {
+                true => (ProjectileTrack::between(revised, index), state.header.steps, Candidate::new),
+                false => (tracks[index as usize], last_step, Candidate::old),
+            };
+            // Two different trajectories that were both final are two projectiles: one has hit, and one has not after all.
+            let is_final = track.trajectory_start < self.confirmed_steps;
+            candidates[left] = make(index, track.volley(step), track.landmark()).settled_if(is_final);
+            left += 1;
+        }
+        matching::pair(&mut candidates[..left], |old, new| carry(old, new, false));
+        slots
     }
 
-    /// Each projectile, `alpha` of the way between the two ticks.
-    pub(super) fn drawn(&self, alpha: Fx) -> impl ExactSizeIterator<Item = DrawnProjectile> {
+    /// Each projectile, `alpha` of the way between the two ticks, with `fade` of its offset.
+    pub(super) fn drawn(&self, alpha: Fx, fade: Fx) -> impl ExactSizeIterator<Item = DrawnProjectile> {
         let steps = self.steps.map_or(0, |[first, last]| last.saturating_sub(first));
         let steps_to_come = (Fx::ONE - alpha) * i32::try_from(steps).unwrap_or(i32::MAX);
         self.draw_order[..self.live].iter().map(move |&key| {
             let track = &self.tracks[key as u32 as usize];
-            let pose = track.from.lerp(track.to, alpha);
-            DrawnProjectile {
-                id: ProjectileId::from_bits(track.id),
-                position: pose.position,
-                facing: pose.angle,
-                velocity: track.velocity,
-                age: (Fx::from_int(track.age as i32) - steps_to_come).max(Fx::ZERO),
-                lifetime: track.lifetime,
-                radius: track.radius,
-                length: track.length,
-                owner: (track.owner != 0).then(|| BodyId::from_bits(track.owner)),
-                kind: track.kind as u16,
-                word: track.word,
-            }
+            track.drawn(track.motion.shown(alpha, fade), steps_to_come)
         })
     }
 }
 
-fn pose(state: &State, index: u32, step: u64) -> Pose {
-    let trajectory = &state.projectiles[index].trajectory;
-    let seconds = trajectory.seconds(step);
-    Pose::new(trajectory.position(seconds), trajectory.facing_at(seconds))
-}
-
+/// A copy takes no scratch until it is updated.
 #[cfg(feature = "alloc")]
 impl Clone for ProjectileTracks<'static> {
     fn clone(&self) -> Self {
-        let (tracks, draw_order) = (self.tracks[..self.used].into(), self.draw_order[..self.used].into());
-        Self { tracks: Buf::Owned(tracks), draw_order: Buf::Owned(draw_order), ..*self }
+        Self {
+            tracks: Buf::Owned(self.tracks[..self.used].into()),
+            draw_order: Buf::Owned(self.draw_order[..self.used].into()),
+            carried: Buf::Owned([].into()),
+            candidates: Buf::Owned([].into()),
+            ..*self
+        }
     }
 
     fn clone_from(&mut self, source: &Self) {
@@ -194,6 +228,7 @@ impl Clone for ProjectileTracks<'static> {
             return *self = source.clone();
         }
         (self.used, self.live, self.steps) = (source.used, source.live, source.steps);
+        self.confirmed_steps = source.confirmed_steps;
         self.tracks[..source.used].copy_from_slice(&source.tracks[..source.used]);
         self.draw_order[..source.live].copy_from_slice(&source.draw_order[..source.live]);
     }

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Drawn;
+use super::{Drawn, Feel};
 use crate::{Angle, BodyId, Fx, Vec2, fx};
 
 /// An offset this short is dropped, so that a fade ends on the exact pose.
@@ -35,9 +35,47 @@ impl Pose {
 
     /// This offset times `alpha`, or zero once that is too small to see.
     pub(super) fn faded(self, alpha: Fx) -> Self {
+        if self == Self::default() {
+            return self;
+        }
         let left = Self::default().lerp(self, alpha);
         let parts = [left.position.x, left.position.y, left.angle.to_turns()];
         if parts.iter().all(|part| part.abs() < MIN_OFFSET) { Self::default() } else { left }
+    }
+}
+
+/// How a body, value or projectile is drawn over two ticks.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Motion {
+    pub(super) from: Pose,
+    pub(super) to: Pose,
+    /// What is left of earlier corrections. It is added to the interpolated pose.
+    pub(super) offset: Pose,
+}
+
+impl Motion {
+    pub(super) fn new(from: Pose, to: Pose) -> Self {
+        Self { from, to, offset: Pose::default() }
+    }
+
+    /// Whether it is drawn in one place, whatever the interpolation factor and the fade.
+    pub(super) fn is_at_rest(&self) -> bool {
+        self.from == self.to && self.offset == Pose::default()
+    }
+
+    /// Where the simulation has it, `alpha` of the way between the two ticks.
+    pub(super) fn simulated(&self, alpha: Fx) -> Pose {
+        self.from.lerp(self.to, alpha)
+    }
+
+    pub(super) fn shown(&self, alpha: Fx, fade: Fx) -> Pose {
+        if self.is_at_rest() { self.to } else { self.simulated(alpha).plus(self.offset.faded(fade)) }
+    }
+
+    /// The smoothing law: the next picture's offset is what `fade` leaves of this one, plus the new `correction`.
+    pub(super) fn next_offset(&self, feel: Feel, fade: Fx, correction: Pose) -> Pose {
+        if feel.smooths() { self.offset.faded(fade).plus(correction) } else { Pose::default() }
     }
 }
 
@@ -54,39 +92,22 @@ pub(super) struct TrackKey {
 #[repr(C)]
 pub(super) struct Track {
     pub(super) key: TrackKey,
-    pub(super) from: Pose,
-    pub(super) to: Pose,
-    /// What is left of earlier corrections. It is added to the interpolated pose.
-    pub(super) offset: Pose,
+    pub(super) motion: Motion,
     velocity: Vec2,
     live: u64,
 }
 
 impl Track {
     pub(super) fn new(key: TrackKey, from: Pose, to: Pose, velocity: Vec2) -> Self {
-        Self { key, from, to, offset: Pose::default(), velocity, live: 1 }
+        Self { key, motion: Motion::new(from, to), velocity, live: 1 }
     }
 
     pub(super) fn with_offset(self, offset: Pose) -> Self {
-        Self { offset, ..self }
+        Self { motion: Motion { offset, ..self.motion }, ..self }
     }
 
     pub(super) fn is_live(&self) -> bool {
         self.live != 0
-    }
-
-    /// Whether it is drawn in one place, whatever the interpolation factor and the fade.
-    pub(super) fn is_at_rest(&self) -> bool {
-        self.from == self.to && self.offset == Pose::default()
-    }
-
-    /// Where the simulation has it, `alpha` of the way between the two ticks.
-    pub(super) fn simulated(&self, alpha: Fx) -> Pose {
-        self.from.lerp(self.to, alpha)
-    }
-
-    pub(super) fn shown(&self, alpha: Fx, fade: Fx) -> Pose {
-        if self.is_at_rest() { self.to } else { self.simulated(alpha).plus(self.offset.faded(fade)) }
     }
 
     pub(super) fn drawn(&self, Pose { position, angle, .. }: Pose) -> Drawn {

@@ -6,6 +6,7 @@ use core::time::Duration;
 
 use super::frame::{FrameRef, Sample};
 use super::playhead::{FramePair, PLAYHEADS, Plan, PlayheadId};
+use super::projectiles::Smoothing;
 use super::resting::{BLOCK, BlockStamps};
 use super::track::{Pose, Track};
 use super::tracks::Tracks;
@@ -57,7 +58,8 @@ impl<G: Visible> View<'_, G> {
             furthest.map_or(Plan::Unused, |furthest| ahead.plan(oldest..=furthest, frame_at, chase(furthest))),
             behind.plan(oldest..=confirmed, frame_at, playout),
         ];
-        self.apply(plans, FrameRef::live(timeline.sim()), elapsed);
+        let confirmed_steps = frame_at(confirmed).map_or(0, |frame| frame.state.header.steps);
+        self.apply(plans, FrameRef::live(timeline.sim()), confirmed_steps, elapsed);
     }
 
     /// Shows a simulation that never rolls back, such as a replay or an offline game. The arguments are those of
@@ -70,7 +72,7 @@ impl<G: Visible> View<'_, G> {
         self.tick_rate = sim.tick_rate().into();
         let time = moment(sim.frame(), fraction).max(0.0);
         let present = self.playheads[PlayheadId::Present as usize].plan_live(sim.frame(), FrameRef::live(sim), time);
-        self.apply([present, Plan::Unused, Plan::Unused], FrameRef::live(sim), elapsed);
+        self.apply([present, Plan::Unused, Plan::Unused], FrameRef::live(sim), sim.world().steps(), elapsed);
     }
 
     /// Forgets the last picture, so that the next update blends from nothing. Call it after a seek.
@@ -92,7 +94,8 @@ impl<G: Visible> View<'_, G> {
         self.fade = self.feel.fade(since_update);
     }
 
-    fn apply(&mut self, plans: [Plan<G>; PLAYHEADS], newest: FrameRef<G>, elapsed: Duration) {
+    /// No rollback can undo the world's first `confirmed_steps`.
+    fn apply(&mut self, plans: [Plan<G>; PLAYHEADS], newest: FrameRef<G>, confirmed_steps: u64, elapsed: Duration) {
         self.coast(Duration::ZERO);
         let last_alphas = self.playheads.each_ref().map(|playhead| playhead.alpha);
         let mut used = self.used();
@@ -102,14 +105,20 @@ impl<G: Visible> View<'_, G> {
                 used = used.max(frames.to.slots());
             }
         }
-        if let Plan::Show(frames) = &plans[PlayheadId::Present as usize] {
-            frames.show_projectiles(&mut self.projectiles);
+        let fade = self.feel.fade(elapsed);
+        let smoothing = Smoothing { feel: self.feel, fade, last_alpha: last_alphas[PlayheadId::Present as usize] };
+        if let Plan::Show(frames) = &plans[PlayheadId::Present as usize]
+            && let Some(frames) = frames.projectile_frames()
+        {
+            self.projectiles.show(frames, smoothing, confirmed_steps);
+        } else {
+            self.projectiles.fade(fade);
         }
         let is_wanted = core::array::from_fn(|playhead| {
             playhead == PlayheadId::Present as usize
                 || self.seat_playheads.iter().any(|&used| used as usize == playhead)
         });
-        let pass = Pass { plans, newest, last_alphas, fade: self.feel.fade(elapsed), is_wanted };
+        let pass = Pass { plans, newest, last_alphas, fade, is_wanted };
         (self.stats.correction, self.stats.offset) = (0.0, 0.0);
         (0..G::VALUES).for_each(|slot| self.update_slot(&pass, slot));
         let bodies = used.saturating_sub(G::VALUES);
@@ -128,7 +137,8 @@ impl<G: Visible> View<'_, G> {
         slots.clone().for_each(|slot| self.update_slot(pass, slot));
         let [present, others @ ..] = &self.tracks;
         let is_resting = |slot| {
-            present.get(slot).is_none_or(Track::is_at_rest) && others.iter().all(|tracks| tracks.get(slot).is_none())
+            present.get(slot).is_none_or(|track| track.motion.is_at_rest())
+                && others.iter().all(|tracks| tracks.get(slot).is_none())
         };
         self.resting.set(block, stamps.filter(|_| slots.all(is_resting)));
     }
@@ -153,7 +163,7 @@ impl<G: Visible> View<'_, G> {
         for (playhead, plan) in pass.plans.iter().enumerate() {
             let track = match plan {
                 Plan::Show(frames) if pass.is_wanted[playhead] => self.next_track(pass, frames, playhead, slot, &last),
-                Plan::Wait => last[playhead].map(|last| last.with_offset(last.offset.faded(pass.fade))),
+                Plan::Wait => last[playhead].map(|last| last.with_offset(last.motion.offset.faded(pass.fade))),
                 _ => None,
             };
             self.tracks[playhead].set(slot, track);
@@ -183,9 +193,9 @@ impl<G: Visible> View<'_, G> {
         let jump = if was == playhead {
             frames.correction(slot, last, last_alpha).unwrap_or_default()
         } else {
-            last.simulated(last_alpha).minus(track.simulated(self.playheads[playhead].alpha))
+            last.motion.simulated(last_alpha).minus(track.motion.simulated(self.playheads[playhead].alpha))
         };
-        let offset = if self.feel.smooths() { last.offset.faded(pass.fade).plus(jump) } else { Pose::default() };
+        let offset = last.motion.next_offset(self.feel, pass.fade, jump);
         // A game's values have units of their own, so only bodies are measured.
         let too_far = slot >= G::VALUES && self.measure(Some(jump).filter(|_| was == playhead), offset);
         Some(if too_far { track } else { track.with_offset(offset) })

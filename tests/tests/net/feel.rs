@@ -1,12 +1,13 @@
-//! What the aids do to whole matches of sumo, and that the match never notices them.
+//! What the aids do to whole matches, and that the match never notices them.
 
 use std::collections::HashMap;
 use std::time::Duration;
 
-use tickback::view::{Feel, Remote};
-use tickback::{Fx, Simulation, Stick, Vec2, fx};
-use tickback_games::bot_input;
-use tickback_games::sumo::{Pad, Phase, Piece, Rules, Sumo, Tuning};
+use tickback::view::{Feel, Remote, View, Visible};
+use tickback::{BodyRef, Fx, Simulation, Stick, Vec2, World};
+use tickback_games::barrage::{self, Barrage, Shot};
+use tickback_games::sumo::{Pad, Phase, Rules, Sumo, Tuning};
+use tickback_games::{Bot, bot_input};
 use tickback_net::*;
 
 use crate::table::{MS, Machine, agreed_end, connect, link};
@@ -23,92 +24,143 @@ fn sumo_match(players: u8, link: LinkConditions, settings: SessionSettings, seed
     connect(owners.iter().map(|_| sumo(players, seed)), &owners, link, settings, seed)
 }
 
-fn play_bots(machines: &mut [Machine<Sumo>], elapsed: Duration) {
+fn play_bots<G: Bot>(machines: &mut [Machine<G>], elapsed: Duration) {
     for machine in machines {
         machine.update_with(elapsed, |seat, sim| bot_input(sim, seat)).unwrap();
     }
 }
 
-/// How far each body's drawn move differs from the move that the simulation, as it is now known, made in that time.
-struct Jumps {
-    presenter: Presenter<Sumo>,
-    /// Reads the timeline's frames without the view's help.
-    reader: Simulation<'static, Sumo>,
-    /// For each picture, each body's tag and jump.
-    pictures: Vec<Vec<(u64, Fx)>>,
-    /// How far each body was drawn from its place, in every picture.
-    offsets: Vec<Fx>,
+/// What is followed from picture to picture, by a name that rollbacks do not change.
+trait Followed: Visible + Bot {
+    /// Each one's place in a world, and on the tick before if it has only now appeared.
+    fn simulated(world: &World) -> impl Iterator<Item = (u64, Place, Vec2)>;
+    fn drawn(view: &View<Self>) -> HashMap<u64, Vec2>;
 }
 
-impl Jumps {
-    fn simulated(&mut self, machine: &Machine<Sumo>, time: f64) -> HashMap<u64, Vec2> {
-        let [from, to] = [time.floor(), time.ceil()].map(|frame| {
-            self.reader.restore(machine.timeline().saved(frame as u32).unwrap()).unwrap();
-            self.reader.world().bodies().map(|body| (body.tag(), body.position())).collect::<HashMap<_, _>>()
-        });
-        let share = Fx::from_f64(time.fract());
-        from.into_iter().filter_map(|(tag, from)| Some((tag, from.lerp(*to.get(&tag)?, share)))).collect()
-    }
+#[derive(Clone, Copy)]
+struct Place {
+    position: Vec2,
+    teleports: u64,
+}
 
-    fn watch(&mut self, machine: &Machine<Sumo>, elapsed: Duration) {
-        let drawn = |picture: &Picture<Sumo>| {
-            let bodies: HashMap<_, _> = picture.view.bodies().map(|body| (body.tag, body.position)).collect();
-            (picture.view.time(None), bodies)
-        };
-        let (then, before) = drawn(self.presenter.picture());
-        let (now, after) = drawn(self.presenter.update(machine, elapsed).unwrap());
-        let (start, end) = (self.simulated(machine, then), self.simulated(machine, now));
-        let jump = |tag| Some((*after.get(tag)? - *before.get(tag)?).distance(*end.get(tag)? - *start.get(tag)?));
-        if machine.sim().game().phase == Phase::Fight {
-            self.pictures.push(after.keys().filter_map(|tag| Some((*tag, jump(tag)?))).collect());
-            self.offsets.extend(after.iter().filter_map(|(tag, drawn)| Some(drawn.distance(*end.get(tag)?))));
-        }
-    }
-
-    /// The 99th percentile of the jump for each picture's worst body, for a remote player's body and for any body at
-    /// all, and then that of the offset.
-    fn percentiles(self) -> [f64; 4] {
-        let all = || self.pictures.iter().flatten();
-        let is_remote = |tag| matches!(Piece::from_tag(tag), Piece::Wrestler(1..));
-        let samples: [Vec<Fx>; 4] = [
-            self.pictures.iter().filter_map(|bodies| bodies.iter().map(|&(_, jump)| jump).max()).collect(),
-            all().filter(|&&(tag, _)| is_remote(tag)).map(|&(_, jump)| jump).collect(),
-            all().map(|&(_, jump)| jump).collect(),
-            self.offsets.clone(),
-        ];
-        samples.map(|mut jumps| {
-            jumps.sort();
-            jumps[jumps.len() * 99 / 100].to_f64()
+impl Followed for Sumo {
+    fn simulated(world: &World) -> impl Iterator<Item = (u64, Place, Vec2)> {
+        // A piece that returns is a new body, which the view treats as it does a teleport.
+        let teleports = |body: BodyRef| body.teleports() ^ body.id().to_bits().rotate_left(16);
+        world.bodies().map(move |body| {
+            (body.tag(), Place { position: body.position(), teleports: teleports(body) }, body.position())
         })
     }
+
+    fn drawn(view: &View<Self>) -> HashMap<u64, Vec2> {
+        view.bodies().map(|body| (body.tag, body.position)).collect()
+    }
+}
+
+/// The ships' darts, each of which has a word of its own.
+impl Followed for Barrage {
+    fn simulated(world: &World) -> impl Iterator<Item = (u64, Place, Vec2)> {
+        world.projectiles().filter(|shot| shot.kind() == Shot::Dart as u16).map(|dart| {
+            let muzzle = dart.position() - dart.velocity() * dart.age() as i32 / 60;
+            (dart.word().into(), Place { position: dart.position(), teleports: 0 }, muzzle)
+        })
+    }
+
+    fn drawn(view: &View<Self>) -> HashMap<u64, Vec2> {
+        view.projectiles()
+            .filter(|shot| shot.kind == Shot::Dart as u16)
+            .map(|dart| (dart.word.into(), dart.position))
+            .collect()
+    }
+}
+
+/// Where the timeline has everything at a moment. `reader` gets at its frames without the view's help.
+fn places<G: Followed>(reader: &mut Simulation<'static, G>, machine: &Machine<G>, time: f64) -> HashMap<u64, Place> {
+    let to = (time as u32 + 1).min(machine.frame());
+    let from = to.saturating_sub(1);
+    reader.restore(machine.timeline().saved(from).unwrap()).unwrap();
+    let before: HashMap<_, _> = G::simulated(reader.world()).map(|(name, place, _)| (name, place)).collect();
+    reader.restore(machine.timeline().saved(to).unwrap()).unwrap();
+    let between = |(name, place, start): (u64, Place, Vec2)| {
+        let before = before.get(&name).filter(|before| before.teleports == place.teleports);
+        let start = before.map_or(start, |before| before.position);
+        (name, Place { position: start.lerp(place.position, Fx::from_f64(time - f64::from(from))), ..place })
+    };
+    G::simulated(reader.world()).map(between).collect()
+}
+
+/// The worst of anything in any picture of a match, in metres.
+#[derive(Debug, Default)]
+struct Worst {
+    /// The move that a rollback made, which is the jump without smoothing.
+    correction: f64,
+    /// How far the drawn move differs from the move that the simulation, as it is then known, made in that time.
+    jump: f64,
+    /// The distance from the drawn position to the true one.
+    offset: f64,
+}
+
+/// Watches four bots on a bad link at the default feel, and holds everything in every picture to the smoothing law.
+///
+/// An offset keeps the share `fade` in each picture and gains that picture's correction, so its length is at most the
+/// faded sum of the corrections' lengths. The correction itself is not seen, so the jump is what the fade takes away.
+fn worst_of_match<G: Followed>(sim: impl Fn() -> Simulation<'static, G>, seed: u64, pictures: u32) -> Worst {
+    const ROUNDING: f64 = 0.0001;
+    let fade = 0.5f64.powf(PICTURE.as_secs_f64() / 0.2);
+    let owners = [0, 1, 2, 3].map(Some);
+    let mut machines = connect(owners.map(|_| sim()), &owners, link(150, 10, 0.02), SessionSettings::new(), seed);
+    let (mut presenter, mut reader) = (Presenter::new(machines[0].sim(), Feel::new()).unwrap(), sim());
+    let (mut worst, mut then) = (Worst::default(), 0.0);
+    // For each: its true place, where it was drawn, and the bound on its offset.
+    let mut last: HashMap<u64, (Place, Vec2, f64)> = HashMap::new();
+    for picture in 0..pictures {
+        play_bots(&mut machines, PICTURE);
+        let view = &presenter.update(&machines[0], PICTURE).unwrap().view;
+        let (now, drawn) = (view.time(None), G::drawn(view));
+        let [revised, current] = [then, now].map(|time| places(&mut reader, &machines[0], time));
+        assert_eq!(drawn.len(), current.len());
+        let check = |(name, place): (u64, Place)| {
+            let mut bound = 0.0;
+            // What has just appeared or teleported is drawn in its place.
+            if let Some(&(was, was_drawn, last_bound)) = last.get(&name)
+                && let Some(revised) = revised.get(&name)
+                && [was.teleports, revised.teleports] == [place.teleports; 2]
+            {
+                let correction = was.position.distance(revised.position).to_f64();
+                let jump = (drawn[&name] - was_drawn).distance(place.position - revised.position).to_f64();
+                assert!(jump <= (1.0 - fade) * last_bound + ROUNDING, "{name} jumps {jump} m in picture {picture}");
+                bound = fade * last_bound + correction;
+                (worst.correction, worst.jump) = (worst.correction.max(correction), worst.jump.max(jump));
+            }
+            let offset = drawn[&name].distance(place.position).to_f64();
+            assert!(offset <= bound + ROUNDING, "{name} is {offset} m off in picture {picture}, and may be {bound}");
+            worst.offset = worst.offset.max(offset);
+            (name, (place, drawn[&name], bound))
+        };
+        (last, then) = (current.into_iter().map(check).collect(), now);
+    }
+    println!("{}, seed {seed}: {worst:.3?}", G::NAME);
+    worst
+}
+
+/// The defaults must cut the worst jump to a quarter. A jump is 5.6% of an offset, so this allows an offset of 4.4 times
+/// the worst correction; it is held to twice, which is what one such correction in every half-life would build up.
+fn assert_smooth(worst: Worst) {
+    assert!(worst.correction > 0.1, "the match has too little to smooth: {worst:?}");
+    assert!(worst.jump <= worst.correction / 4.0 && worst.offset <= 2.0 * worst.correction, "{worst:?}");
 }
 
 #[test]
-fn smoothing_cuts_the_unexplained_jump_to_under_a_quarter() {
-    let feels = [Feel::new().half_life(Duration::ZERO), Feel::new(), Feel::new().half_life(1600 * MS)];
-    for seed in 1..=5 {
-        let mut machines = sumo_match(4, link(150, 10, 0.02), SessionSettings::new(), seed);
-        let mut watchers = feels.map(|feel| Jumps {
-            presenter: Presenter::new(machines[0].sim(), feel).unwrap(),
-            reader: sumo(4, seed),
-            pictures: Vec::new(),
-            offsets: Vec::new(),
-        });
-        for _ in 0..3600 {
-            play_bots(&mut machines, PICTURE);
-            watchers.iter_mut().for_each(|watcher| watcher.watch(&machines[0], PICTURE));
-        }
-        let jumps = || watchers[0].pictures.iter().flatten();
-        let untouched = jumps().filter(|(_, jump)| *jump < fx!(0.000001)).count() as f64 / jumps().count() as f64;
-        let [off, default, slow] = watchers.map(Jumps::percentiles);
-        let [by_default, by_slow] = [default, slow].map(|on| [0, 1, 2].map(|kind| on[kind] / off[kind]));
-        println!("seed {seed}: {off:.4?} m without smoothing, and {untouched:.3} of the samples have no jump");
-        println!("  200 ms: {default:.4?} m, ratios {by_default:.2?}\n  1.6 s: {slow:.4?} m, ratios {by_slow:.2?}");
-        // The view adds no jump of its own, and honest motion is not counted as one.
-        assert!(untouched > 0.95 && off[1] > 0.02);
-        assert!(by_default[0] <= 0.25 && by_default[1] <= 0.25);
-        // Among all bodies, the percentile without smoothing misses the large jumps, so it takes a slower fade.
-        assert!(by_slow.iter().all(|&ratio| ratio <= 0.25));
+fn smoothing_bounds_the_worst_jump_and_offset_of_any_body() {
+    (1..=5).for_each(|seed| assert_smooth(worst_of_match(|| sumo(4, seed), seed, 3600)));
+}
+
+#[test]
+fn smoothing_bounds_the_worst_jump_and_offset_of_any_dart() {
+    for seed in 1..=3 {
+        let rules = barrage::Rules { density: 1, ..barrage::Rules::new(4) };
+        let sim = || Simulation::<Barrage>::new(barrage::Tuning::default(), rules, seed).unwrap();
+        assert_smooth(worst_of_match(sim, seed, 1200));
     }
 }
 

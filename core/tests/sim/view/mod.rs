@@ -5,6 +5,7 @@ mod gliders;
 mod growth;
 mod projectiles;
 mod resting;
+mod volleys;
 
 use std::time::Duration;
 
