@@ -7,6 +7,9 @@ pub mod ggrs;
 pub mod link;
 pub mod paths;
 pub mod server;
+#[path = "../../tests/tests/server/tap.rs"]
+#[allow(dead_code, reason = "the tests use the rest")]
+mod tap;
 mod values;
 pub mod world;
 

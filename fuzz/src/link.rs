@@ -1,11 +1,11 @@
-//! Three players and a spectator, on a network in memory. Chosen datagrams are edited and then tagged again with the
-//! right key, so the edits reach the decoders and the protocol behind them. Cuts and a desync bring about changes of
+//! Three players and a spectator, on a network in memory. Chosen datagrams are edited inside the encryption,
+//! so the edits reach the decoders and the protocol behind them. Cuts and a desync bring about changes of
 //! roster, snapshots and evidence, so that there are such datagrams to edit.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
-use std::hash::Hasher;
 use std::io;
+use std::rc::Rc;
 use std::time::Duration;
 
 use arbitrary::Arbitrary;
@@ -14,9 +14,9 @@ use tickback::{Capacity, Error, Game, Simulation, Start, Tick};
 use tickback_net::*;
 
 use crate::decode::edit::Edits;
+use crate::tap::Middle;
 use crate::values::Few;
 
-const KEY: [u8; 16] = *b"known to fuzzers";
 const STEP: Duration = Duration::from_millis(50);
 const STEPS: u8 = 64;
 
@@ -79,52 +79,48 @@ impl Game for Sum {
 
 #[derive(Default)]
 struct Network {
-    step: u8,
     inboxes: [VecDeque<(PeerId, Vec<u8>)>; 4],
-    /// By sender and receiver, as read from their hellos.
-    nonces: BTreeMap<(u64, u64), [u8; 8]>,
-    forged: u64,
+    /// By the pair's lower and higher id. The higher is the one whose call goes through.
+    middles: BTreeMap<(u64, u64), Middle>,
+}
+
+/// Edits what the machines send.
+struct Forger {
+    plot: Plot,
+    step: Cell<u8>,
+    forged: Cell<u64>,
+}
+
+impl Forger {
+    fn is_during(&self, first: u8, steps: u8) -> bool {
+        (first % STEPS..first % STEPS + steps).contains(&self.step.get())
+    }
+
+    fn forge(&self, from: u64, plain: Vec<u8>) -> Vec<Vec<u8>> {
+        let applies = |it: &&Forgery| u64::from(it.from % 4) == from && self.is_during(it.step, 1 + it.steps % 8);
+        let edited = self.plot.forgeries.0.iter().filter(applies).fold(plain.clone(), |bytes, it| it.edits.apply(&bytes));
+        self.forged.set(self.forged.get() + u64::from(edited != plain));
+        vec![edited]
+    }
 }
 
 struct Port<'a> {
     id: u64,
-    plot: &'a Plot,
+    forger: Rc<Forger>,
     network: &'a RefCell<Network>,
-}
-
-/// The tag, as docs/protocol.md describes it.
-fn seal(context: &[u8], body: &[u8]) -> Vec<u8> {
-    let mut hasher = siphasher::sip::SipHasher24::new_with_key(&KEY);
-    hasher.write(&[context, body].concat());
-    [body, &hasher.finish().to_le_bytes()].concat()
 }
 
 impl Transport for Port<'_> {
     fn send(&mut self, PeerId(to): PeerId, datagram: &[u8]) -> io::Result<()> {
         assert!(datagram.len() <= MAX_DATAGRAM_BYTES);
-        let (mut network, body) = (self.network.borrow_mut(), &datagram[..datagram.len() - 8]);
-        let context = if body[0] == 0 {
-            network.nonces.insert((self.id, to), body[1..9].try_into().unwrap());
-            vec![0]
-        } else {
-            let nonce = |path| network.nonces.get(&path).copied().unwrap_or_default();
-            [&[1][..], &nonce((self.id, to)), &nonce((to, self.id))].concat()
-        };
-        let during = |first: u8, steps: u8| (first % STEPS..first % STEPS + steps).contains(&network.step);
-        if during(self.plot.cut.0, self.plot.cut.1 % 32) && (self.id == 1 || to == 1) {
+        let (forger, (first, steps)) = (self.forger.clone(), self.forger.plot.cut);
+        if forger.is_during(first, steps % 32) && (self.id == 1 || to == 1) {
             return Ok(());
         }
-        let applies =
-            |forgery: &&Forgery| u64::from(forgery.from % 4) == self.id && during(forgery.step, 1 + forgery.steps % 8);
-        let edited = self
-            .plot
-            .forgeries
-            .0
-            .iter()
-            .filter(applies)
-            .fold(body.to_vec(), |body, forgery| forgery.edits.apply(&body));
-        network.forged += u64::from(edited != body);
-        network.inboxes[to as usize].push_back((PeerId(self.id), seal(&context, &edited)));
+        let (Network { inboxes, middles }, lower, higher) = (&mut *self.network.borrow_mut(), self.id.min(to), self.id.max(to));
+        let edit = move |upward, plain| forger.forge(if upward { higher } else { lower }, plain);
+        let middle = middles.entry((lower, higher)).or_insert_with(|| Middle::new(Rc::new(RefCell::new(edit))));
+        inboxes[to as usize].extend(middle.pass(self.id == higher, datagram).into_iter().map(|it| (PeerId(self.id), it)));
         Ok(())
     }
 
@@ -138,26 +134,26 @@ impl Transport for Port<'_> {
 }
 
 /// Plays the match. It returns how many datagrams were forged, and how many were rejected.
-pub fn check(plot: &Plot) -> (u64, u64) {
-    let network = RefCell::new(Network::default());
+pub fn check(plot: Plot) -> (u64, u64) {
+    let (network, forger) = (RefCell::default(), Rc::new(Forger { plot, step: Cell::new(0), forged: Cell::new(0) }));
+    let plot = &forger.plot;
     let preset = if plot.lockstep { SessionSettings::lockstep() } else { SessionSettings::new().window(8) };
     let on_desync = if plot.repair { OnDesync::Repair } else { OnDesync::Stop };
-    let settings = preset.key(Key::new(KEY)).timeout(10 * STEP).evidence_frames(4).events(0).on_desync(on_desync);
+    let settings = preset.timeout(10 * STEP).evidence_frames(4).events(0).on_desync(on_desync);
     let mut sessions = [0, 1, 2, 3].map(|id| {
         let players = [0, 1, 2].map(|seat| if seat == id { Player::Local } else { Player::Remote(PeerId(seat)) });
         let sim = Simulation::<Sum>::new(Fault(plot.fault.filter(|_| id == 2)), (), 0).unwrap();
         let start = if id < 3 { Session::new } else { Session::spectate };
-        start(sim, &players, Port { id, plot, network: &network }, settings.end_at(plot.end.into())).unwrap()
+        start(sim, &players, Port { id, forger: forger.clone(), network: &network }, settings.end_at(plot.end.into())).unwrap()
     });
     sessions[..3].iter_mut().for_each(|player| player.add_spectator(PeerId(3)).unwrap());
     for step in 0..STEPS {
-        network.borrow_mut().step = step;
+        forger.step.set(step);
         sessions[0].send_command(0, &step.into()).unwrap();
         for session in &mut sessions {
             session.update_with(STEP, |seat, sim| [(sim.frame() / 4) as u8, seat as u8]).unwrap();
             session.confirmed_inputs().for_each(drop);
         }
     }
-    let forged = network.borrow().forged;
-    (forged, sessions.iter().map(|session| session.stats().rejected).sum())
+    (forger.forged.get(), sessions.iter().map(|session| session.stats().rejected).sum())
 }

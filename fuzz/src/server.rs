@@ -5,9 +5,6 @@
 #[path = "../../tests/tests/net/tally.rs"]
 #[allow(dead_code, reason = "the tests use the rest")]
 mod tally;
-#[path = "../../tests/tests/server/tap.rs"]
-#[allow(dead_code, reason = "the tests use the rest")]
-mod tap;
 
 use std::cell::{Cell, RefCell};
 use std::io;
@@ -19,9 +16,9 @@ use tickback::Simulation;
 use tickback_net::*;
 
 use crate::decode::edit::Edits;
+use crate::tap::{self, Tap};
 use crate::values::Few;
 use tally::{Quirks, Stage, TallySim, press};
-use tap::Tap;
 
 const STEP: Duration = Duration::from_millis(50);
 const STEPS: u8 = 64;

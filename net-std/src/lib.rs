@@ -13,8 +13,10 @@
 //! - [`fuzz_game`] lets a fuzzer look for desyncs in your own game.
 
 mod authority;
+mod endpoint;
 mod error;
 mod fuzz;
+mod game;
 pub mod ggrs_0_13;
 mod input;
 mod limits;
@@ -22,20 +24,26 @@ mod link;
 mod p2p;
 mod present;
 pub mod replay;
+mod stats;
+mod status;
 mod transport;
 
 pub use authority::client::{Client, ClientSettings, Connection, Viewer};
-pub use authority::server::{ClientStats, Dismissal, Role, Server, ServerSettings, Ticket};
+pub use authority::protocol::{Role, Ticket};
+pub use authority::server::{ClientStats, Server, ServerSettings};
 pub use error::NetError;
 pub use fuzz::{FuzzError, fuzz_game};
+pub use game::Refusal;
 pub use link::Key;
-pub use p2p::{Lobby, Notice, OnDesync, PeerStats, Player, Refusal, Session, SessionSettings, Stats, Status, Traffic};
+pub use p2p::{Lobby, OnDesync, Session, SessionSettings};
 pub use present::{Monitor, Observer, Participant, Picture, Presenter, Published, Reading, Runner, RunnerError};
+pub use stats::{Download, PeerStats, Stats, Traffic};
+pub use status::{Dismissal, Notice, Player, Status};
 pub use tickback::stream::MAX_DATAGRAM_BYTES;
 pub use transport::{
     HostTransport, LinkConditions, MemoryNetwork, MemoryTransport, PeerId, SimulatedLink, Transport, UdpListener,
     UdpTransport,
 };
 
-/// Guards replay chunks against accidental damage.
+/// Guards replay chunks and handshakes against accidental damage.
 const CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISCSI);

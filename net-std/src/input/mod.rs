@@ -1,8 +1,15 @@
 //! Inputs on their way from a player to every machine and to a file.
 
+mod commands;
+mod local;
+mod log;
 mod rows;
 mod seats;
+mod stream;
 
-pub(crate) use crate::present::participant::encode_command;
+pub(crate) use commands::{CommandQueue, SMALL_COMMAND_BYTES, encode_command};
+pub(crate) use local::{LocalSeat, Sampler};
+pub(crate) use log::RowLog;
 pub(crate) use rows::{Row, RowCodec, Unreadable};
 pub(crate) use seats::Seats;
+pub(crate) use stream::{Cursor, IncomingRows, OutgoingRows, Receipt, Segment};

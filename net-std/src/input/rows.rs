@@ -58,6 +58,16 @@ impl RowCodec {
         Self { layout, last: vec![0; layout.row_bytes()].into() }
     }
 
+    /// Goes on after `row`.
+    pub(crate) fn after(row: Inputs) -> Self {
+        Self { layout: row.layout(), last: row.as_bytes()[..row.layout().row_bytes()].into() }
+    }
+
+    /// The last row, less its commands.
+    pub(crate) fn last(&self) -> Inputs<'_> {
+        Inputs::from_bytes(self.layout, &self.last).expect("any fixed part is a row")
+    }
+
     /// Appends the next row, which must have this codec's layout.
     pub(crate) fn write(&mut self, inputs: Inputs, out: &mut Vec<u8>) {
         debug_assert_eq!(inputs.layout(), self.layout);
@@ -117,4 +127,38 @@ fn read_varint(bytes: &mut &[u8]) -> Result<usize, Unreadable> {
     })?;
     *bytes = rest;
     Ok(value as usize)
+}
+
+#[cfg(test)]
+mod tests {
+    use tickback::{InputRow, Rng};
+
+    use super::*;
+
+    #[test]
+    fn rows_come_back_as_they_were_and_any_prefix_of_one_is_cut_short() {
+        let (mut rng, layout) = (Rng::new(1), InputLayout::new(40, 9).unwrap().with_commands(300).unwrap());
+        let (mut writer, mut reader, mut row) = (RowCodec::new(layout), RowCodec::new(layout), InputRow::new(layout));
+        for round in 0..2000 {
+            for seat in (0..40).filter(|seat| (round + seat) % (1 + round % 50) == 0) {
+                let input: [u8; 9] = std::array::from_fn(|_| rng.below(3) as u8);
+                row.set(seat, (rng.below(8) > 0).then_some(&input)).unwrap();
+                let command = vec![seat as u8; rng.below(301) as usize];
+                row.set_command_bytes(seat, (rng.below(20) == 0).then_some(&command)).unwrap();
+            }
+            let mut bytes = Vec::new();
+            writer.write(row.inputs(), &mut bytes);
+            let cut = rng.below(bytes.len() as u32) as usize;
+            assert_eq!(reader.read(&mut &bytes[..cut]).err(), Some(Unreadable::CutShort));
+            let mut rest = &bytes[..];
+            assert!(reader.read(&mut rest).unwrap().inputs() == row.inputs() && rest.is_empty());
+        }
+    }
+
+    #[test]
+    fn a_run_past_the_end_of_the_row_is_malformed() {
+        // One byte is skipped, and two follow, in a row of two.
+        let mut codec = RowCodec::new(InputLayout::new(1, 1).unwrap());
+        assert_eq!(codec.read(&mut &[2 + 4 + 1, 7, 7, 0][..]).err(), Some(Unreadable::Malformed));
+    }
 }

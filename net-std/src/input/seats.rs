@@ -1,6 +1,5 @@
 //! A set of seats.
 
-use std::cmp::Reverse;
 use std::fmt;
 use std::ops::{BitAnd, BitOr, Sub};
 
@@ -38,11 +37,6 @@ impl Seats {
     /// Whether a machine with the seats `machine` is in this roster. A spectator never is.
     pub(crate) fn includes(self, machine: Self) -> bool {
         !machine.is_empty() && (machine - self).is_empty()
-    }
-
-    /// Of two groups that meet, the one of higher rank plays on, and the other joins it.
-    pub(crate) fn rank(self) -> impl Ord {
-        (self.len(), Reverse(self.lowest()))
     }
 }
 

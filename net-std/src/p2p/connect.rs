@@ -1,95 +1,108 @@
 //! Greetings, and the common start.
 
-use tickback::Simulate;
+use std::time::Duration;
 
+use tracing::warn;
+
+use super::mesh::Mesh;
 use super::peer::Peer;
-use super::wire::{Message, Stance};
-use super::{Notice, Phase, Refusal, Session, Status};
-use crate::{NetError, PeerId};
+use super::phase::Transition;
+use super::roster::View;
+use super::wire::{Message, PeerState};
+use crate::game::Greeting;
+use crate::input::Seats;
+use crate::{Dismissal, PeerId, Refusal, Status};
 
-impl<S: Simulate<'static>, T> Session<S, T> {
-    pub(super) fn exchange_greetings(&mut self) {
-        // A machine that comes late cannot know how many matches the others have played.
-        let players = self.mesh.peers.iter().filter(|peer| !peer.seats.is_empty());
-        if let Some(round) = players.filter_map(|peer| Some(peer.said.greeting.as_ref()?.0)).max()
-            && round > self.mesh.round
-            && matches!(self.phase, Phase::Connecting { .. })
-        {
-            self.mesh.enter_round(round);
+/// Greets those who have not been, and judges the greetings that have come. It gives each new refusal, with the seats
+/// of the machine refused.
+pub(super) fn exchange_greetings<T>(mesh: &mut Mesh<T>, greeting: &Greeting) -> Vec<(Refusal, Seats)> {
+    let (round, mut refusals) = (mesh.round, Vec::new());
+    for peer in mesh.peers_mut() {
+        if !peer.standing.sent_greeting {
+            peer.standing.sent_greeting = peer.queue(round, &Message::Greeting(greeting.clone().into()));
         }
-        for index in 0..self.mesh.peers.len() {
-            let (round, peer) = (self.mesh.round, &mut self.mesh.peers[index]);
-            if !peer.standing.sent_greeting {
-                peer.standing.sent_greeting = peer.tell(round, &Message::Greeting(self.greeting.clone().into()));
-            }
-            if let Some((_, theirs)) = peer.said.greeting.as_ref().filter(|(theirs, _)| *theirs == round)
-                && peer.standing.accepted.is_none()
-            {
-                let verdict = self.greeting.check(theirs, peer.id, peer.seats);
-                peer.standing.accepted = Some(verdict.is_ok());
-                let needed = self.view.roster.includes(peer.seats);
-                verdict.unwrap_or_else(|refusal| self.refuse(refusal, needed));
-            }
+        let verdict = match &peer.reported.greeting {
+            _ if peer.standing.accepted.is_some() => continue,
+            Some((theirs, other)) if *theirs == round => greeting.check(other, peer.id, peer.seats),
+            _ if peer.link.denial() == Some(Dismissal::OtherProtocol) => Err(Refusal::of_protocol(peer.id)),
+            _ => continue,
+        };
+        peer.standing.accepted = Some(verdict.is_ok());
+        refusals.extend(verdict.err().map(|refusal| (refusal, peer.seats)));
+    }
+    refusals
+}
+
+/// Waiting until every machine has loaded and heard from every other.
+pub(super) struct Connecting {
+    /// The seats that are expected to start.
+    pub(super) roster: Seats,
+    /// All of them have greeted us.
+    is_ready: bool,
+    pub(super) waited: Duration,
+}
+
+impl Connecting {
+    pub(super) fn new(roster: Seats) -> Self {
+        Self { roster, is_ready: false, waited: Duration::ZERO }
+    }
+
+    pub(super) fn state(&self) -> PeerState {
+        if self.is_ready { PeerState::Ready(self.roster) } else { PeerState::Greeting }
+    }
+
+    /// A machine that comes late cannot know how many matches the others have played, until they greet it.
+    pub(super) fn adopt_round<T>(mesh: &mut Mesh<T>) {
+        let greetings = mesh.members(mesh.seats()).filter_map(|peer| peer.reported.greeting.as_ref());
+        if let Some(round) = greetings.map(|(round, _)| *round).max().filter(|&round| round > mesh.round) {
+            mesh.enter_round(round);
         }
     }
 
-    /// A match under way goes on without the other machine. One that has not begun cannot, if that is `needed`.
-    fn refuse(&mut self, refusal: Refusal, needed: bool) {
-        let peer = refusal.peer;
-        if self.result.is_some() {
-            return;
-        }
-        if needed && matches!(self.phase, Phase::Connecting { .. }) {
-            self.conclude(Status::Refused { peer });
-        } else {
-            self.history.notices.push(Notice::Refused { peer });
-        }
-        self.refusal = Some(refusal);
-    }
-
-    pub(super) fn connect(&mut self) -> Result<(), NetError> {
-        let Phase::Connecting { ready: was_ready } = self.phase else { return Ok(()) };
-        let (round, own, roster) = (self.mesh.round, self.mesh.own, self.view.roster);
-        let views = || self.mesh.members(self.mesh.seats()).filter_map(|peer| peer.stance(round)?.view());
-        if was_ready && views().any(|view| view.generation == 0 && view.roster.includes(own)) {
+    pub(super) fn update<T>(&mut self, mesh: &Mesh<T>) -> Option<Transition> {
+        let (round, own, roster) = (mesh.round, mesh.own, self.roster);
+        let first = View { generation: 0, roster };
+        let views = || mesh.members(mesh.seats()).filter_map(|peer| Some(peer.state(round)?.group()?.view));
+        if self.is_ready && views().any(|view| view.generation == 0 && view.roster.includes(own)) {
             // Another machine has heard everyone, so the match is on even if one has vanished since.
-            self.mesh.members_mut(roster).for_each(|peer| peer.member = Default::default());
-            self.enter(Phase::Changing);
-            return Ok(());
+            return Some(Transition::Begin { view: first, is_agreed: false });
         } else if views().any(|view| !view.roster.includes(own)) {
-            self.start_following();
-            return Ok(());
+            return Some(Transition::Follow { hold: Duration::ZERO });
         }
 
-        let greeted = own | self.mesh.seats_where(Peer::is_accepted);
-        let ready = roster.includes(own) && greeted.includes(roster);
-        self.phase = Phase::Connecting { ready };
-        let roster_of = |peer: &Peer| if let Stance::Ready(theirs) = peer.stance(round)? { Some(theirs) } else { None };
+        self.is_ready = roster.includes(own) && (own | mesh.seats_where(Peer::is_accepted)).includes(roster);
+        let roster_of = |peer: &Peer| if let PeerState::Ready(theirs) = peer.state(round)? { Some(theirs) } else { None };
         let other_roster = |peer: &Peer| Some((peer.id, roster_of(peer).filter(|&theirs| theirs != roster)?));
-        let differing = self.mesh.members(roster).filter_map(other_roster).find(|(_, theirs)| theirs.includes(own));
-        if let Some((peer, theirs)) = differing {
-            self.refuse(Refusal::of_seats(peer, "list of players", roster, theirs), true);
-        } else if ready && self.mesh.members(roster).all(|peer| roster_of(peer) == Some(roster)) {
-            self.mesh.members_mut(roster).for_each(|peer| peer.member = Default::default());
-            self.start_epoch(self.history.confirmed())?;
-        } else if let Some(peer) = self.overdue() {
-            self.conclude(Status::TimedOut { peer });
+        if let Some((peer, theirs)) = mesh.members(roster).filter_map(other_roster).find(|(_, it)| it.includes(own)) {
+            Some(Transition::Refuse(Refusal::of_seats(peer, "list of players", roster, theirs)))
+        } else if self.is_ready && mesh.members(roster).all(|peer| roster_of(peer) == Some(roster)) {
+            Some(Transition::Begin { view: first, is_agreed: true })
+        } else {
+            if mesh.is_transferring() {
+                self.waited = Duration::ZERO;
+            }
+            Some(Transition::Conclude(Status::TimedOut { peer: self.overdue(mesh)? }))
         }
-        Ok(())
     }
 
     /// The machine to blame, once the start has taken too long.
-    fn overdue(&self) -> Option<PeerId> {
-        let (round, mut awaited) = (self.mesh.round, self.mesh.members(self.view.roster));
-        let slowest = awaited
-            .clone()
-            .min_by_key(|peer| (peer.is_accepted(), matches!(peer.stance(round), Some(Stance::Ready(_)))));
-        let is_lost =
-            |peer: &&Peer| self.mesh.has_given_up_on(peer) || matches!(peer.said.stance, Some((_, Stance::Left)));
+    fn overdue<T>(&self, mesh: &Mesh<T>) -> Option<PeerId> {
+        let mut awaited = mesh.members(self.roster);
+        let readiness = |peer: &&Peer| (peer.is_accepted(), matches!(peer.state(mesh.round), Some(PeerState::Ready(_))));
+        let slowest = awaited.clone().min_by_key(readiness).or(mesh.peers().next());
+        let is_lost = |peer: &&Peer| mesh.has_given_up_on(peer) || peer.has_quit();
         // A spectator needs only one of the players.
-        let can_do_without = self.mesh.own.is_empty() && !awaited.clone().all(|peer| is_lost(&peer));
+        let can_do_without = mesh.own.is_empty() && !awaited.clone().all(|peer| is_lost(&peer));
         let lost = awaited.find(is_lost).filter(|_| !can_do_without);
-        let late = slowest.or(self.mesh.peers.first()).filter(|_| self.waited > self.mesh.settings.load_timeout);
-        lost.or(late).map(|peer| peer.id)
+        let peer = lost.or(slowest.filter(|_| self.waited > mesh.settings.load_timeout))?;
+        let cause = match lost {
+            None => "it has not loaded in time",
+            Some(_) if peer.has_quit() => "it has left",
+            Some(_) if peer.link.denial() == Some(Dismissal::WrongKey) => "it has another key",
+            Some(_) if peer.link.has_received() => "it has fallen silent",
+            Some(_) => "it has never answered",
+        };
+        warn!(peer = peer.id.0, cause, "the match cannot start");
+        Some(peer.id)
     }
 }

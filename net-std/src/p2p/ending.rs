@@ -3,104 +3,166 @@
 use std::time::Duration;
 
 use tickback::Simulate;
+use tracing::warn;
 
+use super::desync::Dispute;
+use super::mesh::Mesh;
 use super::peer::Peer;
-use super::wire::Stance;
-use super::{Phase, Session, Status};
+use super::phase::Phase;
+use super::quorum::Quorum;
+use super::roster::Priority;
+use super::wire::{Message, PeerState, Verdict};
+use crate::Status;
+use crate::game::History;
+use crate::input::Seats;
 
-/// The longest that a result is repeated to members that do not answer.
-const LINGER: Duration = Duration::from_secs(1);
-/// The longest wait for evidence, and for followers to take the last frames.
-const LONG_LINGER: Duration = Duration::from_secs(10);
+/// How long the end of a match waits for a machine that has been cut off: to settle the result, and again to hand it over.
+const OUTAGE_WAIT: Duration = Duration::from_secs(10);
+/// A view that is younger than this may yet turn out to be a quorum.
+const VOTING_TIME: Duration = Duration::from_secs(4);
+/// The longest wait for a result, beyond two time-outs, while no snapshot is under way.
+const MAX_WAIT: Duration = Duration::from_secs(30);
+/// A machine that has been silent for this long is not waited for in the lesser matters.
+const AWAY: Duration = Duration::from_secs(1);
 /// Enough datagrams for one to get through. If none does, the others time out.
 const FAREWELL: Duration = Duration::from_millis(300);
 
-impl<S: Simulate<'static>, T> Session<S, T> {
-    pub(super) fn conclude(&mut self, result: Status) {
-        self.result = Some((result, Duration::ZERO));
-        // After a desync, the recording waits for the other side's evidence.
-        if !matches!(result, Status::Desynced { .. }) {
-            self.history.stop_recording();
+/// How near a session is to being over.
+#[derive(Clone, Copy)]
+pub(super) enum Outcome {
+    /// The last frame, once there is one, has been confirmed for `ended_for`.
+    Open { ended_for: Duration },
+    /// The status is `Ending`, while the result is handed to the others.
+    Known { result: Status, age: Duration },
+    Over(Status),
+}
+
+impl Outcome {
+    pub(super) fn result(self) -> Option<Status> {
+        match self {
+            Self::Open { .. } => None,
+            Self::Known { result, .. } | Self::Over(result) => Some(result),
         }
     }
 
-    pub(super) fn review(&mut self) {
-        if self.result.is_none() && self.is_finished() {
-            self.conclude(Status::Finished);
-        }
-        self.status = match (self.result, &self.phase) {
-            (Some((result, known_for)), _) if self.status.is_over() || self.may_go(result, known_for) => result,
-            (Some(_), _) => Status::Ending,
-            (None, Phase::Connecting { .. }) => Status::Connecting,
-            (None, Phase::Following(follower)) if !follower.loaded || !self.mesh.own.is_empty() => Status::Joining,
-            (None, Phase::Changing) if matches!(self.status, Status::Connecting | Status::Joining) => self.status,
-            (None, _) if self.history.timeline.ended() => Status::Ending,
-            (None, _) => Status::Playing,
-        };
-        if self.status.is_over() {
-            self.history.stop_recording();
+    pub(super) fn pass_time(&mut self, elapsed: Duration, has_ended: bool) {
+        match self {
+            Self::Open { ended_for } if !has_ended => *ended_for = Duration::ZERO,
+            Self::Open { ended_for: time } | Self::Known { age: time, .. } => *time = time.saturating_add(elapsed),
+            Self::Over(_) => {}
         }
     }
+}
 
-    fn is_finished(&self) -> bool {
-        let last = Some(self.confirmed());
-        let agrees = |peer: &Peer| peer.member.comparison.agreed == last || peer.has_left(self.mesh.round);
-        self.history.timeline.ended()
-            && match &self.phase {
-                Phase::Playing(_) => self.mesh.members(self.view.roster).all(agrees) && !self.hears_better_group(),
-                Phase::Following(follower) => follower.loaded,
+/// The result of a timeline that has ended, if it is settled. It locks our vote when the time has come.
+pub(super) fn settle<S: Simulate<'static>, T>(
+    ended_for: Duration,
+    phase: &Phase<S::Input>,
+    quorum: &mut Quorum,
+    mesh: &Mesh<T>,
+    history: &History<S>,
+) -> Option<Status> {
+    let (round, roster, last) = (mesh.round, phase.roster(), history.audit.newest());
+    let verdict = |peer: &Peer| peer.standing.result.filter(|(_, theirs)| *theirs == last).map(|(verdict, _)| verdict);
+    if mesh.peers().any(|peer| verdict(peer) == Some(Verdict::Finished)) {
+        return Some(Status::Finished);
+    }
+    if let Some(Verdict::Unconfirmed { seat }) = mesh.peers().filter(|peer| phase.is_partner(peer)).find_map(verdict) {
+        return Some(Status::Unconfirmed { seat: seat.into() });
+    }
+
+    let is_hopeless = match phase {
+        Phase::Connecting(_) => return None,
+        Phase::Playing(playing) if quorum.has_attempted(playing.view) => {
+            // One that comes back in time may bring the better claim. Those who already follow us have none.
+            let may_return = |peer: &Peer| {
+                let is_apart = !peer.seats.is_empty() && !roster.includes(peer.seats) && !peer.has_left(round);
+                let is_following = matches!(peer.state(round), None | Some(PeerState::Following(_)));
+                is_apart && !is_following && peer.link.silent_for() < OUTAGE_WAIT
+            };
+            if ended_for > OUTAGE_WAIT || !mesh.peers().any(may_return) {
+                quorum.lock = Some(playing.view.term());
+            }
+            let agrees = |peer: &Peer| {
+                let is_locked = |priority| priority == Priority::Locked(playing.view.term());
+                peer.progress(round, playing.view).is_some_and(|progress| progress.checkpoint == last)
+                    && peer.group(round).is_some_and(|group| is_locked(group.priority))
+            };
+            if quorum.lock == Some(playing.view.term()) && mesh.members(roster).all(agrees) {
+                return Some(Status::Finished);
+            }
+            false
+        }
+        Phase::Playing(playing) => ended_for > OUTAGE_WAIT && playing.waited > VOTING_TIME,
+        Phase::Changing(_) => false,
+        Phase::Following(following) => following.waited > OUTAGE_WAIT && mesh.own.is_empty(),
+    };
+    if (is_hopeless || ended_for > MAX_WAIT + 2 * mesh.settings.timeout) && !mesh.is_transferring() {
+        let partners = mesh.seats_where(|peer| phase.is_partner(peer));
+        let candidates = [quorum.missing(roster | mesh.own), partners, mesh.seats() - mesh.own];
+        let missing = candidates.into_iter().find(|seats| !seats.is_empty()).unwrap_or(mesh.own);
+        warn!(?missing, "the result cannot be confirmed without these seats");
+        return Some(Status::Unconfirmed { seat: missing.iter().next().unwrap_or(0) });
+    }
+    None
+}
+
+/// Tells every machine the result once, if it is one that concerns them.
+pub(super) fn announce<S: Simulate<'static>, T>(result: Status, mesh: &mut Mesh<T>, history: &History<S>) {
+    let verdict = match result {
+        Status::Finished => Verdict::Finished,
+        Status::Unconfirmed { seat } => Verdict::Unconfirmed { seat: seat as u8 },
+        Status::Desynced { .. } => Verdict::Desynced,
+        _ => return,
+    };
+    let round = mesh.round;
+    for peer in mesh.peers_mut().filter(|peer| peer.standing.sent_greeting && !peer.standing.sent_result) {
+        peer.standing.sent_result = peer.queue(round, &Message::Result(verdict, history.audit.newest()));
+    }
+}
+
+/// Whether the others can do without this machine, which has known its result for `age` as a member of `roster`.
+pub(super) fn may_go<S: Simulate<'static>, T>(
+    (result, age): (Status, Duration),
+    roster: Seats,
+    dispute: &Dispute,
+    mesh: &Mesh<T>,
+    history: &History<S>,
+) -> bool {
+    let round = mesh.round;
+    let heard_within = |time| mesh.peers().filter(move |peer| peer.link.silent_for() < time && !peer.has_left(round));
+    let is_overdue = age >= OUTAGE_WAIT && !mesh.is_transferring();
+    match result {
+        Status::Finished | Status::Unconfirmed { .. } => {
+            let needs_us = |peer: &Peer| match peer.state(round) {
+                // It is about to stop, and may never acknowledge ours.
+                _ if peer.standing.result.is_some() => peer.link.is_busy() && (age < FAREWELL || peer.link.is_transferring()),
+                _ if roster.includes(peer.seats) => true,
+                Some(PeerState::Following(Some(_))) if !roster.is_empty() => {
+                    peer.standing.subscriber.is_none() || !peer.link.is_flushed()
+                }
+                Some(PeerState::Following(None) | PeerState::PlayingApart { .. } | PeerState::Changing { .. }) => {
+                    !roster.is_empty() && !peer.seats.is_empty() && peer.link.silent_for() < AWAY
+                }
                 _ => false,
-            }
-    }
-
-    /// Whether our result may yet be replaced by that of a group which is forming, or which we are about to join.
-    fn hears_better_group(&self) -> bool {
-        let outranks = |peer: &Peer| {
-            let view = peer.stance(self.mesh.round).and_then(Stance::view);
-            !self.view.roster.includes(peer.seats)
-                && peer.link.answered_within(self.mesh.settings.timeout)
-                && view.is_some_and(|view| view.roster.rank() > self.view.roster.rank())
-        };
-        self.waited < LONG_LINGER && self.mesh.peers.iter().any(outranks)
-    }
-
-    fn may_go(&self, result: Status, known_for: Duration) -> bool {
-        let (round, view) = (self.mesh.round, self.view);
-        let mut present =
-            self.mesh.peers.iter().filter(|peer| peer.link.silent_for() < LINGER && !peer.has_left(round));
-        let is_done =
-            |peer: &Peer| peer.has_left(round) || peer.progress(round, view).is_some_and(|theirs| theirs.done);
-        let all_done = self.mesh.members(view.roster).all(is_done);
-        match result {
-            Status::Finished => {
-                // Outsiders that have yet to take our last frame.
-                let needs_us = |peer: &Peer| match peer.stance(round) {
-                    _ if view.roster.includes(peer.seats) || view.roster.is_empty() => false,
-                    Some(Stance::Following(Some(_))) => peer.standing.feed.is_none() || !peer.link.is_flushed(),
-                    Some(Stance::Following(None) | Stance::Playing { .. } | Stance::Changing { .. }) => {
-                        !peer.seats.is_empty()
-                    }
-                    _ => false,
-                };
-                // A desync on the last frames can be repaired before its evidence has crossed.
-                let is_exchanging =
-                    |peer: &Peer| self.evidence.is_fresh() && (!self.evidence.has_rival() || !peer.link.is_flushed());
-                let is_needed = present.any(|peer| needs_us(peer) || is_exchanging(peer));
-                known_for >= LONG_LINGER || ((all_done || known_for >= LINGER) && !is_needed)
-            }
-            Status::Desynced { .. } => {
-                let is_exchanging = |peer: &Peer| {
-                    let is_owed = peer.member.disputed.is_some() && !peer.member.gave_evidence;
-                    view.roster.includes(peer.seats) && (is_owed || peer.link.is_busy() || !is_done(peer))
-                };
-                known_for >= LONG_LINGER || !present.any(is_exchanging)
-            }
-            // The others need our greeting to name the difference too.
-            Status::Refused { .. } => {
-                known_for >= 2 * FAREWELL || present.all(|peer| peer.link.is_open() && !peer.link.is_busy())
-            }
-            Status::Left => known_for >= FAREWELL || self.mesh.peers.is_empty(),
-            _ => true,
+            };
+            // A desync on the last frames can be repaired before its evidence has crossed.
+            let is_exchanging =
+                |peer: &Peer| dispute.is_fresh() && (history.evidence.rivals.is_empty() || !peer.link.is_flushed());
+            is_overdue || !(heard_within(OUTAGE_WAIT).any(needs_us) || heard_within(AWAY).any(is_exchanging))
         }
+        Status::Desynced { .. } => {
+            let is_exchanging = |peer: &Peer| {
+                let owes_evidence = peer.member.disputed.is_some() && !peer.member.gave_evidence;
+                roster.includes(peer.seats) && (owes_evidence || peer.link.is_busy() || peer.standing.result.is_none())
+            };
+            is_overdue || !heard_within(AWAY).any(is_exchanging)
+        }
+        // The others need our greeting to name the difference too.
+        Status::Refused { .. } => {
+            age >= 2 * FAREWELL || heard_within(AWAY).all(|peer| peer.link.is_open() && !peer.link.is_busy())
+        }
+        Status::Left => age >= FAREWELL || mesh.peers().next().is_none(),
+        _ => true,
     }
 }

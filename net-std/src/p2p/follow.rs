@@ -1,232 +1,279 @@
-//! Following a match from outside its roster, on a snapshot and a feed of confirmed frames from one member.
+//! Following a match from outside its roster, on a snapshot and the confirmed frames from one member.
 //!
 //! A spectator does only this. A machine with seats asks for them once it has caught up, so that the others stop only
-//! for an ordinary change of roster, however large the snapshot. Late joining, rejoining and repair after a desync
-//! are all the same.
+//! for an ordinary change of roster, however large the snapshot. Late joining, rejoining, repair after a desync and
+//! sitting out while too slow are all the same.
 
+use std::cmp::Reverse;
 use std::time::Duration;
 
 use tickback::{SimError, Simulate};
+use tracing::{info, warn};
 
-use super::audit::{Checkpoint, Comparison};
+use super::clock::GroupClock;
+use super::mesh::Mesh;
+use super::pace::Pace;
 use super::peer::Peer;
-use super::roster::{Seats, View};
-use super::wire::{Message, Request, Stance};
-use super::{Notice, OnDesync, Phase, Session, Status};
-use crate::{Dismissal, NetError, PeerId};
+use super::phase::Transition;
+use super::rejoin::Rejoins;
+use super::roster::{Priority, Term, View};
+use super::wire::{Group, PackedRows, PeerState, Request, Start};
+use crate::game::{Checkpoint, Comparison, History};
+use crate::input::RowLog;
+use crate::{OnDesync, PeerId, Status};
 
-/// Extra frames played in one update by a follower that is behind.
+/// Extra frames played in one update by a follower that is behind, beyond those of the time that the update covers.
 const CATCH_UP_FRAMES: u32 = 16;
-/// A spectator stays this far behind its feed, to ride out a late datagram.
+/// A hidden tab updates once a second. A machine that is slower still must not be given more work for it.
+const MAX_CAUGHT_UP_TIME: Duration = Duration::from_millis(1250);
+/// A spectator stays this far behind its source, to ride out a late datagram.
 const SPECTATOR_BUFFER: Duration = Duration::from_millis(250);
-const FIRST_BACK_OFF: Duration = Duration::from_secs(1);
-const MAX_BACK_OFF: Duration = Duration::from_secs(16);
+/// The rows that may wait to be played, in time, beyond those that passed while the snapshot came.
+const MAX_BACKLOG: Duration = Duration::from_secs(120);
 
-/// Spaces out attempts to rejoin, so that a lasting fault does not interrupt the others again and again.
-#[derive(Default)]
-pub(super) struct Rejoins {
-    since_last: Duration,
-    back_off: Duration,
-    tickets: u32,
-    /// This machine has played in the match, so its state is one to go on from.
-    pub(super) has_played: bool,
+pub(super) struct Following {
+    /// That of the last view that this machine held.
+    generation: u64,
+    /// The time since the source last showed that it is serving us.
+    pub(super) waited: Duration,
+    /// The time for which a machine that could not keep up still sits out.
+    hold: Duration,
+    source: Option<Source>,
 }
 
-impl Rejoins {
-    pub(super) fn pass_time(&mut self, elapsed: Duration) {
-        self.since_last = self.since_last.saturating_add(elapsed);
-    }
-
-    pub(super) fn try_now(&mut self) -> bool {
-        let allowed = self.since_last >= self.back_off;
-        if allowed {
-            let forgiven = self.since_last > 2 * MAX_BACK_OFF;
-            self.back_off =
-                if forgiven { FIRST_BACK_OFF } else { (2 * self.back_off).clamp(FIRST_BACK_OFF, MAX_BACK_OFF) };
-            self.since_last = Duration::ZERO;
-        }
-        allowed
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Follower {
-    source: Option<PeerId>,
+struct Source {
+    peer: PeerId,
     ticket: u32,
-    /// The snapshot for `ticket` has been loaded.
-    pub(super) loaded: bool,
-    join_at: Option<u32>,
-    /// Our seats have been asked for under `ticket`, so an admission may be on its way.
-    asked: bool,
-    pub(super) comparison: Comparison,
+    stage: Stage,
+}
+
+enum Stage {
+    Downloading { took: Duration },
+    Loaded(Loaded),
+}
+
+#[derive(Default)]
+struct Loaded {
+    max_backlog_frames: u32,
+    comparison: Comparison,
     /// The source's newest checkpoint.
     newest: Option<Checkpoint>,
+    /// How many of the source's reports have come since the snapshot. The first sets our clock, and the next tests it.
+    reports: u32,
+    join_at: Option<u32>,
+    /// Our seats have been asked for, so an admission may be on its way.
+    has_asked: bool,
+    /// How long some member of the source's group has been out of reach.
+    blocked_for: Duration,
 }
 
-impl Follower {
-    pub(super) fn follows(&self, peer: PeerId) -> bool {
-        self.source == Some(peer)
+impl Following {
+    pub(super) fn new(generation: u64, hold: Duration) -> Self {
+        Self { generation, waited: Duration::ZERO, hold, source: None }
     }
 
-    pub(super) fn request(&self, to: PeerId, checkpoint: Checkpoint, room: u32) -> Option<Request> {
-        self.follows(to).then_some(Request { ticket: self.ticket, join_at: self.join_at, checkpoint, room })
-    }
-}
-
-impl<S: Simulate<'static>, T> Session<S, T> {
-    /// The roster of the group that `peer` plays in, if it has been heard lately.
-    fn group_of(&self, peer: &Peer) -> Option<Seats> {
-        let view = peer.stance(self.mesh.round)?.view()?;
-        (view.roster.includes(peer.seats) && peer.link.silent_for() < self.mesh.settings.timeout).then_some(view.roster)
+    pub(super) fn source(&self) -> Option<PeerId> {
+        self.source.as_ref().map(|source| source.peer)
     }
 
-    /// Whether datagrams get through both ways to every machine in `roster`. Without that, joining would not last.
-    fn reaches(&self, roster: Seats) -> bool {
-        let period = self.mesh.settings.timeout * 3 / 4;
-        self.mesh.seats_where(|peer| peer.is_accepted() && peer.link.answered_within(period)).includes(roster)
+    pub(super) fn is_loaded(&self) -> bool {
+        matches!(self.source, Some(Source { stage: Stage::Loaded(_), .. }))
     }
 
-    /// A group that outranks ours, and that we could join.
-    pub(super) fn better_group(&self) -> Option<Seats> {
-        let (round, ours) = (self.mesh.round, self.view.roster);
-        let settled = self.mesh.peers.iter().filter(|peer| matches!(peer.stance(round), Some(Stance::Playing { .. })));
-        let mut groups = settled.filter_map(|peer| self.group_of(peer));
-        groups.find(|&theirs| (theirs & ours).is_empty() && theirs.rank() > ours.rank() && self.reaches(theirs))
+    pub(super) fn is_subscribed(&self, peer: PeerId, ticket: u32) -> bool {
+        self.source.as_ref().is_some_and(|source| (source.peer, source.ticket) == (peer, ticket))
     }
 
-    pub(super) fn start_following(&mut self) {
-        let confirmed = self.confirmed();
-        self.mesh.members_mut(self.view.roster).for_each(|peer| peer.standing.parted = Some(confirmed));
-        self.mesh.peers.iter_mut().for_each(|peer| peer.standing.feed = None);
-        // Moves that were sent may have taken effect in the other group, so none is sent again.
-        (self.view.roster, self.locals.track) = Default::default();
-        self.enter(Phase::Following(Follower::default()));
+    pub(super) fn state_for(&self, to: PeerId, checkpoint: Checkpoint, room: u32) -> PeerState {
+        PeerState::Following(self.source.as_ref().filter(|source| source.peer == to).map(|source| {
+            let join_at = if let Stage::Loaded(loaded) = &source.stage { loaded.join_at } else { None };
+            Request { ticket: source.ticket, join_at, generation: self.generation, checkpoint, room }
+        }))
     }
 
-    /// Whether there is nobody left to join. Groups give way on news that may be stale, so all can do so at once; and
-    /// the group that we gave way to may have gone, or stopped hearing us.
-    fn is_stranded(&self) -> bool {
-        let timeout = self.mesh.settings.timeout;
-        let could_serve = |peer: &Peer| self.group_of(peer).is_some() && peer.link.answered_within(timeout);
-        self.rejoins.has_played && self.waited > timeout && !self.mesh.peers.iter().any(could_serve)
-    }
-
-    /// Asks `source` for a new snapshot.
-    fn subscribe(&mut self, source: Option<PeerId>) {
-        self.rejoins.tickets = self.rejoins.tickets.wrapping_add(1);
-        self.phase = Phase::Following(Follower { source, ticket: self.rejoins.tickets, ..Follower::default() });
-    }
-
-    pub(super) fn follow(&mut self) -> Result<(), NetError> {
-        let Phase::Following(follower) = &self.phase else { return Ok(()) };
-        let (own, source) = (self.mesh.own, self.mesh.peers.iter().find(|peer| follower.follows(peer.id)));
-        let view = source.and_then(|peer| peer.stance(self.mesh.round)?.view());
-        if let Some(view) = view.filter(|view| follower.asked && view.roster.includes(own)) {
-            self.take_view(view);
-            return Ok(());
-        }
-        let (kept, has_frames_left) = (follower.source, follower.loaded && self.confirmed() < self.history.log.end());
-        let best = self.best_source(kept);
-        if self.is_stranded() {
-            // As a group of one, it meets the others as after any split.
-            self.take_view(View { roster: own, ..self.view });
-        } else if best.is_some() && best != kept {
-            self.subscribe(best);
-        } else if self.waited > self.mesh.settings.connect_timeout && !has_frames_left {
-            self.conclude(Status::TimedOut {
-                peer: kept.or(self.mesh.peers.first().map(|peer| peer.id)).unwrap_or(PeerId(0)),
-            });
-        } else {
-            self.play_feed(view)?;
-        }
-        Ok(())
-    }
-
-    /// A member of the best group that we hear: the one `kept` if it will do, or else the lowest seat.
-    fn best_source(&self, kept: Option<PeerId>) -> Option<PeerId> {
-        let rate = |peer: &Peer| {
-            let group = self.group_of(peer).filter(|group| (*group & self.mesh.own).is_empty())?;
-            Some((group.len(), kept == Some(peer.id), std::cmp::Reverse(peer.seats.lowest()), peer.id))
-        };
-        self.mesh.peers.iter().filter_map(rate).max().map(|(.., id)| id)
-    }
-
-    pub(super) fn hear_source(&mut self, from: PeerId, message: Message) -> Result<(), NetError> {
-        let Phase::Following(follower) = &mut self.phase else { return Ok(()) };
-        match message {
-            _ if !follower.follows(from) || self.result.is_some() => return Ok(()),
-            Message::Snapshot { ticket, state, checkpoint, parted, shared } if ticket == follower.ticket => {
-                // With a program that came while we were away, nothing is known to be shared.
-                let source = self.mesh.peers.iter().find(|peer| peer.id == from);
-                let parted_here = source.and_then(|peer| peer.standing.parted).unwrap_or(0);
-                let forks = [parted, self.evidence.take_fork()].into_iter().flatten();
-                let fork = forks.fold(parted_here, u32::min).max(shared.unwrap_or(0)).min(self.history.confirmed());
-                match self.history.replace(&state, checkpoint, fork) {
-                    Ok(()) => {
-                        (follower.loaded, follower.comparison, self.load_error) = (true, Comparison::default(), None)
-                    }
-                    Err(error @ SimError::CannotLoad) => return Err(error.into()),
-                    // Another machine's bad bytes are not this caller's error. Joining will time out.
-                    Err(error) => {
-                        self.load_error = Some(error);
-                        return Ok(());
-                    }
-                }
-                // Those who shared our old timeline now differ from us as early as it did.
-                for parted in self.mesh.peers.iter_mut().filter_map(|peer| peer.standing.parted.as_mut()) {
-                    *parted = fork.min(*parted);
-                }
-                self.stopwatch.skip_to(self.history.confirmed());
-                self.pace.restart();
+    pub(super) fn pass_time(&mut self, elapsed: Duration) {
+        (self.waited, self.hold) = (self.waited.saturating_add(elapsed), self.hold.saturating_sub(elapsed));
+        match self.source.as_mut().map(|source| &mut source.stage) {
+            Some(Stage::Downloading { took: time } | Stage::Loaded(Loaded { blocked_for: time, .. })) => {
+                *time = time.saturating_add(elapsed);
             }
-            Message::NoSnapshot { ticket } if ticket == follower.ticket => {
-                self.conclude(Status::Dismissed { reason: Dismissal::StateTooLarge });
-            }
-            Message::Feed { ticket, rows, checkpoint } if ticket == follower.ticket && follower.loaded => {
-                follower.comparison.hear(checkpoint);
-                follower.newest = Some(checkpoint);
-                if self.history.log.extend(&rows).is_none() {
-                    self.subscribe(Some(from));
-                }
-            }
-            _ => return Ok(()),
+            None => {}
         }
+    }
+
+    /// Asks `peer` for a new snapshot.
+    fn subscribe(&mut self, peer: PeerId, rejoins: &mut Rejoins) {
+        info!(peer = peer.0, "asking for a snapshot");
+        let stage = Stage::Downloading { took: Duration::ZERO };
+        self.source = Some(Source { peer, ticket: rejoins.next_ticket(), stage });
+    }
+
+    /// Takes the source's snapshot. Our timeline may have left the others' at `fork`, in a desync.
+    pub(super) fn load<S: Simulate<'static>, T>(
+        &mut self,
+        start: &Start,
+        fork: Option<u32>,
+        mesh: &mut Mesh<T>,
+        history: &mut History<S>,
+    ) -> Result<(), SimError> {
+        let Some(source) = &mut self.source else { return Ok(()) };
+        // With a program that came while we were away, nothing is known to be shared.
+        let parted_here = mesh.peer(source.peer).and_then(|peer| peer.standing.parted).unwrap_or(0);
+        let earliest = [start.parted, fork].into_iter().flatten().fold(parted_here, u32::min);
+        let void_from = earliest.max(start.shared.unwrap_or(0)).min(history.confirmed());
+        history.load(&start.snapshot, void_from)?;
+        history.log = RowLog::starting_at(history.confirmed());
+        history.stopwatch.skip_to(history.confirmed());
+        for peer in mesh.peers_mut() {
+            // Those who shared our old timeline now differ from us as early as it did.
+            peer.standing.parted = peer.standing.parted.map(|parted| parted.min(void_from));
+            peer.standing.is_ahead = false;
+        }
+        let took = if let Stage::Downloading { took } = source.stage { took } else { Duration::ZERO };
+        let backlog = MAX_BACKLOG.saturating_add(took).as_secs_f64() * f64::from(history.timeline.sim().tick_rate());
+        source.stage = Stage::Loaded(Loaded { max_backlog_frames: backlog as u32, ..Loaded::default() });
         self.waited = Duration::ZERO;
         Ok(())
     }
 
-    fn play_feed(&mut self, view: Option<View>) -> Result<(), NetError> {
-        if !matches!(self.phase, Phase::Following(Follower { loaded: true, .. })) {
-            return Ok(());
+    pub(super) fn receive_rows<S: Simulate<'static>>(
+        &mut self,
+        rows: &PackedRows,
+        checkpoint: Checkpoint,
+        history: &mut History<S>,
+        rejoins: &mut Rejoins,
+    ) {
+        let Some(Source { peer, stage: Stage::Loaded(loaded), .. }) = &mut self.source else { return };
+        loaded.comparison.receive(checkpoint);
+        (loaded.newest, self.waited) = (Some(checkpoint), Duration::ZERO);
+        let (peer, limit) = (*peer, history.confirmed().saturating_add(loaded.max_backlog_frames));
+        if rows.add_to(&mut history.log, history.timeline.sim().layout(), limit).is_none() {
+            self.subscribe(peer, rejoins);
         }
-        let (watching, end) = (self.mesh.own.is_empty(), self.history.log.end());
-        let buffer = if watching { SPECTATOR_BUFFER.div_duration_f32(self.pace.period()).ceil() as u32 } else { 0 };
-        let excess = (end - self.confirmed()).saturating_sub(2 * buffer);
-        self.history.play_log(self.confirmed() + excess.min(CATCH_UP_FRAMES))?;
-        while watching && self.pace.is_due() && !self.history.timeline.ended() {
-            let backlog = end - self.confirmed();
-            if backlog == 0 {
-                self.pace.restart();
-                break;
-            }
-            self.history.play_log(self.confirmed() + 1)?;
-            self.pace.ticked((buffer as i32 - backlog as i32) / 2);
+    }
+
+    /// Finds a source, or an end to following. A machine that has a `lock` takes no timeline that was not locked since.
+    pub(super) fn update<S: Simulate<'static>, T>(
+        &mut self,
+        lock: Option<Term>,
+        mesh: &Mesh<T>,
+        history: &History<S>,
+        rejoins: &mut Rejoins,
+    ) -> Option<Transition> {
+        let (timeout, source) = (mesh.settings.timeout, self.source().and_then(|id| mesh.peer(id)));
+        let has_asked = matches!(&self.source, Some(Source { stage: Stage::Loaded(loaded), .. }) if loaded.has_asked);
+        if let Some(Group { view, .. }) = source.and_then(|peer| peer.group(mesh.round))
+            && has_asked
+            && view.roster.includes(mesh.own)
+            && view.generation > self.generation
+        {
+            return Some(Transition::Change(view));
         }
 
-        let can_join = !watching && self.confirmed() == end && view.is_some_and(|view| self.reaches(view.roster));
-        let Phase::Following(follower) = &mut self.phase else { return Ok(()) };
-        (follower.join_at, follower.asked) = (can_join.then_some(end), follower.asked || can_join);
-        let (audit, ended) = (&self.history.audit, self.history.timeline.ended());
-        // The comparison passes over checkpoints while an older one waits, and no other follows the last.
-        let at_the_end = || audit.mismatch(follower.newest.filter(|_| ended)?);
-        let mismatch = follower.comparison.mismatch(audit, ended).or_else(at_the_end);
-        if let Some((frame, peer)) = mismatch.zip(follower.source) {
-            self.history.notices.push(Notice::Desync { frame, peer });
-            match self.mesh.settings.on_desync {
-                OnDesync::Stop => self.conclude(Status::Desynced { frame, peer }),
-                OnDesync::Repair => self.subscribe(Some(peer)),
+        let is_eligible = |group: &Group| lock.is_none_or(|lock| group.priority >= Priority::Locked(lock));
+        let group_of = |peer: &Peer| mesh.other_group(peer).filter(is_eligible);
+        let could_serve = |peer: &Peer| group_of(peer).is_some() && peer.link.answered_within(timeout);
+        let is_serving = |peer: &Peer| self.is_loaded() && could_serve(peer) && peer.standing.result.is_none();
+        if source.is_some_and(|peer| peer.link.is_transferring() || is_serving(peer)) {
+            self.waited = Duration::ZERO;
+        }
+        // Groups give way on news that may be stale, so all can do so at once; and the group that we gave way to may
+        // have gone, or stopped hearing us. As a group of one, this machine meets the others as after any split.
+        if rejoins.has_played && self.waited > timeout && !mesh.peers().any(could_serve) {
+            warn!("no group that this machine could join answers it; playing on alone");
+            return Some(Transition::Change(View { generation: self.generation, roster: mesh.own }));
+        }
+
+        let rate = |peer| Some((group_of(peer)?, peer));
+        let best = mesh.peers().filter_map(rate).max_by_key(|(group, peer)| (group.rank(), Reverse(peer.seats.lowest())));
+        // Changing costs a snapshot, so the source is kept unless another group is clearly better.
+        let will_do = |kept: Group, best: Group| {
+            !(kept.view.roster & best.view.roster).is_empty()
+                || (kept.priority, kept.view.roster.len()) >= (best.priority, best.view.roster.len())
+        };
+        let has_frames_left = self.is_loaded() && history.confirmed() < history.log.end();
+        match best {
+            Some((best, peer)) if source.and_then(group_of).is_none_or(|kept| !will_do(kept, best)) => {
+                self.subscribe(peer.id, rejoins);
             }
+            _ if self.waited > mesh.settings.connect_timeout && !has_frames_left => {
+                let peer = self.source().or(mesh.peers().next().map(|peer| peer.id)).unwrap_or(PeerId(0));
+                warn!(peer = peer.0, "the match that this machine follows is silent, or does not hear it");
+                return Some(Transition::Conclude(Status::TimedOut { peer }));
+            }
+            _ => {}
+        }
+        None
+    }
+
+    /// Plays the rows that have come, after an update of `elapsed`: all of them, or for a spectator at an even pace.
+    pub(super) fn play<S: Simulate<'static>>(
+        &self,
+        is_spectator: bool,
+        elapsed: Duration,
+        history: &mut History<S>,
+        pace: &mut Pace,
+    ) -> Result<(), SimError> {
+        if !self.is_loaded() {
+            return Ok(());
+        }
+        let (end, period) = (history.log.end(), pace.period());
+        let buffer = if is_spectator { SPECTATOR_BUFFER.div_duration_f32(period).ceil() as u32 } else { 0 };
+        let excess = (end - history.confirmed()).saturating_sub(2 * buffer);
+        let budget = CATCH_UP_FRAMES + elapsed.min(MAX_CAUGHT_UP_TIME).div_duration_f32(period) as u32;
+        history.confirm_log(history.confirmed() + excess.min(budget))?;
+        while is_spectator && pace.is_due() && !history.timeline.ended() {
+            let backlog = end - history.confirmed();
+            if backlog == 0 {
+                pace.restart();
+                break;
+            }
+            history.confirm_log(history.confirmed() + 1)?;
+            pace.ticked((buffer as i32 - backlog as i32) / 2);
         }
         Ok(())
+    }
+
+    /// Compares the state with the source's, and asks for our seats if we can hold them.
+    pub(super) fn review<S: Simulate<'static>, T>(
+        &mut self,
+        mesh: &Mesh<T>,
+        history: &mut History<S>,
+        clock: &mut GroupClock,
+        rejoins: &mut Rejoins,
+    ) -> Option<Transition> {
+        let Some(Source { peer, stage: Stage::Loaded(loaded), .. }) = &mut self.source else { return None };
+        let (source, ended) = (mesh.peer(*peer)?, history.timeline.ended());
+        // The comparison passes over checkpoints while an older one waits, and no other follows the last.
+        let at_the_end = || history.audit.mismatch(loaded.newest.filter(|_| ended)?);
+        if let Some(frame) = loaded.comparison.mismatch(&history.audit, ended).or_else(at_the_end) {
+            history.note_desync(frame, source.id);
+            if mesh.settings.on_desync == OnDesync::Stop {
+                return Some(Transition::Conclude(Status::Desynced { frame, peer: source.id }));
+            }
+            self.subscribe(source.id, rejoins);
+            return None;
+        }
+
+        let group = mesh.other_group(source);
+        if let Some(group) = group.filter(|_| source.inbox.has_new_state) {
+            if loaded.reports == 0 { clock.set(group.clock) } else { clock.receive(group.clock, true) }
+            loaded.reports = loaded.reports.saturating_add(1);
+        }
+        // Once the match has ended there is nothing to keep up with, and the group may need our vote.
+        let is_fit = ended || (loaded.reports > 1 && clock.is_steady() && self.hold.is_zero());
+        let unreached = group.filter(|_| is_fit && !mesh.own.is_empty()).map(|it| mesh.unreached(it.view.roster));
+        let can_join = unreached.is_some_and(|seats| seats.is_empty()) && history.confirmed() == history.log.end();
+        (loaded.join_at, loaded.has_asked) = (can_join.then_some(history.confirmed()), loaded.has_asked || can_join);
+        match unreached.filter(|seats| !seats.is_empty()) {
+            None => loaded.blocked_for = Duration::ZERO,
+            Some(seats) if loaded.blocked_for > mesh.settings.connect_timeout => {
+                let peer = mesh.members(seats).next().unwrap_or(source).id;
+                warn!(?seats, peer = peer.0, "this machine cannot join, since it does not reach every player");
+                return Some(Transition::Conclude(Status::TimedOut { peer }));
+            }
+            Some(_) => {}
+        }
+        None
     }
 }

@@ -4,14 +4,17 @@ use std::time::Duration;
 
 use serde::{Serialize, de::DeserializeOwned};
 use tickback::{SimError, Simulate};
+use tracing::info;
 
-use super::mesh::{Mesh, Rhythm};
+use super::mesh::Mesh;
 use super::peer::Peer;
-use super::wire::{Message, Stance, Terms};
-use super::{Player, Session, SessionSettings};
-use crate::{Key, NetError, PeerId, Transport};
+use super::wire::{Message, PeerState, Terms};
+use super::{Session, SessionSettings};
+use crate::endpoint::SendRate;
+use crate::game::decode_setup;
+use crate::{Download, Key, NetError, PeerId, Player, Transport};
 
-const SEND_INTERVAL: Duration = Duration::from_millis(50);
+const SEND_RATE: SendRate = SendRate::every(Duration::from_millis(50));
 
 /// Machines that are connected, and not in a match.
 ///
@@ -36,7 +39,7 @@ impl<T: Transport> Lobby<T> {
     /// Starts to connect as a spectator. At least one of the players must [add](Self::add_spectator) this machine.
     pub fn spectate(players: &[Player], transport: T, settings: SessionSettings) -> Result<Self, NetError> {
         let mesh = Mesh::new(players, transport, settings)?;
-        if !mesh.own.is_empty() || mesh.peers.is_empty() {
+        if !mesh.own.is_empty() || mesh.peers().next().is_none() {
             return Err(NetError::SpectatorSeats);
         }
         Ok(Self::on(mesh))
@@ -66,12 +69,12 @@ impl<T: Transport> Lobby<T> {
         let Some((_, age)) = &mut self.proposal else { return };
         *age = age.saturating_add(elapsed);
         let (round, mesh) = (self.mesh.round, &mut self.mesh);
-        let may_have_terms =
-            |(theirs, stance)| theirs >= round && !matches!(stance, Stance::Lobby { has_terms: false });
+        let may_have_terms = |(theirs, state)| theirs >= round && !matches!(state, PeerState::Lobby { has_terms: false });
         // Large terms take a while to come from a machine that is in a match.
-        let patience = |peer: &Peer| match peer.said.stance {
-            Some(said) if !may_have_terms(said) => Duration::ZERO,
-            Some((_, stance)) if stance.view().is_some() => mesh.settings.connect_timeout,
+        let patience = |peer: &Peer| match peer.reported.state {
+            Some(reported) if !may_have_terms(reported) => Duration::ZERO,
+            Some(_) if peer.link.is_transferring() => Duration::MAX,
+            Some((_, state)) if state.group().is_some() => mesh.settings.connect_timeout,
             _ => mesh.settings.timeout,
         };
         if mesh.terms.is_some() || mesh.members(mesh.seats()).all(|peer| *age >= patience(peer)) {
@@ -82,11 +85,7 @@ impl<T: Transport> Lobby<T> {
 
     /// The host's setup and seed, once they have arrived.
     pub fn terms<Setup: DeserializeOwned>(&self) -> Result<Option<(Setup, u64)>, NetError> {
-        let read = |terms: &Terms| match tickback::decode_setup(&terms.setup)? {
-            Some(setup) => Ok((setup, terms.seed)),
-            None => Err(NetError::UnreadableSetup),
-        };
-        self.mesh.terms.as_ref().map(read).transpose()
+        self.mesh.terms.as_ref().map(|terms| Ok((decode_setup(&terms.setup)?, terms.seed))).transpose()
     }
 
     /// Exchanges datagrams. While it is called, the others wait for this machine to load. A machine that has left is
@@ -97,22 +96,23 @@ impl<T: Transport> Lobby<T> {
     pub fn update(&mut self, elapsed: Duration) -> Result<(), NetError> {
         let mesh = &mut self.mesh;
         mesh.receive(elapsed);
-        let players = mesh.peers.iter_mut().filter(|peer| !peer.seats.is_empty());
+        let players = mesh.peers_mut().filter(|peer| !peer.seats.is_empty());
         for (round, message) in players.flat_map(|peer| std::mem::take(&mut peer.inbox.messages)).collect::<Vec<_>>() {
             if let Message::Terms(terms) = message
                 && (round, true) > (mesh.round, mesh.terms.is_some())
             {
+                info!(round, seed = terms.seed, "the terms have arrived");
                 mesh.enter_round(round);
                 mesh.terms = Some(terms);
             }
         }
-        mesh.peers.retain(|peer| !matches!(peer.said.stance, Some((_, Stance::Left))));
+        mesh.retain(|peer| !peer.has_quit());
         self.settle_proposal(elapsed);
         let mesh = &mut self.mesh;
-        let stance = Stance::Lobby { has_terms: mesh.terms.is_some() };
-        mesh.send(Rhythm::every(SEND_INTERVAL), |_| (stance, true));
+        let state = PeerState::Lobby { has_terms: mesh.terms.is_some() };
+        mesh.send(SEND_RATE, 0, None, |_| (state, true));
 
-        let host = mesh.peers.iter().find(|peer| peer.seats.has(mesh.seats().lowest()));
+        let host = mesh.peers().find(|peer| peer.seats.has(mesh.seats().lowest()));
         let lost = host.filter(|host| mesh.terms.is_none() && mesh.has_given_up_on(host));
         lost.map_or(Ok(()), |host| Err(NetError::NoAnswer(host.id)))
     }
@@ -135,6 +135,11 @@ impl<T> Lobby<T> {
         self.mesh.player(seat)
     }
 
+    /// How far the terms have come, while large ones are arriving.
+    pub fn download(&self) -> Option<Download> {
+        self.mesh.download()
+    }
+
     /// Gives a seat to another machine. Every machine must do the same.
     pub fn invite(&mut self, peer: PeerId, seat: usize) -> Result<(), NetError> {
         self.mesh.invite(peer, seat, self.mesh.own)
@@ -152,16 +157,16 @@ impl<T> Lobby<T> {
 
     /// Forgets a machine, and frees its seats.
     pub fn remove_peer(&mut self, peer: PeerId) {
-        self.mesh.peers.retain(|known| known.id != peer);
+        self.mesh.retain(|known| known.id != peer);
     }
 
     /// The transport, for example to look up an address.
     pub fn transport(&self) -> &T {
-        &self.mesh.transport
+        &self.mesh.endpoint.port.transport
     }
 
     /// The transport, for example to add an address.
     pub fn transport_mut(&mut self) -> &mut T {
-        &mut self.mesh.transport
+        &mut self.mesh.endpoint.port.transport
     }
 }

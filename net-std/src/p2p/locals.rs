@@ -1,84 +1,62 @@
 //! Turns this machine's samples and commands into moves, the input delay ahead of the frame being played.
+//!
+//! A machine's *moves* on a frame are a row that has only that machine's seats.
 
-use std::collections::VecDeque;
+use tickback::{Input, InputLayout, InputRow, Inputs, SimError};
 
-use tickback::Input;
-
-use super::moves::{Command, Move, Moves, Track};
-use super::roster::Seats;
 use crate::NetError;
+use crate::input::{LocalSeat, RowLog, Seats};
 
-const MAX_QUEUED_COMMANDS: usize = 256;
-
-pub(super) struct LocalSeat<I> {
-    pub(super) seat: usize,
-    /// The samples since the last tick, merged.
-    pending: Option<I>,
-    latest: I,
-    /// The input of the newest move.
-    last_move: Option<I>,
-    commands: VecDeque<Command>,
-}
-
-impl<I: Input> LocalSeat<I> {
-    pub(super) fn add_sample(&mut self, input: I, merge: bool) {
-        self.pending = Some(self.pending.filter(|_| merge).map_or(input, |earlier| earlier.merge(input)));
-        self.latest = input;
-    }
-
-    pub(super) fn take_sample(&mut self) -> I {
-        self.pending.take().unwrap_or_else(|| self.latest.predict())
-    }
-
-    pub(super) fn queue_command(&mut self, command: &[u8]) -> Result<(), NetError> {
-        if self.commands.len() == MAX_QUEUED_COMMANDS {
-            return Err(NetError::TooManyCommands { seat: self.seat, limit: MAX_QUEUED_COMMANDS });
-        }
-        self.commands.push_back(command.into());
-        Ok(())
-    }
-
-    /// With no `sample`, a move in which the player does nothing new.
-    fn make_move(&mut self, sample: Option<I>) -> Move {
-        self.last_move = sample.or(self.last_move.map(I::predict));
-        let input = self.last_move.map(|input| Input::from_slice(input.to_bytes().as_ref())).unwrap_or_default();
-        Move { input, command: sample.and_then(|_| self.commands.pop_front()) }
-    }
+/// The layout of the moves of a machine with these seats.
+pub(super) fn layout_of(seats: Seats, game: InputLayout) -> Result<InputLayout, SimError> {
+    InputLayout::new(seats.len().max(1), game.input_bytes())?.with_commands(game.command_bytes())
 }
 
 pub(super) struct Locals<I> {
-    seats: Vec<LocalSeat<I>>,
-    pub(super) track: Track,
+    /// Each with the input of its newest move.
+    seats: Vec<(LocalSeat<I>, Option<I>)>,
+    pub(super) layout: InputLayout,
+    pub(super) moves: RowLog,
     pub(super) delay: u32,
 }
 
 impl<I: Input> Locals<I> {
-    pub(super) fn new(own: Seats, delay: u32) -> Self {
-        let local =
-            |seat| LocalSeat { seat, pending: None, latest: I::from_slice(&[]), last_move: None, commands: [].into() };
-        Self { seats: own.iter().map(local).collect(), track: Track::default(), delay }
+    pub(super) fn new(own: Seats, game: InputLayout, tick_rate: u32, delay: u32) -> Result<Self, SimError> {
+        let seats = own.iter().map(|seat| (LocalSeat::new(seat, tick_rate), None)).collect();
+        Ok(Self { seats, layout: layout_of(own, game)?, moves: RowLog::default(), delay })
     }
 
     pub(super) fn seat(&mut self, seat: usize) -> Result<&mut LocalSeat<I>, NetError> {
-        self.seats.iter_mut().find(|local| local.seat == seat).ok_or(NetError::NotLocal(seat))
+        self.seats.iter_mut().map(|(local, _)| local).find(|local| local.seat == seat).ok_or(NetError::NotLocal(seat))
     }
 
     /// A seat's inputs from `frame` on.
     pub(super) fn buffered(&self, seat: usize, frame: u32) -> impl Iterator<Item = I> {
-        let index = self.seats.iter().position(|local| local.seat == seat);
-        self.track.since(frame).filter_map(move |moves| Some(I::from_slice(&moves[index?].input)))
+        let index = self.seats.iter().position(|(local, _)| local.seat == seat);
+        self.moves.since(frame).filter_map(move |moves| moves.get(index?))
     }
 
-    /// Makes the next moves that must exist before `frame` is played, if any are missing.
-    pub(super) fn next_moves(&mut self, frame: u32, mut sample: impl FnMut(&mut LocalSeat<I>) -> I) -> Option<Moves> {
-        let missing =
-            frame.checked_add(self.delay)?.checked_sub(self.track.end()).filter(|_| self.track.end() < u32::MAX)?;
-        let make = |local: &mut LocalSeat<I>| {
-            let sample = (missing == 0).then(|| sample(local));
-            local.make_move(sample)
-        };
-        let moves: Moves = self.seats.iter_mut().map(make).collect();
-        self.track.push(moves.clone());
-        Some(moves)
+    /// Makes the next moves that must exist before `frame` is played, if any are missing. Those for the frames that a
+    /// longer delay has skipped do nothing new.
+    pub(super) fn make_moves(
+        &mut self,
+        frame: u32,
+        max_command_bytes: usize,
+        mut sample: impl FnMut(&mut LocalSeat<I>) -> I,
+    ) -> Result<Option<Inputs<'_>>, SimError> {
+        let (next, due) = (self.moves.end(), frame.saturating_add(self.delay).min(u32::MAX - 1));
+        if next > due {
+            return Ok(None);
+        }
+        let mut row = InputRow::new(self.layout);
+        for (index, (local, last)) in self.seats.iter_mut().enumerate() {
+            *last = if next == due { Some(sample(local)) } else { last.map(I::predict) };
+            row.set(index, Some(last.map(I::to_bytes).unwrap_or_default().as_ref()))?;
+            if let Some(command) = (next == due).then(|| local.take_command(max_command_bytes)).flatten() {
+                row.set_command_bytes(index, Some(&command))?;
+            }
+        }
+        self.moves.insert(next, row.inputs());
+        Ok(self.moves.get(next))
     }
 }

@@ -2,71 +2,36 @@
 //! traffic at the set rate.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::time::Duration;
 
 use tickback::{MAX_SEATS, SimError};
 
-use super::moves::SEGMENT_BYTES;
+use super::SessionSettings;
 use super::peer::{Inbox, Peer};
-use super::roster::Seats;
-use super::wire::{Live, Message, Stance, Terms};
-use super::{Player, SessionSettings, Stats};
-use crate::link::{MAX_DATAGRAM_BYTES, MAX_PAYLOAD_BYTES, Rejected, encode};
-use crate::{Key, NetError, PeerId, Transport};
+use super::wire::{Group, Message, Packet, PeerState, Terms};
+use crate::endpoint::{Acceptor, Endpoint, SendRate};
+use crate::input::{OutgoingRows, Seats};
+use crate::link::{LinkSettings, QueueLimits, Responder, encode};
+use crate::{Download, Key, NetError, PeerId, Player, Transport};
 
-/// So that a flood cannot hold up a frame. The rest waits in the transport.
-const MAX_RECEIVED_PER_UPDATE: usize = 1024;
-/// Datagrams of pieces alone, to one machine in one update.
-const MAX_OVERFLOW: usize = 8;
 const MAX_SPECTATORS: usize = 64;
-const CALL_INTERVAL: Duration = Duration::from_millis(100);
-/// Between datagrams to a machine that plays in another group, or not at all.
-const IDLE_INTERVAL: Duration = Duration::from_millis(200);
+/// To a machine that plays in another group, or not at all.
+const IDLE_RATE: SendRate = SendRate::every(Duration::from_millis(200));
 /// A spectator that has been silent for this long is sent nothing until it speaks again.
 const SPECTATOR_SILENCE: Duration = Duration::from_secs(1);
 
-// The rest of a `Live` takes less than 100 bytes.
-const _: () = assert!(SEGMENT_BYTES + 100 <= MAX_PAYLOAD_BYTES);
-
-/// How often datagrams go to the machines that we play with, and to those with messages under way.
-#[derive(Clone, Copy)]
-pub(super) struct Rhythm {
-    pub(super) interval: Duration,
-    /// How long a due datagram may wait for the next tick, whose input it can then carry.
-    pub(super) patience: Duration,
-    pub(super) ticked: bool,
-}
-
-impl Rhythm {
-    pub(super) fn every(interval: Duration) -> Self {
-        Self { interval, patience: Duration::ZERO, ticked: false }
-    }
-
-    fn spend(self, credit: &mut Duration) -> bool {
-        // At a datagram a tick, a tick that comes a little early still gets its own.
-        let early = if self.interval <= self.patience { self.interval } else { Duration::ZERO };
-        let due = *credit >= if self.ticked { self.interval - early } else { self.interval + self.patience };
-        if due {
-            *credit = credit.saturating_sub(self.interval).min((self.interval - early) / 2);
-        }
-        due
-    }
-}
-
 pub(super) struct Mesh<T> {
-    pub(super) transport: T,
+    pub(super) endpoint: Endpoint<T, Peer>,
     pub(super) settings: SessionSettings,
     pub(super) own: Seats,
-    pub(super) peers: Vec<Peer>,
     /// They outlast their peers, so that a machine that is invited again does not fall back to the match's key.
     keys: BTreeMap<PeerId, Key>,
+    /// The machine that each seat was last given to.
+    holders: BTreeMap<usize, PeerId>,
+    /// The seats that have passed from one machine to another since the last quorum was formed.
+    pub(super) substituted: Seats,
     pub(super) round: u32,
     pub(super) terms: Option<Terms>,
-    pub(super) error: Option<io::Error>,
-    pub(super) stats: Stats,
-    /// Whether traffic counts towards the rates in `stats`.
-    pub(super) playing: bool,
 }
 
 impl<T> Mesh<T> {
@@ -74,8 +39,9 @@ impl<T> Mesh<T> {
         settings.check()?;
         SimError::check_range("players", players.len(), 1..=MAX_SEATS)?;
         let own = (0..players.len()).filter(|&seat| players[seat] == Player::Local).collect();
-        let (peers, keys, round, terms, error, stats, playing) = Default::default();
-        let mut mesh = Self { transport, settings, own, peers, keys, round, terms, error, stats, playing };
+        let endpoint = Endpoint::new(transport, Some(Acceptor { responder: Responder::new(None)?, strangers: None }));
+        let (keys, holders, substituted, round, terms) = Default::default();
+        let mut mesh = Self { endpoint, settings, own, keys, holders, substituted, round, terms };
         for (seat, player) in players.iter().enumerate() {
             if let Player::Remote(id) = player {
                 mesh.invite(*id, seat, Seats::NONE)?;
@@ -84,48 +50,89 @@ impl<T> Mesh<T> {
         Ok(mesh)
     }
 
-    fn new_peer(&self, id: PeerId) -> Result<Peer, NetError> {
-        Peer::new(id, *self.keys.get(&id).unwrap_or(&self.settings.key), self.settings.queue_bytes)
+    /// A spectator is the one to call, so that one who never comes is sent nothing.
+    fn add(&mut self, id: PeerId, calls: bool) -> Result<(), NetError> {
+        let SessionSettings { key, max_datagram_bytes, queue_bytes, .. } = self.settings;
+        let settings = LinkSettings {
+            key: *self.keys.get(&id).unwrap_or(&key),
+            call_precedence: calls.then_some(self.own.lowest() as u8),
+            remote_key: None,
+            max_datagram_bytes,
+            queues: QueueLimits { outgoing: queue_bytes, incoming: queue_bytes },
+            read_interval: Duration::ZERO,
+        };
+        self.endpoint.add(id, id, settings, Peer::new)
     }
 
     pub(super) fn set_key(&mut self, id: PeerId, key: Key) {
         self.keys.insert(id, key);
-        self.peers.iter_mut().filter(|peer| peer.id == id).for_each(|peer| peer.link.set_key(key));
+        self.peer_mut(id).into_iter().for_each(|peer| peer.link.set_key(key));
     }
 
     /// Gives a seat to a machine, unless the seat or the machine is among those `in_play`.
     pub(super) fn invite(&mut self, id: PeerId, seat: usize, in_play: Seats) -> Result<(), NetError> {
         SimError::check_range("seat", seat, 0..=MAX_SEATS - 1)?;
-        let seats = Seats::from_iter([seat]);
-        let held = self.peers.iter().find(|peer| peer.id == id).map(|peer| peer.seats);
+        let (seats, held) = (Seats::from_iter([seat]), self.peer(id).map(|peer| peer.seats));
         if held.is_some_and(|held| held.has(seat)) {
             return Ok(());
         }
         if let Some(taken) = ((in_play | self.own) & (seats | held.unwrap_or_default())).iter().next() {
             return Err(NetError::SeatTaken(taken));
         }
-        let newcomer = held.is_none().then(|| self.new_peer(id)).transpose()?;
-        self.peers.retain(|peer| peer.seats != seats);
-        self.peers.extend(newcomer);
-        for peer in self.peers.iter_mut().filter(|peer| peer.id == id || peer.seats.has(seat)) {
+        if held.is_none() {
+            self.add(id, true)?;
+        }
+        self.retain(|peer| peer.seats != seats);
+        for peer in self.peers_mut().filter(|peer| peer.id == id || peer.seats.has(seat)) {
             peer.seats = if peer.id == id { peer.seats | seats } else { peer.seats - seats };
             peer.standing.accepted = None;
+        }
+        if self.holders.insert(seat, id).is_some_and(|last| last != id) {
+            self.substituted = self.substituted | seats;
         }
         Ok(())
     }
 
     pub(super) fn add_spectator(&mut self, id: PeerId) -> Result<(), NetError> {
-        if self.peers.iter().all(|peer| peer.id != id) {
-            let spectators = self.peers.iter().filter(|peer| peer.seats.is_empty()).count();
+        if self.peer(id).is_none() {
+            let spectators = self.peers().filter(|peer| peer.seats.is_empty()).count();
             SimError::check_range("spectators", spectators + 1, 0..=MAX_SPECTATORS)?;
-            self.peers.push(self.new_peer(id)?);
+            self.add(id, false)?;
         }
         Ok(())
     }
 
+    pub(super) fn retain(&mut self, keep: impl Fn(&Peer) -> bool) {
+        self.endpoint.remotes.retain(|_, peer| keep(peer));
+    }
+
+    pub(super) fn peer(&self, id: PeerId) -> Option<&Peer> {
+        self.endpoint.remotes.get(&id)
+    }
+
+    pub(super) fn peer_mut(&mut self, id: PeerId) -> Option<&mut Peer> {
+        self.endpoint.remotes.get_mut(&id)
+    }
+
+    pub(super) fn peers(&self) -> impl Iterator<Item = &Peer> + Clone {
+        self.endpoint.remotes.values()
+    }
+
+    pub(super) fn peers_mut(&mut self) -> impl Iterator<Item = &mut Peer> {
+        self.endpoint.remotes.values_mut()
+    }
+
+    pub(super) fn members(&self, roster: Seats) -> impl Iterator<Item = &Peer> + Clone {
+        self.peers().filter(move |peer| roster.includes(peer.seats))
+    }
+
+    pub(super) fn members_mut(&mut self, roster: Seats) -> impl Iterator<Item = &mut Peer> {
+        self.peers_mut().filter(move |peer| roster.includes(peer.seats))
+    }
+
     /// The seats of the other machines that pass `test`.
     pub(super) fn seats_where(&self, test: impl Fn(&Peer) -> bool) -> Seats {
-        self.peers.iter().filter(|peer| test(peer)).map(|peer| peer.seats).collect()
+        self.peers().filter(|peer| test(peer)).map(|peer| peer.seats).collect()
     }
 
     /// Every seat that has a machine.
@@ -133,106 +140,105 @@ impl<T> Mesh<T> {
         self.own | self.seats_where(|_| true)
     }
 
-    pub(super) fn members(&self, roster: Seats) -> impl Iterator<Item = &Peer> + Clone {
-        self.peers.iter().filter(move |peer| roster.includes(peer.seats))
-    }
-
-    pub(super) fn members_mut(&mut self, roster: Seats) -> impl Iterator<Item = &mut Peer> {
-        self.peers.iter_mut().filter(move |peer| roster.includes(peer.seats))
-    }
-
     pub(super) fn player(&self, seat: usize) -> Player {
-        let remote = self.peers.iter().find(|peer| peer.seats.has(seat)).map(|peer| Player::Remote(peer.id));
+        let remote = self.peers().find(|peer| peer.seats.has(seat)).map(|peer| Player::Remote(peer.id));
         if self.own.has(seat) { Player::Local } else { remote.unwrap_or(Player::Empty) }
+    }
+
+    /// The group that `peer` plays in, if it has said so lately and we are not in it.
+    pub(super) fn other_group(&self, peer: &Peer) -> Option<Group> {
+        let is_fresh = peer.reported.state_age < self.settings.timeout;
+        peer.group(self.round).filter(|group| is_fresh && (group.view.roster & self.own).is_empty())
+    }
+
+    /// The seats in `roster` that datagrams do not get through to both ways. While there are any, joining would not last.
+    pub(super) fn unreached(&self, roster: Seats) -> Seats {
+        let period = self.settings.timeout * 3 / 4;
+        roster - self.seats_where(|peer| peer.is_accepted() && peer.link.answered_within(period))
+    }
+
+    pub(super) fn is_transferring(&self) -> bool {
+        self.peers().any(|peer| peer.link.is_transferring())
+    }
+
+    pub(super) fn download(&self) -> Option<Download> {
+        self.peers().filter_map(|peer| peer.link.download()).max_by_key(|download| download.total_bytes)
     }
 
     pub(super) fn enter_round(&mut self, round: u32) {
         (self.round, self.terms) = (round, None);
-        self.peers.iter_mut().for_each(|peer| (peer.standing, peer.member) = Default::default());
+        self.peers_mut().for_each(|peer| (peer.standing, peer.member) = Default::default());
     }
 
     /// Whether we have waited, and called, for as long as the settings allow.
     pub(super) fn has_given_up_on(&self, peer: &Peer) -> bool {
-        let out_of_calls = !peer.link.is_open() && peer.calls > self.settings.connect_attempts;
-        out_of_calls || peer.link.silent_for() > self.settings.connect_timeout
+        peer.link.failed_calls() > self.settings.connect_attempts
+            || peer.link.silent_for() > self.settings.connect_timeout
+    }
+
+    /// The part of `elapsed` that the others can be blamed for. Through a longer gap this program slept, and was not
+    /// there to be spoken to.
+    pub(super) fn awake_part(&self, elapsed: Duration) -> Duration {
+        elapsed.min(self.settings.timeout / 2)
     }
 }
 
 impl<T: Transport> Mesh<T> {
     /// Lets time pass, and fills the peers' inboxes afresh.
     pub(super) fn receive(&mut self, elapsed: Duration) {
-        self.transport.pass_time(elapsed);
-        for peer in &mut self.peers {
-            peer.link.pass_time(elapsed);
-            peer.credit = peer.credit.saturating_add(elapsed);
-            peer.member.silent_for = peer.member.silent_for.saturating_add(elapsed);
+        self.endpoint.pass_time(elapsed);
+        let (awake, round) = (self.awake_part(elapsed), self.round);
+        for peer in self.peers_mut() {
+            peer.timer.pass(elapsed, 0);
+            peer.reported.state_age = peer.reported.state_age.saturating_add(elapsed);
+            peer.member.silent_for = peer.member.silent_for.saturating_add(awake);
             peer.inbox = Inbox::default();
         }
-        // One byte over, so that a datagram that was too large is not mistaken for its beginning.
-        let mut buffer = [0; MAX_DATAGRAM_BYTES + 1];
-        for _ in 0..MAX_RECEIVED_PER_UPDATE {
-            let received = self.transport.receive(&mut buffer).map_err(|error| self.error = Some(error));
-            let Ok(Some((from, len))) = received else { break };
-            self.stats.received.count(len, self.playing);
-            self.stats.rejected += u64::from(self.route(from, &buffer[..len.min(buffer.len())]).is_err());
+        while let Some((id, arrival)) = self.endpoint.receive() {
+            if self.peer_mut(id).is_some_and(|peer| peer.receive(arrival, round).is_err()) {
+                self.endpoint.reject(id);
+            }
         }
         self.share_terms();
-    }
-
-    fn route(&mut self, from: PeerId, datagram: &[u8]) -> Result<(), Rejected> {
-        let peer = self.peers.iter_mut().find(|peer| peer.id == from).ok_or(Rejected)?;
-        let lost = peer.link.lost();
-        let taken = peer.receive(datagram, self.round);
-        if !peer.inbox.restarted {
-            self.stats.lost = self.stats.lost.saturating_add(peer.link.lost()).saturating_sub(lost);
-        }
-        taken
     }
 
     /// Any machine that has the terms passes them on, so that a late joiner need not reach the host.
     fn share_terms(&mut self) {
         let Some(terms) = &self.terms else { return };
-        for peer in self.peers.iter_mut().filter(|peer| !peer.standing.sent_terms) {
-            if let Some((round, Stance::Lobby { has_terms })) = peer.said.stance
+        for peer in self.endpoint.remotes.values_mut().filter(|peer| !peer.standing.sent_terms) {
+            if let Some((round, PeerState::Lobby { has_terms })) = peer.reported.state
                 && (round, has_terms) < (self.round, true)
             {
-                peer.standing.sent_terms = peer.tell(self.round, &Message::Terms(terms.clone()));
+                peer.standing.sent_terms = peer.queue(self.round, &Message::Terms(terms.clone()));
             }
         }
     }
 
-    /// Sends what is due. `stance` gives our stance towards a machine, and whether it needs the full rate.
-    pub(super) fn send(&mut self, rhythm: Rhythm, stance: impl Fn(&Peer) -> (Stance, bool)) {
-        for peer in &mut self.peers {
-            let mut datagrams = Vec::new();
-            let waits_for_call = peer.seats.is_empty();
-            let calls = !peer.link.is_open() && !waits_for_call && Rhythm::every(CALL_INTERVAL).spend(&mut peer.credit);
-            peer.calls = peer.calls.saturating_add(calls.into());
-            if calls || peer.link.owes_hello() {
-                datagrams.push(peer.link.hello());
+    /// Sends what is due after `ticks`. `state_for` gives our state as told to a machine, and whether that one needs
+    /// the full `rate`. Members are also sent what they lack of our `moves`.
+    pub(super) fn send(
+        &mut self,
+        rate: SendRate,
+        ticks: u32,
+        moves: Option<&OutgoingRows>,
+        state_for: impl Fn(&Peer) -> (PeerState, bool),
+    ) {
+        let round = self.round;
+        self.endpoint.send(|peer, payloads| {
+            let (state, needs_full_rate) = state_for(peer);
+            let is_away = peer.seats.is_empty() && peer.link.silent_for() > SPECTATOR_SILENCE;
+            peer.timer.pass(Duration::ZERO, ticks);
+            if is_away || !peer.timer.poll(if needs_full_rate || peer.link.is_busy() { rate } else { IDLE_RATE }) {
+                return;
             }
-            let (stance, engaged) = stance(peer);
-            let rhythm = if engaged || peer.link.is_busy() { rhythm } else { Rhythm::every(IDLE_INTERVAL) };
-            let is_away = waits_for_call && peer.link.silent_for() > SPECTATOR_SILENCE;
-            if peer.link.is_open() && !is_away && rhythm.spend(&mut peer.credit) {
-                for payload in payloads(self.round, stance, peer) {
-                    datagrams.extend(peer.link.datagram(&payload));
+            let packet = |moves| encode(&Packet { round, state, moves });
+            match (state, moves, &peer.member.incoming) {
+                (PeerState::Playing { .. }, Some(moves), Some(incoming)) => {
+                    let segments = peer.member.cursor.advance(moves, &peer.link, true);
+                    payloads.extend(segments.into_iter().map(|segment| packet(Some((incoming.receipt(), segment)))));
                 }
+                _ => payloads.push(packet(None)),
             }
-            datagrams.extend(std::iter::from_fn(|| peer.link.overflow()).take(MAX_OVERFLOW));
-            for datagram in datagrams {
-                self.stats.sent.count(datagram.len(), self.playing);
-                self.error = self.transport.send(peer.id, &datagram).err().or(self.error.take());
-            }
-        }
-    }
-}
-
-/// One payload, unless the moves that a member has not acknowledged need more.
-fn payloads(round: u32, stance: Stance, peer: &Peer) -> Vec<Vec<u8>> {
-    let live = |segment| encode(&Live { round, stance, segment });
-    match stance {
-        Stance::Playing { progress: Some(_), .. } => peer.member.stream.segments().map(Some).map(live).collect(),
-        _ => vec![live(None)],
+        });
     }
 }

@@ -77,7 +77,7 @@ impl Lead {
     /// The weight of each new sample.
     const SMOOTHING: f32 = 1.0 / 8.0;
 
-    pub(super) fn hear(&mut self, our_frame: u32, their_frame: u32, their_report: i16) {
+    pub(super) fn receive(&mut self, our_frame: u32, their_frame: u32, their_report: i16) {
         let sample = (i64::from(our_frame) - i64::from(their_frame)) as f32;
         self.ours = Some(self.ours.map_or(sample, |mean| mean + (sample - mean) * Self::SMOOTHING));
         self.theirs = (their_report != Self::UNKNOWN).then(|| f32::from(their_report) / Self::PARTS);

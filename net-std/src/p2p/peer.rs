@@ -1,45 +1,43 @@
-//! One other machine: its link, what it last said, and how it stands in the present match.
+//! One other machine: its link, what it last reported, and how it stands in the present match.
 
 use std::time::Duration;
 
-use super::audit::{Checkpoint, Comparison};
-use super::greeting::Greeting;
-use super::moves::{Stream, Track};
 use super::pace::Lead;
-use super::roster::{Seats, View};
-use super::wire::{Live, Message, Progress, Segment, Stance};
-use crate::link::door::random;
-use crate::link::{Link, Rejected, encode};
-use crate::{Key, NetError, PeerId};
+use super::quorum::Ballot;
+use super::roster::View;
+use super::wire::{Group, Message, Packet, PeerState, Progress, Verdict};
+use crate::PeerId;
+use crate::endpoint::{Remote, SendTimer};
+use crate::game::{Checkpoint, Comparison, Greeting};
+use crate::input::{Cursor, IncomingRows, Receipt, RowLog, Seats, Segment};
+use crate::link::{Arrival, Link, Opening, Rejected, encode};
 
 pub(super) struct Peer {
     pub(super) id: PeerId,
     /// A spectator has none.
     pub(super) seats: Seats,
     pub(super) link: Link,
-    /// Time saved up towards the next datagram.
-    pub(super) credit: Duration,
-    /// Calls that it has not answered.
-    pub(super) calls: u32,
-    pub(super) said: Said,
+    pub(super) timer: SendTimer,
+    pub(super) reported: Reported,
     pub(super) inbox: Inbox,
     pub(super) standing: Standing,
     pub(super) member: Member,
 }
 
-/// The latest word of the program at the other end.
+/// The latest word of the program at the other end, each with its round.
 #[derive(Default)]
-pub(super) struct Said {
-    pub(super) stance: Option<(u32, Stance)>,
+pub(super) struct Reported {
+    pub(super) state: Option<(u32, PeerState)>,
+    pub(super) state_age: Duration,
     pub(super) greeting: Option<(u32, Greeting)>,
 }
 
 /// What arrived in this update.
 #[derive(Default)]
 pub(super) struct Inbox {
-    pub(super) new_stance: bool,
-    pub(super) restarted: bool,
-    pub(super) segments: Vec<(View, Segment<Vec<u8>>)>,
+    pub(super) has_new_state: bool,
+    pub(super) has_restarted: bool,
+    pub(super) moves: Vec<(View, Receipt, Segment)>,
     pub(super) messages: Vec<(u32, Message)>,
 }
 
@@ -48,18 +46,25 @@ pub(super) struct Inbox {
 pub(super) struct Standing {
     pub(super) sent_terms: bool,
     pub(super) sent_greeting: bool,
+    pub(super) sent_ballot: Option<View>,
+    pub(super) sent_result: bool,
     /// Whether its greeting matches ours, once that is known.
     pub(super) accepted: Option<bool>,
     /// How far we had confirmed when it left our roster.
     pub(super) parted: Option<u32>,
-    pub(super) feed: Option<Feed>,
+    /// When it last reported, its group had run for clearly longer than ours.
+    pub(super) is_ahead: bool,
+    pub(super) subscriber: Option<Subscriber>,
+    pub(super) ballot: Option<(View, Ballot)>,
+    pub(super) resignation: Option<Ballot>,
+    pub(super) result: Option<(Verdict, Checkpoint)>,
 }
 
-/// The confirmed frames that we send to a follower.
+/// A follower that takes its frames from us.
 #[derive(Clone, Copy)]
-pub(super) struct Feed {
+pub(super) struct Subscriber {
     pub(super) ticket: u32,
-    /// `None` if its snapshot was too large to send.
+    /// The first frame that it has not been sent. `None` if its snapshot was too large to send.
     pub(super) next: Option<u32>,
 }
 
@@ -69,11 +74,15 @@ pub(super) struct Member {
     /// How far we had confirmed when it entered.
     pub(super) since: u32,
     /// It has named us in a view since then.
-    pub(super) seen: bool,
+    pub(super) has_named_us: bool,
     /// The time since it last did.
     pub(super) silent_for: Duration,
-    pub(super) track: Track,
-    pub(super) stream: Stream,
+    /// Its moves. One never changes while its machine stays in the roster, so they outlive epochs, and a change of
+    /// roster loses no press and repeats no command.
+    pub(super) moves: RowLog,
+    /// Its moves as they arrive in this epoch, and what it has of ours.
+    pub(super) incoming: Option<IncomingRows>,
+    pub(super) cursor: Cursor,
     pub(super) lead: Lead,
     /// The view for which it has been sent what its log lacked.
     pub(super) supplied: Option<View>,
@@ -85,42 +94,54 @@ pub(super) struct Member {
     pub(super) gave_evidence: bool,
 }
 
-impl Peer {
-    pub(super) fn new(id: PeerId, key: Key, queue_bytes: usize) -> Result<Self, NetError> {
-        let link = Link::new(key, random()?, queue_bytes);
-        let (calls, said, inbox, standing, member) = Default::default();
-        Ok(Self { id, seats: Seats::NONE, link, credit: Duration::MAX, calls, said, inbox, standing, member })
+impl Remote for Peer {
+    fn link(&self) -> &Link {
+        &self.link
     }
 
-    pub(super) fn receive(&mut self, datagram: &[u8], round: u32) -> Result<(), Rejected> {
-        let arrival = self.link.receive(datagram)?;
-        if arrival.restarted {
-            (self.said, self.standing) = Default::default();
-            self.inbox = Inbox { restarted: true, ..Inbox::default() };
+    fn link_mut(&mut self) -> &mut Link {
+        &mut self.link
+    }
+}
+
+impl Peer {
+    pub(super) fn new(id: PeerId, link: Link) -> Self {
+        let (reported, inbox, standing, member) = Default::default();
+        Self { id, seats: Seats::NONE, link, timer: SendTimer::DUE, reported, inbox, standing, member }
+    }
+
+    pub(super) fn receive(&mut self, arrival: Arrival, round: u32) -> Result<(), Rejected> {
+        if arrival.opening == Some(Opening::Restart) {
+            (self.reported, self.standing) = Default::default();
+            self.inbox = Inbox { has_restarted: true, ..Inbox::default() };
+        }
+        if arrival.opening.is_some() {
+            self.timer = SendTimer::DUE;
         }
         while let Some(message) = self.link.poll_message() {
             match postcard::from_bytes(&message) {
-                Ok((round, Message::Greeting(greeting))) => self.said.greeting = Some((round, *greeting)),
+                Ok((round, Message::Greeting(greeting))) => self.reported.greeting = Some((round, *greeting)),
                 other => self.inbox.messages.extend(other),
             }
         }
         if arrival.payload.is_empty() {
             return Ok(());
         }
-        let Ok((live, [])) = postcard::take_from_bytes::<Live>(arrival.payload) else { return Err(Rejected) };
-        if arrival.newest {
-            (self.said.stance, self.inbox.new_stance) = (Some((live.round, live.stance)), true);
+        let Ok((packet, [])) = postcard::take_from_bytes::<Packet>(&arrival.payload) else { return Err(Rejected) };
+        if arrival.is_newest {
+            (self.reported.state, self.reported.state_age) = (Some((packet.round, packet.state)), Duration::ZERO);
+            self.inbox.has_new_state = true;
         }
-        if let Some((view, Segment { ack, offset, bytes })) = live.stance.view().zip(live.segment)
-            && live.round == round
+        if let Some((group, (receipt, segment))) = packet.state.group().zip(packet.moves)
+            && packet.round == round
         {
-            self.inbox.segments.push((view, Segment { ack, offset, bytes: bytes.to_vec() }));
+            self.inbox.moves.push((group.view, receipt, segment));
         }
         Ok(())
     }
 
     /// Queues a message, and says whether there was room.
-    pub(super) fn tell(&mut self, round: u32, message: &Message) -> bool {
+    pub(super) fn queue(&mut self, round: u32, message: &Message) -> bool {
         self.link.queue(&encode(&(round, message)))
     }
 
@@ -128,21 +149,31 @@ impl Peer {
         self.standing.accepted == Some(true)
     }
 
-    /// Its stance in this round, if its greeting has been accepted.
-    pub(super) fn stance(&self, round: u32) -> Option<Stance> {
-        self.said.stance.filter(|said| said.0 == round && self.is_accepted()).map(|(_, stance)| stance)
+    /// Its state in this round, if its greeting has been accepted.
+    pub(super) fn state(&self, round: u32) -> Option<PeerState> {
+        self.reported.state.filter(|(theirs, _)| *theirs == round && self.is_accepted()).map(|(_, state)| state)
+    }
+
+    /// The group that it plays in.
+    pub(super) fn group(&self, round: u32) -> Option<Group> {
+        self.state(round)?.group().filter(|group| group.view.roster.includes(self.seats))
     }
 
     /// Its progress, if it is playing in `view`.
     pub(super) fn progress(&self, round: u32, view: View) -> Option<Progress> {
-        match self.stance(round)? {
-            Stance::Playing { view: theirs, progress } if theirs == view => progress,
+        match self.state(round)? {
+            PeerState::Playing { group, progress } if group.view == view => Some(progress),
             _ => None,
         }
     }
 
-    /// Whether it has left, or gone on to a later match.
+    /// Whether it has called `leave`.
+    pub(super) fn has_quit(&self) -> bool {
+        matches!(self.reported.state, Some((_, PeerState::Left)))
+    }
+
+    /// Whether it has quit, or gone on to a later match.
     pub(super) fn has_left(&self, round: u32) -> bool {
-        self.said.stance.is_some_and(|(theirs, stance)| theirs > round || matches!(stance, Stance::Left))
+        self.has_quit() || self.reported.state.is_some_and(|(theirs, _)| theirs > round)
     }
 }

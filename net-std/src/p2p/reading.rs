@@ -4,8 +4,9 @@ use std::io::{self, Write};
 
 use tickback::{EventReport, Inputs, SimError, Simulate, Timeline};
 
-use super::{Notice, PeerStats, Player, Refusal, Session, Stats, Status};
-use crate::replay::{Recorder, ReplayError};
+use super::Session;
+use crate::replay::{Header, Recorder, ReplayError};
+use crate::{Download, Notice, PeerStats, Player, Refusal, Stats, Status};
 
 /// Reading the match.
 impl<S: Simulate<'static>, T> Session<S, T> {
@@ -82,14 +83,20 @@ impl<S: Simulate<'static>, T> Session<S, T> {
 
     /// Why the latest snapshot to join or watch from did not load, if it did not. It is then the cause of a time-out.
     pub fn load_error(&self) -> Option<&SimError> {
-        self.load_error.as_ref()
+        self.rejoins.load_error.as_ref()
+    }
+
+    /// How far a large message has come, such as the snapshot while this machine is [joining](Status::Joining).
+    pub fn download(&self) -> Option<Download> {
+        self.mesh.download()
     }
 
     /// How the link to each other machine is doing.
     pub fn peers(&self) -> impl Iterator<Item = PeerStats> {
-        self.mesh.peers.iter().map(|peer| PeerStats {
+        self.mesh.peers().map(|peer| PeerStats {
             peer: peer.id,
-            playing: self.view.roster.includes(peer.seats),
+            address: peer.link.address(),
+            playing: self.phase.roster().includes(peer.seats),
             round_trip: peer.link.round_trip(),
             silent_for: peer.link.silent_for(),
             lost: peer.link.lost(),
@@ -103,22 +110,22 @@ impl<S: Simulate<'static>, T> Session<S, T> {
 
     /// Frame rate, rollbacks and traffic.
     pub fn stats(&self) -> Stats {
-        self.mesh.stats
+        self.mesh.endpoint.port.stats
     }
 
     /// The transport, for example to look up an address.
     pub fn transport(&self) -> &T {
-        &self.mesh.transport
+        &self.mesh.endpoint.port.transport
     }
 
     /// The transport, for example to change a simulated link's conditions.
     pub fn transport_mut(&mut self) -> &mut T {
-        &mut self.mesh.transport
+        &mut self.mesh.endpoint.port.transport
     }
 
     /// The transport's latest error. Errors count as losses, so this is the likely cause of a time-out.
     pub fn transport_error(&self) -> Option<&io::Error> {
-        self.mesh.error.as_ref()
+        self.mesh.endpoint.port.error.as_ref()
     }
 }
 
@@ -128,6 +135,13 @@ impl<S: Simulate<'static>, T> Session<S, T> {
     /// rejoin, and after a desync it includes both sides' evidence. A recording under way is finished first.
     pub fn record(&mut self, recorder: Recorder<impl Write + Send + 'static>) {
         self.history.record(recorder, self.status.is_over());
+    }
+
+    /// Writes a short replay of the latest desync: this machine's state on every frame since it last agreed, as far back
+    /// as [`evidence_frames`](crate::SessionSettings::evidence_frames) allows, and what the other side sent of its own.
+    /// [`replay::explain`] names the first frame and field that differ. Before any desync, it writes the latest frames.
+    pub fn write_evidence(&mut self, header: Header, out: impl Write) -> Result<(), ReplayError> {
+        self.history.write_evidence(header, out)
     }
 
     /// Finishes the recording now.

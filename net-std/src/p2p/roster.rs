@@ -1,4 +1,4 @@
-//! Sets of seats, and the rules by which machines with no leader agree on who is playing.
+//! The rules by which machines with no leader agree on who is playing.
 //!
 //! Within a generation a roster only shrinks, so machines that intersect what they hear arrive at the same one. Only
 //! admitting a machine starts a new generation, which beats every lower one.
@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 use tickback::MAX_SEATS;
 
-pub(crate) use crate::input::Seats;
+use crate::input::Seats;
 
 /// Who plays. It names an epoch: one GGRS session, from the frame on which all its members agreed to it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,14 +15,37 @@ pub(super) struct View {
     pub(super) roster: Seats,
 }
 
+/// Orders the views that any one machine takes, one after another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct Term {
+    generation: u64,
+    absent_seats: u8,
+}
+
+/// What counts before size when two groups meet, from the lowest up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) enum Priority {
+    /// It has heard a group that went on while it stood still.
+    Stopped,
+    Running,
+    /// It has played to the end, and bound itself to that result in the quorum of this term.
+    Locked(Term),
+}
+
 impl View {
+    pub(super) fn term(self) -> Term {
+        Term { generation: self.generation, absent_seats: (MAX_SEATS - self.roster.len()) as u8 }
+    }
+
     pub(super) fn without(self, seats: Seats) -> Self {
         Self { roster: self.roster - seats, ..self }
     }
 
-    /// The generation ends in the admitter's seat, so that two admissions at once cannot be taken for one.
-    pub(super) fn admit(self, admitter: Seats, joiner: Seats) -> Self {
-        let next = (self.generation | (MAX_SEATS as u64 - 1)).saturating_add(1 + admitter.lowest() as u64);
+    /// The generation passes the joiner's too, so that no machine's term ever falls. It ends in the admitter's seat, so
+    /// that two admissions at once cannot be taken for one.
+    pub(super) fn admit(self, admitter: Seats, joiner: Seats, joiners_generation: u64) -> Self {
+        let last = self.generation.max(joiners_generation) | (MAX_SEATS as u64 - 1);
+        let next = last.saturating_add(1 + admitter.lowest() as u64);
         Self { generation: next, roster: self.roster | joiner }
     }
 

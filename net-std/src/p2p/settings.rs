@@ -4,22 +4,15 @@ use std::time::Duration;
 
 use tickback::{SimError, TimelineSettings};
 
-use crate::{Key, PeerId, ggrs_0_13::WINDOW_MARGIN, limits};
+use crate::game::MatchRules;
+use crate::ggrs_0_13::WINDOW_MARGIN;
+use crate::limits::{self, Frames, MAX_EVIDENCE_FRAMES};
+use crate::{Key, MAX_DATAGRAM_BYTES};
 
 /// The highest tick rate.
 const MAX_SEND_RATE: u32 = 1000;
-
-/// Who plays a seat. Every machine lists the same seats in the same order, each from its own point of view.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Player {
-    /// Someone on this machine.
-    Local,
-    /// Someone on another machine, which may hold several seats.
-    Remote(PeerId),
-    /// Nobody. The game may put a bot there.
-    Empty,
-}
+/// GGRS holds 128 frames of each player's inputs.
+const MAX_WINDOW: u32 = 120;
 
 /// What a match does when two machines' states differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,13 +26,16 @@ pub enum OnDesync {
 }
 
 /// The settings of a [`Session`](crate::Session), checked when it is built.
+///
+/// The defaults and presets that count frames are those for 60 Hz or less. At a higher tick rate they grow in
+/// proportion, as far as their ranges allow. A number that you set is taken as it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct SessionSettings {
-    pub(super) input_delay: u32,
-    pub(super) window: u32,
-    pub(super) check_interval: u32,
-    pub(super) end: Option<u32>,
+    pub(super) input_delay: Frames,
+    window: Frames,
+    check_interval: Frames,
+    end: Option<u32>,
     pub(super) timeout: Duration,
     pub(super) connect_timeout: Duration,
     pub(super) connect_attempts: u32,
@@ -48,8 +44,9 @@ pub struct SessionSettings {
     pub(super) queue_bytes: usize,
     pub(super) lockstep: bool,
     pub(super) on_desync: OnDesync,
-    send_rate: u32,
-    evidence_frames: u32,
+    pub(super) send_rate: u32,
+    pub(super) max_datagram_bytes: usize,
+    evidence_frames: Frames,
     events: usize,
     reuse: bool,
 }
@@ -58,20 +55,21 @@ impl SessionSettings {
     /// The defaults that each method names.
     pub const fn new() -> Self {
         Self {
-            input_delay: 2,
-            window: 16,
-            check_interval: 10,
+            input_delay: Frames::At60Hz(2),
+            window: Frames::At60Hz(16),
+            check_interval: Frames::At60Hz(10),
             end: None,
             timeout: Duration::from_secs(2),
             connect_timeout: Duration::from_secs(30),
             connect_attempts: u32::MAX,
             load_timeout: Duration::from_secs(120),
-            key: Key::new([0; 16]),
+            key: Key::NONE,
             queue_bytes: 16 << 20,
             lockstep: false,
             on_desync: OnDesync::Stop,
             send_rate: 20,
-            evidence_frames: 24,
+            max_datagram_bytes: MAX_DATAGRAM_BYTES,
+            evidence_frames: Frames::At60Hz(24),
             events: 1024,
             reuse: true,
         }
@@ -79,7 +77,7 @@ impl SessionSettings {
 
     /// For metered links and large matches: 12 datagrams a second, with a window of 24 frames.
     pub const fn thrifty() -> Self {
-        Self::new().send_rate(12).window(24)
+        Self { window: Frames::At60Hz(24), ..Self::new().send_rate(12) }
     }
 
     /// For fighting games: a datagram on every tick, for the shallowest rollbacks.
@@ -90,16 +88,16 @@ impl SessionSettings {
     /// Never predicts: each frame waits for every input. It sends on every tick, with an input delay of 4. The delay
     /// must cover half the round trip, and two frames more on a lossy link.
     pub const fn lockstep() -> Self {
-        Self { lockstep: true, ..Self::low_latency().input_delay(4).window(2) }
+        Self { lockstep: true, input_delay: Frames::At60Hz(4), ..Self::low_latency().window(2) }
     }
 
-    /// The secret that every machine of the match has from the game's lobby. The default is public, and stops only
-    /// accidents. A link can have [a key of its own](crate::Session::set_peer_key).
+    /// The secret that every machine of the match has from the game's lobby. By default there is none: traffic is
+    /// encrypted, but someone on the path can pose as a player. A link can have [a key of its own](crate::Session::set_peer_key).
     pub const fn key(self, key: Key) -> Self {
         Self { key, ..self }
     }
 
-    /// Datagrams a second to each player, 5 to 1,000, and at most one a tick. Default 20.
+    /// Datagrams a second to each player, 5 to 1,000, rounded to whole ticks. Default 20.
     pub const fn send_rate(self, per_second: u32) -> Self {
         Self { send_rate: per_second, ..self }
     }
@@ -110,6 +108,12 @@ impl SessionSettings {
         Self { queue_bytes: bytes, ..self }
     }
 
+    /// The largest datagram to send or be sent, 400 to 1,200 bytes, for a carrier that takes less than the default of
+    /// 1,200. A link uses the lesser of its two ends' settings.
+    pub const fn max_datagram_bytes(self, bytes: usize) -> Self {
+        Self { max_datagram_bytes: bytes, ..self }
+    }
+
     /// What a desync leads to. It must be the same on every machine. Default [`OnDesync::Stop`].
     pub const fn on_desync(self, on_desync: OnDesync) -> Self {
         Self { on_desync, ..self }
@@ -117,17 +121,17 @@ impl SessionSettings {
 
     /// Frames between a local input and its effect, 0 to 16. Each makes rollbacks one frame shallower. Default 2.
     pub const fn input_delay(self, frames: u32) -> Self {
-        Self { input_delay: frames, ..self }
+        Self { input_delay: Frames::Exactly(frames), ..self }
     }
 
-    /// How far to predict before waiting for a peer, 2 to 40 frames. Default 16.
+    /// How far to predict before waiting for a peer, 2 to 120 frames. Default 16.
     pub const fn window(self, frames: u32) -> Self {
-        Self { window: frames, ..self }
+        Self { window: Frames::Exactly(frames), ..self }
     }
 
     /// Compares checksums every this many frames, 1 to 3,600. It must be the same on every machine. Default 10.
     pub const fn check_interval(self, frames: u32) -> Self {
-        Self { check_interval: frames, ..self }
+        Self { check_interval: Frames::Exactly(frames), ..self }
     }
 
     /// Ends the match at this frame, if the game has not finished by then. It must be the same on every machine.
@@ -140,8 +144,8 @@ impl SessionSettings {
         Self { timeout, ..self }
     }
 
-    /// Gives up on a peer that is silent for this long before play, or while we join or watch, 0.1 s to an hour.
-    /// Default 30 s.
+    /// Gives up on a peer that is silent for this long before play, or while we join or watch, 0.1 s to an hour. A
+    /// snapshot may take longer, as long as it keeps coming. Default 30 s.
     pub const fn connect_timeout(self, timeout: Duration) -> Self {
         Self { connect_timeout: timeout, ..self }
     }
@@ -161,7 +165,7 @@ impl SessionSettings {
     /// Confirmed frames kept as evidence for a desync, up to 1,024. To name the very first bad frame they must cover
     /// the check interval and a round trip. Each costs one snapshot's memory. Default 24.
     pub const fn evidence_frames(self, frames: u32) -> Self {
-        Self { evidence_frames: frames, ..self }
+        Self { evidence_frames: Frames::Exactly(frames), ..self }
     }
 
     /// Whether a rollback skips the physics that it has not changed. It takes about two snapshots' memory for each frame
@@ -183,18 +187,27 @@ impl SessionSettings {
         SimError::check_range("connect attempts", self.connect_attempts as usize, 1..=u32::MAX as usize)?;
         SimError::check_range("send rate", self.send_rate as usize, 5..=MAX_SEND_RATE as usize)?;
         limits::queue_bytes(self.queue_bytes)?;
-        limits::input_delay(self.input_delay)?;
-        SimError::check_range("prediction window", self.window as usize, 2..=40)?;
-        limits::check_interval(self.check_interval)
+        limits::max_datagram_bytes(self.max_datagram_bytes)?;
+        limits::input_delay(self.input_delay.given())?;
+        SimError::check_range("prediction window", self.window.given() as usize, 2..=MAX_WINDOW as usize)?;
+        limits::check_interval(self.check_interval.given())
     }
 
-    pub(super) fn send_interval(&self) -> Duration {
-        Duration::from_secs(1) / self.send_rate
+    pub(super) fn window_at(&self, tick_rate: u32) -> u32 {
+        self.window.at(tick_rate, MAX_WINDOW)
     }
 
-    pub(super) fn timeline(&self) -> TimelineSettings {
-        let settings = TimelineSettings::new().window(self.window + WINDOW_MARGIN).reuse(self.reuse && !self.lockstep);
-        settings.evidence_frames(self.evidence_frames).events(self.events)
+    pub(super) fn rules(&self, tick_rate: u32) -> MatchRules {
+        let (check_interval, repairs) = (self.check_interval.check_interval(tick_rate), self.on_desync == OnDesync::Repair);
+        MatchRules { check_interval, end: self.end, repairs }
+    }
+
+    pub(super) fn timeline(&self, tick_rate: u32) -> TimelineSettings {
+        TimelineSettings::new()
+            .window(self.window_at(tick_rate) + WINDOW_MARGIN)
+            .reuse(self.reuse && !self.lockstep)
+            .evidence_frames(self.evidence_frames.at(tick_rate, MAX_EVIDENCE_FRAMES))
+            .events(self.events)
     }
 }
 

@@ -1,24 +1,27 @@
-//! What machines say to each other. A [`Live`] fills each datagram and replaces the one before, so a lost one is never
+//! What peers say to each other. A [`Packet`] fills each datagram and replaces the one before, so a lost one is never
 //! sent again. A [`Message`] travels in the link's acknowledged pieces.
 
 use serde::{Deserialize, Serialize};
+use tickback::{InputLayout, Inputs};
 
-use super::audit::Checkpoint;
-use super::greeting::Greeting;
-use super::roster::{Seats, View};
+use super::clock::ClockReading;
+use super::quorum::Ballot;
+use super::roster::{Priority, View};
+use crate::game::{Checkpoint, Greeting, Snapshot};
+use crate::input::{Receipt, RowCodec, RowLog, Seats, Segment};
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Live<'a> {
+pub(super) struct Packet {
     /// Counts the matches played on these connections.
     pub(super) round: u32,
-    pub(super) stance: Stance,
-    #[serde(borrow)]
-    pub(super) segment: Option<Segment<&'a [u8]>>,
+    pub(super) state: PeerState,
+    /// How much of the receiver's moves in this view the sender has, and part of its own.
+    pub(super) moves: Option<(Receipt, Segment)>,
 }
 
 /// What the sender is doing.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) enum Stance {
+pub(super) enum PeerState {
     Lobby {
         has_terms: bool,
     },
@@ -28,25 +31,46 @@ pub(super) enum Stance {
     Ready(Seats),
     /// It has stopped play to change the roster, and its log reaches frame `end`.
     Changing {
-        view: View,
+        group: Group,
         end: u32,
     },
-    /// Only members of the view are told the progress.
+    /// As told to a member of the view.
     Playing {
-        view: View,
-        progress: Option<Progress>,
+        group: Group,
+        progress: Progress,
+    },
+    /// It is playing, and the receiver is not a member. If it `has_compared`, its priority allows for the receiver's
+    /// group, and so can be acted on.
+    PlayingApart {
+        group: Group,
+        has_compared: bool,
     },
     /// It takes confirmed frames from one member, to which it sends the request.
     Following(Option<Request>),
     Left,
 }
 
-impl Stance {
-    pub(super) fn view(self) -> Option<View> {
+impl PeerState {
+    pub(super) fn group(self) -> Option<Group> {
         match self {
-            Self::Changing { view, .. } | Self::Playing { view, .. } => Some(view),
+            Self::Changing { group, .. } | Self::Playing { group, .. } | Self::PlayingApart { group, .. } => Some(group),
             _ => None,
         }
+    }
+}
+
+/// The machines that play together, as one of them sees it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Group {
+    pub(super) view: View,
+    pub(super) priority: Priority,
+    pub(super) clock: ClockReading,
+}
+
+impl Group {
+    /// Of two groups that meet, the one of higher rank plays on, and the other joins it.
+    pub(super) fn rank(self) -> impl Ord {
+        (self.priority, self.view.roster.len(), std::cmp::Reverse(self.view.roster.lowest()))
     }
 }
 
@@ -58,8 +82,8 @@ pub(super) struct Progress {
     /// As [`Lead::report`](super::pace::Lead::report).
     pub(super) lead: i16,
     pub(super) checkpoint: Checkpoint,
-    /// It has its result.
-    pub(super) done: bool,
+    /// It has found that this view is a quorum.
+    pub(super) has_attempted: bool,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -68,18 +92,12 @@ pub(super) struct Request {
     pub(super) ticket: u32,
     /// It has caught up to this frame, and wants its seats.
     pub(super) join_at: Option<u32>,
+    /// That of its last view. The one that admits it must be higher.
+    pub(super) generation: u64,
     /// Its newest. If the source has it too, their timelines are one up to there.
     pub(super) checkpoint: Checkpoint,
     /// The longest message that it takes.
     pub(super) room: u32,
-}
-
-/// Part of the sender's stream of moves in its view, and how much of the receiver's it has.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Segment<B> {
-    pub(super) ack: u64,
-    pub(super) offset: u64,
-    pub(super) bytes: B,
 }
 
 /// Each is sent with its round before it.
@@ -87,35 +105,54 @@ pub(super) struct Segment<B> {
 pub(super) enum Message {
     Greeting(Box<Greeting>),
     Terms(Terms),
-    /// A follower's starting point. `parted` is how far the sender had confirmed when the two last played together.
-    /// `shared` is the frame of the request's checkpoint, if the sender has the same.
-    Snapshot {
+    Snapshot(Start),
+    /// In place of a snapshot that cannot be written, or that one of the two has no room for.
+    NoSnapshot {
         ticket: u32,
-        state: Vec<u8>,
-        checkpoint: Checkpoint,
-        parted: Option<u32>,
-        shared: Option<u32>,
     },
     /// Newly confirmed frames for a follower.
-    Feed {
+    Confirmed {
         ticket: u32,
-        rows: Rows,
+        rows: PackedRows,
         checkpoint: Checkpoint,
     },
     /// What a member's log lacks for a view to start.
     Missing {
         view: View,
-        rows: Rows,
+        rows: PackedRows,
     },
     /// The sender's checkpoint that differed from the receiver's, and a clip of the frames around it.
     Evidence {
         checkpoint: Checkpoint,
         clip: Vec<u8>,
     },
-    /// In place of a snapshot that cannot be written, or that one of the two has no room for.
-    NoSnapshot {
-        ticket: u32,
+    /// What the sender knew of earlier quorums when it took `view`.
+    Ballot {
+        view: View,
+        ballot: Ballot,
     },
+    /// The sender has left with no result, and will take no further part.
+    Resignation(Ballot),
+    /// How the match has ended for the sender, on this checkpoint.
+    Result(Verdict, Checkpoint),
+}
+
+/// A follower's starting point.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Start {
+    pub(super) ticket: u32,
+    pub(super) snapshot: Snapshot,
+    /// How far the sender had confirmed when the two last played together.
+    pub(super) parted: Option<u32>,
+    /// The frame of the request's checkpoint, if the sender has the same.
+    pub(super) shared: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Verdict {
+    Finished,
+    Unconfirmed { seat: u8 },
+    Desynced,
 }
 
 /// What the host decides.
@@ -126,9 +163,29 @@ pub(super) struct Terms {
     pub(super) roster: Seats,
 }
 
-/// The confirmed inputs of consecutive frames, packed as in a replay.
+/// The confirmed inputs of consecutive frames.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Rows {
-    pub(super) first: u32,
-    pub(super) packed: Vec<u8>,
+pub(super) struct PackedRows {
+    first: u32,
+    bytes: Vec<u8>,
+}
+
+impl PackedRows {
+    /// The rows of the frames from `first` up to `end`, if the log still holds them.
+    pub(super) fn of(log: &RowLog, first: u32, end: u32) -> Option<Self> {
+        let (mut codec, mut bytes) = (RowCodec::new(log.get(first)?.layout()), Vec::new());
+        let write = |inputs: Inputs| codec.write(inputs, &mut bytes);
+        log.since(first).take(end.checked_sub(first)? as usize).for_each(write);
+        Some(Self { first, bytes })
+    }
+
+    /// Adds the rows that are new, or gives `None` if they do not follow on, are malformed or pass the frame `limit`.
+    pub(super) fn add_to(&self, log: &mut RowLog, layout: InputLayout, limit: u32) -> Option<()> {
+        let (mut codec, mut rest, mut frames) = (RowCodec::new(layout), &self.bytes[..], self.first..limit);
+        while !rest.is_empty() {
+            let frame = frames.next().filter(|&frame| frame <= log.end())?;
+            log.insert(frame, codec.read(&mut rest).ok()?);
+        }
+        Some(())
+    }
 }

@@ -3,26 +3,14 @@
 use std::io::Write;
 use std::time::Duration;
 
-use serde::{Serialize, de::DeserializeOwned};
-use tickback::{EventReport, InputLayout, InputRow, Inputs, SimError, Simulate, Timeline};
+use tickback::{EventReport, Inputs, Simulate, Timeline};
 
 use crate::replay::{Recorder, ReplayError, SharedWriter};
-use crate::{Client, NetError, Notice, Player, Refusal, Session, Stats, Status, Transport};
+use crate::{Client, Download, NetError, Notice, Player, Refusal, Session, Stats, Status, Transport};
 
 pub(crate) type InputOf<S> = <S as Simulate<'static>>::Input;
 type Ask<'a, S> = dyn FnMut(usize, &S) -> InputOf<S> + 'a;
 pub(crate) type ReportOf<S> = EventReport<<S as Simulate<'static>>::Event>;
-
-/// A command's bytes, if they fit the layout.
-pub(crate) fn encode_command(
-    layout: InputLayout,
-    command: &(impl Serialize + DeserializeOwned),
-) -> Result<Vec<u8>, SimError> {
-    let mut row = InputRow::new(layout);
-    row.set(0, Some(&[]))?;
-    row.set_command(0, command)?;
-    Ok(row.inputs().command_bytes(0).unwrap_or_default().to_vec())
-}
 
 mod sealed {
     use crate::replay::{Recorder, SharedWriter};
@@ -110,6 +98,7 @@ participant! {
         fn player(seat: usize) -> Player;
         fn tick_fraction() -> f32;
         fn stats() -> Stats;
+        fn download() -> Option<Download>;
         fn refusal() -> Option<&Refusal>;
         fn recording_error() -> Option<&ReplayError>;
     }

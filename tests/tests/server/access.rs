@@ -5,7 +5,7 @@ use tickback_net::*;
 
 use crate::rig::*;
 use crate::tally::*;
-use crate::tap::{hello_cookie, knock, step};
+use crate::tap::{hello_cookie, probe, step};
 
 fn quick() -> LinkConditions {
     link(20, 0, 0.0)
@@ -42,10 +42,10 @@ fn an_address_that_is_not_proved_gets_less_than_it_sent() {
     let mut rig = Rig::tally(2, 1, quick(), ServerSettings::new(), 1);
     rig.machines[0].socket.is_logged.set(true);
     rig.run_to_frame(30);
-    // All that a real client sent, and a knock from a later release, under a forged address.
+    // All that a real client sent, and a probe from a later release, under a forged address.
     let mut forged: Vec<_> = rig.machines[0].socket.log.take().into_iter().map(|(_, datagram)| datagram).collect();
     assert!(forged.iter().any(|datagram| hello_cookie(datagram).is_some()));
-    forged.push(knock(99, [1; 8]));
+    forged.push(probe(99, [1; 8]));
     let mut answers = 0;
     for datagram in forged {
         rig.socket.forged.borrow_mut().push_back((PeerId(STRANGERS), datagram.clone()));
@@ -73,7 +73,7 @@ fn a_recorded_hello_with_a_fresh_cookie_does_not_displace_a_silent_player() {
         rig.step();
         rig.socket.log.take().remove(0).1
     };
-    let nonce_and_cookie = answer(knock(1, [1; 8]))[2..18].to_vec();
+    let nonce_and_cookie = answer(probe(2, [1; 8]))[2..18].to_vec();
     let denial = answer(step(&[&[3][..], &nonce_and_cookie, &hello[18..hello.len() - 4]].concat()));
     assert_eq!(denial[..2], [0, 1]);
     rig.machines[0].is_stalled = false;

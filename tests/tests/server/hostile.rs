@@ -10,7 +10,7 @@ use tickback_net::*;
 use crate::counting::held_bytes;
 use crate::rig::*;
 use crate::tally::*;
-use crate::tap::{Tap, knock, step};
+use crate::tap::{Tap, probe, step};
 
 fn sim() -> TallySim {
     Simulation::new(Quirks::default(), Stage { ballast: 2000, ..Stage::of(3) }, 1).unwrap()
@@ -68,8 +68,13 @@ fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_slice(value, &mut [0; 2048]).unwrap().to_vec()
 }
 
-/// A cover with no echo, acknowledgement or pieces.
-const BARE: [u8; 4] = [0, 255, 0, 0];
+/// A header that echoes no datagram, and has no acknowledgement or pieces.
+const BARE: [u8; 4] = [0, 0, 255, 0];
+
+/// The same with one piece.
+fn piece(index: u64, bytes: &[u8]) -> Vec<u8> {
+    encode(&([0u8, 0, 255], Some((None::<u8>, &[(index, bytes)][..], None::<u8>))))
+}
 
 /// A report of play in the first round.
 fn report(
@@ -82,8 +87,9 @@ fn report(
 }
 
 /// The start of a datagram's plain text, up to its payload.
-fn cover(plain: &[u8]) -> &[u8] {
-    let (_, payload) = postcard::take_from_bytes::<([u8; 2], Option<(u64, u64)>, Vec<(u64, &[u8])>)>(plain).unwrap();
+fn header(plain: &[u8]) -> &[u8] {
+    type Extras<'a> = (Option<(u64, u128)>, Vec<(u64, &'a [u8])>, Option<(u8, [u8; 8])>);
+    let (_, payload) = postcard::take_from_bytes::<([u8; 3], Option<Extras>)>(plain).unwrap();
     &plain[..plain.len() - payload.len()]
 }
 
@@ -94,7 +100,7 @@ fn a_flood_from_a_third_of_a_million_forged_addresses_changes_nothing() {
     withstand(&mut rig, |rig| {
         for _ in 0..5 {
             let hello = step(&[&[3][..], &rng.next_u64().to_le_bytes(), &[7; 16], &[48], &[9; 48]].concat());
-            for datagram in [knock(1, [1; 8]), hello, step(&rubbish(&mut rng, 40)), rubbish(&mut rng, 1500)] {
+            for datagram in [probe(2, [1; 8]), hello, step(&rubbish(&mut rng, 40)), rubbish(&mut rng, 1500)] {
                 next += 1;
                 rig.socket.forged.borrow_mut().push_back((PeerId(next), datagram));
             }
@@ -152,7 +158,7 @@ fn a_client_that_sends_rubbish_under_its_own_key_changes_nothing() {
         let moves =
             report(1, (rng.next_u64(), rng.next_u64()), None, Some((rng.below(5000), 2, &rubbish(&mut rng, 900))));
         // Pieces that never join up.
-        let early = encode(&([0u8, 255], None::<u8>, &[(rng.below(1000) + 10, &rubbish(&mut rng, 1100)[..])][..]));
+        let early = piece((rng.below(1000) + 10).into(), &rubbish(&mut rng, 1100));
         vec![[&BARE, &moves[..]].concat(), [&BARE[..], &[2], &rubbish(&mut rng, 40)].concat(), early]
     });
     withstand(&mut rig, |_| ());
@@ -168,7 +174,7 @@ fn inputs_far_from_the_current_tick_are_ignored_and_one_that_was_sent_cannot_be_
     let armed = now.clone();
     let villain = add_villain(&mut rig, move |plain| {
         let at = |frame: u32, byte: u8| {
-            [&BARE[..], &report(1, (0, 0), None, Some((frame, 2, &[2, byte, byte, 0])))].concat()
+            [&BARE[..], &report(1, (0, 0), None, Some((frame, 2, &[4, 1, byte, byte, 0])))].concat()
         };
         let lies = |now: u32| vec![at(now + 50, 1), at(now + 50, 2), at(now + 80, 3), at(u32::MAX, 4), at(now - 5, 5)];
         armed.take().map_or(vec![plain], lies)
@@ -188,7 +194,7 @@ fn a_client_that_keeps_asking_for_state_and_inputs_is_rationed() {
     let (mut rig, mut starts) = (honest_match(), 0);
     let villain = add_villain(&mut rig, move |plain| {
         starts = starts % 16 + 1;
-        vec![[cover(&plain), &report(starts, (0, u64::MAX), Some((0, 0)), None)].concat()]
+        vec![[header(&plain), &report(starts, (0, u64::MAX), Some((0, 0)), None)].concat()]
     });
     withstand(&mut rig, |_| ());
     // Waits of 1, 2 and 4 s, and then 8 s each.
@@ -211,9 +217,9 @@ fn a_client_that_floods_commands_is_dismissed() {
     let (mut rig, mut index) = (honest_match(), 1u64);
     let villain = add_villain(&mut rig, move |_| {
         let command = encode(&(2u8, 1u32, 0u32, &[1u8][..]));
-        let piece = [&(command.len() as u32).to_le_bytes()[..], &command].concat().repeat(100);
+        let bytes = [&(command.len() as u32).to_le_bytes()[..], &command].concat().repeat(100);
         index += 1;
-        vec![encode(&([0u8, 255], None::<u8>, &[(index, &piece[..])][..]))]
+        vec![piece(index, &bytes)]
     });
     assert_eq!(rig.result(villain), Status::Dismissed { reason: Dismissal::Misbehaved });
     assert!((1..20).contains(&rig.server.sim().game().picks.len()));

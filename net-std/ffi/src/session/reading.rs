@@ -21,18 +21,21 @@ const TB_STATUS_JOINING: tb_status = 1;
 const TB_STATUS_PLAYING: tb_status = 2;
 /// Play has stopped, and the machines are comparing results.
 const TB_STATUS_ENDING: tb_status = 3;
-/// The match ended, and every machine still in it has the same last frame.
+/// The match ended, and this is its one result: every machine that has this status has the same last frame.
 const TB_STATUS_FINISHED: tb_status = 4;
 /// A peer's state differs from ours: see `tb_session_write_evidence`.
 const TB_STATUS_DESYNCED: tb_status = 5;
 /// Another machine has another game, build or settings.
 pub(super) const TB_STATUS_REFUSED: tb_status = 6;
-/// Another machine did not connect in time, or fell silent.
+/// Another machine did not connect in time, fell silent, or does not hear this one.
 pub(super) const TB_STATUS_TIMED_OUT: tb_status = 7;
 /// This machine has left.
 pub(super) const TB_STATUS_LEFT: tb_status = 8;
 /// The server has turned this client away, or the state of a match under way is too large to join it.
 pub(super) const TB_STATUS_DISMISSED: tb_status = 9;
+/// Between peers, the match ended here, but too many of its players were out of reach to rule out that they ended it
+/// another way. The last frame is not one to report as the result.
+const TB_STATUS_UNCONFIRMED: tb_status = 10;
 
 /// How a session is doing.
 #[derive(Clone, Copy, Default)]
@@ -72,6 +75,10 @@ struct tb_session_info {
     rejected: u64,
     /// To the slowest machine, in seconds.
     round_trip: f64,
+    /// How much has arrived of a large message, such as the snapshot to join from.
+    download_received_bytes: u64,
+    /// The size of that message, or 0 if none is arriving.
+    download_total_bytes: u64,
 }
 
 /// What a `tb_notice` reports. Later versions may add kinds.
@@ -118,7 +125,9 @@ struct tb_peer_stats {
     seat: u32,
     /// Whether it is playing.
     playing: tb_bool,
-    spare: [u64; 12],
+    /// Its id on the transport now. That differs from `peer` once it has moved to another address.
+    address: tb_peer_id,
+    spare: [u64; 11],
 }
 
 /// What a client needs to take its seat back from another connection. Keep it secret.
@@ -140,6 +149,7 @@ pub(super) fn status_code(status: Status) -> tb_status {
         Status::Playing => TB_STATUS_PLAYING,
         Status::Ending => TB_STATUS_ENDING,
         Status::Finished => TB_STATUS_FINISHED,
+        Status::Unconfirmed { .. } => TB_STATUS_UNCONFIRMED,
         Status::Desynced { .. } => TB_STATUS_DESYNCED,
         Status::Refused { .. } => TB_STATUS_REFUSED,
         Status::TimedOut { .. } => TB_STATUS_TIMED_OUT,
@@ -211,6 +221,13 @@ impl tb_session {
             Stage::Client(client) => (client.confirmed(), client.input_delay()),
             _ => (frame, 0),
         };
+        let download = match &self.stage {
+            Stage::Lobby(lobby, _) => lobby.download(),
+            Stage::Connection(connection) => connection.download(),
+            Stage::Peer(peer) => peer.download(),
+            Stage::Client(client) => client.download(),
+            _ => None,
+        };
         let under_way = [TB_STATUS_CONNECTING, TB_STATUS_JOINING, TB_STATUS_PLAYING, TB_STATUS_ENDING];
         tb_session_info {
             status,
@@ -231,6 +248,8 @@ impl tb_session {
             lost: stats.lost,
             rejected: stats.rejected,
             round_trip: stats.round_trip.as_secs_f64(),
+            download_received_bytes: download.map_or(0, |download| download.received_bytes as u64),
+            download_total_bytes: download.map_or(0, |download| download.total_bytes as u64),
         }
     }
 
@@ -242,13 +261,14 @@ impl tb_session {
         match status {
             Status::Desynced { frame, peer, .. } => format!("the state of {peer} differs from ours on frame {frame}"),
             Status::TimedOut { peer, .. } => format!("{peer} does not answer{cause}"),
+            Status::Unconfirmed { seat, .. } => format!("the result cannot be confirmed without the player in seat {seat}"),
             Status::Dismissed { reason } => reason.to_string(),
             _ => refusal.map(describe).unwrap_or_default(),
         }
     }
 
     fn peers(&self) -> Done<Vec<tb_peer_stats>> {
-        let link = |PeerId(peer), times: [std::time::Duration; 2], lost, seat, playing: bool| {
+        let link = |[PeerId(peer), PeerId(address)]: [PeerId; 2], times: [std::time::Duration; 2], lost, seat, playing: bool| {
             let [round_trip, silent_for] = times.map(|time| time.as_secs_f64());
             tb_peer_stats {
                 peer,
@@ -257,6 +277,7 @@ impl tb_session {
                 lost,
                 seat: seat_code(seat),
                 playing: playing.into(),
+                address,
                 spare: [0; _],
             }
         };
@@ -265,17 +286,17 @@ impl tb_session {
                 let seat = |peer| (0..self.terms.0.rules.seats).find(|&seat| own.player(seat) == Player::Remote(peer));
                 let links = own
                     .peers()
-                    .map(|to| link(to.peer, [to.round_trip, to.silent_for], to.lost, seat(to.peer), to.playing));
+                    .map(|to| link([to.peer, to.address], [to.round_trip, to.silent_for], to.lost, seat(to.peer), to.playing));
                 links.collect()
             }
             Stage::Server(server) => {
                 let links = server
                     .clients()
-                    .map(|to| link(to.peer, [to.round_trip, to.silent_for], to.lost, to.seat, to.playing));
+                    .map(|to| link([to.peer, to.address], [to.round_trip, to.silent_for], to.lost, to.seat, to.playing));
                 links.collect()
             }
             Stage::Client(own) => {
-                vec![link(self.server, [own.stats().round_trip, own.silent_for()], own.stats().lost, None, false)]
+                vec![link([self.server; 2], [own.stats().round_trip, own.silent_for()], own.stats().lost, None, false)]
             }
             _ => Vec::new(),
         })

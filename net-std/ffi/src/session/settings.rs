@@ -1,4 +1,5 @@
-//! The settings of peers, servers and clients. A field left at `TB_AUTO` has the default that its comment names.
+//! The settings of peers, servers and clients. A field left at `TB_AUTO` has the default that its comment names. Above
+//! 60 Hz, the defaults that count frames grow in proportion to the tick rate.
 
 use std::time::Duration;
 
@@ -13,7 +14,7 @@ pub(super) struct tb_session_settings {
     size: u32,
     /// Frames between a local input and its effect, 0 to 16. Each makes rollbacks one frame shallower. Default 2.
     input_delay: u32,
-    /// How far to predict before waiting for a peer, 2 to 40 frames. Default 16.
+    /// How far to predict before waiting for a peer, 2 to 120 frames. Default 16.
     window: u32,
     /// Datagrams a second to each player. Default 20.
     send_rate: u32,
@@ -41,8 +42,10 @@ pub(super) struct tb_session_settings {
     repair: tb_bool,
     /// A rollback simulates even the physics that it has not changed. That saves memory, and changes no result.
     without_reuse: tb_bool,
-    /// The secret that every machine of the match has. It authenticates, and does not encrypt. All zeros is public.
+    /// The secret that every machine of the match has. With all zeros there is none, and traffic is still encrypted.
     key: [u8; 16],
+    /// The largest datagram, 400 to 1,200 bytes, for a carrier that takes less than the default of 1,200.
+    max_datagram_bytes: u32,
 }
 
 /// The settings of a server.
@@ -76,6 +79,8 @@ pub(super) struct tb_server_settings {
     key: [u8; 16],
     /// Random bytes that only this server has, from which its public key follows. With all zeros it draws its own.
     secret: [u8; 32],
+    /// The largest datagram, 400 to 1,200 bytes, for a carrier that takes less than the default of 1,200.
+    max_datagram_bytes: u32,
 }
 
 /// The settings of a client.
@@ -109,6 +114,8 @@ pub(super) struct tb_client_settings {
     server_key: [u8; 32],
     /// Takes back the seat that an earlier connection had this ticket for. All zeros is none.
     ticket: [u8; 16],
+    /// The largest datagram, 400 to 1,200 bytes, for a carrier that takes less than the default of 1,200.
+    max_datagram_bytes: u32,
 }
 
 impl Default for tb_session_settings {
@@ -134,6 +141,7 @@ impl Default for tb_session_settings {
             repair: 0,
             without_reuse: 0,
             key: [0; _],
+            max_datagram_bytes: TB_AUTO,
         }
     }
 }
@@ -156,6 +164,7 @@ impl Default for tb_server_settings {
             evidence_frames,
             events,
             key: [0; _],
+            max_datagram_bytes: TB_AUTO,
             secret: [0; _],
         }
     }
@@ -177,6 +186,7 @@ impl Default for tb_client_settings {
             spectator: 0,
             without_reuse: 0,
             key: [0; _],
+            max_datagram_bytes: TB_AUTO,
             server_key: [0; _],
             ticket: [0; _],
         }
@@ -222,6 +232,7 @@ impl From<tb_session_settings> for SessionSettings {
             .reuse(def.without_reuse == 0)
             .number(def.evidence_frames, Self::evidence_frames)
             .count(def.events, Self::events)
+            .count(def.max_datagram_bytes, Self::max_datagram_bytes)
     }
 }
 
@@ -239,6 +250,7 @@ impl From<tb_server_settings> for ServerSettings {
             .count(def.queue_bytes, Self::queue_bytes)
             .number(def.evidence_frames, Self::evidence_frames)
             .count(def.events, Self::events)
+            .count(def.max_datagram_bytes, Self::max_datagram_bytes)
     }
 }
 
@@ -256,6 +268,7 @@ impl From<tb_client_settings> for ClientSettings {
             .millis(def.timeout_ms, Self::timeout)
             .number(def.evidence_frames, Self::evidence_frames)
             .count(def.events, Self::events)
+            .count(def.max_datagram_bytes, Self::max_datagram_bytes)
     }
 }
 
@@ -302,7 +315,7 @@ mod tests {
         assert_eq!(expected.reuse(false), peer.into());
         let server = tb_server_settings { queue_bytes, load_timeout_ms, ..Default::default() };
         assert_eq!(ServerSettings::new().queue_bytes(5000).load_timeout(load_timeout), server.into());
-        let client = tb_client_settings { queue_bytes, without_reuse: 1, ..Default::default() };
-        assert_eq!(ClientSettings::new().queue_bytes(5000).reuse(false), client.into());
+        let client = tb_client_settings { queue_bytes, without_reuse: 1, max_datagram_bytes: 500, ..Default::default() };
+        assert_eq!(ClientSettings::new().queue_bytes(5000).reuse(false).max_datagram_bytes(500), client.into());
     }
 }

@@ -1,11 +1,11 @@
 //! A server's client: it predicts its own player at once, and reconciles by rollback with the inputs that the server used.
 //!
-//! Each update hears the server, plays (`play`), compares checksums (`repair`) and reports.
+//! Each update receives, plays (`play`), compares checksums (`repair`) and reports.
 
 mod clock;
 mod connection;
-mod feed;
-mod hands;
+mod moves;
+mod phase;
 mod play;
 mod reading;
 mod repair;
@@ -15,22 +15,19 @@ mod viewer;
 use std::time::Duration;
 
 use tickback::{Game, SimError, Simulate, Simulation, Timeline};
+use tracing::warn;
 
-use crate::authority::server::cadence::Cadence;
-use crate::authority::server::prepare;
-use crate::authority::server::wire::{Arrival, Grant, Moves, News, Progress, Pulse, Report, Request, Stage, Start};
-use crate::p2p::history::History;
-use crate::p2p::roster::Seats;
-use crate::p2p::stats::Stopwatch;
-use crate::present::participant::encode_command;
-use crate::{NetError, Notice, PeerId, Refusal, Role, Stats, Status, Transport, limits};
-use clock::Clock;
+use super::protocol::{ClientMessage, ClientPacket, InputArrival, Moves, Progress, Role, ServerMessage, ServerPacket};
+use super::protocol::{ServerState, Stage};
+use crate::endpoint::SendRate;
+use crate::game::{Greeting, History, MatchRules, set_status};
+use crate::input::{IncomingRows, LocalSeat, Sampler, Seats, encode_command};
+use crate::{NetError, Notice, PeerId, Refusal, Stats, Status, Transport, limits};
 pub use connection::Connection;
-use connection::Heard;
-use feed::Feed;
-use hands::Hands;
-use play::Sampler;
-use repair::Check;
+use connection::Received;
+use moves::LocalPlayer;
+use phase::Phase;
+use repair::Repairs;
 pub use settings::ClientSettings;
 pub use viewer::Viewer;
 
@@ -47,26 +44,23 @@ const LAST_REPORTS: usize = 3;
 pub struct Client<S: Simulate<'static>, T> {
     connection: Connection<T>,
     pub(crate) history: History<S>,
-    /// Which of the server's matches this is, and our seat in it, once the terms have come.
-    round: Option<u32>,
-    seat: Option<usize>,
+    phase: Phase,
+    /// `None` for a spectator, and until the terms have come.
+    player: Option<LocalPlayer<S::Input>>,
     /// The newest word of the server.
-    pulse: Option<Pulse>,
-    arrivals: Vec<Arrival>,
-    feed: Option<Feed>,
-    /// It starts when the client has caught up with a running match.
-    clock: Option<Clock>,
+    server: Option<ServerState>,
+    /// How our inputs have arrived there, as heard in this update.
+    arrivals: Vec<InputArrival>,
     /// The frames that the last two updates covered.
     strides: [f64; 2],
-    hands: Hands<S::Input>,
-    check: Check,
-    cadence: Cadence,
-    stopwatch: Stopwatch,
+    repairs: Repairs,
+    send_rate: SendRate,
     /// The window is full.
-    stalled: bool,
+    is_stalled: bool,
     refusal: Option<Refusal>,
     /// What `Ending` will turn into, and how long that has been known.
-    result: Option<(Status, Duration)>,
+    outcome: Option<(Status, Duration)>,
+    /// What the last update returned.
     status: Status,
 }
 
@@ -84,24 +78,20 @@ impl<S: Simulate<'static>, T: Transport> Client<S, T> {
         }
         limits::tick_rate(tick_rate)?;
         let timeline = Timeline::new(sim, settings.timeline(tick_rate))?;
-        connection.port.stats = Stats::default();
+        connection.endpoint.port.stats = Stats::default();
         let mut client = Self {
             connection,
-            stopwatch: Stopwatch::new(timeline.frame()),
             history: History::new(timeline, Seats::NONE, u32::MAX),
-            round: None,
-            seat: None,
-            pulse: None,
+            phase: Phase::Connecting,
+            player: None,
+            server: None,
             arrivals: Vec::new(),
-            feed: None,
-            clock: None,
             strides: [0.0; 2],
-            hands: Hands::new(),
-            check: Check::default(),
-            cadence: Cadence::new(tick_rate, settings.send_rate),
-            stalled: false,
+            repairs: Repairs::default(),
+            send_rate: SendRate::in_ticks(tick_rate, settings.send_rate),
+            is_stalled: false,
             refusal: None,
-            result: None,
+            outcome: None,
             status: Status::Connecting,
         };
         client.take_terms()?;
@@ -112,7 +102,7 @@ impl<S: Simulate<'static>, T: Transport> Client<S, T> {
     /// match, calling it keeps the connection for a rematch. If the server's state cannot be loaded, it returns the error
     /// and [leaves](Self::leave). So it does if the simulation fails, and every later call then returns that error.
     pub fn update(&mut self, elapsed: Duration) -> Result<Status, NetError> {
-        self.run(elapsed, &mut |_, hands, _| hands.take_sample())
+        self.run(elapsed, &mut |local, _| local.take_sample())
     }
 
     /// Like [`update`](Self::update), but asks `input(seat, sim)` for the player's input, once a tick. This suits bots.
@@ -121,142 +111,168 @@ impl<S: Simulate<'static>, T: Transport> Client<S, T> {
         elapsed: Duration,
         mut input: impl FnMut(usize, &S) -> S::Input,
     ) -> Result<Status, NetError> {
-        self.run(elapsed, &mut |seat, _, sim| input(seat, sim))
+        self.run(elapsed, &mut |local, sim| input(local.seat, sim))
     }
 
     fn run(&mut self, elapsed: Duration, sample: &mut Sampler<S>) -> Result<Status, NetError> {
-        self.history.fresh_rows.clear();
+        // A repair goes back to the server's frame at the time that it was asked.
+        self.history.begin_update(self.repairs.desync.map(|desync| desync.agreed));
         if self.status.is_over() && !self.is_connected() {
             return self.history.outcome(self.status);
         }
-        self.result = self.result.map(|(result, known_for)| (result, known_for.saturating_add(elapsed)));
-        self.stopwatch.pass_time(elapsed, self.status == Status::Playing);
+        self.outcome = self.outcome.map(|(result, age)| (result, age.saturating_add(elapsed)));
+        self.history.stopwatch.pass_time(elapsed, self.status == Status::Playing);
         let (shown, was_over) = (self.frame(), self.status.is_over());
-        let mut ticks = 0;
-        let (start, evidence) = self.receive(elapsed);
-        if self.result.is_none() && self.history.failure().is_none() {
-            self.take_terms()?;
-            let taken = start.map_or(Ok(()), |start| self.take_start(start));
+        for message in self.receive(elapsed) {
             // A client that cannot take the state gives up its seat.
-            taken.inspect_err(|_| self.leave())?;
+            self.take_message(message).inspect_err(|_| self.leave())?;
+        }
+        if self.is_active() {
+            self.take_terms()?;
             match self.play(elapsed, shown, sample) {
-                Ok(played) => ticks = played,
-                Err(error) => self.history.error = Some(error),
+                Ok(ticks) => self.connection.timer.pass(Duration::ZERO, ticks),
+                Err(error) => self.history.fail(error),
             }
-            self.compare_states();
+            if let Some(server) = self.server.filter(|_| self.phase.has_state()) {
+                self.repairs.compare(server, self.connection.server, &mut self.history);
+            }
         }
         if self.history.failure().is_some() {
             self.leave();
         }
-        evidence.into_iter().for_each(|clip| self.take_evidence(clip));
         self.review();
-        if self.clock.is_some() {
-            self.stopwatch.note(self.history.timeline.frame(), &mut self.connection.port.stats);
+        let port = &mut self.connection.endpoint.port;
+        if self.phase.clock().is_some() {
+            self.history.stopwatch.note(self.history.timeline.frame(), &mut port.stats);
         }
-        self.connection.port.playing = self.status == Status::Playing;
-        let is_last = self.status == Status::Finished && !was_over;
-        let reports = if is_last { LAST_REPORTS } else { self.cadence.is_due(elapsed, ticks).into() };
-        self.report(reports);
+        port.is_playing = self.status == Status::Playing;
+        self.report(self.status == Status::Finished && !was_over)?;
         self.history.outcome(self.status)
     }
 
-    /// Returns the newest frame to go on from, and the server's side of a desync, if they came.
-    fn receive(&mut self, elapsed: Duration) -> (Option<Start>, Option<Vec<u8>>) {
-        let (mut start, mut evidence) = (None, None);
-        self.connection.receive(elapsed, |heard| match heard {
-            Heard::News(News::Play { round, pulse, offset, bytes }) if Some(round) == self.round => {
-                self.feed.iter_mut().for_each(|feed| feed.hear(offset, bytes));
-                let Some(pulse) = pulse else { return };
-                if let Some(receipt) = pulse.receipt.filter(|_| self.result.is_none()) {
-                    self.arrivals.extend(receipt.closest.filter(|_| self.clock.is_some()));
-                    self.hands.acknowledged = self.hands.acknowledged.max(pulse.frame.saturating_add(receipt.buffered));
+    /// Takes the packets, and returns the messages.
+    fn receive(&mut self, elapsed: Duration) -> Vec<ServerMessage> {
+        let mut messages = Vec::new();
+        self.arrivals.clear();
+        self.connection.receive(elapsed, |received| match received {
+            Received::Packet(ServerPacket::Play { round, state, rows }) if Some(round) == self.phase.round() => {
+                if let Some(incoming) = self.phase.rows_mut() {
+ incoming.receive(rows);
+}
+                let Some(state) = state else { return };
+                if let Some((report, player)) = state.inputs.zip(self.player.as_mut()) {
+                    self.arrivals.extend(report.closest);
+                    player.acknowledge(state.frame.saturating_add(report.buffered));
                 }
-                if self.pulse.is_none_or(|known| (known.frame, known.stage) <= (pulse.frame, pulse.stage)) {
-                    self.pulse = Some(pulse);
+                if self.server.is_none_or(|known| (known.frame, known.stage) <= (state.frame, state.stage)) {
+                    self.server = Some(state);
                 }
             }
-            Heard::Grant(Grant::Start(new)) if Some(new.round) == self.round => start = Some(new),
-            Heard::Grant(Grant::Evidence { round, clip }) if Some(round) == self.round => evidence = Some(clip),
-            _ => {}
+            Received::Message(message) => messages.push(message),
+            Received::Packet(_) => {}
         });
-        (start, evidence)
+        messages
     }
 
-    fn report(&mut self, times: usize) {
-        let (Some(round), None | Some((Status::Finished, _))) = (self.round, self.result) else {
-            return match self.result {
-                Some((Status::Left | Status::Refused { .. }, _)) => self.connection.idle(&Report::Leaving),
-                _ if self.is_connected() => self.connection.idle(&Report::Idle),
+    fn report(&mut self, is_last: bool) -> Result<(), SimError> {
+        let (Some(round), None | Some((Status::Finished, _))) = (self.phase.round(), self.outcome) else {
+            match self.outcome {
+                Some((Status::Left | Status::Refused { .. }, _)) => self.connection.idle(&ClientPacket::Leaving),
+                _ if self.is_connected() => self.connection.idle(&ClientPacket::Idle),
                 _ => {}
-            };
+            }
+            return Ok(());
         };
-        if times == 0 {
-            return;
-        }
-        let (have, missing) = self.feed.as_ref().map_or((0, 0), Feed::progress);
-        let (starts, desync, done) = (self.check.starts, self.check.desync, self.status == Status::Finished);
-        let progress = Progress { starts, have, missing, desync, done };
-        let (first, patches) =
-            self.hands.unacknowledged(self.sim().layout().input_bytes(), self.sim().tick_rate().max(8));
-        let batch = (self.cadence.batch() as u8).max(self.stride().ceil() as u8);
-        for _ in 0..times {
-            let moves = (!patches.is_empty() && !done).then_some(Moves { first, batch, patches: &patches });
-            self.connection.send(&Report::Play { round, progress, moves });
-        }
+        let times = if is_last { LAST_REPORTS } else { self.connection.timer.poll(self.send_rate).into() };
+        let (rows, done) = (self.phase.rows().map(IncomingRows::receipt), self.status == Status::Finished);
+        let Repairs { states, desync, .. } = self.repairs;
+        let progress = Progress { states, rows: rows.unwrap_or_default(), desync, done };
+        let (sim, room) = (self.sim(), self.connection.link().max_payload_bytes());
+        let player = self.player.as_ref().filter(|_| times > 0 && !done);
+        let unsent = player.map(|it| it.unacknowledged(sim.layout(), sim.tick_rate().max(8), room)).transpose()?;
+        let batch = (self.send_rate.ticks as u8).max(self.stride().ceil() as u8);
+        let moves = unsent.as_ref().filter(|(_, rows)| !rows.is_empty()).map(|(first, rows)| Moves { first: *first, batch, rows });
+        self.connection.send(&ClientPacket::Play { round, progress, moves }, times);
+        Ok(())
     }
 }
 
 impl<S: Simulate<'static>, T> Client<S, T> {
     /// Compares our match with the server's, and tells it that we have loaded.
     fn take_terms(&mut self) -> Result<(), SimError> {
-        let Some(terms) = self.connection.terms.take_if(|_| self.round.is_none()) else { return Ok(()) };
+        let Some(terms) = self.connection.terms.take_if(|_| self.phase.round().is_none()) else { return Ok(()) };
         let (server, timeline) = (self.connection.server, &mut self.history.timeline);
         // An end before our first frame shows up as a difference, like any other.
-        let end = terms.end.filter(|&end| end >= timeline.frame());
-        let greeting = prepare(timeline, terms.check_interval.max(1), end)?;
+        let end = terms.rules.end.filter(|&end| end >= timeline.frame());
+        let rules = MatchRules { end, check_interval: terms.rules.check_interval.max(1), ..terms.rules };
+        end.map_or(Ok(()), |end| timeline.end_at(end))?;
+        let greeting = Greeting::new(timeline, rules, Seats::NONE)?;
         self.refusal = greeting.check(&terms.greeting, server, Seats::NONE).err();
-        self.connection.request(&Request::Greeting { round: terms.round, greeting: Box::new(greeting) });
-        self.history.check_interval = terms.check_interval.max(1);
-        (self.round, self.seat) = (Some(terms.round), self.connection.seat());
-        if self.refusal.is_some() {
+        self.connection.queue(&ClientMessage::Greeting { round: terms.round, greeting: Box::new(greeting) });
+        self.history.check_interval = rules.check_interval;
+        self.phase = Phase::Loaded { round: terms.round };
+        self.player = self.connection.seat().map(|seat| LocalPlayer::new(seat, self.sim().tick_rate()));
+        if let Some(refusal) = &self.refusal {
+            warn!(%refusal, "this client has built another match than the server");
             self.history.notices.push(Notice::Refused { peer: server });
             self.conclude(Status::Refused { peer: server });
         }
         Ok(())
     }
 
+    fn take_message(&mut self, message: ServerMessage) -> Result<(), SimError> {
+        let (current, is_active) = (self.phase.round(), self.is_active());
+        match message {
+            ServerMessage::Evidence { round, clip } if Some(round) == current => {
+                self.repairs.take_evidence(self.connection.server, clip, &mut self.history);
+            }
+            ServerMessage::Subscription { round, frame, offset, last } if Some(round) == current && is_active => {
+                self.phase.subscribe(frame, offset, &last, &mut self.history)?;
+            }
+            ServerMessage::State { round, snapshot } if Some(round) == current && is_active => {
+                self.repairs.take_state(snapshot.as_ref(), &mut self.history)?;
+                self.phase.on_state();
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn is_active(&self) -> bool {
+        self.outcome.is_none() && self.history.failure().is_none()
+    }
+
     fn conclude(&mut self, result: Status) {
-        self.result.get_or_insert((result, Duration::ZERO));
+        self.outcome.get_or_insert((result, Duration::ZERO));
         self.history.stop_recording();
     }
 
     /// Whether there can be another match on this connection.
     fn is_connected(&self) -> bool {
-        self.result.is_none_or(|(result, _)| result.keeps_connection()) && self.connection.dismissal.is_none()
+        self.outcome.is_none_or(|(result, _)| result.keeps_connection()) && self.connection.dismissal().is_none()
     }
 
     fn review(&mut self) {
-        let has_ended = self.history.timeline.ended();
-        let agrees = self.check.desync.is_none() && self.check.comparison.agreed == Some(self.confirmed());
-        if has_ended && agrees && self.pulse.is_some_and(|pulse| pulse.stage == Stage::Ended) {
+        let (has_ended, stage) = (self.history.timeline.ended(), self.server.map_or(Stage::Waiting, |it| it.stage));
+        if has_ended && stage == Stage::Ended && self.repairs.agrees_on(self.confirmed()) {
             self.conclude(Status::Finished);
-        } else if let Some(result) = self.connection.interruption() {
+        } else if let Some(result) = self.outcome.is_none().then(|| self.connection.interruption()).flatten() {
             self.conclude(result);
         }
-        self.status = match self.result {
+        let may_get_evidence = |age| age < EVIDENCE_WAIT || self.connection.link().is_transferring();
+        let status = match self.outcome {
             _ if self.status.is_over() => self.status,
-            Some((Status::Left | Status::Refused { .. }, known_for)) if known_for < FAREWELL => Status::Ending,
-            Some((Status::Finished, known_for))
-                if self.check.awaits_evidence && known_for < EVIDENCE_WAIT && self.is_connected() =>
-            {
+            Some((Status::Left | Status::Refused { .. }, age)) if age < FAREWELL => Status::Ending,
+            Some((Status::Finished, age)) if self.repairs.awaits_evidence && may_get_evidence(age) && self.is_connected() => {
                 Status::Ending
             }
             Some((result, _)) => result,
-            None if self.pulse.is_none_or(|pulse| pulse.stage == Stage::Waiting) => Status::Connecting,
+            None if stage == Stage::Waiting => Status::Connecting,
             None if has_ended => Status::Ending,
-            None if self.clock.is_none() => Status::Joining,
+            None if self.phase.clock().is_none() => Status::Joining,
             None => Status::Playing,
         };
+        set_status(&mut self.status, status);
     }
 }
 
@@ -265,18 +281,14 @@ impl<S: Simulate<'static>, T> Client<S, T> {
     /// Gives the latest input for this client's [seat](Self::seat). Samples within one tick are
     /// [merged](tickback::Input::merge); a tick with none [predicts](tickback::Input::predict) from the last.
     pub fn set_input(&mut self, seat: usize, input: S::Input) -> Result<(), NetError> {
-        self.check_seat(seat)?;
-        // A press from before the match must not act in it.
-        self.hands.add_sample(input, self.clock.is_some());
+        let is_playing = self.phase.clock().is_some();
+        local_seat(&mut self.player, seat)?.add_sample(input, is_playing);
         Ok(())
     }
 
     /// Like [`send_command`](Self::send_command), for a command that is already encoded.
     pub fn send_command_bytes(&mut self, seat: usize, command: &[u8]) -> Result<(), NetError> {
-        self.check_seat(seat)?;
-        self.sim().layout().check_command(command.len())?;
-        self.sim().check_command(command)?;
-        self.hands.queue_command(seat, command)
+        local_seat(&mut self.player, seat)?.queue_command(self.history.timeline.sim(), command)
     }
 
     /// Changes the [input delay](ClientSettings::input_delay) at any time. The picture waits or skips ahead by the
@@ -292,25 +304,27 @@ impl<S: Simulate<'static>, T> Client<S, T> {
     pub fn leave(&mut self) {
         if self.is_connected() {
             self.history.stop_recording();
-            (self.result, self.status) = (Some((Status::Left, Duration::ZERO)), Status::Ending);
+            self.outcome = Some((Status::Left, Duration::ZERO));
+            set_status(&mut self.status, Status::Ending);
         }
     }
 
     /// Keeps the connection and the seat for the server's next match. The terms come when the server
     /// [begins](crate::Server::rematch) it.
     pub fn into_connection(mut self) -> Connection<T> {
-        self.connection.port.playing = false;
+        self.connection.endpoint.port.is_playing = false;
         self.connection
     }
+}
 
-    fn check_seat(&self, seat: usize) -> Result<(), NetError> {
-        if self.is_local(seat) { Ok(()) } else { Err(NetError::NotLocal(seat)) }
-    }
+fn local_seat<I>(player: &mut Option<LocalPlayer<I>>, seat: usize) -> Result<&mut LocalSeat<I>, NetError> {
+    player.as_mut().map(|player| &mut player.local).filter(|local| local.seat == seat).ok_or(NetError::NotLocal(seat))
 }
 
 impl<G: Game, T> Client<Simulation<'static, G>, T> {
     /// Queues a command. They go out one a tick, and each takes effect once, in order, on the same frame everywhere,
-    /// however late it reaches the server. Up to 256 may wait.
+    /// however late it reaches the server. Up to 256 may wait, as they do while the seat is empty. Those of over 64
+    /// bytes go at up to 16 KiB a second.
     pub fn send_command(&mut self, seat: usize, command: &G::Command) -> Result<(), NetError> {
         self.send_command_bytes(seat, &encode_command(self.sim().layout(), command)?)
     }

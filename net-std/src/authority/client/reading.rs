@@ -6,8 +6,9 @@ use std::time::Duration;
 use tickback::{EventReport, Inputs, Simulate, Timeline};
 
 use super::Client;
-use crate::replay::{Recorder, ReplayError};
-use crate::{Notice, Player, Refusal, Stats, Status, Ticket};
+use crate::authority::protocol::Ticket;
+use crate::replay::{Header, Recorder, ReplayError};
+use crate::{Download, Notice, Player, Refusal, Stats, Status};
 
 /// Reading the match.
 impl<S: Simulate<'static>, T> Client<S, T> {
@@ -49,7 +50,7 @@ impl<S: Simulate<'static>, T> Client<S, T> {
 
     /// This client's seat. It has none if it only watches, or until the server has answered.
     pub fn seat(&self) -> Option<usize> {
-        self.seat
+        self.player.as_ref().map(|player| player.local.seat)
     }
 
     /// What a later connection needs to [take this seat back](crate::ClientSettings::ticket).
@@ -64,7 +65,7 @@ impl<S: Simulate<'static>, T> Client<S, T> {
 
     /// Whether a seat is this client's.
     pub fn is_local(&self, seat: usize) -> bool {
-        self.seat == Some(seat)
+        self.seat() == Some(seat)
     }
 
     /// Who played a seat on the last confirmed frame. Other clients are all known by the server's id.
@@ -78,13 +79,13 @@ impl<S: Simulate<'static>, T> Client<S, T> {
 
     /// The frame that the next local input will be for.
     pub fn input_frame(&self) -> u32 {
-        self.hands.end().max(self.frame())
+        self.player.as_ref().map_or(0, |player| player.end()).max(self.frame())
     }
 
     /// The local inputs that the input delay holds back, from that of [`frame`](Self::frame) on.
     pub fn buffered_inputs(&self, seat: usize) -> impl Iterator<Item = S::Input> {
         let held = if self.is_local(seat) { self.input_delay() as usize } else { 0 };
-        (self.frame()..self.hands.end()).map_while(|frame| self.hands.input(frame)).take(held)
+        (self.frame()..u32::MAX).map_while(|frame| self.player.as_ref()?.input(frame)).take(held)
     }
 
     /// This client's input delay, in frames.
@@ -95,12 +96,17 @@ impl<S: Simulate<'static>, T> Client<S, T> {
     /// How many ticks the server has played without this player's input, as last heard. Each of those inputs was
     /// dropped, and the events that only it caused were cancelled.
     pub fn late_inputs(&self) -> u64 {
-        self.pulse.and_then(|pulse| pulse.receipt).map_or(0, |receipt| receipt.late)
+        self.server.and_then(|server| server.inputs).map_or(0, |report| report.late)
     }
 
     /// The time since the server's last datagram. Above a few tenths of a second, show that the connection is poor.
     pub fn silent_for(&self) -> Duration {
-        self.connection.silent_for()
+        self.connection.link().silent_for()
+    }
+
+    /// How far a large message has come, such as the snapshot while this client is [joining](Status::Joining).
+    pub fn download(&self) -> Option<Download> {
+        self.connection.download()
     }
 
     /// The next piece of news about an event. After each update, call it until it gives `None`.
@@ -120,15 +126,15 @@ impl<S: Simulate<'static>, T> Client<S, T> {
 
     /// How far it is to the next tick, from 0 to 1, for drawing between ticks.
     pub fn tick_fraction(&self) -> f32 {
-        let delay = if self.seat.is_some() { self.input_delay() } else { 0 };
+        let delay = if self.player.is_some() { self.input_delay() } else { 0 };
         let ahead =
-            self.clock.as_ref().map_or(1.0, |clock| clock.position() - f64::from(self.frame()) - f64::from(delay));
+            self.phase.clock().map_or(1.0, |clock| clock.position() - f64::from(self.frame()) - f64::from(delay));
         ahead.clamp(0.0, 1.0) as f32
     }
 
     /// Frame rate, rollbacks and traffic.
     pub fn stats(&self) -> Stats {
-        self.connection.port.stats
+        self.connection.endpoint.port.stats
     }
 
     /// The transport, for example to look up an address.
@@ -152,7 +158,15 @@ impl<S: Simulate<'static>, T> Client<S, T> {
     /// Records from the confirmed frame on, until the match ends or the client is dropped. It goes on through a repair.
     /// A recording under way is finished first.
     pub fn record(&mut self, recorder: Recorder<impl Write + Send + 'static>) {
-        self.history.record(recorder, self.result.is_some());
+        self.history.record(recorder, self.outcome.is_some());
+    }
+
+    /// Writes a short replay of the latest desync: this client's state on every frame since it last agreed, as far back
+    /// as [`evidence_frames`](crate::ClientSettings::evidence_frames) allows, and the server's once that has
+    /// [arrived](Notice::Evidence). [`replay::explain`] names the first frame and field that differ. Before any desync,
+    /// it writes the latest frames.
+    pub fn write_evidence(&mut self, header: Header, out: impl Write) -> Result<(), ReplayError> {
+        self.history.write_evidence(header, out)
     }
 
     /// Finishes the recording now.

@@ -1,82 +1,62 @@
 //! Taking the server's state: to join, to catch up, and when a checksum differs, in which case the evidence is kept.
 
-use std::io::Write;
-
 use tickback::{SimError, Simulate};
 
-use super::Client;
-use super::feed::Feed;
-use crate::Notice;
-use crate::authority::server::wire::{Desync, Stage, Start};
-use crate::p2p::audit::Comparison;
-use crate::replay::{self, Header, ReplayError};
+use crate::PeerId;
+use crate::authority::protocol::{Desync, ServerState, Stage};
+use crate::game::{Comparison, History, Snapshot};
 
-/// How our checksums compare with the server's, and both sides of the latest desync.
+/// How our checksums compare with the server's.
 #[derive(Default)]
-pub(super) struct Check {
-    pub(super) comparison: Comparison,
+pub(super) struct Repairs {
+    comparison: Comparison,
     /// The frame of the last state taken from the server, and how many have been.
     since: u32,
-    pub(super) starts: u32,
+    pub(super) states: u32,
     /// One that has not been repaired yet.
     pub(super) desync: Option<Desync>,
     /// The server's side of the last has yet to come.
     pub(super) awaits_evidence: bool,
-    own: Option<Vec<u8>>,
-    rival: Option<Vec<u8>>,
 }
 
-impl<S: Simulate<'static>, T> Client<S, T> {
-    pub(super) fn take_start(&mut self, start: Start) -> Result<(), SimError> {
-        let row_bytes = self.sim().layout().row_bytes();
-        SimError::check_range("bytes in a frame's inputs", start.row.len(), row_bytes..=row_bytes)?;
-        if let Some(state) = &start.state {
-            let from = self.check.desync.map_or(self.confirmed(), |desync| desync.agreed);
-            self.history.replace(state, start.checkpoint, from)?;
+impl Repairs {
+    pub(super) fn agrees_on(&self, frame: u32) -> bool {
+        self.desync.is_none() && self.comparison.agreed == Some(frame)
+    }
+
+    /// With no snapshot, the state is the first, which the client has built for itself.
+    pub(super) fn take_state<S: Simulate<'static>>(
+        &mut self,
+        snapshot: Option<&Snapshot>,
+        history: &mut History<S>,
+    ) -> Result<(), SimError> {
+        if let Some(snapshot) = snapshot {
+            history.load(snapshot, self.desync.map_or(history.confirmed(), |desync| desync.agreed))?;
         }
-        let frame = self.confirmed();
-        if self.feed.as_ref().is_none_or(|feed| feed.row_before(frame).is_none()) {
-            self.feed = Some(Feed::new(frame, start.offset, start.row));
-            self.stopwatch.skip_to(frame);
-        }
-        let check = &mut self.check;
-        (check.comparison, check.desync, check.since) = (Comparison::default(), None, frame);
-        check.starts = check.starts.saturating_add(1);
+        (self.comparison, self.desync, self.since) = (Comparison::default(), None, history.confirmed());
+        self.states = self.states.saturating_add(1);
         Ok(())
     }
 
-    pub(super) fn take_evidence(&mut self, clip: Vec<u8>) {
-        if std::mem::take(&mut self.check.awaits_evidence) && !clip.is_empty() {
-            self.check.rival = Some(clip);
-            self.history.notices.push(Notice::Evidence { peer: self.connection.server });
+    pub(super) fn take_evidence<S: Simulate<'static>>(&mut self, server: PeerId, clip: Vec<u8>, history: &mut History<S>) {
+        if std::mem::take(&mut self.awaits_evidence) {
+            history.keep_rival_clip(server, clip);
         }
     }
 
-    pub(super) fn compare_states(&mut self) {
-        let Some(pulse) = self.pulse.filter(|_| self.feed.is_some() && self.check.desync.is_none()) else { return };
-        let (history, check) = (&mut self.history, &mut self.check);
+    pub(super) fn compare<S: Simulate<'static>>(&mut self, state: ServerState, server: PeerId, history: &mut History<S>) {
+        if self.desync.is_some() {
+            return;
+        }
         // Either may be the one whose game has wrongly gone on.
-        let ended = history.timeline.ended() || (pulse.stage == Stage::Ended && history.confirmed() >= pulse.frame);
-        check.comparison.hear(pulse.checkpoint);
-        let Some(differed) = check.comparison.mismatch(&history.audit, ended) else { return };
-        let agreed = check.comparison.agreed.unwrap_or(0).max(check.since);
-        let from = agreed.clamp(history.timeline.oldest(), history.confirmed());
-        (check.own, check.rival) = (replay::clip(&mut history.timeline, from).ok(), None);
-        (check.desync, check.awaits_evidence) = (Some(Desync { agreed, differed }), true);
-        history.with_recorder(|recorder, timeline| recorder.add_evidence(timeline, from));
-        history.notices.push(Notice::Desync { frame: differed, peer: self.connection.server });
-    }
-
-    /// Writes a short replay of the latest desync: this client's state on every frame since it last agreed, as far back
-    /// as [`evidence_frames`](crate::ClientSettings::evidence_frames) allows, and the server's once that has
-    /// [arrived](Notice::Evidence). [`replay::explain`] names the first frame and field that differ. Before any desync,
-    /// it writes the latest frames.
-    pub fn write_evidence(&mut self, header: Header, out: impl Write) -> Result<(), ReplayError> {
-        let timeline = &mut self.history.timeline;
-        let own = match &self.check.own {
-            Some(clip) => clip,
-            None => &replay::clip(timeline, timeline.oldest())?,
-        };
-        replay::write_clips(header, timeline.sim().layout(), own, self.check.rival.as_deref().into_iter(), out)
+        let ended = history.timeline.ended() || (state.stage == Stage::Ended && history.confirmed() >= state.frame);
+        self.comparison.receive(state.checkpoint);
+        let Some(differed) = self.comparison.mismatch(&history.audit, ended) else { return };
+        let agreed = self.comparison.agreed.unwrap_or(0).max(self.since);
+        (self.desync, self.awaits_evidence) = (Some(Desync { agreed, differed }), true);
+        let clip = history.clip_since(agreed);
+        history.evidence.rivals.clear();
+        history.keep_own_clip(agreed, clip);
+        history.note_desync(differed, server);
     }
 }

@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use tickback::{MAX_SEATS, SimError, TimelineSettings};
 
-use crate::{Key, Role, Ticket, limits};
+use crate::authority::protocol::{Role, Ticket};
+use crate::limits::{self, Frames, MAX_EVIDENCE_FRAMES};
+use crate::{Key, MAX_DATAGRAM_BYTES};
 
 /// The settings of a [`Client`](crate::Client), checked when it or its [`Connection`](crate::Connection) is built.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,8 +21,9 @@ pub struct ClientSettings {
     pub(super) send_rate: u32,
     pub(super) timeout: Duration,
     pub(super) queue_bytes: usize,
+    pub(super) max_datagram_bytes: usize,
     window: Option<u32>,
-    evidence_frames: u32,
+    evidence_frames: Frames,
     events: usize,
     reuse: bool,
 }
@@ -29,7 +32,7 @@ impl ClientSettings {
     /// The defaults that each method names.
     pub const fn new() -> Self {
         Self {
-            key: Key::new([0; 16]),
+            key: Key::NONE,
             server_key: None,
             role: Role::Player,
             seat: None,
@@ -38,14 +41,15 @@ impl ClientSettings {
             send_rate: 30,
             timeout: Duration::from_secs(10),
             queue_bytes: 16 << 20,
+            max_datagram_bytes: MAX_DATAGRAM_BYTES,
             window: None,
-            evidence_frames: 24,
+            evidence_frames: Frames::At60Hz(24),
             events: 1024,
             reuse: true,
         }
     }
 
-    /// The server's password. The default is public.
+    /// The server's password. By default there is none.
     pub const fn key(self, key: Key) -> Self {
         Self { key, ..self }
     }
@@ -89,7 +93,7 @@ impl ClientSettings {
         Self { send_rate: per_second, ..self }
     }
 
-    /// Gives up on a server that is silent for this long, 0.5 s to an hour. Default 10 s.
+    /// Gives up on a server that is silent, or does not hear this client, for this long, 0.5 s to an hour. Default 10 s.
     pub const fn timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
     }
@@ -100,10 +104,16 @@ impl ClientSettings {
         Self { queue_bytes: bytes, ..self }
     }
 
+    /// The largest datagram to send or be sent, 400 to 1,200 bytes, for a carrier that takes less than the default of
+    /// 1,200. The connection uses the lesser of this and the server's.
+    pub const fn max_datagram_bytes(self, bytes: usize) -> Self {
+        Self { max_datagram_bytes: bytes, ..self }
+    }
+
     /// Confirmed frames kept as evidence for a desync, and for drawing the past, up to 1,024. Each costs one snapshot's
-    /// memory. Default 24.
+    /// memory. Default 24, and in proportion more above 60 Hz.
     pub const fn evidence_frames(self, frames: u32) -> Self {
-        Self { evidence_frames: frames, ..self }
+        Self { evidence_frames: Frames::Exactly(frames), ..self }
     }
 
     /// Whether a rollback skips the physics that it has not changed. It takes about two snapshots' memory for each frame
@@ -124,6 +134,7 @@ impl ClientSettings {
         limits::input_delay(self.input_delay)?;
         SimError::check_range("prediction window", self.window.unwrap_or(2) as usize, 2..=256)?;
         SimError::check_range("send rate", self.send_rate as usize, 10..=240)?;
+        limits::max_datagram_bytes(self.max_datagram_bytes)?;
         limits::queue_bytes(self.queue_bytes)
     }
 
@@ -133,7 +144,7 @@ impl ClientSettings {
             _ => 1,
         };
         let settings = TimelineSettings::new().window(window).reuse(self.reuse && window > 1);
-        settings.evidence_frames(self.evidence_frames).events(self.events)
+        settings.evidence_frames(self.evidence_frames.at(tick_rate, MAX_EVIDENCE_FRAMES)).events(self.events)
     }
 }
 

@@ -7,12 +7,12 @@ use tickback::stream::{Receiver, Schema};
 use tickback::{Fx, SimError, Vec2};
 
 use super::FAREWELL;
-use super::connection::{Connection, Heard};
-use crate::authority::server::wire::{News, Report, Stage};
-use crate::p2p::stats::Stopwatch;
-use crate::{NetError, Role, Stats, Status, Transport};
+use super::connection::{Connection, Received};
+use crate::authority::protocol::{ClientPacket, Role, ServerPacket, Stage};
+use crate::game::{Stopwatch, set_status};
+use crate::{NetError, Stats, Status, Transport};
 
-/// Things are carried along their courses for at most this long after the last datagram.
+/// Things are carried along their paths for at most this long after the last datagram.
 const MAX_AHEAD: Duration = Duration::from_millis(500);
 /// How long the last frame is watched for, so that what was lost of it is sent again.
 const LAST_LOOK: Duration = Duration::from_secs(1);
@@ -41,7 +41,7 @@ impl<T: Transport> Connection<T> {
     /// default `Schema::world(G::capacity(&setup))`.
     pub fn watch(mut self, schema: Schema) -> Result<Viewer<T>, NetError> {
         let terms = self.terms.take().filter(|_| self.settings.role == Role::Viewer).ok_or(NetError::CannotWatch)?;
-        self.port.stats = Stats::default();
+        self.endpoint.port.stats = Stats::default();
         Ok(Viewer {
             receiver: Receiver::new(schema, terms.round).map_err(SimError::from)?,
             connection: self,
@@ -70,7 +70,7 @@ impl<T: Transport> Viewer<T> {
         }
         self.stopwatch.pass_time(elapsed, self.status == Status::Playing);
         let has_heard = self.receive(elapsed)?;
-        self.status = match self.connection.interruption() {
+        let status = match self.connection.interruption() {
             _ if self.status.is_over() => self.status,
             _ if self.is_leaving => {
                 Some(Status::Left).filter(|_| self.ending_for >= FAREWELL).unwrap_or(Status::Ending)
@@ -83,18 +83,15 @@ impl<T: Transport> Viewer<T> {
             None if self.stage == Stage::Running => Status::Playing,
             None => Status::Ending,
         };
-        self.connection.port.playing = self.status == Status::Playing;
+        set_status(&mut self.status, status);
+        self.connection.endpoint.port.is_playing = self.status == Status::Playing;
         let (ack, done) = (self.receiver.ack(), self.status == Status::Finished);
-        let report = if self.is_leaving {
-            Report::Leaving
+        let packet = if self.is_leaving {
+            ClientPacket::Leaving
         } else {
-            Report::Watch { round: self.round, ack, focus: self.focus, done }
+            ClientPacket::Watch { round: self.round, ack, focus: self.focus, done }
         };
-        if has_heard {
-            self.connection.send(&report)
-        } else {
-            self.connection.idle(&report)
-        }
+        if has_heard { self.connection.send(&packet, 1) } else { self.connection.idle(&packet) }
         Ok(self.status)
     }
 
@@ -102,8 +99,8 @@ impl<T: Transport> Viewer<T> {
     fn receive(&mut self, elapsed: Duration) -> Result<bool, SimError> {
         self.announcements.drain(..self.announcements.len().saturating_sub(MAX_ANNOUNCEMENTS));
         let (before, mut outcome) = (self.frame(), Ok(false));
-        self.connection.receive(elapsed, |heard| {
-            let Heard::News(News::Scene { round, stage, bytes }) = heard else { return };
+        self.connection.receive(elapsed, |received| {
+            let Received::Packet(ServerPacket::Scene { round, stage, bytes }) = received else { return };
             if round == self.round && outcome.is_ok() {
                 self.stage = self.stage.max(stage);
                 let keep = |news: tickback::stream::Announcement| {
@@ -115,7 +112,7 @@ impl<T: Transport> Viewer<T> {
         if let Some(frame) = self.frame().filter(|&frame| Some(frame) != before) {
             self.age = Duration::ZERO;
             before.is_none().then(|| self.stopwatch.skip_to(frame));
-            self.stopwatch.note(frame, &mut self.connection.port.stats);
+            self.stopwatch.note(frame, &mut self.connection.endpoint.port.stats);
         }
         Ok(outcome?)
     }
@@ -155,7 +152,7 @@ impl<T> Viewer<T> {
 
     /// Frame rate and traffic.
     pub fn stats(&self) -> Stats {
-        self.connection.port.stats
+        self.connection.endpoint.port.stats
     }
 
     /// As [`Client::leave`](crate::Client::leave).
@@ -172,7 +169,7 @@ impl<T> Viewer<T> {
 
     /// As [`Client::into_connection`](crate::Client::into_connection).
     pub fn into_connection(mut self) -> Connection<T> {
-        self.connection.port.playing = false;
+        self.connection.endpoint.port.is_playing = false;
         self.connection
     }
 }

@@ -2,18 +2,20 @@
 
 use std::collections::VecDeque;
 
-use tickback::stream::{Budget, Delivery, MAX_ANNOUNCEMENT_BYTES, Scene, Schema, Sender};
-use tickback::{Error, Game, SimError, Simulate, Simulation};
+use tickback::stream::{ACK_BYTES, Budget, Delivery, MAX_ANNOUNCEMENT_BYTES, Scene, Schema, Sender};
+use tickback::{Error, Fx, Game, SimError, Simulate, Simulation, Vec2};
 
-use super::guest::{Guest, Visit};
+use super::Server;
+use super::remote::{Part, RemoteClient};
 use super::round::Round;
-use super::wire::{News, PATCH_BYTES};
-use super::{Dismissal, Server};
-use crate::NetError;
-use crate::link::encode;
+use crate::authority::protocol::ServerPacket;
+use crate::link::{Rejected, encode};
+use crate::{Dismissal, NetError};
 
-/// What IP, UDP, the tunnel and [`News::Scene`] add to each of the stream's datagrams.
-const OVERHEAD_BYTES: u32 = 50 + 30;
+/// What IP, UDP, the link and [`ServerPacket::Scene`] usually add to each of the stream's datagrams.
+const OVERHEAD_BYTES: u32 = 50 + 34;
+/// The most that the packet adds.
+const ENVELOPE_BYTES: usize = 12;
 /// The least that leaves an update room for more than its header.
 const MIN_UPDATE_BYTES: u32 = 2 * OVERHEAD_BYTES;
 
@@ -27,9 +29,34 @@ pub(super) struct Broadcast<S> {
     scene: Option<(Scene<'static>, u32)>,
 }
 
+/// One viewer.
+#[derive(Default)]
+pub(super) struct Viewing {
+    /// Built for its first update.
+    sender: Option<Box<Sender<'static>>>,
+    backlog: Backlog,
+    /// It has seen the last frame.
+    pub(super) is_done: bool,
+}
+
+impl Viewing {
+    pub(super) fn receive(&mut self, ack: &[u8; ACK_BYTES], focus: Option<(Vec2, Fx)>, done: bool) -> Result<(), Rejected> {
+        self.is_done = done;
+        let Some(sender) = &mut self.sender else { return Ok(()) };
+        focus.into_iter().for_each(|(point, radius)| sender.focus(point, radius));
+        sender.acknowledge(ack).map_err(|_| Rejected)
+    }
+}
+
+/// The sender and backlog of a viewer that has been sent something.
+fn shown(client: &mut RemoteClient) -> Option<(&mut Sender<'static>, &mut Backlog)> {
+    let Part::Viewing(Viewing { sender, backlog, .. }) = &mut client.admitted_mut()?.part else { return None };
+    Some((sender.as_mut()?, backlog))
+}
+
 /// Reliable announcements that wait, each with its frame, for room in one viewer's sender.
 #[derive(Default)]
-pub(super) struct Backlog(VecDeque<(u32, Vec<u8>)>);
+struct Backlog(VecDeque<(u32, Vec<u8>)>);
 
 impl Backlog {
     /// What one takes, at most.
@@ -44,8 +71,12 @@ impl Backlog {
 }
 
 impl<S: Simulate<'static>> Round<S> {
-    /// Brings the scene up to date, once for all viewers.
+    /// Brings the scene up to date, once for all viewers. After an error there is no stream.
     pub(super) fn capture(&mut self) -> Result<(), Error> {
+        self.fill_scene().inspect_err(|_| self.broadcast = None)
+    }
+
+    fn fill_scene(&mut self) -> Result<(), Error> {
         let (Some(broadcast), timeline) = (&mut self.broadcast, &self.history.timeline) else { return Ok(()) };
         let (scene, shown) = match &mut broadcast.scene {
             Some(built) => built,
@@ -55,23 +86,20 @@ impl<S: Simulate<'static>> Round<S> {
         (broadcast.capture)(timeline.sim(), scene, is_paused)
     }
 
-    /// One update for a viewer.
-    pub(super) fn show(&self, guest: &mut Guest) -> Vec<Vec<u8>> {
-        let mut payloads = Vec::new();
-        let (round, stage, visit) = (self.terms.round, self.stage, &mut guest.visit);
-        let shown = self.broadcast.as_ref().and_then(|broadcast| {
-            let (scene, _) = broadcast.scene.as_ref()?;
-            if visit.sender.is_none() {
-                visit.sender = Some(Box::new(Sender::new(scene, broadcast.budget).ok()?));
+    /// Adds one update for a viewer, in payloads of up to `max_bytes`.
+    pub(super) fn show(&self, viewing: &mut Viewing, max_bytes: usize, payloads: &mut Vec<Vec<u8>>) -> Result<(), Dismissal> {
+        let Some(Broadcast { scene: Some((scene, _)), budget, .. }) = &self.broadcast else { return Err(Dismissal::NoStream) };
+        let sender = match &mut viewing.sender {
+            Some(sender) => sender,
+            unbuilt => {
+                let sender = Sender::new(scene, budget.datagram((max_bytes - ENVELOPE_BYTES) as u32));
+                unbuilt.insert(Box::new(sender.map_err(|_| Dismissal::NoStream)?))
             }
-            let sender = visit.sender.as_mut()?;
-            visit.backlog.flush(sender);
-            sender.send(scene, |bytes| payloads.push(encode(&News::Scene { round, stage, bytes }))).ok()
-        });
-        if shown.is_none() {
-            guest.dismiss(Dismissal::NoStream);
-        }
-        payloads
+        };
+        viewing.backlog.flush(sender);
+        let (round, stage) = (self.terms.round, self.stage);
+        let sent = sender.send(scene, |bytes| payloads.push(encode(&ServerPacket::Scene { round, stage, bytes })));
+        sent.map(drop).map_err(|_| Dismissal::NoStream)
     }
 }
 
@@ -93,13 +121,15 @@ impl<S: Simulate<'static>, T> Server<S, T> {
     }
 
     fn set_stream(&mut self, schema: Schema<'static>, capture: Capture<S>) {
-        let (bytes_per_s, ticks) = (self.house.settings.viewer_bytes_per_s, self.house.round.cadence.batch());
+        let (bytes_per_s, ticks) = (self.settings.viewer_bytes_per_s, self.round.send_rate.ticks);
         let per_update = (u64::from(bytes_per_s) * u64::from(ticks) / u64::from(self.sim().tick_rate())) as u32;
         let budget = Budget::per_update(per_update.max(MIN_UPDATE_BYTES)).overhead(OVERHEAD_BYTES);
-        let budget = budget.datagram(PATCH_BYTES as u32);
-        self.house.round.broadcast = Some(Broadcast { schema, capture, budget, scene: None });
-        let shown = self.house.guests.values_mut().filter(|guest| guest.visit.sender.is_some());
-        shown.for_each(|guest| guest.dismiss(Dismissal::NoStream));
+        self.round.broadcast = Some(Broadcast { schema, capture, budget, scene: None });
+        for client in self.endpoint.remotes.values_mut() {
+            if shown(client).is_some() {
+                client.dismiss(Dismissal::NoStream);
+            }
+        }
     }
 
     /// Tells every viewer of something that has just happened, in up to 64 bytes. A viewer that is 256 announcements
@@ -107,16 +137,16 @@ impl<S: Simulate<'static>, T> Server<S, T> {
     /// [`queue_bytes`](crate::ServerSettings::queue_bytes) is dismissed.
     pub fn announce(&mut self, bytes: &[u8], delivery: Delivery) -> Result<(), NetError> {
         SimError::check_range("bytes in an announcement", bytes.len(), 0..=MAX_ANNOUNCEMENT_BYTES)?;
-        let (frame, most) = (self.frame(), self.house.settings.queue_bytes / Backlog::ENTRY_BYTES);
-        for guest in self.house.guests.values_mut() {
-            let Visit { sender: Some(sender), backlog, .. } = &mut guest.visit else { continue };
+        let (frame, most) = (self.frame(), self.settings.queue_bytes / Backlog::ENTRY_BYTES);
+        for client in self.endpoint.remotes.values_mut() {
+            let Some((sender, backlog)) = shown(client) else { continue };
             backlog.flush(sender);
             // The length was checked above, so the sender refuses only when it is full.
             if sender.announce(frame, bytes, delivery).is_err() && delivery == Delivery::Reliable {
                 backlog.0.push_back((frame, bytes.into()));
             }
             if backlog.0.len() > most {
-                guest.dismiss(Dismissal::TooFarBehind);
+                client.dismiss(Dismissal::TooFarBehind);
             }
         }
         Ok(())

@@ -1,58 +1,51 @@
 //! The authoritative server. It owns the inputs: it applies each on its tick, predicts one that is missing, and sends
 //! every client the inputs that it used.
 //!
-//! Each update hears (`listen`), plays what is due (`round`) and sends (`tell`).
+//! Each update receives (`receive`), plays what is due (`round`) and sends (`send`).
 
-mod access;
+mod admission;
 mod broadcast;
-pub(crate) mod cadence;
-mod guest;
-mod listen;
-pub(crate) mod patch;
-pub(crate) mod port;
 mod reading;
+mod receive;
+mod remote;
 mod round;
 mod seat;
+mod send;
 mod settings;
-mod tape;
-mod tell;
-pub(crate) mod wire;
 
 use std::time::Duration;
 
 use serde::Serialize;
 use tickback::{Game, SimError, Simulate, Simulation};
 
-use crate::link::door::Door;
-use crate::{NetError, PeerId, Stats, Status, Transport};
-pub use access::{Dismissal, Role, Ticket};
-pub use guest::ClientStats;
-use guest::{Guest, Visit};
-use listen::House;
-use port::Port;
+use super::protocol::{CLIENT_QUEUE_BYTES, Stage};
+use crate::endpoint::{Acceptor, Endpoint, SendTimer, Strangers};
+use crate::game::set_status;
+use crate::link::{LinkSettings, QueueLimits, Responder};
+use crate::{Dismissal, NetError, PeerId, Stats, Status, Transport};
+pub use remote::ClientStats;
+use remote::{Part, RemoteClient};
 use round::Round;
-pub(crate) use round::prepare;
 use seat::Seat;
+use send::Sending;
 pub use settings::ServerSettings;
-use wire::Stage;
 
-/// Several times what 64 players and 1,024 watchers send in a tick.
-const MAX_RECEIVED_PER_UPDATE: usize = 4096;
-/// How long a dismissal is repeated.
-const FAREWELL: Duration = Duration::from_millis(500);
-/// How long a connection may take to ask for a role.
-const ADMISSION: Duration = Duration::from_secs(5);
+/// A client's datagrams are read this far apart at least, which allows more than the highest send rate.
+const READ_INTERVAL: Duration = Duration::from_millis(3);
 /// How long a match that has enough players waits for the others to load.
 const GRACE: Duration = Duration::from_secs(5);
-/// The longest wait for clients to confirm the last frame.
+/// How long the end of a match waits for a client to confirm the last frame, and for one that is being sent a snapshot.
 const LINGER: Duration = Duration::from_secs(10);
+const TRANSFER_LINGER: Duration = Duration::from_secs(120);
 
 /// Runs one match at a time for its [`Client`](crate::Client)s. Call [`update`](Self::update) at least once a tick.
 ///
 /// It has no thread, clock or global state, so a process can run many, each on its own transport.
 pub struct Server<S: Simulate<'static>, T> {
-    port: Port<T>,
-    house: House<S>,
+    endpoint: Endpoint<T, RemoteClient>,
+    settings: ServerSettings,
+    round: Round<S>,
+    public_key: [u8; 32],
     status: Status,
 }
 
@@ -83,29 +76,41 @@ impl<S: Simulate<'static>, T: Transport> Server<S, T> {
         settings: ServerSettings,
     ) -> Result<Self, NetError> {
         settings.check()?;
-        let (round, door) =
-            (Round::new(sim, (setup, seed), 1, &settings)?, Door::new(settings.key, settings.secret.0)?);
-        let house = House { settings, door, guests: [].into(), round, refusal: None, closed: false };
-        Ok(Self { port: Port::new(transport), house, status: Status::Connecting })
+        let (round, responder) = (Round::new(sim, (setup, seed), 1, &settings)?, Responder::new(settings.secret.0)?);
+        let link = LinkSettings {
+            key: settings.key,
+            call_precedence: None,
+            remote_key: None,
+            max_datagram_bytes: settings.max_datagram_bytes,
+            queues: QueueLimits { outgoing: settings.queue_bytes, incoming: CLIENT_QUEUE_BYTES },
+            read_interval: READ_INTERVAL,
+        };
+        let strangers = Some(Strangers { settings: link, wrap: RemoteClient::new, denial: None });
+        let (public_key, acceptor) = (responder.public_key(), Acceptor { responder, strangers });
+        let endpoint = Endpoint::new(transport, Some(acceptor));
+        Ok(Self { endpoint, settings, round, public_key, status: Status::Connecting })
     }
 
     /// Like [`rematch`](Self::rematch), for any simulation. A player whose seat the new match lacks gets a free one,
     /// or is dismissed.
     pub fn rematch_with_terms(&mut self, sim: S, setup: &impl Serialize, seed: u64) -> Result<(), NetError> {
-        let house = &mut self.house;
-        house.round = Round::new(sim, (setup, seed), house.round.terms.round.saturating_add(1), &house.settings)?;
-        (house.closed, self.port.stats, self.status) = (false, Stats::default(), Status::Connecting);
-        let mut unseated = Vec::new();
-        for (&peer, guest) in &mut house.guests {
-            (guest.visit, guest.sent, guest.received) = (Visit::default(), Default::default(), Default::default());
-            guest.seat = guest.seat.take().map(|seat| Seat::new(seat.place));
-            unseated
-                .extend(guest.seat.take_if(|seat| usize::from(seat.place.seat) >= house.round.seats()).map(|_| peer));
-        }
-        for peer in unseated {
-            match house.free_place(None) {
-                Ok(place) => house.present(peer).into_iter().for_each(|guest| guest.seat = Some(Seat::new(place))),
-                Err(reason) => house.dismiss(peer, reason),
+        let next = Round::new(sim, (setup, seed), self.round.terms.round.saturating_add(1), &self.settings)?;
+        self.round.refusal = std::mem::replace(&mut self.round, next).refusal;
+        self.set_denial(None);
+        self.endpoint.port.stats = Stats::default();
+        set_status(&mut self.status, Status::Connecting);
+        let (clients, seats) = (&mut self.endpoint.remotes, self.round.seats());
+        for id in clients.keys().copied().collect::<Vec<_>>() {
+            let place = clients[&id].seat().map(|seat| match seat.place {
+                place if usize::from(place.seat) < seats => Ok(place),
+                _ => admission::free_place(clients, id, None, seats),
+            });
+            let Some(client) = clients.get_mut(&id) else { continue };
+            (client.link.sent, client.link.received) = Default::default();
+            match (place.transpose(), client.admitted_mut()) {
+                (Ok(place), Some(it)) => (it.seat, it.part) = (place.map(|it| self.round.new_seat(it)), Part::AwaitingTerms),
+                (Ok(_), None) => {}
+                (Err(reason), _) => client.dismiss(reason),
             }
         }
         Ok(())
@@ -116,37 +121,35 @@ impl<S: Simulate<'static>, T: Transport> Server<S, T> {
     /// If the simulation fails, the server [closes](Self::close), and this call and every later one return the error,
     /// until a rematch.
     pub fn update(&mut self, elapsed: Duration) -> Result<Status, NetError> {
-        let Self { port, house, .. } = self;
-        house.round.history.fresh_rows.clear();
-        port.transport.pass_time(elapsed);
-        house.door.pass_time(elapsed);
-        house.guests.values_mut().for_each(|guest| guest.pass_time(elapsed));
-        // What came while the server was not looking counts as early, since it is in time for the ticks still to play.
-        port.receive(MAX_RECEIVED_PER_UPDATE, |port, from, datagram| house.hear(port, from, datagram).is_ok());
-        house.round.pass_time(elapsed);
-        house.show_out();
-        if house.is_ready() {
-            house.start();
+        self.round.history.begin_update(None);
+        self.endpoint.pass_time(elapsed);
+        while let Some((id, arrival)) = self.endpoint.receive() {
+            if receive::receive((id, arrival), &mut self.endpoint.remotes, &mut self.round).is_err() {
+                self.endpoint.reject(id);
+            }
         }
-        let mut ticks = 0;
-        while !house.closed && house.round.history.failure().is_none() && house.round.is_due() {
-            let seats = house.guests.values_mut().filter_map(|guest| guest.seat.as_mut());
-            house.round.history.error = house.round.tick(seats).err();
-            ticks += 1;
+        self.round.pass_time(elapsed);
+        self.endpoint.remotes.retain(|_, client| client.pass_time(elapsed, self.settings.load_timeout, self.settings.hold));
+        if self.round.stage == Stage::Waiting && self.has_enough_players() {
+            self.start();
         }
-        if !house.closed && house.round.history.failure().is_some() {
-            house.close();
-            // The program may not update again, so the clients are told at once.
-            house.round.cadence.hurry();
-        }
-        house.round.stopwatch.note(house.round.history.confirmed(), &mut port.stats);
-        let players = house.guests.values().filter(|guest| guest.seat.as_ref().is_some_and(Seat::is_taken));
-        port.stats.round_trip = players.map(|guest| guest.tunnel.channel.round_trip()).max().unwrap_or_default();
-        self.status = house.status(self.status);
-        port.playing = self.status == Status::Playing;
-        let is_due = house.round.cadence.is_due(elapsed, ticks);
-        house.send(port, is_due).map_err(SimError::from)?;
-        house.round.history.outcome(self.status)
+        self.play();
+
+        let status = self.find_status();
+        set_status(&mut self.status, status);
+        let Self { endpoint: Endpoint { port, remotes, .. }, round, .. } = self;
+        round.history.stopwatch.note(round.history.confirmed(), &mut port.stats);
+        let players = remotes.values().filter(|client| client.seat().is_some_and(Seat::is_taken));
+        port.stats.round_trip = players.map(|client| client.link.round_trip()).max().unwrap_or_default();
+        port.is_playing = status == Status::Playing;
+
+        let is_due = round.send_timer.poll(round.send_rate);
+        let is_viewed = is_due && remotes.values().any(|client| matches!(client.part(), Some(Part::Viewing(_))));
+        let captured = if is_viewed { round.capture() } else { Ok(()) };
+        let mut sending = Sending { round, is_due, snapshot: None };
+        self.endpoint.send(|client, payloads| sending.send(client, payloads));
+        captured.map_err(SimError::from)?;
+        self.round.history.outcome(status)
     }
 }
 
@@ -154,50 +157,41 @@ impl<S: Simulate<'static>, T: Transport> Server<S, T> {
 impl<S: Simulate<'static>, T> Server<S, T> {
     /// Begins the match now, without [waiting](ServerSettings::wait_for) for more players.
     pub fn start(&mut self) {
-        self.house.start();
+        if self.round.stage == Stage::Waiting {
+            let loaded = self.endpoint.remotes.values_mut().filter(|client| client.is_loaded());
+            loaded.filter_map(RemoteClient::seat_mut).for_each(Seat::take);
+            self.round.enter(Stage::Running);
+        }
     }
 
     /// Dismisses a client, and frees its seat. Nothing stops it from connecting again: to ban an address, drop its
     /// datagrams in the transport.
     pub fn remove_peer(&mut self, peer: PeerId) {
-        self.house.dismiss(peer, Dismissal::Removed);
+        self.endpoint.remotes.get_mut(&peer).into_iter().for_each(|client| client.dismiss(Dismissal::Removed));
     }
 
     /// Stops the match and dismisses everyone. Keep updating until the status is [`Left`](Status::Left), half a second
     /// later, so that they hear of it.
     pub fn close(&mut self) {
-        self.house.close();
-        self.status = Status::Ending;
-    }
-}
-
-impl<S: Simulate<'static>> House<S> {
-    fn close(&mut self) {
-        self.closed = true;
+        self.set_denial(Some(Dismissal::Closed));
         self.round.history.stop_recording();
-        self.guests.values_mut().for_each(|guest| guest.dismiss(Dismissal::Closed));
+        self.endpoint.remotes.values_mut().for_each(|client| client.dismiss(Dismissal::Closed));
+        // The program may not update again after this one, so the clients are told at once.
+        self.round.send_timer = SendTimer::DUE;
+        set_status(&mut self.status, Status::Ending);
     }
 
-    /// Dismisses those who have had their time, and forgets those who have been told or are long silent.
-    fn show_out(&mut self) {
-        self.guests.retain(|_, guest| {
-            if guest.visit.has_terms && !guest.visit.greeted && guest.visit.age > self.settings.load_timeout {
-                guest.dismiss(Dismissal::TooSlow);
-            }
-            match guest.dismissed {
-                Some((_, told_for)) => told_for < FAREWELL,
-                None if guest.role.is_none() => guest.visit.age < ADMISSION,
-                None => guest.silent_for() < self.settings.hold,
-            }
-        });
+    fn set_denial(&mut self, denial: Option<Dismissal>) {
+        self.endpoint.acceptor.iter_mut().flat_map(|it| &mut it.strangers).for_each(|it| it.denial = denial);
     }
 
-    fn is_ready(&mut self) -> bool {
-        if self.round.stage != Stage::Waiting {
-            return false;
-        }
-        let players = self.guests.values().filter(|guest| guest.seat.is_some());
-        let (all, loaded) = (players.clone().count(), players.filter(|guest| is_loaded(guest)).count());
+    fn is_closed(&self) -> bool {
+        self.endpoint.acceptor.iter().flat_map(|it| &it.strangers).any(|strangers| strangers.denial.is_some())
+    }
+
+    fn has_enough_players(&mut self) -> bool {
+        let players = self.endpoint.remotes.values().filter(|client| client.place().is_some());
+        let (all, loaded) = (players.clone().count(), players.filter(|client| client.is_loaded()).count());
         if loaded < self.settings.wait_for.min(self.round.seats()) {
             self.round.waited = Duration::ZERO;
             return false;
@@ -205,32 +199,31 @@ impl<S: Simulate<'static>> House<S> {
         loaded == all || self.round.waited >= GRACE
     }
 
-    fn start(&mut self) {
-        if self.round.stage == Stage::Waiting {
-            let loaded = self.guests.values_mut().filter(|guest| is_loaded(guest));
-            loaded.filter_map(|guest| guest.seat.as_mut()).for_each(Seat::sit_down);
-            self.round.enter(Stage::Running);
+    fn play(&mut self) {
+        while !self.is_closed() && self.round.history.failure().is_none() && self.round.is_due() {
+            if let Err(error) = self.round.tick(self.endpoint.remotes.values_mut().filter_map(RemoteClient::seat_mut)) {
+                self.round.history.fail(error);
+            }
+        }
+        if !self.is_closed() && self.round.history.failure().is_some() {
+            self.close();
         }
     }
 
-    fn status(&self, last: Status) -> Status {
-        let needs_us = |guest: &Guest| guest.visit.greeted && guest.silent_for() < tell::AWAY && !guest.visit.done;
+    fn find_status(&self) -> Status {
+        // One whose link is down just now may be back in a moment, and needs the server for its result.
+        let needs_us = |client: &RemoteClient| {
+            let limit = if client.link.is_transferring() { TRANSFER_LINGER } else { LINGER };
+            client.lacks_the_end() && client.link.silent_for() < LINGER && self.round.waited < limit
+        };
+        let clients = &self.endpoint.remotes;
         match self.round.stage {
-            _ if self.closed && self.guests.is_empty() => Status::Left,
-            _ if self.closed => Status::Ending,
+            _ if self.is_closed() && clients.is_empty() => Status::Left,
+            _ if self.is_closed() => Status::Ending,
             Stage::Waiting => Status::Connecting,
             Stage::Running => Status::Playing,
-            Stage::Ended
-                if last != Status::Finished && self.round.waited < LINGER && self.guests.values().any(needs_us) =>
-            {
-                Status::Ending
-            }
+            Stage::Ended if self.status != Status::Finished && clients.values().any(needs_us) => Status::Ending,
             Stage::Ended => Status::Finished,
         }
     }
-}
-
-/// Whether a client has the first frame, and is listening.
-fn is_loaded(guest: &Guest) -> bool {
-    guest.visit.progress.is_some() && guest.silent_for() < tell::AWAY
 }

@@ -23,7 +23,7 @@ impl<S: Simulate<'static>, T> Server<S, T> {
 
     /// The recent frames and their inputs.
     pub fn timeline(&self) -> &Timeline<'static, S> {
-        &self.house.round.history.timeline
+        &self.round.history.timeline
     }
 
     /// The frame that [`sim`](Self::sim) is at.
@@ -33,57 +33,57 @@ impl<S: Simulate<'static>, T> Server<S, T> {
 
     /// The checksum of the state at [`frame`](Self::frame).
     pub fn checksum(&mut self) -> u64 {
-        self.house.round.history.checksum()
+        self.round.history.checksum()
     }
 
     /// The frames that the last update played, with the inputs that it used.
     pub fn confirmed_inputs(&self) -> impl Iterator<Item = (u32, Inputs<'_>)> {
-        self.house.round.history.fresh_inputs()
+        self.round.history.fresh_inputs()
     }
 
     /// The next piece of news about an event. Each is reported as predicted, and at once as confirmed.
     pub fn poll_event(&mut self) -> Option<EventReport<S::Event>> {
-        self.house.round.history.timeline.poll_event()
+        self.round.history.timeline.poll_event()
     }
 
     /// The next piece of news about a seat, a refused client or a client's desync.
     pub fn poll_notice(&mut self) -> Option<Notice> {
-        self.house.round.history.notices.pop()
+        self.round.history.notices.pop()
     }
 
     /// Why the latest client to be refused was.
     pub fn refusal(&self) -> Option<&Refusal> {
-        self.house.refusal.as_ref()
+        self.round.refusal.as_ref()
     }
 
     /// How each admitted client is doing.
     pub fn clients(&self) -> impl Iterator<Item = ClientStats> {
-        self.house.guests.iter().filter_map(|(&peer, guest)| guest.stats(peer, self.frame()))
+        self.endpoint.remotes.values().filter_map(|client| client.stats(self.frame()))
     }
 
     /// Frame rate, and the traffic of all clients together, in this match.
     pub fn stats(&self) -> Stats {
-        self.port.stats
+        self.endpoint.port.stats
     }
 
     /// What a client can [check](crate::ClientSettings::server_key) to know that it has reached this server.
     pub fn public_key(&self) -> [u8; 32] {
-        self.house.door.public_key()
+        self.public_key
     }
 
     /// The transport, for example to look up a client's address.
     pub fn transport(&self) -> &T {
-        &self.port.transport
+        &self.endpoint.port.transport
     }
 
     /// The transport, for example to change a simulated link's conditions.
     pub fn transport_mut(&mut self) -> &mut T {
-        &mut self.port.transport
+        &mut self.endpoint.port.transport
     }
 
     /// The transport's latest error. Errors count as losses.
     pub fn transport_error(&self) -> Option<&io::Error> {
-        self.port.error.as_ref()
+        self.endpoint.port.error.as_ref()
     }
 }
 
@@ -91,17 +91,17 @@ impl<S: Simulate<'static>, T> Server<S, T> {
 impl<S: Simulate<'static>, T> Server<S, T> {
     /// Records from this frame on, until the match ends or the server is dropped. A recording under way is finished first.
     pub fn record(&mut self, recorder: Recorder<impl Write + Send + 'static>) {
-        let is_over = self.house.closed || self.timeline().ended();
-        self.house.round.history.record(recorder, is_over);
+        let is_over = self.is_closed() || self.timeline().ended();
+        self.round.history.record(recorder, is_over);
     }
 
     /// Finishes the recording now.
     pub fn stop_recording(&mut self) {
-        self.house.round.history.stop_recording();
+        self.round.history.stop_recording();
     }
 
     /// Why the recording stopped early, such as a full disk. The match goes on without it.
     pub fn recording_error(&self) -> Option<&ReplayError> {
-        self.house.round.history.recorder.as_ref()?.error()
+        self.round.history.recorder.as_ref()?.error()
     }
 }

@@ -5,9 +5,13 @@ use std::time::Duration;
 
 use tickback::{SimError, TimelineSettings};
 
-use crate::{Key, limits};
+use crate::game::MatchRules;
+use crate::limits::{self, Frames, MAX_EVIDENCE_FRAMES};
+use crate::{Key, MAX_DATAGRAM_BYTES};
 
 /// The settings of a [`Server`](crate::Server), checked when it is built.
+///
+/// The defaults that count frames are those for 60 Hz or less. At a higher tick rate they grow in proportion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct ServerSettings {
@@ -20,10 +24,11 @@ pub struct ServerSettings {
     pub(super) timeout: Duration,
     pub(super) hold: Duration,
     pub(super) load_timeout: Duration,
-    pub(super) check_interval: u32,
-    pub(super) end: Option<u32>,
+    check_interval: Frames,
+    end: Option<u32>,
     pub(super) queue_bytes: usize,
-    evidence_frames: u32,
+    pub(super) max_datagram_bytes: usize,
+    evidence_frames: Frames,
     events: usize,
 }
 
@@ -40,7 +45,7 @@ impl ServerSettings {
     /// The defaults that each method names.
     pub const fn new() -> Self {
         Self {
-            key: Key::new([0; 16]),
+            key: Key::NONE,
             secret: Secret(None),
             wait_for: 1,
             spectators: 64,
@@ -49,15 +54,16 @@ impl ServerSettings {
             timeout: Duration::from_secs(2),
             hold: Duration::from_secs(30),
             load_timeout: Duration::from_secs(120),
-            check_interval: 10,
+            check_interval: Frames::At60Hz(10),
             end: None,
             queue_bytes: 16 << 20,
-            evidence_frames: 32,
+            max_datagram_bytes: MAX_DATAGRAM_BYTES,
+            evidence_frames: Frames::At60Hz(32),
             events: 1024,
         }
     }
 
-    /// The password that every client must have. The default is public, which lets anyone in.
+    /// The password that every client must have. By default there is none, and anyone may connect.
     pub const fn key(self, key: Key) -> Self {
         Self { key, ..self }
     }
@@ -90,8 +96,8 @@ impl ServerSettings {
         Self { send_rate: per_second, ..self }
     }
 
-    /// A seat is empty once no input has come in time for this long, 0.5 s to an hour. Until then its inputs are
-    /// predicted. Default 2 s.
+    /// A seat is empty once its inputs have been late for this much longer than they have been in time, 0.5 s to an
+    /// hour. Until then they are predicted. Default 2 s.
     pub const fn timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
     }
@@ -109,7 +115,7 @@ impl ServerSettings {
 
     /// Clients compare checksums every this many frames, 1 to 3,600. Default 10.
     pub const fn check_interval(self, frames: u32) -> Self {
-        Self { check_interval: frames, ..self }
+        Self { check_interval: Frames::Exactly(frames), ..self }
     }
 
     /// Ends each match at this frame, if the game has not finished by then.
@@ -123,10 +129,16 @@ impl ServerSettings {
         Self { queue_bytes: bytes, ..self }
     }
 
+    /// The largest datagram to send or be sent, 400 to 1,200 bytes, for a carrier that takes less than the default of
+    /// 1,200. A connection uses the lesser of this and its client's.
+    pub const fn max_datagram_bytes(self, bytes: usize) -> Self {
+        Self { max_datagram_bytes: bytes, ..self }
+    }
+
     /// Frames kept as evidence for a client's desync, up to 1,024. To name the very first bad frame they must cover the
     /// check interval and a round trip. Each costs one snapshot's memory. Default 32.
     pub const fn evidence_frames(self, frames: u32) -> Self {
-        Self { evidence_frames: frames, ..self }
+        Self { evidence_frames: Frames::Exactly(frames), ..self }
     }
 
     /// Reserves room for this many events that await their last report. The room grows as needed, so this only spares
@@ -144,11 +156,17 @@ impl ServerSettings {
         SimError::check_range("bytes a second to a viewer", self.viewer_bytes_per_s as usize, 4000..=1_000_000)?;
         SimError::check_range("send rate", self.send_rate as usize, 5..=240)?;
         limits::queue_bytes(self.queue_bytes)?;
-        limits::check_interval(self.check_interval)
+        limits::max_datagram_bytes(self.max_datagram_bytes)?;
+        limits::check_interval(self.check_interval.given())
     }
 
-    pub(super) fn timeline(&self) -> TimelineSettings {
-        TimelineSettings::new().window(1).evidence_frames(self.evidence_frames).events(self.events)
+    pub(super) fn rules(&self, tick_rate: u32) -> MatchRules {
+        MatchRules { check_interval: self.check_interval.check_interval(tick_rate), end: self.end, repairs: true }
+    }
+
+    pub(super) fn timeline(&self, tick_rate: u32) -> TimelineSettings {
+        let evidence_frames = self.evidence_frames.at(tick_rate, MAX_EVIDENCE_FRAMES);
+        TimelineSettings::new().window(1).evidence_frames(evidence_frames).events(self.events)
     }
 }
 

@@ -96,8 +96,10 @@ impl Traffic {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PeerStats {
-    /// Which machine.
+    /// Which machine: the id that it was listed or invited under.
     pub peer: PeerId,
+    /// Its id on the transport now. That differs once it has moved to another address.
+    pub address: PeerId,
     /// Whether it is in this machine's roster.
     pub playing: bool,
     /// The smoothed round trip, without the time that datagrams wait to be sent.
@@ -108,32 +110,12 @@ pub struct PeerStats {
     pub lost: u64,
 }
 
-/// Counts frames and their time, from the first frame to the newest.
-pub(crate) struct Stopwatch {
-    furthest: u32,
-    time: Duration,
-}
-
-impl Stopwatch {
-    pub(crate) fn new(frame: u32) -> Self {
-        Self { furthest: frame, time: Duration::ZERO }
-    }
-
-    pub(crate) fn pass_time(&mut self, elapsed: Duration, playing: bool) {
-        if playing || !self.time.is_zero() {
-            self.time = self.time.saturating_add(elapsed);
-        }
-    }
-
-    /// Leaves out frames that another machine played.
-    pub(crate) fn skip_to(&mut self, frame: u32) {
-        self.furthest = frame;
-    }
-
-    pub(crate) fn note(&mut self, frame: u32, stats: &mut Stats) {
-        if frame > self.furthest {
-            (stats.frames, stats.play_time) = (stats.frames.saturating_add(frame - self.furthest), self.time);
-            self.furthest = frame;
-        }
-    }
+/// How far a large message has come, such as the snapshot to join from or a large setup.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Download {
+    /// What has arrived.
+    pub received_bytes: usize,
+    /// The size of the whole.
+    pub total_bytes: usize,
 }

@@ -5,18 +5,14 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use tickback::{SimError, Simulate, Timeline};
 
-use super::SessionSettings;
-use super::roster::Seats;
 use crate::PeerId;
+use crate::input::Seats;
 
-/// Rises with any change to what machines say to each other. It stays the first fact of the first kind of message.
-const PROTOCOL_VERSION: u32 = 1;
 /// The most of another machine's text that is shown.
 const SHOWN_CHARS: usize = 100;
 
 /// From cause to effect, because the first difference is the one reported.
-const FACTS: [&str; 13] = [
-    "protocol version",
+const FACTS: [&str; 12] = [
     "game",
     "simulation revision",
     "build",
@@ -31,6 +27,15 @@ const FACTS: [&str; 13] = [
     "starting state",
 ];
 
+/// The settings that must be the same on every machine.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct MatchRules {
+    pub(crate) check_interval: u32,
+    pub(crate) end: Option<u32>,
+    /// A desync is repaired, and does not stop the match.
+    pub(crate) repairs: bool,
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Greeting {
     facts: [String; FACTS.len()],
@@ -40,14 +45,13 @@ pub(crate) struct Greeting {
 impl Greeting {
     pub(crate) fn new<S: Simulate<'static>>(
         timeline: &mut Timeline<'static, S>,
-        settings: &SessionSettings,
+        rules: MatchRules,
         seats: Seats,
     ) -> Result<Self, SimError> {
         let checksum = timeline.checksum(timeline.frame()).unwrap_or_default();
         let sim = timeline.sim();
         let (identity, layout) = (sim.identity()?, sim.layout());
         let facts = [
-            PROTOCOL_VERSION.to_string(),
             identity.game.into(),
             identity.revision.to_string(),
             identity.build.into(),
@@ -56,9 +60,9 @@ impl Greeting {
             layout.seats().to_string(),
             format!("{} and {} bytes", layout.input_bytes(), layout.command_bytes()),
             format!("{:016x}", identity.setup_hash),
-            settings.check_interval.to_string(),
-            settings.end.map_or("none".into(), |end| end.to_string()),
-            format!("{:?}", settings.on_desync),
+            rules.check_interval.to_string(),
+            rules.end.map_or("none".into(), |end| end.to_string()),
+            if rules.repairs { "Repair" } else { "Stop" }.into(),
             format!("{checksum:016x} at frame {}", sim.frame()),
         ];
         Ok(Self { facts, seats })
@@ -91,6 +95,10 @@ pub struct Refusal {
 }
 
 impl Refusal {
+    pub(crate) fn of_protocol(peer: PeerId) -> Self {
+        Self { peer, what: "protocol version", ours: "this release's".into(), theirs: "another release's".into() }
+    }
+
     pub(crate) fn of_seats(peer: PeerId, what: &'static str, ours: Seats, theirs: Seats) -> Self {
         Self { peer, what, ours: format!("seats {ours:?}"), theirs: format!("seats {theirs:?}") }
     }

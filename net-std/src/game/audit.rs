@@ -1,4 +1,4 @@
-//! Desync detection. Peers compare a running hash of the checksums of confirmed frames.
+//! Desync detection. Machines compare a running hash of the checksums of confirmed frames.
 //!
 //! Because each hash covers all earlier ones, only the newest need be sent, a lost one costs nothing, and a difference
 //! that heals by itself is still caught. GGRS's own reports are sent once and can be lost.
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// More than the frames by which two peers' confirmations can differ: two windows and two input delays.
-const KEPT_CHECKPOINTS: usize = 256;
+const KEPT_CHECKPOINTS: usize = 512;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Checkpoint {
@@ -81,7 +81,7 @@ pub(crate) struct Comparison {
 }
 
 impl Comparison {
-    pub(crate) fn hear(&mut self, theirs: Checkpoint) {
+    pub(crate) fn receive(&mut self, theirs: Checkpoint) {
         if Some(theirs.frame) > self.agreed && self.waiting.is_none_or(|waiting| theirs.frame < waiting.frame) {
             self.waiting = Some(theirs);
         }
