@@ -98,7 +98,8 @@ impl Forger {
 
     fn forge(&self, from: u64, plain: Vec<u8>) -> Vec<Vec<u8>> {
         let applies = |it: &&Forgery| u64::from(it.from % 4) == from && self.is_during(it.step, 1 + it.steps % 8);
-        let edited = self.plot.forgeries.0.iter().filter(applies).fold(plain.clone(), |bytes, it| it.edits.apply(&bytes));
+        let edited =
+            self.plot.forgeries.0.iter().filter(applies).fold(plain.clone(), |bytes, it| it.edits.apply(&bytes));
         self.forged.set(self.forged.get() + u64::from(edited != plain));
         vec![edited]
     }
@@ -117,10 +118,12 @@ impl Transport for Port<'_> {
         if forger.is_during(first, steps % 32) && (self.id == 1 || to == 1) {
             return Ok(());
         }
-        let (Network { inboxes, middles }, lower, higher) = (&mut *self.network.borrow_mut(), self.id.min(to), self.id.max(to));
+        let (Network { inboxes, middles }, lower, higher) =
+            (&mut *self.network.borrow_mut(), self.id.min(to), self.id.max(to));
         let edit = move |upward, plain| forger.forge(if upward { higher } else { lower }, plain);
         let middle = middles.entry((lower, higher)).or_insert_with(|| Middle::new(Rc::new(RefCell::new(edit))));
-        inboxes[to as usize].extend(middle.pass(self.id == higher, datagram).into_iter().map(|it| (PeerId(self.id), it)));
+        inboxes[to as usize]
+            .extend(middle.pass(self.id == higher, datagram).into_iter().map(|it| (PeerId(self.id), it)));
         Ok(())
     }
 
@@ -144,7 +147,8 @@ pub fn check(plot: Plot) -> (u64, u64) {
         let players = [0, 1, 2].map(|seat| if seat == id { Player::Local } else { Player::Remote(PeerId(seat)) });
         let sim = Simulation::<Sum>::new(Fault(plot.fault.filter(|_| id == 2)), (), 0).unwrap();
         let start = if id < 3 { Session::new } else { Session::spectate };
-        start(sim, &players, Port { id, forger: forger.clone(), network: &network }, settings.end_at(plot.end.into())).unwrap()
+        start(sim, &players, Port { id, forger: forger.clone(), network: &network }, settings.end_at(plot.end.into()))
+            .unwrap()
     });
     sessions[..3].iter_mut().for_each(|player| player.add_spectator(PeerId(3)).unwrap());
     for step in 0..STEPS {

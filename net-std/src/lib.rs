@@ -8,7 +8,7 @@
 //! - A [`Transport`] carries their datagrams: [`UdpTransport`], [`MemoryTransport`] or your own. [`SimulatedLink`] makes
 //!   any of them as bad as you like.
 //! - [`ggrs_0_13`] is the small part that connects GGRS to a [`Timeline`](tickback::Timeline), for people who build
-//!   their own `P2PSession`.
+//!   their own GGRS session.
 //! - [`replay`] records matches, plays them back, and traces a desync to its frame and field.
 //! - [`fuzz_game`] lets a fuzzer look for desyncs in your own game.
 
@@ -22,6 +22,7 @@ mod input;
 mod limits;
 mod link;
 mod p2p;
+mod peer_id;
 mod present;
 pub mod replay;
 mod stats;
@@ -36,13 +37,13 @@ pub use fuzz::{FuzzError, fuzz_game};
 pub use game::Refusal;
 pub use link::Key;
 pub use p2p::{Lobby, OnDesync, Session, SessionSettings};
+pub use peer_id::PeerId;
 pub use present::{Monitor, Observer, Participant, Picture, Presenter, Published, Reading, Runner, RunnerError};
 pub use stats::{Download, PeerStats, Stats, Traffic};
 pub use status::{Dismissal, Notice, Player, Status};
 pub use tickback::stream::MAX_DATAGRAM_BYTES;
 pub use transport::{
-    HostTransport, LinkConditions, MemoryNetwork, MemoryTransport, PeerId, SimulatedLink, Transport, UdpListener,
-    UdpTransport,
+    HostTransport, LinkConditions, MemoryNetwork, MemoryTransport, SimulatedLink, Transport, UdpListener, UdpTransport,
 };
 
 /// Guards replay chunks and handshakes against accidental damage.

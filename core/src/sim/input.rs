@@ -92,7 +92,7 @@ where
 /// The inputs of every seat for one frame, as bytes. Each seat is empty or holds an input.
 ///
 /// The encoding is one bit a seat, set if it is taken, rounded up to whole bytes; then each seat's input in order.
-/// That much is always [`InputLayout::row_bytes`] long. The frame's commands follow, if it has any, by rising seat: a
+/// That much is always [`InputLayout::fixed_bytes`] long. The frame's commands follow, if it has any, by rising seat: a
 /// byte for the seat plus one, the length as a little-endian `u16`, and the command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Inputs<'a> {
@@ -145,15 +145,15 @@ impl InputLayout {
     }
 
     /// The size of one frame's [`Inputs`] when it has no commands.
-    pub fn row_bytes(self) -> usize {
+    pub fn fixed_bytes(self) -> usize {
         self.input_range(self.seats()).start
     }
 
     /// What a [`Timeline`](crate::Timeline) on borrowed storage takes for one frame's [`Inputs`]. Beyond
-    /// [`row_bytes`](Self::row_bytes), that is each seat's largest command and 3 bytes more, up to 4,288 bytes in all.
-    pub fn borrowed_row_bytes(self) -> usize {
+    /// [`fixed_bytes`](Self::fixed_bytes), that is each seat's largest command and 3 bytes more, up to 4,288 bytes in all.
+    pub fn row_bytes(self) -> usize {
         let each = if self.command_bytes == 0 { 0 } else { COMMAND_HEADER_BYTES + self.command_bytes() };
-        self.row_bytes() + (self.seats() * each).min(BORROWED_COMMAND_BYTES)
+        self.fixed_bytes() + (self.seats() * each).min(BORROWED_COMMAND_BYTES)
     }
 
     pub(super) fn check(self, given: Self) -> Result<(), SimError> {
@@ -165,7 +165,7 @@ impl InputLayout {
     /// Refuses a row of `len` bytes unless it fits where there is no heap.
     pub(super) fn check_borrowed(self, len: usize) -> Result<(), SimError> {
         let what = "without the heap, one frame's command bytes";
-        SimError::check_range(what, len - self.row_bytes(), 0..=BORROWED_COMMAND_BYTES)
+        SimError::check_range(what, len - self.fixed_bytes(), 0..=BORROWED_COMMAND_BYTES)
     }
 
     pub(super) fn input_range(self, seat: usize) -> Range<usize> {
@@ -182,7 +182,7 @@ impl<'a> Inputs<'a> {
     /// Reads a row that [`as_bytes`](Self::as_bytes) gave. Commands that are cut short, too large, out of order or
     /// from an empty seat are refused.
     pub fn from_bytes(layout: InputLayout, row: &'a [u8]) -> Result<Self, SimError> {
-        let (mut end, mut next_seat) = (layout.row_bytes(), 0);
+        let (mut end, mut next_seat) = (layout.fixed_bytes(), 0);
         for (seat, entry) in command_ranges(layout, row) {
             if seat < next_seat || !layout.is_taken(row, seat) {
                 return Err(SimError::MisplacedCommand { seat });
@@ -246,7 +246,7 @@ pub(super) fn command_header(seat: usize, len: usize) -> [u8; COMMAND_HEADER_BYT
 /// The seat of each command in a row, and where it lies with its header. It stops at the first that has no seat or is
 /// cut short.
 pub(super) fn command_ranges(layout: InputLayout, row: &[u8]) -> impl Iterator<Item = (usize, Range<usize>)> {
-    let mut start = layout.row_bytes();
+    let mut start = layout.fixed_bytes();
     core::iter::from_fn(move || {
         let &[seat, low, high] = row.get(start..)?.first_chunk()?;
         let seat = usize::from(seat.checked_sub(1)?);

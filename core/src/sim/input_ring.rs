@@ -13,7 +13,7 @@ pub(super) struct InputRing<'s> {
 }
 
 enum Rows<'s> {
-    /// Every row has [`InputLayout::borrowed_row_bytes`]. One that is shorter ends with a zero, which starts no command.
+    /// Every row has [`InputLayout::row_bytes`]. One that is shorter ends with a zero, which starts no command.
     Padded(Buf<'s, u8>),
     /// Every row is as long as its commands make it.
     #[cfg(feature = "alloc")]
@@ -24,15 +24,15 @@ impl<'s> InputRing<'s> {
     pub(super) fn new(memory: &mut Memory<'s>, layout: InputLayout, slots: usize) -> Result<Self, SimError> {
         #[cfg(feature = "alloc")]
         if memory.grows() {
-            return Ok(Self { layout, rows: Rows::Growing(vec![vec![0; layout.row_bytes()]; slots]) });
+            return Ok(Self { layout, rows: Rows::Growing(vec![vec![0; layout.fixed_bytes()]; slots]) });
         }
-        Ok(Self { layout, rows: Rows::Padded(memory.take(slots * layout.borrowed_row_bytes())?) })
+        Ok(Self { layout, rows: Rows::Padded(memory.take(slots * layout.row_bytes())?) })
     }
 
     /// A refusal changes nothing.
     pub(super) fn set(&mut self, slot: usize, inputs: Inputs) -> Result<(), SimError> {
         debug_assert_eq!(inputs.layout(), self.layout);
-        let (bytes, stride) = (inputs.as_bytes(), self.layout.borrowed_row_bytes());
+        let (bytes, stride) = (inputs.as_bytes(), self.layout.row_bytes());
         match &mut self.rows {
             Rows::Padded(rows) => {
                 self.layout.check_borrowed(bytes.len())?;
@@ -56,9 +56,9 @@ impl<'s> InputRing<'s> {
     pub(super) fn get(&self, slot: usize) -> Inputs<'_> {
         let row = match &self.rows {
             Rows::Padded(rows) => {
-                let stride = self.layout.borrowed_row_bytes();
+                let stride = self.layout.row_bytes();
                 let row = &rows[slot * stride..][..stride];
-                &row[..command_ranges(self.layout, row).last().map_or(self.layout.row_bytes(), |entry| entry.1.end)]
+                &row[..command_ranges(self.layout, row).last().map_or(self.layout.fixed_bytes(), |entry| entry.1.end)]
             }
             #[cfg(feature = "alloc")]
             Rows::Growing(rows) => &rows[slot],

@@ -25,7 +25,7 @@ pub struct InputRow {
 impl InputRow {
     /// A row in which every seat is empty.
     pub fn new(layout: InputLayout) -> Self {
-        Self { layout, bytes: RowBytes::zeroed(layout.row_bytes()) }
+        Self { layout, bytes: RowBytes::zeroed(layout.fixed_bytes()) }
     }
 
     /// A row with `seats[i]` in seat `i`. Seats past the end of the slice are empty.

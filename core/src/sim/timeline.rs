@@ -219,7 +219,7 @@ impl<S: Simulate<'static>> Timeline<'static, S> {
 impl<'s, S: Simulate<'s>> Timeline<'s, S> {
     /// Starts a timeline on borrowed storage. For each of the `SLOTS`, `memory` must hold what
     /// [`Simulate::new_saved`] takes (for a game, [`Capacity::snapshot_bytes`](crate::Capacity::snapshot_bytes)) and
-    /// one [`InputLayout::borrowed_row_bytes`]. A frame whose commands take more than that is refused.
+    /// one [`InputLayout::row_bytes`]. A frame whose commands take more than that is refused.
     pub fn new_in<const SLOTS: usize, const EVENTS: usize>(
         memory: &mut Memory<'s>,
         room: &'s mut TimelineRoom<'s, S, SLOTS, EVENTS>,

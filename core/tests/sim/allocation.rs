@@ -25,7 +25,7 @@ fn sync_test_on_borrowed_storage_never_allocates_and_matches_the_heap() {
     const SLOTS: usize = 5;
     const STATE_BYTES: usize = 1024;
     let (capacity, mut heap) = (Runner::capacity(&()), sim());
-    let per_slot = capacity.snapshot_bytes() + heap.layout().borrowed_row_bytes();
+    let per_slot = capacity.snapshot_bytes() + heap.layout().row_bytes();
     let mut bytes = vec![0xAA; 2 * capacity.world_bytes() + SLOTS * per_slot + (SLOTS + 1) * (STATE_BYTES + 8)];
     let count = allocations(|| {
         let mut room = TimelineRoom::<_, SLOTS, 16>::new();

@@ -152,8 +152,8 @@ fn a_timeline_gives_back_what_a_burst_of_commands_took() {
 #[test]
 fn borrowed_storage_holds_one_of_the_largest_commands_a_frame_and_refuses_more() {
     let (capacity, layout) = (Chat::<4096>::capacity(&()), chat::<4096>().layout());
-    assert_eq!(layout.borrowed_row_bytes(), 8 + 64 + 4288);
-    let mut bytes = vec![0xAA; capacity.world_bytes() + 2 * (capacity.snapshot_bytes() + layout.borrowed_row_bytes())];
+    assert_eq!(layout.row_bytes(), 8 + 64 + 4288);
+    let mut bytes = vec![0xAA; capacity.world_bytes() + 2 * (capacity.snapshot_bytes() + layout.row_bytes())];
     let (mut memory, mut room) = (Memory::new(&mut bytes), TimelineRoom::<_, 2, 1>::new());
     let sim = Simulation::<Chat<4096>>::new_in(&mut memory, (), (), 0).unwrap();
     let mut timeline = Timeline::new_in(&mut memory, &mut room, sim).unwrap();

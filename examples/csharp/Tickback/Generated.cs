@@ -2824,6 +2824,7 @@ namespace Tickback
             internal uint repair;
             internal uint withoutReuse;
             internal fixed byte key[16];
+            internal int maxDatagramBytes;
         }
 
         internal Raw raw;
@@ -2839,7 +2840,7 @@ namespace Tickback
         /// <summary>Frames between a local input and its effect, 0 to 16. Each makes rollbacks one frame shallower.
         /// Default 2.</summary>
         public int InputDelay { get => raw.inputDelay; set => raw.inputDelay = value; }
-        /// <summary>How far to predict before waiting for a peer, 2 to 40 frames. Default 16.</summary>
+        /// <summary>How far to predict before waiting for a peer, 2 to 120 frames. Default 16.</summary>
         public int Window { get => raw.window; set => raw.window = value; }
         /// <summary>Datagrams a second to each player. Default 20.</summary>
         public int SendRate { get => raw.sendRate; set => raw.sendRate = value; }
@@ -2875,9 +2876,12 @@ namespace Tickback
         /// <summary>A rollback simulates even the physics that it has not changed. That saves memory, and changes
         /// no result.</summary>
         public bool WithoutReuse { get => raw.withoutReuse != 0; set => raw.withoutReuse = value ? 1u : 0u; }
-        /// <summary>The secret that every machine of the match has. It authenticates, and does not encrypt. All
-        /// zeros is public.</summary>
+        /// <summary>The secret that every machine of the match has. With all zeros there is none, and traffic is
+        /// still encrypted.</summary>
         public Span<byte> Key => MemoryMarshal.Cast<byte, byte>(MemoryMarshal.CreateSpan(ref raw.key[0], 16));
+        /// <summary>The largest datagram, 400 to 1,200 bytes, for a carrier that takes less than the default of
+        /// 1,200.</summary>
+        public int MaxDatagramBytes { get => raw.maxDatagramBytes; set => raw.maxDatagramBytes = value; }
     }
 
     /// <summary>The settings of a server.</summary>
@@ -2899,6 +2903,7 @@ namespace Tickback
             internal int events;
             internal fixed byte key[16];
             internal fixed byte secret[32];
+            internal int maxDatagramBytes;
         }
 
         internal Raw raw;
@@ -2940,6 +2945,9 @@ namespace Tickback
         /// <summary>Random bytes that only this server has, from which its public key follows. With all zeros it
         /// draws its own.</summary>
         public Span<byte> Secret => MemoryMarshal.Cast<byte, byte>(MemoryMarshal.CreateSpan(ref raw.secret[0], 32));
+        /// <summary>The largest datagram, 400 to 1,200 bytes, for a carrier that takes less than the default of
+        /// 1,200.</summary>
+        public int MaxDatagramBytes { get => raw.maxDatagramBytes; set => raw.maxDatagramBytes = value; }
     }
 
     /// <summary>The settings of a client.</summary>
@@ -2961,6 +2969,7 @@ namespace Tickback
             internal fixed byte key[16];
             internal fixed byte serverKey[32];
             internal fixed byte ticket[16];
+            internal int maxDatagramBytes;
         }
 
         internal Raw raw;
@@ -3004,6 +3013,9 @@ namespace Tickback
         /// <summary>Takes back the seat that an earlier connection had this ticket for. All zeros is
         /// none.</summary>
         public Span<byte> Ticket => MemoryMarshal.Cast<byte, byte>(MemoryMarshal.CreateSpan(ref raw.ticket[0], 16));
+        /// <summary>The largest datagram, 400 to 1,200 bytes, for a carrier that takes less than the default of
+        /// 1,200.</summary>
+        public int MaxDatagramBytes { get => raw.maxDatagramBytes; set => raw.maxDatagramBytes = value; }
     }
 
     /// <summary>A match, and the connections for it.</summary>
@@ -3501,19 +3513,23 @@ namespace Tickback
         Playing = 2,
         /// <summary>Play has stopped, and the machines are comparing results.</summary>
         Ending = 3,
-        /// <summary>The match ended, and every machine still in it has the same last frame.</summary>
+        /// <summary>The match ended, and this is its one result: every machine that has this status has the same
+        /// last frame.</summary>
         Finished = 4,
         /// <summary>A peer's state differs from ours: see <c>tb_session_write_evidence</c>.</summary>
         Desynced = 5,
         /// <summary>Another machine has another game, build or settings.</summary>
         Refused = 6,
-        /// <summary>Another machine did not connect in time, or fell silent.</summary>
+        /// <summary>Another machine did not connect in time, fell silent, or does not hear this one.</summary>
         TimedOut = 7,
         /// <summary>This machine has left.</summary>
         Left = 8,
         /// <summary>The server has turned this client away, or the state of a match under way is too large to join
         /// it.</summary>
         Dismissed = 9,
+        /// <summary>Between peers, the match ended here, but too many of its players were out of reach to rule out
+        /// that they ended it another way. The last frame is not one to report as the result.</summary>
+        Unconfirmed = 10,
     }
 
     /// <summary>How a session is doing.</summary>
@@ -3550,6 +3566,10 @@ namespace Tickback
         public ulong Rejected;
         /// <summary>To the slowest machine, in seconds.</summary>
         public double RoundTrip;
+        /// <summary>How much has arrived of a large message, such as the snapshot to join from.</summary>
+        public ulong DownloadReceivedBytes;
+        /// <summary>The size of that message, or 0 if none is arriving.</summary>
+        public ulong DownloadTotalBytes;
         /// <summary>Whether the match is over. <c>tb_session_reason</c> says why, if it went wrong.</summary>
         public bool IsOver { get => isOver != 0; set => isOver = value ? 1u : 0u; }
         /// <summary>Whether there is a world and a state to read.</summary>
@@ -3608,7 +3628,10 @@ namespace Tickback
         /// <summary>The lowest seat that it plays, or <c>TB_NO_SEAT</c>.</summary>
         public int Seat;
         internal uint playing;
-        internal fixed byte spare[96];
+        /// <summary>Its id on the transport now. That differs from <c>peer</c> once it has moved to another
+        /// address.</summary>
+        public PeerId Address;
+        internal fixed byte spare[88];
         /// <summary>Whether it is playing.</summary>
         public bool Playing { get => playing != 0; set => playing = value ? 1u : 0u; }
     }

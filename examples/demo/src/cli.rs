@@ -222,9 +222,9 @@ pub(crate) struct Wire {
     /// Simulated damage: the share of datagrams with a flipped bit
     #[arg(long, value_name = "PERCENT", default_value_t = 0.0, value_parser = parse_percent)]
     pub(crate) corrupt: f64,
-    /// The secret that the players share; datagrams made without it are dropped
-    #[arg(long, value_name = "TEXT")]
-    key: Option<String>,
+    /// The secret that the players share; nobody can connect without it
+    #[arg(long, value_name = "TEXT", value_parser = |text: &str| anyhow::Ok(Key::from_phrase(text)))]
+    key: Option<Key>,
 }
 
 /// How the players talk.
@@ -281,7 +281,7 @@ impl Wire {
     }
 
     pub(crate) fn key(&self) -> Key {
-        self.key.as_deref().map(Key::from_phrase).unwrap_or_default()
+        self.key.unwrap_or_default()
     }
 
     pub(crate) fn conditions(&self) -> LinkConditions {

@@ -47,7 +47,7 @@ impl RowsForgery {
         let file = join_chunks(&[b'T', b'B', b'K', b'R', version, 0], &chunks.map(Result::unwrap));
         let Ok(replay) = Replay::from_bytes(&file) else { return false };
         let rows = (0..replay.last_frame()).map(|frame| replay.inputs(frame).expect("every frame has inputs"));
-        let unpacked: usize = rows.inspect(|&row| assert_canonical(row)).map(|row| row.layout().row_bytes()).sum();
+        let unpacked: usize = rows.inspect(|&row| assert_canonical(row)).map(|row| row.layout().fixed_bytes()).sum();
         assert!(unpacked <= 16 * packed.len(), "{} bytes unpacked to {unpacked}", packed.len());
         unpacked > 0
     }
@@ -55,7 +55,7 @@ impl RowsForgery {
 
 /// Commands that were accepted have the one encoding that building them afresh gives.
 fn assert_canonical(inputs: Inputs) {
-    let (mut row, fixed) = (InputRow::new(inputs.layout()), inputs.layout().row_bytes());
+    let (mut row, fixed) = (InputRow::new(inputs.layout()), inputs.layout().fixed_bytes());
     for seat in (0..inputs.seats()).rev() {
         row.set_command_bytes(seat, inputs.command_bytes(seat)).unwrap();
         row.set(seat, inputs.bytes(seat)).unwrap();

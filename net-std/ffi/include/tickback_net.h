@@ -235,7 +235,8 @@ tb_result tb_link_conditions_init(tb_link_conditions *conditions, size_t size);
 tb_result tb_transport_set_conditions(tb_transport *transport, const tb_link_conditions *conditions);
 
 /* ---------------------------------------------------------------------------------------------------------------------
- * The settings of peers, servers and clients. A field left at `TB_AUTO` has the default that its comment names.
+ * The settings of peers, servers and clients. A field left at `TB_AUTO` has the default that its comment names. Above
+ * 60 Hz, the defaults that count frames grow in proportion to the tick rate.
  */
 
 /** The settings of a peer. */
@@ -243,7 +244,7 @@ typedef struct tb_session_settings {
     uint32_t size;
     /** Frames between a local input and its effect, 0 to 16. Each makes rollbacks one frame shallower. Default 2. */
     uint32_t input_delay;
-    /** How far to predict before waiting for a peer, 2 to 40 frames. Default 16. */
+    /** How far to predict before waiting for a peer, 2 to 120 frames. Default 16. */
     uint32_t window;
     /** Datagrams a second to each player. Default 20. */
     uint32_t send_rate;
@@ -273,8 +274,10 @@ typedef struct tb_session_settings {
     tb_bool repair;
     /** A rollback simulates even the physics that it has not changed. That saves memory, and changes no result. */
     tb_bool without_reuse;
-    /** The secret that every machine of the match has. It authenticates, and does not encrypt. All zeros is public. */
+    /** The secret that every machine of the match has. With all zeros there is none, and traffic is still encrypted. */
     uint8_t key[16];
+    /** The largest datagram, 400 to 1,200 bytes, for a carrier that takes less than the default of 1,200. */
+    uint32_t max_datagram_bytes;
 } tb_session_settings;
 
 /** The settings of a server. */
@@ -306,6 +309,8 @@ typedef struct tb_server_settings {
     uint8_t key[16];
     /** Random bytes that only this server has, from which its public key follows. With all zeros it draws its own. */
     uint8_t secret[32];
+    /** The largest datagram, 400 to 1,200 bytes, for a carrier that takes less than the default of 1,200. */
+    uint32_t max_datagram_bytes;
 } tb_server_settings;
 
 /** The settings of a client. */
@@ -337,6 +342,8 @@ typedef struct tb_client_settings {
     uint8_t server_key[32];
     /** Takes back the seat that an earlier connection had this ticket for. All zeros is none. */
     uint8_t ticket[16];
+    /** The largest datagram, 400 to 1,200 bytes, for a carrier that takes less than the default of 1,200. */
+    uint32_t max_datagram_bytes;
 } tb_client_settings;
 
 /** Fills in the defaults. */
@@ -470,18 +477,23 @@ typedef uint32_t tb_status;
 #define TB_STATUS_PLAYING 2
 /** Play has stopped, and the machines are comparing results. */
 #define TB_STATUS_ENDING 3
-/** The match ended, and every machine still in it has the same last frame. */
+/** The match ended, and this is its one result: every machine that has this status has the same last frame. */
 #define TB_STATUS_FINISHED 4
 /** A peer's state differs from ours: see `tb_session_write_evidence`. */
 #define TB_STATUS_DESYNCED 5
 /** Another machine has another game, build or settings. */
 #define TB_STATUS_REFUSED 6
-/** Another machine did not connect in time, or fell silent. */
+/** Another machine did not connect in time, fell silent, or does not hear this one. */
 #define TB_STATUS_TIMED_OUT 7
 /** This machine has left. */
 #define TB_STATUS_LEFT 8
 /** The server has turned this client away, or the state of a match under way is too large to join it. */
 #define TB_STATUS_DISMISSED 9
+/**
+ * Between peers, the match ended here, but too many of its players were out of reach to rule out that they ended it
+ * another way. The last frame is not one to report as the result.
+ */
+#define TB_STATUS_UNCONFIRMED 10
 
 /** How a session is doing. */
 typedef struct tb_session_info {
@@ -519,6 +531,10 @@ typedef struct tb_session_info {
     uint64_t rejected;
     /** To the slowest machine, in seconds. */
     double round_trip;
+    /** How much has arrived of a large message, such as the snapshot to join from. */
+    uint64_t download_received_bytes;
+    /** The size of that message, or 0 if none is arriving. */
+    uint64_t download_total_bytes;
 } tb_session_info;
 
 /** What a `tb_notice` reports. Later versions may add kinds. */
@@ -563,7 +579,9 @@ typedef struct tb_peer_stats {
     uint32_t seat;
     /** Whether it is playing. */
     tb_bool playing;
-    uint64_t spare[12];
+    /** Its id on the transport now. That differs from `peer` once it has moved to another address. */
+    tb_peer_id address;
+    uint64_t spare[11];
 } tb_peer_stats;
 
 /** What a client needs to take its seat back from another connection. Keep it secret. */

@@ -27,7 +27,9 @@ pub(crate) fn decode_setup<Setup: DeserializeOwned>(bytes: &[u8]) -> Result<Setu
 pub(crate) fn set_status(current: &mut Status, status: Status) {
     match std::mem::replace(current, status) {
         last if last == status => {}
-        _ if status.is_over() && !matches!(status, Status::Finished | Status::Left) => warn!(?status, "the match is over"),
+        _ if status.is_over() && !matches!(status, Status::Finished | Status::Left) => {
+            warn!(?status, "the match is over")
+        }
         _ => info!(?status, "the status has changed"),
     }
 }

@@ -4,7 +4,7 @@ use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::CRC;
-use crate::transport::{PeerId, Transport};
+use crate::{PeerId, Transport};
 
 /// As in GGRS's own socket.
 const RECEIVE_BUFFER_BYTES: usize = 4096;

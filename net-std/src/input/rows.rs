@@ -55,12 +55,12 @@ pub(crate) struct RowCodec {
 impl RowCodec {
     /// The row before the first counts as zeros.
     pub(crate) fn new(layout: InputLayout) -> Self {
-        Self { layout, last: vec![0; layout.row_bytes()].into() }
+        Self { layout, last: vec![0; layout.fixed_bytes()].into() }
     }
 
     /// Goes on after `row`.
     pub(crate) fn after(row: Inputs) -> Self {
-        Self { layout: row.layout(), last: row.as_bytes()[..row.layout().row_bytes()].into() }
+        Self { layout: row.layout(), last: row.as_bytes()[..row.layout().fixed_bytes()].into() }
     }
 
     /// The last row, less its commands.
@@ -109,7 +109,7 @@ impl RowCodec {
         }
         row.extend(rest.split_off(..commands).ok_or(Unreadable::CutShort)?);
         Inputs::from_bytes(self.layout, &row).map_err(|_| Unreadable::Malformed)?;
-        self.last.copy_from_slice(&row[..self.layout.row_bytes()]);
+        self.last.copy_from_slice(&row[..self.layout.fixed_bytes()]);
         *bytes = rest;
         Ok(Row { layout: self.layout, bytes: row.into() })
     }

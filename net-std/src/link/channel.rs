@@ -9,7 +9,7 @@ use super::congestion::Congestion;
 use super::numbering::{Echo, Numbering};
 use super::path::PathProbe;
 use super::pieces::{Ack, Allowance, Inbox, Outbox, PIECE_OVERHEAD, Piece};
-use super::{Rejected, encode};
+use super::{MAX_DATAGRAM_BYTES, Rejected, encode};
 use crate::Download;
 
 /// The most that a [`Header`] without pieces or a probe encodes to. One with a probe has no pieces or payload.
@@ -182,9 +182,9 @@ impl Channel {
         self.outbox.bulk_in_flight() > 0 || self.outbox.has_backlog()
     }
 
-    /// The message that has partly arrived.
+    /// The message that has partly arrived, if it is larger than a datagram.
     pub(crate) fn download(&self) -> Option<Download> {
-        self.inbox.download()
+        self.inbox.download().filter(|download| download.total_bytes > MAX_DATAGRAM_BYTES)
     }
 
     /// Queues a message to arrive once, whole and in order, and says whether there was room.

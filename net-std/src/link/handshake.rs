@@ -43,11 +43,23 @@ type Cookie = [u8; 8];
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Handshake<'a> {
     /// The padding makes it longer than either answer, so that a forged sender gains nothing.
-    Probe { version: u32, nonce: Nonce, padding: [u8; 16] },
-    Denied { nonce: Nonce, reason: Dismissal },
-    Cookie { nonce: Nonce, cookie: Cookie },
+    Probe {
+        version: u32,
+        nonce: Nonce,
+        padding: [u8; 16],
+    },
+    Denied {
+        nonce: Nonce,
+        reason: Dismissal,
+    },
+    Cookie {
+        nonce: Nonce,
+        cookie: Cookie,
+    },
     Hello(#[serde(borrow)] Hello<'a>),
-    Welcome { noise: &'a [u8] },
+    Welcome {
+        noise: &'a [u8],
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -207,7 +219,11 @@ impl Initiator {
 
     /// Takes an answer, and gives the cipher if that completes the handshake. The responder's static key must be
     /// `expected`, if that is given.
-    pub(super) fn receive(&mut self, answer: Handshake, expected: Option<[u8; 32]>) -> Result<Option<Cipher>, Rejected> {
+    pub(super) fn receive(
+        &mut self,
+        answer: Handshake,
+        expected: Option<[u8; 32]>,
+    ) -> Result<Option<Cipher>, Rejected> {
         match answer {
             Handshake::Cookie { nonce, cookie } if nonce == self.nonce => {
                 self.is_hello_due |= self.cookie.replace(cookie) != Some(cookie);

@@ -78,7 +78,11 @@ enum State {
     Waiting,
     Calling(Box<Initiator>),
     /// `remote_nonce` is that of the other end's call, if it was the one to call.
-    Open { cipher: Box<Cipher>, remote_nonce: Option<Nonce>, opened_at: Duration },
+    Open {
+        cipher: Box<Cipher>,
+        remote_nonce: Option<Nonce>,
+        opened_at: Duration,
+    },
 }
 
 /// A handshake that we have answered. It takes effect with the initiator's first datagram, so a stale or replayed hello
@@ -203,8 +207,12 @@ impl Link {
     pub(crate) fn receive_hello(&mut self, responder: &Responder, from: PeerId, hello: &Hello) -> Option<Vec<u8>> {
         match (&self.state, &self.answered) {
             (_, Some(answered)) if answered.nonce == hello.nonce => return Some(answered.welcome.clone()),
-            (State::Calling(initiator), _) if initiator.nonce >= hello.nonce && initiator.denial.is_none() => return None,
-            (State::Open { remote_nonce, .. }, _) if *remote_nonce == Some(hello.nonce) || self.is_alive() => return None,
+            (State::Calling(initiator), _) if initiator.nonce >= hello.nonce && initiator.denial.is_none() => {
+                return None;
+            }
+            (State::Open { remote_nonce, .. }, _) if *remote_nonce == Some(hello.nonce) || self.is_alive() => {
+                return None;
+            }
             _ => {}
         }
         let (cipher, welcome) = responder.respond(hello, self.settings.key, self.offer()).ok()?;
@@ -234,11 +242,12 @@ impl Link {
         };
         // Only genuine, new datagrams count against the rate, or anyone could spend it for the other end.
         let credit = self.read_credit.checked_sub(self.settings.read_interval).ok_or(Rejected);
-        let contents = match credit.map(|left| self.read_credit = left).and_then(|()| self.channel.receive(number, &plain)) {
-            Ok(contents) => contents,
-            Err(Rejected) if opening.is_some() => return Ok(Arrival { opening, ..Arrival::default() }),
-            Err(Rejected) => return Err(Rejected),
-        };
+        let contents =
+            match credit.map(|left| self.read_credit = left).and_then(|()| self.channel.receive(number, &plain)) {
+                Ok(contents) => contents,
+                Err(Rejected) if opening.is_some() => return Ok(Arrival { opening, ..Arrival::default() }),
+                Err(Rejected) => return Err(Rejected),
+            };
         if self.path.receive(from, contents.is_newest, contents.probe) {
             self.channel.on_new_path();
         }

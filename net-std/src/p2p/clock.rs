@@ -21,9 +21,9 @@ const MAX_LAG_STEP: Duration = Duration::from_millis(700);
 /// A follower asks for its seats below the first of these, and never has more than the second: two seconds of recovery.
 const STEADY_LAG: Duration = Duration::from_millis(150);
 const MAX_FOLLOWER_LAG: Duration = Duration::from_millis(450);
-/// Another group must be this far ahead for ours to count as stopped, and by a share more of the time spent apart,
-/// since no two clocks run alike.
-const STOPPED_MARGIN: Duration = Duration::from_secs(1);
+/// Another group must be this far ahead for ours to count as stopped, or by the second if ours has more players to
+/// throw out of their game. A share of the time spent apart is added, since no two clocks run alike.
+const STOPPED_MARGINS: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(3)];
 const DRIFT_DIVISOR: u32 = 16;
 
 /// In [`UNIT`]s, rounded down.
@@ -78,7 +78,7 @@ impl GroupClock {
     }
 
     /// Whether a group that we have played apart from for `apart` went on while we stood still.
-    pub(super) fn is_behind(&self, theirs: ClockReading, apart: Duration) -> bool {
-        (UNIT * theirs.0).saturating_sub(self.time) > STOPPED_MARGIN + apart / DRIFT_DIVISOR
+    pub(super) fn is_behind(&self, theirs: ClockReading, apart: Duration, is_larger: bool) -> bool {
+        (UNIT * theirs.0).saturating_sub(self.time) > STOPPED_MARGINS[usize::from(is_larger)] + apart / DRIFT_DIVISOR
     }
 }

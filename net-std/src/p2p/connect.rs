@@ -71,7 +71,8 @@ impl Connecting {
         }
 
         self.is_ready = roster.includes(own) && (own | mesh.seats_where(Peer::is_accepted)).includes(roster);
-        let roster_of = |peer: &Peer| if let PeerState::Ready(theirs) = peer.state(round)? { Some(theirs) } else { None };
+        let roster_of =
+            |peer: &Peer| if let PeerState::Ready(theirs) = peer.state(round)? { Some(theirs) } else { None };
         let other_roster = |peer: &Peer| Some((peer.id, roster_of(peer).filter(|&theirs| theirs != roster)?));
         if let Some((peer, theirs)) = mesh.members(roster).filter_map(other_roster).find(|(_, it)| it.includes(own)) {
             Some(Transition::Refuse(Refusal::of_seats(peer, "list of players", roster, theirs)))
@@ -88,7 +89,8 @@ impl Connecting {
     /// The machine to blame, once the start has taken too long.
     fn overdue<T>(&self, mesh: &Mesh<T>) -> Option<PeerId> {
         let mut awaited = mesh.members(self.roster);
-        let readiness = |peer: &&Peer| (peer.is_accepted(), matches!(peer.state(mesh.round), Some(PeerState::Ready(_))));
+        let readiness =
+            |peer: &&Peer| (peer.is_accepted(), matches!(peer.state(mesh.round), Some(PeerState::Ready(_))));
         let slowest = awaited.clone().min_by_key(readiness).or(mesh.peers().next());
         let is_lost = |peer: &&Peer| mesh.has_given_up_on(peer) || peer.has_quit();
         // A spectator needs only one of the players.

@@ -31,9 +31,14 @@ const FAREWELL: Duration = Duration::from_millis(300);
 #[derive(Clone, Copy)]
 pub(super) enum Outcome {
     /// The last frame, once there is one, has been confirmed for `ended_for`.
-    Open { ended_for: Duration },
+    Open {
+        ended_for: Duration,
+    },
     /// The status is `Ending`, while the result is handed to the others.
-    Known { result: Status, age: Duration },
+    Known {
+        result: Status,
+        age: Duration,
+    },
     Over(Status),
 }
 
@@ -136,7 +141,9 @@ pub(super) fn may_go<S: Simulate<'static>, T>(
         Status::Finished | Status::Unconfirmed { .. } => {
             let needs_us = |peer: &Peer| match peer.state(round) {
                 // It is about to stop, and may never acknowledge ours.
-                _ if peer.standing.result.is_some() => peer.link.is_busy() && (age < FAREWELL || peer.link.is_transferring()),
+                _ if peer.standing.result.is_some() => {
+                    peer.link.is_busy() && (age < FAREWELL || peer.link.is_transferring())
+                }
                 _ if roster.includes(peer.seats) => true,
                 Some(PeerState::Following(Some(_))) if !roster.is_empty() => {
                     peer.standing.subscriber.is_none() || !peer.link.is_flushed()

@@ -185,7 +185,8 @@ impl Following {
         }
 
         let rate = |peer| Some((group_of(peer)?, peer));
-        let best = mesh.peers().filter_map(rate).max_by_key(|(group, peer)| (group.rank(), Reverse(peer.seats.lowest())));
+        let best =
+            mesh.peers().filter_map(rate).max_by_key(|(group, peer)| (group.rank(), Reverse(peer.seats.lowest())));
         // Changing costs a snapshot, so the source is kept unless another group is clearly better.
         let will_do = |kept: Group, best: Group| {
             !(kept.view.roster & best.view.roster).is_empty()
@@ -257,7 +258,11 @@ impl Following {
 
         let group = mesh.other_group(source);
         if let Some(group) = group.filter(|_| source.inbox.has_new_state) {
-            if loaded.reports == 0 { clock.set(group.clock) } else { clock.receive(group.clock, true) }
+            if loaded.reports == 0 {
+                clock.set(group.clock)
+            } else {
+                clock.receive(group.clock, true)
+            }
             loaded.reports = loaded.reports.saturating_add(1);
         }
         // Once the match has ended there is nothing to keep up with, and the group may need our vote.

@@ -69,7 +69,8 @@ impl<T: Transport> Lobby<T> {
         let Some((_, age)) = &mut self.proposal else { return };
         *age = age.saturating_add(elapsed);
         let (round, mesh) = (self.mesh.round, &mut self.mesh);
-        let may_have_terms = |(theirs, state)| theirs >= round && !matches!(state, PeerState::Lobby { has_terms: false });
+        let may_have_terms =
+            |(theirs, state)| theirs >= round && !matches!(state, PeerState::Lobby { has_terms: false });
         // Large terms take a while to come from a machine that is in a match.
         let patience = |peer: &Peer| match peer.reported.state {
             Some(reported) if !may_have_terms(reported) => Duration::ZERO,

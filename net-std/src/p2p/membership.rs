@@ -83,7 +83,9 @@ pub(super) fn lost_members<S: Simulate<'static>, T>(
         Some(_) => peer.member.moves.end() <= history.confirmed(),
         None => true,
     };
-    let is_deaf = |peer: &Peer| moves.is_some_and(|it| it.end().saturating_sub(peer.member.cursor.offset()) > MAX_UNACKNOWLEDGED_BYTES);
+    let is_deaf = |peer: &Peer| {
+        moves.is_some_and(|it| it.end().saturating_sub(peer.member.cursor.offset()) > MAX_UNACKNOWLEDGED_BYTES)
+    };
     let stuck = mesh.seats_where(|peer| (waited > timeout * STUCK_TIMEOUTS && holds_up(peer)) || is_deaf(peer));
 
     let causes = [

@@ -36,13 +36,18 @@ pub(super) enum Phase<I: Input> {
 
 pub(super) enum Transition {
     /// The match begins with this view. Unless it `is_agreed` on by all, that is done as in any change.
-    Begin { view: View, is_agreed: bool },
+    Begin {
+        view: View,
+        is_agreed: bool,
+    },
     /// Stops play and reports this view, unless it is the one held.
     Change(View),
     /// Starts the epoch of this view where the log ends.
     Start(View),
     /// Leaves the roster, and asks for no seat in the time `hold`.
-    Follow { hold: Duration },
+    Follow {
+        hold: Duration,
+    },
     Refuse(Refusal),
     Conclude(Status),
 }

@@ -136,8 +136,9 @@ impl<I: Input> Playing<I> {
         }
 
         let History { timeline, recorder, .. } = history;
-        let advanced =
-            self.bridge.advance(own, timeline, |timeline, inputs| game::advance(timeline, recorder.as_ref(), inputs))?;
+        let advanced = self
+            .bridge
+            .advance(own, timeline, |timeline, inputs| game::advance(timeline, recorder.as_ref(), inputs))?;
         history.commit(confirmed);
         if history.confirmed() > confirmed {
             locals.moves.discard_before(history.confirmed());

@@ -94,7 +94,8 @@ impl Quorum {
             return;
         };
         let is_open = |attempt: &View| attempt.term() >= formed.term();
-        let mut rivals = votes.iter().flat_map(|vote| vote.ballot.attempts.iter().copied()).filter(is_open).chain([formed]);
+        let mut rivals =
+            votes.iter().flat_map(|vote| vote.ballot.attempts.iter().copied()).filter(is_open).chain([formed]);
         if rivals.all(|earlier| outvotes(&votes, earlier, mesh.substituted)) {
             self.ballot.attempts.retain(is_open);
             self.ballot.attempts.push(view);

@@ -36,7 +36,8 @@ impl Rejoins {
     /// Counts an attempt, and gives the wait before the next.
     pub(super) fn count_attempt(&mut self) -> Duration {
         let is_forgiven = std::mem::take(&mut self.since_last) > 2 * MAX_BACK_OFF;
-        self.back_off = if is_forgiven { FIRST_BACK_OFF } else { (2 * self.back_off).clamp(FIRST_BACK_OFF, MAX_BACK_OFF) };
+        self.back_off =
+            if is_forgiven { FIRST_BACK_OFF } else { (2 * self.back_off).clamp(FIRST_BACK_OFF, MAX_BACK_OFF) };
         self.back_off
     }
 

@@ -31,7 +31,8 @@ pub(super) fn serve_followers<S: Simulate<'static>, T>(
                 continue;
             }
         };
-        let asks = peer.inbox.has_new_state && !peer.seats.is_empty() && request.join_at.is_some_and(|at| close.contains(&at));
+        let asks =
+            peer.inbox.has_new_state && !peer.seats.is_empty() && request.join_at.is_some_and(|at| close.contains(&at));
         match peer.standing.subscriber.filter(|subscriber| subscriber.ticket == request.ticket) {
             Some(_) if asks && may_admit && admission.is_none() => {
                 info!(peer = peer.id.0, seats = ?peer.seats, "admitting a player that has caught up");
@@ -39,7 +40,9 @@ pub(super) fn serve_followers<S: Simulate<'static>, T>(
             }
             Some(Subscriber { ticket, next: Some(next) }) => send_rows(peer, round, ticket, next, batch, history),
             // Waiting for the queue to empty limits how often a follower can have a snapshot made.
-            None if peer.link.silent_for() < timeout && peer.link.is_flushed() => send_snapshot(peer, round, request, history),
+            None if peer.link.silent_for() < timeout && peer.link.is_flushed() => {
+                send_snapshot(peer, round, request, history)
+            }
             _ => {}
         }
     }
@@ -61,7 +64,14 @@ fn send_snapshot<S: Simulate<'static>>(peer: &mut Peer, round: u32, request: Req
     peer.standing.subscriber = Some(Subscriber { ticket, next: is_sent.then_some(history.confirmed()) });
 }
 
-fn send_rows<S: Simulate<'static>>(peer: &mut Peer, round: u32, ticket: u32, next: u32, batch: u32, history: &History<S>) {
+fn send_rows<S: Simulate<'static>>(
+    peer: &mut Peer,
+    round: u32,
+    ticket: u32,
+    next: u32,
+    batch: u32,
+    history: &History<S>,
+) {
     let (end, checkpoint) = (history.log.end(), history.audit.newest());
     // During a change the log may be ahead of the checkpoint, and the last checkpoint must go with the last row.
     if end.saturating_sub(next) < if history.timeline.ended() { 1 } else { batch } || end > history.confirmed() {

@@ -198,7 +198,8 @@ impl SessionSettings {
     }
 
     pub(super) fn rules(&self, tick_rate: u32) -> MatchRules {
-        let (check_interval, repairs) = (self.check_interval.check_interval(tick_rate), self.on_desync == OnDesync::Repair);
+        let (check_interval, repairs) =
+            (self.check_interval.check_interval(tick_rate), self.on_desync == OnDesync::Repair);
         MatchRules { check_interval, end: self.end, repairs }
     }
 

@@ -19,7 +19,8 @@ use crate::{Dismissal, NetError, Notice, PeerId, Status, Transport};
 impl<S: Simulate<'static>, T: Transport> Session<S, T> {
     pub(super) fn run(&mut self, elapsed: Duration, sample: &mut Sampler<S>) -> Result<Status, NetError> {
         self.history.begin_update(None);
-        if let Status::TimedOut { .. } | Status::Refused { .. } | Status::Dismissed { .. } | Status::Left = self.status {
+        if let Status::TimedOut { .. } | Status::Refused { .. } | Status::Dismissed { .. } | Status::Left = self.status
+        {
             return self.history.outcome(self.status);
         }
         self.pass_time(elapsed);
@@ -118,20 +119,28 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
     fn read_message(&mut self, from: PeerId, message: Message) -> Result<(), NetError> {
         let Some(peer) = self.mesh.peer_mut(from) else { return Ok(()) };
         match (message, &mut self.phase) {
-            (Message::Evidence { checkpoint, clip }, _) => desync::receive_evidence(peer, checkpoint, clip, &mut self.history),
+            (Message::Evidence { checkpoint, clip }, _) => {
+                desync::receive_evidence(peer, checkpoint, clip, &mut self.history)
+            }
             (Message::Ballot { view, ballot }, _) => peer.standing.ballot = Some((view, ballot)),
             (Message::Resignation(ballot), _) => peer.standing.resignation = Some(ballot),
             (Message::Result(verdict, checkpoint), _) => peer.standing.result = Some((verdict, checkpoint)),
             _ if self.outcome.result().is_some() => {}
-            (Message::Missing { view, rows }, Phase::Changing(ours)) if view == ours.view && view.roster.includes(peer.seats) => {
+            (Message::Missing { view, rows }, Phase::Changing(ours))
+                if view == ours.view && view.roster.includes(peer.seats) =>
+            {
                 let limit = self.history.confirmed().saturating_add(2 * self.history.kept_frames());
                 rows.add_to(&mut self.history.log, self.history.timeline.sim().layout(), limit);
             }
-            (Message::Snapshot(start), Phase::Following(it)) if it.is_subscribed(from, start.ticket) => self.load(&start)?,
+            (Message::Snapshot(start), Phase::Following(it)) if it.is_subscribed(from, start.ticket) => {
+                self.load(&start)?
+            }
             (Message::NoSnapshot { ticket }, Phase::Following(it)) if it.is_subscribed(from, ticket) => {
                 self.conclude(Status::Dismissed { reason: Dismissal::StateTooLarge });
             }
-            (Message::Confirmed { ticket, rows, checkpoint }, Phase::Following(it)) if it.is_subscribed(from, ticket) => {
+            (Message::Confirmed { ticket, rows, checkpoint }, Phase::Following(it))
+                if it.is_subscribed(from, ticket) =>
+            {
                 it.receive_rows(&rows, checkpoint, &mut self.history, &mut self.rejoins);
             }
             _ => {}
@@ -147,7 +156,13 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
             return Ok(());
         }
         match following.load(start, self.dispute.fork.take(), &mut self.mesh, &mut self.history) {
-            Ok(()) => (self.rejoins.load_error, self.stopped_at) = (None, None),
+            Ok(()) => {
+                (self.rejoins.load_error, self.stopped_at) = (None, None);
+                if !self.rejoins.has_played {
+                    // A newcomer's seats were only expected to be taken, and have not been emptied.
+                    self.history.taken = self.history.taken - self.mesh.own;
+                }
+            }
             Err(error @ SimError::CannotLoad) => return Err(error),
             // Another machine's bad bytes are not this caller's error. Joining will time out.
             Err(error) => self.rejoins.load_error = Some(error),
@@ -185,7 +200,8 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
         }
         // Moves kept from the last epoch can confirm frames before the others have started. Those must not be sent,
         // or a member would report a log that is longer than the start.
-        let start = if let Phase::Playing(playing) = &self.phase { playing.bridge.start() } else { self.history.log.end() };
+        let start =
+            if let Phase::Playing(playing) = &self.phase { playing.bridge.start() } else { self.history.log.end() };
         change::supply_logs(view, start, &mut self.mesh, &self.history.log);
         if matches!(&self.phase, Phase::Changing(changing) if changing.is_agreed(&self.mesh, &self.history.log)) {
             self.apply(Transition::Start(view))?;
@@ -207,7 +223,8 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
             _ => return Ok(()),
         };
         let lost = membership::lost_members(view.roster, moves, waited, &self.mesh, &self.history);
-        let outvoted = membership::report(self.dispute.outvoted(view.roster, &self.mesh), "its state differs from ours");
+        let outvoted =
+            membership::report(self.dispute.outvoted(view.roster, &self.mesh), "its state differs from ours");
         self.apply(Transition::Change(view.without(lost | outvoted)))
     }
 
@@ -217,8 +234,9 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
         for peer in self.mesh.peers_mut().filter(|peer| peer.inbox.has_new_state) {
             let Some(theirs) = peer.group(round) else { continue };
             let apart = self.pace.period() * confirmed.saturating_sub(peer.standing.parted.unwrap_or(confirmed));
+            let is_larger = view.roster.len() > theirs.view.roster.len();
             let names_us = theirs.view.roster.includes(own);
-            peer.standing.is_ahead = !names_us && self.clock.is_behind(theirs.clock, apart);
+            peer.standing.is_ahead = !names_us && self.clock.is_behind(theirs.clock, apart, is_larger);
             if peer.standing.is_ahead {
                 self.stopped_at = Some(confirmed);
             } else if names_us && view.roster.includes(peer.seats) {
@@ -281,7 +299,9 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
         let (round, roster, period) = (self.mesh.round, self.phase.roster(), self.pace.period());
         let (rate, moves) = match &self.phase {
             // Everyone's picture stands still until these get through.
-            Phase::Changing(_) => (SendRate::every(period.min(Duration::from_secs(1) / self.mesh.settings.send_rate)), None),
+            Phase::Changing(_) => {
+                (SendRate::every(period.min(Duration::from_secs(1) / self.mesh.settings.send_rate)), None)
+            }
             Phase::Playing(playing) => {
                 let is_starting = self.mesh.members(roster).any(|peer| peer.progress(round, playing.view).is_none());
                 let every_tick = SendRate::in_ticks(self.sim().tick_rate(), self.sim().tick_rate());
@@ -291,7 +311,8 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
         };
         let group = self.phase.view().map(|view| self.group(view));
         let compared = self.mesh.seats_where(|peer| self.mesh.other_group(peer).is_some());
-        let (end, checkpoint, room) = (self.history.log.end(), self.history.audit.newest(), self.mesh.settings.queue_bytes);
+        let (end, checkpoint, room) =
+            (self.history.log.end(), self.history.audit.newest(), self.mesh.settings.queue_bytes);
         self.mesh.send(rate, ticks, moves, |peer| {
             let is_member = roster.includes(peer.seats);
             let state = match (&self.phase, group) {

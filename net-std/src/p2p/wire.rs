@@ -53,7 +53,9 @@ pub(super) enum PeerState {
 impl PeerState {
     pub(super) fn group(self) -> Option<Group> {
         match self {
-            Self::Changing { group, .. } | Self::Playing { group, .. } | Self::PlayingApart { group, .. } => Some(group),
+            Self::Changing { group, .. } | Self::Playing { group, .. } | Self::PlayingApart { group, .. } => {
+                Some(group)
+            }
             _ => None,
         }
     }

@@ -98,22 +98,3 @@ impl<'a> Chunk<'a> {
         Ok((postcard::from_bytes(&covered[size_of::<u32>()..]).map_err(|_| Flaw::Damaged)?, rest))
     }
 }
-
-/// Packs rows of inputs. Each group of eight bytes becomes a mask of those that differ from the row before, followed
-/// by just those. The row before the first counts as zeros, so that a chunk stands alone.
-pub(crate) fn pack(rows: &[u8], row_bytes: usize) -> Vec<u8> {
-    let mut packed = Vec::new();
-    let mut mask_at = 0;
-    for (index, &byte) in rows.iter().enumerate() {
-        let bit = index % row_bytes % 8;
-        if bit == 0 {
-            mask_at = packed.len();
-            packed.push(0);
-        }
-        if byte != index.checked_sub(row_bytes).map_or(0, |above| rows[above]) {
-            packed[mask_at] |= 1 << bit;
-            packed.push(byte);
-        }
-    }
-    packed
-}

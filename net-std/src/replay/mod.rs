@@ -20,7 +20,6 @@ use std::io;
 pub use compare::{Comparison, Divergence, Verdict, diff, explain, verify};
 pub(crate) use crash::SharedWriter;
 pub use file::create_file;
-pub(crate) use format::pack;
 pub use format::{FORMAT_VERSION, MAX_FILE_BYTES};
 pub use header::{Header, Mismatch};
 pub use playback::Playback;
@@ -28,7 +27,6 @@ pub use reader::{Ending, Replay};
 pub use recorder::Recorder;
 pub(crate) use recorder::{clip, portable_state, write_clips};
 pub(crate) use rows::Rows;
-pub(crate) use version_1::unpack;
 
 /// Why a replay could not be written, read or played.
 #[derive(Debug, thiserror::Error)]

@@ -43,7 +43,7 @@ impl Rows {
 
     pub(crate) fn push(&mut self, inputs: Inputs) {
         debug_assert!(self.is_empty() || self.layout == Some(inputs.layout()));
-        let row_bytes = inputs.layout().row_bytes();
+        let row_bytes = inputs.layout().fixed_bytes();
         self.bytes.extend(inputs.as_bytes());
         if inputs.as_bytes().len() > row_bytes {
             self.commands.push((self.len, self.bytes.len() - (self.len + 1) * row_bytes));
@@ -71,7 +71,7 @@ impl Rows {
 
     fn start(&self, index: usize) -> usize {
         let commands = self.commands[..self.commands_before(index)].last().map_or(0, |&(_, bytes)| bytes);
-        index * self.layout.map_or(0, InputLayout::row_bytes) + commands
+        index * self.layout.map_or(0, InputLayout::fixed_bytes) + commands
     }
 
     /// The number of rows as a varint, the rows from a fresh [`RowCodec`], and zeros up to [`MAX_EXPANSION`].
@@ -80,7 +80,7 @@ impl Rows {
         if let Some(layout) = self.layout {
             let mut codec = RowCodec::new(layout);
             self.iter().for_each(|inputs| codec.write(inputs, &mut packed));
-            packed.resize(packed.len().max((self.len * layout.row_bytes()).div_ceil(MAX_EXPANSION)), 0);
+            packed.resize(packed.len().max((self.len * layout.fixed_bytes()).div_ceil(MAX_EXPANSION)), 0);
         }
         packed
     }
@@ -88,7 +88,7 @@ impl Rows {
     /// Undoes [`pack`](Self::pack).
     pub(super) fn unpack(layout: InputLayout, packed: &[u8]) -> Option<Self> {
         let (len, mut rest) = postcard::take_from_bytes::<u32>(packed).ok()?;
-        let padded_len = (len as usize).checked_mul(layout.row_bytes())?.div_ceil(MAX_EXPANSION);
+        let padded_len = (len as usize).checked_mul(layout.fixed_bytes())?.div_ceil(MAX_EXPANSION);
         if packed.len() < padded_len {
             return None;
         }

@@ -11,10 +11,10 @@ pub(super) const MAX_COMMAND_BYTES: usize = 64;
 /// them, one with an impossible length or in an empty seat counts as none.
 pub(super) fn read_rows(layout: InputLayout, packed: &[u8]) -> Option<Rows> {
     let slot_bytes = layout.command_bytes() + usize::from(layout.command_bytes() > 0);
-    let stored_bytes = layout.row_bytes() + layout.seats() * slot_bytes;
+    let stored_bytes = layout.fixed_bytes() + layout.seats() * slot_bytes;
     let (mut row, mut rows) = (InputRow::new(layout), Rows::default());
     for stored in unpack(packed, stored_bytes)?.chunks_exact(stored_bytes) {
-        let (fixed, slots) = stored.split_at(layout.row_bytes());
+        let (fixed, slots) = stored.split_at(layout.fixed_bytes());
         let inputs = Inputs::from_bytes(layout, fixed).ok()?;
         for seat in 0..layout.seats() {
             let slot = slots[seat * slot_bytes..][..slot_bytes].split_first();
@@ -28,7 +28,7 @@ pub(super) fn read_rows(layout: InputLayout, packed: &[u8]) -> Option<Rows> {
 
 /// Each group of eight bytes is stored as a mask of those that differ from the row before, followed by just those. The
 /// row before the first counts as zeros. The result is at most eight times as long.
-pub(crate) fn unpack(packed: &[u8], row_bytes: usize) -> Option<Vec<u8>> {
+fn unpack(packed: &[u8], row_bytes: usize) -> Option<Vec<u8>> {
     let mut packed = packed.iter().copied();
     let mut rows = Vec::new();
     while let Some(mask) = packed.next() {

@@ -10,8 +10,9 @@ mod simulated;
 mod socket;
 mod udp;
 
-use std::{fmt, io, time::Duration};
+use std::{io, time::Duration};
 
+use crate::PeerId;
 pub use host::HostTransport;
 pub use listener::UdpListener;
 pub use memory::{MemoryNetwork, MemoryTransport};
@@ -23,16 +24,6 @@ pub use udp::UdpTransport;
 pub(crate) const CONNECTION_ID_BYTES: usize = 4;
 /// The least length of a datagram of an open connection.
 pub(crate) const MIN_CONNECTED_BYTES: usize = 22;
-
-/// Names another machine. Only the [`Transport`] that uses it gives the number a meaning: an index, a Steam id.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct PeerId(pub u64);
-
-impl fmt::Display for PeerId {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "peer {}", self.0)
-    }
-}
 
 /// Carries datagrams, which may be lost, repeated or reordered. No call may block.
 pub trait Transport {

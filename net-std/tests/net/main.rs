@@ -3,6 +3,9 @@
 mod crashes;
 mod files;
 mod fuzz;
+#[path = "../../../core/tests/layers/imports.rs"]
+mod imports;
+mod layers;
 mod losses;
 mod mines;
 mod monitor;

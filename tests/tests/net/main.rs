@@ -3,8 +3,10 @@
 mod desync;
 mod feel;
 mod life;
+mod logs;
 mod processes;
 mod pucks;
+mod quorum;
 mod replay;
 mod rig;
 mod roster;

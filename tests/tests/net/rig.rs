@@ -184,13 +184,26 @@ impl Rig {
     /// and was not told is void must be what the others confirmed.
     #[track_caller]
     pub(crate) fn finish_in_agreement(&mut self) {
+        self.end_in_agreement(true);
+    }
+
+    /// The same, but without a quorum they must all be `Unconfirmed`, and miss a machine that is paused.
+    #[track_caller]
+    pub(crate) fn end_in_agreement(&mut self, has_quorum: bool) {
         self.run_out();
+        let is_expected: Vec<_> = (self.machines.iter().filter(|machine| !machine.paused))
+            .map(|machine| match machine.session.status() {
+                Status::Unconfirmed { seat, .. } => !has_quorum && self.machines[seat].paused,
+                status => has_quorum && status == Status::Finished,
+            })
+            .collect();
+        assert!(!is_expected.contains(&false), "{}", self.describe());
         let story = self.describe();
         let mut present: Vec<_> = self.machines.iter_mut().filter(|machine| !machine.paused).collect();
-        let end = (Status::Finished, present[0].session.confirmed(), present[0].session.checksum());
+        let end = (present[0].session.confirmed(), present[0].session.checksum());
         let mut rows = BTreeMap::new();
         for Watched { session, rows: own, events, .. } in &mut present {
-            assert_eq!((session.status(), session.confirmed(), session.checksum()), end, "{story}");
+            assert_eq!((session.confirmed(), session.checksum()), end, "{story}");
             for (frame, row) in own.iter() {
                 assert_eq!(*rows.entry(*frame).or_insert(row), row, "frame {frame}, {story}");
             }

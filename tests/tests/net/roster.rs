@@ -50,7 +50,11 @@ fn survivors_of_a_vanished_peer_agree_take_nothing_back_and_keep_their_buttons_h
             // The second goes before, during or just after the change that the first causes.
             rig.run_for(rng.below(2500) * MS);
         }
-        rig.finish_in_agreement();
+        // One of three is a quorum only if the other two went one by one, and it held the lower seat of the last two.
+        rig.run_out();
+        let is_alone = players - victims.len() == 1;
+        let may_lack_quorum = |m: &Watched| is_alone && matches!(m.session.status(), Status::Unconfirmed { .. });
+        rig.end_in_agreement(!rig.machines.iter().any(may_lack_quorum));
 
         let survivors: Vec<_> = rig.machines.iter().filter(|machine| !machine.paused).collect();
         let emptied: Vec<_> = survivors[0].seat_changes().iter().map(|change| change.0).collect();
@@ -212,7 +216,7 @@ fn rejoiner_plays_on_alone_if_the_group_goes_or_stops_hearing_it() {
         rig.run_for(3 * SECOND);
         assert_eq!(rig.machines[2].session.status(), Status::Playing);
         rig.heal();
-        rig.finish_in_agreement();
+        rig.end_in_agreement(!group_goes);
     }
 }
 
@@ -340,7 +344,7 @@ fn spectator_follows_another_player_when_its_source_vanishes_and_keeps_what_it_s
         let mut rig = watched_match(2);
         rig.run_to_frame(205);
         rig.machines[victim].paused = true;
-        rig.finish_in_agreement();
+        rig.end_in_agreement(victim == 1);
         assert!((100..180).all(|frame| rig.machines[2].rows.contains_key(&frame)), "{}", rig.describe());
     }
 }

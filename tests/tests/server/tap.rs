@@ -111,7 +111,8 @@ impl<T: Transport> Transport for Tap<T> {
     fn receive(&mut self, buffer: &mut [u8]) -> io::Result<Option<(PeerId, usize)>> {
         while self.arrived.is_empty() {
             let Some((from, len)) = self.inner.receive(buffer)? else { return Ok(None) };
-            self.arrived = self.middle.pass(false, &buffer[..len]).into_iter().rev().map(|bytes| (from, bytes)).collect();
+            self.arrived =
+                self.middle.pass(false, &buffer[..len]).into_iter().rev().map(|bytes| (from, bytes)).collect();
         }
         Ok(self.arrived.pop().map(|(from, datagram)| {
             buffer[..datagram.len()].copy_from_slice(&datagram);

@@ -199,10 +199,13 @@ impl<G: Example> Table<'_, G> {
         }
         self.is_over.store(true, Ordering::Relaxed);
         session.stop_recording();
+        // Those who are left may be too few to confirm the result, which is no fault if `--drop` took the others.
+        let was_dropped = |seat| self.args.drop.iter().any(|drop| drop.player == seat);
+        let is_expected = matches!(session.status(), Status::Unconfirmed { seat, .. } if was_dropped(seat));
         Ok(Some(Ending {
             seat,
             unrecorded: recording.and_then(|recording| recording.fault(session.recording_error())),
-            trouble: trouble(session.status(), session.refusal()),
+            trouble: trouble(session.status(), session.refusal()).filter(|_| !is_expected),
             is_desynced: matches!(session.status(), Status::Desynced { .. }),
             frames: session.confirmed(),
             checksum: session.checksum(),
@@ -269,6 +272,7 @@ pub(crate) fn trouble(status: Status, refusal: Option<&Refusal>) -> Option<Strin
     match status {
         Status::Desynced { frame, .. } => Some(format!("desync at frame {frame}")),
         Status::TimedOut { .. } => Some("a peer or the server did not answer".into()),
+        Status::Unconfirmed { seat, .. } => Some(format!("the result cannot be confirmed without seat {seat}")),
         Status::Dismissed { reason } => Some(reason.to_string()),
         Status::Refused { .. } => refusal.map(Refusal::to_string),
         _ => None,

@@ -9,8 +9,8 @@ use tickback::Simulation;
 use tickback::view::Remote;
 use tickback_games::bot_input;
 use tickback_net::{
-    Client, Connection, Dismissal, HostTransport, MemoryNetwork, Player, Presenter, Server, Session, SimulatedLink,
-    Status, Transport,
+    Client, Connection, Dismissal, Download, HostTransport, MemoryNetwork, Player, Presenter, Server, Session,
+    SimulatedLink, Status, Transport,
 };
 
 use super::canvas::{Align, FAINT_INK, INK, banner, use_layout, write};
@@ -185,8 +185,9 @@ impl<G: Example> Table<G> {
 
     fn trouble(&self) -> Option<String> {
         let status = self.line.get().status();
-        trouble(status, self.line.get().refusal())
-            .filter(|_| status != Status::Dismissed { reason: Dismissal::Rematch })
+        trouble(status, self.line.get().refusal()).filter(|_| {
+            !matches!(status, Status::Dismissed { reason: Dismissal::Rematch } | Status::Unconfirmed { .. })
+        })
     }
 
     /// Spares the others the wait for a time-out.
@@ -244,6 +245,9 @@ impl<G: Example> Table<G> {
         let what_next = match self.line {
             _ if self.is_alone() => "R restarts, Esc quits",
             Line::Client(_) if line.status() == Status::Finished => "The next match is about to begin; Esc quits",
+            _ if matches!(line.status(), Status::Unconfirmed { .. }) => {
+                "Too many dropped out to confirm the result; Esc quits"
+            }
             _ => "Esc quits",
         };
         let seat = self.seat().unwrap_or(0);
@@ -266,7 +270,16 @@ impl<G: Example> Table<G> {
             }
             (Status::Connecting, Line::Client(_), _) => Some(("Connecting", "Waiting for the server to begin".into())),
             (Status::Connecting, ..) => Some(("Connecting", "Waiting until everyone has heard from everyone".into())),
-            (Status::Joining, ..) => Some(("Joining", "Catching up with the others".into())),
+            (Status::Joining, ..) => {
+                let percent = |it: Download| format!(": {}%", 100 * it.received_bytes as u64 / it.total_bytes as u64);
+                Some((
+                    "Joining",
+                    format!(
+                        "Catching up with the others{}",
+                        self.line.get().download().map(percent).unwrap_or_default()
+                    ),
+                ))
+            }
             (Status::Playing, ..) => Some(("Waiting", self.line.silence(HICCUP)?.into())),
             _ => None,
         }

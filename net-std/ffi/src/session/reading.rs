@@ -261,14 +261,20 @@ impl tb_session {
         match status {
             Status::Desynced { frame, peer, .. } => format!("the state of {peer} differs from ours on frame {frame}"),
             Status::TimedOut { peer, .. } => format!("{peer} does not answer{cause}"),
-            Status::Unconfirmed { seat, .. } => format!("the result cannot be confirmed without the player in seat {seat}"),
+            Status::Unconfirmed { seat, .. } => {
+                format!("the result cannot be confirmed without the player in seat {seat}")
+            }
             Status::Dismissed { reason } => reason.to_string(),
             _ => refusal.map(describe).unwrap_or_default(),
         }
     }
 
     fn peers(&self) -> Done<Vec<tb_peer_stats>> {
-        let link = |[PeerId(peer), PeerId(address)]: [PeerId; 2], times: [std::time::Duration; 2], lost, seat, playing: bool| {
+        let link = |[PeerId(peer), PeerId(address)]: [PeerId; 2],
+                    times: [std::time::Duration; 2],
+                    lost,
+                    seat,
+                    playing: bool| {
             let [round_trip, silent_for] = times.map(|time| time.as_secs_f64());
             tb_peer_stats {
                 peer,
@@ -284,15 +290,15 @@ impl tb_session {
         Ok(match &self.stage {
             Stage::Peer(own) => {
                 let seat = |peer| (0..self.terms.0.rules.seats).find(|&seat| own.player(seat) == Player::Remote(peer));
-                let links = own
-                    .peers()
-                    .map(|to| link([to.peer, to.address], [to.round_trip, to.silent_for], to.lost, seat(to.peer), to.playing));
+                let links = own.peers().map(|to| {
+                    link([to.peer, to.address], [to.round_trip, to.silent_for], to.lost, seat(to.peer), to.playing)
+                });
                 links.collect()
             }
             Stage::Server(server) => {
-                let links = server
-                    .clients()
-                    .map(|to| link([to.peer, to.address], [to.round_trip, to.silent_for], to.lost, to.seat, to.playing));
+                let links = server.clients().map(|to| {
+                    link([to.peer, to.address], [to.round_trip, to.silent_for], to.lost, to.seat, to.playing)
+                });
                 links.collect()
             }
             Stage::Client(own) => {

@@ -315,7 +315,8 @@ mod tests {
         assert_eq!(expected.reuse(false), peer.into());
         let server = tb_server_settings { queue_bytes, load_timeout_ms, ..Default::default() };
         assert_eq!(ServerSettings::new().queue_bytes(5000).load_timeout(load_timeout), server.into());
-        let client = tb_client_settings { queue_bytes, without_reuse: 1, max_datagram_bytes: 500, ..Default::default() };
+        let client =
+            tb_client_settings { queue_bytes, without_reuse: 1, max_datagram_bytes: 500, ..Default::default() };
         assert_eq!(ClientSettings::new().queue_bytes(5000).reuse(false).max_datagram_bytes(500), client.into());
     }
 }

@@ -226,7 +226,10 @@ impl<T> Connection<T> {
         let has_timed_out = link.unanswered_for() > limit || (is_silent && matches!(self.state, State::Joining));
         if has_timed_out {
             let is_heard = link.silent_for() < timeout / 2;
-            warn!(cause = if is_heard { "it does not hear this client" } else { "it is silent" }, "giving up on the server");
+            warn!(
+                cause = if is_heard { "it does not hear this client" } else { "it is silent" },
+                "giving up on the server"
+            );
         }
         has_timed_out
     }

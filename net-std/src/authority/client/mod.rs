@@ -157,8 +157,8 @@ impl<S: Simulate<'static>, T: Transport> Client<S, T> {
         self.connection.receive(elapsed, |received| match received {
             Received::Packet(ServerPacket::Play { round, state, rows }) if Some(round) == self.phase.round() => {
                 if let Some(incoming) = self.phase.rows_mut() {
- incoming.receive(rows);
-}
+                    incoming.receive(rows);
+                }
                 let Some(state) = state else { return };
                 if let Some((report, player)) = state.inputs.zip(self.player.as_mut()) {
                     self.arrivals.extend(report.closest);
@@ -191,7 +191,11 @@ impl<S: Simulate<'static>, T: Transport> Client<S, T> {
         let player = self.player.as_ref().filter(|_| times > 0 && !done);
         let unsent = player.map(|it| it.unacknowledged(sim.layout(), sim.tick_rate().max(8), room)).transpose()?;
         let batch = (self.send_rate.ticks as u8).max(self.stride().ceil() as u8);
-        let moves = unsent.as_ref().filter(|(_, rows)| !rows.is_empty()).map(|(first, rows)| Moves { first: *first, batch, rows });
+        let moves = unsent.as_ref().filter(|(_, rows)| !rows.is_empty()).map(|(first, rows)| Moves {
+            first: *first,
+            batch,
+            rows,
+        });
         self.connection.send(&ClientPacket::Play { round, progress, moves }, times);
         Ok(())
     }
@@ -263,7 +267,9 @@ impl<S: Simulate<'static>, T> Client<S, T> {
         let status = match self.outcome {
             _ if self.status.is_over() => self.status,
             Some((Status::Left | Status::Refused { .. }, age)) if age < FAREWELL => Status::Ending,
-            Some((Status::Finished, age)) if self.repairs.awaits_evidence && may_get_evidence(age) && self.is_connected() => {
+            Some((Status::Finished, age))
+                if self.repairs.awaits_evidence && may_get_evidence(age) && self.is_connected() =>
+            {
                 Status::Ending
             }
             Some((result, _)) => result,

@@ -14,7 +14,7 @@ const KEPT_MOVES: usize = 1024;
 
 struct Move<I> {
     input: I,
-    /// The [clock](super::clock::Clock::now)'s time when it was made.
+    /// The [clock](super::clock::Clock::now)'s time when it was due, as far as that can be relied on.
     made_at: f64,
 }
 
@@ -75,7 +75,12 @@ impl<I: Input> LocalPlayer<I> {
 
     /// The newest unacknowledged moves, up to `limit` and as many as fit a payload of `room` bytes: the first's frame,
     /// and the rows.
-    pub(super) fn unacknowledged(&self, game: InputLayout, limit: u32, room: usize) -> Result<(u32, Vec<u8>), SimError> {
+    pub(super) fn unacknowledged(
+        &self,
+        game: InputLayout,
+        limit: u32,
+        room: usize,
+    ) -> Result<(u32, Vec<u8>), SimError> {
         let layout = Moves::layout(game)?;
         let mut first = self.acknowledged.max(self.end().saturating_sub(limit)).clamp(self.first, self.end());
         loop {

@@ -10,12 +10,24 @@ pub(super) enum Phase {
     /// It has no terms yet.
     Connecting,
     /// It has built the match, and said so.
-    Loaded { round: u32 },
+    Loaded {
+        round: u32,
+    },
     /// It collects the server's rows, while the state that they follow is on its way.
-    Downloading { round: u32, rows: IncomingRows },
+    Downloading {
+        round: u32,
+        rows: IncomingRows,
+    },
     /// It plays the rows as fast as it may.
-    CatchingUp { round: u32, rows: IncomingRows },
-    Running { round: u32, rows: IncomingRows, clock: Clock },
+    CatchingUp {
+        round: u32,
+        rows: IncomingRows,
+    },
+    Running {
+        round: u32,
+        rows: IncomingRows,
+        clock: Clock,
+    },
 }
 
 /// The transitions.

@@ -35,7 +35,8 @@ impl<S: Simulate<'static>, T> Client<S, T> {
     /// Plays what is due, and returns the ticks by which the clock has moved. `shown` is the frame that the last update
     /// reached.
     pub(super) fn play(&mut self, elapsed: Duration, shown: u32, sample: &mut Sampler<S>) -> Result<u32, SimError> {
-        let (Phase::CatchingUp { rows, .. } | Phase::Running { rows, .. }, Some(server)) = (&mut self.phase, self.server)
+        let (Phase::CatchingUp { rows, .. } | Phase::Running { rows, .. }, Some(server)) =
+            (&mut self.phase, self.server)
         else {
             return Ok(0);
         };
@@ -137,7 +138,8 @@ impl<S: Simulate<'static>, T> Client<S, T> {
     fn predict(&mut self, goal: u32) -> Result<(), SimError> {
         let (confirmed, history) = (self.history.confirmed(), &mut self.history);
         // What is guessed while rows wait to be played would only be played again.
-        let Some((rows, player)) = self.phase.rows().zip(self.player.as_ref()).filter(|_| history.log.end() == confirmed)
+        let Some((rows, player)) =
+            self.phase.rows().zip(self.player.as_ref()).filter(|_| history.log.end() == confirmed)
         else {
             return Ok(());
         };
@@ -146,7 +148,8 @@ impl<S: Simulate<'static>, T> Client<S, T> {
         self.connection.endpoint.port.stats.stalls += u64::from(self.is_stalled && !was_stalled);
         let mut row = InputRow::new(layout);
         for frame in history.timeline.frame()..goal.min(limit) {
-            let Some(last) = (if frame == confirmed { Some(rows.last()) } else { history.timeline.inputs(frame - 1) }) else {
+            let Some(last) = (if frame == confirmed { Some(rows.last()) } else { history.timeline.inputs(frame - 1) })
+            else {
                 break;
             };
             for seat in 0..layout.seats() {
@@ -160,19 +163,24 @@ impl<S: Simulate<'static>, T> Client<S, T> {
     }
 
     fn make_moves(&mut self, sample: &mut Sampler<S>) -> Result<(), SimError> {
-        let (allowance, sampled) = (self.frames_in(PICTURE_SECONDS).max(self.stride()), self.frames_in(SAMPLED_SECONDS));
-        let (Phase::Running { round, clock, .. }, Some(player)) = (&self.phase, &mut self.player) else { return Ok(()) };
+        let (stride, sampled) = (self.stride(), self.frames_in(SAMPLED_SECONDS));
+        let allowance = self.frames_in(PICTURE_SECONDS).max(stride);
+        let (Phase::Running { round, clock, .. }, Some(player)) = (&self.phase, &mut self.player) else {
+            return Ok(());
+        };
         if self.history.timeline.ended() {
             return Ok(());
         }
-        let (round, now, position, delay) = (*round, clock.now(), clock.position(), self.connection.settings.input_delay);
+        let (round, now, position, delay) =
+            (*round, clock.now(), clock.position(), self.connection.settings.input_delay);
         player.skip_to((position - sampled.max(1.0)) as u32, now);
         let due = player.end()..(position as u32).max(player.end());
         for frame in due.clone() {
             self.predict(frame.saturating_sub(delay))?;
             let Some(player) = &mut self.player else { break };
             let input = sample(&mut player.local, self.history.timeline.sim());
-            player.push(input, now - (position - f64::from(frame) - 1.0).min(allowance));
+            // An input waits for the next update, and as the clocks drift it will sooner or later wait a whole one.
+            player.push(input, now - (position - f64::from(frame) - 1.0).clamp(stride, allowance));
             // The server holds the commands of an empty seat, but only so many.
             let has_room = self.connection.link().queued_bytes() < COMMAND_BACKLOG_BYTES
                 && (self.history.taken.has(player.local.seat) || self.history.confirmed() == 0);

@@ -38,13 +38,23 @@ impl Repairs {
         Ok(())
     }
 
-    pub(super) fn take_evidence<S: Simulate<'static>>(&mut self, server: PeerId, clip: Vec<u8>, history: &mut History<S>) {
+    pub(super) fn take_evidence<S: Simulate<'static>>(
+        &mut self,
+        server: PeerId,
+        clip: Vec<u8>,
+        history: &mut History<S>,
+    ) {
         if std::mem::take(&mut self.awaits_evidence) {
             history.keep_rival_clip(server, clip);
         }
     }
 
-    pub(super) fn compare<S: Simulate<'static>>(&mut self, state: ServerState, server: PeerId, history: &mut History<S>) {
+    pub(super) fn compare<S: Simulate<'static>>(
+        &mut self,
+        state: ServerState,
+        server: PeerId,
+        history: &mut History<S>,
+    ) {
         if self.desync.is_some() {
             return;
         }

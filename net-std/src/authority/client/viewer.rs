@@ -91,7 +91,11 @@ impl<T: Transport> Viewer<T> {
         } else {
             ClientPacket::Watch { round: self.round, ack, focus: self.focus, done }
         };
-        if has_heard { self.connection.send(&packet, 1) } else { self.connection.idle(&packet) }
+        if has_heard {
+            self.connection.send(&packet, 1)
+        } else {
+            self.connection.idle(&packet)
+        }
         Ok(self.status)
     }
 

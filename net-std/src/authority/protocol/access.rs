@@ -46,4 +46,3 @@ impl fmt::Debug for Ticket {
         f.write_str("Ticket(..)")
     }
 }
-

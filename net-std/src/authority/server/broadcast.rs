@@ -40,7 +40,12 @@ pub(super) struct Viewing {
 }
 
 impl Viewing {
-    pub(super) fn receive(&mut self, ack: &[u8; ACK_BYTES], focus: Option<(Vec2, Fx)>, done: bool) -> Result<(), Rejected> {
+    pub(super) fn receive(
+        &mut self,
+        ack: &[u8; ACK_BYTES],
+        focus: Option<(Vec2, Fx)>,
+        done: bool,
+    ) -> Result<(), Rejected> {
         self.is_done = done;
         let Some(sender) = &mut self.sender else { return Ok(()) };
         focus.into_iter().for_each(|(point, radius)| sender.focus(point, radius));
@@ -87,8 +92,15 @@ impl<S: Simulate<'static>> Round<S> {
     }
 
     /// Adds one update for a viewer, in payloads of up to `max_bytes`.
-    pub(super) fn show(&self, viewing: &mut Viewing, max_bytes: usize, payloads: &mut Vec<Vec<u8>>) -> Result<(), Dismissal> {
-        let Some(Broadcast { scene: Some((scene, _)), budget, .. }) = &self.broadcast else { return Err(Dismissal::NoStream) };
+    pub(super) fn show(
+        &self,
+        viewing: &mut Viewing,
+        max_bytes: usize,
+        payloads: &mut Vec<Vec<u8>>,
+    ) -> Result<(), Dismissal> {
+        let Some(Broadcast { scene: Some((scene, _)), budget, .. }) = &self.broadcast else {
+            return Err(Dismissal::NoStream);
+        };
         let sender = match &mut viewing.sender {
             Some(sender) => sender,
             unbuilt => {

@@ -108,7 +108,9 @@ impl<S: Simulate<'static>, T: Transport> Server<S, T> {
             let Some(client) = clients.get_mut(&id) else { continue };
             (client.link.sent, client.link.received) = Default::default();
             match (place.transpose(), client.admitted_mut()) {
-                (Ok(place), Some(it)) => (it.seat, it.part) = (place.map(|it| self.round.new_seat(it)), Part::AwaitingTerms),
+                (Ok(place), Some(it)) => {
+                    (it.seat, it.part) = (place.map(|it| self.round.new_seat(it)), Part::AwaitingTerms)
+                }
                 (Ok(_), None) => {}
                 (Err(reason), _) => client.dismiss(reason),
             }
@@ -129,7 +131,9 @@ impl<S: Simulate<'static>, T: Transport> Server<S, T> {
             }
         }
         self.round.pass_time(elapsed);
-        self.endpoint.remotes.retain(|_, client| client.pass_time(elapsed, self.settings.load_timeout, self.settings.hold));
+        self.endpoint
+            .remotes
+            .retain(|_, client| client.pass_time(elapsed, self.settings.load_timeout, self.settings.hold));
         if self.round.stage == Stage::Waiting && self.has_enough_players() {
             self.start();
         }

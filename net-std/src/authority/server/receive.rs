@@ -80,7 +80,9 @@ fn receive_packet<S: Simulate<'static>>(
     }
     let Some(Admitted { role, seat, part, .. }) = client.admitted_mut() else { return Ok(()) };
     match (packet, part) {
-        (ClientPacket::Play { round: theirs, progress, moves }, Part::Simulating(it)) if theirs == round.terms.round => {
+        (ClientPacket::Play { round: theirs, progress, moves }, Part::Simulating(it))
+            if theirs == round.terms.round =>
+        {
             if arrival.is_newest {
                 it.progress = Some(progress);
                 it.cursor.iter_mut().for_each(|cursor| cursor.acknowledge(progress.rows, &round.rows));

@@ -27,9 +27,15 @@ pub(super) struct RemoteClient {
 
 pub(super) enum ClientPhase {
     /// It has not asked for a role. A program that has restarted at the same address finds its seat `held`.
-    Connecting { age: Duration, held: Option<Place> },
+    Connecting {
+        age: Duration,
+        held: Option<Place>,
+    },
     Admitted(Box<Admitted>),
-    Dismissed { reason: Dismissal, age: Duration },
+    Dismissed {
+        reason: Dismissal,
+        age: Duration,
+    },
 }
 
 pub(super) struct Admitted {
@@ -44,7 +50,9 @@ pub(super) struct Admitted {
 pub(super) enum Part {
     AwaitingTerms,
     /// The terms reached it `age` ago.
-    Loading { age: Duration },
+    Loading {
+        age: Duration,
+    },
     /// It has built the same match as the server.
     Simulating(Simulating),
     Viewing(Viewing),

@@ -90,7 +90,8 @@ impl<S: Simulate<'static>> Sending<'_, S> {
             return queue.push(&state(None));
         }
         round.since_snapshot = Duration::ZERO;
-        let message = self.snapshot.get_or_insert_with(|| round.history.snapshot().map(Some).map(state).unwrap_or_default());
+        let message =
+            self.snapshot.get_or_insert_with(|| round.history.snapshot().map(Some).map(state).unwrap_or_default());
         info!(peer = id.0, frame, bytes = message.len(), "sending a snapshot");
         queue.push(message)?;
         if let Some(desync) = desync {
