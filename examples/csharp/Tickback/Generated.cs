@@ -2840,7 +2840,8 @@ namespace Tickback
         /// <summary>Frames between a local input and its effect, 0 to 16. Each makes rollbacks one frame shallower.
         /// Default 2.</summary>
         public int InputDelay { get => raw.inputDelay; set => raw.inputDelay = value; }
-        /// <summary>How far to predict before waiting for a peer, 2 to 120 frames. Default 16.</summary>
+        /// <summary>How far to predict before waiting for a peer, 2 to 40 frames, or at high tick rates up to 120.
+        /// Default 16.</summary>
         public int Window { get => raw.window; set => raw.window = value; }
         /// <summary>Datagrams a second to each player. Default 20.</summary>
         public int SendRate { get => raw.sendRate; set => raw.sendRate = value; }

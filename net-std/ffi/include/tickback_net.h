@@ -244,7 +244,7 @@ typedef struct tb_session_settings {
     uint32_t size;
     /** Frames between a local input and its effect, 0 to 16. Each makes rollbacks one frame shallower. Default 2. */
     uint32_t input_delay;
-    /** How far to predict before waiting for a peer, 2 to 120 frames. Default 16. */
+    /** How far to predict before waiting for a peer, 2 to 40 frames, or at high tick rates up to 120. Default 16. */
     uint32_t window;
     /** Datagrams a second to each player. Default 20. */
     uint32_t send_rate;

@@ -6,8 +6,9 @@
 //! |---|---|
 //! | 0 | The row ends, with no commands. |
 //! | 1 | The row ends with its commands: a varint length, and that many bytes. |
-//! | 2 + 4 × skip + (length - 1) | Of the fixed part, `skip` bytes stay, and the next one to four follow. |
+//! | 2 + 8 × skip + 2 × (length - 1) + last | A run: `skip` bytes stay, and the next one to four follow. |
 //!
+//! A run whose `last` is 1 also ends the row, with no commands.
 //! A row that has not changed takes one byte, and a short change one more than itself.
 
 use tickback::{InputLayout, Inputs, MAX_COMMAND_BYTES};
@@ -73,16 +74,19 @@ impl RowCodec {
         debug_assert_eq!(inputs.layout(), self.layout);
         let (fixed, commands) = inputs.as_bytes().split_at(self.last.len());
         let differs = |index: &usize| self.last[*index] != fixed[*index];
-        let mut done = 0;
-        while let Some(start) = (done..fixed.len()).find(differs) {
-            let last = (start..fixed.len().min(start + MAX_RUN)).rfind(differs).unwrap_or(start);
-            write_varint(FIRST_RUN + (start - done) * MAX_RUN + (last - start), out);
-            out.extend(&fixed[start..=last]);
-            done = last + 1;
-        }
-        if commands.is_empty() {
+        let (mut done, mut next) = (0, (0..fixed.len()).find(differs));
+        if next.is_none() && commands.is_empty() {
             write_varint(END, out);
-        } else {
+        }
+        while let Some(start) = next {
+            let end = (start..fixed.len().min(start + MAX_RUN)).rfind(differs).unwrap_or(start) + 1;
+            next = (end..fixed.len()).find(differs);
+            let (run, is_last) = ((start - done) * MAX_RUN + (end - start - 1), next.is_none() && commands.is_empty());
+            write_varint(FIRST_RUN + 2 * run + usize::from(is_last), out);
+            out.extend(&fixed[start..end]);
+            done = end;
+        }
+        if !commands.is_empty() {
             write_varint(END_WITH_COMMANDS, out);
             write_varint(commands.len(), out);
             out.extend(commands);
@@ -94,14 +98,17 @@ impl RowCodec {
     pub(crate) fn read(&mut self, bytes: &mut &[u8]) -> Result<Row, Unreadable> {
         let (mut rest, mut row, mut done) = (*bytes, self.last.to_vec(), 0usize);
         let commands = loop {
-            let run = match read_varint(&mut rest)? {
+            let (run, is_last) = match read_varint(&mut rest)? {
                 END => break 0,
                 END_WITH_COMMANDS => break read_varint(&mut rest)?,
-                token => token - FIRST_RUN,
+                token => ((token - FIRST_RUN) / 2, (token - FIRST_RUN) % 2 == 1),
             };
             let (start, len) = (done + run / MAX_RUN, run % MAX_RUN + 1);
             let target = row.get_mut(start..start + len).ok_or(Unreadable::Malformed)?;
             target.copy_from_slice(rest.split_off(..len).ok_or(Unreadable::CutShort)?);
+            if is_last {
+                break 0;
+            }
             done = start + len;
         };
         if commands > self.layout.seats() * (MAX_COMMAND_BYTES + COMMAND_OVERHEAD) {
@@ -159,6 +166,6 @@ mod tests {
     fn a_run_past_the_end_of_the_row_is_malformed() {
         // One byte is skipped, and two follow, in a row of two.
         let mut codec = RowCodec::new(InputLayout::new(1, 1).unwrap());
-        assert_eq!(codec.read(&mut &[2 + 4 + 1, 7, 7, 0][..]).err(), Some(Unreadable::Malformed));
+        assert_eq!(codec.read(&mut &[2 + 8 + 2 + 1, 7, 7][..]).err(), Some(Unreadable::Malformed));
     }
 }

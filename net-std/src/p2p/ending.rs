@@ -11,7 +11,7 @@ use super::peer::Peer;
 use super::phase::Phase;
 use super::quorum::Quorum;
 use super::roster::Priority;
-use super::wire::{Message, PeerState, Verdict};
+use super::wire::{Group, Message, PeerState, Verdict};
 use crate::Status;
 use crate::game::History;
 use crate::input::Seats;
@@ -62,7 +62,7 @@ impl Outcome {
 /// The result of a timeline that has ended, if it is settled. It locks our vote when the time has come.
 pub(super) fn settle<S: Simulate<'static>, T>(
     ended_for: Duration,
-    phase: &Phase<S::Input>,
+    (phase, ours): (&Phase<S::Input>, Option<Group>),
     quorum: &mut Quorum,
     mesh: &Mesh<T>,
     history: &History<S>,
@@ -72,18 +72,26 @@ pub(super) fn settle<S: Simulate<'static>, T>(
     if mesh.peers().any(|peer| verdict(peer) == Some(Verdict::Finished)) {
         return Some(Status::Finished);
     }
-    if let Some(Verdict::Unconfirmed { seat }) = mesh.peers().filter(|peer| phase.is_partner(peer)).find_map(verdict) {
-        return Some(Status::Unconfirmed { seat: seat.into() });
+    for peer in mesh.peers().filter(|peer| phase.is_partner(peer)) {
+        if let Some(Verdict::Unconfirmed { seat }) = verdict(peer) {
+            // If it is this machine that came too late for the vote, then to us it is the other that was missing.
+            return Some(Status::Unconfirmed {
+                seat: if mesh.own.has(seat.into()) { peer.seats.lowest() } else { seat.into() },
+            });
+        }
     }
 
     let is_hopeless = match phase {
         Phase::Connecting(_) => return None,
         Phase::Playing(playing) if quorum.has_attempted(playing.view) => {
-            // One that comes back in time may bring the better claim. Those who already follow us have none.
+            // One that comes back in time may bring the better claim. Those who follow us have none, nor has a group that
+            // we hear and outrank.
             let may_return = |peer: &Peer| {
                 let is_apart = !peer.seats.is_empty() && !roster.includes(peer.seats) && !peer.has_left(round);
                 let is_following = matches!(peer.state(round), None | Some(PeerState::Following(_)));
-                is_apart && !is_following && peer.link.silent_for() < OUTAGE_WAIT
+                let is_outranked =
+                    mesh.other_group(peer).zip(ours).is_some_and(|(theirs, ours)| theirs.rank() < ours.rank());
+                is_apart && !is_following && !is_outranked && peer.link.silent_for() < OUTAGE_WAIT
             };
             if ended_for > OUTAGE_WAIT || !mesh.peers().any(may_return) {
                 quorum.lock = Some(playing.view.term());
@@ -104,7 +112,9 @@ pub(super) fn settle<S: Simulate<'static>, T>(
     };
     if (is_hopeless || ended_for > MAX_WAIT + 2 * mesh.settings.timeout) && !mesh.is_transferring() {
         let partners = mesh.seats_where(|peer| phase.is_partner(peer));
-        let candidates = [quorum.missing(roster | mesh.own), partners, mesh.seats() - mesh.own];
+        let absent = mesh.seats() - roster - mesh.own;
+        let candidates =
+            [quorum.missing(roster | mesh.own), if roster.is_empty() { partners } else { absent }, partners, absent];
         let missing = candidates.into_iter().find(|seats| !seats.is_empty()).unwrap_or(mesh.own);
         warn!(?missing, "the result cannot be confirmed without these seats");
         return Some(Status::Unconfirmed { seat: missing.iter().next().unwrap_or(0) });

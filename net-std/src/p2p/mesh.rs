@@ -36,7 +36,7 @@ pub(super) struct Mesh<T> {
 
 impl<T> Mesh<T> {
     pub(super) fn new(players: &[Player], transport: T, settings: SessionSettings) -> Result<Self, NetError> {
-        settings.check()?;
+        settings.check(None)?;
         SimError::check_range("players", players.len(), 1..=MAX_SEATS)?;
         let own = (0..players.len()).filter(|&seat| players[seat] == Player::Local).collect();
         let endpoint = Endpoint::new(transport, Some(Acceptor { responder: Responder::new(None)?, strangers: None }));

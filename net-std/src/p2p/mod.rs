@@ -77,6 +77,7 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
     /// If the match is already under way, this machine joins it. To have the host choose the setup, use a [`Lobby`].
     pub fn new(sim: S, players: &[Player], transport: T, settings: SessionSettings) -> Result<Self, NetError> {
         check_seat_count(&sim, players)?;
+        check_settings(&sim, settings)?;
         Lobby::new(players, transport, settings)?.start(sim)
     }
 
@@ -84,12 +85,13 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
     /// [add](Self::add_spectator) this machine.
     pub fn spectate(sim: S, players: &[Player], transport: T, settings: SessionSettings) -> Result<Self, NetError> {
         check_seat_count(&sim, players)?;
+        check_settings(&sim, settings)?;
         Lobby::spectate(players, transport, settings)?.start(sim)
     }
 
     fn on(mut mesh: Mesh<T>, sim: S) -> Result<Self, NetError> {
         let (settings, seats, tick_rate) = (mesh.settings, sim.layout().seats(), sim.tick_rate());
-        limits::tick_rate(tick_rate)?;
+        check_settings(&sim, settings)?;
         let roster = mesh.terms.as_ref().map_or(mesh.seats(), |terms| terms.roster);
         (roster | mesh.seats()).iter().try_for_each(|seat| SimError::check_range("seat", seat, 0..=seats - 1))?;
         let (rules, layout, pace) = (settings.rules(tick_rate), sim.layout(), Pace::new(tick_rate));
@@ -151,7 +153,7 @@ impl<S: Simulate<'static>, T> Session<S, T> {
     /// gap by [prediction](Input::predict); a shorter one merges the samples of the ticks that it skips.
     pub fn set_input_delay(&mut self, frames: u32) -> Result<(), NetError> {
         let settings = self.mesh.settings.input_delay(frames);
-        settings.check()?;
+        settings.check(None)?;
         (self.mesh.settings, self.locals.delay) = (settings, frames);
         Ok(())
     }
@@ -217,6 +219,11 @@ impl<S: Simulate<'static>, T> Session<S, T> {
         mesh.endpoint.port.is_playing = false;
         Lobby::on(mesh)
     }
+}
+
+fn check_settings(sim: &impl Simulate<'static>, settings: SessionSettings) -> Result<(), SimError> {
+    limits::tick_rate(sim.tick_rate())?;
+    settings.check(Some(sim.tick_rate()))
 }
 
 fn check_seat_count(sim: &impl Simulate<'static>, players: &[Player]) -> Result<(), NetError> {

@@ -6,6 +6,7 @@ use tickback::SimError;
 
 use super::mesh::Mesh;
 use super::peer::Peer;
+use super::roster::Priority;
 use super::wire::{Group, PeerState};
 
 const FIRST_BACK_OFF: Duration = Duration::from_secs(1);
@@ -29,7 +30,7 @@ impl Rejoins {
     }
 
     /// Attempts are spaced out, so that a lasting fault does not interrupt the others again and again.
-    pub(super) fn is_due(&self) -> bool {
+    fn is_due(&self) -> bool {
         self.since_last >= self.back_off
     }
 
@@ -49,11 +50,16 @@ impl Rejoins {
 
 /// A group that outranks `ours`, and that we could join. It must have compared itself with us, since only then does it
 /// know whether it was stopped.
-pub(super) fn better_group<T>(ours: Group, mesh: &Mesh<T>) -> Option<Group> {
-    let has_compared =
-        |peer: &&Peer| matches!(peer.state(mesh.round), Some(PeerState::PlayingApart { has_compared: true, .. }));
-    mesh.peers().filter(has_compared).filter_map(|peer| mesh.other_group(peer)).find(|theirs| {
-        let roster = theirs.view.roster;
-        (roster & ours.view.roster).is_empty() && theirs.rank() > ours.rank() && mesh.unreached(roster).is_empty()
-    })
+pub(super) fn better_group<T>(ours: Group, mesh: &Mesh<T>, rejoins: &Rejoins) -> Option<Group> {
+    let better = |peer: &Peer| {
+        let has_compared = matches!(peer.state(mesh.round), Some(PeerState::PlayingApart { has_compared: true, .. }));
+        let theirs = mesh.other_group(peer).filter(|theirs| has_compared && theirs.rank() > ours.rank())?;
+        let can_join = match theirs.priority {
+            // Its play is over, so we interrupt nothing, and any one member can hand us the result.
+            Priority::Locked(_) => mesh.unreached(peer.seats).is_empty(),
+            _ => mesh.unreached(theirs.view.roster).is_empty() && rejoins.is_due(),
+        };
+        (can_join && (theirs.view.roster & ours.view.roster).is_empty()).then_some(theirs)
+    };
+    mesh.peers().find_map(better)
 }

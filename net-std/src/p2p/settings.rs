@@ -11,7 +11,8 @@ use crate::{Key, MAX_DATAGRAM_BYTES};
 
 /// The highest tick rate.
 const MAX_SEND_RATE: u32 = 1000;
-/// GGRS holds 128 frames of each player's inputs.
+/// The widest window is two thirds of a second, which bounds the work of a rollback, but never passes what GGRS holds.
+const WIDEST_WINDOW: Frames = Frames::At60Hz(40);
 const MAX_WINDOW: u32 = 120;
 
 /// What a match does when two machines' states differ.
@@ -124,7 +125,7 @@ impl SessionSettings {
         Self { input_delay: Frames::Exactly(frames), ..self }
     }
 
-    /// How far to predict before waiting for a peer, 2 to 120 frames. Default 16.
+    /// How far to predict before waiting for a peer, 2 to 40 frames, and in proportion more above 60 Hz, up to 120. Default 16.
     pub const fn window(self, frames: u32) -> Self {
         Self { window: Frames::Exactly(frames), ..self }
     }
@@ -180,7 +181,9 @@ impl SessionSettings {
         Self { events, ..self }
     }
 
-    pub(super) fn check(&self) -> Result<(), SimError> {
+    /// Until there is a simulation, the `tick_rate` may be any.
+    pub(super) fn check(&self, tick_rate: Option<u32>) -> Result<(), SimError> {
+        let widest = tick_rate.map_or(MAX_WINDOW, |rate| WIDEST_WINDOW.at(rate, MAX_WINDOW));
         limits::timeout(self.timeout)?;
         limits::time("connect time-out in ms", self.connect_timeout, 100)?;
         limits::load_timeout(self.load_timeout)?;
@@ -189,7 +192,7 @@ impl SessionSettings {
         limits::queue_bytes(self.queue_bytes)?;
         limits::max_datagram_bytes(self.max_datagram_bytes)?;
         limits::input_delay(self.input_delay.given())?;
-        SimError::check_range("prediction window", self.window.given() as usize, 2..=MAX_WINDOW as usize)?;
+        SimError::check_range("prediction window", self.window.given() as usize, 2..=widest as usize)?;
         limits::check_interval(self.check_interval.given())
     }
 

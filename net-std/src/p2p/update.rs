@@ -193,7 +193,7 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
             let hold = self.rejoins.count_attempt();
             return self.apply(Transition::Follow { hold });
         }
-        if let Some(better) = rejoin::better_group(self.group(view), &self.mesh).filter(|_| self.rejoins.is_due()) {
+        if let Some(better) = rejoin::better_group(self.group(view), &self.mesh, &self.rejoins) {
             warn!(theirs = ?better, ours = ?self.group(view), "giving way to a group with the better claim");
             self.rejoins.count_attempt();
             return self.apply(Transition::Follow { hold: Duration::ZERO });
@@ -256,9 +256,11 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
     /// Finds the result and the status, and brings the statistics up to date.
     fn review(&mut self) {
         let (has_ended, lock) = (self.history.timeline.ended(), self.quorum.lock);
+        let group = self.phase.view().map(|view| self.group(view));
         if let Outcome::Open { ended_for } = self.outcome
             && has_ended
-            && let Some(result) = ending::settle(ended_for, &self.phase, &mut self.quorum, &self.mesh, &self.history)
+            && let Some(result) =
+                ending::settle(ended_for, (&self.phase, group), &mut self.quorum, &self.mesh, &self.history)
         {
             self.conclude(result);
         }

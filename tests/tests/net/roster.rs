@@ -50,10 +50,10 @@ fn survivors_of_a_vanished_peer_agree_take_nothing_back_and_keep_their_buttons_h
             // The second goes before, during or just after the change that the first causes.
             rig.run_for(rng.below(2500) * MS);
         }
-        // One of three is a quorum only if the other two went one by one, and it held the lower seat of the last two.
+        // Survivors who are no majority may lack a quorum, if the second went before the first was dropped.
         rig.run_out();
-        let is_alone = players - victims.len() == 1;
-        let may_lack_quorum = |m: &Watched| is_alone && matches!(m.session.status(), Status::Unconfirmed { .. });
+        let is_minority = 2 * victims.len() >= players;
+        let may_lack_quorum = |m: &Watched| is_minority && matches!(m.session.status(), Status::Unconfirmed { .. });
         rig.end_in_agreement(!rig.machines.iter().any(may_lack_quorum));
 
         let survivors: Vec<_> = rig.machines.iter().filter(|machine| !machine.paused).collect();

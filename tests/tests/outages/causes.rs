@@ -35,7 +35,9 @@ pub(crate) fn assert_cause_is_true(rig: &Rig, index: usize, ended_at: Option<Dur
             assert!(is_counterpart && other != index, "machine {index} names {peer}, which it does not depend on");
             let silence = rig.network().longest_silence(index, other);
             // Its clock may be fast, and it notices an answer only on an update.
-            let is_true = silence >= time_out(mode) * 9 / 10;
+            // One that went in the middle of a handshake has answered, but has never been connected.
+            let has_gone_unmet = rig.machines[other].status.is_over() && machine.frame() == 0;
+            let is_true = silence >= time_out(mode) * 9 / 10 || has_gone_unmet;
             assert!(is_true, "machine {index} timed out on {peer}, which always answered within {silence:?}");
         }
         Status::Unconfirmed { seat, .. } if mode == Mode::Peers => {

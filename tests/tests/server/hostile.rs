@@ -174,11 +174,13 @@ fn inputs_far_from_the_current_tick_are_ignored_and_one_that_was_sent_cannot_be_
     let armed = now.clone();
     let villain = add_villain(&mut rig, move |plain| {
         let at = |frame: u32, byte: u8| {
-            [&BARE[..], &report(1, (0, 0), None, Some((frame, 2, &[4, 1, byte, byte, 0])))].concat()
+            [&BARE[..], &report(1, (0, 0), None, Some((frame, 2, &[7, 1, byte, byte])))].concat()
         };
         let lies = |now: u32| vec![at(now + 50, 1), at(now + 50, 2), at(now + 80, 3), at(u32::MAX, 4), at(now - 5, 5)];
         armed.take().map_or(vec![plain], lies)
     });
+    // With no jitter, the lies arrive in their order.
+    rig.machines[villain].socket.set_link(link(60, 0, 0.0));
     let frame = rig.server.frame();
     now.replace(Some(frame));
     rig.run_to_frame(frame + 100);

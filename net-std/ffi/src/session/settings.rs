@@ -14,7 +14,7 @@ pub(super) struct tb_session_settings {
     size: u32,
     /// Frames between a local input and its effect, 0 to 16. Each makes rollbacks one frame shallower. Default 2.
     input_delay: u32,
-    /// How far to predict before waiting for a peer, 2 to 120 frames. Default 16.
+    /// How far to predict before waiting for a peer, 2 to 40 frames, or at high tick rates up to 120. Default 16.
     window: u32,
     /// Datagrams a second to each player. Default 20.
     send_rate: u32,
