@@ -144,9 +144,9 @@ fn both_versions_give_the_commands_that_their_bytes_define() {
     #[rustfmt::skip]
     let version_2 = [
         3,
-        4, 0b11, 7, 9, 1, 12, 1, 2, 0, 1, b'a', 2, 4, 0, 3, b'x', b'y', b'z',
+        6, 0b11, 7, 9, 1, 12, 1, 2, 0, 1, b'a', 2, 4, 0, 3, b'x', b'y', b'z',
         1, 7, 2, 4, 0, 3, b'x', b'y', b'z',
-        4, 0b01, 7, 0, 0,
+        7, 0b01, 7, 0,
     ];
     let expected = [
         [(Some([7]), Some("a")), (Some([9]), Some("xyz"))],

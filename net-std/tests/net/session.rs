@@ -104,7 +104,7 @@ fn session_names_what_is_wrong_with_its_arguments() {
     assert!(refusal(&[Player::Local], settings).starts_with("1 players were listed for 2 seats"));
     assert!(refusal(&[Player::Empty, Player::Remote(PeerId(1))], settings).starts_with("no seat is Player::Local"));
     assert_eq!(refusal(&both, settings.input_delay(130)), "input delay 130 is outside 0..=16");
-    assert_eq!(refusal(&both, settings.window(u32::MAX)), "prediction window 4294967295 is outside 2..=40");
+    assert_eq!(refusal(&both, settings.window(u32::MAX)), "prediction window 4294967295 is outside 2..=120");
     assert_eq!(refusal(&both, settings.check_interval(0)), "check interval 0 is outside 1..=3600");
 
     assert_eq!(refusal(&both, settings.send_rate(0)), "send rate 0 is outside 5..=1000");
