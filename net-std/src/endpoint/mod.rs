@@ -20,6 +20,9 @@ pub(crate) use timer::{SendRate, SendTimer};
 /// So that a flood cannot hold up a frame; the rest waits in the transport. It is several times what 64 players and
 /// 1,024 watchers send in a tick.
 const MAX_READS_PER_UPDATE: usize = 4096;
+/// After this many failed reads running, the transport is taken to be down until the next update. A socket stays so
+/// when a phone has suspended the program, and each read of it is slow.
+const MAX_ERRORS_RUNNING: usize = 16;
 /// What one link may send of its own accord in an update. A socket's default buffer holds about three times as many.
 const MAX_BURST_DATAGRAMS: usize = 32;
 
@@ -131,16 +134,19 @@ impl<T: Transport, R: Remote> Endpoint<T, R> {
     pub(crate) fn receive(&mut self) -> Option<(PeerId, Arrival)> {
         // One byte over, so that a datagram that was too large is not mistaken for its beginning.
         let mut buffer = [0; MAX_DATAGRAM_BYTES + 1];
-        loop {
+        let mut errors = 0;
+        while errors < MAX_ERRORS_RUNNING {
             self.reads_left = self.reads_left.checked_sub(1)?;
             let (from, len) = match self.port.transport.receive(&mut buffer) {
                 Ok(received) => received?,
                 // Windows reports an oversized datagram, or an earlier send to a closed port, in place of the next one.
                 Err(error) => {
                     self.port.note(error);
+                    errors += 1;
                     continue;
                 }
             };
+            errors = 0;
             self.port.stats.received.count(len, self.port.is_playing);
             let datagram = &buffer[..len.min(buffer.len())];
             let outcome = match Handshake::read(datagram) {
@@ -153,6 +159,7 @@ impl<T: Transport, R: Remote> Endpoint<T, R> {
                 Err(Rejected) => self.port.stats.rejected += 1,
             }
         }
+        None
     }
 
     fn receive_on_link(&mut self, from: PeerId, datagram: &[u8]) -> Result<(PeerId, Arrival), Rejected> {

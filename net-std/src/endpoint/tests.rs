@@ -33,6 +33,17 @@ impl Transport for Trays {
     }
 }
 
+fn settings(key: Key, max_datagram_bytes: usize) -> LinkSettings {
+    LinkSettings {
+        key,
+        call_precedence: Some(0),
+        remote_key: None,
+        max_datagram_bytes,
+        queues: QueueLimits { outgoing: 1 << 20, incoming: 300_000 },
+        read_interval: Duration::ZERO,
+    }
+}
+
 struct End(Endpoint<Trays, Link>);
 
 impl End {
@@ -40,16 +51,15 @@ impl End {
     fn new(other: PeerId, key: Key, max_datagram_bytes: usize) -> Self {
         let acceptor = Acceptor { responder: Responder::new(None).unwrap(), strangers: None };
         let mut endpoint = Endpoint::new(Trays::default(), Some(acceptor));
-        let settings = LinkSettings {
-            key,
-            call_precedence: Some(0),
-            remote_key: None,
-            max_datagram_bytes,
-            queues: QueueLimits { outgoing: 1 << 20, incoming: 300_000 },
-            read_interval: Duration::ZERO,
-        };
-        endpoint.add(other, other, settings, |_, link| link).unwrap();
+        endpoint.add(other, other, settings(key, max_datagram_bytes), |_, link| link).unwrap();
         Self(endpoint)
+    }
+
+    /// One that answers anyone who has no key.
+    fn server() -> Self {
+        let settings = LinkSettings { call_precedence: None, ..settings(Key::default(), 1200) };
+        let strangers = Some(Strangers { settings, wrap: |_, link| link, denial: None });
+        Self(Endpoint::new(Trays::default(), Some(Acceptor { responder: Responder::new(None).unwrap(), strangers })))
     }
 
     fn link(&mut self) -> &mut Link {
@@ -156,6 +166,49 @@ fn a_link_moves_only_to_an_address_that_answers_its_challenge() {
     assert_eq!(b.link().address(), A);
     b.receive(ELSEWHERE, &a.send(b"a"));
     assert_eq!(b.send(b"found")[0].0, ELSEWHERE);
+}
+
+#[test]
+fn a_newcomer_at_the_old_address_of_a_client_that_has_moved_gets_an_id_of_its_own() {
+    let mut server = End::server();
+    let [mut moved, mut newcomer] = [(); 2].map(|()| End::new(B, Key::default(), 1200));
+    talk(&mut moved, &mut server);
+    server.receive(ELSEWHERE, &moved.send(b"moved"));
+    moved.receive(B, &server.send(b"b"));
+    server.receive(ELSEWHERE, &moved.send(b"a"));
+    // This is silence enough for a restarted program to take a link over.
+    server.0.pass_time(1000 * MS);
+    assert_eq!(talk(&mut newcomer, &mut server), [Opening::First]);
+
+    let ids = [(ELSEWHERE, &mut moved), (A, &mut newcomer)].map(|(address, client)| {
+        server.0.port.transport.waiting.push_back((address, client.send(b"a").remove(0).1));
+        let (id, _) = server.0.receive().unwrap();
+        assert_eq!(server.0.remotes[&id].address(), address);
+        id
+    });
+    assert!(ids[0] == A && ids[1] != A, "{ids:?}");
+}
+
+#[test]
+fn a_transport_that_always_fails_is_soon_left_until_the_next_update() {
+    struct Broken(usize);
+
+    impl Transport for Broken {
+        fn send(&mut self, _: PeerId, _: &[u8]) -> io::Result<()> {
+            Err(io::ErrorKind::NotConnected.into())
+        }
+
+        fn receive(&mut self, _: &mut [u8]) -> io::Result<Option<(PeerId, usize)>> {
+            self.0 += 1;
+            Err(io::ErrorKind::NotConnected.into())
+        }
+    }
+
+    let mut endpoint = Endpoint::<_, Link>::new(Broken(0), None);
+    endpoint.pass_time(MS);
+    assert!(endpoint.receive().is_none() && endpoint.port.error.is_some());
+    // On a UDP socket each is 256 system calls of up to a microsecond, and a frame has 16 ms.
+    assert!(endpoint.port.transport.0 <= 32, "{} reads", endpoint.port.transport.0);
 }
 
 #[test]
