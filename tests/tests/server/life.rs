@@ -212,6 +212,36 @@ fn leaving_removal_and_closing_are_heard_at_once() {
 }
 
 #[test]
+fn a_dismissal_is_heard_though_a_hitch_came_before_it() {
+    let mut rig = Rig::tally(1, 1, link(100, 0, 0.0), ServerSettings::new(), 1);
+    rig.run_to_frame(100);
+    rig.is_stalled = true;
+    rig.run_for(SECOND);
+    rig.server.close();
+    rig.is_stalled = false;
+    assert_eq!(rig.result(0), Status::Dismissed { reason: Dismissal::Closed });
+}
+
+#[test]
+fn a_client_that_moves_before_the_first_answer_and_calls_again_gets_its_own_seat() {
+    let mut rig = Rig::tally(1, 0, link(100, 0, 0.0), ServerSettings::new(), 1);
+    let mut connection = Connection::new(rig.new_socket(), SERVER, ClientSettings::new()).unwrap();
+    while rig.server.clients().count() == 0 {
+        rig.step();
+        connection.update(STEP).unwrap();
+    }
+    *connection.transport_mut() = rig.new_socket();
+    let back_at = rig.now + 4 * SECOND;
+    while connection.seat().is_none() {
+        connection.transport().is_mute.set(rig.now < back_at);
+        rig.step();
+        connection.update(STEP).unwrap();
+    }
+    let seated: Vec<_> = rig.server.clients().map(|client| (client.address, client.seat)).collect();
+    assert_eq!(seated, [(connection.transport().id(), Some(0))]);
+}
+
+#[test]
 fn a_connection_that_leaves_before_it_has_loaded_frees_its_seat() {
     let mut rig = Rig::tally(2, 1, link(0, 0, 0.0), ServerSettings::new(), 1);
     let mut connection = Connection::new(rig.new_socket(), SERVER, ClientSettings::new()).unwrap();

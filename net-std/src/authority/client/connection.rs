@@ -13,7 +13,7 @@ use crate::authority::protocol::{
 };
 use crate::endpoint::{Endpoint, SendRate, SendTimer};
 use crate::game::decode_setup;
-use crate::link::{Link, LinkSettings, QueueLimits, encode};
+use crate::link::{Link, LinkSettings, QueueLimits, encode, random};
 use crate::{Dismissal, Download, NetError, PeerId, Status, Transport};
 
 /// Outside a match.
@@ -29,6 +29,8 @@ pub struct Connection<T> {
     pub(super) endpoint: Endpoint<T, Link>,
     pub(super) server: PeerId,
     pub(super) settings: ClientSettings,
+    /// What it asks for after each handshake.
+    join: Join,
     state: State,
     /// Those of the server's newest match, until a client takes them.
     pub(super) terms: Option<Box<Terms>>,
@@ -71,7 +73,19 @@ impl<T: Transport> Connection<T> {
         };
         let mut endpoint = Endpoint::new(transport, None);
         endpoint.add(server, server, link, |_, link| link)?;
-        Ok(Self { endpoint, server, settings, state: State::Joining, terms: None, place: None, timer: SendTimer::DUE })
+        let ClientSettings { role, seat, ticket, queue_bytes, .. } = settings;
+        let new_ticket = Ticket::from_bytes(random()?);
+        let join = Join { role, seat: seat.map(|seat| seat as u8), ticket, new_ticket, room: queue_bytes as u32 };
+        Ok(Self {
+            endpoint,
+            server,
+            settings,
+            join,
+            state: State::Joining,
+            terms: None,
+            place: None,
+            timer: SendTimer::DUE,
+        })
     }
 
     /// Exchanges datagrams. It fails with [`NetError::NoAnswer`] after the time-out, and with [`NetError::Dismissed`]
@@ -106,9 +120,7 @@ impl<T: Transport> Connection<T> {
         self.timer.pass(elapsed, 0);
         while let Some((server, arrival)) = self.endpoint.receive() {
             if arrival.opening.is_some() {
-                let ClientSettings { role, seat, ticket, queue_bytes, .. } = self.settings;
-                let join = Join { role, seat: seat.map(|seat| seat as u8), ticket, room: queue_bytes as u32 };
-                self.queue(&ClientMessage::Join(join));
+                self.queue(&ClientMessage::Join(self.join));
                 self.timer = SendTimer::DUE;
             }
             while let Some(bytes) = self.link_mut().poll_message() {

@@ -70,7 +70,8 @@ impl<T: Transport> Viewer<T> {
         }
         self.stopwatch.pass_time(elapsed, self.status == Status::Playing);
         let has_heard = self.receive(elapsed)?;
-        let status = match self.connection.interruption() {
+        // A time-out is logged each time that it is found, so it is not looked for once there is a result.
+        let status = match (!self.status.is_over()).then(|| self.connection.interruption()).flatten() {
             _ if self.status.is_over() => self.status,
             _ if self.is_leaving => {
                 Some(Status::Left).filter(|_| self.ending_for >= FAREWELL).unwrap_or(Status::Ending)

@@ -180,7 +180,10 @@ pub(super) enum ClientMessage {
 pub(super) struct Join {
     pub(super) role: Role,
     pub(super) seat: Option<u8>,
+    /// The claim to a seat that an earlier connection had.
     pub(super) ticket: Option<Ticket>,
+    /// The ticket for a new seat. The client draws it, so that it can claim a seat that it was given and never heard of.
+    pub(super) new_ticket: Ticket,
     /// The longest message that it takes.
     pub(super) room: u32,
 }

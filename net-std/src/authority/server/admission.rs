@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use super::remote::RemoteClient;
 use crate::authority::protocol::{Join, Place, Role, Ticket};
 use crate::input::Seats;
-use crate::link::random;
 use crate::{Dismissal, PeerId};
 
 pub(super) type Clients = BTreeMap<PeerId, RemoteClient>;
@@ -23,7 +22,7 @@ pub(super) fn find_place(
         return if watching < watchers { Ok(None) } else { Err(Dismissal::Full) };
     }
     let fits = |place: &Place| usize::from(place.seat) < seats;
-    let is_claimed = |place: &Place| Some(place.ticket) == join.ticket && fits(place);
+    let is_claimed = |place: &Place| [join.ticket, Some(join.new_ticket)].contains(&Some(place.ticket)) && fits(place);
     if let Some((place, holder)) = clients.values_mut().find_map(|it| Some((it.place().filter(is_claimed)?, it))) {
         if holder.id != id {
             holder.dismiss(Dismissal::Superseded);
@@ -31,14 +30,20 @@ pub(super) fn find_place(
         return Ok(Some(place));
     }
     let held = clients.get(&id).and_then(RemoteClient::place).filter(|place| join.seat.is_none() && fits(place));
-    held.map_or_else(|| free_place(clients, id, join.seat, seats), Ok).map(Some)
+    held.map_or_else(|| free_place(clients, id, join.seat, seats, join.new_ticket), Ok).map(Some)
 }
 
 /// The seat wished for, or with no wish the lowest, if nobody but the client `id` holds it.
-pub(super) fn free_place(clients: &Clients, id: PeerId, wish: Option<u8>, seats: usize) -> Result<Place, Dismissal> {
+pub(super) fn free_place(
+    clients: &Clients,
+    id: PeerId,
+    wish: Option<u8>,
+    seats: usize,
+    ticket: Ticket,
+) -> Result<Place, Dismissal> {
     let others = clients.values().filter(|client| client.id != id);
     let held: Seats = others.filter_map(|client| Some(usize::from(client.place()?.seat))).collect();
     let mut free = (0..seats as u8).filter(|&seat| !held.has(seat.into()));
     let seat = free.find(|&seat| wish.is_none_or(|wish| wish == seat)).ok_or(Dismissal::Full)?;
-    Ok(Place { seat, ticket: Ticket::from_bytes(random().map_err(|_| Dismissal::Closed)?) })
+    Ok(Place { seat, ticket })
 }

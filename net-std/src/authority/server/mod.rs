@@ -103,7 +103,7 @@ impl<S: Simulate<'static>, T: Transport> Server<S, T> {
         for id in clients.keys().copied().collect::<Vec<_>>() {
             let place = clients[&id].seat().map(|seat| match seat.place {
                 place if usize::from(place.seat) < seats => Ok(place),
-                _ => admission::free_place(clients, id, None, seats),
+                place => admission::free_place(clients, id, None, seats, place.ticket),
             });
             let Some(client) = clients.get_mut(&id) else { continue };
             (client.link.sent, client.link.received) = Default::default();

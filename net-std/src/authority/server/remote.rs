@@ -123,7 +123,11 @@ impl RemoteClient {
         };
         match &mut self.phase {
             ClientPhase::Connecting { age, .. } => aged(age) < ADMISSION_TIMEOUT,
-            ClientPhase::Dismissed { age, .. } => aged(age) < FAREWELL,
+            ClientPhase::Dismissed { age, .. } => {
+                // A hitch counts for little, or the client would be forgotten before it had been told.
+                *age += elapsed.min(FAREWELL / 4);
+                *age < FAREWELL
+            }
             ClientPhase::Admitted(_) if self.link.silent_for() >= hold => {
                 warn!(peer = self.id.0, "a client has been silent for longer than the hold, and is forgotten");
                 false
