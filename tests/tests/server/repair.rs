@@ -115,6 +115,48 @@ fn a_client_with_other_assets_or_another_seed_is_refused_by_name_and_frees_its_s
 }
 
 #[test]
+fn the_server_learns_of_a_refusal_though_a_long_greeting_is_lost() {
+    #[derive(Clone, serde::Serialize, serde::Deserialize)]
+    struct Wordy;
+
+    impl tickback::Game for Wordy {
+        const NAME: &'static str = "a game with a long name";
+        const BUILD: &'static str = "1.0.0-beta.1+0123456789abcdef0123456789abcdef01234567";
+        type Assets = ();
+        type Setup = ();
+        type Input = [u8; 2];
+        type Command = ();
+        type Event = ();
+
+        fn seats(_: &()) -> usize {
+            1
+        }
+
+        fn capacity(_: &()) -> tickback::Capacity {
+            tickback::Capacity::bodies(1)
+        }
+
+        fn start(_: &(), _: &mut tickback::Start<Self>) -> Result<Self, tickback::Error> {
+            Ok(Self)
+        }
+
+        fn tick(&mut self, _: &mut tickback::Tick<Self>) {}
+    }
+
+    let sim = |seed| Simulation::<Wordy>::new((), (), seed).unwrap();
+    let mut rig = Rig::new(sim(1), press, link(100, 0, 0.0), ServerSettings::new(), 1);
+    rig.join(sim(2), ClientSettings::new());
+    rig.run_until(|rig| rig.stats(0).is_some());
+    rig.machines[0].socket.is_mute.set(true);
+    rig.run_until(|rig| rig.machines[0].client.refusal().is_some());
+    rig.run_for(200 * MS);
+    rig.machines[0].socket.is_mute.set(false);
+    assert!(matches!(rig.result(0), Status::Refused { peer: SERVER, .. }));
+    assert_eq!(rig.server.refusal().map(|refusal| refusal.what), Some("starting state"));
+    assert_eq!(rig.server.clients().count(), 0);
+}
+
+#[test]
 fn a_state_too_large_for_either_queue_is_named() {
     let sim = || Simulation::new(Quirks::default(), Stage { ballast: 5000, ..Stage::of(2) }, 1).unwrap();
     for (server, client) in [(4096, 8192), (8192, 4096)] {

@@ -35,6 +35,8 @@ pub use viewer::Viewer;
 const FAREWELL: Duration = Duration::from_millis(300);
 /// The longest that the result waits for the server's side of a desync.
 const EVIDENCE_WAIT: Duration = Duration::from_secs(3);
+/// The longest that a refusal waits for the greeting to get through.
+const GREETING_WAIT: Duration = Duration::from_secs(3);
 /// What may be a client's last word is said this many times.
 const LAST_REPORTS: usize = 3;
 
@@ -177,6 +179,7 @@ impl<S: Simulate<'static>, T: Transport> Client<S, T> {
     fn report(&mut self, is_last: bool) -> Result<(), SimError> {
         let (Some(round), None | Some((Status::Finished, _))) = (self.phase.round(), self.outcome) else {
             match self.outcome {
+                _ if self.owes_greeting() => self.connection.idle(&ClientPacket::Idle),
                 Some((Status::Left | Status::Refused { .. }, _)) => self.connection.idle(&ClientPacket::Leaving),
                 _ if self.is_connected() => self.connection.idle(&ClientPacket::Idle),
                 _ => {}
@@ -256,6 +259,13 @@ impl<S: Simulate<'static>, T> Client<S, T> {
         self.outcome.is_none_or(|(result, _)| result.keeps_connection()) && self.connection.dismissal().is_none()
     }
 
+    /// Whether it is refused, and its greeting is still on the way. The server needs that to name the difference, and
+    /// reads nothing from a client that has said that it is leaving.
+    fn owes_greeting(&self) -> bool {
+        matches!(self.outcome, Some((Status::Refused { .. }, age)) if age < GREETING_WAIT)
+            && !self.connection.link().is_flushed()
+    }
+
     fn review(&mut self) {
         let (has_ended, stage) = (self.history.timeline.ended(), self.server.map_or(Stage::Waiting, |it| it.stage));
         if has_ended && stage == Stage::Ended && self.repairs.agrees_on(self.confirmed()) {
@@ -266,7 +276,9 @@ impl<S: Simulate<'static>, T> Client<S, T> {
         let may_get_evidence = |age| age < EVIDENCE_WAIT || self.connection.link().is_transferring();
         let status = match self.outcome {
             _ if self.status.is_over() => self.status,
-            Some((Status::Left | Status::Refused { .. }, age)) if age < FAREWELL => Status::Ending,
+            Some((Status::Left | Status::Refused { .. }, age)) if age < FAREWELL || self.owes_greeting() => {
+                Status::Ending
+            }
             Some((Status::Finished, age))
                 if self.repairs.awaits_evidence && may_get_evidence(age) && self.is_connected() =>
             {
