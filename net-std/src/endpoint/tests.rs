@@ -161,6 +161,12 @@ fn a_link_moves_only_to_an_address_that_answers_its_challenge() {
     b.receive(A, &a.send(b"a"));
     assert_eq!(b.link().address(), A);
 
+    // Nor does an answer count from a third address, which was never challenged.
+    b.receive(ELSEWHERE, &a.send(b"raced"));
+    a.receive(B, &b.send(b"b"));
+    assert_eq!(b.receive(PeerId(4), &a.send(b"a")[1..]).len(), 1);
+    assert_eq!(b.link().address(), A);
+
     b.receive(ELSEWHERE, &a.send(b"moved"));
     a.receive(B, &b.send(b"lost")[1..]);
     assert_eq!(b.link().address(), A);
