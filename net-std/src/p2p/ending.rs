@@ -93,7 +93,9 @@ pub(super) fn settle<S: Simulate<'static>, T>(
                     mesh.other_group(peer).zip(ours).is_some_and(|(theirs, ours)| theirs.rank() < ours.rank());
                 is_apart && !is_following && !is_outranked && peer.link.silent_for() < OUTAGE_WAIT
             };
-            if ended_for > OUTAGE_WAIT || !mesh.peers().any(may_return) {
+            // A member's lock may belong to a result that stands somewhere, and we may be left to carry this quorum on.
+            let has_lock = |peer: &Peer| peer.group(round).is_some_and(|it| matches!(it.priority, Priority::Locked(_)));
+            if ended_for > OUTAGE_WAIT || mesh.members(roster).any(has_lock) || !mesh.peers().any(may_return) {
                 quorum.lock = Some(playing.view.term());
             }
             let agrees = |peer: &Peer| {

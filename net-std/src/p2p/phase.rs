@@ -158,11 +158,9 @@ impl<S: Simulate<'static>, T> Session<S, T> {
         }
         self.outcome = Outcome::Known { result, age: Duration::ZERO };
         let round = self.mesh.round;
-        // The result that a locked vote has gone to may stand somewhere, so that vote cannot be taken back.
-        let resigns = result == Status::Left && self.quorum.lock.is_none();
         for peer in self.mesh.peers_mut() {
             peer.timer = SendTimer::DUE;
-            if resigns && !peer.seats.is_empty() {
+            if result == Status::Left && !peer.seats.is_empty() {
                 peer.queue(round, &Message::Resignation(self.quorum.ballot.clone()));
             }
         }

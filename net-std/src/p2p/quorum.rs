@@ -10,7 +10,8 @@
 //! 3. At the end of the match, a member that has attempted its view *locks*: from then on it gives up its timeline only
 //!    for one that was locked no earlier. When all members have locked on one checkpoint, that is the result.
 //!
-//! Any later quorum contains a machine of that one, and so has the same result.
+//! The next quorum contains a machine of that one, and so has the same result. Its other members lock before they say
+//! that they have attempted it, so the same holds for the one after.
 
 use serde::{Deserialize, Serialize};
 use tracing::debug;
@@ -96,7 +97,10 @@ impl Quorum {
         let is_open = |attempt: &View| attempt.term() >= formed.term();
         let mut rivals =
             votes.iter().flat_map(|vote| vote.ballot.attempts.iter().copied()).filter(is_open).chain([formed]);
-        if rivals.all(|earlier| outvotes(&votes, earlier, mesh.substituted)) {
+        // A restarted program has no vote, but if every seat is here or has resigned, then nobody is elsewhere. The
+        // seats of the last known quorum would not do: that program may have passed its vote on to any other.
+        let accounted_for = votes.iter().map(|vote| vote.seats).collect::<Seats>() - mesh.substituted;
+        if rivals.all(|earlier| accounted_for.includes(earlier.roster | mesh.seats()) || outvotes(&votes, earlier)) {
             self.ballot.attempts.retain(is_open);
             self.ballot.attempts.push(view);
             (self.ballot.formed, self.ballot.since) = (Some(formed), self.ballot.since.or(Some(view.term())));
@@ -105,7 +109,7 @@ impl Quorum {
 }
 
 /// Whether no other group can also succeed `earlier`. Those who have resigned count for neither side.
-fn outvotes(votes: &[Vote], earlier: View, substituted: Seats) -> bool {
+fn outvotes(votes: &[Vote], earlier: View) -> bool {
     let seats_of = |test: &dyn Fn(&Vote) -> bool| {
         earlier.roster & votes.iter().filter(|vote| test(vote)).map(|vote| vote.seats).collect()
     };
@@ -113,7 +117,5 @@ fn outvotes(votes: &[Vote], earlier: View, substituted: Seats) -> bool {
     let electorate = earlier.roster - seats_of(&|vote| vote.has_resigned && remembers(vote));
     let voters = seats_of(&|vote| !vote.has_resigned && remembers(vote));
     let breaks_tie = (voters - seats_of(&|vote| vote.ballot.abstains)).has(electorate.lowest());
-    // A restarted program has no vote, but if every seat is here, then nobody is elsewhere.
-    let is_unanimous = (seats_of(&|vote| !vote.has_resigned) - substituted).includes(electorate);
-    is_unanimous || 2 * voters.len() + usize::from(breaks_tie) > electorate.len()
+    2 * voters.len() + usize::from(breaks_tie) > electorate.len()
 }

@@ -105,3 +105,85 @@ fn a_substitute_does_not_bring_the_vote_of_the_machine_that_it_replaces() {
     assert_eq!(rig.machines[1].session.player(0), Player::Remote(PeerId(2)));
     assert_eq!(finished(&rig), [0], "{}", rig.describe());
 }
+
+#[test]
+fn one_who_leaves_on_seeing_the_end_does_not_cost_the_other_its_result() {
+    for (leaver, seed) in (0..2).flat_map(|leaver| (0..8).map(move |seed| (leaver, seed))) {
+        let mut rig = Rig::new(2, link(100, 10, 0.05), SessionSettings::new().end_at(120 + seed), seed.into());
+        rig.run_until(|rig| rig.machines[leaver].session.confirmed() == 120 + seed);
+        rig.machines[leaver].session.leave();
+        rig.run_for(2 * SECOND);
+        assert_eq!(rig.machines[1 - leaver].session.status(), Status::Finished, "{}", rig.describe());
+    }
+}
+
+#[test]
+fn one_who_was_dropped_finishes_if_all_the_others_leave() {
+    let mut rig = playing(2, 600);
+    rig.split(&[0], &[1]);
+    rig.run_for(4 * SECOND);
+    rig.heal();
+    rig.machines[0].session.leave();
+    rig.run_out();
+    assert_eq!(finished(&rig), [1], "{}", rig.describe());
+}
+
+#[test]
+fn a_restart_does_not_revive_a_quorum_that_has_passed_to_another_machine() {
+    let mut rig = playing(3, 2400);
+    // The quorum goes from 1 and 2 to 1, to 0 and 1, and to 0. Machine 2 knows only of the first.
+    for (cut_off, rest) in [(0, &[1, 2]), (2, &[0, 1])] {
+        rig.heal();
+        rig.split(&[0], &[1, 2]);
+        rig.split(&[cut_off], rest);
+        rig.run_for(4 * SECOND);
+    }
+    rig.heal();
+    rig.split(&[2], &[0, 1]);
+    rig.run_for(4 * SECOND);
+    rig.heal();
+    rig.split(&[0], &[1, 2]);
+    rig.machines[1] = rig.player(1, 3, tally(3));
+    rig.run_out();
+    assert!(rig.machines[2].session.player(1) != Player::Empty, "{}", rig.describe());
+    assert_eq!(finished(&rig), [0], "{}", rig.describe());
+}
+
+#[test]
+fn one_who_joins_a_locked_group_keeps_its_result_when_the_rest_have_gone() {
+    const END: u32 = 1200;
+    let mut rig = Rig::new(5, link(100, 0, 0.0), SessionSettings::low_latency().end_at(END), 0);
+    rig.run_to_frame(60);
+    rig.split(&[0], &[2, 3, 4]);
+    rig.cut(&[1], &[0]);
+    rig.run_for(5 * SECOND);
+    rig.split(&[1], &[2, 3, 4]);
+    // Machine 2 gets the locks of 3 and 4, and finishes. They hear neither that nor each other.
+    rig.run_until(|rig| rig.machines[3..].iter().all(|machine| machine.session.confirmed() == END));
+    let isolate = |rig: &Rig, pairs: &[(u64, u64)]| {
+        rig.heal();
+        rig.cut(&[2], &[0, 1, 3, 4]);
+        rig.split(&[0], &[1, 2, 3, 4]);
+        pairs.iter().for_each(|&(a, b)| rig.split(&[a], &[b]));
+    };
+    isolate(&rig, &[(3, 4), (1, 3), (1, 4)]);
+    rig.run_for(3 * SECOND);
+    // Machine 1 joins 3, and then 4 makes them a quorum.
+    let plays_with = |rig: &Rig, id| rig.machines[1].session.peers().any(|it| it.peer == PeerId(id) && it.playing);
+    isolate(&rig, &[(3, 4), (1, 4)]);
+    rig.run_until(|rig| plays_with(rig, 3));
+    isolate(&rig, &[]);
+    rig.run_until(|rig| plays_with(rig, 4));
+    rig.run_for(SECOND / 2);
+    rig.machines[3..].iter_mut().for_each(|machine| machine.session.leave());
+    rig.run_for(SECOND / 2);
+    rig.heal();
+    rig.split(&[0, 1], &[2, 3, 4]);
+    rig.run_out();
+    let winners = finished(&rig);
+    assert!(winners.contains(&1) && winners.contains(&2), "{}", rig.describe());
+    let result = rig.machines[2].session.checksum();
+    for index in winners {
+        assert_eq!(rig.machines[index].session.checksum(), result, "machine {index}, {}", rig.describe());
+    }
+}
