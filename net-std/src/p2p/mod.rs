@@ -12,7 +12,7 @@ mod desync;
 mod ending;
 mod follow;
 mod lobby;
-mod locals;
+mod local_inputs;
 mod membership;
 mod mesh;
 mod pace;
@@ -40,7 +40,7 @@ use connect::Connecting;
 use desync::Dispute;
 use ending::Outcome;
 pub use lobby::Lobby;
-use locals::Locals;
+use local_inputs::LocalInputs;
 use mesh::Mesh;
 use pace::Pace;
 use peer::Peer;
@@ -56,7 +56,7 @@ pub use settings::{OnDesync, SessionSettings};
 pub struct Session<S: Simulate<'static>, T> {
     mesh: Mesh<T>,
     pub(crate) history: History<S>,
-    locals: Locals<S::Input>,
+    locals: LocalInputs<S::Input>,
     greeting: Greeting,
     refusal: Option<Refusal>,
     phase: Phase<S::Input>,
@@ -102,7 +102,7 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
         Ok(Self {
             greeting: Greeting::new(&mut timeline, rules, mesh.own)?,
             history: History::new(timeline, roster, rules.check_interval),
-            locals: Locals::new(mesh.own, layout, tick_rate, delay)?,
+            locals: LocalInputs::new(mesh.own, layout, tick_rate, delay)?,
             refusal: None,
             phase: Phase::Connecting(Connecting::new(roster)),
             clock: GroupClock::new(pace.period(), settings.window_at(tick_rate) + delay),

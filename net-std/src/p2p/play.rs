@@ -6,7 +6,7 @@ use std::time::Duration;
 use tickback::{Input, Inputs, MAX_COMMAND_BYTES, Simulate};
 
 use super::bridge::Bridge;
-use super::locals::{Locals, layout_of};
+use super::local_inputs::{LocalInputs, layout_of};
 use super::mesh::Mesh;
 use super::pace::{Lead, Pace};
 use super::roster::View;
@@ -38,7 +38,7 @@ impl<I: Input> Playing<I> {
         view: View,
         mesh: &mut Mesh<T>,
         history: &History<S>,
-        locals: &mut Locals<I>,
+        locals: &mut LocalInputs<I>,
     ) -> Result<Self, NetError> {
         let (start, sim) = (history.confirmed(), history.timeline.sim());
         for peer in mesh.members_mut(view.roster) {
@@ -95,7 +95,7 @@ impl<I: Input> Playing<I> {
         shown: u32,
         mesh: &mut Mesh<T>,
         history: &mut History<S>,
-        (locals, sample): (&mut Locals<I>, &mut Sampler<S>),
+        (locals, sample): (&mut LocalInputs<I>, &mut Sampler<S>),
         pace: &mut Pace,
     ) -> Result<(), NetError> {
         while !history.timeline.ended() {
@@ -120,7 +120,7 @@ impl<I: Input> Playing<I> {
         &mut self,
         mesh: &mut Mesh<T>,
         history: &mut History<S>,
-        locals: &mut Locals<I>,
+        locals: &mut LocalInputs<I>,
         sample: &mut Sampler<S>,
     ) -> Result<bool, NetError> {
         let (frame, roster, confirmed) = (self.bridge.frame(), self.view.roster, history.confirmed());

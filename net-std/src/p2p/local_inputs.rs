@@ -12,7 +12,7 @@ pub(super) fn layout_of(seats: Seats, game: InputLayout) -> Result<InputLayout, 
     InputLayout::new(seats.len().max(1), game.input_bytes())?.with_commands(game.command_bytes())
 }
 
-pub(super) struct Locals<I> {
+pub(super) struct LocalInputs<I> {
     /// Each with the input of its newest move.
     seats: Vec<(LocalSeat<I>, Option<I>)>,
     pub(super) layout: InputLayout,
@@ -20,7 +20,7 @@ pub(super) struct Locals<I> {
     pub(super) delay: u32,
 }
 
-impl<I: Input> Locals<I> {
+impl<I: Input> LocalInputs<I> {
     pub(super) fn new(own: Seats, game: InputLayout, tick_rate: u32, delay: u32) -> Result<Self, SimError> {
         let seats = own.iter().map(|seat| (LocalSeat::new(seat, tick_rate), None)).collect();
         Ok(Self { seats, layout: layout_of(own, game)?, moves: RowLog::default(), delay })
