@@ -9,6 +9,8 @@ use crate::table::link;
 
 /// The lines that are logged at `INFO` and above while three machines play.
 fn log_of(play: impl FnOnce(&mut Rig)) -> String {
+    // While there is only one dispatcher, `tracing` turns an event off for all threads if a test without one logs it first.
+    let _second = tracing::Dispatch::new(tracing::subscriber::NoSubscriber::new());
     let file = tempfile::NamedTempFile::new().unwrap();
     let subscriber = tracing_subscriber::fmt().with_writer(file.reopen().unwrap()).without_time().finish();
     tracing::subscriber::with_default(subscriber, || {
