@@ -38,7 +38,7 @@ pub enum SimError {
     #[error("the game's {0} cannot be serialised")]
     Unserializable(&'static str),
     /// A command does not fit the room that the game gives it.
-    #[error("the command does not fit the game's COMMAND_BYTES of {limit}, which can be raised to 4096")]
+    #[error("the command encodes to more than the game's COMMAND_BYTES of {limit}, which may be at most 4096")]
     #[non_exhaustive]
     CommandTooLarge {
         /// The game's [`COMMAND_BYTES`](crate::Game::COMMAND_BYTES).

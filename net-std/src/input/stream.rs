@@ -2,7 +2,8 @@
 //! anywhere. A peer's own moves travel so, and a server's rows to its clients.
 //!
 //! Waiting to find an input lost would cost a round trip, so every byte goes out in two datagrams running, and in
-//! more while few bytes are unacknowledged. Beyond that, only what is reported missing is sent again.
+//! more while few bytes are unacknowledged. Beyond that, only what is reported missing is sent again. So it is
+//! for all bytes while the link is overloaded.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
@@ -118,13 +119,15 @@ impl Cursor {
     /// that unless it `is_present`.
     pub(crate) fn advance(&mut self, rows: &OutgoingRows, link: &Link, is_present: bool) -> Vec<Segment> {
         let (Receipt { have, missing }, end) = (self.receipt, rows.end());
-        let from = have.max(self.last_sent.start.min(end.saturating_sub(REPEATED_BYTES)));
+        let (repeated, redundant) =
+            if link.is_overloaded() { (0, self.last_sent.end) } else { (REPEATED_BYTES, self.last_sent.start) };
+        let from = have.max(redundant.min(end.saturating_sub(repeated)));
         self.last_sent = self.last_sent.end..end;
         let (size, mut segments) = (link.max_payload_bytes() - ENVELOPE_BYTES, Vec::new());
         if is_present {
             rows.cut(from..end, size, &mut segments);
             let gap = have..from.min(have + missing);
-            let is_due = gap.end - gap.start <= REPEATED_BYTES || link.now() >= self.resend_at;
+            let is_due = gap.end - gap.start <= repeated || link.now() >= self.resend_at;
             if is_due && !gap.is_empty() && !self.has_fallen_behind(rows) {
                 rows.cut(gap, size, &mut segments);
                 self.resend_at = link.now().saturating_add(link.round_trip());

@@ -149,6 +149,11 @@ impl Channel {
         self.numbering.round_trip()
     }
 
+    /// Whether a long queue has built up on the path. Repeating what waits in it would only keep it full.
+    pub(crate) fn is_overloaded(&self) -> bool {
+        self.congestion.is_overloaded(self.round_trip())
+    }
+
     /// How many of the other end's datagrams have not come.
     pub(crate) fn lost(&self) -> u64 {
         self.numbering.lost()
@@ -241,7 +246,12 @@ impl Channel {
     pub(super) fn with_payload(&mut self, payload: &[u8], capacity: usize) -> Option<(u64, Vec<u8>)> {
         let room = capacity.checked_sub(payload.len())?;
         let bulk = self.may_send_bulk();
-        let allowance = Allowance { room, piece_bytes: capacity - PIECE_OVERHEAD, bulk, repeats: self.is_busy() };
+        let allowance = Allowance {
+            room,
+            piece_bytes: capacity - PIECE_OVERHEAD,
+            bulk,
+            repeats: self.is_busy() && !self.is_overloaded(),
+        };
         Some(self.write(Some(allowance), None, payload))
     }
 

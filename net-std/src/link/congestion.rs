@@ -14,8 +14,11 @@ const FIRST_WINDOW_BYTES: f32 = 3000.0;
 /// Below a piece, the pacing alone slows the flow.
 const MIN_WINDOW_BYTES: f32 = 200.0;
 const MAX_WINDOW_BYTES: f32 = 160_000.0;
-/// The queueing delay that is tolerated.
+/// The queueing delay that is tolerated, beyond what jitter alone makes of the least of a few samples.
 const TARGET_DELAY_SECONDS: f32 = 0.025;
+const JITTER_ALLOWANCE: f32 = 1.5;
+/// A queue this long is costing inputs, whoever has filled it.
+const OVERLOAD_DELAY: Duration = Duration::from_millis(300);
 /// A delay is blamed on us only if an endpoint's transfers together have more than this waiting in the queue. So a
 /// transfer is slowed, but not starved, by jitter or by a longer route.
 const TOLERATED_QUEUE_BYTES: f32 = 3000.0;
@@ -43,6 +46,10 @@ pub(super) struct Congestion {
     /// The least round trip in this period and the last.
     base: [Duration; 2],
     base_began: Duration,
+    /// The last round trip, and the mean difference between one and the next, which a queue's slow growth hardly
+    /// moves (RFC 3550's jitter).
+    last_round_trip: Option<Duration>,
+    jitter: Duration,
     loss: LossSample,
     /// The share lost when we are not the cause.
     usual_loss: f32,
@@ -75,6 +82,8 @@ impl Congestion {
             round: Round { began: now, ..Round::default() },
             base: [Duration::MAX; 2],
             base_began: now,
+            last_round_trip: None,
+            jitter: Duration::ZERO,
             loss: LossSample { began: now, follows_cut: true, ..LossSample::default() },
             usual_loss: 0.0,
         }
@@ -82,12 +91,21 @@ impl Congestion {
 
     /// Starts a transfer after a pause, in which the path may have changed.
     pub(super) fn restart(&mut self, now: Duration) {
-        *self = Self { base: self.base, base_began: self.base_began, usual_loss: self.usual_loss, ..Self::new(now) };
+        let Self { base, base_began, last_round_trip, jitter, usual_loss, .. } = *self;
+        *self = Self { base, base_began, last_round_trip, jitter, usual_loss, ..Self::new(now) };
     }
 
     pub(super) fn pass_time(&mut self, elapsed: Duration, round_trip: Duration) {
         let round_trips = elapsed.min(MAX_BURST).div_duration_f32(round_trip.max(MIN_PACED_ROUND_TRIP));
         self.credit_bytes = self.credit_bytes.min(0.0) + PACING_GAIN * self.window_bytes * round_trips;
+    }
+
+    fn base(&self) -> Duration {
+        self.base[0].min(self.base[1])
+    }
+
+    pub(super) fn is_overloaded(&self, round_trip: Duration) -> bool {
+        round_trip.saturating_sub(self.base()) > OVERLOAD_DELAY
     }
 
     /// Whether a piece that is waiting may go now.
@@ -108,6 +126,8 @@ impl Congestion {
             (self.base, self.base_began) = ([round_trip, self.base[0]], now);
         }
         self.base[0] = self.base[0].min(round_trip);
+        let step = self.last_round_trip.replace(round_trip).unwrap_or(round_trip).abs_diff(round_trip);
+        self.jitter = (self.jitter * 15 + step) / 16;
         let Some(span) = echoed.sent_at.checked_sub(self.round.began) else { return };
         // The least of several samples sees through jitter, but not through a queue.
         let least = self.round.least_round_trip.map_or(round_trip, |least| least.min(round_trip));
@@ -115,10 +135,10 @@ impl Congestion {
         if self.round.samples < MIN_SAMPLES || span < least / 2 {
             return;
         }
-        let (least, base) = (least.as_secs_f32(), self.base[0].min(self.base[1]).as_secs_f32());
-        let delay = least - base;
-        let own_queue_bytes = || self.window_bytes * delay / least;
-        if delay > TARGET_DELAY_SECONDS && own_queue_bytes() * transfers.max(1) as f32 > TOLERATED_QUEUE_BYTES {
+        let (is_overloaded, least, base) = (self.is_overloaded(least), least.as_secs_f32(), self.base().as_secs_f32());
+        let (delay, target) = (least - base, TARGET_DELAY_SECONDS + JITTER_ALLOWANCE * self.jitter.as_secs_f32());
+        let queued_bytes = || self.window_bytes * delay / least * transfers.max(1) as f32;
+        if is_overloaded || (delay > target && queued_bytes() > TOLERATED_QUEUE_BYTES) {
             // Aiming at an empty queue keeps the least round trip true.
             self.cut((base / least).max(0.5), now);
         } else {

@@ -111,3 +111,17 @@ fn a_whole_match_keeps_to_the_smallest_limit_on_datagrams() {
         assert!(largest <= 400, "a datagram had {largest} bytes");
     });
 }
+
+#[test]
+fn a_narrow_uplink_recovers_from_a_large_command() {
+    // The command takes seconds to get through, and repeating all that is unacknowledged meanwhile would keep the queue full.
+    let mut rig: Rig<ChatSim> = Rig::playing(Plan::new(Mode::Server, 2, 60));
+    rig.host(2).uplink.bottleneck = Some(Bottleneck { kbit_per_s: 56, queue_bytes: 64_000 });
+    rig.run_for(2 * SECOND);
+    let command = postcard::to_extend(&messages(0).next().unwrap(), Vec::new()).unwrap();
+    rig.machines[0].participant().send_command_bytes(0, &command).unwrap();
+    rig.run_for(30 * SECOND);
+    let late = rig.late_inputs();
+    rig.run_for(10 * SECOND);
+    assert!(rig.all_seated() && rig.late_inputs() == late, "{:?} after {late:?}{}", rig.late_inputs(), rig.describe());
+}

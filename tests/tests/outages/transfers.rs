@@ -100,3 +100,30 @@ fn a_newcomer_can_read_how_much_of_its_snapshot_has_come() {
         assert!(rig.machines[joiner].participant().download().is_none());
     });
 }
+
+#[test]
+fn a_snapshot_through_an_uplink_that_barely_carries_the_match_unseats_nobody() {
+    // The server's datagrams to three clients take about 55 of these 80 kbit/s.
+    let mut rig = with_snapshot(Mode::Server, 50_000, 90, 0.02);
+    narrow_the_uplinks(&rig, Bottleneck { kbit_per_s: 80, queue_bytes: 64_000 });
+    let joiner = rig.join(Some(2));
+    println!(
+        "joined after {:?}",
+        rig.expect("the newcomer is in the match", 80 * SECOND, |rig| rig.machines[joiner].seated[2])
+    );
+    rig.finish_in_agreement();
+    rig.assert_no_seat_emptied();
+}
+
+#[test]
+fn jitter_is_not_taken_for_a_queue() {
+    for_each(MODES, |mode| {
+        let stage = Stage { ballast: 1_000_000, ..Stage::of(3) };
+        let mut rig: Rig<Padded> = Rig::playing(Plan { stage, link: link(200, 80, 0.0), ..Plan::new(mode, 2, 40) });
+        let spectator = rig.join(None);
+        // A window of 128 pieces carries 0.7 MB/s at this round trip, and takes 4 s to open.
+        let took = rig
+            .expect("the spectator is watching", 12 * SECOND, |rig| rig.machines[spectator].status == Status::Playing);
+        println!("watching after {took:?}");
+    });
+}
