@@ -53,6 +53,13 @@ const UNACKED_BEYOND_WINDOWS: u32 = 16;
 /// The [`ggrs::Config`] for an input type `I` and an address type `A`.
 pub struct Config<I, A>(PhantomData<fn() -> (I, A)>);
 
+/// So that GGRS's events can be printed, whatever the input type.
+impl<I, A> fmt::Debug for Config<I, A> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("Config")
+    }
+}
+
 impl<I: Input, A: Clone + Eq + Hash + fmt::Debug + Send + Sync + 'static> ggrs::Config for Config<I, A> {
     type Input = WireInput<I>;
     type InputPredictor = Self;

@@ -20,7 +20,8 @@ const AWAY: Duration = Duration::from_millis(1500);
 /// A piece of this size is acknowledged at once, since its sender's window waits on that, but not more often than this.
 const PROMPT_ACK_BYTES: usize = 256;
 const PROMPT_ACK_INTERVAL: Duration = Duration::from_millis(8);
-/// A datagram may be overtaken by this much, and by three deviations of the round trip, before it counts as lost.
+/// A datagram may be overtaken by this much, and by a quarter of the round trip and three deviations of it,
+/// before it counts as lost.
 const MIN_REORDERING: Duration = Duration::from_millis(10);
 const MAX_REORDERING: Duration = Duration::from_millis(200);
 /// A transfer that has got no further in this long has stalled.
@@ -221,7 +222,8 @@ impl Channel {
             (self.answered_at, self.unanswered_for) =
                 (Some(echoed.sent_at), self.unanswered_for.min(now - echoed.sent_at));
             self.congestion.on_echo(echoed, now, self.transfers);
-            let reordering = (MIN_REORDERING + 3 * self.numbering.deviation()).min(MAX_REORDERING);
+            let reordering =
+                (MIN_REORDERING + self.round_trip() / 4 + 3 * self.numbering.deviation()).min(MAX_REORDERING);
             lost_before = echoed.sent_at.saturating_sub(reordering);
         }
         self.outbox.settle(ack, lost_before, |sent_at, has_arrived| {

@@ -24,7 +24,11 @@ const OVERLOAD_DELAY: Duration = Duration::from_millis(300);
 const TOLERATED_QUEUE_BYTES: f32 = 3000.0;
 /// The least round trip is that of the last one to two of these.
 const BASE_PERIOD: Duration = Duration::from_secs(30);
+/// A round has at least the first of these many samples. To shrink the window it needs one for each step of jitter, up
+/// to the second, since the least of a few can be high by chance.
 const MIN_SAMPLES: u32 = 3;
+const MAX_SAMPLES: u32 = 16;
+const JITTER_PER_SAMPLE: Duration = Duration::from_millis(2);
 /// Loss is judged over this many pieces, and by how far its share exceeds the usual one.
 const LOSS_SAMPLE_PIECES: u32 = 24;
 const TOLERATED_LOSS: f32 = 0.12;
@@ -139,8 +143,11 @@ impl Congestion {
         let (delay, target) = (least - base, TARGET_DELAY_SECONDS + JITTER_ALLOWANCE * self.jitter.as_secs_f32());
         let queued_bytes = || self.window_bytes * delay / least * transfers.max(1) as f32;
         if is_overloaded || (delay > target && queued_bytes() > TOLERATED_QUEUE_BYTES) {
-            // Aiming at an empty queue keeps the least round trip true.
-            self.cut((base / least).max(0.5), now);
+            let needed = MAX_SAMPLES.min(self.jitter.div_duration_f32(JITTER_PER_SAMPLE) as u32);
+            if is_overloaded || self.round.samples >= needed {
+                // Aiming at an empty queue keeps the least round trip true.
+                self.cut((base / least).max(0.5), now);
+            }
         } else {
             let growth = if self.is_starting { 2.0 } else { 1.125 };
             self.scale(if self.round.was_limited { growth } else { 1.0 }, now);

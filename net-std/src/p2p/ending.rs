@@ -69,6 +69,8 @@ pub(super) fn settle<S: Simulate<'static>, T>(
 ) -> Option<Status> {
     let (round, roster, last) = (mesh.round, phase.roster(), history.audit.newest());
     let verdict = |peer: &Peer| peer.standing.result.filter(|(_, theirs)| *theirs == last).map(|(verdict, _)| verdict);
+    // Other machines name seats too, and a game may index by the one that it is given.
+    let seats: Seats = (0..history.timeline.sim().layout().seats()).collect();
     if mesh.peers().any(|peer| verdict(peer) == Some(Verdict::Finished)) {
         return Some(Status::Finished);
     }
@@ -76,7 +78,7 @@ pub(super) fn settle<S: Simulate<'static>, T>(
         if let Some(Verdict::Unconfirmed { seat }) = verdict(peer) {
             // If it is this machine that came too late for the vote, then to us it is the other that was missing.
             return Some(Status::Unconfirmed {
-                seat: if mesh.own.has(seat.into()) { peer.seats.lowest() } else { seat.into() },
+                seat: if (seats - mesh.own).has(seat.into()) { seat.into() } else { peer.seats.lowest() },
             });
         }
     }
@@ -115,8 +117,12 @@ pub(super) fn settle<S: Simulate<'static>, T>(
     if (is_hopeless || ended_for > MAX_WAIT + 2 * mesh.settings.timeout) && !mesh.is_transferring() {
         let partners = mesh.seats_where(|peer| phase.is_partner(peer));
         let absent = mesh.seats() - roster - mesh.own;
-        let candidates =
-            [quorum.missing(roster | mesh.own), if roster.is_empty() { partners } else { absent }, partners, absent];
+        let candidates = [
+            seats & quorum.missing(roster | mesh.own),
+            if roster.is_empty() { partners } else { absent },
+            partners,
+            absent,
+        ];
         let missing = candidates.into_iter().find(|seats| !seats.is_empty()).unwrap_or(mesh.own);
         warn!(?missing, "the result cannot be confirmed without these seats");
         return Some(Status::Unconfirmed { seat: missing.iter().next().unwrap_or(0) });

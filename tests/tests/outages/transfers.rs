@@ -117,9 +117,10 @@ fn a_snapshot_through_an_uplink_that_barely_carries_the_match_unseats_nobody() {
 
 #[test]
 fn jitter_is_not_taken_for_a_queue() {
-    for_each(MODES, |mode| {
+    for_each(cross(MODES, 1..=4), |(mode, seed)| {
         let stage = Stage { ballast: 1_000_000, ..Stage::of(3) };
-        let mut rig: Rig<Padded> = Rig::playing(Plan { stage, link: link(200, 80, 0.0), ..Plan::new(mode, 2, 40) });
+        let mut rig: Rig<Padded> =
+            Rig::playing(Plan { stage, seed, link: link(200, 80, 0.0), ..Plan::new(mode, 2, 40) });
         let spectator = rig.join(None);
         // A window of 128 pieces carries 0.7 MB/s at this round trip, and takes 4 s to open.
         let took = rig
