@@ -302,6 +302,21 @@ static double largest_jump(tb_session *host, double half_life) {
     return largest;
 }
 
+static void one_of_two_that_is_left_alone_finishes_only_in_the_lower_seat(void) {
+    for (int survivor = 0; survivor < 2; survivor++) {
+        for (int index = 0; index < 2; index++) {
+            add_peer(index, new_game(index, "test", "1", 200), 2);
+        }
+        run(120);
+        unplug(1 - survivor, 1 - survivor);
+        run(1200);
+        tb_session *session = machines[survivor].session;
+        EXPECT(info(session).is_over && info(session).status == (survivor ? TB_STATUS_UNCONFIRMED : TB_STATUS_FINISHED));
+        EXPECT(!survivor || strstr(reason(session), "seat 0"));
+        unplug(survivor, survivor);
+    }
+}
+
 static void smoothing_hides_corrections_and_the_world_is_only_lent(void) {
     tb_session *host = add_peer(0, new_game(0, "test", "1", 0), 2);
     tb_world *world;
@@ -525,6 +540,7 @@ int main(int argument_count, char **arguments) {
     EXPECT(argument_count == 2);
     path = arguments[1];
     peers_a_late_joiner_and_a_spectator_agree();
+    one_of_two_that_is_left_alone_finishes_only_in_the_lower_seat();
     smoothing_hides_corrections_and_the_world_is_only_lent();
     a_server_and_its_clients_agree();
     a_client_that_leaves_between_matches_frees_its_seat();

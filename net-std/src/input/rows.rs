@@ -96,21 +96,8 @@ impl RowCodec {
 
     /// Takes the next row off the front of `bytes`. An error changes nothing.
     pub(crate) fn read(&mut self, bytes: &mut &[u8]) -> Result<Row, Unreadable> {
-        let (mut rest, mut row, mut done) = (*bytes, self.last.to_vec(), 0usize);
-        let commands = loop {
-            let (run, is_last) = match read_varint(&mut rest)? {
-                END => break 0,
-                END_WITH_COMMANDS => break read_varint(&mut rest)?,
-                token => ((token - FIRST_RUN) / 2, (token - FIRST_RUN) % 2 == 1),
-            };
-            let (start, len) = (done + run / MAX_RUN, run % MAX_RUN + 1);
-            let target = row.get_mut(start..start + len).ok_or(Unreadable::Malformed)?;
-            target.copy_from_slice(rest.split_off(..len).ok_or(Unreadable::CutShort)?);
-            if is_last {
-                break 0;
-            }
-            done = start + len;
-        };
+        let (mut rest, mut row) = (*bytes, self.last.to_vec());
+        let commands = apply_runs(&mut rest, &mut row)?;
         if commands > self.layout.seats() * (MAX_COMMAND_BYTES + COMMAND_OVERHEAD) {
             return Err(Unreadable::Malformed);
         }
@@ -119,6 +106,30 @@ impl RowCodec {
         self.last.copy_from_slice(&row[..self.layout.fixed_bytes()]);
         *bytes = rest;
         Ok(Row { layout: self.layout, bytes: row.into() })
+    }
+
+    /// Like [`read`](Self::read), without allocating, for a row that may have no commands. An error spoils the codec.
+    pub(crate) fn read_fixed(&mut self, bytes: &mut &[u8]) -> Result<Inputs<'_>, Unreadable> {
+        if apply_runs(bytes, &mut self.last)? == 0 { Ok(self.last()) } else { Err(Unreadable::Malformed) }
+    }
+}
+
+/// Changes `fixed` by one row's runs, and gives the length of the commands that follow them.
+fn apply_runs(bytes: &mut &[u8], fixed: &mut [u8]) -> Result<usize, Unreadable> {
+    let mut done = 0;
+    loop {
+        let (run, is_last) = match read_varint(bytes)? {
+            END => return Ok(0),
+            END_WITH_COMMANDS => return read_varint(bytes),
+            token => ((token - FIRST_RUN) / 2, (token - FIRST_RUN) % 2 == 1),
+        };
+        let (start, len) = (done + run / MAX_RUN, run % MAX_RUN + 1);
+        let target = fixed.get_mut(start..start + len).ok_or(Unreadable::Malformed)?;
+        target.copy_from_slice(bytes.split_off(..len).ok_or(Unreadable::CutShort)?);
+        if is_last {
+            return Ok(0);
+        }
+        done = start + len;
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::congestion::Congestion;
-use super::numbering::{Echo, Numbering};
+use super::numbering::{Echo, Echoed, Numbering};
 use super::path::PathProbe;
 use super::pieces::{Ack, Allowance, Inbox, Outbox, PIECE_OVERHEAD, Piece};
 use super::{MAX_DATAGRAM_BYTES, Rejected, encode};
@@ -217,19 +217,15 @@ impl Channel {
         let is_newest = self.numbering.receive(number, now);
         self.received_at = now;
 
-        let mut lost_before = Duration::ZERO;
-        if let Some(echoed) = self.numbering.receive_echo(echo, now) {
+        let echoed = self.numbering.receive_echo(echo, now);
+        if let Some(echoed) = echoed {
             (self.answered_at, self.unanswered_for) =
                 (Some(echoed.sent_at), self.unanswered_for.min(now - echoed.sent_at));
-            self.congestion.on_echo(echoed, now, self.transfers);
-            let reordering =
-                (MIN_REORDERING + self.round_trip() / 4 + 3 * self.numbering.deviation()).min(MAX_REORDERING);
-            lost_before = echoed.sent_at.saturating_sub(reordering);
+            self.congestion.measure(echoed, now);
         }
-        self.outbox.settle(ack, lost_before, |sent_at, has_arrived| {
-            self.congestion.on_piece_settled(sent_at, has_arrived, now);
-            self.progressed_at = has_arrived.then_some(now).or(self.progressed_at);
-        });
+        if !self.is_flushed() {
+            self.settle(ack, echoed);
+        }
         for piece in pieces {
             self.is_ack_urgent |= piece.bulk_bytes() >= PROMPT_ACK_BYTES;
             if self.inbox.push(&piece) && piece.bulk_bytes() > 0 {
@@ -242,6 +238,18 @@ impl Channel {
             self.newest_payload = number;
         }
         Ok(Contents { payload_start: plain.len() - payload.len(), is_newest, is_newest_payload, probe })
+    }
+
+    /// Learns what has become of the pieces in flight.
+    fn settle(&mut self, ack: Option<Ack>, echoed: Option<Echoed>) {
+        let now = self.now;
+        echoed.into_iter().for_each(|echoed| self.congestion.on_echo(echoed, now, self.transfers));
+        let reordering = (MIN_REORDERING + self.round_trip() / 4 + 3 * self.numbering.deviation()).min(MAX_REORDERING);
+        let lost_before = echoed.map_or(Duration::ZERO, |echoed| echoed.sent_at.saturating_sub(reordering));
+        self.outbox.settle(ack, lost_before, |sent_at, has_arrived| {
+            self.congestion.on_piece_settled(sent_at, has_arrived, now);
+            self.progressed_at = has_arrived.then_some(now).or(self.progressed_at);
+        });
     }
 
     /// The number and contents of a regular datagram: `payload`, and the pieces that fit beside it in `capacity` bytes.

@@ -123,8 +123,8 @@ impl Congestion {
         self.credit_bytes -= bytes as f32;
     }
 
-    /// `transfers` is how many of the endpoint's links are sending bulk.
-    pub(super) fn on_echo(&mut self, echoed: Echoed, now: Duration, transfers: usize) {
+    /// Keeps track of the path, whether or not a transfer is under way.
+    pub(super) fn measure(&mut self, echoed: Echoed, now: Duration) {
         let Some(round_trip) = echoed.round_trip else { return };
         if now - self.base_began > BASE_PERIOD {
             (self.base, self.base_began) = ([round_trip, self.base[0]], now);
@@ -132,7 +132,13 @@ impl Congestion {
         self.base[0] = self.base[0].min(round_trip);
         let step = self.last_round_trip.replace(round_trip).unwrap_or(round_trip).abs_diff(round_trip);
         self.jitter = (self.jitter * 15 + step) / 16;
-        let Some(span) = echoed.sent_at.checked_sub(self.round.began) else { return };
+    }
+
+    /// Takes an echo during a transfer. `transfers` is how many of the endpoint's links are sending bulk.
+    pub(super) fn on_echo(&mut self, echoed: Echoed, now: Duration, transfers: usize) {
+        let Some((round_trip, span)) = echoed.round_trip.zip(echoed.sent_at.checked_sub(self.round.began)) else {
+            return;
+        };
         // The least of several samples sees through jitter, but not through a queue.
         let least = self.round.least_round_trip.map_or(round_trip, |least| least.min(round_trip));
         (self.round.least_round_trip, self.round.samples) = (Some(least), self.round.samples + 1);

@@ -17,7 +17,7 @@ use super::peer::Peer;
 use super::phase::Transition;
 use super::rejoin::Rejoins;
 use super::roster::{Priority, Term, View};
-use super::wire::{Group, PackedRows, PeerState, Request, Start};
+use super::wire::{Group, PackedRows, PeerState, Position, Request, Start};
 use crate::game::{Checkpoint, Comparison, History};
 use crate::input::RowLog;
 use crate::{OnDesync, PeerId, Status};
@@ -54,13 +54,14 @@ enum Stage {
 
 #[derive(Default)]
 struct Loaded {
+    serial: u32,
     max_backlog_frames: u32,
     comparison: Comparison,
     /// The source's newest checkpoint.
     newest: Option<Checkpoint>,
     /// How many of the source's reports have come since the snapshot. The first sets our clock, and the next tests it.
     reports: u32,
-    join_at: Option<u32>,
+    join_at: Option<Position>,
     /// Our seats have been asked for, so an admission may be on its way.
     has_asked: bool,
     /// How long some member of the source's group has been out of reach.
@@ -131,7 +132,8 @@ impl Following {
         }
         let took = if let Stage::Downloading { took } = source.stage { took } else { Duration::ZERO };
         let backlog = MAX_BACKLOG.saturating_add(took).as_secs_f64() * f64::from(history.timeline.sim().tick_rate());
-        source.stage = Stage::Loaded(Loaded { max_backlog_frames: backlog as u32, ..Loaded::default() });
+        source.stage =
+            Stage::Loaded(Loaded { serial: start.serial, max_backlog_frames: backlog as u32, ..Loaded::default() });
         self.waited = Duration::ZERO;
         Ok(())
     }
@@ -269,7 +271,8 @@ impl Following {
         let is_fit = ended || (loaded.reports > 1 && clock.is_steady() && self.hold.is_zero());
         let unreached = group.filter(|_| is_fit && !mesh.own.is_empty()).map(|it| mesh.unreached(it.view.roster));
         let can_join = unreached.is_some_and(|seats| seats.is_empty()) && history.confirmed() == history.log.end();
-        (loaded.join_at, loaded.has_asked) = (can_join.then_some(history.confirmed()), loaded.has_asked || can_join);
+        let position = Position { serial: loaded.serial, frame: history.confirmed() };
+        (loaded.join_at, loaded.has_asked) = (can_join.then_some(position), loaded.has_asked || can_join);
         match unreached.filter(|seats| !seats.is_empty()) {
             None => loaded.blocked_for = Duration::ZERO,
             Some(seats) if loaded.blocked_for > mesh.settings.connect_timeout => {

@@ -55,6 +55,7 @@ pub(super) struct Standing {
     /// When it last reported, its group had run for clearly longer than ours.
     pub(super) is_ahead: bool,
     pub(super) subscriber: Option<Subscriber>,
+    pub(super) snapshots_sent: u32,
     pub(super) ballot: Option<(View, Ballot)>,
     pub(super) resignation: Option<Ballot>,
     pub(super) result: Option<(Verdict, Checkpoint)>,

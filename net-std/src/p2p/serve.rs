@@ -31,8 +31,9 @@ pub(super) fn serve_followers<S: Simulate<'static>, T>(
                 continue;
             }
         };
-        let asks =
-            peer.inbox.has_new_state && !peer.seats.is_empty() && request.join_at.is_some_and(|at| close.contains(&at));
+        let asks = peer.inbox.has_new_state
+            && !peer.seats.is_empty()
+            && request.join_at.is_some_and(|at| at.serial == peer.standing.snapshots_sent && close.contains(&at.frame));
         match peer.standing.subscriber.filter(|subscriber| subscriber.ticket == request.ticket) {
             Some(_) if asks && may_admit && admission.is_none() => {
                 info!(peer = peer.id.0, seats = ?peer.seats, "admitting a player that has caught up");
@@ -52,7 +53,9 @@ pub(super) fn serve_followers<S: Simulate<'static>, T>(
 fn send_snapshot<S: Simulate<'static>>(peer: &mut Peer, round: u32, request: Request, history: &mut History<S>) {
     let Request { ticket, checkpoint: theirs, room, .. } = request;
     let (shared, parted) = ((history.audit.at(theirs.frame) == theirs).then_some(theirs.frame), peer.standing.parted);
-    let start = history.snapshot().map(|snapshot| Start { ticket, snapshot, parted, shared });
+    let serial = peer.standing.snapshots_sent.wrapping_add(1);
+    peer.standing.snapshots_sent = serial;
+    let start = history.snapshot().map(|snapshot| Start { ticket, serial, snapshot, parted, shared });
     let message = start.map(|start| encode(&(round, Message::Snapshot(start)))).unwrap_or_default();
     let is_sent = (1..=room as usize).contains(&message.len()) && peer.link.queue(&message);
     if is_sent {

@@ -92,14 +92,22 @@ pub(super) struct Progress {
 pub(super) struct Request {
     /// A new ticket asks for a new snapshot.
     pub(super) ticket: u32,
-    /// It has caught up to this frame, and wants its seats.
-    pub(super) join_at: Option<u32>,
+    /// It has caught up, and wants its seats.
+    pub(super) join_at: Option<Position>,
     /// That of its last view. The one that admits it must be higher.
     pub(super) generation: u64,
     /// Its newest. If the source has it too, their timelines are one up to there.
     pub(super) checkpoint: Checkpoint,
     /// The longest message that it takes.
     pub(super) room: u32,
+}
+
+/// How far a follower has played.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Position {
+    /// The [serial](Start::serial) of the snapshot that it began from.
+    pub(super) serial: u32,
+    pub(super) frame: u32,
 }
 
 /// Each is sent with its round before it.
@@ -143,6 +151,9 @@ pub(super) enum Message {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Start {
     pub(super) ticket: u32,
+    /// Counts the snapshots sent to this follower. The sender may since have taken another timeline and sent another
+    /// snapshot under the same ticket, so only the latest is one to join from.
+    pub(super) serial: u32,
     pub(super) snapshot: Snapshot,
     /// How far the sender had confirmed when the two last played together.
     pub(super) parted: Option<u32>,

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::env;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use tickback_net::*;
@@ -220,15 +220,16 @@ fn play(seed: u64, is_printed: bool) -> Outcome {
 #[test]
 fn random_faults_end_in_at_most_one_result_and_in_statuses_that_are_true() {
     let chosen = env::var("TICKBACK_SEED").ok().map(|seed| seed.parse().expect("TICKBACK_SEED must be a number"));
-    let seeds = match chosen {
-        Some(seed) => seed..seed + 1,
-        None if env::var_os("TICKBACK_LONG").is_some() => 0..2000,
-        None => 0..SAMPLE,
+    let seeds: Vec<u64> = match chosen {
+        Some(seed) => vec![seed],
+        None if env::var_os("TICKBACK_LONG").is_some() => (0..2000).collect(),
+        // In 603, a joiner asks for its seat from a snapshot of a timeline that its source has since given up.
+        None => (0..SAMPLE).chain([603]).collect(),
     };
-    let next = AtomicU64::new(seeds.start);
+    let next = AtomicUsize::new(0);
     let work = || {
-        let own = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&seed| seed < seeds.end);
-        own.map(|seed| play(seed, chosen.is_some())).collect::<Vec<_>>()
+        let own = std::iter::from_fn(|| seeds.get(next.fetch_add(1, Ordering::Relaxed)));
+        own.map(|&seed| play(seed, chosen.is_some())).collect::<Vec<_>>()
     };
     let outcomes: Vec<_> = std::thread::scope(|scope| {
         let threads = std::thread::available_parallelism().map_or(1, usize::from);

@@ -92,9 +92,9 @@ impl Seat {
         let mut codec = RowCodec::new(Moves::layout(layout).map_err(|_| Rejected)?);
         let (mut rest, mut end) = (moves.rows, moves.first);
         while !rest.is_empty() && end - moves.first < now.reach && end < u32::MAX {
-            let row = codec.read(&mut rest).map_err(|_| Rejected)?;
+            let row = codec.read_fixed(&mut rest).map_err(|_| Rejected)?;
             if end.checked_sub(now.frame).is_some_and(|ahead| ahead < now.reach) {
-                self.waiting.entry(end).or_insert_with(|| row.inputs().get(0).unwrap_or_default());
+                self.waiting.entry(end).or_insert_with(|| row.get(0).unwrap_or_default());
             }
             end += 1;
         }
