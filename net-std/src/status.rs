@@ -163,7 +163,7 @@ pub enum Dismissal {
     /// The server has [closed](crate::Server::close).
     #[error("the server has closed")]
     Closed,
-    /// Another connection has shown this seat's [`Ticket`].
+    /// Another connection has shown this seat's [`Ticket`](crate::Ticket).
     #[error("another connection has taken over this seat")]
     Superseded,
     /// The server began another match before this client had seen the end of the last. The client is still connected:

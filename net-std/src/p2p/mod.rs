@@ -137,8 +137,8 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
 
 /// What this machine's players do.
 impl<S: Simulate<'static>, T> Session<S, T> {
-    /// Gives a local seat's latest input. Samples within one tick are [merged](Input::merge); a tick with none
-    /// [predicts](Input::predict) from the last.
+    /// Gives a local seat's latest input. Samples within one tick are [merged](tickback::Input::merge); a tick with none
+    /// [predicts](tickback::Input::predict) from the last.
     pub fn set_input(&mut self, seat: usize, input: S::Input) -> Result<(), NetError> {
         self.locals.seat(seat)?.add_sample(input, !matches!(self.status, Status::Connecting | Status::Joining));
         Ok(())
@@ -150,7 +150,7 @@ impl<S: Simulate<'static>, T> Session<S, T> {
     }
 
     /// Changes this machine's input delay, 0 to 16 frames, at any time and without a pause. A longer delay fills the
-    /// gap by [prediction](Input::predict); a shorter one merges the samples of the ticks that it skips.
+    /// gap by [prediction](tickback::Input::predict); a shorter one merges the samples of the ticks that it skips.
     pub fn set_input_delay(&mut self, frames: u32) -> Result<(), NetError> {
         let settings = self.mesh.settings.input_delay(frames);
         settings.check(None)?;

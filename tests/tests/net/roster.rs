@@ -66,9 +66,14 @@ fn survivors_of_a_vanished_peer_agree_take_nothing_back_and_keep_their_buttons_h
         for survivor in &survivors {
             assert!(!survivor.was_replaced() && survivor.rows.len() == 240, "{}", rig.describe());
             assert_eq!(survivor.seat_changes(), survivors[0].seat_changes());
-            // Not a press is lost or moved. The input delay is 2.
+            // Not a press is lost or moved. The input delay is 2. A new roster may start that far beyond a machine's own
+            // frame, and the ticks that it thus skips ask for no input, so their moves repeat the last.
+            let starts: Vec<_> = survivor.seat_changes().iter().map(|change| change.2).collect();
             for (&frame, row) in survivor.rows.range(2..) {
-                assert!((0..players).all(|seat| row[seat].is_none_or(|input| input == press(seat, frame - 2))));
+                let may_be_skipped = starts.iter().any(|&start| (start..start + 2).contains(&frame));
+                let is_repeat = |seat: usize| may_be_skipped && row[seat] == survivor.rows[&(frame - 1)][seat];
+                let is_pressed = |seat: usize| row[seat].is_none_or(|input| input == press(seat, frame - 2));
+                assert!((0..players).all(|seat| is_pressed(seat) || is_repeat(seat)), "{frame}: {}", rig.describe());
             }
         }
     }
