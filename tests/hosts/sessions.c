@@ -311,7 +311,8 @@ static void one_of_two_that_is_left_alone_finishes_only_in_the_lower_seat(void) 
         unplug(1 - survivor, 1 - survivor);
         run(1200);
         tb_session *session = machines[survivor].session;
-        EXPECT(info(session).is_over && info(session).status == (survivor ? TB_STATUS_UNCONFIRMED : TB_STATUS_FINISHED));
+        EXPECT(info(session).is_over);
+        EXPECT(info(session).status == (survivor ? TB_STATUS_UNCONFIRMED : TB_STATUS_FINISHED));
         EXPECT(!survivor || strstr(reason(session), "seat 0"));
         unplug(survivor, survivor);
     }
