@@ -22,13 +22,13 @@ const MAX_WAITING_BYTES: usize = 128 << 10;
 /// writes nothing more and keeps the error; the match need not stop.
 pub struct Recorder<W> {
     out: W,
-    tape: Tape,
+    chunks: ChunkWriter,
     error: Option<ReplayError>,
     closed: bool,
 }
 
 /// Turns frames into chunks.
-struct Tape {
+struct ChunkWriter {
     header: Header,
     checksum_interval: u32,
     keyframe_interval: u32,
@@ -66,7 +66,7 @@ impl Recorder<SharedWriter> {
         if self.error.is_some() || self.closed {
             return tick(timeline);
         }
-        let _unless_it_succeeds = self.out.arm(|inputs| self.tape.describe_crash(timeline.borrow(), ahead, inputs));
+        let _unless_it_succeeds = self.out.arm(|inputs| self.chunks.describe_crash(timeline.borrow(), ahead, inputs));
         tick(timeline).inspect(|()| SharedWriter::disarm())
     }
 }
@@ -75,7 +75,7 @@ impl<W: Write> Recorder<W> {
     /// Records to `out`, with a checksum each second and a keyframe every 30.
     pub fn new(header: Header, out: W) -> Self {
         let second = header.tick_rate.max(1);
-        let tape = Tape {
+        let chunks = ChunkWriter {
             header,
             checksum_interval: second,
             keyframe_interval: second.saturating_mul(KEYFRAME_SECONDS),
@@ -87,27 +87,27 @@ impl<W: Write> Recorder<W> {
             unwritten: file_start(),
             written: 0,
         };
-        Self { out, tape, error: None, closed: false }
+        Self { out, chunks, error: None, closed: false }
     }
 
     /// Stores a checksum every this many frames. With 0, only keyframes have one.
     #[must_use]
     pub fn checksum_every(mut self, frames: u32) -> Self {
-        self.tape.checksum_interval = frames;
+        self.chunks.checksum_interval = frames;
         self
     }
 
     /// Stores the whole state every this many frames. With 0, only the first and the last are stored.
     #[must_use]
     pub fn keyframe_every(mut self, frames: u32) -> Self {
-        self.tape.keyframe_interval = frames;
+        self.chunks.keyframe_interval = frames;
         self
     }
 
     /// Records what has been confirmed since the last call; the first call starts at the confirmed frame. Call it
     /// after every [`Timeline::confirm`], before the timeline advances again.
     pub fn record<'s, S: Simulate<'s>>(&mut self, timeline: &mut Timeline<'s, S>) {
-        self.attempt(|tape| tape.catch_up(timeline));
+        self.attempt(|chunks| chunks.catch_up(timeline));
     }
 
     /// Why recording stopped, if it has.
@@ -124,28 +124,28 @@ impl<W: Write> Recorder<W> {
 
     /// Finishes in place.
     pub(crate) fn close<'s, S: Simulate<'s>>(&mut self, timeline: &mut Timeline<'s, S>) {
-        self.attempt(|tape| tape.add_crash(timeline));
+        self.attempt(|chunks| chunks.add_crash(timeline));
         self.add_evidence(timeline, timeline.confirmed());
-        self.attempt(|tape| Chunk::End.write(&mut tape.unwritten));
+        self.attempt(|chunks| Chunk::End.write(&mut chunks.unwritten));
         self.closed = true;
     }
 
     /// Adds a keyframe for every recorded frame from `from` on.
     pub(crate) fn add_evidence<'s, S: Simulate<'s>>(&mut self, timeline: &mut Timeline<'s, S>, from: u32) {
-        self.attempt(|tape| tape.add_keyframes(timeline, from));
+        self.attempt(|chunks| chunks.add_keyframes(timeline, from));
     }
 
     /// Adds another machine's [`clip`].
     pub(crate) fn add_rival(&mut self, clip: &[u8]) {
-        self.attempt(|tape| Chunk::Rival(clip).write(&mut tape.unwritten));
+        self.attempt(|chunks| Chunk::Rival(clip).write(&mut chunks.unwritten));
     }
 
     /// Goes on from the state that the timeline has just been replaced with. What it played from `from` on is void.
     pub(crate) fn rejoin<'s, S: Simulate<'s>>(&mut self, timeline: &mut Timeline<'s, S>, from: u32) {
-        self.attempt(|tape| {
-            Chunk::Rejoin { from }.write(&mut tape.unwritten)?;
-            (tape.start, tape.frame) = (timeline.confirmed(), Some(timeline.confirmed()));
-            tape.add_keyframe(timeline, tape.start)
+        self.attempt(|chunks| {
+            Chunk::Rejoin { from }.write(&mut chunks.unwritten)?;
+            (chunks.start, chunks.frame) = (timeline.confirmed(), Some(timeline.confirmed()));
+            chunks.add_keyframe(timeline, chunks.start)
         });
     }
 
@@ -153,18 +153,18 @@ impl<W: Write> Recorder<W> {
     where
         W: Send + 'static,
     {
-        let out = SharedWriter::new(self.out, self.tape.written);
-        Recorder { out, tape: self.tape, error: self.error, closed: self.closed }
+        let out = SharedWriter::new(self.out, self.chunks.written);
+        Recorder { out, chunks: self.chunks, error: self.error, closed: self.closed }
     }
 
-    fn attempt(&mut self, step: impl FnOnce(&mut Tape) -> Result<(), ReplayError>) {
+    fn attempt(&mut self, step: impl FnOnce(&mut ChunkWriter) -> Result<(), ReplayError>) {
         if self.error.is_none() && !self.closed {
-            self.error = step(&mut self.tape).and_then(|()| self.flush()).err();
+            self.error = step(&mut self.chunks).and_then(|()| self.flush()).err();
         }
     }
 
     fn flush(&mut self) -> Result<(), ReplayError> {
-        let Tape { unwritten, written, .. } = &mut self.tape;
+        let ChunkWriter { unwritten, written, .. } = &mut self.chunks;
         *written += unwritten.len();
         if *written > MAX_FILE_BYTES {
             return Err(ReplayError::TooLarge { what: "the replay", limit: MAX_FILE_BYTES });
@@ -178,7 +178,7 @@ impl<W: Write> Recorder<W> {
     }
 }
 
-impl Tape {
+impl ChunkWriter {
     fn catch_up<'s, S: Simulate<'s>>(&mut self, timeline: &mut Timeline<'s, S>) -> Result<(), ReplayError> {
         let from = match self.frame {
             Some(frame) => frame,
@@ -309,11 +309,11 @@ pub(crate) fn portable_state<'s, S: Simulate<'s>>(
 
 /// The chunks that record the confirmed frames from `from` on, each with its state.
 pub(crate) fn clip<'s, S: Simulate<'s>>(timeline: &mut Timeline<'s, S>, from: u32) -> Result<Vec<u8>, ReplayError> {
-    let mut tape = Recorder::new(Header::nameless(timeline.sim()), std::io::sink()).keyframe_every(1).tape;
-    (tape.frame, tape.unwritten) = (Some(from), Vec::new());
-    tape.add_keyframe(timeline, from)?;
-    tape.catch_up(timeline)?;
-    Ok(tape.unwritten)
+    let mut chunks = Recorder::new(Header::nameless(timeline.sim()), std::io::sink()).keyframe_every(1).chunks;
+    (chunks.frame, chunks.unwritten) = (Some(from), Vec::new());
+    chunks.add_keyframe(timeline, from)?;
+    chunks.catch_up(timeline)?;
+    Ok(chunks.unwritten)
 }
 
 /// Writes a replay of one [`clip`], with those of the other side.

@@ -30,7 +30,7 @@ struct tb_session {
     terms: (Setup, u64),
     screen: Screen,
     /// Where to record a match that has not begun.
-    tape: Option<File>,
+    pending_recording: Option<File>,
     /// A client's server.
     server: PeerId,
 }
@@ -312,7 +312,7 @@ extern "C" fn tb_session_record(session: Handle<tb_session>, path: Text) -> tb_r
 #[unsafe(no_mangle)]
 extern "C" fn tb_session_stop_recording(session: Handle<tb_session>) -> tb_result {
     with(session, |session| {
-        session.tape = None;
+        session.pending_recording = None;
         live!(&mut session.stage, live => live.stop_recording(), _ => ());
         let error = live!(&session.stage, live => live.recording_error(), _ => None);
         error.map_or(Ok(()), |error| Err(Failure::new(TB_ERROR_IO, error)))

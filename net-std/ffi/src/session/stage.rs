@@ -78,7 +78,8 @@ impl tb_session {
     pub(super) fn new(game: &tb_game, stage: impl FnOnce(&Assets) -> Done<Stage>) -> Done<Self> {
         let assets = Assets::new(game);
         let (stage, terms) = (assets.run(|| stage(&assets))?, (game.setup.clone(), game.seed));
-        let session = Self { stage, assets, terms, screen: Default::default(), tape: None, server: PeerId(0) };
+        let session =
+            Self { stage, assets, terms, screen: Default::default(), pending_recording: None, server: PeerId(0) };
         // Each stage is boxed, so the world stays where it is when the session moves.
         session.lend_world();
         Ok(session)
@@ -128,13 +129,13 @@ impl tb_session {
             Stage::Connection(connection) => Stage::Client(connection.start(sim).done()?.into()),
             other => other,
         };
-        self.tape.take().map_or(Ok(()), |file| self.record(file))
+        self.pending_recording.take().map_or(Ok(()), |file| self.record(file))
     }
 
     /// Records from now on, or if the match has not begun, from its start.
     pub(super) fn record(&mut self, file: File) -> Done {
         live!(&mut self.stage, live => live.record(Recorder::new(Header::of(live.sim())?, file)),
-            _ => self.tape = Some(file));
+            _ => self.pending_recording = Some(file));
         Ok(())
     }
 
