@@ -10,7 +10,7 @@ use super::seal::join_chunks;
 /// Two seats with an input byte each, which both give a command of up to four bytes. The packed forms add a second row.
 const ROW: [u8; 15] = [0b11, 7, 9, 1, 2, 0, 1, 2, 2, 4, 0, 3, 4, 5, 6];
 const VERSION_1: [u8; 18] = [0x3f, 0b11, 7, 9, 3, 1, 2, 0x1f, 5, 3, 4, 5, 6, 0x38, 0, 0, 0, 0];
-const VERSION_2: [u8; 22] = [2, 4, 0b11, 7, 9, 1, 12, 1, 2, 0, 1, 2, 2, 4, 0, 3, 4, 5, 6, 6, 8, 0];
+const VERSION_2: [u8; 21] = [2, 6, 0b11, 7, 9, 1, 12, 1, 2, 0, 1, 2, 2, 4, 0, 3, 4, 5, 6, 11, 8];
 
 #[derive(Arbitrary, Debug)]
 pub(super) struct RowsForgery {
