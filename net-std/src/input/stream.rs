@@ -2,8 +2,8 @@
 //! anywhere. A peer's own moves travel so, and a server's rows to its clients.
 //!
 //! Waiting to find an input lost would cost a round trip, so every byte goes out in two datagrams running, and in
-//! more while few bytes are unacknowledged. Beyond that, only what is reported missing is sent again. So it is
-//! for all bytes while the link is overloaded.
+//! more while few bytes are unacknowledged. Beyond that, only what is reported missing is sent again. While the
+//! link is overloaded, only the very newest bytes are repeated.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
@@ -17,6 +17,9 @@ use crate::link::{Link, Rejected};
 
 /// Unacknowledged bytes are repeated while a datagram holds no more than this.
 const REPEATED_BYTES: u64 = 192;
+/// The same on an overloaded link. A route that has grown longer looks overloaded too, and needs its losses made good.
+/// This is less than a datagram's headers, so a real queue still drains.
+const OVERLOADED_REPEATED_BYTES: u64 = 32;
 /// The most missing bytes that are sent again in one round trip. This fixed window bounds the queue that they can cause.
 const RESENT_BYTES: u64 = 8 << 10;
 /// The most that a payload holds beside its segment.
@@ -120,7 +123,7 @@ impl Cursor {
     pub(crate) fn advance(&mut self, rows: &OutgoingRows, link: &Link, is_present: bool) -> Vec<Segment> {
         let (Receipt { have, missing }, end) = (self.receipt, rows.end());
         let (repeated, redundant) =
-            if link.is_overloaded() { (0, self.last_sent.end) } else { (REPEATED_BYTES, self.last_sent.start) };
+            if link.is_overloaded() { (OVERLOADED_REPEATED_BYTES, self.last_sent.end) } else { (REPEATED_BYTES, self.last_sent.start) };
         let from = have.max(redundant.min(end.saturating_sub(repeated)));
         self.last_sent = self.last_sent.end..end;
         let (size, mut segments) = (link.max_payload_bytes() - ENVELOPE_BYTES, Vec::new());

@@ -46,3 +46,25 @@ fn longer_window_or_faster_sending_rides_out_bursts_of_loss() {
     println!("fps at windows of 16, 24 and 32, and with a datagram a tick: {fps:.1?}");
     assert!(fps[2] >= 58.0 && fps[3] >= 59.0);
 }
+
+#[test]
+fn a_route_that_has_grown_longer_plays_as_well_as_one_that_always_was() {
+    // The longer round trip looks like a queue, for as long as the short one is remembered.
+    let (long, settings) = (link(500, 0, 0.4), SessionSettings::new().window(30).timeout(30_000 * MS));
+    let [changed, steady] = [link(0, 0, 0.0), long].map(|first| {
+        let frames = |seed| {
+            let mut machines = connect([2; 2].map(tally), &[Some(0), Some(1)], first, settings, seed);
+            [first, long].map(|conditions| {
+                machines.iter_mut().for_each(|machine| machine.transport_mut().set_conditions(conditions).unwrap());
+                let before = machines[0].confirmed();
+                for index in (0..2).cycle().take(2 * 5000) {
+                    machines[index].update_with(STEP, |seat, sim| press(seat, sim.frame())).unwrap();
+                }
+                machines[0].confirmed() - before
+            })[1]
+        };
+        (0..4).map(frames).sum::<u32>()
+    });
+    println!("{changed} frames against {steady}");
+    assert!(steady > 4 * 900 && changed * 10 >= steady * 9, "{changed} frames against {steady}");
+}
