@@ -16,6 +16,12 @@ async function figure(page, peer, name) {
   return parseFloat(await page.locator(`#${peer} dt:text-is("${name}") + dd`).textContent());
 }
 
+// Sumo ignores the players for its first 90 frames, and how soon those begin depends on the link.
+async function waitOutTheCountdown(page) {
+  do await page.clock.runFor(100);
+  while ((await figure(page, "red", "frame")) < 92);
+}
+
 // Checks the table and the verdict, and returns the table.
 async function agreeing(page, leastFrames) {
   const cellsOf = (rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent));
@@ -89,8 +95,7 @@ test("the visitor's keys move Red on both machines, on Blue's later", async (t) 
   await setSliders(page, { Latency: 400, Loss: 0, "Input delay": 0 });
   await page.keyboard.press("Digit1");
   assert.equal(await page.getByLabel("A bot plays Red").isChecked(), false);
-  do await page.clock.runFor(100);
-  while ((await figure(page, "red", "frame")) < 92);
+  await waitOutTheCountdown(page);
   const start = await find(page, "red", RED);
   const risen = async (peer) => start.y - (await find(page, peer, RED)).y;
 
@@ -106,7 +111,7 @@ test("a press on the ring launches Red toward it", async (t) => {
   const page = await open(t);
   const ring = await page.locator("#red .ring").boundingBox();
   await page.getByLabel("A bot plays Red").uncheck();
-  await page.clock.runFor(2000);
+  await waitOutTheCountdown(page);
   const start = await find(page, "red", RED);
   await page.mouse.move(ring.x + ring.width * start.x, ring.y + ring.height * 0.95);
   await page.mouse.down();
@@ -121,7 +126,7 @@ test("a correction is marked, and glides or snaps as the switch says", async (t)
   const page = await open(t);
   await setSliders(page, { Latency: 400, Loss: 0 });
   await page.getByLabel("A bot plays Red").uncheck();
-  await page.clock.runFor(2400);
+  await waitOutTheCountdown(page);
   await page.keyboard.down("Space");
   await page.clock.runFor(700);
   assert.equal((await find(page, "blue", PINK)).count, 0, "Red has not moved, so Blue has guessed right");
