@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-/// Names another machine. Only the [`Transport`](crate::Transport) that uses it gives the number a meaning: an index, a Steam id.
+/// Names another machine. Only the [`Transport`](crate::Transport) that uses it gives the number a meaning: an
+/// index, a Steam id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PeerId(pub u64);
 

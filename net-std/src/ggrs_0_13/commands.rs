@@ -12,7 +12,6 @@ use std::collections::VecDeque;
 use tickback::InputLayout;
 
 pub(super) const FRAGMENT_BYTES: usize = 32;
-pub(super) const MAX_QUEUED_COMMANDS: usize = 256;
 const HEADER_BYTES: usize = 2;
 const PAYLOAD_BYTES: usize = FRAGMENT_BYTES - HEADER_BYTES;
 const IS_LAST: u8 = 0x80;

@@ -34,8 +34,8 @@ use std::{fmt, hash::Hash, marker::PhantomData};
 
 use tickback::{Game, Input, InputRow, Simulate, Simulation, Timeline};
 
-use crate::input::encode_command;
-use commands::{Allowance, CommandStream, MAX_QUEUED_COMMANDS};
+use crate::input::{MAX_QUEUED_COMMANDS, check_command, encode_command};
+use commands::{Allowance, CommandStream};
 pub use error::AdapterError;
 pub use ggrs;
 pub(crate) use requests::Mapping;
@@ -133,8 +133,7 @@ impl Adapter {
         handle: usize,
         command: &[u8],
     ) -> Result<(), AdapterError> {
-        timeline.sim().layout().check_command(command.len())?;
-        timeline.sim().check_command(command)?;
+        check_command(timeline.sim(), command)?;
         let mut streams = self.local_streams(&ggrs.stock(), handle)?;
         if streams[handle].queued_commands() == MAX_QUEUED_COMMANDS {
             return Err(AdapterError::TooManyCommands { handle, limit: MAX_QUEUED_COMMANDS });

@@ -3,11 +3,13 @@
 use std::collections::VecDeque;
 
 use serde::{Serialize, de::DeserializeOwned};
-use tickback::{InputLayout, InputRow, MAX_COMMAND_BYTES, SimError};
+use tickback::{InputLayout, InputRow, MAX_COMMAND_BYTES, SimError, Simulate};
 
 /// Commands up to this size go at one a tick. Larger ones are also held to a rate in bytes, since every machine must
 /// be sent them ahead of the inputs that follow.
 pub(crate) const SMALL_COMMAND_BYTES: usize = 64;
+/// How many of a local player's commands may wait.
+pub(crate) const MAX_QUEUED_COMMANDS: usize = 256;
 /// What a seat may save up.
 const BURST_BYTES: usize = 2 * MAX_COMMAND_BYTES;
 
@@ -20,6 +22,12 @@ pub(crate) fn encode_command(
     row.set(0, Some(&[]))?;
     row.set_command(0, command)?;
     Ok(row.inputs().command_bytes(0).unwrap_or_default().to_vec())
+}
+
+/// Whether an encoded command fits the layout, and is one that the game can read.
+pub(crate) fn check_command<'s>(sim: &impl Simulate<'s>, command: &[u8]) -> Result<(), SimError> {
+    sim.layout().check_command(command.len())?;
+    sim.check_command(command)
 }
 
 /// A queue with a token bucket.

@@ -2,10 +2,8 @@
 
 use tickback::{Input, Simulate};
 
-use super::CommandQueue;
+use super::{CommandQueue, MAX_QUEUED_COMMANDS, check_command};
 use crate::NetError;
-
-const MAX_QUEUED_COMMANDS: usize = 256;
 
 /// Gives a local seat's input for one tick.
 pub(crate) type Sampler<'a, S> =
@@ -36,8 +34,7 @@ impl<I: Input> LocalSeat<I> {
     }
 
     pub(crate) fn queue_command(&mut self, sim: &impl Simulate<'static>, command: &[u8]) -> Result<(), NetError> {
-        sim.layout().check_command(command.len())?;
-        sim.check_command(command)?;
+        check_command(sim, command)?;
         if self.commands.len() == MAX_QUEUED_COMMANDS {
             return Err(NetError::TooManyCommands { seat: self.seat, limit: MAX_QUEUED_COMMANDS });
         }

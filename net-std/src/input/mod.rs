@@ -7,7 +7,7 @@ mod rows;
 mod seats;
 mod stream;
 
-pub(crate) use commands::{CommandQueue, SMALL_COMMAND_BYTES, encode_command};
+pub(crate) use commands::{CommandQueue, MAX_QUEUED_COMMANDS, SMALL_COMMAND_BYTES, check_command, encode_command};
 pub(crate) use local::{LocalSeat, Sampler};
 pub(crate) use log::RowLog;
 pub(crate) use rows::{Row, RowCodec, Unreadable};

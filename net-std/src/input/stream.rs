@@ -122,8 +122,11 @@ impl Cursor {
     /// that unless it `is_present`.
     pub(crate) fn advance(&mut self, rows: &OutgoingRows, link: &Link, is_present: bool) -> Vec<Segment> {
         let (Receipt { have, missing }, end) = (self.receipt, rows.end());
-        let (repeated, redundant) =
-            if link.is_overloaded() { (OVERLOADED_REPEATED_BYTES, self.last_sent.end) } else { (REPEATED_BYTES, self.last_sent.start) };
+        let (repeated, redundant) = if link.is_overloaded() {
+            (OVERLOADED_REPEATED_BYTES, self.last_sent.end)
+        } else {
+            (REPEATED_BYTES, self.last_sent.start)
+        };
         let from = have.max(redundant.min(end.saturating_sub(repeated)));
         self.last_sent = self.last_sent.end..end;
         let (size, mut segments) = (link.max_payload_bytes() - ENVELOPE_BYTES, Vec::new());

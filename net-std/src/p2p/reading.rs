@@ -139,7 +139,8 @@ impl<S: Simulate<'static>, T> Session<S, T> {
 
     /// Writes a short replay of the latest desync: this machine's state on every frame since it last agreed, as far back
     /// as [`evidence_frames`](crate::SessionSettings::evidence_frames) allows, and what the other side sent of its own.
-    /// [`explain`](crate::replay::explain) names the first frame and field that differ. Before any desync, it writes the latest frames.
+    /// [`explain`](crate::replay::explain) names the first frame and field that differ. Before any desync, it writes
+    /// the latest frames.
     pub fn write_evidence(&mut self, header: Header, out: impl Write) -> Result<(), ReplayError> {
         self.history.write_evidence(header, out)
     }

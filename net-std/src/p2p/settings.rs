@@ -93,7 +93,8 @@ impl SessionSettings {
     }
 
     /// The secret that every machine of the match has from the game's lobby. By default there is none: traffic is
-    /// encrypted, but someone on the path can pose as a player. A link can have [a key of its own](crate::Session::set_peer_key).
+    /// encrypted, but someone on the path can pose as a player. A link can have
+    /// [a key of its own](crate::Session::set_peer_key).
     pub const fn key(self, key: Key) -> Self {
         Self { key, ..self }
     }
@@ -125,7 +126,8 @@ impl SessionSettings {
         Self { input_delay: Frames::Exactly(frames), ..self }
     }
 
-    /// How far to predict before waiting for a peer, 2 to 40 frames, and in proportion more above 60 Hz, up to 120. Default 16.
+    /// How far to predict before waiting for a peer, 2 to 40 frames, and in proportion more above 60 Hz, up to 120.
+    /// Default 16.
     pub const fn window(self, frames: u32) -> Self {
         Self { window: Frames::Exactly(frames), ..self }
     }

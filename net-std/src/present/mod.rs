@@ -1,7 +1,7 @@
 //! What a game draws from: one interface to sessions and clients, smoothed pictures, and a thread to run them on.
 
 mod monitor;
-pub(crate) mod participant;
+mod participant;
 mod presenter;
 mod runner;
 

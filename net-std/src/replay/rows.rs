@@ -43,10 +43,10 @@ impl Rows {
 
     pub(crate) fn push(&mut self, inputs: Inputs) {
         debug_assert!(self.is_empty() || self.layout == Some(inputs.layout()));
-        let row_bytes = inputs.layout().fixed_bytes();
+        let fixed_bytes = inputs.layout().fixed_bytes();
         self.bytes.extend(inputs.as_bytes());
-        if inputs.as_bytes().len() > row_bytes {
-            self.commands.push((self.len, self.bytes.len() - (self.len + 1) * row_bytes));
+        if inputs.as_bytes().len() > fixed_bytes {
+            self.commands.push((self.len, self.bytes.len() - (self.len + 1) * fixed_bytes));
         }
         (self.layout, self.len) = (Some(inputs.layout()), self.len + 1);
     }

@@ -16,6 +16,17 @@ fn finished(rig: &Rig) -> Vec<usize> {
     (0..rig.machines.len()).filter(|&index| rig.machines[index].session.status() == Status::Finished).collect()
 }
 
+#[track_caller]
+fn assert_a_restart_beside_2_leaves_the_result_to_0(mut rig: Rig) {
+    rig.heal();
+    rig.split(&[0], &[1, 2]);
+    rig.machines[1] = rig.player(1, 3, tally(3));
+    // A joiner needs to reach only those who are playing.
+    rig.run_out();
+    assert!(rig.machines[2].session.player(1) != Player::Empty, "{}", rig.describe());
+    assert_eq!(finished(&rig), [0], "{}", rig.describe());
+}
+
 #[test]
 fn players_may_drop_out_one_by_one_until_one_is_left() {
     let mut rig = playing(5, 900);
@@ -84,13 +95,7 @@ fn a_program_that_restarts_on_the_other_side_of_a_split_does_not_vote_twice() {
     let mut rig = playing(3, 1200);
     rig.split(&[0, 1], &[2]);
     rig.run_for(4 * SECOND);
-    rig.heal();
-    rig.split(&[0], &[1, 2]);
-    rig.machines[1] = rig.player(1, 3, tally(3));
-    // A joiner needs to reach only those who are playing.
-    rig.run_out();
-    assert!(rig.machines[2].session.player(1) != Player::Empty, "{}", rig.describe());
-    assert_eq!(finished(&rig), [0], "{}", rig.describe());
+    assert_a_restart_beside_2_leaves_the_result_to_0(rig);
 }
 
 #[test]
@@ -141,12 +146,7 @@ fn a_restart_does_not_revive_a_quorum_that_has_passed_to_another_machine() {
     rig.heal();
     rig.split(&[2], &[0, 1]);
     rig.run_for(4 * SECOND);
-    rig.heal();
-    rig.split(&[0], &[1, 2]);
-    rig.machines[1] = rig.player(1, 3, tally(3));
-    rig.run_out();
-    assert!(rig.machines[2].session.player(1) != Player::Empty, "{}", rig.describe());
-    assert_eq!(finished(&rig), [0], "{}", rig.describe());
+    assert_a_restart_beside_2_leaves_the_result_to_0(rig);
 }
 
 #[test]

@@ -272,13 +272,8 @@ impl<G: Example> Table<G> {
             (Status::Connecting, ..) => Some(("Connecting", "Waiting until everyone has heard from everyone".into())),
             (Status::Joining, ..) => {
                 let percent = |it: Download| format!(": {}%", 100 * it.received_bytes as u64 / it.total_bytes as u64);
-                Some((
-                    "Joining",
-                    format!(
-                        "Catching up with the others{}",
-                        self.line.get().download().map(percent).unwrap_or_default()
-                    ),
-                ))
+                let progress = self.line.get().download().map(percent).unwrap_or_default();
+                Some(("Joining", format!("Catching up with the others{progress}")))
             }
             (Status::Playing, ..) => Some(("Waiting", self.line.silence(HICCUP)?.into())),
             _ => None,

@@ -163,8 +163,8 @@ impl<S: Simulate<'static>, T> Client<S, T> {
 
     /// Writes a short replay of the latest desync: this client's state on every frame since it last agreed, as far back
     /// as [`evidence_frames`](crate::ClientSettings::evidence_frames) allows, and the server's once that has
-    /// [arrived](Notice::Evidence). [`explain`](crate::replay::explain) names the first frame and field that differ. Before any desync,
-    /// it writes the latest frames.
+    /// [arrived](Notice::Evidence). [`explain`](crate::replay::explain) names the first frame and field that differ.
+    /// Before any desync, it writes the latest frames.
     pub fn write_evidence(&mut self, header: Header, out: impl Write) -> Result<(), ReplayError> {
         self.history.write_evidence(header, out)
     }

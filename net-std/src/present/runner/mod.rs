@@ -9,7 +9,7 @@ use std::{io, thread};
 
 use tickback::Simulate;
 
-use crate::present::participant::{InputOf, ReportOf};
+use super::participant::{InputOf, ReportOf};
 use crate::{NetError, Participant, Stats, Status};
 use handoff::{Back, Front, Mail};
 
