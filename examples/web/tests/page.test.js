@@ -124,8 +124,11 @@ test("a press on the ring launches Red toward it", async (t) => {
 
 test("a correction is marked, and glides or snaps as the switch says", async (t) => {
   const page = await open(t);
-  await setSliders(page, { Latency: 400, Loss: 0 });
+  // On a slow link one machine starts ahead of the other, and the one behind has less to correct.
+  await setSliders(page, { Latency: 0, Loss: 0 });
   await page.getByLabel("A bot plays Red").uncheck();
+  await page.clock.runFor(500);
+  await setSliders(page, { Latency: 400 });
   await waitOutTheCountdown(page);
   await page.keyboard.down("Space");
   await page.clock.runFor(700);
