@@ -43,7 +43,8 @@ pub use stats::{Download, PeerStats, Stats, Traffic};
 pub use status::{Dismissal, Notice, Player, Status};
 pub use tickback::stream::MAX_DATAGRAM_BYTES;
 pub use transport::{
-    HostTransport, LinkConditions, MemoryNetwork, MemoryTransport, SimulatedLink, Transport, UdpListener, UdpTransport,
+    HostTransport, LinkConditions, MemberChange, MemoryNetwork, MemoryTransport, PeerProfile, SimulatedLink, Transport,
+    UdpListener, UdpTransport,
 };
 
 /// Guards replay chunks and handshakes against accidental damage.

@@ -34,7 +34,7 @@ impl<T: Transport, R: Remote> Endpoint<T, R> {
         let strangers = self.acceptor.as_ref().and_then(|acceptor| acceptor.strangers.as_ref());
         // A server searches its links only for a caller that has shown its address and key.
         let (key, known) = match strangers {
-            Some(strangers) => (strangers.settings.key, None),
+            Some(strangers) => (self.key_for(from, strangers.settings.key), None),
             None => {
                 let id = self.at_address(from).or(Some(from)).filter(|id| self.remotes.contains_key(id));
                 (self.remotes[&id.ok_or(Rejected)?].link().key(), id)

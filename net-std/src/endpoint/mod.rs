@@ -13,7 +13,7 @@ use std::time::Duration;
 use tracing::warn;
 
 use crate::link::{Arrival, ConnectionId, Handshake, Link, LinkSettings, MAX_DATAGRAM_BYTES, Rejected};
-use crate::{NetError, PeerId, Stats, Transport};
+use crate::{Key, NetError, PeerId, PeerProfile, Stats, Transport, limits};
 pub(crate) use accept::{Acceptor, Strangers};
 pub(crate) use timer::{SendRate, SendTimer};
 
@@ -85,15 +85,17 @@ pub(crate) struct Endpoint<T, R> {
     /// It may still name some that have been removed.
     connections: HashMap<ConnectionId, PeerId>,
     pub(crate) acceptor: Option<Acceptor<R>>,
+    /// [`Transport::profile`], kept so that the public methods which add a link need no bound on `T`.
+    profile: fn(&T, PeerId) -> PeerProfile,
     reads_left: usize,
     /// How many links were sending bulk in the last update.
     transfers: usize,
 }
 
 impl<T, R: Remote> Endpoint<T, R> {
-    pub(crate) fn new(transport: T, acceptor: Option<Acceptor<R>>) -> Self {
-        let port = Port { transport, error: None, stats: Stats::default(), is_playing: false };
-        Self { port, remotes: BTreeMap::new(), connections: HashMap::new(), acceptor, reads_left: 0, transfers: 0 }
+    /// What the handshake with `address` takes, where the settings have `key`.
+    pub(crate) fn key_for(&self, address: PeerId, key: Key) -> Key {
+        key.combined_with((self.profile)(&self.port.transport, address).secret)
     }
 
     /// Makes a link to `address`, and keeps what `wrap` makes of it under `id`.
@@ -101,9 +103,14 @@ impl<T, R: Remote> Endpoint<T, R> {
         &mut self,
         id: PeerId,
         address: PeerId,
-        settings: LinkSettings,
+        mut settings: LinkSettings,
         wrap: impl FnOnce(PeerId, Link) -> R,
     ) -> Result<(), NetError> {
+        settings.key = self.key_for(address, settings.key);
+        if let Some(bytes) = (self.profile)(&self.port.transport, address).max_datagram_bytes {
+            settings.max_datagram_bytes = settings.max_datagram_bytes.min(bytes);
+            limits::max_datagram_bytes(settings.max_datagram_bytes)?;
+        }
         let is_current = |connection: &ConnectionId, remote: &R| remote.link().connection_id() == *connection;
         self.connections.retain(|connection, id| self.remotes.get(id).is_some_and(|it| is_current(connection, it)));
         let mut connection = ConnectionId::random()?;
@@ -123,6 +130,12 @@ impl<T, R: Remote> Endpoint<T, R> {
 }
 
 impl<T: Transport, R: Remote> Endpoint<T, R> {
+    pub(crate) fn new(transport: T, acceptor: Option<Acceptor<R>>) -> Self {
+        let port = Port { transport, error: None, stats: Stats::default(), is_playing: false };
+        let (remotes, connections) = Default::default();
+        Self { port, remotes, connections, acceptor, profile: T::profile, reads_left: 0, transfers: 0 }
+    }
+
     pub(crate) fn pass_time(&mut self, elapsed: Duration) {
         self.port.transport.pass_time(elapsed);
         self.acceptor.iter_mut().for_each(|acceptor| acceptor.responder.pass_time(elapsed));

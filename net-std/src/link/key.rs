@@ -51,6 +51,11 @@ impl Key {
         self.mac(&[b"fingerprint"]) as u16
     }
 
+    /// A key that takes both this one and `secret` to know. A secret of zeros changes nothing.
+    pub(crate) fn combined_with(self, secret: [u8; 16]) -> Self {
+        Self(std::array::from_fn(|index| self.0[index] ^ secret[index]))
+    }
+
     /// Noise's pre-shared key, unless this is no key.
     pub(super) fn psk(&self) -> Option<[u8; 32]> {
         (*self != Self::NONE).then(|| std::array::from_fn(|index| self.0.get(index).copied().unwrap_or(0)))

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde::{Serialize, de::DeserializeOwned};
-use tickback::{SimError, Simulate};
+use tickback::{MAX_SEATS, SimError, Simulate};
 use tracing::info;
 
 use super::mesh::Mesh;
@@ -97,6 +97,7 @@ impl<T: Transport> Lobby<T> {
     pub fn update(&mut self, elapsed: Duration) -> Result<(), NetError> {
         let mesh = &mut self.mesh;
         mesh.receive(elapsed);
+        mesh.admit_newcomers(MAX_SEATS, mesh.own);
         let players = mesh.peers_mut().filter(|peer| !peer.seats.is_empty());
         for (round, message) in players.flat_map(|peer| std::mem::take(&mut peer.inbox.messages)).collect::<Vec<_>>() {
             if let Message::Terms(terms) = message

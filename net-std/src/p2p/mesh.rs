@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use tickback::{MAX_SEATS, SimError};
+use tracing::warn;
 
 use super::SessionSettings;
 use super::peer::{Inbox, Peer};
@@ -12,7 +13,7 @@ use super::wire::{Group, Message, Packet, PeerState, Terms};
 use crate::endpoint::{Acceptor, Endpoint, SendRate};
 use crate::input::{OutgoingRows, Seats};
 use crate::link::{LinkSettings, QueueLimits, Responder, encode};
-use crate::{Download, Key, NetError, PeerId, Player, Transport};
+use crate::{Download, Key, MemberChange, NetError, PeerId, Player, Transport};
 
 const MAX_SPECTATORS: usize = 64;
 /// To a machine that plays in another group, or not at all.
@@ -28,6 +29,8 @@ pub(super) struct Mesh<T> {
     keys: BTreeMap<PeerId, Key>,
     /// The machine that each seat was last given to.
     holders: BTreeMap<usize, PeerId>,
+    /// Those whom the transport has given a seat that is still in play.
+    newcomers: BTreeMap<usize, PeerId>,
     /// The seats that have passed from one machine to another since the last quorum was formed.
     pub(super) substituted: Seats,
     pub(super) round: u32,
@@ -35,21 +38,6 @@ pub(super) struct Mesh<T> {
 }
 
 impl<T> Mesh<T> {
-    pub(super) fn new(players: &[Player], transport: T, settings: SessionSettings) -> Result<Self, NetError> {
-        settings.check(None)?;
-        SimError::check_range("players", players.len(), 1..=MAX_SEATS)?;
-        let own = (0..players.len()).filter(|&seat| players[seat] == Player::Local).collect();
-        let endpoint = Endpoint::new(transport, Some(Acceptor { responder: Responder::new(None)?, strangers: None }));
-        let (keys, holders, substituted, round, terms) = Default::default();
-        let mut mesh = Self { endpoint, settings, own, keys, holders, substituted, round, terms };
-        for (seat, player) in players.iter().enumerate() {
-            if let Player::Remote(id) = player {
-                mesh.invite(*id, seat, Seats::NONE)?;
-            }
-        }
-        Ok(mesh)
-    }
-
     /// A spectator is the one to call, so that one who never comes is sent nothing.
     fn add(&mut self, id: PeerId, calls: bool) -> Result<(), NetError> {
         let SessionSettings { key, max_datagram_bytes, queue_bytes, .. } = self.settings;
@@ -66,6 +54,7 @@ impl<T> Mesh<T> {
 
     pub(super) fn set_key(&mut self, id: PeerId, key: Key) {
         self.keys.insert(id, key);
+        let key = self.endpoint.key_for(id, key);
         self.peer_mut(id).into_iter().for_each(|peer| peer.link.set_key(key));
     }
 
@@ -184,6 +173,43 @@ impl<T> Mesh<T> {
 }
 
 impl<T: Transport> Mesh<T> {
+    pub(super) fn new(players: &[Player], transport: T, settings: SessionSettings) -> Result<Self, NetError> {
+        settings.check(None)?;
+        SimError::check_range("players", players.len(), 1..=MAX_SEATS)?;
+        let own = (0..players.len()).filter(|&seat| players[seat] == Player::Local).collect();
+        let endpoint = Endpoint::new(transport, Some(Acceptor { responder: Responder::new(None)?, strangers: None }));
+        let (keys, holders, newcomers, substituted, round, terms) = Default::default();
+        let mut mesh = Self { endpoint, settings, own, keys, holders, newcomers, substituted, round, terms };
+        for (seat, player) in players.iter().enumerate() {
+            if let Player::Remote(id) = player {
+                mesh.invite(*id, seat, Seats::NONE)?;
+            }
+        }
+        Ok(mesh)
+    }
+
+    /// Takes in those whom the transport has admitted to a match of `seats` seats.
+    pub(super) fn admit_newcomers(&mut self, seats: usize, in_play: Seats) {
+        while let Some(change) = self.endpoint.port.transport.poll_member_change() {
+            match change {
+                MemberChange::Player(id, seat) if seat < seats => drop(self.newcomers.insert(seat, id)),
+                MemberChange::Player(id, seat) => warn!(peer = id.0, seat, "the match has no such seat for a newcomer"),
+                MemberChange::Spectator(id) => {
+                    if let Err(error) = self.add_spectator(id) {
+                        warn!(peer = id.0, %error, "a spectator is not added");
+                    }
+                }
+                MemberChange::Gone(id) => {
+                    self.newcomers.retain(|_, newcomer| *newcomer != id);
+                    self.retain(|peer| peer.id != id || !peer.seats.is_empty());
+                }
+            }
+        }
+        let mut newcomers = std::mem::take(&mut self.newcomers);
+        newcomers.retain(|&seat, &mut id| self.invite(id, seat, in_play).is_err());
+        self.newcomers = newcomers;
+    }
+
     /// Lets time pass, and fills the peers' inboxes afresh.
     pub(super) fn receive(&mut self, elapsed: Duration) {
         self.endpoint.pass_time(elapsed);

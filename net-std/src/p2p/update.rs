@@ -25,6 +25,7 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
         }
         self.pass_time(elapsed);
         self.mesh.receive(elapsed);
+        self.mesh.admit_newcomers(self.sim().layout().seats(), self.phase.roster());
         self.greet()?;
         let moves_before = self.locals.moves.end();
         if self.history.failure().is_none() {

@@ -3,7 +3,7 @@
 use std::io;
 use std::time::Duration;
 
-use super::{MemoryNetwork, MemoryTransport, PeerId, Transport};
+use super::{MemoryNetwork, MemoryTransport, PeerId, PeerProfile, Transport};
 
 /// Lets a player host: the [`Server`](crate::Server) runs on this, and that player's [`Client`](crate::Client) reaches it
 /// through memory, on any thread.
@@ -53,5 +53,9 @@ impl<T: Transport> Transport for HostTransport<T> {
 
     fn pass_time(&mut self, elapsed: Duration) {
         self.remote.pass_time(elapsed);
+    }
+
+    fn profile(&self, peer: PeerId) -> PeerProfile {
+        if peer == Self::PLAYER { PeerProfile::default() } else { self.remote.profile(peer) }
     }
 }

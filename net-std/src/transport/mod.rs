@@ -35,6 +35,40 @@ pub trait Transport {
 
     /// Says how much time has passed since the last call, so that a transport needs no clock of its own.
     fn pass_time(&mut self, _elapsed: Duration) {}
+
+    /// What a connection to `peer` must go by, beside the settings. It is asked when the connection is set up.
+    fn profile(&self, _peer: PeerId) -> PeerProfile {
+        PeerProfile::default()
+    }
+
+    /// For a transport that knows who belongs to the match. A lobby or a session acts on each change as the game would,
+    /// by [`invite`](crate::Session::invite) and [`add_spectator`](crate::Session::add_spectator).
+    fn poll_member_change(&mut self) -> Option<MemberChange> {
+        None
+    }
+}
+
+/// What a [`Transport`] knows of the way to one machine. Start from the default, which asks for nothing.
+#[derive(Clone, Copy, Default)]
+#[non_exhaustive]
+pub struct PeerProfile {
+    /// Random bytes that only the two machines were given. They are combined with the [`Key`](crate::Key), so that
+    /// connecting takes both.
+    pub secret: [u8; 16],
+    /// The largest datagram that gets through, if that may be less than the settings'.
+    pub max_datagram_bytes: Option<usize>,
+}
+
+/// From [`Transport::poll_member_change`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MemberChange {
+    /// A machine has come for this seat, or has restarted. It gets the seat once that is free.
+    Player(PeerId, usize),
+    /// A machine has come to watch.
+    Spectator(PeerId),
+    /// A machine will not come again. If it is playing, it keeps its seat until it falls silent.
+    Gone(PeerId),
 }
 
 impl<T: Transport + ?Sized> Transport for Box<T> {
@@ -48,6 +82,14 @@ impl<T: Transport + ?Sized> Transport for Box<T> {
 
     fn pass_time(&mut self, elapsed: Duration) {
         (**self).pass_time(elapsed);
+    }
+
+    fn profile(&self, peer: PeerId) -> PeerProfile {
+        (**self).profile(peer)
+    }
+
+    fn poll_member_change(&mut self) -> Option<MemberChange> {
+        (**self).poll_member_change()
     }
 }
 

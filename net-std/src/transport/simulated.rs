@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tickback::Rng;
 
-use super::{PeerId, Transport};
+use super::{MemberChange, PeerId, PeerProfile, Transport};
 use crate::NetError;
 
 /// Past this many datagrams in flight, new ones are dropped.
@@ -214,6 +214,14 @@ impl<T: Transport> Transport for SimulatedLink<T> {
         self.inner.pass_time(elapsed);
         self.now = self.now.saturating_add(elapsed);
         self.release_due();
+    }
+
+    fn profile(&self, peer: PeerId) -> PeerProfile {
+        self.inner.profile(peer)
+    }
+
+    fn poll_member_change(&mut self) -> Option<MemberChange> {
+        self.inner.poll_member_change()
     }
 }
 
