@@ -6,6 +6,7 @@ pub mod games;
 pub mod ggrs;
 pub mod link;
 pub mod paths;
+pub mod rooms;
 pub mod server;
 #[path = "../../tests/tests/server/tap.rs"]
 #[allow(dead_code, reason = "the tests use the rest")]

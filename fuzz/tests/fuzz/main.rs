@@ -5,5 +5,6 @@ mod findings;
 mod ggrs;
 mod link;
 mod paths;
+mod rooms;
 mod samples;
 mod server;
