@@ -116,7 +116,7 @@ impl Room {
     /// The lobby of a match between peers, as a player or a spectator. Those who come later are let in by themselves.
     pub fn into_lobby(self, settings: SessionSettings) -> Result<Lobby<Self>, OnlineError> {
         let players = self.players();
-        match (self.has_started(), players.contains(&Player::Local)) {
+        match (self.has_started(), self.seat().is_some()) {
             (false, _) => Err(OnlineError::NotStarted),
             (true, true) => Ok(Lobby::new(&players, self, settings)?),
             (true, false) => Ok(Lobby::spectate(&players, self, settings)?),
@@ -160,6 +160,11 @@ impl Room {
             }
         }
         players
+    }
+
+    /// This machine's seat, or `None` for a spectator and until the service has answered.
+    pub fn seat(&self) -> Option<usize> {
+        self.roster.as_ref()?.own_seat().map(usize::from)
     }
 
     /// The player in the first seat, or the one who had it at the start. A listen server runs there.
