@@ -5,12 +5,13 @@ use std::ops::Deref;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum, value_parser};
 use tickback_net::{ClientSettings, Key, LinkConditions, SessionSettings};
 
 use crate::assets::AssetsArg;
 use crate::games::{Example, GameName};
 use crate::replay::{RecordArg, ReplayArgs};
+use crate::rooms::RoomArgs;
 
 /// Plays Tickback's example games. With no command, four bots play 10 s of sumo over a bad link.
 #[derive(Parser)]
@@ -74,6 +75,8 @@ pub(crate) struct MatchArgs {
     pub(crate) picks: Picks,
     #[command(flatten)]
     pub(crate) link: Link,
+    #[command(flatten)]
+    pub(crate) rooms: RoomArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -122,20 +125,21 @@ pub(crate) struct SynctestArgs {
 }
 
 #[derive(Args)]
+#[command(group = ArgGroup::new("waits").args(["host", "rooms"]).multiple(true))]
 pub(crate) struct PlayArgs {
     /// The game to play
     #[arg(ignore_case = true)]
     pub(crate) game: GameName,
-    /// Wait for others to join
+    /// Wait for others to join; with --rooms, open a room and show its code
     #[arg(long)]
     pub(crate) host: bool,
-    /// How many people the host waits for, itself included; bots take the other seats
-    #[arg(long, default_value_t = 2, requires = "host", value_parser = value_parser!(u8).range(2..))]
+    /// How many people the host or a quick match waits for, itself included; bots take the other seats
+    #[arg(long, default_value_t = 2, requires = "waits", conflicts_with = "join", value_parser = value_parser!(u8).range(2..))]
     pub(crate) humans: u8,
-    /// Join the host or server at NAME[:PORT] or IP[:PORT], and play by its rules
-    #[arg(long, value_name = "ADDRESS", conflicts_with_all = ["host", "Picks", "goal", "seed"])]
+    /// Join the host or server at NAME[:PORT] or IP[:PORT], or with --rooms the room with this code, and play by its rules
+    #[arg(long, value_name = "ADDRESS|CODE", conflicts_with_all = ["host", "Picks", "goal", "seed"])]
     pub(crate) join: Option<String>,
-    /// Watch the match of the server that --join names
+    /// Watch the match of the server or room that --join names
     #[arg(long, requires = "join")]
     pub(crate) spectate: bool,
     /// Listen on IP[:PORT]; 0.0.0.0 lets other machines in [default: 127.0.0.1, and port 7777 for a host]
@@ -153,6 +157,11 @@ pub(crate) struct PlayArgs {
     pub(crate) picks: Picks,
     #[command(flatten)]
     pub(crate) link: Link,
+    #[command(flatten)]
+    pub(crate) rooms: RoomArgs,
+    /// Who you are in the room; join again under the same name to get your seat back
+    #[arg(long, requires = "rooms")]
+    pub(crate) name: Option<String>,
 }
 
 #[derive(Args)]

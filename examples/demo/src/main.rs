@@ -8,6 +8,7 @@ mod games;
 mod output;
 mod play;
 mod replay;
+mod rooms;
 mod serve;
 mod synctest;
 

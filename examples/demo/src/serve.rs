@@ -39,9 +39,14 @@ pub(crate) fn listen(bind: Option<Bind>) -> Result<UdpListener> {
     UdpListener::bind(address).with_context(|| format!("cannot listen on {address}"))
 }
 
+pub(crate) fn check_humans(humans: u8, seats: usize) -> Result<()> {
+    ensure!(usize::from(humans) <= seats, "--humans {humans} is more than the match's {seats} seats; raise --players");
+    Ok(())
+}
+
 /// The settings of a server whose matches begin when there are `humans`.
 pub(crate) fn settings(wire: &Wire, humans: u8, seats: usize) -> Result<ServerSettings> {
-    ensure!(usize::from(humans) <= seats, "--humans {humans} is more than the match's {seats} seats; raise --players");
+    check_humans(humans, seats)?;
     Ok(ServerSettings::new().key(wire.key()).wait_for(humans.into()).hold(HOLD))
 }
 

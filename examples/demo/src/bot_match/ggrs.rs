@@ -32,6 +32,7 @@ pub(super) fn check(args: &MatchArgs) -> Result<()> {
     let delay = args.link.input_delay(Mode::Ggrs);
     ensure!(args.drop.is_empty(), "--drop does not apply to --mode ggrs: GGRS can panic when a player leaves");
     ensure!(!args.link.has_key(), "--key does not apply to --mode ggrs: GGRS does not authenticate its datagrams");
+    ensure!(!args.rooms.is_given(), "--rooms does not apply to --mode ggrs: GGRS does not encrypt its datagrams");
     ensure!(delay <= MAX_INPUT_DELAY, "input delay {delay} is outside 0..={MAX_INPUT_DELAY}");
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! The `match` command: one bot, thread and UDP socket for each player, and a report on how they fared.
 
 mod ggrs;
+mod rooms;
 mod server;
 
 use std::net::{Ipv4Addr, UdpSocket};
@@ -13,13 +14,17 @@ use indicatif::ProgressBar;
 use serde::Serialize;
 use tickback::{Simulate, Simulation};
 use tickback_games::bot_input;
-use tickback_net::{Client, Notice, Participant, Player, Refusal, Session, SimulatedLink, Stats, Status, UdpTransport};
+use tickback_net::{
+    Client, Notice, Participant, PeerId, Player, Refusal, Session, SimulatedLink, Stats, Status, Transport,
+    UdpTransport,
+};
 
 use crate::cli::{MatchArgs, Mode, Vanishing};
 use crate::games::{Example, Task};
 use crate::output::{complain, say};
 use crate::replay::Recording;
 use crate::{Verdict, progress_bar};
+use rooms::{Meeting, Watched};
 use server::Ruling;
 
 /// How long a peer sleeps between updates. Simulated delays are only as exact as this.
@@ -42,12 +47,15 @@ impl Task for MatchArgs {
         let (progress, is_over) = (progress_bar(self.frames), AtomicBool::new(false));
         let server = (mode == Mode::Server).then(|| bind(0)).transpose()?;
         let (peers_ended, gone) = (AtomicUsize::new(0), AtomicBool::new(false));
-        let table = Table::<G> { args: &self, assets, setup, sockets, server, progress, is_over, peers_ended };
+        let mut table =
+            Table::<G> { args: &self, assets, setup, sockets, server, meeting: None, progress, is_over, peers_ended };
         // Building a session tries the link's settings, and sends nothing.
         match mode {
             Mode::Ggrs => drop(table.ggrs_peer(recorded)?),
             _ => drop(table.connect(recorded)?),
         }
+        let meet = |settings| Meeting::hold(settings, table.sockets.len(), table.server.is_some());
+        table.meeting = self.rooms.settings::<G>().map(meet).transpose()?;
         let mut recording = self.record.create(&self.assets)?;
         let (endings, ruling) = thread::scope(|scope| {
             let (table, gone) = (&table, &gone);
@@ -71,9 +79,10 @@ impl Task for MatchArgs {
                 ruling,
             ))
         })?;
+        let paths = table.meeting.as_ref().map(Meeting::paths);
         drop(table);
 
-        let (report, verdict) = (Report::new(&endings), judge(&endings, ruling.as_ref()));
+        let (report, verdict) = (Report::new(&endings, paths), judge(&endings, ruling.as_ref()));
         if self.json {
             say!("{}", serde_json::to_string(&report)?);
         } else {
@@ -107,6 +116,8 @@ struct Table<'a, G: Example> {
     setup: G::Setup,
     sockets: Vec<UdpSocket>,
     server: Option<UdpSocket>,
+    /// With `--rooms`, this takes the place of the sockets.
+    meeting: Option<Meeting>,
     progress: ProgressBar,
     /// A peer's session is over, so there is no match left to rejoin.
     is_over: AtomicBool,
@@ -142,7 +153,9 @@ impl<G: Example> Table<'_, G> {
         while Instant::now() < back && !self.is_over.load(Ordering::Relaxed) {
             thread::sleep(POLL_INTERVAL);
         }
-        let ending = self.run_program(seat, None, None)?;
+        // A room closes with its match.
+        let is_too_late = self.meeting.is_some() && self.is_over.load(Ordering::Relaxed);
+        let ending = if is_too_late { None } else { self.run_program(seat, None, None)? };
         if ending.is_none() {
             self.progress.suspend(|| complain!("warning: the match ended before player {seat} could rejoin"));
         }
@@ -154,13 +167,16 @@ impl<G: Example> Table<'_, G> {
     }
 
     fn connect(&self, seat: usize) -> Result<Box<Machine<G>>> {
-        let (args, mut udp) = (self.args, UdpTransport::from_socket(self.sockets[seat].try_clone()?)?);
-        let link = |udp| SimulatedLink::new(udp, args.link.conditions(), args.seed.wrapping_add(seat as u64));
-        if let Some(server) = &self.server {
-            let (server, settings) = (udp.add_peer(server.local_addr()?), args.link.client_settings().seat(seat));
-            return Ok(Box::new(Client::new(self.new_sim()?, link(udp)?, server, settings)?));
+        if let Some(meeting) = &self.meeting {
+            let room = meeting.take_room(Some(seat))?;
+            let (players, server) = (room.players(), room.host_id().filter(|_| self.server.is_some()));
+            return self.start(seat, Watched::new(room, meeting), &players, server);
         }
-        let mut players = Vec::new();
+        let (mut udp, mut players) = (UdpTransport::from_socket(self.sockets[seat].try_clone()?)?, Vec::new());
+        if let Some(server) = &self.server {
+            let server = udp.add_peer(server.local_addr()?);
+            return self.start(seat, udp, &[], Some(server));
+        }
         for (other, socket) in self.sockets.iter().enumerate() {
             players.push(if other == seat {
                 Player::Local
@@ -168,7 +184,23 @@ impl<G: Example> Table<'_, G> {
                 Player::Remote(udp.add_peer(socket.local_addr()?))
             });
         }
-        Ok(Box::new(Session::new(self.new_sim()?, &players, link(udp)?, args.link.settings().end_at(args.frames))?))
+        self.start(seat, udp, &players, None)
+    }
+
+    /// A client of `server` if there is one, and otherwise a session with `players`.
+    fn start(
+        &self,
+        seat: usize,
+        transport: impl Transport + 'static,
+        players: &[Player],
+        server: Option<PeerId>,
+    ) -> Result<Box<Machine<G>>> {
+        let (args, sim) = (self.args, self.new_sim()?);
+        let link = SimulatedLink::new(transport, args.link.conditions(), args.seed.wrapping_add(seat as u64))?;
+        Ok(match server {
+            Some(server) => Box::new(Client::new(sim, link, server, args.link.client_settings().seat(seat))?),
+            None => Box::new(Session::new(sim, players, link, args.link.settings().end_at(args.frames))?),
+        })
     }
 
     /// One session from start to end, or `None` if it vanished or came too late.
@@ -289,10 +321,13 @@ struct Report {
     up_bytes_per_s: u64,
     down_bytes_per_s: u64,
     max_datagram_bytes: u64,
+    /// With `--rooms`, how the players last reached each other.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    paths: Option<String>,
 }
 
 impl Report {
-    fn new(endings: &[Ending]) -> Self {
+    fn new(endings: &[Ending], paths: Option<String>) -> Self {
         let stats = || endings.iter().map(|ending| &ending.stats);
         let busiest = |rate: fn(&Stats) -> f64| stats().map(rate).fold(0.0, f64::max).round() as u64;
         Self {
@@ -303,6 +338,7 @@ impl Report {
             up_bytes_per_s: busiest(Stats::up_bytes_per_s),
             down_bytes_per_s: busiest(Stats::down_bytes_per_s),
             max_datagram_bytes: stats().map(|stats| stats.sent.largest as u64).max().unwrap_or(0),
+            paths,
         }
     }
 
@@ -317,6 +353,7 @@ impl Report {
         };
         say!("{}: {} bots, each on its own UDP socket{mode}", G::NAME, endings[0].taken.len());
         say!("  link        {} ms round trip, {} ms jitter, {}% loss", link.rtt_ms, link.jitter_ms, link.loss);
+        self.paths.iter().for_each(|paths| say!("  paths       {paths}, found through the room service"));
         say!("  frames      {} confirmed, at {:.1} a second on the slowest peer", self.frames, self.fps);
         say!("  rollbacks   {} over all peers, with {delay} frames of input delay", self.rollbacks);
         if let Some(ruling) = ruling {

@@ -6,7 +6,7 @@ use std::thread;
 use std::time::Instant;
 
 use anyhow::Result;
-use tickback_net::{Server, ServerSettings, SimulatedLink, UdpListener};
+use tickback_net::{Server, ServerSettings, SimulatedLink, Transport, UdpListener};
 
 use super::{POLL_INTERVAL, Table};
 use crate::games::Example;
@@ -23,8 +23,12 @@ pub(super) struct Ruling {
 impl<G: Example> Table<'_, G> {
     /// Serves until the players have all gone home.
     pub(super) fn serve(&self, socket: &UdpSocket, recording: Option<Recording>, gone: &AtomicBool) -> Result<Ruling> {
-        let (args, listener) = (self.args, UdpListener::from_socket(socket.try_clone()?)?);
-        let link = SimulatedLink::new(listener, args.link.conditions(), args.seed.wrapping_sub(1))?;
+        let args = self.args;
+        let transport: Box<dyn Transport> = match &self.meeting {
+            Some(meeting) => Box::new(meeting.take_room(None)?),
+            None => Box::new(UdpListener::from_socket(socket.try_clone()?)?),
+        };
+        let link = SimulatedLink::new(transport, args.link.conditions(), args.seed.wrapping_sub(1))?;
         let settings = ServerSettings::new().key(args.link.key()).wait_for(self.sockets.len()).end_at(args.frames);
         let mut server = Server::new(self.new_sim()?, link, settings)?;
         if let Some(recording) = &recording {

@@ -3,9 +3,11 @@
 use std::time::Duration;
 
 use tickback::{Game, Simulation};
-use tickback_net::{Client, Participant, Session, SimulatedLink, Transport};
+use tickback_net::{Client, Participant, Session, SimulatedLink};
 
-pub(super) type Wire = SimulatedLink<Box<dyn Transport>>;
+use crate::rooms::Carrier;
+
+pub(super) type Wire = SimulatedLink<Box<dyn Carrier>>;
 
 pub(super) enum Line<G: Game> {
     Peer(Box<Session<Simulation<'static, G>, Wire>>),
@@ -31,6 +33,14 @@ impl<G: Game> Line<G> {
         match self {
             Self::Peer(session) => session.transport_mut(),
             Self::Client(client) => client.transport_mut(),
+        }
+    }
+
+    /// The room's code and paths, if the match is in one.
+    pub(super) fn caption(&self) -> Option<String> {
+        match self {
+            Self::Peer(session) => super::room::caption(session.transport(), false),
+            Self::Client(client) => super::room::caption(client.transport(), true),
         }
     }
 

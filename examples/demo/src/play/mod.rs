@@ -5,6 +5,7 @@ mod line;
 mod lobby;
 mod overlay;
 pub(crate) mod particles;
+mod room;
 mod table;
 pub(crate) mod window;
 
@@ -17,10 +18,11 @@ use tickback_net::{Connection, NetError, Player, Role, SimulatedLink, UdpTranspo
 use crate::Verdict;
 use crate::cli::{Mode, PlayArgs};
 use crate::games::{Example, Task};
-use crate::serve::{choose_seed, listen};
+use crate::serve::{check_humans, choose_seed, listen};
 use canvas::{INK, banner};
 use line::Wire;
 use lobby::{Guest, Host, Lobby, Progress, Terms, Ticket};
+use room::Stage;
 use table::Table;
 
 /// A game's controls and drawing.
@@ -76,10 +78,14 @@ enum Way<G: Example> {
     Ready(Box<Table<G>>),
     /// An address to join may be a peer's or a server's, so both are called, and whichever answers is taken.
     Waiting(Box<dyn Lobby>, Option<Box<Connection<Wire>>>),
+    Room(Stage<G>),
 }
 
 impl<G: Example> Way<G> {
     fn open(offline: Table<G>, args: &PlayArgs) -> Result<Self> {
+        if let Some(settings) = args.rooms.settings::<G>() {
+            return Ok(Self::Room(Stage::open(settings, args)?));
+        }
         let game = format!("{} (build {}, simulation revision {SIMULATION_REVISION})", G::NAME, G::BUILD);
         let ticket = Ticket::new(game, args.link.key());
         if let Some(host) = &args.join {
@@ -92,20 +98,24 @@ impl<G: Example> Way<G> {
             return Ok(Self::Ready(Box::new(offline)));
         }
         let setup = G::setup(&args.picks, args.goal);
-        let (humans, seats) = (usize::from(args.humans), G::seats(&setup));
-        ensure!(humans <= seats, "--humans {humans} is more than the match's {seats} seats; raise --players");
+        check_humans(args.humans, G::seats(&setup))?;
         if args.link.mode::<G>() == Mode::Server {
             let listener = listen(args.bind)?;
-            return Ok(Self::Ready(Box::new(Table::hosting(Some(listener.local_addr()?), listener, args)?)));
+            return Ok(Self::Ready(Box::new(Table::hosting(
+                Some(listener.local_addr()?.to_string()),
+                listener,
+                args,
+            )?)));
         }
         let terms = Terms { setup: postcard::to_allocvec(&setup)?, seed: choose_seed(args.seed) };
-        Ok(Self::Waiting(Box::new(Host::open(args.bind, ticket, terms, humans - 1)?), None))
+        Ok(Self::Waiting(Box::new(Host::open(args.bind, ticket, terms, usize::from(args.humans) - 1)?), None))
     }
 
     /// Shows the lobby until there is a match, or the player gives up.
     async fn wait(self, args: &PlayArgs) -> Result<Option<Table<G>>> {
         let (mut lobby, mut server) = match self {
             Self::Ready(table) => return Ok(Some(*table)),
+            Self::Room(stage) => return stage.wait(args).await,
             Self::Waiting(lobby, server) => (lobby, server),
         };
         let (opened, mut last_update) = (Instant::now(), Instant::now());

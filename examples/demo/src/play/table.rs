@@ -1,6 +1,5 @@
 //! One match in the window: its session or client, its picture and its overlay.
 
-use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
@@ -10,19 +9,20 @@ use tickback::view::Remote;
 use tickback_games::bot_input;
 use tickback_net::{
     Client, Connection, Dismissal, Download, HostTransport, MemoryNetwork, Player, Presenter, Server, Session,
-    SimulatedLink, Status, Transport,
+    SimulatedLink, Status,
 };
 
 use super::canvas::{Align, FAINT_INK, INK, banner, use_layout, write};
 use super::line::{Line, Wire};
 use super::lobby::{Door, Meeting};
 use super::overlay::Overlay;
-use super::{Moment, View, window};
+use super::{Moment, View, room, window};
 use crate::Verdict;
 use crate::bot_match::trouble;
 use crate::cli::{Mode, PlayArgs};
 use crate::games::Example;
 use crate::output::say;
+use crate::rooms::Carrier;
 use crate::serve::{self, Dealer, choose_seed};
 
 /// Against bots, a longer wait for a picture pauses the match, where a real peer would give up on it.
@@ -37,7 +37,7 @@ pub(super) struct Table<G: Example> {
     /// the aids have something to work on.
     bots: Option<Box<Session<Simulation<'static, G>, Wire>>>,
     /// The server, if it is in this process, and where others can reach it.
-    dealer: Option<(Dealer<G, Wire>, Option<SocketAddr>)>,
+    dealer: Option<(Dealer<G, Wire>, Option<String>)>,
     presenter: Presenter<G>,
     /// The people, with a bot's seat as empty.
     players: Vec<Player>,
@@ -46,7 +46,7 @@ pub(super) struct Table<G: Example> {
     view: G::View,
 }
 
-fn wire(transport: impl Transport + 'static, seed: u64, args: &PlayArgs) -> Result<Wire> {
+pub(super) fn wire(transport: impl Carrier + 'static, seed: u64, args: &PlayArgs) -> Result<Wire> {
     Ok(SimulatedLink::new(Box::new(transport) as _, args.link.conditions(), seed)?)
 }
 
@@ -82,24 +82,23 @@ impl<G: Example> Table<G> {
     fn with_peers(
         sim: Simulation<'static, G>,
         mut players: Vec<Player>,
-        transport: impl Transport + 'static,
+        transport: impl Carrier + 'static,
         args: &PlayArgs,
     ) -> Result<Self> {
         players.resize(G::seats(sim.setup()), Player::Empty);
         let Some(seat) = players.iter().position(|&player| player == Player::Local) else {
             bail!("the host gave a seat that its match does not have");
         };
-        let remotes = (0..players.len()).filter(|&seat| matches!(players[seat], Player::Remote(_))).collect();
-        let session = Session::new(sim, &players, wire(transport, seat as u64, args)?, args.link.settings())?;
+        Self::with_session(Session::new(sim, &players, wire(transport, seat as u64, args)?, args.link.settings())?)
+    }
+
+    pub(super) fn with_session(session: Session<Simulation<'static, G>, Wire>) -> Result<Self> {
+        let remotes = (0..session.sim().layout().seats()).filter(|&seat| !session.is_local(seat)).collect();
         Self::new(Line::Peer(Box::new(session)), remotes)
     }
 
     /// Runs a server in this process. With no `address`, nobody else can come.
-    pub(super) fn hosting(
-        address: Option<SocketAddr>,
-        others: impl Transport + 'static,
-        args: &PlayArgs,
-    ) -> Result<Self> {
+    pub(super) fn hosting(address: Option<String>, others: impl Carrier + 'static, args: &PlayArgs) -> Result<Self> {
         let (assets, setup, seed) =
             (args.assets.load::<G>()?, G::setup(&args.picks, args.goal), choose_seed(args.seed));
         let sim = || Simulation::new(assets.clone(), setup.clone(), seed);
@@ -254,6 +253,10 @@ impl<G: Example> Table<G> {
         self.view.draw(&Moment { sim: line.sim(), view, seat, what_next, players: &self.players });
 
         write(what_next, use_layout() - 24.0, 15.0, Align::Right, FAINT_INK);
+        let served = self.dealer.as_ref().and_then(|(dealer, _)| room::caption(dealer.server.transport(), false));
+        if let Some(caption) = served.or(self.line.caption()) {
+            write(&caption, use_layout() - vec2(24.0, 44.0), 15.0, Align::Right, FAINT_INK);
+        }
         if let Some((title, detail)) = self.news() {
             banner(title, INK, &detail);
         }

@@ -6,6 +6,7 @@ mod brawl;
 mod files;
 mod ggrs;
 mod replay;
+mod rooms;
 mod server;
 
 use std::net::UdpSocket;

@@ -10,6 +10,7 @@ use std::time::Duration;
 use tickback_net::{PeerId, Player, Transport, UdpTransport};
 
 use super::{MAGIC, MAX_DATAGRAMS_PER_POLL, Meeting, Message, Terms, Ticket, send};
+use crate::rooms::Carrier;
 
 /// The session's time-out: after this silence a bot has the seat, and another address may take it.
 const VACANT_AFTER: Duration = Duration::from_secs(2);
@@ -95,6 +96,8 @@ impl Door {
         }
     }
 }
+
+impl Carrier for Door {}
 
 impl Transport for Door {
     fn send(&mut self, to: PeerId, datagram: &[u8]) -> io::Result<()> {
