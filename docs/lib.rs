@@ -15,6 +15,9 @@ struct Feel;
 #[doc = include_str!("first-game.md")]
 struct FirstGame;
 
+#[doc = include_str!("friends.md")]
+struct Friends;
+
 #[doc = include_str!("ggrs.md")]
 struct Ggrs;
 
@@ -29,6 +32,9 @@ struct Networking;
 
 #[doc = include_str!("numbers.md")]
 struct Numbers;
+
+#[doc = include_str!("online.md")]
+struct Online;
 
 #[doc = include_str!("paths.md")]
 struct Paths;
