@@ -89,7 +89,8 @@ impl Player {
                 }
                 message = self.socket.next() => {
                     let bytes = message.ok_or("the service closed a connection")??.into_data();
-                    self.received += u32::from(matches!(decode(&bytes), Some(ToPlayer::Datagram(_, it)) if it == PAYLOAD));
+                    let is_datagram = matches!(decode(&bytes), Some(ToPlayer::Datagram(_, it)) if it == PAYLOAD);
+                    self.received += u32::from(is_datagram);
                 }
                 data = receive_by_turn(&mut self.carrier) => self.received += u32::from(data? == PAYLOAD),
                 () = &mut end => return Ok(self),

@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader};
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 use std::{env, fs};
@@ -19,16 +20,32 @@ impl Drop for KillOnDrop {
     }
 }
 
+/// Builds the service, which running an example does not, and returns its path.
+fn build() -> Result<PathBuf> {
+    if cfg!(debug_assertions) {
+        return Err("run this with --release".into());
+    }
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    // With the example's features, and without the variables that `cargo run` sets, no dependency is built again.
+    cargo.args(["build", "--release", "-p", "tickback-rooms", "--bins", "--example", "load"]);
+    for name in env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
+        if name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_") {
+            cargo.env_remove(name);
+        }
+    }
+    let path = env::current_exe()?.with_file_name("../tickback-rooms");
+    if cargo.status()?.success() { Ok(path) } else { Err("the service did not build".into()) }
+}
+
 pub(crate) struct ServiceProcess {
     child: KillOnDrop,
     pub(crate) address: SocketAddr,
 }
 
 impl ServiceProcess {
-    /// On Unix `cargo run` becomes the program that it has built, so the child's id is the service's.
     pub(crate) fn start() -> Result<Self> {
-        let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-        command.args(["run", "--release", "-p", "tickback-rooms", "--", "--bind", "127.0.0.1:0"]);
+        let mut command = Command::new(build()?);
+        command.args(["--bind", "127.0.0.1:0"]);
         let mut child = KillOnDrop(command.stdout(Stdio::piped()).spawn()?);
         let mut line = String::new();
         BufReader::new(child.0.stdout.as_mut().ok_or("the service has no output")?).read_line(&mut line)?;

@@ -20,7 +20,7 @@ use crate::service::{ConnectionId, Outgoing};
 
 /// The size of the WebSocket's own buffers. Their default is 128 kB each.
 const BUFFER_BYTES: usize = 2 << 10;
-/// A reader lets the other tasks run after about this much, so that a burst is written out and not dropped as a backlog.
+/// A reader yields after about this much, so that a burst is written out and not dropped as a backlog.
 const TURN_BYTES: usize = 8 << 10;
 /// The first byte that a TLS client sends.
 const TLS_HANDSHAKE: u8 = 22;
@@ -141,6 +141,21 @@ impl Connection {
                     self.writable.notified().await;
                 }
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_public_address_is_never_taken_for_a_proxy() {
+        for ip in ["127.0.0.1", "::1", "172.17.0.1", "::ffff:10.0.0.1", "fd00::1"] {
+            assert!(is_private(ip.parse().unwrap()), "{ip}");
+        }
+        for ip in ["192.0.2.1", "::ffff:192.0.2.1", "2001:db8::1"] {
+            assert!(!is_private(ip.parse().unwrap()), "{ip}");
         }
     }
 }

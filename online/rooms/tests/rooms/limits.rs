@@ -105,13 +105,12 @@ fn an_address_relays_a_megabyte_a_second_by_all_means_together() {
 
 #[test]
 fn a_flood_of_messages_or_of_ready_changes_closes_the_connection() {
-    let messages: [(usize, fn(usize) -> ToService<'static>); 2] =
-        [(39_999, |_| ToService::Ping), (50, |n| ToService::Ready(n % 2 == 0))];
-    for (allowed, message) in messages {
+    // The hello is the first of 40,000 messages.
+    for (allowed, messages) in [(39_999, [ToService::Ping; 2]), (50, [true, false].map(ToService::Ready))] {
         let mut bench = Bench::new();
         let [ann] = bench.lobby(2);
         let closed_at = (0..50_000).position(|n| {
-            bench.send(&ann, message(n));
+            bench.send(&ann, messages[n % 2]);
             bench.read(&ann) == ["Refused(BadRequest)", "close"]
         });
         assert_eq!(closed_at, Some(allowed));

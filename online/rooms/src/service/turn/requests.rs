@@ -82,7 +82,7 @@ impl Turn {
             }
             return Ok(response(request, MessageClass::Success, &[&Lifetime::new(seconds)]));
         }
-        // Any peer is accepted: browsers ask for every candidate that they hear of, and take a refusal badly.
+        // Any peer is accepted: browsers ask for every candidate that they hear of.
         request.attribute::<XorPeerAddress>().map_err(|_| ErrorCode::BAD_REQUEST)?;
         if request.method() == CHANNEL_BIND {
             let channel = request.attribute::<ChannelNumber>().ok().map(|it| it.channel());
