@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use futures_util::stream::{SplitSink, SplitStream};
 use futures_util::{SinkExt, StreamExt};
-use tickback_rooms_protocol::{MAX_REQUEST_BYTES, MAX_RESPONSE_BYTES, Refusal};
+use tickback_rooms_protocol::{MAX_REQUEST_BYTES, Refusal};
 use tokio::net::TcpStream;
 use tokio::sync::Notify;
 use tokio::task::{spawn_local, yield_now};
@@ -20,6 +20,8 @@ use crate::service::{ConnectionId, Outgoing};
 
 /// The size of the WebSocket's own buffers. Their default is 128 kB each.
 const BUFFER_BYTES: usize = 2 << 10;
+/// Fits the fullest room's welcome, under 13 kB, on top of that. A peer that pings and never reads fills it with pongs.
+const MAX_WRITE_BYTES: usize = 16 << 10;
 /// A reader yields after about this much, so that a burst is written out and not dropped as a backlog.
 const TURN_BYTES: usize = 8 << 10;
 /// The first byte that a TLS client sends.
@@ -98,7 +100,7 @@ impl Connection {
         let config = WebSocketConfig::default()
             .read_buffer_size(BUFFER_BYTES)
             .write_buffer_size(BUFFER_BYTES)
-            .max_write_buffer_size(2 * MAX_RESPONSE_BYTES)
+            .max_write_buffer_size(MAX_WRITE_BYTES)
             .max_message_size(Some(MAX_REQUEST_BYTES))
             .max_frame_size(Some(MAX_REQUEST_BYTES));
         Ok(Some(Socket::from_partially_read(stream, upgraded.rest, Role::Server, Some(config)).await))

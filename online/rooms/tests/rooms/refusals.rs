@@ -2,7 +2,7 @@
 
 use tickback_rooms::service::Outgoing;
 use tickback_rooms_protocol::Intent::{Host, Join, QuickMatch, Watch};
-use tickback_rooms_protocol::{Hello, MAX_RESPONSE_BYTES, Refusal, ToPlayer, ToService, encode};
+use tickback_rooms_protocol::{Hello, Refusal, ToPlayer, ToService, encode};
 
 use crate::harness::{Bench, hello, host, ip};
 
@@ -23,12 +23,12 @@ fn another_build_is_told_the_rooms_build() {
 }
 
 #[test]
-fn the_fullest_room_refuses_more_and_its_welcome_fits_a_message() {
+fn the_fullest_room_refuses_more_and_its_welcome_fits_the_write_buffer() {
     let (mut bench, name) = (Bench::new(), "n".repeat(64));
     let code = bench.arrive_as(&name, ip(1), Host { seats: 64, description: "d".repeat(256) }).unwrap().code();
     let intents = std::iter::repeat_n(Join(code), 63).chain(std::iter::repeat_n(Watch(code), 64));
     let players: Vec<_> = intents.map(|intent| bench.arrive_as(&name, ip(1), intent).unwrap()).collect();
-    assert!(encode(&ToPlayer::Welcome(players[126].welcome.clone())).len() <= MAX_RESPONSE_BYTES);
+    assert!(encode(&ToPlayer::Welcome(players[126].welcome.clone())).len() < 13_000);
     assert_eq!([Join(code), Watch(code)].map(|it| bench.arrive(it).unwrap_err()), [Refusal::Full, Refusal::Full]);
 }
 
