@@ -40,6 +40,8 @@ enum Action {
         to: u8,
     },
     Bytes(Vec<u8>),
+    /// Types a room code.
+    Type(String),
     Disconnect,
     Wait(u8),
     /// From one of a few ports, to one of a few relay ports. The trailer is put after the signature.
@@ -178,6 +180,11 @@ impl Run {
                 self.players[who].connection =
                     self.players[who].connection.or_else(|| self.service.open(ip(who), self.now));
                 self.say(who, &bytes);
+            }
+            Action::Type(text) => {
+                if let Ok(code) = text.parse::<RoomCode>() {
+                    assert_eq!(code.to_string().parse(), Ok(code));
+                }
             }
             Action::Disconnect => self.disconnect(who),
             Action::Wait(time) => {

@@ -15,6 +15,8 @@ use tokio_tungstenite::{WebSocketStream, client_async_with_config};
 use crate::turn_client::TurnClient;
 use crate::{PAYLOAD_BYTES, RATE, Result, SECONDS};
 
+/// As `tickback-online` pings an idle connection.
+const PING_INTERVAL: Duration = Duration::from_secs(2);
 const PAYLOAD: [u8; PAYLOAD_BYTES] = [7; PAYLOAD_BYTES];
 
 pub(crate) enum Carrier {
@@ -30,6 +32,7 @@ pub(crate) enum Carrier {
 
 pub(crate) struct Player {
     socket: WebSocketStream<TcpStream>,
+    number: u32,
     welcome: Welcome,
     pub(crate) carrier: Carrier,
     pub(crate) received: u32,
@@ -52,7 +55,7 @@ impl Player {
             other => return Err(format!("player {number} got {other:?}").into()),
         };
         socket.send(Message::binary(encode(&ToService::Ready(true)))).await?;
-        Ok(Self { socket, welcome, carrier: Carrier::Direct, received: 0 })
+        Ok(Self { socket, number, welcome, carrier: Carrier::Direct, received: 0 })
     }
 
     pub(crate) fn code(&self) -> RoomCode {
@@ -79,6 +82,7 @@ impl Player {
     /// Sends for the length of the test, and listens a little longer. It fails if the service drops it.
     pub(crate) async fn play(mut self, first_send: Instant) -> Result<Self> {
         let mut ticks = interval_at(first_send.into(), Duration::from_secs(1) / RATE);
+        let mut pings = interval_at((first_send + PING_INTERVAL * (self.number % 1000) / 1000).into(), PING_INTERVAL);
         let mut end = std::pin::pin!(sleep_until((first_send + Duration::from_secs(u64::from(SECONDS) + 1)).into()));
         let mut to_send = if let Carrier::Direct = self.carrier { 0 } else { RATE * SECONDS };
         loop {
@@ -86,6 +90,9 @@ impl Player {
                 _ = ticks.tick(), if to_send > 0 => {
                     to_send -= 1;
                     self.send().await?;
+                }
+                _ = pings.tick(), if !matches!(self.carrier, Carrier::WebSocket) => {
+                    self.socket.send(Message::binary(encode(&ToService::Ping))).await?;
                 }
                 message = self.socket.next() => {
                     let bytes = message.ok_or("the service closed a connection")??.into_data();

@@ -11,10 +11,11 @@ use super::rate::Bucket;
 
 /// For TLS, the WebSocket handshake and the hello together.
 const HELLO_TIMEOUT: Duration = Duration::from_secs(10);
-/// Browsers answer pings even in a hidden tab, whose timers may run only once a minute.
-const SILENCE_TIMEOUT: Duration = Duration::from_secs(120);
-/// Within the idle timeout of common proxies and routers.
-const PING_INTERVAL: Duration = Duration::from_secs(20);
+/// Short, since a machine that has died is matched with others, and keeps its own restart out, until it is noticed. A
+/// program that was only busy dials again, and browsers answer pings even in a hidden tab.
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(10);
+/// Only a silent connection is pinged.
+const PING_INTERVAL: Duration = Duration::from_secs(3);
 /// How long the last message has to get out.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -75,7 +76,7 @@ pub(super) struct Connection {
 impl Connection {
     pub(super) fn keep_alive(&mut self, now: Duration) {
         if let State::InRoom(..) = self.state {
-            self.deadline = now + SILENCE_TIMEOUT;
+            (self.deadline, self.ping_at) = (now + SILENCE_TIMEOUT, now + PING_INTERVAL);
         }
     }
 }
@@ -169,7 +170,7 @@ impl Connections {
         for (&id, connection) in &mut self.all {
             if connection.is_overrun || now >= connection.deadline {
                 expired.push(id);
-            } else if now >= connection.ping_at && connection.state != State::Closing {
+            } else if now >= connection.ping_at && matches!(connection.state, State::InRoom(..)) {
                 connection.ping_at = now + PING_INTERVAL;
                 // A queue that is not read must not grow by pings.
                 to_ping.extend((connection.queue.back() != Some(&Outgoing::Ping)).then_some(id));

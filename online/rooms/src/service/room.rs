@@ -16,8 +16,10 @@ use super::turn::LoginId;
 
 /// How long a disconnected member keeps its place before the start.
 const LOBBY_GRACE: Duration = Duration::from_secs(5);
-/// How long after the start a disconnected player's seat is safe from newcomers.
-const SEAT_GRACE: Duration = Duration::from_secs(10);
+/// The same for the player who opened the room as its host, whose phone stops the game while the code is being passed on.
+const OPENER_GRACE: Duration = Duration::from_secs(120);
+/// How long after the start a disconnected player's seat is safe from newcomers. A listen server holds it for as long.
+const SEAT_GRACE: Duration = Duration::from_secs(30);
 /// How long after the start a disconnected spectator keeps its place.
 const SPECTATOR_GRACE: Duration = Duration::from_secs(30);
 /// How long a started room lasts with no connected player.
@@ -51,6 +53,7 @@ struct Member {
     ip: IpAddr,
     seat: Option<u8>,
     is_ready: bool,
+    is_opener: bool,
     restarts: u32,
     presence: Presence,
     login: LoginId,
@@ -150,10 +153,11 @@ impl Room {
 
     pub(super) fn join(&mut self, arrival: &Arrival, context: &mut Context) -> Result<(), Refusal> {
         let is_same = |it: &&Member| it.connection().is_none() && it.name == arrival.hello.name && it.ip == arrival.ip;
-        let restarted = self.players().find(is_same).filter(|_| self.is_started()).map(|it| it.id);
+        let restarted = self.players().find(is_same).map(|it| it.id);
         if let Some(id) = restarted {
-            let code = self.code;
+            let (code, is_started) = (self.code, self.is_started());
             let member = self.member(id);
+            member.is_ready = (member.is_ready && is_started) || matches!(arrival.hello.intent, Intent::QuickMatch(_));
             (member.ticket, member.restarts) = (arrival.hello.ticket, member.restarts.wrapping_add(1));
             context.relay.revoke(member.login);
             member.login = context.relay.grant(code, &arrival.account);
@@ -195,6 +199,7 @@ impl Room {
             ip: arrival.ip,
             seat,
             is_ready: matches!(arrival.hello.intent, Intent::QuickMatch(_)),
+            is_opener: matches!(arrival.hello.intent, Intent::Host { .. }),
             restarts: 0,
             presence: Presence::Connected(arrival.connection),
             login: context.relay.grant(self.code, &arrival.account),
@@ -269,9 +274,13 @@ impl Room {
         }
     }
 
-    /// Does nothing unless the member has seat 0.
+    /// Does nothing unless the member has seat 0. A disconnected player loses its place, or the match would wait for it.
     pub(super) fn start(&mut self, id: MemberId, context: &mut Context) {
         if !self.is_started() && self.member(id).seat == Some(0) {
+            let is_away = |it: &&Member| it.seat.is_some() && it.connection().is_none();
+            while let Some(away) = self.members.iter().rfind(is_away).map(|it| it.id) {
+                self.remove(away, context);
+            }
             tracing::debug!(room = %self.code, "started");
             (self.started_by, self.attended_at) = (Some(id), context.now);
             self.broadcast(&ToPlayer::Started(id), context);
@@ -321,7 +330,7 @@ impl Room {
         }
         let is_started = self.is_started();
         let is_due = |it: &&Member| match is_started {
-            false => it.has_been_away(LOBBY_GRACE, now),
+            false => it.has_been_away(if it.is_opener { OPENER_GRACE } else { LOBBY_GRACE }, now),
             true => it.seat.is_none() && it.has_been_away(SPECTATOR_GRACE, now),
         };
         // From the back, so that nobody is moved up only to be removed.

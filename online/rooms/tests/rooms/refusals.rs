@@ -81,13 +81,13 @@ fn a_connection_has_ten_seconds_to_say_hello_however_much_it_pings() {
 }
 
 #[test]
-fn a_member_is_pinged_and_is_dropped_after_two_minutes_of_silence() {
+fn a_member_is_pinged_and_is_dropped_after_ten_seconds_of_silence() {
     let mut bench = Bench::new();
     let [ann, bob] = bench.started(2);
     bench.awake.remove(&bob.connection);
-    bench.wait(20.0);
+    bench.wait(3.0);
     assert_eq!(bench.service.poll_outgoing(bob.connection), Some(Outgoing::Ping));
-    bench.wait(99.5);
+    bench.wait(6.5);
     assert!(bench.aborted.is_empty());
     bench.wait(0.5);
     assert_eq!(bench.aborted, [bob.connection].into());

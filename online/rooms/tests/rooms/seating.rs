@@ -38,14 +38,26 @@ fn each_pair_has_a_secret_of_its_own_that_both_know() {
 fn before_the_start_players_move_up_when_one_has_been_away_for_five_seconds() {
     let mut bench = Bench::new();
     let [ann, bob, _cat] = bench.lobby(4);
-    bench.disconnect(&ann);
+    bench.disconnect(&bob);
     bench.wait(4.5);
-    assert_eq!(bench.read(&bob), ["0 in seat 0, away"]);
+    assert_eq!(bench.read(&ann), ["1 in seat 1, away"]);
     bench.wait(0.5);
-    assert_eq!(bench.read(&bob), ["0 left", "1 in seat 0", "2 in seat 1"]);
-    assert_eq!(bench.resume(&ann).unwrap_err(), Refusal::PlaceLost);
+    assert_eq!(bench.read(&ann), ["1 left", "2 in seat 1"]);
+    assert_eq!(bench.resume(&bob).unwrap_err(), Refusal::PlaceLost);
     let dan = bench.arrive(Join(bob.code())).unwrap();
     assert_eq!((dan.id(), dan.seat()), (3, Some(2)));
+}
+
+#[test]
+fn a_host_may_be_away_for_two_minutes_while_it_passes_on_the_code() {
+    let mut bench = Bench::new();
+    let [ann] = bench.lobby(4);
+    bench.disconnect(&ann);
+    bench.wait(119.5);
+    let bob = bench.arrive(Join(ann.code())).unwrap();
+    assert_eq!(bob.seat(), Some(1));
+    bench.wait(0.5);
+    assert_eq!(bench.read(&bob), ["0 left", "1 in seat 0"]);
 }
 
 #[test]
@@ -146,12 +158,12 @@ fn a_restarted_program_gets_its_id_back_by_name_and_address() {
 }
 
 #[test]
-fn a_latecomer_takes_the_lowest_free_seat_and_then_one_left_for_ten_seconds() {
+fn a_latecomer_takes_the_lowest_free_seat_and_then_one_left_for_thirty_seconds() {
     let mut bench = Bench::new();
     let [ann, bob, cat] = bench.started(4);
     bench.disconnect(&ann);
     bench.send(&bob, ToService::Leave);
-    bench.wait(9.5);
+    bench.wait(29.5);
     let seats = [(); 3].map(|()| bench.arrive(Join(cat.code())).map(|it| it.seat()));
     assert_eq!(seats, [Ok(Some(1)), Ok(Some(3)), Err(Refusal::Full)]);
     assert_eq!(bench.read(&cat), ["0 in seat 0, away", "1 left", "3 in seat 1", "4 in seat 3"]);
