@@ -151,10 +151,11 @@ impl Room {
         })
     }
 
-    /// Who has each of the room's seats, as a lobby or a session takes them. It is empty until the service has answered.
+    /// Who has each of the room's seats, as a lobby or a session takes them. The seat of a player who is out of
+    /// reach is empty. So is the list, until the service has answered.
     pub fn players(&self) -> Vec<Player> {
         let mut players = vec![Player::Empty; self.roster.as_ref().map_or(0, |roster| roster.seats)];
-        for member in self.members() {
+        for member in self.members().filter(|it| it.is_local || it.is_connected || it.path.is_some()) {
             if let Some(player) = member.seat.and_then(|seat| players.get_mut(seat)) {
                 *player = if member.is_local { Player::Local } else { Player::Remote(member.id) };
             }
@@ -180,8 +181,7 @@ impl Room {
     /// How datagrams reach a member now, or `None` if nothing does.
     pub fn path(&self, peer: PeerId) -> Option<Path> {
         let entry = self.roster.as_ref()?.entry(peer)?;
-        let is_on_service = self.service.is_open() && entry.member.is_connected && !entry.has_left;
-        entry.route.path().or(is_on_service.then_some(Path::WebSocket))
+        entry.route.path().or((self.service.is_open() && entry.is_on_service()).then_some(Path::WebSocket))
     }
 
     /// Why the service is out of reach, if it is. Until it is back, nobody can join and no new path is found.
@@ -231,7 +231,7 @@ impl Room {
 
     fn deliver(&mut self, from: MemberId, datagram: &[u8]) {
         let Some(entry) = self.roster.as_mut().and_then(|roster| roster.entries.get_mut(&from)) else { return };
-        entry.route.mark_used(self.now);
+        entry.note_datagram(self.now);
         if self.inbox.len() == MAX_READS_PER_UPDATE {
             self.inbox.pop_front();
         }

@@ -124,6 +124,13 @@ impl Route {
         is_within(self.used_at, DISUSE, now)
     }
 
+    /// One end has a new connection to the service, so the signals of the last call may have been lost with the old.
+    pub(crate) fn call_soon(&mut self) {
+        let earliest =
+            self.attempts.last().map_or(Duration::ZERO, |last| last.opened_at + MIN_ANSWER_INTERVAL + SILENCE);
+        (self.next_call, self.call_interval) = (self.next_call.min(earliest), CALL_INTERVALS.0);
+    }
+
     pub(crate) fn has_heard_lately(&self, now: Duration) -> bool {
         self.attempts.iter().any(|attempt| is_within(attempt.heard_at, DISUSE, now))
     }

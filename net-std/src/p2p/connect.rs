@@ -53,6 +53,7 @@ impl Connecting {
 
     /// A machine that comes late cannot know how many matches the others have played, until they greet it.
     pub(super) fn adopt_round<T>(mesh: &mut Mesh<T>) {
+        mesh.renumber_proposal();
         let greetings = mesh.members(mesh.seats()).filter_map(|peer| peer.reported.greeting.as_ref());
         if let Some(round) = greetings.map(|(round, _)| *round).max().filter(|&round| round > mesh.round) {
             mesh.enter_round(round);

@@ -73,6 +73,7 @@ impl<T: Transport> Lobby<T> {
             |(theirs, state)| theirs >= round && !matches!(state, PeerState::Lobby { has_terms: false });
         // Large terms take a while to come from a machine that is in a match.
         let patience = |peer: &Peer| match peer.reported.state {
+            _ if peer.is_gone => Duration::ZERO,
             Some(reported) if !may_have_terms(reported) => Duration::ZERO,
             Some(_) if peer.link.is_transferring() => Duration::MAX,
             Some((_, state)) if state.group().is_some() => mesh.settings.connect_timeout,
@@ -80,7 +81,10 @@ impl<T: Transport> Lobby<T> {
         };
         if mesh.terms.is_some() || mesh.members(mesh.seats()).all(|peer| *age >= patience(peer)) {
             let proposed = self.proposal.take().map(|(terms, _)| terms);
-            mesh.terms = mesh.terms.take().or(proposed);
+            if let Some(terms) = proposed.filter(|_| mesh.terms.is_none()) {
+                let roster = terms.roster - mesh.seats_where(|peer| peer.is_gone);
+                (mesh.terms, mesh.has_proposed) = (Some(Terms { roster, ..terms }), true);
+            }
         }
     }
 
@@ -111,6 +115,7 @@ impl<T: Transport> Lobby<T> {
         mesh.retain(|peer| !peer.has_quit());
         self.settle_proposal(elapsed);
         let mesh = &mut self.mesh;
+        mesh.renumber_proposal();
         let state = PeerState::Lobby { has_terms: mesh.terms.is_some() };
         mesh.send(SEND_RATE, 0, None, |_| (state, true));
 

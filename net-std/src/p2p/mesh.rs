@@ -1,7 +1,7 @@
 //! The connections to the other machines, which outlast a match: who holds which seat, the host's terms, and the
 //! traffic at the set rate.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use tickback::{MAX_SEATS, SimError};
@@ -31,10 +31,14 @@ pub(super) struct Mesh<T> {
     holders: BTreeMap<usize, PeerId>,
     /// Those whom the transport has given a seat that is still in play.
     newcomers: BTreeMap<usize, PeerId>,
+    /// Those who were thrown out, and whom the transport cannot bring back.
+    pub(super) banned: BTreeSet<PeerId>,
     /// The seats that have passed from one machine to another since the last quorum was formed.
     pub(super) substituted: Seats,
     pub(super) round: u32,
     pub(super) terms: Option<Terms>,
+    /// The terms are this program's own proposal.
+    pub(super) has_proposed: bool,
 }
 
 impl<T> Mesh<T> {
@@ -155,8 +159,23 @@ impl<T> Mesh<T> {
     }
 
     pub(super) fn enter_round(&mut self, round: u32) {
-        (self.round, self.terms) = (round, None);
+        (self.round, self.terms, self.has_proposed) = (round, None, false);
         self.peers_mut().for_each(|peer| (peer.standing, peer.member) = Default::default());
+    }
+
+    /// A host that has come or restarted between two matches counts from the first. Until its match begins, it moves
+    /// its proposal to the round that the others are waiting in.
+    pub(super) fn renumber_proposal(&mut self) {
+        let waiting_in = |peer: &Peer| match peer.reported.state? {
+            (round, PeerState::Lobby { has_terms: false }) if peer.reported.greeting.is_none() => Some(round),
+            _ => None,
+        };
+        let round = self.members(self.seats()).filter_map(waiting_in).max();
+        if let Some(round) = round.filter(|&round| self.has_proposed && round > self.round) {
+            let terms = self.terms.take();
+            self.enter_round(round);
+            (self.terms, self.has_proposed) = (terms, true);
+        }
     }
 
     /// Whether we have waited, and called, for as long as the settings allow.
@@ -178,8 +197,9 @@ impl<T: Transport> Mesh<T> {
         SimError::check_range("players", players.len(), 1..=MAX_SEATS)?;
         let own = (0..players.len()).filter(|&seat| players[seat] == Player::Local).collect();
         let endpoint = Endpoint::new(transport, Some(Acceptor { responder: Responder::new(None)?, strangers: None }));
-        let (keys, holders, newcomers, substituted, round, terms) = Default::default();
-        let mut mesh = Self { endpoint, settings, own, keys, holders, newcomers, substituted, round, terms };
+        let (keys, holders, newcomers, banned, substituted, round, terms, has_proposed) = Default::default();
+        let mut mesh =
+            Self { endpoint, settings, own, keys, holders, newcomers, banned, substituted, round, terms, has_proposed };
         for (seat, player) in players.iter().enumerate() {
             if let Player::Remote(id) = player {
                 mesh.invite(*id, seat, Seats::NONE)?;
@@ -192,7 +212,11 @@ impl<T: Transport> Mesh<T> {
     pub(super) fn admit_newcomers(&mut self, seats: usize, in_play: Seats) {
         while let Some(change) = self.endpoint.port.transport.poll_member_change() {
             match change {
-                MemberChange::Player(id, seat) if seat < seats => drop(self.newcomers.insert(seat, id)),
+                MemberChange::Player(id, _) | MemberChange::Spectator(id) if self.banned.contains(&id) => {}
+                MemberChange::Player(id, seat) if seat < seats => {
+                    self.peer_mut(id).into_iter().for_each(|peer| peer.is_gone = false);
+                    self.newcomers.insert(seat, id);
+                }
                 MemberChange::Player(id, seat) => warn!(peer = id.0, seat, "the match has no such seat for a newcomer"),
                 MemberChange::Spectator(id) => {
                     if let Err(error) = self.add_spectator(id) {
@@ -202,6 +226,7 @@ impl<T: Transport> Mesh<T> {
                 MemberChange::Gone(id) => {
                     self.newcomers.retain(|_, newcomer| *newcomer != id);
                     self.retain(|peer| peer.id != id || !peer.seats.is_empty());
+                    self.peer_mut(id).into_iter().for_each(|peer| peer.is_gone = true);
                 }
             }
         }

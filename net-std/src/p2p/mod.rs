@@ -203,6 +203,7 @@ impl<S: Simulate<'static>, T> Session<S, T> {
     /// Forgets a machine. If it is playing, it loses its seats and cannot come back.
     pub fn remove_peer(&mut self, peer: PeerId) {
         self.mesh.retain(|known| known.id != peer);
+        self.mesh.banned.insert(peer);
     }
 
     /// Keeps the connections for another match, less those to machines that have left or dropped out. To the
@@ -214,7 +215,7 @@ impl<S: Simulate<'static>, T> Session<S, T> {
         let played_out = matches!(self.status, Status::Finished | Status::Unconfirmed { .. } | Status::Desynced { .. });
         let is_heard = |peer: &Peer| peer.link.is_open() && peer.link.silent_for() <= timeout;
         let stays = |peer: &Peer| is_heard(peer) || (played_out && self.history.taken.includes(peer.seats));
-        mesh.retain(|peer| (peer.seats.is_empty() || stays(peer)) && !peer.has_quit());
+        mesh.retain(|peer| (peer.seats.is_empty() || stays(peer)) && !peer.has_quit() && !peer.is_gone);
         mesh.enter_round(mesh.round.saturating_add(1));
         mesh.endpoint.port.is_playing = false;
         Lobby::on(mesh)

@@ -16,6 +16,8 @@ pub(super) struct Peer {
     pub(super) id: PeerId,
     /// A spectator has none.
     pub(super) seats: Seats,
+    /// The transport has said that it is out of reach.
+    pub(super) is_gone: bool,
     pub(super) link: Link,
     pub(super) timer: SendTimer,
     pub(super) reported: Reported,
@@ -108,7 +110,7 @@ impl Remote for Peer {
 impl Peer {
     pub(super) fn new(id: PeerId, link: Link) -> Self {
         let (reported, inbox, standing, member) = Default::default();
-        Self { id, seats: Seats::NONE, link, timer: SendTimer::DUE, reported, inbox, standing, member }
+        Self { id, seats: Seats::NONE, is_gone: false, link, timer: SendTimer::DUE, reported, inbox, standing, member }
     }
 
     pub(super) fn receive(&mut self, arrival: Arrival, round: u32) -> Result<(), Rejected> {

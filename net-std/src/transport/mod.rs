@@ -63,11 +63,11 @@ pub struct PeerProfile {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MemberChange {
-    /// A machine has come for this seat, or has restarted. It gets the seat once that is free.
+    /// A machine has come for this seat, or is back. It gets the seat once that is free. Saying it twice does no harm.
     Player(PeerId, usize),
     /// A machine has come to watch.
     Spectator(PeerId),
-    /// A machine will not come again. If it is playing, it keeps its seat until it falls silent.
+    /// A machine is out of reach, until it is reported again. No new match waits for it.
     Gone(PeerId),
 }
 

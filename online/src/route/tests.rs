@@ -161,6 +161,15 @@ fn calls_that_lead_nowhere_are_spaced_out() {
 }
 
 #[test]
+fn a_new_connection_to_the_service_brings_the_next_call_forward() {
+    let mut pair = Pair::<0>::new(None);
+    pair.run(47_000);
+    pair.offer(Some(Path::Direct));
+    pair.caller.0.call_soon();
+    assert_eq!(pair.run(500), DIRECT);
+}
+
+#[test]
 fn a_browser_declines_a_native_call_once_and_for_all() {
     let mut pair = Pair::<1>::new(Some(Path::Direct));
     assert_eq!((pair.run(60_000), pair.caller.1.opened, pair.callee.1.opened), ([None; 2], 1, 0));
@@ -173,4 +182,25 @@ fn a_flood_of_calls_opens_one_link_a_second() {
         callee.receive_signal(&encode_signal::<Fake<0>>(attempt, &[]), STEP * attempt, &mut links);
     }
     assert_eq!(links.opened, 3);
+}
+
+/// Without `update`, the real links send nothing to the addresses that they are told of.
+#[test]
+fn random_signals_and_frames_do_no_harm() {
+    use crate::platform::PlatformLinks;
+
+    let own = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
+    let (host, port) = ("127.0.0.1".into(), own.local_addr().unwrap().port());
+    let mut links = PlatformLinks::new(RelayServer { host, port, username: "a".into(), password: "b".into() }, false);
+    let (mut route, mut rng, mut delivered) = (Route::new(1, false), tickback::Rng::new(1), 0);
+    for step in 0..20_000 {
+        // Small values make valid tags and lengths.
+        let byte = |rng: &mut tickback::Rng| (rng.next_u32() as u8) >> (rng.next_u32() % 8);
+        let bytes: Vec<_> = (0..byte(&mut rng) % 24).map(|_| byte(&mut rng)).collect();
+        let now = STEP * step;
+        route.receive_signal(&encode_signal::<PlatformLinks>(1 + step / 500, &bytes), now, &mut links);
+        delivered += usize::from(route.receive(&bytes, now).is_some());
+        assert!(route.attempts.len() <= 2);
+    }
+    assert!(delivered > 0 && route.last_attempt == 40 && route.path().is_none());
 }

@@ -2,4 +2,5 @@
 
 mod entering;
 mod matches;
+mod rematches;
 mod rig;

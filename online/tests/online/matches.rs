@@ -78,15 +78,7 @@ fn a_restarted_host_gets_its_seat_back_and_plays_the_rematch() {
     assert!(game.session(1).is_local(0));
     game.finish();
 
-    let rematch = |machine| {
-        let Machine::Session(session) = machine else { unreachable!() };
-        let mut lobby = session.into_lobby();
-        if lobby.is_host() {
-            lobby.propose(&3u8, 8).unwrap();
-        }
-        Machine::Lobby(lobby.into())
-    };
-    let mut game = Match(game.0.into_iter().map(rematch).collect());
+    game.rematch();
     game.play(10);
     assert_eq!(game.session(0).sim().seed(), 8);
     game.finish();

@@ -144,6 +144,20 @@ impl Match {
         self.0.push(Machine::Room(room.into()));
     }
 
+    /// Takes every machine from its session to the lobby of a match with the seed 8.
+    pub(crate) fn rematch(&mut self) {
+        let next = |machine| {
+            let Machine::Session(session) = machine else { panic!("a machine is not in the match") };
+            let seats = *session.sim().setup();
+            let mut lobby = session.into_lobby();
+            if lobby.is_host() {
+                lobby.propose(&seats, 8).unwrap();
+            }
+            Machine::Lobby(lobby.into())
+        };
+        self.0 = self.0.drain(..).map(next).collect();
+    }
+
     pub(crate) fn session(&mut self, index: usize) -> &mut Playing {
         let Machine::Session(session) = &mut self.0[index] else { panic!("machine {index} is not in the match") };
         session

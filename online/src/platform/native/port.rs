@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use is::Candidate;
 use tickback_rooms_protocol::RELAY_IP;
-use tracing::{debug, info};
+use tracing::dispatcher::with_default;
+use tracing::{Dispatch, debug, info};
 use turn_client_proto::api::{Transmit, TurnConfig, TurnPollRet, TurnRecvRet};
 use turn_client_proto::prelude::*;
 use turn_client_proto::stun::Instant as TurnInstant;
@@ -130,11 +131,16 @@ impl Port {
         }
         let now = self.turn_now();
         let Some(turn) = &mut self.turn else { return };
-        std::iter::from_fn(|| turn.poll_event()).for_each(|event| debug!(?event, "the relay has answered"));
-        let is_closed = matches!(turn.poll(now), TurnPollRet::Closed);
-        while let Some(transmit) = turn.poll_transmit(now) {
-            _ = self.socket.send_to(&transmit.data, self.server);
-        }
+        // The library logs each poll at `INFO`, which would bury a player's log.
+        let (events, is_closed) = with_default(&Dispatch::none(), || {
+            let events: Vec<_> = std::iter::from_fn(|| turn.poll_event()).collect();
+            let is_closed = matches!(turn.poll(now), TurnPollRet::Closed);
+            while let Some(transmit) = turn.poll_transmit(now) {
+                _ = self.socket.send_to(&transmit.data, self.server);
+            }
+            (events, is_closed)
+        });
+        events.iter().for_each(|event| debug!(?event, "the relay has answered"));
         if is_closed {
             info!("this machine has no place on the relay");
             self.turn = None;
