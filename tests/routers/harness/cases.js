@@ -23,8 +23,8 @@ const symmetric = { routers: ["symmetric", "symmetric"], path: "Relay" };
 const chromium = { players: ["chromium", "chromium"] };
 // One player's wish is enough.
 const relayOnly = { relayOnly: [false, true], path: "Relay" };
-// It has ten seconds to find the path again.
-const newAddress = { disturbance: "newAddress", frames: 1260, measuredFrom: 780 };
+// It has five seconds to find the path again.
+const newAddress = { disturbance: "newAddress", frames: 960, measuredFrom: 480 };
 // It outlasts the lifetimes of TURN's permissions, channels and allocations.
 const quarterHour = { ...symmetric, frames: 15 * 60 * 60, isLong: true, isTriedOnce: true };
 
