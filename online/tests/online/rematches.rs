@@ -49,10 +49,20 @@ fn a_rematch_does_not_wait_for_a_host_that_closed_at_the_result() {
 
 #[test]
 fn a_player_who_stalled_across_the_end_is_in_the_rematch() {
+    stall_until_the_rematch(|game| drop(game.finish()));
+}
+
+/// This is too short for the service to notice.
+#[test]
+fn a_player_who_stalled_while_the_match_was_given_up_is_in_the_rematch() {
+    stall_until_the_rematch(|game| game.play(30));
+}
+
+fn stall_until_the_rematch(meanwhile: fn(&mut Match)) {
     let (_service, mut game, _) = three();
     let mut stalled = Match(game.0.split_off(2));
     game.until(|session| session.player(2) == Player::Empty);
-    game.finish();
+    meanwhile(&mut game);
     game.rematch();
     stalled.rematch();
     game.0.append(&mut stalled.0);
