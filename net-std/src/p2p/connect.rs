@@ -16,8 +16,8 @@ use crate::{Dismissal, PeerId, Refusal, Status};
 /// Greets those who have not been, and judges the greetings that have come. It gives each new refusal, with the seats
 /// of the machine refused.
 pub(super) fn exchange_greetings<T>(mesh: &mut Mesh<T>, greeting: &Greeting) -> Vec<(Refusal, Seats)> {
-    let (round, mut refusals) = (mesh.round, Vec::new());
-    for peer in mesh.peers_mut() {
+    let (round, is_over, mut refusals) = (mesh.round, mesh.is_over, Vec::new());
+    for peer in mesh.peers_mut().filter(|peer| !(is_over && peer.is_new_to(round))) {
         if !peer.standing.sent_greeting {
             peer.standing.sent_greeting = peer.queue(round, &Message::Greeting(greeting.clone().into()));
         }

@@ -76,6 +76,8 @@ impl<T: Transport> Lobby<T> {
             _ if peer.is_gone => Duration::ZERO,
             Some(reported) if !may_have_terms(reported) => Duration::ZERO,
             Some(_) if peer.link.is_transferring() => Duration::MAX,
+            // Only when it is back in its lobby will it say which round comes next.
+            Some((_, PeerState::Over)) if peer.reported.state_age < mesh.settings.timeout => Duration::MAX,
             Some((_, state)) if state.group().is_some() => mesh.settings.connect_timeout,
             _ => mesh.settings.timeout,
         };

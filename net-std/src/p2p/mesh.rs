@@ -39,6 +39,8 @@ pub(super) struct Mesh<T> {
     pub(super) terms: Option<Terms>,
     /// The terms are this program's own proposal.
     pub(super) has_proposed: bool,
+    /// The match has a result. Whoever comes now is left in its lobby until the next.
+    pub(super) is_over: bool,
 }
 
 impl<T> Mesh<T> {
@@ -159,7 +161,7 @@ impl<T> Mesh<T> {
     }
 
     pub(super) fn enter_round(&mut self, round: u32) {
-        (self.round, self.terms, self.has_proposed) = (round, None, false);
+        (self.round, self.terms, self.has_proposed, self.is_over) = (round, None, false, false);
         self.peers_mut().for_each(|peer| (peer.standing, peer.member) = Default::default());
     }
 
@@ -197,9 +199,21 @@ impl<T: Transport> Mesh<T> {
         SimError::check_range("players", players.len(), 1..=MAX_SEATS)?;
         let own = (0..players.len()).filter(|&seat| players[seat] == Player::Local).collect();
         let endpoint = Endpoint::new(transport, Some(Acceptor { responder: Responder::new(None)?, strangers: None }));
-        let (keys, holders, newcomers, banned, substituted, round, terms, has_proposed) = Default::default();
-        let mut mesh =
-            Self { endpoint, settings, own, keys, holders, newcomers, banned, substituted, round, terms, has_proposed };
+        let (keys, holders, newcomers, banned, substituted, round, terms, has_proposed, is_over) = Default::default();
+        let mut mesh = Self {
+            endpoint,
+            settings,
+            own,
+            keys,
+            holders,
+            newcomers,
+            banned,
+            substituted,
+            round,
+            terms,
+            has_proposed,
+            is_over,
+        };
         for (seat, player) in players.iter().enumerate() {
             if let Player::Remote(id) = player {
                 mesh.invite(*id, seat, Seats::NONE)?;
@@ -255,7 +269,7 @@ impl<T: Transport> Mesh<T> {
 
     /// Any machine that has the terms passes them on, so that a late joiner need not reach the host.
     fn share_terms(&mut self) {
-        let Some(terms) = &self.terms else { return };
+        let Some(terms) = self.terms.as_ref().filter(|_| !self.is_over) else { return };
         for peer in self.endpoint.remotes.values_mut().filter(|peer| !peer.standing.sent_terms) {
             if let Some((round, PeerState::Lobby { has_terms })) = peer.reported.state
                 && (round, has_terms) < (self.round, true)
@@ -274,9 +288,10 @@ impl<T: Transport> Mesh<T> {
         moves: Option<&OutgoingRows>,
         state_for: impl Fn(&Peer) -> (PeerState, bool),
     ) {
-        let round = self.round;
+        let (round, is_over) = (self.round, self.is_over);
         self.endpoint.send(|peer, payloads| {
-            let (state, needs_full_rate) = state_for(peer);
+            let is_too_late = is_over && peer.is_new_to(round);
+            let (state, needs_full_rate) = if is_too_late { (PeerState::Over, false) } else { state_for(peer) };
             let is_away = peer.seats.is_empty() && peer.link.silent_for() > SPECTATOR_SILENCE;
             peer.timer.pass(Duration::ZERO, ticks);
             if is_away || !peer.timer.poll(if needs_full_rate || peer.link.is_busy() { rate } else { IDLE_RATE }) {

@@ -170,6 +170,12 @@ impl Peer {
         }
     }
 
+    /// Whether it has, as far as is known, nothing of the match of this round.
+    pub(super) fn is_new_to(&self, round: u32) -> bool {
+        let is_waiting = |(theirs, state)| theirs <= round && matches!(state, PeerState::Lobby { has_terms: false });
+        self.reported.state.is_none_or(is_waiting)
+    }
+
     /// Whether it has called `leave`.
     pub(super) fn has_quit(&self) -> bool {
         matches!(self.reported.state, Some((_, PeerState::Left)))

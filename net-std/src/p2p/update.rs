@@ -24,6 +24,7 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
             return self.history.outcome(self.status);
         }
         self.pass_time(elapsed);
+        self.mesh.is_over = self.outcome.result().is_some_and(|result| result != Status::Left);
         self.mesh.receive(elapsed);
         self.mesh.admit_newcomers(self.sim().layout().seats(), self.phase.roster());
         self.greet()?;

@@ -48,6 +48,8 @@ pub(super) enum PeerState {
     /// It takes confirmed frames from one member, to which it sends the request.
     Following(Option<Request>),
     Left,
+    /// Its match has a result, and the receiver has come too late for it.
+    Over,
 }
 
 impl PeerState {

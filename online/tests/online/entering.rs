@@ -84,6 +84,15 @@ fn each_failure_has_its_own_message() {
 }
 
 #[test]
+fn a_room_that_a_restarted_service_has_forgotten_is_closed() {
+    let (service, settings) = serve(config());
+    let ((mut rooms, code), address) = (gather(2, &[settings]), service.address());
+    drop(service);
+    let _restarted = serve(tickback_rooms::Config::new(address));
+    assert_eq!(failure(Ok(rooms.remove(0))), format!("room {code} has closed"));
+}
+
+#[test]
 fn a_port_that_never_answers_is_unreachable() {
     let silent = TcpListener::bind("127.0.0.1:0").unwrap();
     let settings = OnlineSettings::new::<Tally>(&format!("ws://{}", silent.local_addr().unwrap()));

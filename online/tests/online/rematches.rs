@@ -1,5 +1,7 @@
 //! Players who come and go around the start of a match.
 
+use std::time::Duration;
+
 use tickback_net::Player;
 use tickback_online::{OnlineSettings, Room};
 use tickback_rooms::Running;
@@ -33,6 +35,23 @@ fn a_program_restarts_between_matches_after_another_has_left() {
         game.play(10);
         assert!(game.session(1).is_local(restarter) && game.session(1).sim().seed() == 7);
         assert_eq!(game.finish()[quitter], 0);
+    }
+}
+
+#[test]
+fn a_program_that_restarts_at_the_result_waits_for_the_rematch() {
+    for (restarter, seed) in [(0, 7), (2, 8)] {
+        let (_service, mut game, join) = three();
+        game.finish();
+        game.0.remove(restarter);
+        until_connected(&mut game, 2);
+        game.add(join(restarter));
+        game.pass(Duration::from_secs(3));
+        assert!(matches!(game.0[2], Machine::Lobby(_)));
+        game.rematch();
+        game.play(10);
+        assert_eq!((game.session(2).is_local(restarter), game.session(0).sim().seed()), (true, seed));
+        game.finish();
     }
 }
 

@@ -144,10 +144,10 @@ impl Match {
         self.0.push(Machine::Room(room.into()));
     }
 
-    /// Takes every machine from its session to the lobby of a match with the seed 8.
+    /// Takes every machine that is in a session to the lobby of a match with the seed 8.
     pub(crate) fn rematch(&mut self) {
         let next = |machine| {
-            let Machine::Session(session) = machine else { panic!("a machine is not in the match") };
+            let Machine::Session(session) = machine else { return machine };
             let seats = *session.sim().setup();
             let mut lobby = session.into_lobby();
             if lobby.is_host() {
@@ -161,6 +161,14 @@ impl Match {
     pub(crate) fn session(&mut self, index: usize) -> &mut Playing {
         let Machine::Session(session) = &mut self.0[index] else { panic!("machine {index} is not in the match") };
         session
+    }
+
+    pub(crate) fn pass(&mut self, time: Duration) {
+        let end = Instant::now() + time;
+        until(|elapsed| {
+            self.0 = self.0.drain(..).map(|machine| machine.update(elapsed)).collect();
+            Instant::now() >= end
+        });
     }
 
     #[track_caller]
@@ -243,6 +251,6 @@ impl Tap {
     }
 
     pub(crate) fn cut(&self) -> usize {
-        self.streams.lock().unwrap().drain(..).map(|stream| stream.shutdown(Shutdown::Both)).count()
+        self.streams.lock().unwrap().drain(..).filter(|stream| stream.shutdown(Shutdown::Both).is_ok()).count()
     }
 }
