@@ -44,6 +44,9 @@ pub enum OnlineError {
     /// No room has this code, or everyone has left it.
     #[error("there is no room {0}: check the code, or ask the host for a new one")]
     NoSuchRoom(RoomCode),
+    /// The room that this player was in is no more, as after a restart of the service.
+    #[error("room {0} has closed")]
+    Closed(RoomCode),
     /// Every seat is taken, or every spectator's place.
     #[error("the room is full")]
     Full,

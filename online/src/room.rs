@@ -173,7 +173,7 @@ impl Room {
         self.roster.as_ref()?.host().map(peer_id)
     }
 
-    /// Whether this machine is the [host](Self::host_id).
+    /// Whether this machine is the [host](Self::host_id). None is until the service has answered.
     pub fn is_host(&self) -> bool {
         self.roster.as_ref().is_some_and(|roster| roster.host() == Some(roster.you))
     }

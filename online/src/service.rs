@@ -35,6 +35,7 @@ pub(crate) struct Service {
     state: State,
     now: Duration,
     round_trip: Duration,
+    has_been_welcomed: bool,
     pause: Duration,
     /// Since when there has been no connection, and why the last one ended.
     outage: Option<(Duration, String)>,
@@ -42,9 +43,10 @@ pub(crate) struct Service {
 
 impl Service {
     pub(crate) fn new(url: ServiceUrl, root_certificate: Option<String>, hello: Hello) -> Self {
-        let (now, round_trip, pause) = Default::default();
+        let (now, round_trip, has_been_welcomed, pause) = Default::default();
         let state = State::Pausing { until: now };
-        let mut service = Self { url, root_certificate, hello, state, now, round_trip, pause, outage: None };
+        let mut service =
+            Self { url, root_certificate, hello, state, now, round_trip, has_been_welcomed, pause, outage: None };
         service.dial();
         service
     }
@@ -89,7 +91,10 @@ impl Service {
             Intent::Join(code) | Intent::Watch(code) | Intent::Resume(code) => Some(code),
             Intent::Host { .. } | Intent::QuickMatch(_) => None,
         };
-        OnlineError::of_refusal(refusal, code, &self.hello.build)
+        match OnlineError::of_refusal(refusal, code, &self.hello.build) {
+            OnlineError::NoSuchRoom(code) if self.has_been_welcomed => OnlineError::Closed(code),
+            error => error,
+        }
     }
 
     /// Runs the timers. Call it after reading what has come. `is_urgent` says that a match depends on the connection.
@@ -129,7 +134,7 @@ impl Service {
             (State::Dialling { socket, since }, ToPlayer::Welcome(welcome)) => {
                 info!(code = %welcome.code, member = welcome.you, "the room service has welcomed this player");
                 // TCP, the upgrade and the hello take one each.
-                (self.round_trip, self.outage) = ((heard_at - since) / 3, None);
+                (self.round_trip, self.outage, self.has_been_welcomed) = ((heard_at - since) / 3, None, true);
                 State::Open { socket, heard_at, pinged_at: None }
             }
             (State::Open { socket, pinged_at, .. }, _) => {

@@ -20,7 +20,7 @@ const OTHER_FILES: u64 = 128;
 #[command(version)]
 struct Arguments {
     /// Where to listen, on both TCP and UDP. 0.0.0.0:7780 serves everyone, and [::]:7780 does so on IPv6 too
-    #[arg(long, value_name = "IP:PORT", default_value_t = (Ipv4Addr::LOCALHOST, DEFAULT_PORT).into())]
+    #[arg(long, value_name = "IP:PORT", value_parser = address, default_value_t = (Ipv4Addr::LOCALHOST, DEFAULT_PORT).into())]
     bind: SocketAddr,
     /// The certificate chain in PEM, for wss://. It is read again when it changes
     #[arg(long, value_name = "FILE", requires = "key")]
@@ -44,23 +44,27 @@ struct Arguments {
     #[arg(long, value_name = "FILE", requires = "turn")]
     turn_secret_file: Option<PathBuf>,
     /// The most rooms in all
-    #[arg(long, value_name = "N", default_value_t = Limits::default().rooms)]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), default_value_t = Limits::default().rooms)]
     max_rooms: u32,
     /// The most connections in all
-    #[arg(long, value_name = "N", default_value_t = Limits::default().connections)]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), default_value_t = Limits::default().connections)]
     max_connections: u32,
     /// The most rooms opened from one address
-    #[arg(long, value_name = "N", default_value_t = Limits::default().rooms_per_address)]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), default_value_t = Limits::default().rooms_per_address)]
     rooms_per_address: u32,
     /// The most connections from one address
-    #[arg(long, value_name = "N", default_value_t = Limits::default().connections_per_address)]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), default_value_t = Limits::default().connections_per_address)]
     connections_per_address: u32,
     /// The most bytes a second relayed from one address
-    #[arg(long, value_name = "N", default_value_t = Limits::default().relay_bytes_per_second)]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), default_value_t = Limits::default().relay_bytes_per_second)]
     relay_bytes_per_second: u32,
     /// Log each arrival, departure and refusal, with room codes, names and addresses
     #[arg(long)]
     verbose: bool,
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    text.trim().parse().map_err(|_| "expected an IP address and a port, such as 0.0.0.0:7780 to serve everyone")
 }
 
 fn host(text: &str) -> Result<String, String> {

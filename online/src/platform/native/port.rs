@@ -68,6 +68,11 @@ fn interface_towards(server: SocketAddr) -> io::Result<IpAddr> {
     Ok(probe.local_addr()?.ip())
 }
 
+/// The TURN library logs most calls at `INFO`, which would bury a player's log.
+fn quietly<T>(call: impl FnOnce() -> T) -> T {
+    with_default(&Dispatch::none(), call)
+}
+
 impl Port {
     pub(super) fn open(server: SocketAddr, login: &RelayServer, relay_only: bool) -> io::Result<Self> {
         let (socket, now) = (bind_towards(server)?, Instant::now());
@@ -131,8 +136,7 @@ impl Port {
         }
         let now = self.turn_now();
         let Some(turn) = &mut self.turn else { return };
-        // The library logs each poll at `INFO`, which would bury a player's log.
-        let (events, is_closed) = with_default(&Dispatch::none(), || {
+        let (events, is_closed) = quietly(|| {
             let events: Vec<_> = std::iter::from_fn(|| turn.poll_event()).collect();
             let is_closed = matches!(turn.poll(now), TurnPollRet::Closed);
             while let Some(transmit) = turn.poll_transmit(now) {
@@ -161,8 +165,8 @@ impl Port {
             && let Some(turn) = &mut self.turn
         {
             if !turn.have_permission(Udp, to.ip()) {
-                _ = turn.create_permission(Udp, to.ip(), now);
-            } else if let Ok(Some(transmit)) = turn.send_to(Udp, to, bytes, now) {
+                _ = quietly(|| turn.create_permission(Udp, to.ip(), now));
+            } else if let Ok(Some(transmit)) = quietly(|| turn.send_to(Udp, to, bytes, now)) {
                 _ = self.socket.send_to(&transmit.data.build(), self.server);
             }
         }
@@ -171,7 +175,7 @@ impl Port {
     /// Shortens the relay's header, from 36 bytes to 4, for an address that will be sent to a lot.
     pub(super) fn bind_channel(&mut self, to: SocketAddr) {
         let now = self.turn_now();
-        self.turn.iter_mut().for_each(|turn| _ = turn.bind_channel(Udp, to, now));
+        self.turn.iter_mut().for_each(|turn| _ = quietly(|| turn.bind_channel(Udp, to, now)));
     }
 
     pub(super) fn receive(&mut self) -> Option<Arrival> {
@@ -201,7 +205,7 @@ impl Port {
             return None;
         }
         let (now, relayed, turn) = (self.turn_now(), self.relayed(), self.turn.as_mut()?);
-        match turn.recv(Transmit::new(bytes, Udp, self.server, turn.local_addr()), now) {
+        match quietly(|| turn.recv(Transmit::new(bytes, Udp, self.server, turn.local_addr()), now)) {
             TurnRecvRet::PeerData(data) => Some(Arrival { from: data.peer, relayed, bytes: data.data().into() }),
             _ => None,
         }
@@ -216,7 +220,7 @@ impl Port {
             let mut config = TurnConfig::new(self.credentials.clone());
             let (first, longest) = (QUERY_INTERVALS.0, 8 * QUERY_INTERVALS.0);
             config.set_request_retransmits(first, longest, 10, longest);
-            self.turn = Some(TurnClientUdp::allocate(self.local, self.server, config));
+            self.turn = Some(quietly(|| TurnClientUdp::allocate(self.local, self.server, config)));
         }
     }
 }
@@ -226,8 +230,7 @@ impl Drop for Port {
         // Requests are spaced out, and there will be no later chance.
         let later = self.turn_now() + Duration::from_secs(1);
         if let Some(turn) = &mut self.turn
-            && turn.delete(later).is_ok()
-            && let Some(transmit) = turn.poll_transmit(later)
+            && let Some(transmit) = quietly(|| turn.delete(later).ok().and_then(|()| turn.poll_transmit(later)))
         {
             _ = self.socket.send_to(&transmit.data, self.server);
         }

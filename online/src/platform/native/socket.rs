@@ -8,7 +8,7 @@ use std::sync::mpsc::{Receiver, TryRecvError};
 use std::time::Duration;
 
 use rustls::pki_types::{CertificateDer, pem::PemObject};
-use rustls::{ClientConfig, RootCertStore};
+use rustls::{CertificateError, ClientConfig, RootCertStore};
 use tickback_rooms_protocol::MAX_RESPONSE_BYTES;
 use tungstenite::protocol::WebSocketConfig;
 use tungstenite::stream::MaybeTlsStream;
@@ -81,6 +81,9 @@ fn dial(url: &ServiceUrl, root_certificate: Option<&str>) -> Result<Stream, Box<
 fn explain(error: tungstenite::Error, is_secure: bool) -> String {
     let tls = if let tungstenite::Error::Io(error) = &error { error.get_ref() } else { None };
     match (tls.and_then(|inner| inner.downcast_ref()), is_secure) {
+        (Some(rustls::Error::InvalidCertificate(CertificateError::Other(cause))), _) => {
+            format!("its certificate is not trusted ({cause}); one that signs itself must be made with CA:FALSE")
+        }
         (Some(rustls::Error::InvalidCertificate(cause)), _) => format!("its certificate is not trusted ({cause})"),
         (_, true) => format!("it did not open a secure WebSocket ({error}); without a certificate it needs ws://"),
         (_, false) => format!("it did not open a WebSocket ({error}); with a certificate it needs wss://"),
