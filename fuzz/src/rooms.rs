@@ -189,6 +189,10 @@ impl Run {
             Action::Disconnect => self.disconnect(who),
             Action::Wait(time) => {
                 self.now += Duration::from_millis(u64::from(time).pow(4) / 10_000);
+                // The others have answered the pings meanwhile.
+                for other in (0..PLAYERS).filter(|&other| other != who) {
+                    self.players[other].connection.inspect(|&it| self.service.keep_alive(it, self.now));
+                }
                 self.service.tick(self.now);
             }
             Action::Stun { method, port, peer, extra, is_signed, trailer } => {
