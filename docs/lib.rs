@@ -15,6 +15,9 @@ struct Feel;
 #[doc = include_str!("first-game.md")]
 struct FirstGame;
 
+#[doc = include_str!("forces.md")]
+struct Forces;
+
 #[doc = include_str!("friends.md")]
 struct Friends;
 

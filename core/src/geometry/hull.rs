@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 
 use super::outline::corners;
-use super::{Bounds, Geometry, MAX_POLYGON_POINTS};
+use super::{Bounds, Geometry, MAX_POLYGON_POINTS, Points};
 use crate::math::Unit;
 use crate::storage::record;
 use crate::{Error, Fx, Vec2, fx};
@@ -70,16 +70,27 @@ impl Hull {
                 Error::check_length("rectangle half height", half.y, radii)?;
                 Self::around(&corners(half), Fx::ZERO, max_size)
             }
-            Geometry::Polygon { points } => {
-                let hint = "; split a larger outline into convex parts";
-                let most = Fx::from_int(MAX_POLYGON_POINTS as i32);
-                let given = Fx::from_int(points.given().try_into().unwrap_or(i32::MAX));
-                Error::check_hinted("polygon point count", given, fx!(3)..=most, if given > most { hint } else { "" })?;
-                checked_bounds(&points, Fx::ZERO, max_size)?;
-                // However small or thin it is, since an outline needs such pieces to be filled without a crack.
-                Self::around(&convex_corners(&points)?, Fx::ZERO, max_size)
+            Geometry::Polygon { points } => Self::polygon(&points, Fx::ZERO, max_size),
+            Geometry::RoundedPolygon { points, radius } => {
+                Error::check_length("corner radius", radius, Fx::ZERO..=max_size / 2)?;
+                Self::polygon(&points, radius, max_size)
             }
         }
+    }
+
+    fn polygon(points: &Points, radius: Fx, max_size: Fx) -> Result<Self, Error> {
+        let hint = "; split a larger outline into convex parts";
+        let most = Fx::from_int(MAX_POLYGON_POINTS as i32);
+        let given = Fx::from_int(points.given().try_into().unwrap_or(i32::MAX));
+        Error::check_hinted("polygon point count", given, fx!(3)..=most, if given > most { hint } else { "" })?;
+        let bounds = checked_bounds(points, radius, max_size)?;
+        if radius != Fx::ZERO && (bounds.min.x == bounds.max.x || bounds.min.y == bounds.max.y) {
+            return Err(Error::Invalid(
+                "rounding leaves no polygon inside; use a smaller radius, a capsule or a circle",
+            ));
+        }
+        // However small or thin it is, since an outline needs such pieces to be filled without a crack.
+        Self::around(&convex_corners(points)?, radius, max_size)
     }
 
     /// A capsule along the x axis, or a disc if `length` is zero. Unlike a shape, it may be as thin as a line or a point.
@@ -133,8 +144,20 @@ impl Hull {
             0 | 1 => Geometry::Circle { center: self.center, radius },
             2 if radius == Fx::ZERO => Geometry::Segment { a, b },
             2 => Geometry::Capsule { a, b, radius },
-            len => Geometry::Polygon { points: self.points[..len].iter().map(|&point| self.center + point).collect() },
+            len => {
+                let points = self.points[..len].iter().map(|&point| self.center + point).collect();
+                if radius == Fx::ZERO {
+                    Geometry::Polygon { points }
+                } else {
+                    Geometry::RoundedPolygon { points, radius }
+                }
+            }
         }
+    }
+
+    /// How far it reaches from `center` along a direction in its own frame.
+    pub(crate) fn support(&self, direction: Unit) -> Fx {
+        self.points[..self.len()].iter().fold(Fx::MIN, |most, &point| most.max(direction.dot(point))) + self.radius
     }
 
     /// A box around the shape when its middle is at `center` and it is turned by `rotation`.

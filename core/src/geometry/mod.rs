@@ -7,6 +7,7 @@ mod concave;
 mod convex;
 mod facet;
 mod hull;
+mod intersection;
 mod manifold;
 mod mass;
 mod outline;

@@ -49,6 +49,13 @@ pub enum Geometry {
         /// The corners, in either winding. A world reports them anticlockwise.
         points: Points,
     },
+    /// Everything within `radius` of a convex polygon. With a radius of zero, a world reports it back as a polygon.
+    RoundedPolygon {
+        /// The corners of the polygon inside, as for [`Polygon`](Self::Polygon).
+        points: Points,
+        /// The radius.
+        radius: Fx,
+    },
 }
 
 impl Geometry {
@@ -68,11 +75,8 @@ impl Geometry {
             Self::Capsule { a, b, radius } => Self::Capsule { a: map(a), b: map(b), radius },
             Self::Segment { a, b } => Self::Segment { a: map(a), b: map(b) },
             Self::Rect { half } => Self::Polygon { points: Points::new(&corners(half).map(map)) },
-            Self::Polygon { mut points } => {
-                let len = points.len();
-                points.items[..len].iter_mut().for_each(|point| *point = map(*point));
-                Self::Polygon { points }
-            }
+            Self::Polygon { points } => Self::Polygon { points: points.map(map) },
+            Self::RoundedPolygon { points, radius } => Self::RoundedPolygon { points: points.map(map), radius },
         }
     }
 }
@@ -94,6 +98,12 @@ impl Points {
     /// Copies `points`. More than [`MAX_POLYGON_POINTS`] are refused when the shape is used.
     pub fn new(points: &[Vec2]) -> Self {
         points.iter().copied().collect()
+    }
+
+    fn map(mut self, map: impl Fn(Vec2) -> Vec2) -> Self {
+        let len = self.len();
+        self.items[..len].iter_mut().for_each(|point| *point = map(*point));
+        self
     }
 
     pub(super) fn given(&self) -> u32 {

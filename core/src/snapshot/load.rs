@@ -14,7 +14,7 @@ use crate::physics::model::body_record::{BodyRecord, Forces, character};
 use crate::physics::model::contact::{Contact, Overlap};
 use crate::physics::model::crossing::Crossing;
 use crate::physics::model::extent::SlotCounts;
-use crate::physics::model::joint::{JointImpulse, JointRecord};
+use crate::physics::model::joint_record::{JointImpulse, JointRecord};
 use crate::physics::model::limits::is_in_world;
 use crate::physics::model::mass::MassData;
 use crate::physics::model::projectile::definition::{MAX_LIFETIME_STEPS, Piercing};
@@ -215,7 +215,10 @@ fn read_body(reader: &mut Reader<'_>, state: &mut State<'_>, image: BodyImage<()
     state.bodies[id.index].mass_data = mass_data;
 
     let inert = (force, torque, still_steps, drop_steps, asleep_with) == (Vec2::ZERO, Fx::ZERO, 0, 0, None);
-    ensure(inert || body.kind == BodyKind::Dynamic, "a body that is not dynamic has a force or sleeps")?;
+    ensure(
+        inert || (body.kind == BodyKind::Dynamic && !body.disabled),
+        "a body that is not dynamic, or is disabled, has a force or sleeps",
+    )?;
     ensure(asleep_with.is_none_or(|next| next < state.bodies.used()), "a sleeping island names a missing body")?;
     let mut motion = body.to_motion(&mass_data)?;
     (motion.still_steps, motion.next_asleep) = (still_steps, asleep_with.map_or(0, |next| next + 1));

@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 use super::Snapshot;
 use super::envelope::{self, Format};
 use crate::physics::model::crossing::Side;
-use crate::physics::model::joint::{JointFrame, JointImpulse, JointParams};
+use crate::physics::model::joint::JointParams;
+use crate::physics::model::joint_record::{JointFrame, JointImpulse};
 use crate::physics::model::state::State;
 use crate::storage::{Pool, Record};
 use crate::{
@@ -20,7 +21,7 @@ use crate::{
     ShapeId, Vec2, World,
 };
 
-/// Version 2 added `characters` and `crossings`.
+/// Version 2 added `characters` and `crossings`, further fields of bodies and shapes, and kinds of outline and joint.
 pub(super) const FORMAT: Format = Format { magic: *b"TBKW", version: 2 };
 
 /// Serialises an iterator as a sequence, without collecting it.

@@ -54,7 +54,7 @@ impl<'a, G: Visible> FrameRef<'a, G> {
             let pose = Pose::new(value.point, value.angle);
             return Some(Sample { key, pose, velocity: Vec2::ZERO, owner: value.owner });
         };
-        let body = self.state.body_at(index as u32)?;
+        let body = self.state.body_at(index as u32).filter(|body| body.is_enabled())?;
         Some(Sample {
             key: TrackKey { id: body.id().to_bits(), tag: body.tag(), teleports: body.teleports() },
             pose: Pose::new(body.position(), body.angle()),

@@ -2,18 +2,24 @@
 #![allow(clippy::disallowed_types)]
 
 mod bodies;
+mod body_controls;
 mod bounces;
 mod broad_phase;
 mod capacity;
+mod contact_reading;
 mod contacts;
 mod crowds;
 mod envelope;
 mod errors;
+mod explosions;
+mod filtering;
+mod fluids;
 mod heavy_loads;
 mod impacts;
 mod joint_lanes;
 mod joints;
 mod locality;
+mod materials;
 mod near_misses;
 #[path = "../support/property.rs"]
 mod property;
@@ -28,4 +34,5 @@ mod slow_motion;
 mod surfaces;
 mod sweeps;
 mod swept_sensors;
+mod target_joints;
 mod tunnelling;

@@ -19,7 +19,7 @@ use self::trail::Trail;
 pub use self::tuning::Mover;
 use crate::physics::model::body_record::character;
 use crate::physics::model::limits::{MAX_POSITION, MAX_SPEED};
-use crate::physics::model::shape::{ONE_WAY, SENSOR};
+use crate::physics::model::shape_record::{ONE_WAY, SENSOR};
 use crate::storage::NONE;
 use crate::{BodyId, BodyKind, Error, Fx, Party, ShapeId, Vec2, World, fx};
 
@@ -101,11 +101,15 @@ impl Character {
     /// Moves for one tick at `velocity`, which is held to 400 m/s. Call it once after each [`World::step`].
     ///
     /// Gravity is the game's to add. On ground, only the horizontal part counts, unless the vertical part is upward:
-    /// that is a jump. While the body is frozen, it stays where it is and keeps its velocity.
+    /// that is a jump. While the body is frozen or disabled, it stays where it is and keeps its velocity.
     pub fn advance(&mut self, world: &mut World<'_>, mover: &Mover, velocity: Vec2) -> Result<Movement, Error> {
         mover.check()?;
         let shape = self.check_body(world)?;
         let (velocity, was_on) = (velocity.clamp_length(MAX_SPEED), self.ground);
+        if !world.body(self.body)?.is_enabled() {
+            self.ground = None;
+            return Ok(Movement::default());
+        }
         let (position, ground) = self.resume(world)?;
         if world.body(self.body)?.is_frozen() {
             self.ground = ground;
@@ -245,7 +249,8 @@ fn solid_shape(world: &World<'_>, body: u32) -> Option<u32> {
 
 /// The horizontal speed of the ground's surface, as of a conveyor.
 fn belt_speed(world: &World<'_>, ground: &Surface) -> Fx {
-    (world.state.shapes[ground.target.shape.index].surface_speed * ground.normal.y).clamp(-MAX_SPEED, MAX_SPEED)
+    (world.state.shapes[ground.target.shape.index].material.surface_speed * ground.normal.y)
+        .clamp(-MAX_SPEED, MAX_SPEED)
 }
 
 /// The height of the steepest walkable slope over a horizontal `run`.
@@ -296,7 +301,8 @@ fn surface(world: &World<'_>, hit: &Collision) -> Surface {
         target: world.state.party(hit.shape),
         point: hit.point,
         normal: hit.normal.to_vec2(),
-        velocity: world.surface_velocity(record.links.body, hit.point) - hit.normal.perp().times(record.surface_speed),
+        velocity: world.surface_velocity(record.links.body, hit.point)
+            - hit.normal.perp().times(record.material.surface_speed),
         one_way: record.flags & ONE_WAY != 0,
     }
 }

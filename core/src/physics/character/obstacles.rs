@@ -7,7 +7,7 @@ use super::stack::Rider;
 use crate::geometry::{Bounds, Convex, Impact, Path, SLOP, Separation};
 use crate::math::{UNIT_BITS, Unit};
 use crate::physics::collide::proxy::{Proxy, class};
-use crate::physics::model::shape::{ONE_WAY, SENSOR};
+use crate::physics::model::shape_record::{ONE_WAY, SENSOR};
 use crate::physics::query::resting::{MAX_RESTING_DEPTH, RestingPlanes};
 use crate::{Fx, Vec2, World, fx};
 
@@ -106,6 +106,8 @@ impl Obstacles<'_, '_> {
             && other.flags & SENSOR == 0
             && other.body != own.body
             && other.body != self.ignored
+            && !own.shares_group(other)
+            && self.world.state.filter_joint(own.body, other.body).is_none()
             && !(self.carried != Vec2::ZERO && is_carried_along())
     }
 

@@ -5,7 +5,7 @@ use crate::math::Unit;
 use crate::physics::collide::{crossings, sensors};
 use crate::physics::model::contact::Overlap;
 use crate::physics::model::crossing::Side;
-use crate::physics::model::shape::SENSOR;
+use crate::physics::model::shape_record::SENSOR;
 use crate::{Found, Fx, Vec2, World, fx};
 
 const MAX_POINTS: usize = 16;

@@ -11,7 +11,7 @@ use super::proxy::{BOUNDS_MARGIN, FAST_BODY, Proxy, build_proxy, class, class_of
 use super::tree::{CoarseBounds, Label, Tree};
 use crate::math::lanes::{Vector, with_cpu_features};
 use crate::physics::model::extent::SlotCounts;
-use crate::physics::model::shape::SENSOR;
+use crate::physics::model::shape_record::{FLUID, GROUP, RESISTS_ROLLING, SENSOR};
 use crate::physics::model::state::State;
 use crate::storage::{BitSet, BitWalk, Buf};
 use crate::{Capacity, Error, Fx, Memory, Vec2, fx};
@@ -40,6 +40,9 @@ pub(crate) struct BroadPhase<'s> {
     pub(crate) sensors: u32,
     /// How many shapes are on `fast` bodies.
     pub(crate) fast_shapes: u32,
+    /// How many are fluids, and how many have rolling resistance.
+    pub(crate) fluid_shapes: u32,
+    pub(crate) rolling_shapes: u32,
     /// How far back the last restore went. Fat bounds reach as far behind, so that a rollback seldom leaves them.
     trail_steps: i32,
     /// Counts down to the next step that looks for fat bounds which have become too large.
@@ -65,6 +68,8 @@ impl<'s> BroadPhase<'s> {
             active_shapes: BitSet::new(memory, capacity.shapes)?,
             sensors: 0,
             fast_shapes: 0,
+            fluid_shapes: 0,
+            rolling_shapes: 0,
             trail_steps: 0,
             steps_to_shrink: 0,
             newly_settled: BitSet::new(memory, capacity.shapes)?,
@@ -131,7 +136,7 @@ impl<'s> BroadPhase<'s> {
     pub(crate) fn sync_body(&mut self, state: &State<'_>, body: u32) {
         let class = class_of(state, body);
         self.active_bodies.set(body, matches!(class, class::KINEMATIC | class::AWAKE));
-        if class != class::ABSENT {
+        if state.bodies.is_alive(body) {
             state.shapes_of(body).for_each(|shape| self.sync_shape(state, shape));
         }
     }
@@ -140,12 +145,17 @@ impl<'s> BroadPhase<'s> {
     pub(crate) fn sync_shape(&mut self, state: &State<'_>, shape: u32) {
         let proxy = &mut self.proxies[shape as usize];
         let (before, role, was_awake_solid) = (proxy.tree(), proxy.role(), proxy.is_awake_solid());
-        self.sensors -= u32::from(proxy.has(SENSOR));
-        self.fast_shapes -= u32::from(proxy.has(FAST_BODY));
+        let old_flags = proxy.flags;
         *proxy = build_proxy(state, shape);
         self.clearances.forget(shape);
-        self.sensors += u32::from(proxy.has(SENSOR));
-        self.fast_shapes += u32::from(proxy.has(FAST_BODY));
+        for (count, flag) in [
+            (&mut self.sensors, SENSOR),
+            (&mut self.fast_shapes, FAST_BODY),
+            (&mut self.fluid_shapes, FLUID),
+            (&mut self.rolling_shapes, RESISTS_ROLLING),
+        ] {
+            *count = *count + u32::from(proxy.has(flag)) - u32::from(old_flags & flag != 0);
+        }
         let (after, bounds, label) = (proxy.tree(), proxy.bounds, proxy.label());
         self.active_shapes.set(shape, matches!(proxy.class, class::KINEMATIC | class::AWAKE));
         self.newly_settled.set(shape, matches!(proxy.class, class::STATIC | class::ASLEEP));
@@ -342,7 +352,7 @@ impl Proxy {
 
     /// All but its place that decides whose neighbour it is.
     fn role(&self) -> [u32; 5] {
-        [self.class, self.flags & SENSOR, self.body, self.layers, self.mask]
+        [self.class, self.flags & (SENSOR | GROUP), self.body, self.layers, self.mask]
     }
 
     /// Fat bounds for a shape that keeps to `sweep`, from `behind` steps ago to `ahead` steps on.

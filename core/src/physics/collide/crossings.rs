@@ -7,7 +7,7 @@ use super::sensors::{is_inside, was_removed};
 use crate::physics::model::body_record::FROZEN;
 use crate::physics::model::contact::Overlap;
 use crate::physics::model::crossing::{Crossing, Side};
-use crate::physics::model::shape::SENSOR;
+use crate::physics::model::shape_record::SENSOR;
 use crate::physics::model::state::State;
 use crate::{Event, EventKind, Fx, Vec2};
 

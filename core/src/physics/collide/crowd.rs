@@ -9,7 +9,7 @@
 use super::broad_phase::BroadPhase;
 use super::neighbours::{Neighbours, kind};
 use super::proxy::{Proxy, class};
-use crate::physics::model::shape::SENSOR;
+use crate::physics::model::shape_record::SENSOR;
 use crate::physics::model::state::State;
 use crate::storage::{BitSet, Buf};
 use crate::{Angle, Capacity, Error, Memory, Vec2, fx};

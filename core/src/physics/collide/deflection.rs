@@ -15,7 +15,7 @@ use super::surfaces::faces_up;
 use crate::geometry::{Hull, Movement, Pair, SLOP, SweptHit, SweptPair, manhattan, rotation_by};
 use crate::math::Unit;
 use crate::physics::model::contact::{Contact, PASSING, SPECULATIVE_DISTANCE, SUNK, pair_key};
-use crate::physics::model::shape::{ONE_WAY, SENSOR};
+use crate::physics::model::shape_record::{ONE_WAY, SENSOR};
 use crate::physics::model::state::State;
 use crate::{Angle, Fx};
 
@@ -147,6 +147,8 @@ pub(super) fn deflect(
     let solved = *active.sweep(slot);
     let mut leg = Leg { time: Fx::ZERO, before: Sweep::zeroed(), chord: solved, carrier: None };
     let (mut impacts, mut hit_massive) = (0, false);
+    // A slide would leave a locked axis.
+    let is_free = state.bodies[body].locked_axes() == 0;
     let ranks = [Rank::Peer, Rank::Massive, Rank::Kinematic, Rank::Static];
     let ranks = &ranks[if obstacles == Obstacles::Level { 2 } else { 0 }..];
     while let Some(&least) = ranks.get((impacts / IMPACTS_PER_RANK) as usize) {
@@ -154,11 +156,12 @@ pub(super) fn deflect(
         let found = state.shapes_of(body).filter_map(|shape| search.first_impact(broad_phase, shape));
         let Some(impact) = found.min_by_key(|impact| impact.fraction) else { break };
         hit_massive |= impact.rank == Rank::Massive;
-        leg = leg.after(state, &broad_phase.proxies, active, &impact, impacts < SLIDES);
+        leg = leg.after(state, &broad_phase.proxies, active, &impact, impacts < SLIDES && is_free);
         impacts += 1;
     }
     if impacts > 0 {
-        let sweep = Sweep { travel: leg.before.travel.plus(leg.chord.travel), turn: leg.before.turn + leg.chord.turn };
+        let travel = state.bodies[body].along_free_axes(leg.before.travel.plus(leg.chord.travel));
+        let sweep = Sweep { travel, turn: leg.before.turn + leg.chord.turn };
         let motion = &mut state.motions[body];
         motion.center = motion.center.plus(sweep.travel.minus(solved.travel));
         motion.angle += Angle::from_radians(sweep.turn - solved.turn);

@@ -39,7 +39,7 @@ const TAU_Q12: i64 = 25_736;
 #[inline(always)]
 pub(super) fn prefetch_shape(state: &State<'_>, shape: u32, proxy: &Proxy) {
     let record = &state.shapes[shape];
-    prefetch(&record.friction);
+    prefetch(&record.material.words);
     prefetch(&record.hull.radius);
     prefetch(&record.hull.points[0].x);
     prefetch(&record.hull.normals[0].x);

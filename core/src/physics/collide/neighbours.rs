@@ -10,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use super::awake_pairs::AwakePairs;
 use super::proxy::{Proxy, class};
 use super::tree::{CoarseBounds, DynamicTrees, Label, Tree};
-use crate::physics::model::shape::SENSOR;
+use crate::physics::model::shape_record::SENSOR;
 use crate::storage::{BitSet, Buf};
 use crate::{Error, Memory};
 

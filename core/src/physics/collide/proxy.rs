@@ -5,9 +5,9 @@ use bytemuck::{Pod, Zeroable};
 use super::active::Sweep;
 use crate::geometry::{Bounds, Hull, Movement, rotation_by};
 use crate::math::{UNIT_BITS, Unit, both};
-use crate::physics::model::body_record::FAST;
+use crate::physics::model::body_record::{DISABLED, FAST};
 use crate::physics::model::contact::SPECULATIVE_DISTANCE;
-use crate::physics::model::shape::SENSOR;
+use crate::physics::model::shape_record::{GROUP, SENSOR};
 use crate::physics::model::state::State;
 use crate::{Angle, BodyKind, Fx, Vec2};
 
@@ -127,21 +127,27 @@ impl Proxy {
         self.flags & flags != 0
     }
 
-    /// Whether the two are close enough to test, on different bodies, and in each other's masks.
+    /// Whether the two are close enough to test, on different bodies, in each other's masks and not of one group.
     #[inline(always)]
     pub(crate) fn may_meet(&self, other: &Self) -> bool {
         self.bounds.meets(&other.bounds)
             & (self.body != other.body)
             & (self.layers & other.mask != 0)
             & (other.layers & self.mask != 0)
+            & !self.shares_group(other)
+    }
+
+    #[inline(always)]
+    pub(crate) fn shares_group(&self, other: &Self) -> bool {
+        self.has(GROUP) & ((self.flags ^ other.flags) & GROUP == 0)
     }
 }
 
-/// The proxy that the state implies for a shape's slot: all zeros for a free one.
+/// The proxy that the state implies for a shape's slot: all zeros for a free one, and for one on a disabled body.
 #[inline]
 pub(super) fn build_proxy(state: &State<'_>, shape: u32) -> Proxy {
     let mut proxy = Proxy::zeroed();
-    if !state.shapes.is_alive(shape) {
+    if !state.shapes.is_alive(shape) || state.bodies[state.shapes[shape].links.body].has(DISABLED) {
         return proxy;
     }
     let record = &state.shapes[shape];
@@ -166,7 +172,7 @@ pub(super) fn build_proxy(state: &State<'_>, shape: u32) -> Proxy {
 
 pub(super) fn class_of(state: &State<'_>, body: u32) -> u32 {
     match state.bodies[body].kind() {
-        _ if !state.bodies.is_alive(body) => class::ABSENT,
+        _ if !state.bodies.is_alive(body) || state.bodies[body].has(DISABLED) => class::ABSENT,
         BodyKind::Static => class::STATIC,
         BodyKind::Kinematic => class::KINEMATIC,
         BodyKind::Dynamic if state.motions[body].is_asleep() => class::ASLEEP,

@@ -7,7 +7,7 @@ use super::neighbours::kind;
 use super::proxy::{Proxy, class};
 use crate::geometry::{Pair, SLOP, SweptPair};
 use crate::physics::model::contact::Overlap;
-use crate::physics::model::shape::SENSOR;
+use crate::physics::model::shape_record::SENSOR;
 use crate::physics::model::state::State;
 use crate::storage::Buf;
 use crate::{Capacity, Error, Event, EventKind, Fx, Memory};

@@ -9,7 +9,7 @@ use crate::math::{UNIT_BITS, Unit};
 use crate::physics::model::contact::{
     Contact, GHOST, ON_FACE_OF_B, PASSING, SPECULATIVE_DISTANCE, TWO_POINTS, to_length,
 };
-use crate::physics::model::shape::{ONE_WAY, SENSOR};
+use crate::physics::model::shape_record::{ONE_WAY, SENSOR};
 use crate::physics::model::state::State;
 use crate::storage::NONE;
 use crate::{Fx, Vec2, fx};

@@ -7,7 +7,7 @@ use super::narrow_phase::pair;
 use super::proxy::{FAST_BODY, Proxy, build_proxy, class, class_of};
 use super::tree::{CoarseBounds, Tree};
 use crate::physics::model::extent::SlotCounts;
-use crate::physics::model::shape::SENSOR;
+use crate::physics::model::shape_record::{FLUID, RESISTS_ROLLING, SENSOR};
 use crate::physics::model::state::State;
 
 impl BroadPhase<'_> {
@@ -43,10 +43,10 @@ impl BroadPhase<'_> {
         });
         let shapes_in = |tree: Tree| proxies.iter().filter(|proxy| proxy.tree() == Some(tree)).count();
         trees.validate(shapes_in, |shape| proxies[shape as usize].tree());
-        let sensors = proxies.iter().filter(|proxy| proxy.has(SENSOR)).count();
-        assert_eq!(self.sensors as usize, sensors, "the sensors are miscounted");
-        let fast_shapes = proxies.iter().filter(|proxy| proxy.has(FAST_BODY)).count();
-        assert_eq!(self.fast_shapes as usize, fast_shapes, "the shapes of fast bodies are miscounted");
+        let counts = [SENSOR, FAST_BODY, FLUID, RESISTS_ROLLING]
+            .map(|flag| proxies.iter().filter(|it| it.has(flag)).count() as u32);
+        let kept = [self.sensors, self.fast_shapes, self.fluid_shapes, self.rolling_shapes];
+        assert_eq!(kept, counts, "the sensors, or the fast, fluid or rolling shapes, are miscounted");
         let scratch = [&self.stale_bodies, &self.stale_shapes, &self.moved_bodies, &self.neighbours.crowded];
         assert!(scratch.iter().all(|set| set.is_empty()), "the broad phase has work left over");
     }

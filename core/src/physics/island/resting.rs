@@ -118,7 +118,7 @@ fn creeping_flags(state: &State<'_>, body: u32) -> u32 {
     let record = &state.bodies[body];
     let gravity = state.header.settings.gravity * record.gravity_scale;
     let is_weak = gravity != Vec2::ZERO && gravity.x.abs().max(gravity.y.abs()) < WEAK_GRAVITY;
-    if record.first_joint != NONE || is_weak {
+    if state.joints_of(body).any(|joint| state.joints[joint].is_solved()) || is_weak {
         DRIVEN
     } else if gravity == Vec2::ZERO && record.linear_damping != Fx::ZERO {
         // It is only coasting to a stop, as in a game seen from above.
@@ -131,7 +131,7 @@ fn creeping_flags(state: &State<'_>, body: u32) -> u32 {
 fn contact_flags(state: &State<'_>, contact: &Contact) -> u32 {
     let shapes = [contact.a, contact.b].map(|shape| &state.shapes[shape]);
     let bodies = shapes.map(|shape| shape.links.body);
-    let belt_speed = (shapes[0].surface_speed + shapes[1].surface_speed).abs();
+    let belt_speed = (shapes[0].material.surface_speed + shapes[1].material.surface_speed).abs();
     if belt_speed != Fx::ZERO {
         let is_carried = |body: u32| {
             let (record, motion) = (&state.bodies[body], &state.motions[body]);

@@ -9,7 +9,7 @@ use crate::physics::collide::proxy::class;
 use crate::physics::collide::tree::{CoarseBounds, Label, Tree};
 use crate::physics::model::contact::Contact;
 use crate::physics::model::extent::SlotCounts;
-use crate::physics::model::shape::SENSOR;
+use crate::physics::model::shape_record::{FLUID, SENSOR};
 use crate::physics::model::state::State;
 use crate::physics::solve::Solver;
 use crate::storage::{BitSet, Buf, List, NONE, find_root};
@@ -121,7 +121,8 @@ impl<'s> Sleep<'s> {
         }
     }
 
-    /// Marks the sleepers that the bodies from `first_slot` on are about to touch, or to pull by a joint.
+    /// Marks the sleepers that the bodies from `first_slot` on are about to touch, to pull by a joint, or to move a
+    /// fluid around.
     fn mark_touched(
         &mut self,
         state: &State<'_>,
@@ -133,15 +134,15 @@ impl<'s> Sleep<'s> {
         neighbours.announce_arrivals(proxies);
         for body in (first_slot..active.slot_count() as u32).map(|slot| active.body_in(slot)) {
             let is_moving = || state.motions[body].is_moving();
-            for other in state.joints_of(body).map(|joint| state.joints[joint].other(body)) {
-                if state.motions[other].is_asleep() && is_moving() {
-                    self.to_wake.set(other, true);
+            for joint in state.joints_of(body).map(|joint| &state.joints[joint]) {
+                if state.motions[joint.other(body)].is_asleep() && joint.is_solved() && is_moving() {
+                    self.to_wake.set(joint.other(body), true);
                 }
             }
             for shape in state.shapes_of(body) {
                 let own = &proxies[shape as usize];
                 if !neighbours.may_be_near(shape, kind::ASLEEP)
-                    || own.has(SENSOR)
+                    || (own.has(SENSOR) && !(own.has(FLUID) && is_moving()))
                     || (own.class == class::KINEMATIC && !is_moving())
                 {
                     continue;
@@ -151,7 +152,9 @@ impl<'s> Sleep<'s> {
                     if other.class == class::ASLEEP
                         && !other.has(SENSOR)
                         && own.may_meet(other)
-                        && measure(state, active, (sleeper, shape), other, own, Vec2::ZERO).is_some()
+                        && (own.has(FLUID)
+                            || (state.filter_joint(body, other.body).is_none()
+                                && measure(state, active, (sleeper, shape), other, own, Vec2::ZERO).is_some()))
                     {
                         self.to_wake.set(other.body, true);
                     }

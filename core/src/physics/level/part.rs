@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{link, piece};
 use crate::geometry::{Links, Pieces};
+use crate::physics::model::binary_form::is_default;
 use crate::physics::model::limits::MAX_STATIC_SIZE;
-use crate::{Angle, Error, Fx, Shape, Vec2};
+use crate::{Angle, Error, Fluid, Fx, Mix, Shape, Vec2};
 
 /// One entry in a [`Prefab`](crate::Prefab)'s `shapes`: a shape, an outline or a chain, with its material, or a hole in
 /// the outline before it. `P` is a list of points.
@@ -21,33 +22,44 @@ pub struct Part<P>(pub(super) PartFields<P>);
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename = "Part", deny_unknown_fields)]
 pub(super) struct PartFields<P, H = ()> {
-    circle: Option<Fx>,
-    rect: Option<Vec2>,
-    capsule: Option<Capsule>,
-    outline: Option<P>,
-    chain: Option<P>,
-    r#loop: Option<P>,
-    offset: Option<Vec2>,
-    angle: Option<Angle>,
-    density: Option<Fx>,
-    friction: Option<Fx>,
-    restitution: Option<Fx>,
-    surface_speed: Option<Fx>,
-    layers: Option<u32>,
-    mask: Option<u32>,
-    tag: Option<u64>,
+    pub(super) circle: Option<Fx>,
+    pub(super) rect: Option<Vec2>,
+    pub(super) capsule: Option<Capsule>,
+    pub(super) outline: Option<P>,
+    pub(super) chain: Option<P>,
+    pub(super) r#loop: Option<P>,
+    pub(super) offset: Option<Vec2>,
+    pub(super) angle: Option<Angle>,
+    pub(super) density: Option<Fx>,
+    pub(super) friction: Option<Fx>,
+    pub(super) restitution: Option<Fx>,
+    pub(super) surface_speed: Option<Fx>,
+    pub(super) layers: Option<u32>,
+    pub(super) mask: Option<u32>,
+    pub(super) tag: Option<u64>,
     #[serde(default)]
-    sensor: bool,
+    pub(super) sensor: bool,
     #[serde(default)]
-    one_way: bool,
-    /// It must stay last: see `part_serde`.
+    pub(super) one_way: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) corner_radius: Fx,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) group: u16,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) friction_mix: Option<Mix>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) restitution_mix: Option<Mix>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) rolling_resistance: Fx,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) fluid: Option<Fluid>,
     #[serde(default, skip_serializing)]
-    hole: H,
+    pub(super) hole: H,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Capsule {
+pub(super) struct Capsule {
     a: Vec2,
     b: Vec2,
     radius: Fx,
@@ -72,6 +84,12 @@ impl<P> Part<P> {
         tag: None,
         sensor: false,
         one_way: false,
+        corner_radius: Fx::ZERO,
+        group: 0,
+        friction_mix: None,
+        restitution_mix: None,
+        rolling_resistance: Fx::ZERO,
+        fluid: None,
         hole: (),
     };
 
@@ -83,6 +101,11 @@ impl<P> Part<P> {
     /// See [`Shape::rect`].
     pub fn rect(half_width: Fx, half_height: Fx) -> Self {
         Self(PartFields { rect: Some(Vec2::new(half_width, half_height)), ..Self::BLANK })
+    }
+
+    /// See [`Shape::rounded_rect`].
+    pub fn rounded_rect(half_width: Fx, half_height: Fx, corner_radius: Fx) -> Self {
+        Self(PartFields { corner_radius, ..Self::rect(half_width, half_height).0 })
     }
 
     /// See [`Shape::capsule`].
@@ -144,6 +167,31 @@ impl<P> Part<P> {
     /// See [`Shape::layers`].
     pub fn layers(self, layers: u32, mask: u32) -> Self {
         Self(PartFields { layers: Some(layers), mask: Some(mask), ..self.0 })
+    }
+
+    /// See [`Shape::group`].
+    pub fn group(self, group: u16) -> Self {
+        Self(PartFields { group, ..self.0 })
+    }
+
+    /// See [`Shape::friction_mix`].
+    pub fn friction_mix(self, rule: Mix) -> Self {
+        Self(PartFields { friction_mix: Some(rule), ..self.0 })
+    }
+
+    /// See [`Shape::restitution_mix`].
+    pub fn restitution_mix(self, rule: Mix) -> Self {
+        Self(PartFields { restitution_mix: Some(rule), ..self.0 })
+    }
+
+    /// See [`Shape::rolling_resistance`].
+    pub fn rolling_resistance(self, rolling_resistance: Fx) -> Self {
+        Self(PartFields { rolling_resistance, ..self.0 })
+    }
+
+    /// See [`Shape::fluid`].
+    pub fn fluid(self, fluid: Fluid) -> Self {
+        Self(PartFields { fluid: Some(fluid), ..self.0 })
     }
 
     /// See [`Shape::tag`].
@@ -234,6 +282,12 @@ impl<P> PartFields<P, Option<P>> {
             tag,
             sensor,
             one_way,
+            corner_radius,
+            group,
+            friction_mix,
+            restitution_mix,
+            rolling_resistance,
+            fluid,
             hole,
         } = self;
         let (circle, r#loop) = match (circle, r#loop, hole) {
@@ -259,6 +313,12 @@ impl<P> PartFields<P, Option<P>> {
             tag,
             sensor,
             one_way,
+            corner_radius,
+            group,
+            friction_mix,
+            restitution_mix,
+            rolling_resistance,
+            fluid,
             hole: (),
         })
     }
@@ -277,7 +337,10 @@ impl<P> PartFields<P> {
     fn plain_shapes(&self) -> impl Iterator<Item = Shape> {
         let shapes = [
             self.circle.map(Shape::circle),
-            self.rect.map(|half| Shape::rect(half.x, half.y)),
+            self.rect.map(|half| match self.corner_radius {
+                radius if radius == Fx::ZERO => Shape::rect(half.x, half.y),
+                radius => Shape::rounded_rect(half.x, half.y, radius),
+            }),
             self.capsule.map(|Capsule { a, b, radius }| Shape::capsule(a, b, radius)),
         ];
         shapes.into_iter().flatten()
@@ -287,6 +350,9 @@ impl<P> PartFields<P> {
         let lists = [&self.outline, &self.chain, &self.r#loop];
         if self.plain_shapes().count() + lists.into_iter().flatten().count() != 1 + usize::from(self.hole().is_some()) {
             return Err(NOT_ONE_KEY);
+        }
+        if self.corner_radius != Fx::ZERO && self.rect.is_none() {
+            return Err(Error::Invalid("only a rect takes a corner_radius"));
         }
         let bare = Shape::circle(Fx::ONE);
         if self.hole().is_some() && self.dress(bare) != bare {
@@ -304,6 +370,8 @@ impl<P> PartFields<P> {
         shape = shape.layers(self.layers.unwrap_or(shape.layers), self.mask.unwrap_or(shape.mask));
         shape = if self.sensor { shape.sensor() } else { shape };
         shape = if self.one_way { shape.one_way() } else { shape };
-        shape.tag(self.tag.unwrap_or_default())
+        shape = self.fluid.map_or(shape, |fluid| shape.fluid(fluid));
+        let &Self { group, friction_mix, restitution_mix, rolling_resistance, .. } = self;
+        Shape { group, friction_mix, restitution_mix, rolling_resistance, ..shape.tag(self.tag.unwrap_or_default()) }
     }
 }

@@ -1,14 +1,15 @@
 //! How a `Part` is written and read.
 //!
 //! Text has the key `hole`. The binary form is a fixed list of fields that stored bytes depend on, and goes without it.
+#![expect(non_camel_case_types, reason = "see `binary_form`")]
 
 use core::ops::Deref;
 
-use serde::de::Visitor;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::part::PartFields;
 use super::{Part, deserialize_checked};
+use crate::physics::model::binary_form::binary_form;
 use crate::{BodyKind, Error, Vec2};
 
 impl<P: Serialize> Serialize for Part<P> {
@@ -24,7 +25,7 @@ impl<P: Serialize> Serialize for Part<P> {
                 self.0.check_keys().map_err(ser::Error::custom)?;
                 serializer.serialize_newtype_struct("Part", &TextHole { hole })
             }
-            None => serializer.serialize_newtype_struct("Part", &self.0),
+            None => serializer.serialize_newtype_struct("Part", &Fields(&self.0)),
         }
     }
 }
@@ -48,31 +49,25 @@ impl<'de, P: Deserialize<'de>> Deserialize<'de> for Unchecked<P> {
             let fields = PartFields::<P, Option<P>>::deserialize(deserializer)?;
             return fields.fold_hole().map(Self).map_err(de::Error::custom);
         }
-        PartFields::deserialize(WithoutLastField(deserializer)).map(Self)
+        read_binary(deserializer).map(Self)
     }
 }
 
-/// Reads a struct as if it had no last field, which therefore takes its default.
-struct WithoutLastField<D>(D);
+binary_form! {
+    PartFields<P> as "Part",
+    released: [
+        circle, rect, capsule, outline, chain, r#loop, offset, angle, density, friction, restitution, surface_speed, layers, mask,
+        tag, sensor
+    ] one_way [],
+    added: [corner_radius, group, friction_mix, restitution_mix, rolling_resistance, fluid],
+    unwritten: [hole]
+}
 
-impl<'de, D: Deserializer<'de>> Deserializer<'de> for WithoutLastField<D> {
-    type Error = D::Error;
+/// The fields of a part, to be written in either form.
+struct Fields<'a, P>(&'a PartFields<P>);
 
-    fn deserialize_struct<V: Visitor<'de>>(
-        self,
-        name: &'static str,
-        fields: &'static [&'static str],
-        visitor: V,
-    ) -> Result<V::Value, D::Error> {
-        self.0.deserialize_struct(name, fields.split_last().map_or(fields, |(_, others)| others), visitor)
-    }
-
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
-        self.0.deserialize_any(visitor)
-    }
-
-    serde::forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf option unit unit_struct
-        newtype_struct seq tuple tuple_struct map enum identifier ignored_any
+impl<P: Serialize> Serialize for Fields<'_, P> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if serializer.is_human_readable() { self.0.serialize(serializer) } else { write_binary(self.0, serializer) }
     }
 }

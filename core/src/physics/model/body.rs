@@ -9,19 +9,20 @@
 //! 4. Simulate it. Forces, damping and speed limits are in `solve/bodies.rs`. If no contact depends on it, leave it out of
 //!    `BodyRecord::collided`, or setting it will also wake the body's neighbours.
 //! 5. Portable bytes, and games' own states and assets, hold a `Body` field by field, without names. A body that leaves the
-//!    new field at its default must keep its bytes: see "Changing a format" in `docs/compatibility.md`. Raise the version in
-//!    `snapshot/portable.rs` too.
+//!    new field at its default must keep its bytes: see `binary_form.rs`. Raise the version in `snapshot/portable.rs` too.
 //! 6. Add it to `core/ffi/src/body.rs` and run `core/ffi/generate.py`, and call the new functions in `fuzz/src/world`.
 
 use bytemuck::Zeroable;
 use serde::{Deserialize, Serialize};
 
-use super::body_record::{BodyRecord, FAST, FROZEN, LOCKED, Motion, REWINDABLE};
+use super::body_record::{
+    BodyRecord, DISABLED, FAST, FROZEN, GIVEN_CENTER, GIVEN_GYRATION, LOCKED, LOCKED_X, LOCKED_Y, Motion, REWINDABLE,
+};
 use super::limits;
-use super::limits::{MAX_DAMPING, MAX_GRAVITY_SCALE, MAX_MASS, MAX_SPIN, MIN_MASS};
+use super::limits::{MAX_DAMPING, MAX_GRAVITY_SCALE, MAX_MASS, MAX_MOVING_SIZE, MAX_SPIN, MIN_MASS};
 use super::mass::MassData;
 use crate::storage::NONE;
-use crate::{Angle, Error, Fx, Vec2};
+use crate::{Angle, Error, Fx, Vec2, fx};
 
 /// What moves a body.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,8 +40,7 @@ pub enum BodyKind {
 }
 
 /// The definition of a body, checked when it is spawned. In a text format, any field may be left out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Body {
     pub(crate) kind: BodyKind,
     pub(crate) position: Vec2,
@@ -56,6 +56,11 @@ pub struct Body {
     pub(crate) frozen: bool,
     pub(crate) rewindable: bool,
     pub(crate) tag: u64,
+    pub(crate) lock_x: bool,
+    pub(crate) lock_y: bool,
+    pub(crate) disabled: bool,
+    pub(crate) center_of_mass: Option<Vec2>,
+    pub(crate) gyration_radius: Option<Fx>,
 }
 
 impl Body {
@@ -76,6 +81,11 @@ impl Body {
             frozen: false,
             rewindable: false,
             tag: 0,
+            lock_x: false,
+            lock_y: false,
+            disabled: false,
+            center_of_mass: None,
+            gyration_radius: None,
         }
     }
 
@@ -129,6 +139,32 @@ impl Body {
         Self { mass: Some(mass), ..self }
     }
 
+    /// The centre of mass in the body's own frame, in place of that of its shapes. The body turns about it.
+    pub const fn center_of_mass(self, center: Vec2) -> Self {
+        Self { center_of_mass: Some(center), ..self }
+    }
+
+    /// Sets the inertia to `mass * radius^2`, in place of that of the shapes. The radius is from a sixteenth of the
+    /// body's reach to 100 m. A larger one makes the body harder to turn.
+    pub const fn gyration_radius(self, radius: Fx) -> Self {
+        Self { gyration_radius: Some(radius), ..self }
+    }
+
+    /// Keeps the centre of mass from moving along the world's x axis, unless the body is teleported.
+    pub const fn lock_x(self) -> Self {
+        Self { lock_x: true, ..self }
+    }
+
+    /// As [`lock_x`](Self::lock_x), for the y axis.
+    pub const fn lock_y(self) -> Self {
+        Self { lock_y: true, ..self }
+    }
+
+    /// Starts the body out of play. See [`BodyMut::set_enabled`](crate::BodyMut::set_enabled).
+    pub const fn disabled(self) -> Self {
+        Self { disabled: true, ..self }
+    }
+
     /// Keeps the body from turning.
     pub const fn lock_rotation(self) -> Self {
         Self { lock_rotation: true, ..self }
@@ -179,6 +215,11 @@ impl Body {
             frozen,
             rewindable,
             tag,
+            lock_x,
+            lock_y,
+            disabled,
+            center_of_mass,
+            gyration_radius,
         } = self;
         limits::check_position(position)?;
         limits::check_speed("speed", velocity.length())?;
@@ -193,6 +234,13 @@ impl Body {
         if lock_rotation && spin != Fx::ZERO {
             return Err(Error::Invalid("a body with locked rotation cannot have spin"));
         }
+        if (lock_x && velocity.x != Fx::ZERO) || (lock_y && velocity.y != Fx::ZERO) {
+            return Err(Error::Invalid("a body cannot have a velocity along a locked axis"));
+        }
+        let center = center_of_mass.unwrap_or_default();
+        let hint = "; it is measured from the body's origin";
+        Error::check_hinted("centre of mass", center.length(), Fx::ZERO..=MAX_MOVING_SIZE, hint)?;
+        Error::check_length("radius of gyration", gyration_radius.unwrap_or(Fx::ONE), fx!(0.0005)..=MAX_MOVING_SIZE)?;
         Ok(BodyRecord {
             tag,
             given_mass: mass.unwrap_or(Fx::ZERO),
@@ -203,11 +251,16 @@ impl Body {
             flags: u16::from(lock_rotation) * LOCKED
                 + u16::from(fast) * FAST
                 + u16::from(frozen) * FROZEN
-                + u16::from(rewindable) * REWINDABLE,
+                + u16::from(rewindable) * REWINDABLE
+                + u16::from(lock_x) * LOCKED_X
+                + u16::from(lock_y) * LOCKED_Y
+                + u16::from(disabled) * DISABLED
+                + u16::from(center_of_mass.is_some()) * GIVEN_CENTER
+                + u16::from(gyration_radius.is_some()) * GIVEN_GYRATION,
             first_joint: NONE,
             first_shape: NONE,
             last_shape: NONE,
-            mass_data: MassData::zeroed(),
+            mass_data: MassData { center, gyration: gyration_radius.unwrap_or_default(), ..MassData::zeroed() },
             teleports: 0,
         })
     }

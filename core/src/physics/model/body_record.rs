@@ -14,6 +14,14 @@ pub(crate) const FAST: u16 = 2;
 pub(crate) const FROZEN: u16 = 4;
 /// See `Body::rewindable`.
 pub(crate) const REWINDABLE: u16 = 8;
+/// Its centre cannot move along the world's x axis, or its y axis.
+pub(crate) const LOCKED_X: u16 = 16;
+pub(crate) const LOCKED_Y: u16 = 32;
+/// See `BodyMut::set_enabled`.
+pub(crate) const DISABLED: u16 = 64;
+/// `MassData::center`, or `MassData::gyration`, is the game's and not derived from the shapes.
+pub(crate) const GIVEN_CENTER: u16 = 128;
+pub(crate) const GIVEN_GYRATION: u16 = 256;
 
 /// What one character needs to know of another, in `Motion::character`. Each move sets exactly one of the first three.
 pub(crate) mod character {
@@ -70,6 +78,19 @@ impl BodyRecord {
         self.flags & flag != 0
     }
 
+    /// Bit 0 if its x axis is locked, and bit 1 for y.
+    #[inline(always)]
+    pub(crate) fn locked_axes(&self) -> u16 {
+        self.flags / LOCKED_X % 4
+    }
+
+    /// A velocity or a shift, without its parts along locked axes.
+    #[inline(always)]
+    pub(crate) fn along_free_axes(&self, vector: Vec2) -> Vec2 {
+        let part = |lock: u16, part: Fx| if self.has(lock) { Fx::ZERO } else { part };
+        Vec2::new(part(LOCKED_X, vector.x), part(LOCKED_Y, vector.y))
+    }
+
     /// The mass that contacts and joints see: zero for a body that they cannot move.
     #[inline]
     pub(crate) fn movable_mass(&self) -> Fx {
@@ -89,9 +110,16 @@ impl BodyRecord {
         Self { linear_damping: Fx::ZERO, angular_damping: Fx::ZERO, gravity_scale: Fx::ZERO, ..self.simulated() }
     }
 
-    /// A new record from a definition, with this one's shapes and joints, and what follows from them.
+    /// A new record from a definition, with this one's shapes and joints, and what follows from them. Of the mass data,
+    /// only what the definition gives is new.
     pub(crate) fn redefined(self, new: Self) -> Self {
-        let Self { mass_data, first_shape, last_shape, first_joint, teleports, .. } = self;
+        let Self { mut mass_data, first_shape, last_shape, first_joint, teleports, .. } = self;
+        if new.has(GIVEN_CENTER) {
+            mass_data.center = new.mass_data.center;
+        }
+        if new.has(GIVEN_GYRATION) {
+            mass_data.gyration = new.mass_data.gyration;
+        }
         Self { mass_data, first_shape, last_shape, first_joint, teleports, ..new }
     }
 
@@ -112,6 +140,11 @@ impl BodyRecord {
             frozen: self.has(FROZEN),
             rewindable: self.has(REWINDABLE),
             tag: self.tag,
+            lock_x: self.has(LOCKED_X),
+            lock_y: self.has(LOCKED_Y),
+            disabled: self.has(DISABLED),
+            center_of_mass: self.has(GIVEN_CENTER).then_some(self.mass_data.center),
+            gyration_radius: self.has(GIVEN_GYRATION).then_some(self.mass_data.gyration),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! A joint's definition, and the records that it becomes.
+//! A joint's definition and its checks.
 //!
 //! A new kind of joint goes in three places, and none compiles until it is there:
 //!
@@ -13,12 +13,12 @@ use bytemuck::Contiguous;
 use serde::{Deserialize, Serialize};
 
 use super::body_record::{BodyRecord, Motion};
-use super::formats::{JOINT_IMPULSES, MAX_JOINT_ARM, MAX_JOINT_IMPULSE};
+use super::formats::MAX_JOINT_ARM;
+use super::joint_record::{JointFrame, JointRecord};
 use super::limits;
-use super::limits::{MAX_POSITION, MAX_SPEED, MAX_SPIN, MAX_STATIC_SIZE};
-use crate::math::{both, round};
-use crate::storage::{NONE, record};
-use crate::{Angle, BodyKind, Error, Fx, Vec2, fx};
+use super::limits::{MAX_SPEED, MAX_SPIN, MAX_STATIC_SIZE};
+use crate::math::round;
+use crate::{BodyKind, Error, Fx, Vec2, fx};
 
 /// What a joint holds, and what it leaves free. Limits, springs and motors act on what is free.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Contiguous)]
@@ -38,6 +38,11 @@ pub enum JointKind {
     Weld,
     /// Holds a point on a line. Limits and the spring act on the travel, and the motor on the angle.
     Wheel,
+    /// Holds nothing, but acts on a point and on the angle with a bounded force and torque. With a spring it pulls them
+    /// toward a target, and without one it is friction.
+    Target,
+    /// Only keeps its bodies from colliding. See [`World::set_collision`](crate::World::set_collision).
+    Filter,
 }
 
 /// A way in which a joint can move.
@@ -68,7 +73,7 @@ impl JointKind {
     #[inline]
     pub(crate) fn freedom(self) -> Freedom {
         let (free, driven) = match self {
-            Self::Revolute | Self::Weld => (Coordinate::Angle, Coordinate::Angle),
+            Self::Revolute | Self::Weld | Self::Target | Self::Filter => (Coordinate::Angle, Coordinate::Angle),
             Self::Prismatic => (Coordinate::Travel, Coordinate::Travel),
             Self::Distance => (Coordinate::Length, Coordinate::Length),
             Self::Wheel => (Coordinate::Travel, Coordinate::Angle),
@@ -83,6 +88,10 @@ pub struct Joint {
     anchors: [Vec2; 2],
     axis: Vec2,
     rest: Option<Fx>,
+    /// The largest force and torque of a target joint.
+    strength: Option<[Fx; 2]>,
+    /// Whether the anchors are the second body's centre of mass, in place of those above.
+    at_center: bool,
     params: JointParams,
 }
 
@@ -91,7 +100,7 @@ pub struct Joint {
 pub(crate) struct JointParams {
     pub(crate) kind: JointKind,
     pub(crate) rest: Fx,
-    /// Lower and upper.
+    /// Lower and upper. For a target joint, the largest force and torque.
     pub(crate) limits: Option<[Fx; 2]>,
     /// Speed and largest force.
     pub(crate) motor: Option<[Fx; 2]>,
@@ -116,7 +125,7 @@ impl Joint {
             collide: false,
             tag: 0,
         };
-        Self { anchors, axis, rest: None, params }
+        Self { anchors, axis, rest: None, strength: None, at_center: false, params }
     }
 
     /// A hinge at `pivot`.
@@ -147,6 +156,32 @@ impl Joint {
     /// An axle at `hub` on the second body, which runs along the first body's suspension `axis`.
     pub const fn wheel(hub: Vec2, axis: Vec2) -> Self {
         Self::new(JointKind::Wheel, [hub; 2], axis)
+    }
+
+    /// Grabs the second body at `anchor`, and pulls that point toward a target with up to `max_force`.
+    ///
+    /// The target starts at the anchor, moves with the first body, and is placed with
+    /// [`JointMut::set_target`](crate::JointMut::set_target). The pull is a [`spring`](Self::spring) of 5 Hz that does not
+    /// swing. The body dangles from the point, unless the joint has a [`max_torque`](Self::max_torque) with which to pull the
+    /// angle toward its [`rest`](Self::rest) value. The two bodies still collide.
+    pub const fn target(anchor: Vec2, max_force: Fx) -> Self {
+        let joint = Self::new(JointKind::Target, [anchor; 2], Vec2::X);
+        Self { strength: Some([max_force, Fx::ZERO]), ..joint }.spring(fx!(5), Fx::ONE).collide()
+    }
+
+    /// Slows the second body's centre of mass and its spin, relative to the first body, as a floor does in a game that is
+    /// seen from above. It is a target joint with no spring. The two bodies still collide.
+    pub const fn friction(max_force: Fx, max_torque: Fx) -> Self {
+        let joint = Self::new(JointKind::Target, [Vec2::ZERO; 2], Vec2::X);
+        Self { strength: Some([max_force, max_torque]), at_center: true, ..joint }.collide()
+    }
+
+    pub(crate) const FILTER: JointParams = Self::new(JointKind::Filter, [Vec2::ZERO; 2], Vec2::X).params;
+
+    /// The largest torque of a [`target`](Self::target) joint.
+    pub const fn max_torque(mut self, max_torque: Fx) -> Self {
+        self.strength = Some([if let Some([force, _]) = self.strength { force } else { Fx::ZERO }, max_torque]);
+        self
     }
 
     /// The range of the free angle (within ±π), travel or length.
@@ -201,14 +236,26 @@ impl Joint {
     }
 
     /// Checks the joint and fixes it to two bodies as they lie.
-    pub(crate) fn to_record(self, bodies: [u32; 2], ends: [(&BodyRecord, &Motion); 2]) -> Result<JointRecord, Error> {
+    pub(crate) fn to_record(
+        mut self,
+        bodies: [u32; 2],
+        ends: [(&BodyRecord, &Motion); 2],
+    ) -> Result<JointRecord, Error> {
         if self.axis == Vec2::ZERO {
             return Err(Error::Invalid("a joint's axis is the zero vector"));
         }
+        let is_target = self.params.kind == JointKind::Target;
+        if let Some([force, torque]) = self.strength {
+            self.params.check_takes_limits(self.params.limits.is_some())?;
+            self.params.set_strength(force, torque)?;
+        }
+        if self.at_center {
+            self.anchors = [ends[1].1.center; 2];
+        }
         let mut anchors = [Vec2::ZERO; 2];
-        for ((local, anchor), (body, motion)) in anchors.iter_mut().zip(self.anchors).zip(ends) {
+        for (side, ((local, anchor), (body, motion))) in anchors.iter_mut().zip(self.anchors).zip(ends).enumerate() {
             limits::check_position(anchor)?;
-            if body.kind() != BodyKind::Static {
+            if body.kind() != BodyKind::Static && !(is_target && side == 0) {
                 let reach = Fx::raw(round::scale(MAX_JOINT_ARM, body.mass_data.spin_exponent));
                 let hint = "; anchors are points in the world, and a distance joint suits a far one";
                 Error::check_hinted(
@@ -227,8 +274,27 @@ impl Joint {
     }
 }
 
+const TARGET_HAS_NO_LIMITS: Error =
+    Error::Invalid("a target joint takes no limits or motor; move its target, or set its strength");
+
 impl JointParams {
-    fn check(&self) -> Result<(), Error> {
+    /// Refuses a target joint, if `is_given`, since it keeps its strength where others have their limits.
+    pub(crate) fn check_takes_limits(&self, is_given: bool) -> Result<(), Error> {
+        if is_given && self.kind == JointKind::Target { Err(TARGET_HAS_NO_LIMITS) } else { Ok(()) }
+    }
+
+    pub(crate) fn check_is_target(&self) -> Result<(), Error> {
+        match self.kind {
+            JointKind::Target => Ok(()),
+            _ => Err(Error::Invalid("only a target or friction joint has a target, and a largest force and torque")),
+        }
+    }
+
+    pub(crate) fn set_strength(&mut self, max_force: Fx, max_torque: Fx) -> Result<(), Error> {
+        self.check_is_target().map(|()| self.limits = Some([max_force, max_torque]))
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
         let Freedom { free, driven } = self.kind.freedom();
         let (range, hint) = match free {
             Coordinate::Angle => (-Fx::PI..=Fx::PI, "; angles are radians"),
@@ -236,7 +302,11 @@ impl JointParams {
             Coordinate::Travel => (-MAX_STATIC_SIZE..=MAX_STATIC_SIZE, "; lengths are metres"),
         };
         Error::check_hinted("joint rest value", self.rest, range.clone(), hint)?;
-        if let Some([lower, upper]) = self.limits {
+        if self.kind == JointKind::Target {
+            let [force, torque] = self.limits.unwrap_or([Fx::MIN; 2]);
+            Error::check_range("largest force", force, Fx::ZERO..=Fx::MAX)?;
+            Error::check_range("largest torque", torque, Fx::ZERO..=Fx::MAX)?;
+        } else if let Some([lower, upper]) = self.limits {
             Error::check_hinted("joint lower limit", lower, range.clone(), hint)?;
             Error::check_hinted("joint upper limit", upper, lower..=*range.end(), hint)?;
         }
@@ -261,120 +331,21 @@ impl JointParams {
             JointKind::Distance if self.is_rod() => {
                 Error::check_length("rod length", self.rest, fx!(0.01)..=MAX_STATIC_SIZE)
             }
-            JointKind::Revolute | JointKind::Prismatic | JointKind::Distance | JointKind::Weld | JointKind::Wheel => {
-                Ok(())
+            JointKind::Target if self.motor.is_some() => Err(TARGET_HAS_NO_LIMITS),
+            JointKind::Filter if *self != Joint::FILTER => {
+                Err(Error::Invalid("a filter joint only switches collision off, and has nothing to set"))
             }
+            JointKind::Revolute
+            | JointKind::Prismatic
+            | JointKind::Distance
+            | JointKind::Weld
+            | JointKind::Wheel
+            | JointKind::Target
+            | JointKind::Filter => Ok(()),
         }
     }
 
     fn is_rod(&self) -> bool {
         self.kind == JointKind::Distance && self.limits.is_none() && self.spring.is_none()
-    }
-}
-
-record! {
-    /// Where a joint is fixed.
-    #[derive(Serialize, Deserialize)]
-    struct JointFrame {
-        /// Each in its body's frame.
-        anchors: [Vec2; 2],
-        /// In the first body's frame.
-        axis: Angle,
-        /// The second body's angle less the first's, at the start.
-        angle: Angle,
-    }
-}
-
-record! {
-    struct JointRecord {
-        bodies: [u32; 2],
-        /// For each body, its next joint.
-        next: [u32; 2],
-        frame: JointFrame,
-        kind: u32,
-        /// A bit for each of `pairs`, then each of `breaks`, that is in use, and then one for `JointParams::collide`.
-        flags: u32,
-        rest: Fx,
-        /// Limits, motor and spring.
-        pairs: [[Fx; 2]; 3],
-        breaks: [Fx; 2],
-        tag: u64,
-    }
-}
-
-const BREAKS: u32 = 3 << 3;
-const COLLIDE: u32 = 1 << 5;
-
-impl JointRecord {
-    /// A checked record that is on no body's list yet.
-    pub(crate) fn new(bodies: [u32; 2], frame: JointFrame, params: JointParams) -> Result<Self, Error> {
-        if bodies[0] == bodies[1] {
-            return Err(Error::Invalid("a joint needs two different bodies"));
-        }
-        let reach = frame.anchors.iter().fold(Fx::ZERO, |reach, anchor| reach.max(anchor.length()));
-        Error::check_length("joint anchor's distance from its body", reach, Fx::ZERO..=MAX_POSITION * 3)?;
-        params.check()?;
-        let (pairs, breaks) = ([params.limits, params.motor, params.spring], [params.break_force, params.break_torque]);
-        let used = pairs.iter().map(Option::is_some).chain(breaks.iter().map(Option::is_some)).chain([params.collide]);
-        Ok(Self {
-            bodies,
-            next: [NONE; 2],
-            frame,
-            kind: params.kind as u32,
-            flags: used.zip(0..).map(|(used, bit)| u32::from(used) << bit).sum(),
-            rest: params.rest,
-            pairs: pairs.map(Option::unwrap_or_default),
-            breaks: breaks.map(Option::unwrap_or_default),
-            tag: params.tag,
-        })
-    }
-
-    #[inline]
-    pub(crate) fn params(&self) -> JointParams {
-        let used = |bit: usize| self.flags >> bit & 1 == 1;
-        let pair = |i: usize| used(i).then_some(self.pairs[i]);
-        let (limits, motor, spring) = (pair(0), pair(1), pair(2));
-        let [break_force, break_torque] = both!(|i| used(3 + i).then_some(self.breaks[i]));
-        debug_assert!(self.kind <= JointKind::LAST);
-        let (kind, collide) = (JointKind::from_integer(self.kind as u16).unwrap_or_default(), self.collides());
-        JointParams { kind, rest: self.rest, limits, motor, spring, break_force, break_torque, collide, tag: self.tag }
-    }
-
-    #[inline]
-    pub(crate) fn collides(&self) -> bool {
-        self.flags & COLLIDE != 0
-    }
-
-    #[inline]
-    pub(crate) fn can_break(&self) -> bool {
-        self.flags & BREAKS != 0
-    }
-
-    /// Which of the two bodies `body` is.
-    #[inline]
-    pub(crate) fn side(&self, body: u32) -> usize {
-        usize::from(self.bodies[1] == body)
-    }
-
-    #[inline]
-    pub(crate) fn other(&self, body: u32) -> u32 {
-        self.bodies[1 - self.side(body)]
-    }
-}
-
-record! {
-    /// The part of a joint that a step changes.
-    struct JointImpulse {
-        /// On the second body, averaged over the last step.
-        force: Vec2,
-        torque: Fx,
-        /// From the last substep. See `solve/joints/constraint.rs` for their order and unit.
-        impulses: [i64; JOINT_IMPULSES],
-    }
-}
-
-impl JointImpulse {
-    pub(crate) fn is_in_range(&self) -> bool {
-        self.impulses.iter().all(|impulse| impulse.unsigned_abs() <= MAX_JOINT_IMPULSE as u64)
     }
 }

@@ -2,7 +2,8 @@
 
 use core::fmt;
 
-use super::joint::{Coordinate, JointRecord};
+use super::joint::Coordinate;
+use super::joint_record::JointRecord;
 use super::state::State;
 use crate::{BodyId, Fx, JointId, JointKind, Vec2};
 
@@ -42,7 +43,7 @@ impl<'w> JointRef<'w> {
         self.record().bodies.map(|body| self.state.body_id(body)).into()
     }
 
-    /// Where its anchor on each body is in the world.
+    /// Where its anchor on each body is in the world. That of a target joint on its first body is the target.
     pub fn anchors(self) -> (Vec2, Vec2) {
         let JointRecord { bodies, frame, .. } = self.record();
         [0, 1]
@@ -73,7 +74,12 @@ impl<'w> JointRef<'w> {
 
     /// See [`Joint::limits`](crate::Joint::limits).
     pub fn limits(self) -> Option<(Fx, Fx)> {
-        self.record().params().limits.map(Into::into)
+        self.record().params().limits.filter(|_| self.kind() != JointKind::Target).map(Into::into)
+    }
+
+    /// The largest force and torque, if it is a [target](crate::Joint::target) or friction joint.
+    pub fn strength(self) -> Option<(Fx, Fx)> {
+        self.record().params().limits.filter(|_| self.kind() == JointKind::Target).map(Into::into)
     }
 
     /// See [`Joint::motor`](crate::Joint::motor).

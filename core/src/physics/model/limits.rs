@@ -13,6 +13,7 @@ pub(crate) const MAX_SPEED: Fx = fx!(400);
 pub(crate) const MAX_SPIN: Fx = fx!(200);
 pub(crate) const MIN_MASS: Fx = fx!(0.0001);
 pub(crate) const MAX_MASS: Fx = fx!(10_000_000);
+pub(crate) const MAX_DENSITY: Fx = fx!(1_000_000_000);
 pub(crate) const MAX_GRAVITY: Fx = fx!(1_000);
 pub(crate) const MAX_DAMPING: Fx = fx!(1_000);
 pub(crate) const MAX_GRAVITY_SCALE: Fx = fx!(100);

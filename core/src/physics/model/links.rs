@@ -2,9 +2,11 @@
 
 use bytemuck::Zeroable;
 
-use super::joint::JointRecord;
-use super::shape::Links;
+use super::body_record::DISABLED;
+use super::joint_record::JointRecord;
+use super::shape_record::Links;
 use super::state::State;
+use crate::JointKind;
 use crate::storage::NONE;
 
 impl State<'_> {
@@ -46,22 +48,60 @@ impl State<'_> {
         core::iter::successors(some(self.bodies[body].first_joint), next)
     }
 
-    /// Whether a joint forbids the bodies to collide. Such a joint is on both their lists, so the shorter one will do.
+    /// The [structural](JointRecord::is_structural) ones among them.
     #[inline]
-    pub(crate) fn joint_disables_collision(&self, body: u32, other: u32) -> bool {
+    pub(crate) fn structural_joints_of(&self, body: u32) -> impl Iterator<Item = u32> {
+        self.joints_of(body).filter(|&joint| self.joints[joint].is_structural())
+    }
+
+    #[inline]
+    pub(crate) fn has_structural_joint(&self, body: u32) -> bool {
+        self.structural_joints_of(body).next().is_some()
+    }
+
+    /// A joint between the bodies that `is_wanted`. It is on both their lists, so the shorter one will do.
+    #[inline(always)]
+    fn joint_between(&self, body: u32, other: u32, is_wanted: impl Fn(&JointRecord) -> bool) -> Option<u32> {
         let mut joints = [body, other].map(|end| self.bodies[end].first_joint);
         while !joints.contains(&NONE) {
             let record = &self.joints[joints[0]];
-            if (record.other(body) == other) & !record.collides() {
-                return true;
+            if (record.other(body) == other) & is_wanted(record) {
+                return Some(joints[0]);
             }
             let beside = &self.joints[joints[1]];
-            joints = [record.next[record.side(body)], beside.next[beside.side(other)]];
-            if (beside.other(other) == body) & !beside.collides() {
-                return true;
+            if (beside.other(other) == body) & is_wanted(beside) {
+                return Some(joints[1]);
             }
+            joints = [record.next[record.side(body)], beside.next[beside.side(other)]];
         }
-        false
+        None
+    }
+
+    /// Whether a joint forbids the bodies to collide.
+    #[inline]
+    pub(crate) fn joint_disables_collision(&self, body: u32, other: u32) -> bool {
+        self.joint_between(body, other, |joint| !joint.collides()).is_some()
+    }
+
+    /// The joint that `World::set_collision` added.
+    #[inline]
+    pub(crate) fn filter_joint(&self, body: u32, other: u32) -> Option<u32> {
+        self.joint_between(body, other, |joint| joint.is(JointKind::Filter))
+    }
+
+    pub(super) fn has_disabled_end(&self, joint: &JointRecord) -> bool {
+        joint.bodies.iter().any(|&body| self.bodies[body].has(DISABLED))
+    }
+
+    /// Suspends or resumes a body's joints, once it has been disabled or enabled.
+    pub(crate) fn follow_enabling(&mut self, body: u32) {
+        let mut joint = self.bodies[body].first_joint;
+        while joint != NONE {
+            let record = self.joints[joint];
+            self.joints[joint] = record.with_suspension(self.has_disabled_end(&record));
+            self.joint_impulses[joint] = Zeroable::zeroed();
+            joint = record.next[record.side(body)];
+        }
     }
 
     /// The link in a body's list at which `joint` is, or belongs. The lists are sorted, so they have no history.
@@ -76,7 +116,8 @@ impl State<'_> {
     }
 
     pub(crate) fn link_joint(&mut self, joint: u32) {
-        let bodies = self.joints[joint].bodies;
+        let record @ JointRecord { bodies, .. } = self.joints[joint];
+        self.joints[joint] = record.with_suspension(self.has_disabled_end(&record));
         self.joints[joint].next = bodies.map(|body| core::mem::replace(self.link_to(body, joint), joint));
     }
 

@@ -2,31 +2,34 @@
 
 use bytemuck::Zeroable;
 
-use super::body_record::{BodyRecord, LOCKED};
+use super::body_record::{BodyRecord, GIVEN_CENTER, GIVEN_GYRATION, LOCKED};
 use super::formats::TURN_BITS;
 use super::limits::{
     MAX_MASS, MAX_MOVING_SIZE, MAX_SHAPES_PER_MOVING_BODY, MAX_SPEED, MAX_SPIN, MIN_MASS, MIN_MOVING_SIZE,
 };
-use super::shape::{SENSOR, ShapeRecord};
+use super::shape_record::{SENSOR, ShapeRecord};
 use crate::geometry::{Bounds, Hull};
 use crate::math::{Unit, round};
 use crate::storage::record;
 use crate::{BodyKind, Error, Fx, Vec2, fx};
 
 const MIN_RADIUS: Fx = fx!(0.01);
+/// The diagonal of the largest moving body. Only a centre of mass outside the body can be further from a part of it.
+const MAX_RADIUS: Fx = fx!(142);
 /// The radius of gyration is at least the radius over this, which bounds `MassData::inverse_inertia` at 1,024.
 const MAX_RADIUS_TO_GYRATION: i32 = 16;
 
 record! {
-    /// Derived from a body's kind, flags, given mass and shapes. All zeros for a static body.
+    /// Derived from a body's kind, flags, given mass and shapes, but for a centre or a radius of gyration that the body
+    /// was given. All else is zero for a static body.
     struct MassData {
-        /// The centre of mass in the body's frame. The origin, unless the body is dynamic.
+        /// The centre of mass in the body's frame. The origin, unless it is given or the body is dynamic.
         center: Vec2,
         /// Zero unless the body is dynamic.
         mass: Fx,
         /// Inertia is `mass * gyration^2`, which can overflow an `Fx`.
         gyration: Fx,
-        /// The furthest that any shape reaches from `center`.
+        /// The furthest that any shape reaches from `center`, or a given `gyration` if that is more.
         radius: Fx,
         /// The spin at which its rim reaches the top speed, or the top spin. Zero if its rotation is locked.
         spin_limit: Fx,
@@ -41,6 +44,12 @@ impl MassData {
     /// The mass data that `body` would have with `shapes`, unless that is outside the limits. Their order does not matter.
     pub(crate) fn of(body: &BodyRecord, shapes: impl Iterator<Item = ShapeRecord> + Clone) -> Result<Self, Error> {
         let mut mass_data = Self::zeroed();
+        if body.has(GIVEN_CENTER) {
+            mass_data.center = body.mass_data.center;
+        }
+        if body.has(GIVEN_GYRATION) {
+            mass_data.gyration = body.mass_data.gyration;
+        }
         if body.kind() == BodyKind::Static {
             return Ok(mass_data);
         }
@@ -49,6 +58,15 @@ impl MassData {
             mass_data.sum_masses(body, shapes.clone())?;
         }
         mass_data.radius = shapes.fold(MIN_RADIUS, |radius, shape| radius.max(furthest(&shape.hull, mass_data.center)));
+        if body.has(GIVEN_CENTER) {
+            Error::check_length("a body's reach from its centre of mass", mass_data.radius, Fx::ZERO..=MAX_RADIUS)?;
+        }
+        if body.has(GIVEN_GYRATION) && body.kind() == BodyKind::Dynamic {
+            let range = mass_data.radius / MAX_RADIUS_TO_GYRATION..=MAX_MOVING_SIZE;
+            let hint = "; it is sqrt(inertia / mass), and at least a sixteenth of the body's reach";
+            Error::check_hinted("radius of gyration", mass_data.gyration, range, hint)?;
+            mass_data.radius = mass_data.radius.max(mass_data.gyration);
+        }
         mass_data.spin_exponent = round::bit_length(mass_data.radius.to_bits() - 1) - Fx::FRACTION_BITS as i32;
         debug_assert!((-6..=8).contains(&mass_data.spin_exponent), "the size was checked");
         if !body.has(LOCKED) {
@@ -73,7 +91,7 @@ impl MassData {
     ) -> Result<(), Error> {
         let parts = shapes.filter(|shape| !shape.has(SENSOR)).map(|shape| {
             let spread = shape.hull.spread();
-            (shape.density * spread.area, spread)
+            (shape.material.density * spread.area, spread)
         });
         let natural: Fx = parts.clone().map(|(mass, _)| mass).sum();
         self.mass = if body.given_mass == Fx::ZERO { natural } else { body.given_mass };
@@ -89,11 +107,14 @@ impl MassData {
         let (x, y) = parts.clone().fold((0, 0), |(x, y), (weight, spread)| {
             (x + weighted(weight, spread.centroid.x), y + weighted(weight, spread.centroid.y))
         });
-        let center = Vec2::new(mean(x), mean(y));
+        let center = if body.has(GIVEN_CENTER) { self.center } else { Vec2::new(mean(x), mean(y)) };
         let spread = parts.map(|(weight, spread)| {
             weighted(weight, spread.gyration_squared + (spread.centroid - center).length_squared())
         });
-        (self.center, self.gyration) = (center, mean(spread.sum()).sqrt());
+        self.center = center;
+        if !body.has(GIVEN_GYRATION) {
+            self.gyration = mean(spread.sum()).sqrt();
+        }
         Ok(())
     }
 

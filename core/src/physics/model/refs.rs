@@ -2,10 +2,10 @@
 
 use core::fmt;
 
-use super::body_record::{BodyRecord, FAST, FROZEN, LOCKED, Motion, REWINDABLE};
-use super::shape::{ONE_WAY, SENSOR, ShapeRecord};
+use super::body_record::{BodyRecord, DISABLED, FAST, FROZEN, LOCKED, LOCKED_X, LOCKED_Y, Motion, REWINDABLE};
+use super::shape_record::{FLUID, ONE_WAY, SENSOR, ShapeRecord};
 use super::state::State;
-use crate::{Angle, Body, BodyId, BodyKind, Fx, Geometry, JointRef, Shape, ShapeId, Vec2};
+use crate::{Angle, Body, BodyId, BodyKind, Fluid, Fx, Geometry, JointRef, Mix, Shape, ShapeId, Vec2};
 
 /// A body in a world.
 #[derive(Clone, Copy)]
@@ -59,7 +59,7 @@ impl<'w> BodyRef<'w> {
         self.motion().angle
     }
 
-    /// Where its centre of mass is. That is the origin, unless it is dynamic.
+    /// Where its centre of mass is. That is the origin, unless it is dynamic or was given another.
     pub fn center_of_mass(self) -> Vec2 {
         self.motion().center
     }
@@ -88,6 +88,21 @@ impl<'w> BodyRef<'w> {
     /// It is at least a sixteenth of the body's reach.
     pub fn gyration_radius(self) -> Fx {
         self.record().mass_data.gyration
+    }
+
+    /// About its centre of mass, in kg·m². Zero unless it is dynamic.
+    pub fn inertia(self) -> Fx {
+        self.mass() * self.gyration_radius() * self.gyration_radius()
+    }
+
+    /// See [`Body::lock_x`]: x, then y.
+    pub fn locked_axes(self) -> (bool, bool) {
+        (self.record().has(LOCKED_X), self.record().has(LOCKED_Y))
+    }
+
+    /// See [`BodyMut::set_enabled`](crate::BodyMut::set_enabled).
+    pub fn is_enabled(self) -> bool {
+        !self.record().has(DISABLED)
     }
 
     /// See [`Body::damping`]: linear, then angular.
@@ -200,17 +215,38 @@ impl<'w> ShapeRef<'w> {
 
     /// See [`Shape::density`].
     pub fn density(self) -> Fx {
-        self.record().density
+        self.def().density
     }
 
     /// See [`Shape::friction`].
     pub fn friction(self) -> Fx {
-        self.record().friction
+        self.def().friction
     }
 
     /// See [`Shape::restitution`].
     pub fn restitution(self) -> Fx {
-        self.record().restitution
+        self.def().restitution
+    }
+
+    /// See [`Shape::friction_mix`] and [`Shape::restitution_mix`], in that order.
+    pub fn mixes(self) -> (Option<Mix>, Option<Mix>) {
+        let Shape { friction_mix, restitution_mix, .. } = self.def();
+        (friction_mix, restitution_mix)
+    }
+
+    /// See [`Shape::rolling_resistance`].
+    pub fn rolling_resistance(self) -> Fx {
+        self.def().rolling_resistance
+    }
+
+    /// See [`Shape::group`].
+    pub fn group(self) -> u16 {
+        self.def().group
+    }
+
+    /// See [`Shape::fluid`].
+    pub fn fluid(self) -> Option<Fluid> {
+        self.record().has(FLUID).then(|| self.record().material.fluid())
     }
 
     /// See [`Shape::layers`]: the layers that it is in, then its mask.
@@ -230,7 +266,7 @@ impl<'w> ShapeRef<'w> {
 
     /// See [`Shape::surface_speed`].
     pub fn surface_speed(self) -> Fx {
-        self.record().surface_speed
+        self.def().surface_speed
     }
 
     /// Its definition, to change and pass to [`World::set_shape`](crate::World::set_shape).

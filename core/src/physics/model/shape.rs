@@ -1,63 +1,30 @@
-//! A shape's definition, and the record that it becomes.
+//! A shape's definition.
 
-use serde::{Deserialize, Serialize};
-
-use super::limits::{MAX_MOVING_SIZE, MAX_STATIC_SIZE, check_speed};
 use crate::geometry::Hull;
-use crate::storage::{NONE, record};
-use crate::{Angle, BodyKind, Error, Fx, Geometry, Points, Vec2, fx};
-
-const DEFAULT_FRICTION: Fx = fx!(0.6);
-
-pub(crate) const SENSOR: u32 = 1;
-pub(crate) const ONE_WAY: u32 = 2;
+use crate::{Angle, Error, Fluid, Fx, Geometry, Mix, Points, Vec2, fx};
 
 /// The definition of a shape, checked when it is added to a body. In a text format, only `geometry` is required.
 ///
 /// On a moving body a shape may be up to 100 m across, and on a static one up to 10,000 m.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
-    geometry: Geometry,
-    #[serde(default)]
-    offset: Vec2,
-    #[serde(default)]
-    angle: Angle,
-    #[serde(default = "defaults::density")]
-    density: Fx,
-    #[serde(default = "defaults::friction")]
-    friction: Fx,
-    #[serde(default)]
-    restitution: Fx,
-    #[serde(default = "defaults::layers")]
+    pub(crate) geometry: Geometry,
+    pub(crate) offset: Vec2,
+    pub(crate) angle: Angle,
+    pub(crate) density: Fx,
+    pub(crate) friction: Fx,
+    pub(crate) restitution: Fx,
     pub(crate) layers: u32,
-    #[serde(default = "defaults::mask")]
     pub(crate) mask: u32,
-    #[serde(default)]
-    sensor: bool,
-    #[serde(default)]
-    one_way: bool,
-    #[serde(default)]
+    pub(crate) sensor: bool,
+    pub(crate) one_way: bool,
     pub(crate) surface_speed: Fx,
-    #[serde(default)]
-    tag: u64,
-}
-
-mod defaults {
-    use crate::Fx;
-
-    pub(crate) const fn density() -> Fx {
-        Fx::ONE
-    }
-    pub(crate) const fn friction() -> Fx {
-        super::DEFAULT_FRICTION
-    }
-    pub(crate) const fn layers() -> u32 {
-        1
-    }
-    pub(crate) const fn mask() -> u32 {
-        u32::MAX
-    }
+    pub(crate) tag: u64,
+    pub(crate) group: u16,
+    pub(crate) friction_mix: Option<Mix>,
+    pub(crate) restitution_mix: Option<Mix>,
+    pub(crate) rolling_resistance: Fx,
+    pub(crate) fluid: Option<Fluid>,
 }
 
 impl Shape {
@@ -67,15 +34,20 @@ impl Shape {
             geometry,
             offset: Vec2::ZERO,
             angle: Angle::ZERO,
-            density: defaults::density(),
-            friction: defaults::friction(),
+            density: Fx::ONE,
+            friction: fx!(0.6),
             restitution: Fx::ZERO,
-            layers: defaults::layers(),
-            mask: defaults::mask(),
+            layers: 1,
+            mask: u32::MAX,
             sensor: false,
             one_way: false,
             surface_speed: Fx::ZERO,
             tag: 0,
+            group: 0,
+            friction_mix: None,
+            restitution_mix: None,
+            rolling_resistance: Fx::ZERO,
+            fluid: None,
         }
     }
 
@@ -104,6 +76,18 @@ impl Shape {
         Self::new(Geometry::Polygon { points: Points::new(points) })
     }
 
+    /// Everything within `radius` of a convex polygon. Round corners slide over edges where sharp ones would trip.
+    pub fn rounded_polygon(points: &[Vec2], radius: Fx) -> Self {
+        Self::new(Geometry::RoundedPolygon { points: Points::new(points), radius })
+    }
+
+    /// A rectangle of this size overall, whose corners are rounded off. The `radius` must be less than either half.
+    pub fn rounded_rect(half_width: Fx, half_height: Fx, radius: Fx) -> Self {
+        // A core with no area is refused, and a negative one would be taken for its mirror image.
+        let core = Vec2::new((half_width - radius).max(Fx::ZERO), (half_height - radius).max(Fx::ZERO));
+        Self::rounded_polygon(&crate::geometry::corners(core), radius)
+    }
+
     /// Where the shape sits on its body.
     pub const fn at(self, offset: Vec2) -> Self {
         Self { offset, ..self }
@@ -124,14 +108,45 @@ impl Shape {
         Self { density, ..self }
     }
 
-    /// From 0 to 10. A contact uses the geometric mean of its two shapes'.
+    /// From 0 to 10. A contact uses the geometric mean of its two shapes', unless one has a
+    /// [`friction_mix`](Self::friction_mix).
     pub const fn friction(self, friction: Fx) -> Self {
         Self { friction, ..self }
     }
 
-    /// The share of the closing speed that a bounce gives back, from 0 to 1. A contact uses the larger of its shapes'.
+    /// The share of the closing speed that a bounce gives back, from 0 to 1. A contact uses the larger of its shapes',
+    /// unless one has a [`restitution_mix`](Self::restitution_mix).
     pub const fn restitution(self, restitution: Fx) -> Self {
         Self { restitution, ..self }
+    }
+
+    /// The rule for the friction of this shape's contacts.
+    pub const fn friction_mix(self, rule: Mix) -> Self {
+        Self { friction_mix: Some(rule), ..self }
+    }
+
+    /// The rule for the restitution of this shape's contacts.
+    pub const fn restitution_mix(self, rule: Mix) -> Self {
+        Self { restitution_mix: Some(rule), ..self }
+    }
+
+    /// From 0 to 1. A torque of up to this, times the normal force, times the radius of the round shape, opposes
+    /// rolling. A contact uses the larger of its shapes', so sand can slow every ball. About 0.01 suits a hard ball on a
+    /// hard floor, and 0.1 grass.
+    pub const fn rolling_resistance(self, rolling_resistance: Fx) -> Self {
+        Self { rolling_resistance, ..self }
+    }
+
+    /// Shapes of one group pass through each other, and its sensors do not see them, whatever their layers. Zero is no
+    /// group.
+    pub const fn group(self, group: u16) -> Self {
+        Self { group, ..self }
+    }
+
+    /// Makes the shape a region of water or wind: a [`sensor`](Self::sensor) that also lifts and drags the dynamic
+    /// bodies in it. The fluid takes the place of the shape's density, friction, restitution and surface speed.
+    pub const fn fluid(self, fluid: Fluid) -> Self {
+        Self { fluid: Some(fluid), sensor: true, ..self }
     }
 
     /// The layers that the shape is in, and those that it collides with, as bits. Two shapes collide if each is in a
@@ -183,56 +198,5 @@ impl Shape {
     #[inline(always)]
     pub(crate) fn unmoved_geometry(&self) -> Option<&Geometry> {
         (self.offset == Vec2::ZERO && self.angle == Angle::ZERO).then_some(&self.geometry)
-    }
-
-    /// Checks the shape for a body of `kind`, and gives a record that is not yet on any body.
-    pub(crate) fn to_record(self, kind: BodyKind) -> Result<ShapeRecord, Error> {
-        let hull = self.to_hull(if kind == BodyKind::Static { MAX_STATIC_SIZE } else { MAX_MOVING_SIZE })?;
-        Error::check_range("density", self.density, Fx::ZERO..=fx!(1_000_000_000))?;
-        Error::check_range("friction", self.friction, Fx::ZERO..=fx!(10))?;
-        Error::check_range("restitution", self.restitution, Fx::ZERO..=Fx::ONE)?;
-        check_speed("surface speed", self.surface_speed)?;
-        let Self { density, friction, restitution, surface_speed, layers, mask, tag, .. } = self;
-        let flags = if self.sensor { SENSOR } else { 0 } | if self.one_way { ONE_WAY } else { 0 };
-        let links = Links { body: NONE, previous: NONE, next: NONE };
-        Ok(ShapeRecord { density, friction, restitution, surface_speed, tag, layers, mask, flags, links, hull })
-    }
-}
-
-record! {
-    /// A shape's place in its body's list.
-    struct Links {
-        body: u32,
-        previous: u32,
-        next: u32,
-    }
-}
-
-record! {
-    struct ShapeRecord {
-        density: Fx,
-        friction: Fx,
-        restitution: Fx,
-        surface_speed: Fx,
-        tag: u64,
-        layers: u32,
-        mask: u32,
-        flags: u32,
-        links: Links,
-        hull: Hull,
-    }
-}
-
-impl ShapeRecord {
-    /// The definition that gives this record again.
-    pub(crate) fn to_def(self) -> Shape {
-        let Self { density, friction, restitution, surface_speed, layers, mask, tag, .. } = self;
-        let (sensor, one_way, plain) = (self.has(SENSOR), self.has(ONE_WAY), Shape::new(self.hull.geometry()));
-        Shape { density, friction, restitution, layers, mask, sensor, one_way, surface_speed, tag, ..plain }
-    }
-
-    #[inline]
-    pub(crate) fn has(&self, flag: u32) -> bool {
-        self.flags & flag != 0
     }
 }

@@ -2,9 +2,9 @@
 
 use bytemuck::Zeroable;
 
-use super::body_record::{Forces, Motion, REWINDABLE, character};
+use super::body_record::{DISABLED, Forces, Motion, REWINDABLE, character};
 use super::contact::Contact;
-use super::joint::JointImpulse;
+use super::joint_record::JointImpulse;
 use super::mass::MassData;
 use super::state::State;
 use crate::math::Unit;
@@ -38,7 +38,8 @@ impl State<'_> {
             assert_eq!(motion.rotation, Unit::from_angle(motion.angle), "body {body}'s rotation is not its angle's");
             assert!(motion.spin.abs() <= record.mass_data.spin_limit, "body {body} spins past its limit");
             assert!(character::is_valid(motion.character, record.kind()), "body {body}'s character flags are wrong");
-            if record.kind() != BodyKind::Dynamic {
+            assert_eq!(record.along_free_axes(motion.velocity), motion.velocity, "body {body} moves on a locked axis");
+            if record.kind() != BodyKind::Dynamic || record.has(DISABLED) {
                 assert!(forces == Forces::zeroed() && !motion.is_asleep(), "body {body} has a force or sleeps");
             }
             if record.kind() == BodyKind::Static || motion.is_asleep() {
@@ -79,6 +80,9 @@ impl State<'_> {
             let impulse = self.joint_impulses[joint];
             let is_valid =
                 if self.joints.is_alive(joint) { impulse.is_in_range() } else { impulse == JointImpulse::zeroed() };
+            let record = &self.joints[joint];
+            let is_suspended = self.joints.is_alive(joint) && self.has_disabled_end(record);
+            assert_eq!(record.is_suspended(), is_suspended, "joint {joint} does not follow its bodies");
             assert!(is_valid, "joint {joint}'s impulses are out of range, or outlive it");
         }
     }

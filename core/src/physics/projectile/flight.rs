@@ -16,7 +16,7 @@ use crate::physics::collide::tree::{CoarseBounds, Tree};
 use crate::physics::model::limits::{MAX_SPEED, is_in_world};
 use crate::physics::model::projectile::definition::{Piercing, ProjectileRecord};
 use crate::physics::model::projectile::trajectory::Trajectory;
-use crate::physics::model::shape::{ONE_WAY, SENSOR};
+use crate::physics::model::shape_record::{ONE_WAY, SENSOR};
 use crate::physics::model::state::State;
 use crate::storage::Buf;
 use crate::{Capacity, Error, Fx, Hit, Memory, ProjectileEvent, Vec2};

@@ -9,7 +9,7 @@ use crate::physics::collide::active::Sweep;
 use crate::physics::collide::proxy::Proxy;
 use crate::physics::collide::surfaces::faces_up;
 use crate::physics::model::projectile::definition::ProjectileRecord;
-use crate::physics::model::shape::ONE_WAY;
+use crate::physics::model::shape_record::ONE_WAY;
 use crate::physics::model::state::State;
 use crate::{Fx, Vec2, fx};
 

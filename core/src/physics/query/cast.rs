@@ -11,6 +11,27 @@ use crate::{Filter, Fx, Hit, Party, Vec2, fx};
 const REBASE_STEP: Fx = fx!(1_024);
 
 impl Scene<'_> {
+    /// The first shape on a ray, of those that `filter` sees and `accept` takes.
+    pub(super) fn cast_ray_where(
+        &self,
+        origin: Vec2,
+        travel: Vec2,
+        filter: Filter,
+        accept: &dyn Fn(u32) -> bool,
+    ) -> Option<Hit> {
+        let mut cast = Cast::new(&Convex::POINT, origin, travel, None);
+        self.cast_where(&mut cast, filter, accept);
+        cast.first
+    }
+
+    /// Where a ray meets one live shape.
+    pub(super) fn cast_ray_at(&self, shape: u32, origin: Vec2, travel: Vec2) -> Option<Hit> {
+        let mut cast = Cast::new(&Convex::POINT, origin, travel, None);
+        cast.aim();
+        cast.test(&self.proxy(shape).bounds, &self.placed(shape), || self.state.party(shape));
+        cast.first
+    }
+
     /// Runs a cast against the live shapes that `filter` sees and `accept` takes.
     #[inline]
     pub(super) fn cast_where(&self, cast: &mut Cast<'_>, filter: Filter, accept: impl Fn(u32) -> bool) {

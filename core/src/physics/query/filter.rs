@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Scene;
 use crate::BodyId;
-use crate::physics::model::shape::{ONE_WAY, SENSOR};
+use crate::physics::model::shape_record::{ONE_WAY, SENSOR};
 
 /// Which shapes a query sees. In a text format, any field may be left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

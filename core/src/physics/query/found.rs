@@ -7,18 +7,24 @@ use crate::{Fx, Hit, Party, ShapeId};
 /// A result with a place in its query's order. No two results of one query have the same: a past cast can meet two
 /// shapes that have held one slot in turn, and their generations tell them apart.
 pub(crate) trait Ranked {
-    fn rank(&self) -> (Fx, ShapeId);
+    type Rank: Ord;
+
+    fn rank(&self) -> Self::Rank;
 }
 
 impl Ranked for Hit {
+    type Rank = (Fx, ShapeId);
+
     fn rank(&self) -> (Fx, ShapeId) {
         (self.distance, self.target.shape)
     }
 }
 
 impl Ranked for Party {
-    fn rank(&self) -> (Fx, ShapeId) {
-        (Fx::ZERO, self.shape)
+    type Rank = ShapeId;
+
+    fn rank(&self) -> ShapeId {
+        self.shape
     }
 }
 

@@ -1,9 +1,11 @@
-//! Casts, overlap tests and distance queries. Queries change nothing, and only the `_vec` forms allocate.
+//! Casts, overlap tests, distance queries, contacts and what an explosion reaches. Queries change nothing, and only the `_vec` forms allocate.
 //!
 //! The broad-phase trees only supply candidates. Each gets an exact test, and results are ordered by distance and shape
 //! index, so no answer depends on the trees' layout.
 
 pub(crate) mod cast;
+pub(crate) mod contacts;
+pub(crate) mod explosion;
 pub(crate) mod filter;
 pub(crate) mod found;
 mod nearest;

@@ -62,9 +62,10 @@ impl Shape {
         }))
     }
 
-    /// The shape reflected left to right about its body's origin, with its offset, angle and surface speed.
+    /// The shape reflected left to right about its body's origin, with its offset, angle, surface speed and flow.
     pub fn mirrored(self) -> Self {
         let reflected = self.with_geometry(self.geometry().mirrored()).at(Vec2::ZERO).rotated(Angle::ZERO);
-        reflected.surface_speed(-self.surface_speed)
+        let fluid = self.fluid.map(|fluid| fluid.flow(Vec2::new(-fluid.flow.x, fluid.flow.y)));
+        Self { fluid, ..reflected.surface_speed(-self.surface_speed) }
     }
 }

@@ -10,7 +10,7 @@ use crate::math::Unit;
 use crate::physics::model::body_record::REWINDABLE;
 use crate::physics::model::contact::SPECULATIVE_DISTANCE;
 use crate::physics::model::history::Pose;
-use crate::physics::model::shape::ShapeRecord;
+use crate::physics::model::shape_record::ShapeRecord;
 use crate::{Angle, BodyId, Error, Filter, Found, Fx, Hit, Party, Shape, Vec2};
 
 /// A world at a recent moment, from [`World::past`](crate::World::past).

@@ -41,6 +41,7 @@ impl Solver<'_> {
                 let batch = &mut batches[used];
                 (batch.len, batch.has_two) = ((twos + ones - first).min(BATCH as u32), (first < twos).into());
                 batch.shares_colour_with_next = (first + (BATCH as u32) < twos + ones).into();
+                batch.locks = 0;
                 used += 1;
             }
         }

@@ -14,11 +14,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Solver;
 use super::kernel::MAX_PART;
 use super::passes::WarmStart;
 use super::restitution::{is_bouncy, restitutions};
 use super::timing::Timing;
+use super::{Solver, fluids};
 use crate::math::lanes::{BATCH, BodyVelocity, Lanes, Work, dispatch, with_cpu_features};
 use crate::math::{UNIT_BITS, Unit, round};
 use crate::physics::collide::active::{ActiveSet, Sweep};
@@ -62,7 +62,9 @@ pub(super) struct Damping {
     /// What moves it: `BY_FORCES`, `BY_VELOCITY`, or zero while it is frozen.
     driver: u32,
     /// One if it has a contact with restitution.
-    is_bouncy: u32,
+    is_bouncy: u16,
+    /// See `BodyRecord::locked_axes`.
+    pub(super) locked_axes: u16,
 }
 
 /// What an acceleration adds to a velocity.
@@ -82,13 +84,18 @@ impl Acceleration {
 }
 
 impl Solver<'_> {
-    /// Gives a slot to each kinematic or awake body that has none, and widens its shapes' bounds to its predicted sweep.
+    /// Gives a slot to each kinematic or awake body that has none, and widens its shapes' bounds to its predicted sweep,
+    /// with the forces of any fluids.
     pub(crate) fn activate_bodies(
         &mut self,
-        state: &State<'_>,
+        state: &mut State<'_>,
         broad_phase: &mut BroadPhase<'_>,
         active: &mut ActiveSet<'_>,
     ) {
+        if broad_phase.fluid_shapes > 0 {
+            fluids::add_forces(state, broad_phase, active);
+        }
+        let state = &*state;
         with_cpu_features(
             self.vector,
             #[inline(always)]
@@ -125,7 +132,7 @@ impl Solver<'_> {
 
         if record.movable_mass() != Fx::ZERO {
             let forces = &state.forces[body];
-            let pull = if record.gravity_scale == Fx::ONE && forces.force == Vec2::ZERO {
+            let pull = if record.gravity_scale == Fx::ONE && forces.force == Vec2::ZERO && record.locked_axes() == 0 {
                 self.gravity
             } else {
                 let mut acceleration = state.header.settings.gravity * record.gravity_scale;
@@ -133,7 +140,9 @@ impl Solver<'_> {
                     acceleration =
                         (acceleration + forces.force / mass_data.mass).clamp_length(MAX_SPEED * timing.rate as i32);
                 }
-                Acceleration::new(acceleration, timing)
+                damping.locked_axes = record.locked_axes();
+                self.any_locked |= damping.locked_axes != 0;
+                Acceleration::new(record.along_free_axes(acceleration), timing)
             };
             (integrator.gains, velocity) = (pull.gains, velocity.plus(pull.per_step));
             if forces.torque != Fx::ZERO {

@@ -50,7 +50,9 @@ pub(super) struct Batch {
     pub(super) has_two: u32,
     /// One if the next batch has the same colour, and so shares no body with this one.
     pub(super) shares_colour_with_next: u32,
-    padding: [u32; 3],
+    /// Four bits for each lane: the locked axes of its two bodies. See `locks`.
+    pub(super) locks: u32,
+    padding: [u32; 2],
     /// After the solve, what became of each contact. See `report`.
     pub(super) outcomes: [u8; BATCH],
     /// For each point, how fast it was parting when the step began. Negative if it was closing.
@@ -74,8 +76,13 @@ impl<'a> Contacts<'a, i32, true> {
     /// Applies impulses of either sign, for the two points and then friction.
     pub(super) fn apply(mut self, impulses: [i32; 3], bodies: &mut [BodyVelocity]) {
         self.changes = impulses;
+        self.finish(bodies);
+    }
+
+    fn finish(&mut self, bodies: &mut [BodyVelocity]) {
         self.apply_changes();
         self.store_velocities(bodies);
+        self.batch.hold_locked_axes(self.lane, bodies);
     }
 
     /// One rigid Gauss-Seidel step, after which each point closes no faster than its allowance. Returns the largest change
@@ -93,8 +100,7 @@ impl<'a> Contacts<'a, i32, true> {
             self.impulses[0] = Ord::min(self.impulses[0] + load, MAX_IMPULSE);
             self.solve_friction();
         }
-        self.apply_changes();
-        self.store_velocities(bodies);
+        self.finish(bodies);
         (0..3).fold(0, |most, row| Ord::max(most, (self.impulse(row) - before[row]).abs()))
     }
 }

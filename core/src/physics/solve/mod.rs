@@ -8,14 +8,19 @@
 mod batches;
 mod bodies;
 mod embedded;
+mod fluids;
 mod joints;
 mod kernel;
+mod locks;
 mod passes;
 pub(crate) mod report;
 mod restitution;
+mod rolling;
 mod row;
 mod timing;
 mod validate;
+
+use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
@@ -25,6 +30,7 @@ use self::joints::{JointPass, Joints};
 use self::kernel::Batch;
 use self::passes::{CACHED_BATCHES, ContactPass, Pass};
 use self::restitution::Restitution;
+use self::rolling::RollingRow;
 use self::row::Rows;
 use self::timing::Timing;
 use crate::math::lanes::{BATCH, BodyVelocity, Column, Vector, Work};
@@ -107,6 +113,8 @@ pub(crate) struct Solver<'s> {
     unpushed: Buf<'s, [i32; 4]>,
     /// Whether any body in this step has damping.
     any_damped: bool,
+    /// Whether any has a locked axis.
+    any_locked: bool,
     gravity: Acceleration,
     /// By slot: a bit for each colour that the body's contacts have taken.
     colours: Buf<'s, u32>,
@@ -124,6 +132,8 @@ pub(crate) struct Solver<'s> {
     serial_batches: usize,
     batch_count: usize,
     joints: Joints<'s>,
+    rolling_rows: Buf<'s, RollingRow>,
+    rolling_count: usize,
     restitution: Restitution<'s>,
 }
 
@@ -141,6 +151,7 @@ impl<'s> Solver<'s> {
             integrators: memory.take(slots)?,
             unpushed: memory.take(slots)?,
             any_damped: false,
+            any_locked: false,
             gravity: Acceleration::default(),
             colours: memory.take(slots)?,
             heap_nodes: memory.take(slots)?,
@@ -153,6 +164,8 @@ impl<'s> Solver<'s> {
             serial_batches: 0,
             batch_count: 0,
             joints: Joints::new(memory, capacity)?,
+            rolling_rows: memory.take_growing(contacts)?,
+            rolling_count: 0,
             restitution: Restitution::new(memory, slots, contacts, batches)?,
         })
     }
@@ -214,8 +227,8 @@ impl<'s> Solver<'s> {
             self.timing = Timing::new(settings);
             self.forget_rows();
         }
-        (self.slot_count, self.any_damped, self.gravity) =
-            (1, false, Acceleration::new(settings.gravity, &self.timing));
+        (self.slot_count, self.any_damped, self.any_locked, self.gravity) =
+            (1, false, false, Acceleration::new(settings.gravity, &self.timing));
     }
 
     /// To be called once the contacts that were taken have become the state's.
@@ -223,9 +236,17 @@ impl<'s> Solver<'s> {
         self.rows.adopt();
     }
 
-    pub(crate) fn solve(&mut self, state: &State<'_>, active: &ActiveSet<'_>) {
+    /// `any_rolling` says whether any shape has rolling resistance.
+    pub(crate) fn solve(&mut self, state: &State<'_>, active: &ActiveSet<'_>, any_rolling: bool) {
         let is_bouncy = self.fill_batches(&state.contacts);
+        if self.any_locked {
+            self.mark_locked_lanes();
+        }
         self.prepare_joints(state, active);
+        self.rolling_count = 0;
+        if any_rolling {
+            self.prepare_rolling(state);
+        }
         let arrived = self.timing.gap(const { to_length(ARRIVED) });
         // It is at most 1,600 m/s, which fits.
         let bounce_speed =
@@ -235,7 +256,7 @@ impl<'s> Solver<'s> {
         if is_bouncy {
             self.mark_bouncy_bodies();
         }
-        let is_mixed = self.joint_count() > 0 && self.batch_count > 0;
+        let is_mixed = self.joint_count() + self.rolling_count > 0 && self.batch_count > 0;
         for remaining in (0..self.timing.substeps).rev() {
             self.accelerate();
             if remaining + 1 == self.timing.substeps {
@@ -245,7 +266,9 @@ impl<'s> Solver<'s> {
             }
             self.between_contacts(is_mixed, |solver| {
                 solver.run_joints(JointPass::WarmStart);
+                solver.warm_start_rolling();
                 solver.run_joints(JointPass::Solve(solver.timing.joints));
+                solver.solve_rolling();
             });
             self.run(passes::Solve);
             self.between_contacts(is_mixed, |solver| {
@@ -253,6 +276,7 @@ impl<'s> Solver<'s> {
                 solver.advance(is_mixed);
                 solver.follow_joints();
                 solver.run_joints(JointPass::Relax);
+                solver.solve_rolling();
             });
             self.run(passes::Relax { ignore_beyond: if remaining == 0 { arrived } else { kernel::OPEN_GAP } });
             if may_bounce {
@@ -265,10 +289,16 @@ impl<'s> Solver<'s> {
         self.note_outcomes(state.header.settings.hit_speed);
     }
 
+    #[inline(always)]
     fn run(&mut self, pass: impl Pass) {
-        let (batches, bodies) = (&mut self.batches[..self.batch_count], &mut *self.speeds);
-        let (serial, parallel) =
-            batches.split_at_mut(if self.vector.is_some() { self.serial_batches } else { batches.len() });
+        if self.any_locked { self.run_with_locks(pass) } else { self.run_batches(pass, 0..self.batch_count) }
+    }
+
+    #[inline(never)]
+    fn run_batches(&mut self, pass: impl Pass, range: Range<usize>) {
+        let serial_end = if self.vector.is_some() { self.serial_batches } else { range.end };
+        let serial_count = serial_end.min(range.end).saturating_sub(range.start);
+        let ((serial, parallel), bodies) = (self.batches[range].split_at_mut(serial_count), &mut *self.speeds);
         if !serial.is_empty() {
             ContactPass::<_, false> { pass, batches: serial, bodies }.run::<i32>();
         }

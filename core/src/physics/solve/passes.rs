@@ -130,6 +130,11 @@ impl<P: Pass, const PREFETCH: bool> Work for ContactPass<'_, P, PREFETCH> {
     }
 }
 
+/// A pass over one contact.
+pub(super) fn run_lane(pass: impl Pass, batch: &mut Batch, lane: usize, bodies: &mut [BodyVelocity]) {
+    pass.run(Interleaved { all: [Contacts::<i32, true>::new(batch, lane)], ahead: None }, bodies);
+}
+
 /// The first of the batches is the fullest.
 #[inline(always)]
 fn run_lanes<L: Lanes, const TWO: bool, const N: usize>(

@@ -10,6 +10,7 @@ use crate::math::{UNIT_BITS, both, round};
 use crate::physics::model::body_record::BodyRecord;
 use crate::physics::model::contact::{Contact, TWO_POINTS};
 use crate::physics::model::formats::{SPEED_BITS, TURN_BITS};
+use crate::physics::model::shape_record::ShapeRecord;
 use crate::physics::model::state::State;
 use crate::storage::{Buf, NONE};
 use crate::{BodyKind, Error, Fx, Memory};
@@ -203,13 +204,42 @@ impl MassShares {
             both!(|side| round::shift(linear[side] * i64::from([a, b][side].mass_data.inverse_inertia), UNIT_BITS));
         Self { linear, angular }
     }
+
+    /// For x and y, what is left of the shares' sum once those of bodies that are locked along it are left out.
+    pub(super) fn mobility(&self, locked_axes: [u16; 2]) -> [i64; 2] {
+        both!(|axis| match locked_axes.map(|axes| axes >> axis & 1) {
+            [0, 0] => 1 << UNIT_BITS,
+            locks => (0..2).filter(|&side| locks[side] == 0).map(|side| self.linear[side]).sum(),
+        })
+    }
 }
+
+/// With locked axes, the linear part of a row's response is held to at least this, so that its mass fits.
+const MIN_LINEAR_RESPONSE: i64 = (1 << TURN_BITS) / 100;
+/// The largest ratio that fits.
+const MAX_RATIO: i64 = 127 << RATIO_BITS;
 
 impl Row {
     #[inline(never)]
     pub(super) fn set(&mut self, state: &State<'_>, timing: &Timing, contact: &Contact) {
-        let (shape_a, shape_b) = (&state.shapes[contact.a], &state.shapes[contact.b]);
-        let (body_a, body_b) = (&state.bodies[shape_a.links.body], &state.bodies[shape_b.links.body]);
+        let shapes = both!(|side| &state.shapes[[contact.a, contact.b][side]]);
+        let bodies = both!(|side| &state.bodies[shapes[side].links.body]);
+        if bodies[0].locked_axes() | bodies[1].locked_axes() == 0 {
+            self.fill::<false>(timing, contact, shapes, bodies);
+        } else {
+            self.fill::<true>(timing, contact, shapes, bodies);
+        }
+    }
+
+    /// `LOCKS` says whether either body has a locked axis.
+    #[inline(always)]
+    fn fill<const LOCKS: bool>(
+        &mut self,
+        timing: &Timing,
+        contact: &Contact,
+        [shape_a, shape_b]: [&ShapeRecord; 2],
+        [body_a, body_b]: [&BodyRecord; 2],
+    ) {
         let shares = MassShares::of(body_a, body_b);
         let row: &mut [i32; ROW_PARTS * BATCH] = bytemuck::cast_mut(self);
         row[at::COUPLINGS..at::FRICTION].fill(0);
@@ -240,37 +270,61 @@ impl Row {
 
         // K = J M⁻¹ Jᵀ: the speed at row i from a unit impulse at row j, with `TURN_BITS`. Impulses are held times
         // `1/mass_a + 1/mass_b`, so its linear part is 1, and each body adds `share * arm_i * arm_j / gyration²`. That
-        // makes it 1 to 1,025 on the diagonal.
+        // makes it 1 to 1,025 on the diagonal. A locked axis takes that body's share out of the linear part.
+        let (mut along, mut mixed, mut across) = (1 << TURN_BITS, 0, 1 << TURN_BITS);
+        if LOCKS {
+            let ([x, y], free) = (normal, shares.mobility([body_a.locked_axes(), body_b.locked_axes()]));
+            let linear = |first: [i64; 2], second: [i64; 2]| {
+                let part = |axis: usize| round::shift(first[axis] * second[axis], UNIT_BITS) * free[axis];
+                round::shift(part(0) + part(1), 2 * UNIT_BITS - TURN_BITS)
+            };
+            [along, across] = [normal, [-y, x]].map(|direction| linear(direction, direction).max(MIN_LINEAR_RESPONSE));
+            mixed = linear(normal, [-y, x]);
+        }
+        let fitted = |ratio: i64| if LOCKS { ratio.clamp(-MAX_RATIO, MAX_RATIO) } else { ratio };
         let angular = |i: usize, j: usize| round::shift(turns[0][j] * arms[0][i] + turns[1][j] * arms[1][i], UNIT_BITS);
-        let response = |i: usize, j: usize| (1 << TURN_BITS) + angular(i, j);
+        let response = |i: usize, j: usize| (if i == 2 { across } else { along }) + angular(i, j);
         let mass = |response: i64| ((1 << (TURN_BITS + RATIO_BITS)) + (response >> 1)) / response;
         let first = response(0, 0);
         let mut masses = [mass(first), 0, mass(response(2, 2))];
         if contact.has(TWO_POINTS) {
             let (second, mutual) = (response(1, 1), response(0, 1));
             masses[1] = mass(second);
-            put(at::COUPLINGS, &both!(|i| round::shift(mutual * masses[i], TURN_BITS)));
+            put(at::COUPLINGS, &both!(|i| fitted(round::shift(mutual * masses[i], TURN_BITS))));
             let determinant = first * second - mutual * mutual;
             // Points that almost coincide make K singular. They are then solved one after the other.
             if determinant > first * second / 100 {
                 const SPARE_BITS: u32 = 12;
                 let inverse =
                     |value: i64| round::div(value << (TURN_BITS + RATIO_BITS - SPARE_BITS), determinant >> SPARE_BITS);
-                put(at::BLOCK, &[inverse(-mutual), inverse(first)]);
+                let block = [inverse(-mutual), inverse(first)];
+                if block.map(fitted) == block {
+                    put(at::BLOCK, &block);
+                }
             }
         }
         put(at::MASSES, &masses);
-        // The tangent is square to the normal, so only the spins couple them.
-        put(at::FRICTION_COUPLINGS, &both!(|point| round::shift(angular(2, point) * masses[2], TURN_BITS)));
+        // The tangent is square to the normal, so only the spins couple them, or a locked axis.
+        put(
+            at::FRICTION_COUPLINGS,
+            &both!(|point| fitted(round::shift((mixed + angular(2, point)) * masses[2], TURN_BITS))),
+        );
 
-        // Frictions mix by their geometric mean, and the larger restitution wins.
-        let ratio = |value: Fx| round::shift(value.to_bits(), Fx::FRACTION_BITS - RATIO_BITS);
-        let (friction_a, friction_b) = (ratio(shape_a.friction), ratio(shape_b.friction));
-        put(at::FRICTION, &[if friction_a == friction_b { friction_a } else { (friction_a * friction_b).isqrt() }]);
+        let [friction, restitution] = shape_a.mixed_with(shape_b, RATIO_BITS);
         let softness = if body_b.kind() == BodyKind::Dynamic { timing.between_bodies } else { timing.against_level };
+        put(at::FRICTION, &[friction]);
         put(at::SOFT_SCALE, &[softness.scale.into(), softness.rate.into()]);
-        let surface = shape_a.surface_speed + shape_b.surface_speed;
+        let surface = shape_a.material.surface_speed + shape_b.material.surface_speed;
         put(at::SURFACE, &[round::shift(surface.to_bits(), Fx::FRACTION_BITS - SPEED_BITS)]);
-        put(at::RESTITUTION, &[ratio(shape_a.restitution.max(shape_b.restitution))]);
+        put(at::RESTITUTION, &[restitution]);
+
+        // A lock bears an overlap that no push can undo. Pushing all the same would build up a load, and friction with it.
+        let gives = |body: &BodyRecord| {
+            body.movable_mass() != Fx::ZERO && body.along_free_axes(contact.normal.to_vec2()).length() * 32 > Fx::ONE
+        };
+        if LOCKS && !gives(body_a) && !gives(body_b) && angular(0, 0) + angular(1, 1) < 1 << (TURN_BITS - 10) {
+            put(at::FRICTION, &[0]);
+            put(at::SOFT_SCALE, &[0]);
+        }
     }
 }

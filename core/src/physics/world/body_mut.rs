@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use crate::physics::model::body_record::{BodyRecord, Motion, character};
+use crate::physics::model::body_record::{BodyRecord, DISABLED, Motion, character};
 use crate::physics::model::limits;
 use crate::physics::model::limits::{MAX_MOVING_SIZE, MAX_SPEED};
 use crate::storage::NONE;
@@ -11,7 +11,7 @@ use crate::{Angle, Body, BodyKind, BodyRef, Error, Fx, Vec2, World};
 /// A body in a world, to be changed. Any real change wakes it.
 ///
 /// Velocities and spins past the limits are clamped. A static body ignores them, and only a dynamic body takes forces
-/// and impulses.
+/// and impulses. Nothing moves it along a locked axis but a teleport.
 #[derive(Debug)]
 pub struct BodyMut<'w, 's> {
     pub(super) world: &'w mut World<'s>,
@@ -38,7 +38,7 @@ impl BodyMut<'_, '_> {
 
     fn set_speeds(&mut self, velocity: Vec2, spin: Fx) {
         let limit = self.record().mass_data.spin_limit;
-        let speeds = (velocity.clamp_length(MAX_SPEED), spin.clamp(-limit, limit));
+        let speeds = (self.record().along_free_axes(velocity).clamp_length(MAX_SPEED), spin.clamp(-limit, limit));
         if self.record().kind() != BodyKind::Static && speeds != (self.motion().velocity, self.motion().spin) {
             self.world.wake(self.index);
             let motion = &mut self.world.state.motions[self.index];
@@ -56,7 +56,30 @@ impl BodyMut<'_, '_> {
         self.set_speeds(self.motion().velocity, spin);
     }
 
-    fn kick(&mut self, impulse: Vec2, angular_impulse: Fx) {
+    /// Sets the velocity and spin with which the next step takes a kinematic body to this pose, so that it pushes and
+    /// carries what is in its way. It turns the short way round.
+    ///
+    /// The body keeps that velocity, so call this on every tick, with the same pose to make it stop. A pose that is
+    /// further than the limits on speed and spin allow is refused: [`teleport`](Self::teleport) there.
+    pub fn move_to(&mut self, position: Vec2, angle: Angle) -> Result<(), Error> {
+        if self.record().kind() != BodyKind::Kinematic {
+            return Err(Error::Invalid(
+                "only a kinematic body can be moved to a pose; pull a dynamic one with a target joint",
+            ));
+        }
+        limits::check_position(position)?;
+        let (now, mut then, rate) = (*self.motion(), *self.motion(), self.world.tick_rate() as i32);
+        then.place(position, angle, &self.record().mass_data);
+        let (velocity, spin) = ((then.center - now.center) * rate, (angle - now.angle).to_radians() * rate);
+        let (limit, hint) =
+            (self.record().mass_data.spin_limit, "; the pose is too far for one step, so teleport there");
+        Error::check_hinted("speed", velocity.length(), Fx::ZERO..=MAX_SPEED, hint)?;
+        Error::check_hinted("spin", spin, -limit..=limit, hint)?;
+        self.set_speeds(velocity, spin);
+        Ok(())
+    }
+
+    pub(super) fn kick(&mut self, impulse: Vec2, angular_impulse: Fx) {
         if self.is_dynamic() {
             let (mass_data, motion) = (&self.record().mass_data, self.motion());
             // Shortened first, so that a huge impulse keeps its direction.
@@ -81,7 +104,7 @@ impl BodyMut<'_, '_> {
     }
 
     fn push(&mut self, force: Vec2, torque: Fx) {
-        if self.is_dynamic() && (force != Vec2::ZERO || torque != Fx::ZERO) {
+        if self.is_dynamic() && !self.record().has(DISABLED) && (force != Vec2::ZERO || torque != Fx::ZERO) {
             self.world.wake(self.index);
             let load = &mut self.world.state.forces[self.index];
             load.force += force;
@@ -155,6 +178,42 @@ impl BodyMut<'_, '_> {
         self.redefine(|body| Body { mass, ..body })
     }
 
+    /// See [`Body::center_of_mass`]. With `None`, it is that of the shapes again. The body stays where it is.
+    pub fn set_center_of_mass(&mut self, center_of_mass: Option<Vec2>) -> Result<(), Error> {
+        self.redefine(|body| Body { center_of_mass, ..body })
+    }
+
+    /// See [`Body::gyration_radius`]. With `None`, the inertia is that of the shapes again.
+    pub fn set_gyration_radius(&mut self, gyration_radius: Option<Fx>) -> Result<(), Error> {
+        self.redefine(|body| Body { gyration_radius, ..body })
+    }
+
+    /// Sets a dynamic body's inertia in kg·m², as the [radius of gyration](Body::gyration_radius) that gives it at the
+    /// present mass. It then changes in proportion to the mass.
+    pub fn set_inertia(&mut self, inertia: Fx) -> Result<(), Error> {
+        if !self.is_dynamic() {
+            return Err(Error::Invalid("only a dynamic body has an inertia"));
+        }
+        Error::check_range("inertia", inertia, Fx::EPSILON..=Fx::MAX)?;
+        self.set_gyration_radius(Some(inertia.sqrt() / self.record().mass_data.mass.sqrt()))
+    }
+
+    /// See [`Body::lock_x`]. Locking an axis stops any motion along it.
+    pub fn set_axes_locked(&mut self, lock_x: bool, lock_y: bool) {
+        self.set_flag(|body| Body { lock_x, lock_y, ..body });
+    }
+
+    /// Takes the body out of play, or puts it back, as for a player who waits to respawn.
+    ///
+    /// A disabled body keeps its id, shapes, pose and velocity, and can be read and changed. It does not move, its joints
+    /// do nothing, and no contact, sensor, query, projectile or view sees it. What it touched ends in the next step's events.
+    pub fn set_enabled(&mut self, enabled: bool) {
+        if enabled != self.get().is_enabled() {
+            self.set_flag(|body| Body { disabled: !enabled, ..body });
+            self.world.state.follow_enabling(self.index);
+        }
+    }
+
     /// See [`Body::damping`].
     pub fn set_damping(&mut self, linear: Fx, angular: Fx) -> Result<(), Error> {
         self.redefine(|body| body.damping(linear, angular))
@@ -188,7 +247,7 @@ impl BodyMut<'_, '_> {
 
     /// Lets a dynamic body fall through the one-way shapes that it stands on. Those further down still catch it.
     pub fn drop_through(&mut self) {
-        if self.is_dynamic() {
+        if self.is_dynamic() && !self.record().has(DISABLED) {
             self.world.before_body_edit(self.index);
             let state = &mut self.world.state;
             state.motions[self.index].drop_steps = state.header.settings.steps_to_drop();
@@ -210,9 +269,9 @@ impl BodyMut<'_, '_> {
         }
         let mass_data = self.world.mass_data_with(&record, body, NONE, None)?;
         self.world.before_body_edit(body);
-        self.world.state.bodies[body] = record;
+        self.world.state.bodies[body] = BodyRecord { mass_data: old.mass_data, ..record };
         self.world.set_mass_data(body, mass_data);
-        if !self.is_dynamic() {
+        if !self.is_dynamic() || record.has(DISABLED) {
             self.world.state.forces[body] = Zeroable::zeroed();
             self.world.state.motions[body].drop_steps = 0;
         }

@@ -49,6 +49,8 @@ pub enum Ink {
     Contact,
     /// A projectile or a beam.
     Projectile,
+    /// A region of water or wind.
+    Fluid,
 }
 
 impl Ink {
@@ -64,12 +66,13 @@ impl Ink {
             Self::Joint => [210, 140, 255],
             Self::Contact => [255, 80, 80],
             Self::Projectile => [255, 255, 255],
+            Self::Fluid => [60, 130, 230],
         }
     }
 }
 
 impl Geometry {
-    /// Draws the outline where it is. A capsule is two circles and two lines.
+    /// Draws the outline where it is. A capsule is two circles and two lines, and a rounded corner is a few lines.
     pub fn draw(self, mut draw: impl FnMut(Figure)) {
         match self {
             Self::Circle { center, radius } => draw(Figure::Circle { center, radius }),
@@ -83,6 +86,7 @@ impl Geometry {
             }
             Self::Rect { half } => draw_ring(&crate::geometry::corners(half), draw),
             Self::Polygon { points } => draw_ring(&points, draw),
+            Self::RoundedPolygon { points, radius } => draw_rounded(&points, radius, draw),
         }
     }
 }
@@ -91,8 +95,24 @@ fn draw_ring(points: &[Vec2], draw: impl FnMut(Figure)) {
     points.iter().zip(points.iter().cycle().skip(1)).map(|(&a, &b)| Figure::Line { a, b }).for_each(draw);
 }
 
+fn draw_rounded(points: &[Vec2], radius: Fx, mut draw: impl FnMut(Figure)) {
+    const LINES_PER_CORNER: i32 = 6;
+    let at = |i: usize| points[i % points.len()];
+    let area: Fx = (1..points.len()).map(|i| (at(i) - at(0)).cross(at(i + 1) - at(0))).sum();
+    let outward = |i: usize| ((at(i + 1) - at(i)).perp() * if area < Fx::ZERO { 1 } else { -1 }).angle();
+    for i in 0..points.len() {
+        let (from, to) = (outward(i), outward(i + 1));
+        let mut a = at(i) + from.direction() * radius;
+        for line in 0..=LINES_PER_CORNER {
+            let b = at(i + 1) + from.lerp(to, Fx::from_ratio(line, LINES_PER_CORNER)).direction() * radius;
+            draw(Figure::Line { a: core::mem::replace(&mut a, b), b });
+        }
+    }
+}
+
 fn draw_shape(body: BodyRef<'_>, shape: ShapeRef<'_>, draw: &mut impl FnMut(Figure, Ink)) {
     let ink = match body.kind() {
+        _ if shape.fluid().is_some() => Ink::Fluid,
         _ if shape.is_sensor() => Ink::Sensor,
         _ if shape.is_one_way() => Ink::OneWay,
         BodyKind::Static => Ink::Static,
@@ -109,13 +129,15 @@ fn draw_shape(body: BodyRef<'_>, shape: ShapeRef<'_>, draw: &mut impl FnMut(Figu
 }
 
 impl World<'_> {
-    /// Draws every shape, then every joint, then every contact that touches, then every projectile. It allocates
-    /// nothing.
+    /// Draws every shape, then every joint, then every contact that touches, then every projectile. It leaves
+    /// out disabled bodies, and allocates nothing.
     pub fn draw(&self, mut draw: impl FnMut(Figure, Ink)) {
-        for body in self.bodies() {
+        for body in self.bodies().filter(|body| body.is_enabled()) {
             body.shapes().for_each(|shape| draw_shape(body, shape, &mut draw));
         }
-        self.joints().for_each(|joint| self.draw_joint(joint, |figure| draw(figure, Ink::Joint)));
+        for joint in self.joints().filter(|joint| self.state.joints[joint.id().index].is_solved()) {
+            self.draw_joint(joint, |figure| draw(figure, Ink::Joint));
+        }
         for contact in self.state.contacts.iter().chain(self.state.sleeping_contacts.iter()) {
             // That of a shape which was moved or removed since the step no longer says where anything is.
             let is_current = [contact.a, contact.b].iter().all(|&shape| self.state.edit(shape).is_none());
@@ -136,6 +158,10 @@ impl World<'_> {
 
     fn draw_joint(&self, joint: JointRef<'_>, mut draw: impl FnMut(Figure)) {
         let ((a, b), bodies) = (joint.anchors(), joint.bodies());
+        if joint.strength().is_some() && joint.spring().is_none() {
+            // Friction has no target.
+            return draw(Figure::Circle { center: b, radius: MARK });
+        }
         draw(Figure::Line { a, b });
         for (anchor, body) in [(a, bodies.0), (b, bodies.1)] {
             draw(Figure::Circle { center: anchor, radius: MARK });

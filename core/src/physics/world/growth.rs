@@ -57,6 +57,7 @@ impl World<'_> {
             self.projectile_grid.grow(extent.projectiles);
             self.active.grow(extent);
             self.sleep.grow(extent);
+            self.blasted.grow(extent.bodies);
         }
     }
 

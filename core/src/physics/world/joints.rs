@@ -1,7 +1,11 @@
 //! Adding, reading, changing and removing joints.
 
-use crate::physics::model::joint::{JointParams, JointRecord};
-use crate::{BodyId, Error, Fx, Joint, JointId, JointRef, World};
+use bytemuck::Zeroable;
+
+use crate::physics::model::joint::JointParams;
+use crate::physics::model::joint_record::{JointFrame, JointRecord};
+use crate::physics::model::limits::check_position;
+use crate::{BodyId, Error, Fx, Joint, JointId, JointRef, Vec2, World};
 
 impl<'s> World<'s> {
     /// Joins two bodies. To pin a body to the world, join it to a static one. Removing either body removes the joint.
@@ -9,11 +13,40 @@ impl<'s> World<'s> {
         let state = &mut self.state;
         let bodies = [state.body_index(a)?, state.body_index(b)?];
         let record = joint.to_record(bodies, bodies.map(|body| (&state.bodies[body], &state.motions[body])))?;
-        let index = state.joints.insert(record)?;
-        state.link_joint(index);
+        self.insert_joint(record)
+    }
+
+    fn insert_joint(&mut self, record: JointRecord) -> Result<JointId, Error> {
+        let index = self.state.joints.insert(record)?;
+        self.state.link_joint(index);
         self.follow_pools();
-        bodies.into_iter().for_each(|body| self.wake(body));
+        record.bodies.into_iter().for_each(|body| self.wake(body));
         Ok(self.state.joint_id(index))
+    }
+
+    /// Switches collision between two bodies off, as for a thrown item and its thrower, or back on. Their sensors still
+    /// see each other.
+    ///
+    /// While it is off, the pair has a joint of the kind [`Filter`](crate::JointKind::Filter), which counts toward the
+    /// capacity and goes when either body does. Switching it on does not override layers, groups or other joints.
+    pub fn set_collision(&mut self, a: BodyId, b: BodyId, collide: bool) -> Result<(), Error> {
+        let bodies = [self.state.body_index(a)?, self.state.body_index(b)?];
+        if a == b {
+            return Err(Error::Invalid(
+                "collision is switched for two different bodies; a body never collides with itself",
+            ));
+        }
+        match (self.state.filter_joint(bodies[0], bodies[1]), collide) {
+            (Some(joint), true) => self.unlink_joint(joint),
+            (None, false) => drop(self.insert_joint(JointRecord::new(bodies, JointFrame::zeroed(), Joint::FILTER)?)?),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Whether [`set_collision`](Self::set_collision) has switched it off for the two bodies.
+    pub fn is_collision_off(&self, a: BodyId, b: BodyId) -> Result<bool, Error> {
+        Ok(self.state.filter_joint(self.state.body_index(a)?, self.state.body_index(b)?).is_some())
     }
 
     /// Removes a joint, without an event.
@@ -51,8 +84,31 @@ pub struct JointMut<'w, 's> {
 }
 
 impl JointMut<'_, '_> {
+    fn params(&self) -> JointParams {
+        self.world.state.joints[self.index].params()
+    }
+
+    /// Moves the target of a [`Joint::target`] to a point of the world. From there it moves with the first body.
+    pub fn set_target(&mut self, target: Vec2) -> Result<(), Error> {
+        self.params().check_is_target()?;
+        check_position(target)?;
+        let (state, mut record) = (&self.world.state, self.world.state.joints[self.index]);
+        let (motion, mass_data) = (&state.motions[record.bodies[0]], &state.bodies[record.bodies[0]].mass_data);
+        record.frame.anchors[0] = motion.rotation.inverse().rotate(target - motion.origin(mass_data));
+        self.replace(record);
+        Ok(())
+    }
+
+    /// The largest force and torque of a [`Joint::target`] or a [`Joint::friction`].
+    pub fn set_strength(&mut self, max_force: Fx, max_torque: Fx) -> Result<(), Error> {
+        let mut changed = self.params();
+        changed.set_strength(max_force, max_torque)?;
+        self.retune(|params| *params = changed)
+    }
+
     /// See [`Joint::limits`].
     pub fn set_limits(&mut self, limits: Option<(Fx, Fx)>) -> Result<(), Error> {
+        self.params().check_takes_limits(true)?;
         self.retune(|params| params.limits = limits.map(Into::into))
     }
 
@@ -86,6 +142,12 @@ impl JointMut<'_, '_> {
         let mut params = old.params();
         change(&mut params);
         let record = JointRecord { next: old.next, ..JointRecord::new(old.bodies, old.frame, params)? };
+        self.replace(record.with_suspension(old.is_suspended()));
+        Ok(())
+    }
+
+    fn replace(&mut self, record: JointRecord) {
+        let old = self.world.state.joints[self.index];
         if record != old {
             self.world.state.joints[self.index] = record;
             if record.flags != old.flags {
@@ -93,6 +155,5 @@ impl JointMut<'_, '_> {
             }
             old.bodies.into_iter().for_each(|body| self.world.wake(body));
         }
-        Ok(())
     }
 }

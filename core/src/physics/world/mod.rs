@@ -7,6 +7,7 @@ pub(crate) mod body_map;
 pub(crate) mod body_mut;
 mod contacts;
 pub(crate) mod draw;
+mod explosions;
 mod growth;
 pub(crate) mod joints;
 mod projectiles;
@@ -36,7 +37,7 @@ use crate::physics::model::state::State;
 use crate::physics::projectile::flight::FlightScratch;
 use crate::physics::projectile::grid::ProjectileGrid;
 use crate::physics::solve::Solver;
-use crate::storage::Buf;
+use crate::storage::{BitSet, Buf};
 use crate::{BodyId, BodyMut, BodyRef, Capacity, Error, Event, Memory, Settings, ShapeId, ShapeRef, Vec2};
 
 /// A 2D physics world whose every result is the same on every CPU.
@@ -84,6 +85,8 @@ pub struct World<'s> {
     sensors: Sensors<'s>,
     sleep: Sleep<'s>,
     flight_scratch: FlightScratch<'s>,
+    /// By body: those that an explosion has yet to push.
+    blasted: BitSet<'s>,
 }
 
 impl Capacity {
@@ -135,6 +138,7 @@ impl<'s> World<'s> {
             sensors: Sensors::new(memory, capacity)?,
             sleep: Sleep::new(memory, capacity)?,
             flight_scratch: FlightScratch::new(memory, capacity)?,
+            blasted: BitSet::new(memory, capacity.bodies)?,
         })
     }
 

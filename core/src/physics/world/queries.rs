@@ -7,7 +7,7 @@ use crate::geometry::Convex;
 use crate::physics::collide::sensors;
 use crate::physics::query::Scene;
 use crate::physics::query::cast::Castable;
-use crate::{Error, Filter, Found, Fx, Hit, Party, Past, Shape, ShapeId, Vec2, World};
+use crate::{Angle, BodyId, Contact, Error, Filter, Found, Fx, Hit, Party, Past, Shape, ShapeId, Vec2, World};
 
 impl World<'_> {
     #[inline]
@@ -102,6 +102,44 @@ impl World<'_> {
     /// the lower index. A shape that holds the point is at distance zero.
     pub fn nearest(&self, point: Vec2, range: Fx, filter: Filter) -> Option<Hit> {
         self.scene().nearest(point, range, filter)
+    }
+
+    /// What a body touched in the last step, in order of the other shape's index and then its own.
+    ///
+    /// Only a pair with a dynamic body has a contact. It lasts while the bodies sleep.
+    #[cfg(feature = "alloc")]
+    pub fn contacts_vec(&self, body: BodyId) -> Result<Vec<Contact>, Error> {
+        Ok(self.scene().contacts(self.state.body_index(body)?))
+    }
+
+    /// The first `N` of [`contacts_vec`](Self::contacts_vec), without allocating.
+    pub fn contacts<const N: usize>(&self, body: BodyId) -> Result<Found<Contact, N>, Error> {
+        Ok(self.scene().contacts(self.state.body_index(body)?))
+    }
+
+    /// The contact that a dynamic body stands on, if any: the most level one, on a slope of up to 50°.
+    ///
+    /// Down is where gravity pulls the body, or -y if it does not.
+    pub fn ground(&self, body: BodyId) -> Result<Option<Contact>, Error> {
+        let pull = self.gravity() * self.body(body)?.gravity_scale();
+        self.ground_toward(
+            body,
+            if pull == Vec2::ZERO { -Vec2::Y } else { pull },
+            Angle::from_degrees(Fx::from_int(50)),
+        )
+    }
+
+    /// As [`ground`](Self::ground), for any direction and steepest slope. With `down` to one side, it finds a wall.
+    pub fn ground_toward(&self, body: BodyId, down: Vec2, max_slope: Angle) -> Result<Option<Contact>, Error> {
+        self.scene().ground(self.state.body_index(body)?, down, max_slope)
+    }
+
+    /// The force with which a body was squeezed from opposite sides in the last step, in newtons.
+    ///
+    /// It is zero for a body that is pushed from one side alone, however hard, and for one under a load it is that load's
+    /// weight.
+    pub fn crush_force(&self, body: BodyId) -> Result<Fx, Error> {
+        Ok(self.scene().crush_force(self.state.body_index(body)?))
     }
 
     /// The shapes that were inside a sensor after the last step and still exist, in order of index.

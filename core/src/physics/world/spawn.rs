@@ -5,7 +5,7 @@ use bytemuck::Zeroable;
 use crate::physics::model::body_record::BodyRecord;
 use crate::physics::model::limits::MAX_SPEED;
 use crate::physics::model::mass::MassData;
-use crate::physics::model::shape::ShapeRecord;
+use crate::physics::model::shape_record::{FLUID, ShapeRecord};
 use crate::storage::NONE;
 use crate::{Body, BodyId, BodyKind, Error, Shape, ShapeId, World};
 
@@ -128,8 +128,16 @@ impl World<'_> {
         self.sleep.wake_joined(&mut self.state, &mut self.broad_phase, body);
         let mut walk = self.state.walk_shapes(body);
         while let Some(shape) = walk.next(&self.state) {
-            self.state.note_edit(shape);
+            self.note_edit(shape);
         }
+    }
+
+    /// A sleeper has no contact with the fluid that holds it up, so it is woken while that is still in place.
+    fn note_edit(&mut self, shape: u32) {
+        if self.state.shapes[shape].has(FLUID) {
+            self.wake_around(shape);
+        }
+        self.state.note_edit(shape);
     }
 
     /// To be called after it: rebuilds the body's proxies, and wakes what it may now touch.
@@ -151,7 +159,7 @@ impl World<'_> {
         if self.state.bodies[body].kind() != BodyKind::Static {
             self.before_body_edit(body);
         } else if shape != NONE {
-            self.state.note_edit(shape);
+            self.note_edit(shape);
         }
     }
 
@@ -171,6 +179,7 @@ impl World<'_> {
         let center = motion.center;
         motion.place(motion.origin(&old), motion.angle, &mass_data);
         motion.spin = motion.spin.clamp(-mass_data.spin_limit, mass_data.spin_limit);
-        motion.velocity = (motion.velocity + (motion.center - center).perp() * motion.spin).clamp_length(MAX_SPEED);
+        let velocity = motion.velocity + (motion.center - center).perp() * motion.spin;
+        motion.velocity = self.state.bodies[body].along_free_axes(velocity).clamp_length(MAX_SPEED);
     }
 }

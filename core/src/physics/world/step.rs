@@ -14,7 +14,7 @@ impl World<'_> {
         self.state.begin_step();
         crossings::report(&mut self.state);
 
-        // 1. Predict each active body's sweep, and wake what it will touch.
+        // 1. Add the fluids' forces, predict each active body's sweep, and wake what it will touch.
         let Self { state, broad_phase, active, solver, sleep, reuse, spare_contacts, .. } = self;
         active.clear();
         solver.begin(&state.header.settings);
@@ -31,13 +31,15 @@ impl World<'_> {
 
         // 4. Solve.
         let Self { state, broad_phase, active, solver, reuse, spare_contacts, .. } = self;
-        solver.solve(state, active);
+        solver.solve(state, active, broad_phase.rolling_shapes > 0);
+        solver.store_rolling(state);
 
         // 5. Store the contacts, raise their events, and move the bodies.
         let contact_flags = results::store_contacts(state, &broad_phase.proxies, active, solver, reuse, spare_contacts);
         if contact_flags & EMBEDDED != 0 {
             solver.calm_embedded_bodies(state, &broad_phase.proxies, active);
         }
+        solver.hold_locked_axes();
         results::store_motions(state, active, solver, reuse);
 
         // 6. Check the paths that the bodies really took.

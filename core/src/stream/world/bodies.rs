@@ -103,11 +103,12 @@ pub(super) fn shape_values(world: &World) -> impl Iterator<Item = ObjectValues<S
             Geometry::Segment { a, b } => (Points::new(&[a, b]), Fx::ZERO),
             Geometry::Rect { half } => (Points::new(&crate::geometry::corners(half)), Fx::ZERO),
             Geometry::Polygon { points } => (points, Fx::ZERO),
+            Geometry::RoundedPolygon { points, radius } => (points, radius),
         };
         let form = [word(shape.is_sensor().into()), word(points.len() as u32), length(radius)];
         let about = split(shape.body().to_bits()).into_iter().chain(split(shape.tag())).chain(form);
         let mut all = about.chain(points.iter().flat_map(|point| [length(point.x), length(point.y)]));
-        let place = world.body(shape.body()).ok()?.to_world(*points.first()?);
+        let place = world.body(shape.body()).ok().filter(|body| body.is_enabled())?.to_world(*points.first()?);
         Some((index, shape.id().generation, place, core::array::from_fn(|_| all.next().unwrap_or_default())))
     })
 }
@@ -125,7 +126,8 @@ fn shape(seen: Seen) -> SeenShape {
             [center] => Geometry::Circle { center, radius },
             [a, b] if radius == Fx::ZERO => Geometry::Segment { a, b },
             [a, b] => Geometry::Capsule { a, b, radius },
-            _ => Geometry::Polygon { points },
+            _ if radius == Fx::ZERO => Geometry::Polygon { points },
+            _ => Geometry::RoundedPolygon { points, radius },
         },
         is_sensor: sensor != 0,
     }

@@ -133,7 +133,7 @@ impl Scene<'_> {
         }
         self.begin(frame, world.tick_rate(), paused)?;
         self.header.step = world.steps() as u32;
-        self.sync_kind(BODIES, world.bodies().map(bodies::body_values));
+        self.sync_kind(BODIES, world.bodies().filter(|body| body.is_enabled()).map(bodies::body_values));
         self.sync_kind(SHAPES, bodies::shape_values(world));
         self.sync_kind(
             PROJECTILES,

@@ -8,7 +8,7 @@ use crate::physics::collide::narrow_phase::measure;
 use crate::physics::collide::neighbours::{Neighbours, kind};
 use crate::physics::collide::proxy::{Proxy, class};
 use crate::physics::model::contact::Contact;
-use crate::physics::model::shape::SENSOR;
+use crate::physics::model::shape_record::SENSOR;
 use crate::storage::{BitSet, NONE};
 
 impl<S: ContactSink> Pass<'_, '_, S> {

@@ -13,7 +13,7 @@ use crate::physics::collide::neighbours::Neighbours;
 use crate::physics::collide::proxy::{Proxy, class};
 use crate::physics::collide::tree::{CoarseBounds, Tree};
 use crate::physics::model::contact::Contact;
-use crate::physics::model::shape::SENSOR;
+use crate::physics::model::shape_record::SENSOR;
 use crate::physics::model::state::State;
 use crate::storage::Buf;
 use crate::{BodyKind, Capacity, Error, Memory};

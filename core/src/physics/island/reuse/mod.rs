@@ -19,7 +19,7 @@ use crate::physics::collide::broad_phase::BroadPhase;
 use crate::physics::model::body_record::Motion;
 use crate::physics::model::contact::Contact;
 use crate::physics::model::extent::SlotCounts;
-use crate::physics::model::joint::JointImpulse;
+use crate::physics::model::joint_record::JointImpulse;
 use crate::physics::model::state::State;
 use crate::physics::solve::report::ContactReport;
 use crate::{Capacity, Error, Memory};

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{FormerShape, History, Pose};
 use crate::physics::model::limits::check_position;
-use crate::physics::model::shape::ShapeRecord;
+use crate::physics::model::shape_record::ShapeRecord;
 use crate::{Angle, BodyId, BodyKind, Error, Party, Shape, Vec2};
 
 #[derive(Serialize, Deserialize)]

@@ -7,9 +7,9 @@ mod image;
 
 use bytemuck::Zeroable;
 
-use super::body_record::REWINDABLE;
+use super::body_record::{DISABLED, REWINDABLE};
 use super::event::PartyRecord;
-use super::shape::ShapeRecord;
+use super::shape_record::ShapeRecord;
 use super::state::State;
 use crate::storage::Transfer;
 use crate::storage::{List, NONE, Queue, Table, hash_records, record};
@@ -305,17 +305,21 @@ impl State<'_> {
 
     fn record_row(&mut self) {
         let State { header, bodies, motions, history, .. } = self;
-        let len = history.members.len() as u32;
-        for column in 0..len {
-            let index = history.members[column as usize];
+        let mut len = 0;
+        for member in 0..history.members.len() {
+            let index = history.members[member];
             let (record, motion) = (&bodies[index], &motions[index]);
+            if record.has(DISABLED) {
+                continue;
+            }
             let pose = Pose {
                 position: motion.origin(&record.mass_data),
                 body: BodyId { index, generation: bodies.generation(index) }.to_bits(),
                 angle: motion.angle,
                 teleports: record.teleports as u32,
             };
-            history.write_pose(header.steps, column, pose);
+            history.write_pose(header.steps, len, pose);
+            len += 1;
         }
         history.close_row(header.steps, len);
         history.backdate_formers(header.steps);

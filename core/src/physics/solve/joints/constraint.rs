@@ -53,6 +53,8 @@ pub(super) struct Anchors {
     pub(super) spin_exponents: [i32; 2],
     /// `MassShares::angular`, with `BITS`.
     angular: [i64; 2],
+    /// See `MassShares::mobility`.
+    mobility: [i32; 2],
 }
 
 impl Anchors {
@@ -66,22 +68,27 @@ impl Anchors {
     #[inline(always)]
     pub(super) fn along(&self, direction: Unit) -> Jacobian {
         let across = -direction.perp();
-        Jacobian::new(direction, both!(|side| self.arm(side, across.dot(self.levers[side]))), self.angular)
+        Jacobian::new(
+            direction,
+            both!(|side| self.arm(side, across.dot(self.levers[side]))),
+            self.angular,
+            self.mobility,
+        )
     }
 
     /// The same for both axes, without the products.
     #[inline(always)]
     pub(super) fn along_x_and_y(&self) -> [Jacobian; 2] {
         [
-            Jacobian::new(Unit::X, both!(|side| -self.arm(side, self.levers[side].y)), self.angular),
-            Jacobian::new(Unit::Y, both!(|side| self.arm(side, self.levers[side].x)), self.angular),
+            Jacobian::new(Unit::X, both!(|side| -self.arm(side, self.levers[side].y)), self.angular, self.mobility),
+            Jacobian::new(Unit::Y, both!(|side| self.arm(side, self.levers[side].x)), self.angular, self.mobility),
         ]
     }
 
     /// The row for the relative spin.
     #[inline(always)]
     pub(super) fn turning(&self) -> Jacobian {
-        Jacobian::new(Unit::zeroed(), both!(|side| self.arm(side, Fx::ONE)), self.angular)
+        Jacobian::new(Unit::zeroed(), both!(|side| self.arm(side, Fx::ONE)), self.angular, self.mobility)
     }
 }
 
@@ -99,8 +106,8 @@ pub(super) struct JointConstraint {
     span: Vec2,
     /// The sum over the substeps of the impulse as a vector, and of that about the anchor.
     pub(super) totals: [i64; 3],
-    /// `MassShares::linear`.
-    pub(super) linear: [i64; 2],
+    /// For each body and axis, `MassShares::linear`, or zero if that axis is locked.
+    pub(super) linear: [[i32; 2]; 2],
     /// From each centre to its anchor, in the body's frame. Zero for a static body, whose anchor serves as its centre.
     levers: [Vec2; 2],
     /// Added to each pose's angle. Slot 0 has none of its own.
@@ -129,7 +136,8 @@ pub(super) struct Free {
     pub(super) driven: FreeAxis,
     pub(super) value: Fx,
     pub(super) rest: Fx,
-    limits: [Fx; 2],
+    /// For a target joint, the first is the most that its point gives in a substep.
+    pub(super) limits: [Fx; 2],
     motor_speed: Fx,
     /// The most that the motor gives in a substep.
     pub(super) motor_impulse: i64,
@@ -141,10 +149,14 @@ impl JointConstraint {
     pub(super) fn prepare(&mut self, state: &State<'_>, timing: &Timing, joint: u32, mounting: &Mounting) {
         let (record, params) = (&state.joints[joint], state.joints[joint].params());
         (self.slots, self.span, self.levers) = (mounting.slots, mounting.span, mounting.levers);
-        (self.linear, self.reduced_mass) = (mounting.shares.linear, mounting.reduced_mass);
+        let (shares, locks) = (&mounting.shares, mounting.locked_axes);
+        self.linear =
+            both!(|side| both!(|axis| if locks[side] >> axis & 1 == 1 { 0 } else { shares.linear[side] as i32 }));
+        (self.anchors.mobility, self.reduced_mass) =
+            (shares.mobility(locks).map(|part| part as i32), mounting.reduced_mass);
         for (side, body) in record.bodies.into_iter().enumerate() {
             self.angles[side] = if self.slots[side] == 0 { state.motions[body].angle } else { Angle::ZERO };
-            let turn = self.linear[side] * i64::from(state.bodies[body].mass_data.inverse_inertia);
+            let turn = shares.linear[side] * i64::from(state.bodies[body].mass_data.inverse_inertia);
             self.anchors.angular[side] = round::shift(turn, UNIT_BITS + TURN_BITS - BITS);
         }
         (self.axis, self.zero) = (record.frame.axis, record.frame.angle);
@@ -160,11 +172,15 @@ impl JointConstraint {
             self.extras |= 1 << SPRING;
             self.free.spring = Softness::new(hertz, damping_ratio, timing.rate);
         }
+        let most = |force: Fx| (timing.per_substep(force) / self.reduced_mass).to_bits().min(MAX_JOINT_IMPULSE);
+        if let Some([max_force, max_torque]) = params.limits.filter(|_| params.kind == JointKind::Target) {
+            self.extras |= 1 << MOTOR;
+            (self.free.limits[0], self.free.motor_impulse) = (Fx::raw(most(max_force)), most(max_torque));
+            return;
+        }
         if let Some([speed, max_force]) = params.motor {
             self.extras |= 1 << MOTOR;
-            self.free.motor_speed = speed;
-            self.free.motor_impulse =
-                (timing.per_substep(max_force) / self.reduced_mass).to_bits().min(MAX_JOINT_IMPULSE);
+            (self.free.motor_speed, self.free.motor_impulse) = (speed, most(max_force));
         }
         self.free.limits = params.limits.unwrap_or([params.rest; 2]);
         if let Some([lower, _]) = params.limits {
@@ -191,6 +207,7 @@ impl JointConstraint {
             axis: angle_a + self.axis,
             spin_exponents: [a.spin_exponent, b.spin_exponent],
             angular: self.anchors.angular,
+            mobility: self.anchors.mobility,
         };
         kinds::build(JointKind::from_integer(self.kind).unwrap_or_default(), &mut anchors, self);
         self.anchors = anchors;
@@ -210,6 +227,18 @@ impl JointConstraint {
         debug_assert!(self.held <= 2);
         let along = FreeAxis::new(row, &self.block, self.held.into());
         (self.free.along, self.free.driven, self.free.value) = (along, along, value);
+    }
+
+    /// For `kinds`: as `leave_free`, for a block that may give way, and so is not taken to hold.
+    #[inline(always)]
+    pub(super) fn leave_uncoupled(&mut self, row: Jacobian, value: Fx) {
+        let along = FreeAxis::new(row, &self.block, 0);
+        (self.free.along, self.free.driven, self.free.value) = (along, along, value);
+    }
+
+    #[inline(always)]
+    pub(super) fn is_target(&self) -> bool {
+        self.kind == JointKind::Target as u16
     }
 
     /// For `kinds`, after `leave_free`: the motor's row, if that is another.

@@ -36,6 +36,10 @@ impl JointConstraint {
     /// With `push`, errors are closed softly. Without, only their growth is stopped.
     pub(super) fn solve(&mut self, bodies: &mut [BodyVelocity], timing: &Timing, push: Option<Softness>) {
         let ends = &mut BodyPair::load(bodies, self.slots, self.linear);
+        if self.is_target() {
+            self.solve_target(ends, timing, push.is_none());
+            return ends.store(bodies, self.slots);
+        }
         if self.has_free_rows() {
             self.solve_free(ends, timing, push);
         }

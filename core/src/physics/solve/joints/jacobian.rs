@@ -35,21 +35,25 @@ pub(super) struct Jacobian {
     pub(super) arms: [i64; 2],
     /// The spin that a unit impulse gives each body.
     turns: [i64; 2],
+    /// The relative velocity of the centres that it gives: `direction`, unless an axis is locked.
+    moves: Unit,
 }
 
 impl Jacobian {
-    /// `angular` is `MassShares::angular`, with `BITS`.
+    /// `angular` is `MassShares::angular`, with `BITS`, and `mobility` is `MassShares::mobility`.
     #[inline(always)]
-    pub(super) fn new(direction: Unit, arms: [i64; 2], angular: [i64; 2]) -> Self {
-        Self { direction, arms, turns: [mul(arms[0], angular[0]), mul(arms[1], angular[1])] }
+    pub(super) fn new(direction: Unit, arms: [i64; 2], angular: [i64; 2], mobility: [i32; 2]) -> Self {
+        let [x, y] =
+            both!(|axis| (i64::from([direction.x, direction.y][axis]) * i64::from(mobility[axis]) / (1 << UNIT_BITS))
+                as i32);
+        Self { direction, arms, moves: Unit { x, y }, turns: [mul(arms[0], angular[0]), mul(arms[1], angular[1])] }
     }
 
     /// The speed along this row from a unit impulse along `other`.
     #[inline(always)]
     pub(super) fn response(&self, other: &Self) -> i64 {
         let turning = wide(self.arms[0], other.turns[0]) + wide(self.arms[1], other.turns[1]);
-        (self.direction.cosine(other.direction) << (BITS - UNIT_BITS))
-            .wrapping_add(round::shift_wide(turning, BITS) as i64)
+        (self.direction.cosine(other.moves) << (BITS - UNIT_BITS)).wrapping_add(round::shift_wide(turning, BITS) as i64)
     }
 }
 
@@ -81,13 +85,13 @@ impl Mass {
 /// The two bodies' `[x, y, spin]`, with `SPEED_BITS`, and how they share an impulse.
 pub(super) struct BodyPair {
     speeds: [[i64; 3]; 2],
-    /// `MassShares::linear`.
-    shares: [i64; 2],
+    /// See `JointConstraint::linear`.
+    shares: [[i32; 2]; 2],
 }
 
 impl BodyPair {
     #[inline(always)]
-    pub(super) fn load(bodies: &[BodyVelocity], slots: [u32; 2], shares: [i64; 2]) -> Self {
+    pub(super) fn load(bodies: &[BodyVelocity], slots: [u32; 2], shares: [[i32; 2]; 2]) -> Self {
         let read = |slot: u32| {
             let [x, y, spin, _] = bodies[slot as usize].now;
             [x.into(), y.into(), spin.into()]
@@ -121,7 +125,11 @@ impl BodyPair {
         let bounded = |speed: i64| speed.max(-i64::from(MAX_PART)).min(MAX_PART.into());
         self.speeds = both!(|side| {
             let ([x, y, spin], sign) = (self.speeds[side], [-1, 1][side]);
-            let push = both!(|axis| round::mul_shift(linear[axis], self.shares[side], UNIT_BITS + BITS - SPEED_BITS));
+            let push = both!(|axis| round::mul_shift(
+                linear[axis],
+                self.shares[side][axis].into(),
+                UNIT_BITS + BITS - SPEED_BITS
+            ));
             let turn = (0..N).map(|i| wide(rows[i].turns[side], impulses[i])).sum();
             let turn = round::shift_wide(turn, 2 * BITS - SPEED_BITS) as i64;
             [bounded(x + sign * push[0]), bounded(y + sign * push[1]), bounded(spin + sign * turn)]

@@ -10,8 +10,8 @@
 //! `ḋ = vB + ωB × rB - vA - ωA × rA`.
 
 use super::constraint::{Anchors, JointConstraint};
-use crate::JointKind;
 use crate::math::Unit;
+use crate::{Angle, JointKind};
 
 /// Builds the rows of a joint whose anchors are `at`.
 #[inline]
@@ -22,6 +22,8 @@ pub(super) fn build(kind: JointKind, at: &mut Anchors, joint: &mut JointConstrai
         JointKind::Distance => distance(at, joint),
         JointKind::Weld => weld(at, joint),
         JointKind::Wheel => wheel(at, joint),
+        JointKind::Target => target(at, joint),
+        JointKind::Filter => joint.hold([], []),
     }
 }
 
@@ -59,6 +61,15 @@ fn wheel(at: &mut Anchors, joint: &mut JointConstraint) {
     joint.hold([at.along(axis.perp())], [axis.perp().dot(at.gap)]);
     joint.leave_free(at.along(axis), axis.dot(at.gap));
     joint.drive(at.turning());
+}
+
+/// The rows of a weld, which `target.rs` solves within bounds. The target turns with the first body, so as for a slider that
+/// body is pushed where the second anchor is.
+#[inline(always)]
+fn target(at: &mut Anchors, joint: &mut JointConstraint) {
+    at.levers[0] = at.levers[0].plus(at.gap);
+    joint.hold(at.along_x_and_y(), [at.gap.x, at.gap.y]);
+    joint.leave_uncoupled(at.turning(), (at.twist - Angle::from_radians(joint.free.rest)).to_radians());
 }
 
 /// The axis `u` of a slider. It turns with the first body, so `(u · d)˙ = u · ḋ + (ωA × u) · d`, and likewise for `n`. That is

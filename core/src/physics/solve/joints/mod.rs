@@ -4,7 +4,7 @@
 //! |---|---|
 //! | those that carry a heavy load through light bodies, or crowd on a light one | `direct`, all at once |
 //! | those that fit narrow numbers, as nearly all do | `batch`, in SIMD lanes and in order of colour |
-//! | the rest: far anchors, very weak motors and springs, and angles of bodies that hardly turn | `iterative`, one at a time in order of index |
+//! | the rest: target joints, locked axes, far anchors, very weak motors and springs, and angles of bodies that hardly turn | `iterative`, one at a time in order of index |
 //!
 //! The first and the last take each joint's rows from `kinds`. Which solves a joint follows from its own island alone.
 
@@ -16,6 +16,7 @@ mod iterative;
 mod jacobian;
 mod kinds;
 mod mounting;
+mod target;
 
 use bytemuck::{Pod, Zeroable};
 
@@ -29,13 +30,17 @@ use crate::math::lanes::{BATCH, dispatch};
 use crate::math::{Unit, both};
 use crate::physics::collide::active::ActiveSet;
 use crate::physics::model::body_record::Motion;
-use crate::physics::model::joint::{JointImpulse, JointParams};
+use crate::physics::model::joint::JointParams;
+use crate::physics::model::joint_record::JointImpulse;
 use crate::physics::model::state::State;
 use crate::storage::{BitSet, Buf, NONE};
 use crate::{Angle, Capacity, Error, Fx, JointKind, JointRef, Memory, Vec2, fx};
 
 /// A motor that has no more room than this, in metres or radians, has reached its limit. It stops a rounding error short.
 const AT_LIMIT: Fx = fx!(0.0001);
+
+/// The class of a target joint that is to be solved. It counts as moving no body, so it takes no lane and is never direct.
+const TARGET: u16 = u16::MAX;
 
 #[derive(Clone, Copy)]
 pub(super) enum JointPass {
@@ -60,7 +65,7 @@ struct Member {
     constraint: u32,
     /// Its lane counted over all batches, or `NONE`.
     lane: u32,
-    /// Below `colouring::CLASSES`, and the same for joints that need much the same work.
+    /// Below `colouring::CLASSES`, and the same for joints that need much the same work. Or else `TARGET`.
     class: u16,
     /// See `grip_of`.
     grip: u16,
@@ -132,13 +137,18 @@ impl<'s> Joints<'s> {
         let (members, mut count, mut cursor, mut all) = (&mut *self.members, 0, 0, 0..used);
         while let Some(joint) = if is_sparse { self.wanted.take_next(&mut cursor) } else { all.next() } {
             let record = &state.joints[joint];
-            let slots =
-                if state.joints.is_alive(joint) { both!(|side| active.slot_of(record.bodies[side])) } else { [0; 2] };
+            let slots = if state.joints.is_alive(joint) && record.is_solved() {
+                both!(|side| active.slot_of(record.bodies[side]))
+            } else {
+                [0; 2]
+            };
             if slots == [0; 2] {
                 continue;
             }
             let mut member = Member { joint, slots, constraint: NONE, lane: NONE, ..Member::zeroed() };
-            if !active.is_joint_reused(slots) {
+            if record.is(JointKind::Target) {
+                member.class = if active.is_joint_reused(slots) { 0 } else { TARGET };
+            } else if !active.is_joint_reused(slots) {
                 let is_moved = both!(|side| state.bodies[record.bodies[side]].movable_mass() != Fx::ZERO);
                 member.moved_slots = both!(|side| if is_moved[side] { slots[side] } else { 0 });
                 member.lane = if member.moved_slots == [0; 2] { NONE } else { 0 };
@@ -184,7 +194,7 @@ fn class_of(params: &JointParams) -> u16 {
         JointKind::Revolute if params.limits.is_none() && params.motor.is_none() && params.spring.is_none() => 0,
         JointKind::Revolute | JointKind::Weld => 1,
         JointKind::Prismatic | JointKind::Wheel => 2,
-        JointKind::Distance => 3,
+        JointKind::Distance | JointKind::Target | JointKind::Filter => 3,
     }
 }
 
@@ -215,14 +225,16 @@ impl Solver<'_> {
         let mut converter = Converter::new(state, timing);
         for index in 0..count {
             let member = &mut joints.members[index];
-            if member.lane == NONE {
+            if member.lane == NONE && member.class != TARGET {
                 continue;
             }
             let (mounting, lane) = (Mounting::of(state, member.joint, member.slots), member.lane as usize);
             member.reduced_mass = mounting.reduced_mass;
             if mounting.reduced_mass == Fx::ZERO {
                 member.lane = NONE;
-            } else if !converter.put(member.joint, &mounting, &mut joints.batches[lane / BATCH], lane % BATCH) {
+            } else if member.class == TARGET
+                || !converter.put(member.joint, &mounting, &mut joints.batches[lane / BATCH], lane % BATCH)
+            {
                 joints.add_constraint(state, timing, index, self.slot_count);
             }
         }

@@ -1,6 +1,6 @@
 //! Takes back what an inelastic impact did to the positions of free bodies, where it would harm the next step.
 //!
-//! Groups that the level, a support or a joint holds are left alone, since moving them would break what holds them.
+//! Groups that the level, a support, a joint or a lock holds are left alone, since moving them would break what holds them.
 
 use super::{Member, Pass};
 use crate::math::{Unit, both, round};
@@ -25,8 +25,9 @@ impl Pass<'_> {
         members: &[Member],
         selected: &mut [u32],
     ) {
+        let is_held = |body: u32| state.has_structural_joint(body) || state.bodies[body].locked_axes() != 0;
         for slot in 1..self.nodes.len() as u32 {
-            if self.free_group(slot).is_some() && state.joints_of(active.body_in(slot)).next().is_some() {
+            if self.free_group(slot).is_some() && is_held(active.body_in(slot)) {
                 let root = self.root(slot);
                 self.nodes[root].is_anchored = 1;
             }

@@ -144,6 +144,9 @@ impl<'a, 's> Converter<'a, 's> {
     #[inline(always)]
     fn convert(&mut self, joint: u32, mounting: &Mounting, columns: &mut [Column], lane: usize) -> Option<i32> {
         let (state, record) = (self.state, &self.state.joints[joint]);
+        if mounting.locked_axes != [0; 2] {
+            return None;
+        }
         let params = record.params();
         let lane = &mut Lane { columns, lane: lane % BATCH, roles: roles_of(&params), exponent: 0, response: 0 };
         self.mount(lane, mounting)?;
@@ -272,6 +275,8 @@ fn roles_of(params: &JointParams) -> i32 {
         JointKind::Prismatic => role::HAS_AXIS | role::SLIDES | first | second,
         JointKind::Wheel => role::HAS_AXIS | role::SLIDES | first,
         JointKind::Distance => role::HAS_AXIS | role::SWINGS | bits(free == 0, third),
+        // They take no lane.
+        JointKind::Target | JointKind::Filter => 0,
     };
     own | free | bits(free != 0, role::FREE)
 }

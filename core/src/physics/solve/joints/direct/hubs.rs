@@ -53,7 +53,7 @@ pub(super) fn find(state: &State<'_>, active: &ActiveSet<'_>, members: &[Member]
 fn is_outweighed(state: &State<'_>, body: u32) -> bool {
     let (own, most) = (&state.bodies[body].mass_data, Fx::from_int(MAX_RATIO));
     let (mut count, mut sum) = (0, Fx::ZERO);
-    for record in state.joints_of(body).map(|joint| &state.joints[joint]) {
+    for record in state.structural_joints_of(body).map(|joint| &state.joints[joint]) {
         let (params, other) = (record.params(), record.other(body));
         let (grip, mass) = (grip_of(&params), state.bodies[other].movable_mass());
         if grip == 0 {

@@ -7,7 +7,6 @@ use crate::physics::model::formats::SPEED_BITS;
 use crate::physics::model::state::State;
 use crate::physics::solve::Link;
 use crate::physics::solve::timing::Timing;
-use crate::storage::NONE;
 use crate::{Fx, Vec2};
 
 /// A force counts as the mass that weighs as much under this acceleration.
@@ -34,7 +33,7 @@ pub(super) fn mark_pressed(state: &State<'_>, active: &ActiveSet<'_>, links: &[L
         let [a, b] = link.slots;
         for [slot, other] in [[a, b], [b, a]].into_iter().filter(|pair| !pair.contains(&0)) {
             let [body, other] = [slot, other].map(|slot| active.body_in(slot));
-            let is_link = state.joints_of(other).nth(1).is_some()
+            let is_link = state.structural_joints_of(other).nth(1).is_some()
                 && state.bodies[other].mass_data.mass <= state.bodies[body].mass_data.mass;
             flags[slot as usize] |= if is_link { 0 } else { super::PRESSED };
         }
@@ -45,5 +44,5 @@ pub(super) fn mark_pressed(state: &State<'_>, active: &ActiveSet<'_>, links: &[L
 pub(super) fn is_loose(state: &State<'_>, body: u32, flags: u32) -> bool {
     let record = &state.bodies[body];
     let is_driven = record.gravity_scale != Fx::ONE || state.forces[body].force != Vec2::ZERO;
-    flags & super::PRESSED == 0 && record.first_joint == NONE && !is_driven
+    flags & super::PRESSED == 0 && !state.has_structural_joint(body) && !is_driven
 }

@@ -52,7 +52,7 @@ impl DirectSolver<'_> {
             return;
         }
         let is_jointed =
-            |slot: u32| slot != 0 && !active.is_reused(slot) && state.bodies[active.body_in(slot)].first_joint != NONE;
+            |slot: u32| slot != 0 && !active.is_reused(slot) && state.has_structural_joint(active.body_in(slot));
         let jointed = active.slots().filter(|&slot| is_jointed(slot)).map(|slot| (slot, active.body_in(slot)));
         let jointed = jointed.filter(|&(_, body)| state.bodies[body].movable_mass() != Fx::ZERO);
         for (slot, body) in jointed.clone() {
@@ -70,10 +70,11 @@ impl DirectSolver<'_> {
         let is_on_jointed = |link: &Link| link.shared == 1 && link.slots.into_iter().any(is_jointed);
         for (link, contact) in links.iter().zip(state.contacts.iter()).filter(|(link, _)| is_on_jointed(link)) {
             let [a, b] = link.slots.map(|slot| (slot, active.body_in(slot)));
-            for [(slot, own), (other_slot, other_body)] in [[a, b], [b, a]] {
-                let (own, other) = (&state.bodies[own], &state.bodies[other_body]);
+            for [(slot, body), (other_slot, other_body)] in [[a, b], [b, a]] {
+                let (own, other) = (&state.bodies[body], &state.bodies[other_body]);
                 // Links of one chain that touch each other are no load.
-                if own.first_joint == NONE || (other.first_joint != NONE && other.mass_data.mass <= own.mass_data.mass)
+                if !state.has_structural_joint(body)
+                    || (other.mass_data.mass <= own.mass_data.mass && state.has_structural_joint(other_body))
                 {
                     continue;
                 }
@@ -113,7 +114,7 @@ impl DirectSolver<'_> {
         while visited < len {
             let Node { slot, body, .. } = nodes[visited];
             let mut degree = 0;
-            for other in state.joints_of(body).map(|joint| state.joints[joint].other(body)) {
+            for other in state.structural_joints_of(body).map(|joint| state.joints[joint].other(body)) {
                 let other_slot = movable_slot(other);
                 let mark = &mut marks[other_slot as usize];
                 if other_slot != 0 && mark.articulation == UNSEEN {
@@ -153,6 +154,10 @@ impl DirectSolver<'_> {
         if !is_heavily_loaded && nodes.iter().all(|node| flags[node.slot as usize] & HUB == 0) {
             return;
         }
+        // Its nodes have one mass for both axes.
+        if nodes.iter().any(|node| state.bodies[node.body].locked_axes() != 0) {
+            return;
+        }
         let load = masses.sum::<Fx>() + pressure;
 
         let room = Room { nodes: (len + joints) as u32, joints: joints as u32 };
@@ -164,7 +169,8 @@ impl DirectSolver<'_> {
         let columns = &mut self.columns[articulation.nodes.range()];
         columns.fill(Column::zeroed());
         let coupled = nodes.iter().zip(0..).try_for_each(|(node, number)| {
-            let others = state.joints_of(node.body).map(|joint| movable_slot(state.joints[joint].other(node.body)));
+            let others =
+                state.structural_joints_of(node.body).map(|joint| movable_slot(state.joints[joint].other(node.body)));
             others
                 .filter(|&slot| slot != 0)
                 .try_for_each(|slot| cholesky::couple(columns, number, marks[slot as usize].node))
@@ -233,7 +239,7 @@ impl DirectSolver<'_> {
             let masses = ends.map(|(slot, body)| if slot == 0 { Fx::MAX } else { state.bodies[body].mass_data.mass });
             let light = usize::from(masses[1] < masses[0]);
             let number_of = |(slot, body): (u32, u32)| {
-                if slot != 0 && state.bodies[body].first_joint != NONE {
+                if slot != 0 && state.has_structural_joint(body) {
                     self.marks[slot as usize].articulation
                 } else {
                     NONE
@@ -243,6 +249,7 @@ impl DirectSolver<'_> {
             let is_other_outside = number_of(other) != number;
             let Some(articulation) = self.articulations[..self.count].get_mut(number as usize) else { continue };
             if !is_other_outside
+                || (other.0 != 0 && state.bodies[other.1].locked_axes() != 0)
                 || masses[light] * LOAD_RATIO > masses[1 - light].min(articulation.load)
                 || articulation.rows.len + 3 > ROWS_PER_JOINT as u32 * articulation.room.joints
             {
@@ -251,7 +258,7 @@ impl DirectSolver<'_> {
             // Only the contact solver has restitution. A body on one joint is mostly free to fly off, so it takes a first
             // touch there.
             let may_bounce = !contact.has(TOUCHING) && Lane::new(batches, lane).has_restitution();
-            if may_bounce && state.joints_of(ends[light].1).nth(1).is_none() {
+            if may_bounce && state.structural_joints_of(ends[light].1).nth(1).is_none() {
                 continue;
             }
             let mut nodes = [NONE; 2];
