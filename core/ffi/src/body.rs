@@ -1,6 +1,6 @@
-//! Bodies: spawning, reading and changing them. Any real change wakes a body.
+//! Bodies: spawning and reading them.
 
-use tickback::{Body, BodyId, BodyKind, BodyMut, BodyRef, Error, Fx, Shape, Vec2};
+use tickback::{Body, BodyId, BodyKind, BodyRef, Fx, Shape, Vec2};
 
 use crate::glue::{Array, Buffer, Def, Defs, Done, Fill, Handle, Optional, OptionalDef, Out, Shared, fail, unknown};
 use crate::library::*;
@@ -48,6 +48,18 @@ struct tb_body_def {
     fast: tb_bool,
     /// Its poses are kept for lag compensation: see `tb_moment`.
     rewindable: tb_bool,
+    /// In its own frame, in place of that of its shapes, if it `has_center_of_mass`.
+    center_of_mass: tb_vec2,
+    /// Its inertia is its mass times the square of this. From a sixteenth of its reach to 100 m, or zero for its shapes'.
+    gyration_radius: tb_fx,
+    /// Whether `center_of_mass` counts.
+    has_center_of_mass: tb_bool,
+    /// Keeps it from moving along the world's x axis.
+    lock_x: tb_bool,
+    /// The same for y.
+    lock_y: tb_bool,
+    /// Starts it out of play: see `tb_body_set_enabled`.
+    disabled: tb_bool,
 }
 
 impl Default for tb_body_def {
@@ -67,6 +79,12 @@ impl Default for tb_body_def {
             lock_rotation: 0,
             fast: 0,
             rewindable: 0,
+            center_of_mass: tb_vec2::default(),
+            gyration_radius: 0,
+            has_center_of_mass: 0,
+            lock_x: 0,
+            lock_y: 0,
+            disabled: 0,
         }
     }
 }
@@ -80,9 +98,17 @@ impl tb_body_def {
             .gravity_scale(fx(self.gravity_scale))
             .tag(self.tag);
         let body = nonzero(self.mass).map_or(body, |mass| body.mass(mass));
-        let body = if self.lock_rotation != 0 { body.lock_rotation() } else { body };
-        let body = if self.rewindable != 0 { body.rewindable() } else { body };
-        Ok(if self.fast != 0 { body.fast() } else { body })
+        let body = nonzero(self.gyration_radius).map_or(body, |radius| body.gyration_radius(radius));
+        let flags: [(tb_bool, &dyn Fn(Body) -> Body); _] = [
+            (self.has_center_of_mass, &|body| body.center_of_mass(self.center_of_mass.get())),
+            (self.lock_rotation, &Body::lock_rotation),
+            (self.lock_x, &Body::lock_x),
+            (self.lock_y, &Body::lock_y),
+            (self.rewindable, &Body::rewindable),
+            (self.fast, &Body::fast),
+            (self.disabled, &Body::disabled),
+        ];
+        Ok(flags.into_iter().filter(|&(flag, _)| flag != 0).fold(body, |body, (_, set)| set(body)))
     }
 }
 
@@ -113,6 +139,10 @@ struct tb_body_info {
     frozen: tb_bool,
     /// It has been still for half a second, and is not being simulated.
     asleep: tb_bool,
+    lock_x: tb_bool,
+    lock_y: tb_bool,
+    disabled: tb_bool,
+    reserved: u32,
 }
 
 impl From<BodyRef<'_>> for tb_body_info {
@@ -135,6 +165,10 @@ impl From<BodyRef<'_>> for tb_body_info {
             fast: body.is_fast().into(),
             frozen: body.is_frozen().into(),
             asleep: body.is_asleep().into(),
+            lock_x: body.locked_axes().0.into(),
+            lock_y: body.locked_axes().1.into(),
+            disabled: (!body.is_enabled()).into(),
+            reserved: 0,
         }
     }
 }
@@ -143,7 +177,7 @@ pub(crate) const fn body_id(bits: tb_body_id) -> BodyId {
     BodyId::from_bits(bits)
 }
 
-fn to_kind(kind: tb_body_kind) -> Done<BodyKind> {
+pub(crate) fn to_kind(kind: tb_body_kind) -> Done<BodyKind> {
     match kind {
         TB_BODY_KIND_STATIC => Ok(BodyKind::Static),
         TB_BODY_KIND_KINEMATIC => Ok(BodyKind::Kinematic),
@@ -198,8 +232,8 @@ fn spawn_pieces<I: Iterator<Item = Shape> + Clone>(
     material: OptionalDef<tb_shape_def>,
     pieces: I,
 ) -> Done<tb_body_id> {
-    let material = material.or_default()?;
-    Ok(world.spawn_shapes(def.get()?.body()?, pieces.map(|piece| material.dress(piece)))?.to_bits())
+    let material = material.or_default()?.dress(Shape::circle(Fx::ONE))?;
+    Ok(world.spawn_shapes(def.get()?.body()?, pieces.map(|piece| material.with_geometry(piece.geometry())))?.to_bits())
 }
 
 fn vectors(points: Array<tb_vec2>, count: usize) -> Done<Vec<Vec2>> {
@@ -289,14 +323,6 @@ fn read(world: Shared<tb_world>, body: tb_body_id, work: impl FnOnce(BodyRef) ->
     world.read(|world| work(world.body(body_id(body))?))
 }
 
-fn try_change(world: Handle<tb_world>, body: tb_body_id, work: impl FnOnce(BodyMut) -> Result<(), Error>) -> tb_result {
-    world.write(|world| Ok(work(world.body_mut(body_id(body))?)?))
-}
-
-fn change(world: Handle<tb_world>, body: tb_body_id, work: impl FnOnce(BodyMut)) -> tb_result {
-    world.write(|world| Ok(world.body_mut(body_id(body)).map(work)?))
-}
-
 /// Reads a body.
 #[unsafe(no_mangle)]
 extern "C" fn tb_body_get_info(
@@ -363,140 +389,6 @@ extern "C" fn tb_body_to_local(
     local: Out<tb_vec2>,
 ) -> tb_result {
     read(world, body, |body| local.put(body.to_local(point.get())))
-}
-
-/// Changes what moves it. One that becomes static stops.
-#[unsafe(no_mangle)]
-extern "C" fn tb_body_set_kind(world: Handle<tb_world>, body: tb_body_id, kind: tb_body_kind) -> tb_result {
-    world.write(|world| Ok(world.body_mut(body_id(body))?.set_kind(to_kind(kind)?)?))
-}
-
-/// Sets the velocity of its centre of mass, held to 400 m/s.
-#[unsafe(no_mangle)]
-extern "C" fn tb_body_set_velocity(world: Handle<tb_world>, body: tb_body_id, velocity: tb_vec2) -> tb_result {
-    change(world, body, |mut body| body.set_velocity(velocity.get()))
-}
-
-/// Sets its anticlockwise spin, in radians a second.
-#[unsafe(no_mangle)]
-extern "C" fn tb_body_set_spin(world: Handle<tb_world>, body: tb_body_id, spin: tb_fx) -> tb_result {
-    change(world, body, |mut body| body.set_spin(fx(spin)))
-}
-
-/// Changes its velocity at once, by `impulse / mass`.
-#[unsafe(no_mangle)]
-extern "C" fn tb_body_apply_impulse(world: Handle<tb_world>, body: tb_body_id, impulse: tb_vec2) -> tb_result {
-    change(world, body, |mut body| body.apply_impulse(impulse.get()))
-}
-
-/// Applies an impulse at a point of the world, which also turns it.
-#[unsafe(no_mangle)]
-extern "C" fn tb_body_apply_impulse_at(
-    world: Handle<tb_world>,
-    body: tb_body_id,
-    impulse: tb_vec2,
-    point: tb_vec2,
-) -> tb_result {
-    change(world, body, |mut body| body.apply_impulse_at(impulse.get(), point.get()))
-}
-
-/// Changes its spin at once, by `impulse / inertia`.
-#[unsafe(no_mangle)]
-extern "C" fn tb_body_apply_angular_impulse(world: Handle<tb_world>, body: tb_body_id, impulse: tb_fx) -> tb_result {
-    change(world, body, |mut body| body.apply_angular_impulse(fx(impulse)))
-}
-
-/// Adds a force at its centre of mass, for the next step only.
-#[unsafe(no_mangle)]
-extern "C" fn tb_body_apply_force(world: Handle<tb_world>, body: tb_body_id, force: tb_vec2) -> tb_result {
-    change(world, body, |mut body| body.apply_force(force.get()))
-}
-
-/// Adds a force at a point of the world, for the next step only.
-#[unsafe(no_mangle)]
-extern "C" fn tb_body_apply_force_at(
-    world: Handle<tb_world>,
-    body: tb_body_id,
-    force: tb_vec2,
-    point: tb_vec2,
-) -> tb_result {
-    change(world, body, |mut body| body.apply_force_at(force.get(), point.get()))
-}
-
-/// Adds a torque, for the next step only.
-#[unsafe(no_mangle)]
-extern "C" fn tb_body_apply_torque(world: Handle<tb_world>, body: tb_body_id, torque: tb_fx) -> tb_result {
-    change(world, body, |mut body| body.apply_torque(fx(torque)))
-}
-
-/// Wakes it, and all that it touches.
-#[unsafe(no_mangle)]
-extern "C" fn tb_body_wake(world: Handle<tb_world>, body: tb_body_id) -> tb_result {
-    change(world, body, |mut body| body.wake())
-}
-
-/// Moves its origin at once, through anything in the way. It keeps its velocity.
-#[unsafe(no_mangle)]
-extern "C" fn tb_body_teleport(
-    world: Handle<tb_world>,
-    body: tb_body_id,
-    position: tb_vec2,
-    angle: tb_angle,
-) -> tb_result {
-    try_change(world, body, |mut body| body.teleport(position.get(), math::angle(angle)))
-}
-
-/// Replaces its tag.
-#[unsafe(no_mangle)]
-extern "C" fn tb_body_set_tag(world: Handle<tb_world>, body: tb_body_id, tag: u64) -> tb_result {
-    change(world, body, |mut body| body.set_tag(tag))
-}
-
-/// Sets its mass. With zero, that is the sum over its shapes again.
-#[unsafe(no_mangle)]
-extern "C" fn tb_body_set_mass(world: Handle<tb_world>, body: tb_body_id, mass: tb_fx) -> tb_result {
-    try_change(world, body, |mut body| body.set_mass(nonzero(mass)))
-}
-
-/// Sets how fast its velocity and its spin decay.
-#[unsafe(no_mangle)]
-extern "C" fn tb_body_set_damping(
-    world: Handle<tb_world>,
-    body: tb_body_id,
-    linear: tb_fx,
-    angular: tb_fx,
-) -> tb_result {
-    try_change(world, body, |mut body| body.set_damping(fx(linear), fx(angular)))
-}
-
-/// Sets its factor on gravity.
-#[unsafe(no_mangle)]
-extern "C" fn tb_body_set_gravity_scale(world: Handle<tb_world>, body: tb_body_id, scale: tb_fx) -> tb_result {
-    try_change(world, body, |mut body| body.set_gravity_scale(fx(scale)))
-}
-
-/// Keeps it from turning, or lets it turn. Locking stops any spin.
-#[unsafe(no_mangle)]
-extern "C" fn tb_body_set_rotation_locked(world: Handle<tb_world>, body: tb_body_id, locked: tb_bool) -> tb_result {
-    change(world, body, |mut body| body.set_rotation_locked(locked != 0))
-}
-
-/// Whether it is guarded against passing through other dynamic bodies.
-#[unsafe(no_mangle)]
-extern "C" fn tb_body_set_fast(world: Handle<tb_world>, body: tb_body_id, fast: tb_bool) -> tb_result {
-    change(world, body, |mut body| body.set_fast(fast != 0))
-}
-
-/// Holds it in place for hit-stop, or lets it go. It keeps its velocity.
-#[unsafe(no_mangle)]
-extern "C" fn tb_body_set_frozen(world: Handle<tb_world>, body: tb_body_id, frozen: tb_bool) -> tb_result {
-    change(world, body, |mut body| body.set_frozen(frozen != 0))
-}
-
-/// Lets a dynamic body fall through the one-way shapes that it stands on.
-#[unsafe(no_mangle)]
-extern "C" fn tb_body_drop_through(world: Handle<tb_world>, body: tb_body_id) -> tb_result {
-    change(world, body, |mut body| body.drop_through())
 }
 
 #[test]

@@ -52,6 +52,8 @@ const TB_INK_CONTACT: tb_ink = 7;
 const TB_INK_PROJECTILE: tb_ink = 8;
 /// Something that this version has no name for.
 const TB_INK_OTHER: tb_ink = 9;
+/// A region of water or wind.
+const TB_INK_FLUID: tb_ink = 10;
 
 /// A line from (x, y) to (end_x, end_y), or if its radius is above zero, the rim of a circle around (x, y).
 #[repr(C)]
@@ -82,13 +84,14 @@ fn convert(figure: Figure, ink: Ink) -> tb_figure {
         Ink::Joint => TB_INK_JOINT,
         Ink::Contact => TB_INK_CONTACT,
         Ink::Projectile => TB_INK_PROJECTILE,
+        Ink::Fluid => TB_INK_FLUID,
         _ => TB_INK_OTHER,
     };
     let [x, y, end_x, end_y] = [a.x, a.y, b.x, b.y].map(tickback::Fx::to_f64);
     tb_figure { x, y, end_x, end_y, radius, ink, rgb: u32::from_be_bytes([0, red, green, blue]) }
 }
 
-/// The pose of every body, in order of index.
+/// The pose of every body that is not disabled, in order of index.
 #[unsafe(no_mangle)]
 extern "C" fn tb_world_poses(
     world: Shared<tb_world>,
@@ -97,7 +100,10 @@ extern "C" fn tb_world_poses(
     count: Out<usize>,
 ) -> tb_result {
     world.read(|world| {
-        let all = world.bodies().map(|body| tb_pose::new(body.id(), body.tag(), body.position(), body.angle()));
+        let all = world
+            .bodies()
+            .filter(|body| body.is_enabled())
+            .map(|body| tb_pose::new(body.id(), body.tag(), body.position(), body.angle()));
         poses.fill(capacity, count, all)
     })
 }

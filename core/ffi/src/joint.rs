@@ -3,7 +3,7 @@
 use tickback::{Error, Fx, Joint, JointId, JointKind, JointMut, JointRef, Vec2};
 
 use crate::body::body_id;
-use crate::glue::{Buffer, Def, Done, Fill, Handle, Optional, Out, Shared, unknown};
+use crate::glue::{Buffer, Def, Done, Fill, Handle, Optional, Out, Shared, fail, unknown};
 use crate::library::*;
 use crate::math::{fx, nonzero, tb_bool, tb_fx, tb_vec2};
 use crate::shape::tb_body_id;
@@ -24,6 +24,11 @@ const TB_JOINT_KIND_DISTANCE: tb_joint_kind = 2;
 const TB_JOINT_KIND_WELD: tb_joint_kind = 3;
 /// An axle at `anchor` that runs along `axis`. Limits and the spring act on the travel, and the motor on the angle.
 const TB_JOINT_KIND_WHEEL: tb_joint_kind = 4;
+/// Grabs the second body at `anchor`, and pulls that toward `tb_joint_set_target` with up to `max_force`, and its angle
+/// toward `rest` with up to `max_torque`. Its spring is 5 Hz unless `hertz` is set. The bodies still collide.
+const TB_JOINT_KIND_TARGET: tb_joint_kind = 5;
+/// Only keeps its bodies from colliding. `tb_world_set_collision` adds it.
+const TB_JOINT_KIND_FILTER: tb_joint_kind = 6;
 
 /// The definition of a joint. Its points and axis are in the world, as the bodies lie when it is added.
 #[derive(Clone, Copy, Default)]
@@ -44,7 +49,7 @@ struct tb_joint_def {
     upper: tb_fx,
     /// The speed at which the motor drives the second body. At zero it is friction.
     motor_speed: tb_fx,
-    /// The motor's most force or torque, or zero for no motor.
+    /// The motor's most force or torque, or zero for no motor. For a target joint, the most force that it pulls with.
     max_force: tb_fx,
     /// How often the spring swings in a second, from 0.01 to 120, or zero for no spring.
     hertz: tb_fx,
@@ -65,23 +70,34 @@ struct tb_joint_def {
     /// Lets the two bodies collide with each other.
     collide: tb_bool,
     reserved: u32,
+    /// The most torque of a target joint.
+    max_torque: tb_fx,
+    /// A target joint has no target, and only slows the second body's centre and spin, as a floor does when seen from above.
+    is_friction: tb_bool,
+    reserved_2: u32,
 }
 
 impl tb_joint_def {
     fn joint(&self) -> Done<Joint> {
         let (anchor, axis) = (self.anchor.get(), self.axis.get());
-        const _: () = assert!(JointKind::LAST == TB_JOINT_KIND_WHEEL, "a new kind needs a constant and an arm here");
+        const _: () = assert!(JointKind::LAST == TB_JOINT_KIND_FILTER, "a new kind needs a constant and an arm here");
         let mut joint = match self.kind {
             TB_JOINT_KIND_REVOLUTE => Joint::revolute(anchor),
             TB_JOINT_KIND_PRISMATIC => Joint::prismatic(anchor, axis),
             TB_JOINT_KIND_DISTANCE => Joint::distance(anchor, self.anchor_b.get()),
             TB_JOINT_KIND_WELD => Joint::weld(anchor),
             TB_JOINT_KIND_WHEEL => Joint::wheel(anchor, axis),
+            TB_JOINT_KIND_TARGET if self.is_friction != 0 => Joint::friction(fx(self.max_force), Fx::ZERO),
+            TB_JOINT_KIND_TARGET => Joint::target(anchor, fx(self.max_force)),
+            TB_JOINT_KIND_FILTER => return fail(TB_ERROR_INVALID, "a filter joint is added by tb_world_set_collision"),
             other => return unknown("tb_joint_kind", other),
         };
         let mut set_if = |wanted: bool, set: &dyn Fn(Joint) -> Joint| joint = if wanted { set(joint) } else { joint };
         set_if(self.has_limits != 0, &|joint| joint.limits(fx(self.lower), fx(self.upper)));
-        set_if(self.max_force != 0, &|joint| joint.motor(fx(self.motor_speed), fx(self.max_force)));
+        set_if(self.max_torque != 0, &|joint| joint.max_torque(fx(self.max_torque)));
+        set_if(self.max_force != 0 && self.kind != TB_JOINT_KIND_TARGET, &|joint| {
+            joint.motor(fx(self.motor_speed), fx(self.max_force))
+        });
         set_if(self.hertz != 0, &|joint| joint.spring(fx(self.hertz), fx(self.damping_ratio)));
         set_if(self.has_rest != 0, &|joint| joint.rest(fx(self.rest)));
         set_if(self.break_force != 0, &|joint| joint.break_force(fx(self.break_force)));
@@ -156,6 +172,29 @@ extern "C" fn tb_world_remove_joint(world: Handle<tb_world>, joint: tb_joint_id)
     world.write(|world| Ok(world.remove_joint(JointId::from_bits(joint))?))
 }
 
+/// Switches collision between two bodies off, as for a thrown item and its thrower, or back on. While it is off, they
+/// have a joint of the kind `TB_JOINT_KIND_FILTER`.
+#[unsafe(no_mangle)]
+extern "C" fn tb_world_set_collision(
+    world: Handle<tb_world>,
+    a: tb_body_id,
+    b: tb_body_id,
+    collide: tb_bool,
+) -> tb_result {
+    world.write(|world| Ok(world.set_collision(body_id(a), body_id(b), collide != 0)?))
+}
+
+/// Whether `tb_world_set_collision` has switched it off for two bodies.
+#[unsafe(no_mangle)]
+extern "C" fn tb_world_is_collision_off(
+    world: Shared<tb_world>,
+    a: tb_body_id,
+    b: tb_body_id,
+    is_off: Out<tb_bool>,
+) -> tb_result {
+    world.read(|world| is_off.put(world.is_collision_off(body_id(a), body_id(b))?))
+}
+
 /// Every joint, in order of index.
 #[unsafe(no_mangle)]
 extern "C" fn tb_world_joints(
@@ -184,6 +223,23 @@ fn change(world: Handle<tb_world>, joint: tb_joint_id, work: impl FnOnce(JointMu
 
 fn pair(wanted: bool, first: tb_fx, second: tb_fx) -> Option<(Fx, Fx)> {
     wanted.then_some((fx(first), fx(second)))
+}
+
+/// Moves a target joint's target to a point of the world. From there it moves with the first body.
+#[unsafe(no_mangle)]
+extern "C" fn tb_joint_set_target(world: Handle<tb_world>, joint: tb_joint_id, target: tb_vec2) -> tb_result {
+    change(world, joint, |mut joint| joint.set_target(target.get()))
+}
+
+/// Sets the most force and torque of a target joint.
+#[unsafe(no_mangle)]
+extern "C" fn tb_joint_set_strength(
+    world: Handle<tb_world>,
+    joint: tb_joint_id,
+    max_force: tb_fx,
+    max_torque: tb_fx,
+) -> tb_result {
+    change(world, joint, |mut joint| joint.set_strength(fx(max_force), fx(max_torque)))
 }
 
 /// Sets its limits, or takes them away.

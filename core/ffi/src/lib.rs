@@ -6,9 +6,12 @@
 #![allow(unsafe_code, non_camel_case_types)]
 
 mod body;
+mod body_changes;
 mod character;
+mod contact;
 mod draw;
 mod event;
+mod explosion;
 mod joint;
 mod lag;
 mod library;

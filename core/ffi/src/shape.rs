@@ -1,6 +1,6 @@
 //! Shapes: the outlines and materials of bodies.
 
-use tickback::{Fx, Geometry, MAX_POLYGON_POINTS, Shape, ShapeId, ShapeRef, Vec2};
+use tickback::{Fluid, Fx, Geometry, MAX_POLYGON_POINTS, Mix, Shape, ShapeId, ShapeRef, Vec2};
 
 use crate::body::body_id;
 use crate::glue::{Buffer, Def, Done, Fill, Handle, Optional, Out, Shared, fail, unknown};
@@ -29,6 +29,33 @@ const TB_GEOMETRY_RECT: tb_geometry = 3;
 /// A convex polygon of `point_count` `points`, in either winding.
 const TB_GEOMETRY_POLYGON: tb_geometry = 4;
 
+/// A rule for a contact's friction or restitution, from those of its two shapes. Of two rules, the higher number wins.
+type tb_mix = u32;
+/// No rule: the geometric mean for friction, and the larger for restitution.
+const TB_MIX_DEFAULT: tb_mix = 0;
+/// The square root of their product.
+const TB_MIX_GEOMETRIC_MEAN: tb_mix = 1;
+/// Half their sum.
+const TB_MIX_AVERAGE: tb_mix = 2;
+/// The smaller.
+const TB_MIX_MIN: tb_mix = 3;
+/// Their product.
+const TB_MIX_MULTIPLY: tb_mix = 4;
+/// The larger.
+const TB_MIX_MAX: tb_mix = 5;
+
+fn to_mix(rule: tb_mix) -> Done<Option<Mix>> {
+    Ok(Some(match rule {
+        TB_MIX_DEFAULT => return Ok(None),
+        TB_MIX_GEOMETRIC_MEAN => Mix::GeometricMean,
+        TB_MIX_AVERAGE => Mix::Average,
+        TB_MIX_MIN => Mix::Min,
+        TB_MIX_MULTIPLY => Mix::Multiply,
+        TB_MIX_MAX => Mix::Max,
+        other => return unknown("tb_mix", other),
+    }))
+}
+
 /// The definition of a shape: up to 100 m across on a moving body, and up to 10,000 m on a static one.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -52,11 +79,11 @@ pub(crate) struct tb_shape_def {
     angle: tb_angle,
     /// Where it sits on its body.
     offset: tb_vec2,
-    /// Kilograms a square metre. Default 1.
+    /// Kilograms a square metre, of the shape or of its `fluid`. Default 1.
     density: tb_fx,
-    /// From 0 to 10. A contact uses the geometric mean of its two shapes'. Default 0.6.
+    /// From 0 to 10. See `friction_mix`. Default 0.6.
     friction: tb_fx,
-    /// From 0 to 1. A contact uses the larger of its shapes'.
+    /// From 0 to 1. See `restitution_mix`.
     restitution: tb_fx,
     /// Makes it a conveyor whose surface runs clockwise at this speed.
     surface_speed: tb_fx,
@@ -70,6 +97,23 @@ pub(crate) struct tb_shape_def {
     sensor: tb_bool,
     /// It is solid only to what comes from its body's +y side.
     one_way: tb_bool,
+    /// Rounds the corners of a rectangle, which keeps its size, or of a polygon, which grows by this much.
+    corner_radius: tb_fx,
+    /// From 0 to 1. A torque of this, times the normal force, times the round shape's radius, opposes rolling.
+    rolling_resistance: tb_fx,
+    /// Of a `fluid`: newtons on each square metre inside, for each m/s of difference from the flow. Twice the density
+    /// suits water, and 1 with no density suits wind.
+    drag: tb_fx,
+    /// Of a `fluid`: its velocity, in the body's frame.
+    flow: tb_vec2,
+    /// It is a region of water or wind: a sensor that also lifts and drags the dynamic bodies in it.
+    fluid: tb_bool,
+    /// Shapes of one group, from 1 to 65,535, pass through each other. Zero is no group.
+    group: u32,
+    /// The rule for the friction of its contacts.
+    friction_mix: tb_mix,
+    /// The rule for their restitution.
+    restitution_mix: tb_mix,
 }
 
 impl Default for tb_shape_def {
@@ -95,6 +139,14 @@ impl Default for tb_shape_def {
             mask: u32::MAX,
             sensor: 0,
             one_way: 0,
+            corner_radius: 0,
+            rolling_resistance: 0,
+            drag: 0,
+            flow: zero,
+            fluid: 0,
+            group: 0,
+            friction_mix: TB_MIX_DEFAULT,
+            restitution_mix: TB_MIX_DEFAULT,
         }
     }
 }
@@ -105,27 +157,40 @@ impl tb_shape_def {
             TB_GEOMETRY_CIRCLE => Shape::circle(fx(self.radius)),
             TB_GEOMETRY_CAPSULE => Shape::capsule(self.a.get(), self.b.get(), fx(self.radius)),
             TB_GEOMETRY_SEGMENT => Shape::segment(self.a.get(), self.b.get()),
+            TB_GEOMETRY_RECT if self.corner_radius != 0 => {
+                Shape::rounded_rect(self.half.get().x, self.half.get().y, fx(self.corner_radius))
+            }
             TB_GEOMETRY_RECT => Shape::new(Geometry::Rect { half: self.half.get() }),
             TB_GEOMETRY_POLYGON => match self.points.map(tb_vec2::get).get(..self.point_count as usize) {
+                Some(points) if self.corner_radius != 0 => Shape::rounded_polygon(points, fx(self.corner_radius)),
                 Some(points) => Shape::polygon(points),
                 None => return fail(TB_ERROR_INVALID, "a polygon has up to 8 points; spawn more as an outline"),
             },
             other => return unknown("tb_geometry", other),
         };
-        Ok(self.dress(outline))
+        self.dress(outline)
     }
 
     /// Gives an outline all but this definition's geometry.
-    pub(crate) fn dress(&self, outline: Shape) -> Shape {
+    pub(crate) fn dress(&self, outline: Shape) -> Done<Shape> {
+        let Ok(group) = self.group.try_into() else {
+            return fail(TB_ERROR_OUT_OF_RANGE, format!("group {} is outside 0..=65535", self.group));
+        };
         let shape = (outline.at(self.offset.get()).rotated(angle(self.angle)))
             .density(fx(self.density))
             .friction(fx(self.friction))
             .restitution(fx(self.restitution))
             .surface_speed(fx(self.surface_speed))
+            .rolling_resistance(fx(self.rolling_resistance))
             .layers(self.layers, self.mask)
+            .group(group)
             .tag(self.tag);
         let shape = if self.sensor != 0 { shape.sensor() } else { shape };
-        if self.one_way != 0 { shape.one_way() } else { shape }
+        let shape = to_mix(self.friction_mix)?.map_or(shape, |rule| shape.friction_mix(rule));
+        let shape = to_mix(self.restitution_mix)?.map_or(shape, |rule| shape.restitution_mix(rule));
+        let fluid = Fluid::water(fx(self.density)).drag(fx(self.drag)).flow(self.flow.get());
+        let shape = if self.fluid != 0 { shape.fluid(fluid) } else { shape };
+        Ok(if self.one_way != 0 { shape.one_way() } else { shape })
     }
 
     /// The default material, with an outline.
@@ -143,6 +208,9 @@ impl tb_shape_def {
                 def.point_count = points.len() as u32;
                 (TB_GEOMETRY_POLYGON, Vec2::ZERO, Vec2::ZERO, Fx::ZERO)
             }
+            Geometry::RoundedPolygon { points, radius } => {
+                return Self { corner_radius: radius.to_bits(), ..Self::outlining(Geometry::Polygon { points }) };
+            }
             _ => unreachable!("a world reports a rectangle as a polygon"),
         };
         Self { geometry: kind, a: a.into(), b: b.into(), radius: radius.to_bits(), ..def }
@@ -151,8 +219,9 @@ impl tb_shape_def {
 
 impl From<ShapeRef<'_>> for tb_shape_def {
     fn from(shape: ShapeRef) -> Self {
+        let (fluid, number) = (shape.fluid(), |rule: Option<Mix>| rule.map_or(TB_MIX_DEFAULT, |rule| rule as tb_mix));
         Self {
-            density: shape.density().to_bits(),
+            density: fluid.map_or(shape.density(), |fluid| fluid.density).to_bits(),
             friction: shape.friction().to_bits(),
             restitution: shape.restitution().to_bits(),
             surface_speed: shape.surface_speed().to_bits(),
@@ -161,6 +230,13 @@ impl From<ShapeRef<'_>> for tb_shape_def {
             mask: shape.layers().1,
             sensor: shape.is_sensor().into(),
             one_way: shape.is_one_way().into(),
+            rolling_resistance: shape.rolling_resistance().to_bits(),
+            drag: fluid.unwrap_or_default().drag.to_bits(),
+            flow: fluid.unwrap_or_default().flow.into(),
+            fluid: fluid.is_some().into(),
+            group: shape.group().into(),
+            friction_mix: number(shape.mixes().0),
+            restitution_mix: number(shape.mixes().1),
             ..Self::outlining(shape.geometry())
         }
     }

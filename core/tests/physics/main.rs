@@ -31,6 +31,7 @@ mod sensors;
 mod sharing;
 mod sleep;
 mod slow_motion;
+mod stored_forms;
 mod surfaces;
 mod sweeps;
 mod swept_sensors;

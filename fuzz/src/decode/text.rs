@@ -9,14 +9,15 @@ use crate::values::{Few, Signed};
 
 const BRAWL: &str = include_str!("../../../examples/games/assets/brawl.toml");
 const PREFAB: &str = r#"
-body = { kind = "dynamic", position = [0, 2], angle = 30, velocity = [1, 0], mass = 4, linear_damping = 0.5, tag = 7 }
+body = { kind = "dynamic", position = [0, 2], angle = 30, velocity = [1, 0], mass = 4, linear_damping = 0.5, tag = 7, center_of_mass = [1, 1] }
 shapes = [
     { outline = [[0, 0], [3, 0], [3, 2], [2, 1], [1, 2], [0, 1.5]], friction = 0.3, offset = [1, 1], angle = 90 },
     { hole = [[0.5, 0.25], [1.5, 0.25], [1, 1]] },
     { chain = [[-2, 0], [-1, 0.5], [0, 0]], one_way = true, surface_speed = 2 },
     { capsule = { a = [0, 0], b = [0, 1], radius = 0.25 }, density = 2, restitution = 0.5 },
     { circle = 0.5, sensor = true, layers = 2, mask = 3 },
-    { rect = [1, 0.5] },
+    { rect = [1, 0.5], corner_radius = 0.25, group = 1, friction_mix = "max", rolling_resistance = 0.1 },
+    { rect = [2, 2], fluid = { density = 2, drag = 4, flow = [1, 0] } },
 ]
 "#;
 

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use arbitrary::{Arbitrary, Unstructured};
-use tickback::{BodyId, BodyMut, Error, Fx, Shape, ShapeId, Vec2, World, fx};
+use tickback::{BodyId, BodyMut, Error, Explosion, Filter, Fx, Shape, ShapeId, Vec2, World, fx};
 
 use super::defs::{BodyDef, Kind, Rules, ShapeDef, ShapeTrait, wide};
 use super::joint::JointCall;
@@ -12,7 +12,7 @@ use super::projectile::ProjectileCall;
 use super::query::Query;
 use super::read::Read;
 use super::walk::Walk;
-use crate::values::{Bearing, Few, Pick, Point, Push, Scale, Share, Signed};
+use crate::values::{Bearing, Few, Pick, Point, Push, Scale, Share, Signed, Size};
 
 /// What a call returned, as text.
 pub(super) type Answer = Result<String, Error>;
@@ -95,6 +95,8 @@ pub(super) enum Build {
     SetSettings(Rules),
     SetGravity(Push),
     RecordPoses,
+    /// With its radius, impulse and full distance, and bits for its other settings.
+    Explode(Point, Size, Signed, Share, u8),
 }
 
 impl Build {
@@ -120,6 +122,21 @@ impl Build {
             Self::RemoveShape(pick) => answer(world.remove_shape(shape(world, *pick))),
             Self::SetSettings(rules) => answer(world.set_settings(rules.get())),
             Self::SetGravity(gravity) => answer(world.set_gravity(gravity.get())),
+            &Self::Explode(at, radius, impulse, full, bits) => {
+                let bomb = Explosion::new(origin, radius.0 * 8, impulse.0)
+                    .at(origin + at.get())
+                    .full_within(full.0 * radius.0);
+                let bomb = bomb.blocked_by(u32::from(bits & 3));
+                let bomb = if bits & 4 != 0 { bomb.blocked_by_dynamic() } else { bomb };
+                let bomb = if bits & 8 != 0 { bomb.filter(Filter::new().with_sensors()) } else { bomb };
+                let (foreseen, mut blasts) = (world.blasts_vec(bomb)?, Vec::new());
+                if bits & 16 != 0 {
+                    return answer(world.explode(bomb).map(|()| foreseen));
+                }
+                world.explode_with(bomb, |blast| blasts.push(blast))?;
+                assert_eq!(blasts, foreseen, "an explosion did not do as was foreseen");
+                answer(Ok(blasts))
+            }
             Self::RecordPoses => {
                 world.record_poses();
                 answer(Ok(()))
@@ -151,6 +168,12 @@ pub(super) enum Change {
     Fast(bool),
     Frozen(bool),
     DropThrough,
+    Enabled(bool),
+    AxesLocked(bool, bool),
+    CenterOfMass(Option<Point>),
+    GyrationRadius(Option<Size>),
+    Inertia(Scale),
+    MoveTo(Point, Bearing),
 }
 
 impl Change {
@@ -177,6 +200,12 @@ impl Change {
             Self::Fast(fast) => body.set_fast(fast),
             Self::Frozen(frozen) => body.set_frozen(frozen),
             Self::DropThrough => body.drop_through(),
+            Self::Enabled(enabled) => body.set_enabled(enabled),
+            Self::AxesLocked(x, y) => body.set_axes_locked(x, y),
+            Self::CenterOfMass(center) => body.set_center_of_mass(center.map(Point::get))?,
+            Self::GyrationRadius(radius) => body.set_gyration_radius(radius.map(|radius| radius.0))?,
+            Self::Inertia(inertia) => body.set_inertia(inertia.0)?,
+            Self::MoveTo(offset, angle) => body.move_to(here + offset.get() / 8, angle.get())?,
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Definitions of worlds, bodies and shapes. Each is a plain one with a few changes, so most are valid.
 
 use arbitrary::Arbitrary;
-use tickback::{Angle, Body, BodyKind, Capacity, Fx, Geometry, Settings, Shape, Vec2, vec2};
+use tickback::{Angle, Body, BodyKind, Capacity, Fluid, Fx, Geometry, Mix, Settings, Shape, Vec2, vec2};
 
 use crate::values::{Bearing, Few, Point, Push, Scale, Share, Signed, Size};
 
@@ -86,7 +86,7 @@ impl Kind {
 pub(super) struct BodyDef(Kind, Point, Few<BodyTrait, 3>);
 
 #[derive(Arbitrary, Debug)]
-enum BodyTrait {
+pub(super) enum BodyTrait {
     Angle(Bearing),
     Velocity(Push),
     Spin(Signed),
@@ -97,22 +97,38 @@ enum BodyTrait {
     Fast,
     Rewindable,
     Tag(u8),
+    LockX,
+    LockY,
+    Disabled,
+    CenterOfMass(Point),
+    GyrationRadius(Size),
 }
 
 impl BodyDef {
     pub(super) fn get(&self, origin: Vec2) -> Body {
-        self.2.0.iter().fold(Body::new(self.0.get()).at(origin + self.1.get()), |body, change| match *change {
-            BodyTrait::Angle(angle) => body.angle(angle.get()),
-            BodyTrait::Velocity(velocity) => body.velocity(velocity.get()),
-            BodyTrait::Spin(spin) => body.spin(spin.0),
-            BodyTrait::Damping(linear, angular) => body.damping(linear.0, angular.0),
-            BodyTrait::GravityScale(scale) => body.gravity_scale(scale.0),
-            BodyTrait::Mass(mass) => body.mass(mass.0),
-            BodyTrait::LockRotation => body.lock_rotation(),
-            BodyTrait::Fast => body.fast(),
-            BodyTrait::Rewindable => body.rewindable(),
-            BodyTrait::Tag(tag) => body.tag(wide(tag)),
-        })
+        self.2.0.iter().fold(Body::new(self.0.get()).at(origin + self.1.get()), |body, change| change.on(body))
+    }
+}
+
+impl BodyTrait {
+    pub(super) fn on(&self, body: Body) -> Body {
+        match *self {
+            Self::Angle(angle) => body.angle(angle.get()),
+            Self::Velocity(velocity) => body.velocity(velocity.get()),
+            Self::Spin(spin) => body.spin(spin.0),
+            Self::Damping(linear, angular) => body.damping(linear.0, angular.0),
+            Self::GravityScale(scale) => body.gravity_scale(scale.0),
+            Self::Mass(mass) => body.mass(mass.0),
+            Self::LockRotation => body.lock_rotation(),
+            Self::Fast => body.fast(),
+            Self::Rewindable => body.rewindable(),
+            Self::Tag(tag) => body.tag(wide(tag)),
+            Self::LockX => body.lock_x(),
+            Self::LockY => body.lock_y(),
+            Self::Disabled => body.disabled(),
+            Self::CenterOfMass(center) => body.center_of_mass(center.get()),
+            Self::GyrationRadius(radius) => body.gyration_radius(radius.0),
+        }
     }
 }
 
@@ -130,6 +146,8 @@ pub(super) enum Outline {
     Regular(u8, Size),
     Polygon(Few<Point, 9>),
     Plank(Scale),
+    RoundedRect(Size, Size, Size),
+    RoundedPolygon(Few<Point, 4>, Size),
 }
 
 impl Outline {
@@ -146,6 +164,10 @@ impl Outline {
             }
             Self::Polygon(ref points) => Shape::polygon(&points.0.iter().map(|point| point.get()).collect::<Vec<_>>()),
             Self::Plank(length) => Shape::rect(length.0, Fx::from_ratio(1, 16)).at(vec2!(0, 0.25)),
+            Self::RoundedRect(width, height, radius) => Shape::rounded_rect(width.0, height.0, radius.0 / 4),
+            Self::RoundedPolygon(ref points, radius) => {
+                Shape::rounded_polygon(&points.0.iter().map(|point| point.get()).collect::<Vec<_>>(), radius.0)
+            }
         }
     }
 }
@@ -167,6 +189,41 @@ pub(super) enum ShapeTrait {
     OneWay,
     SurfaceSpeed(Signed),
     Tag(u8),
+    Group(u8),
+    Mixes(MixRule, MixRule),
+    RollingResistance(Share),
+    Fluid(FluidDef),
+}
+
+#[derive(Arbitrary, Clone, Copy, Debug)]
+pub(super) struct MixRule(u8);
+
+impl MixRule {
+    pub(super) fn get(self) -> Mix {
+        [Mix::GeometricMean, Mix::Average, Mix::Min, Mix::Multiply, Mix::Max][usize::from(self.0 % 5)]
+    }
+}
+
+#[derive(Arbitrary, Clone, Copy, Debug)]
+pub(super) enum FluidDef {
+    Water(Scale),
+    River(Scale, Push),
+    Wind(Push, Scale),
+}
+
+impl FluidDef {
+    pub(super) fn get(self) -> Fluid {
+        match self {
+            Self::Water(density) => Fluid::water(density.0),
+            Self::River(density, flow) => Fluid::water(density.0).flow(flow.get()),
+            Self::Wind(velocity, drag) => Fluid::wind(velocity.get()).drag(drag.0),
+        }
+    }
+}
+
+/// Few, so that shapes share them, and using all 16 bits.
+pub(super) fn group(choice: u8) -> u16 {
+    [0, 1, 1, u16::MAX][usize::from(choice % 4)]
 }
 
 impl ShapeDef {
@@ -190,6 +247,10 @@ impl ShapeTrait {
             Self::OneWay => shape.one_way(),
             Self::SurfaceSpeed(speed) => shape.surface_speed(speed.0),
             Self::Tag(tag) => shape.tag(wide(tag)),
+            Self::Group(choice) => shape.group(group(choice)),
+            Self::Mixes(friction, restitution) => shape.friction_mix(friction.get()).restitution_mix(restitution.get()),
+            Self::RollingResistance(resistance) => shape.rolling_resistance(resistance.0),
+            Self::Fluid(fluid) => shape.fluid(fluid.get()),
         }
     }
 }

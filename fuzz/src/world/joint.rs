@@ -26,6 +26,8 @@ enum Kind {
     Rope(Size),
     Weld,
     Wheel(Point),
+    Target(Scale),
+    Friction(Scale, Scale),
 }
 
 #[derive(Arbitrary, Clone, Copy, Debug)]
@@ -38,6 +40,7 @@ pub(super) enum Trait {
     BreakTorque(Scale),
     Collide,
     Tag(u8),
+    MaxTorque(Scale),
 }
 
 impl JointDef {
@@ -52,6 +55,8 @@ impl JointDef {
             Kind::Rope(length) => Joint::rope(a, b + offset, length.0 * 4),
             Kind::Weld => Joint::weld(between),
             Kind::Wheel(axis) => Joint::wheel(b + offset, axis.get()),
+            Kind::Target(force) => Joint::target(b + offset, force.0 * 64),
+            Kind::Friction(force, torque) => Joint::friction(force.0, torque.0),
         };
         self.traits.0.iter().fold(plain, |joint, change| match *change {
             Trait::Limits(lower, span) => joint.limits(lower.0 / 2, lower.0 / 2 + span.0),
@@ -62,6 +67,7 @@ impl JointDef {
             Trait::BreakTorque(torque) => joint.break_torque(torque.0),
             Trait::Collide => joint.collide(),
             Trait::Tag(tag) => joint.tag(wide(tag)),
+            Trait::MaxTorque(torque) => joint.max_torque(torque.0),
         })
     }
 }
@@ -72,6 +78,9 @@ pub(super) enum JointCall {
     /// Sets a part, or switches it off.
     Change(Pick, Trait, bool),
     Remove(Pick),
+    /// Moves a target by so much.
+    Drag(Pick, Point),
+    Collision(Pick, Pick, bool),
 }
 
 impl JointCall {
@@ -83,6 +92,17 @@ impl JointCall {
                 answer(world.add_joint(a, b, def.get(place(a), place(b))))
             }
             Self::Remove(pick) => answer(world.remove_joint(joint(world, pick))),
+            Self::Drag(pick, shift) => {
+                let id = joint(world, pick);
+                let target = world.joint(id)?.anchors().0 + shift.get();
+                answer(world.joint_mut(id)?.set_target(target))
+            }
+            Self::Collision(a, b, collide) => {
+                let (a, b) = (body(world, a), body(world, b));
+                world.set_collision(a, b, collide)?;
+                assert_eq!(world.is_collision_off(b, a), Ok(!collide));
+                answer(Ok(()))
+            }
             Self::Change(pick, change, on) => {
                 let mut joint = world.joint_mut(joint(world, pick))?;
                 answer(match change {
@@ -92,6 +112,7 @@ impl JointCall {
                     Trait::Rest(rest) => joint.set_rest(rest.0),
                     Trait::BreakForce(force) => joint.set_break_force(on.then_some(force.0)),
                     Trait::BreakTorque(torque) => joint.set_break_torque(on.then_some(torque.0)),
+                    Trait::MaxTorque(torque) => joint.set_strength(if on { torque.0 } else { Fx::MAX }, torque.0),
                     // These are fixed once the joint is added.
                     Trait::Collide | Trait::Tag(_) => Ok(()),
                 })

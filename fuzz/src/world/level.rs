@@ -4,7 +4,7 @@ use arbitrary::Arbitrary;
 use tickback::{Angle, Fx, Part, Prefab, Shape, Vec2, World};
 
 use super::call::{Answer, answer};
-use super::defs::{BodyDef, ShapeTrait, wide};
+use super::defs::{BodyDef, ShapeTrait, group, wide};
 use crate::values::{Few, Point, Size};
 
 #[derive(Arbitrary, Debug)]
@@ -72,9 +72,10 @@ impl Level {
                     1 => Part::chain(points),
                     _ => Part::chain_loop(points),
                 };
-                let plain = match choice / 3 % 3 {
+                let plain = match choice / 3 % 4 {
                     0 => Part::circle(size),
                     1 => Part::rect(size, size),
+                    2 => Part::rounded_rect(size, size, size / 4),
                     _ => Part::capsule(Vec2::ZERO, Vec2::Y, size),
                 };
                 let prefab = Prefab::new(body, vec![self.3.0.iter().fold(long, dress), plain])?;
@@ -98,6 +99,12 @@ fn dress(part: Part<Vec<Vec2>>, change: &ShapeTrait) -> Part<Vec<Vec2>> {
         ShapeTrait::OneWay => part.one_way(),
         ShapeTrait::SurfaceSpeed(speed) => part.surface_speed(speed.0),
         ShapeTrait::Tag(tag) => part.tag(wide(tag)),
+        ShapeTrait::Group(choice) => part.group(group(choice)),
+        ShapeTrait::Mixes(friction, restitution) => {
+            part.friction_mix(friction.get()).restitution_mix(restitution.get())
+        }
+        ShapeTrait::RollingResistance(resistance) => part.rolling_resistance(resistance.0),
+        ShapeTrait::Fluid(fluid) => part.fluid(fluid.get()),
         ShapeTrait::Outline(_) | ShapeTrait::Mirrored => part,
     }
 }

@@ -7,7 +7,8 @@ use tickback::{BodyRef, Figure, Fx, JointRef, ShapeRef, Vec2, World};
 
 use super::call::{Answer, answer, body, shape};
 use super::joint::joint;
-use crate::values::{Pick, Point};
+use super::query::whole;
+use crate::values::{Bearing, Pick, Point};
 
 #[derive(Arbitrary, Debug)]
 pub(super) enum Read {
@@ -18,6 +19,7 @@ pub(super) enum Read {
     Joint(Pick),
     Visitors,
     Draw,
+    Contacts(Pick, Point, Bearing),
 }
 
 impl Read {
@@ -34,6 +36,17 @@ impl Read {
             Self::Body(pick, point) => Ok(describe_body(world.body(body(world, pick))?, origin + point.get())),
             Self::Shape(pick) => Ok(describe_shape(world.shape(shape(world, pick))?)),
             Self::Joint(pick) => Ok(describe_joint(world.joint(joint(world, pick))?)),
+            Self::Contacts(pick, down, slope) => {
+                let id = body(world, pick);
+                let all = whole(world.contacts_vec(id)?, world.contacts(id)?);
+                assert!(all.iter().flat_map(|contact| contact.points()).all(|point| point.impulse >= Fx::ZERO));
+                answer(Ok((
+                    all,
+                    world.ground(id),
+                    world.ground_toward(id, down.get(), slope.get()),
+                    world.crush_force(id),
+                )))
+            }
             Self::Draw => answer(Ok(drawing(world))),
             Self::Visitors => {
                 let shapes = world.bodies().flat_map(|body| body.shapes());
@@ -66,9 +79,11 @@ fn describe_body(body: BodyRef, point: Vec2) -> String {
         body.is_fast(),
         body.is_frozen(),
         body.is_rewindable(),
+        body.is_enabled(),
+        body.locked_axes(),
         body.joints().map(|joint| joint.id()).collect::<Vec<_>>(),
     );
-    let bulk = (body.mass(), body.gyration_radius(), body.center_of_mass());
+    let bulk = (body.mass(), body.gyration_radius(), body.inertia(), body.center_of_mass());
     let motion = (body.position(), body.angle(), body.velocity(), body.spin(), body.is_asleep());
     format!(
         "{:?}",
@@ -87,11 +102,19 @@ fn describe_body(body: BodyRef, point: Vec2) -> String {
 
 fn describe_shape(shape: ShapeRef) -> String {
     let material = (shape.density(), shape.friction(), shape.restitution(), shape.layers());
-    let surface = (shape.is_sensor(), shape.is_one_way(), shape.surface_speed());
+    let surface = (
+        shape.is_sensor(),
+        shape.is_one_way(),
+        shape.surface_speed(),
+        shape.mixes(),
+        shape.rolling_resistance(),
+        shape.group(),
+        shape.fluid(),
+    );
     format!("{:?}", (shape.body(), shape.tag(), shape.geometry(), material, surface))
 }
 
 fn describe_joint(joint: JointRef) -> String {
     let made = (joint.kind(), joint.tag(), joint.bodies(), joint.limits(), joint.motor(), joint.spring(), joint.rest());
-    format!("{:?}", (made, joint.anchors(), joint.value(), joint.force(), joint.torque()))
+    format!("{:?}", (made, joint.anchors(), joint.value(), joint.force(), joint.torque(), joint.strength()))
 }

@@ -3,6 +3,7 @@
 use arbitrary::Arbitrary;
 use tickback::{Body, Fx, Shape, Vec2, World, fx, vec2};
 
+use super::defs::{BodyTrait, FluidDef, ShapeTrait};
 use super::joint::JointDef;
 
 #[derive(Arbitrary, Debug)]
@@ -14,6 +15,9 @@ pub(super) struct Stage {
     links: Option<JointDef>,
     /// Whether a sensor covers part of the load.
     zone: bool,
+    fluid: Option<FluidDef>,
+    /// What every other item of the load has, if the world takes it.
+    quirks: Option<(BodyTrait, ShapeTrait)>,
     /// Three in four wait until the load has had time to fall asleep.
     settle: u8,
 }
@@ -64,14 +68,17 @@ impl Stage {
         for index in 0..i32::from(self.count % 14) {
             let (place, shape) = self.load.item(index);
             let body = Body::dynamic().at(origin + place);
-            let kept = (index % 3 == 0).then(|| world.spawn(body.rewindable(), shape).ok()).flatten();
+            let quirks = self.quirks.as_ref().filter(|_| index % 2 == 1);
+            let kept = quirks.and_then(|(of_body, of_shape)| world.spawn(of_body.on(body), of_shape.on(shape)).ok());
+            let kept = kept.or_else(|| (index % 3 == 0).then(|| world.spawn(body.rewindable(), shape).ok()).flatten());
             let item = kept.or_else(|| world.spawn(body, shape).ok());
             if let (Some(link), Some(a), Some(b)) = (&self.links, std::mem::replace(&mut last, item), item) {
                 let _ = world.add_joint(a, b, link.get(origin + self.load.item((index - 1).max(0)).0, origin + place));
             }
         }
         if self.zone {
-            let _ = world.spawn(Body::fixed().at(origin - Vec2::X), Shape::circle(fx!(1.5)).sensor());
+            let zone = Shape::circle(fx!(1.5)).sensor();
+            let _ = world.spawn(Body::fixed().at(origin - Vec2::X), self.fluid.map_or(zone, |it| zone.fluid(it.get())));
         }
         if !self.settle.is_multiple_of(4) {
             (0..world.tick_rate().min(60) * 2 / 3).for_each(|_| world.step());

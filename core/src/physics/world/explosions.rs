@@ -1,5 +1,8 @@
 //! Setting off an explosion.
 
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+
 use crate::physics::query::Scene;
 use crate::{Blast, BodyMut, Error, Explosion, World};
 
@@ -22,5 +25,15 @@ impl World<'_> {
             }
         }
         Ok(())
+    }
+
+    /// What [`explode_with`](Self::explode_with) would report. It changes nothing.
+    #[cfg(feature = "alloc")]
+    pub fn blasts_vec(&self, explosion: Explosion) -> Result<Vec<Blast>, Error> {
+        let (explosion, mut bodies) = (self.scene().place_explosion(explosion)?, Vec::new());
+        self.scene().for_each_body_near(&explosion, &mut |body| bodies.push(body));
+        bodies.sort_unstable();
+        bodies.dedup();
+        Ok(bodies.into_iter().filter_map(|body| self.scene().blast(&explosion, body)).collect())
     }
 }

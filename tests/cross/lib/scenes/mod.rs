@@ -2,6 +2,7 @@
 //! new scene goes last.
 
 mod bodies;
+mod gameplay;
 mod hunt;
 mod joints;
 mod maths;
@@ -35,6 +36,7 @@ pub(crate) const ALL: &[Scene] = &[
     hunt::HISTORY,
     hunt::PATHS,
     bodies::CROWD,
+    gameplay::GAMEPLAY,
 ];
 
 const CUBE: Shape = Shape::rect(Fx::HALF, Fx::HALF);
