@@ -44,7 +44,7 @@ pub mod view;
 pub use codec::{Difference, FieldError, MAX_NESTING};
 pub use error::Error;
 pub use geometry::{Geometry, MAX_OUTLINE_POINTS, MAX_POLYGON_POINTS, Points};
-pub use math::{Angle, Fx, ParseFxError, Rng, Vec2};
+pub use math::{Angle, Ease, Fx, ParseFxError, Rng, Vec2};
 pub use nav::{Cell, Grid, Path, PathNode};
 pub use physics::*;
 pub use sim::*;

@@ -5,6 +5,7 @@ pub mod decode;
 pub mod games;
 pub mod ggrs;
 pub mod link;
+pub mod numbers;
 pub mod paths;
 pub mod rooms;
 pub mod server;

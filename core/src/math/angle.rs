@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::fx::operator;
-use super::{Fx, Vec2, round};
+use super::{Fx, Vec2, round, series};
 
 /// An anticlockwise angle, held as a 32-bit fraction of a turn so that it wraps exactly.
 ///
@@ -89,6 +89,21 @@ impl Angle {
         self.direction().x
     }
 
+    /// The tangent, within 0.6 of a [step](Fx::EPSILON) however steep. A quarter turn gives [`Fx::MAX`], and minus a
+    /// quarter [`Fx::MIN`].
+    pub fn tan(self) -> Fx {
+        let (upper, quarter) = (self.signed().abs(), i64::from(Self::QUARTER.0));
+        let first = upper.min(2 * quarter - upper);
+        // Near a quarter turn the cosine is tiny, and the table's 32 bits of it would leave few of the quotient right.
+        let turns = first.min(quarter - first) as u128;
+        let (sin, versine) = series::sin_versine(series::mul(fixed::consts::FRAC_PI_4.to_bits(), turns << 98) << 1);
+        let (sin, cos) = (sin >> 1, (1 << 127) - (versine >> 1));
+        let (rise, run) = if 2 * first <= quarter { (sin, cos) } else { (cos, sin) };
+        let run = run >> Fx::FRACTION_BITS;
+        let size = (rise + run / 2).checked_div(run).map_or(Fx::MAX, |bits| Fx::saturate(bits as i128));
+        if (self.signed() < 0) == (first == upper) { -size } else { size }
+    }
+
     /// The unit vector `(cos, sin)`.
     #[inline]
     pub fn direction(self) -> Vec2 {
@@ -113,6 +128,35 @@ impl Angle {
     pub fn lerp(self, other: Self, t: Fx) -> Self {
         self + (other - self) * t
     }
+
+    /// Turned the shorter way toward `target` by `max_radians`, within 7.4e-10, but not past it. A target that is exactly
+    /// opposite is approached clockwise. A negative step is taken as zero.
+    pub fn move_towards(self, target: Self, max_radians: Fx) -> Self {
+        let step = i64::from(Self::from_radians(max_radians.clamp(Fx::ZERO, Fx::PI)).0);
+        self + Self((target - self).signed().clamp(-step, step) as u32)
+    }
+}
+
+impl Fx {
+    /// The angle within a quarter turn of zero that has this sine, within 7.4e-10 radians. A value past ±1 is taken as
+    /// ±1.
+    pub fn asin(self) -> Angle {
+        let sin = self.clamp(-Self::ONE, Self::ONE);
+        Angle::atan2(Self::raw(sin.to_bits() << 30), Self::raw(other_leg(sin)))
+    }
+
+    /// The angle from zero to half a turn that has this cosine, within 7.4e-10 radians. A value past ±1 is taken as ±1.
+    ///
+    /// That of -1 is [`Angle::HALF`], which reads as -180°.
+    pub fn acos(self) -> Angle {
+        Angle::QUARTER - self.asin()
+    }
+}
+
+/// `sqrt(1 - leg^2)` in Q62, for a leg within ±1. The square is exact, since near 1 the root magnifies any rounding.
+pub(super) fn other_leg(leg: Fx) -> i64 {
+    debug_assert!(leg.abs() <= Fx::ONE);
+    (((1 << 64) - i128::from(leg.to_bits()).pow(2)) << 60).isqrt() as i64
 }
 
 /// The table below has an entry every `2^TABLE_STEP_BITS` of 2^32 turns.

@@ -2,7 +2,7 @@
 
 use core::fmt;
 use core::iter::Sum;
-use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
+use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssign, Sub, SubAssign};
 use core::str::FromStr;
 
 use bytemuck::{Pod, Zeroable};
@@ -14,7 +14,8 @@ use super::round;
 /// A number with 32 whole and 32 fraction bits: about ±2.1 billion, in steps of 2.3e-10.
 ///
 /// No operation panics or wraps. Results saturate at [`Fx::MIN`] and [`Fx::MAX`], and round to nearest with ties away
-/// from zero, so `(-a) * b == -(a * b)`. Dividing by zero saturates, except that `0 / 0` is zero.
+/// from zero, so `(-a) * b == -(a * b)`. Dividing by zero saturates, except that `0 / 0` is zero. `%` is exact and has
+/// the sign of its left side, and `a % 0` is zero.
 ///
 /// Text formats read and write it as a decimal, binary formats as its bits.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
@@ -108,7 +109,7 @@ impl Fx {
     }
 
     #[inline]
-    const fn quotient(numerator: i128, denominator: i64) -> Self {
+    pub(super) const fn quotient(numerator: i128, denominator: i64) -> Self {
         if denominator == 0 {
             return Self::raw(numerator.signum() as i64 * i64::MAX);
         }
@@ -117,6 +118,40 @@ impl Fx {
             return Self::raw(round::div(numerator as i64 * denominator.signum(), denominator.abs()));
         }
         Self::saturate(round::div_wide(numerator * denominator.signum() as i128, denominator.unsigned_abs() as i128))
+    }
+
+    /// What is left of `dividend` bits after taking whole `divisor`s toward zero, or zero if the divisor is.
+    #[inline]
+    pub(super) const fn remainder(dividend: i64, divisor: i64) -> Self {
+        match dividend.checked_rem(divisor) {
+            Some(rest) => Self::raw(rest),
+            None => Self::ZERO,
+        }
+    }
+
+    /// The value wrapped into `0..divisor.abs()`, exactly. It differs from `%` for a negative value. Wrapping by zero
+    /// gives zero.
+    pub const fn rem_euclid(self, divisor: Self) -> Self {
+        match self.to_bits().checked_rem_euclid(divisor.to_bits()) {
+            Some(rest) => Self::raw(rest),
+            None => Self::ZERO,
+        }
+    }
+
+    /// Rounded down to a whole number, exactly. Below -2,147,483,647 it saturates.
+    pub const fn floor(self) -> Self {
+        Self::from_int(self.floor_to_int())
+    }
+
+    /// Rounded up to a whole number, exactly. Above 2,147,483,647 it saturates.
+    pub const fn ceil(self) -> Self {
+        Self::raw(-Self::raw(self.to_bits().saturating_neg()).floor().to_bits())
+    }
+
+    /// The part after the point, exactly. Like a float's, it has the value's sign: that of -1.25 is -0.25. For the
+    /// distance above the [floor](Self::floor), use [`rem_euclid`](Self::rem_euclid).
+    pub const fn fract(self) -> Self {
+        Self::remainder(self.to_bits(), Self::ONE.to_bits())
     }
 
     /// The largest whole number that is not above the value.
@@ -160,6 +195,12 @@ impl Fx {
     /// The value that is the fraction `t` of the way to `other`.
     pub fn lerp(self, other: Self, t: Self) -> Self {
         self + (other - self) * t
+    }
+
+    /// Moved toward `target` by `max_step`, exactly, but not past it. A negative step is taken as zero.
+    pub fn move_towards(self, target: Self, max_step: Self) -> Self {
+        let step = max_step.max(Self::ZERO);
+        target.clamp(self - step, self + step)
     }
 }
 
@@ -206,14 +247,13 @@ operator!(Fx, Fx, Sub sub, SubAssign sub_assign, |a, b| match a.to_bits().checke
     Some(difference) if difference != i64::MIN => Fx::raw(difference),
     _ => Fx::furthest(a < b),
 });
-operator!(Fx, i32, Mul mul, MulAssign mul_assign, |a, b| Fx::from_bits(a.to_bits().saturating_mul(b.into())));
-operator!(Fx, i32, Div div, DivAssign div_assign, |a, b| Fx::quotient(a.to_bits().into(), b.into()));
 operator!(Fx, Fx, Mul mul, MulAssign mul_assign, |a, b| {
     Fx::saturate(round::shift_wide(i128::from(a.to_bits()) * i128::from(b.to_bits()), Fx::FRACTION_BITS))
 });
 operator!(Fx, Fx, Div div, DivAssign div_assign, |a, b| {
     Fx::ratio(a.to_bits(), b.to_bits())
 });
+operator!(Fx, Fx, Rem rem, RemAssign rem_assign, |a, b| Fx::remainder(a.to_bits(), b.to_bits()));
 
 impl Sum for Fx {
     fn sum<I: Iterator<Item = Self>>(values: I) -> Self {

@@ -108,16 +108,50 @@ impl Vec2 {
 
     /// The unit vector in this direction. The zero vector stays zero.
     pub fn normalize(self) -> Self {
+        let (x, y) = self.unit_parts(Fx::FRACTION_BITS);
+        Self::raw(x, y)
+    }
+
+    /// The parts of the unit vector, with up to 62 fraction bits.
+    #[inline]
+    fn unit_parts(self, bits: u32) -> (i64, i64) {
         if self == Self::ZERO {
-            return self;
+            return (0, 0);
         }
         // Scaled up first, so that a tiny vector's length is not rounded coarsely.
         let (x, y) = self.bits();
         let up = (62 - round::bit_length(x).max(round::bit_length(y))).max(0);
         let large = Self::raw(x << up, y << up);
         let length = large.dot_wide(large).isqrt();
-        let part = |value: Fx| round::div_wide(i128::from(value.to_bits()) << Fx::FRACTION_BITS, length) as i64;
-        Self::raw(part(large.x), part(large.y))
+        let part = |value: Fx| round::div_wide(i128::from(value.to_bits()) << bits, length) as i64;
+        (part(large.x), part(large.y))
+    }
+
+    /// The part that lies along `onto`, which may have any length. That along the zero vector is zero.
+    ///
+    /// Each coordinate is within one [step](Fx::EPSILON) plus 4e-18 of the vector's length, and exact along an axis.
+    pub fn project(self, onto: Self) -> Self {
+        let (x, y) = self.along(onto, 1);
+        Self::new(Fx::saturate(x), Fx::saturate(y))
+    }
+
+    /// Bounced off a surface with this `normal`, which may have any length. A zero normal changes nothing.
+    ///
+    /// Its error is that of [`project`](Self::project).
+    pub fn reflect(self, normal: Self) -> Self {
+        let (x, y) = self.along(normal, 2);
+        let less = |part: Fx, bits: i128| Fx::saturate(i128::from(part.to_bits()) - bits);
+        Self::new(less(self.x, x), less(self.y, y))
+    }
+
+    /// The bits of once or twice the part along `direction`, before saturation.
+    fn along(self, direction: Self, times: i128) -> (i128, i128) {
+        const BITS: u32 = 62;
+        let (x, y) = direction.unit_parts(BITS);
+        // A length is below 2^63.5 bits, so twice its product with a unit vector is below 2^127.
+        let length = round::shift_wide(self.dot_wide(Self::raw(x, y)) * times, BITS);
+        let part = |unit: i64| round::shift_wide(length * i128::from(unit), BITS);
+        (part(x), part(y))
     }
 
     /// Shortened, if need be, to at most `limit`.
@@ -152,6 +186,14 @@ impl Vec2 {
     /// The point that is the fraction `t` of the way to `other`.
     pub fn lerp(self, other: Self, t: Fx) -> Self {
         self + (other - self) * t
+    }
+
+    /// Moved straight toward `target` by at most `max_step`, and exactly onto it once it is that near. A negative step
+    /// is taken as zero.
+    ///
+    /// Each coordinate is within two [steps](Fx::EPSILON), unless `target - self` saturates.
+    pub fn move_towards(self, target: Self, max_step: Fx) -> Self {
+        self + (target - self).clamp_length(max_step)
     }
 }
 

@@ -1,8 +1,14 @@
 //! Fixed-point maths against wide-integer and floating-point references.
 #![allow(clippy::disallowed_types)]
 
+mod curves;
+mod functions;
+mod moves;
+mod operators;
 #[path = "../support/property.rs"]
 mod property;
+mod random;
+mod reference;
 
 use std::f64::consts::TAU;
 

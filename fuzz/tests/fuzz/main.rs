@@ -4,6 +4,7 @@ mod coverage;
 mod findings;
 mod ggrs;
 mod link;
+mod numbers;
 mod paths;
 mod rooms;
 mod samples;

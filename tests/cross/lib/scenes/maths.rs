@@ -1,6 +1,6 @@
 //! The number types on their own, from the smallest magnitudes to the largest.
 
-use tickback::{Angle, Error, Fx, Rng, Stick, StickQuantizer, Vec2, fx};
+use tickback::{Angle, Ease, Error, Fx, Rng, Stick, StickQuantizer, Vec2, fx};
 
 use crate::scripted::{Scene, Stage};
 
@@ -24,5 +24,18 @@ fn maths(stage: &mut Stage) -> Result<(), Error> {
     let reading = angle.direction() * t;
     let stick = StickQuantizer::new().dead_zone(fx!(0.1)).update(reading);
     stage.note((stick, stick.to_vec2(), Stick::from_vec2(reading)));
+
+    let (whole, signed) = (d.to_bits() as i32, 2 * t - Fx::ONE);
+    stage.note([a.floor(), a.ceil(), a.fract(), a % b, a.rem_euclid(b), a.move_towards(b, c), a.smoothstep(b, c)]);
+    stage.note([whole + a, whole - a, whole * a, whole / a, whole % a, a % whole]);
+    // Most arguments of any magnitude would saturate, so these also take some that do not.
+    stage.note([a.exp(), (signed * 23).exp(), a.ln(), a.pow(b), a.abs().pow(signed), (b % 4).pow(whole % 9)]);
+    stage.note((angle.tan(), [a.asin(), signed.asin(), signed.acos(), angle.move_towards(u.angle(), t)]));
+    stage.note([u.project(v), u.reflect(v), u.move_towards(v, c.abs())]);
+    Ease::ALL.iter().for_each(|ease| stage.note(ease.apply(t)));
+    let mut weights = [a, b, c, d, t];
+    stage.rng.shuffle(&mut weights);
+    let picked = stage.rng.pick_weighted(weights, |&weight| weight);
+    stage.note((weights, picked));
     Ok(())
 }
