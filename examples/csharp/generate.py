@@ -24,7 +24,7 @@ RENAMED = {"tb_event": "WorldEvent", "tb_result": "Result", "tb_body": "BodyRef"
 RENAMED |= {"tb_joint": "JointRef", "tb_projectile": "ProjectileRef", "tb_past": "tb_world"}
 WRITTEN_BY_HAND = re.compile(
     r"tb_(fx|angle|vec2)(_|$)|tb_(bool|alloc|free|last_error|\w*version|simulation_revision)$|.*_(init|free)$"
-    r"|tb_grid_find_path|tb_game_new|tb_session_world"
+    r"|tb_grid_find_path|tb_game_new|tb_rng_shuffle|tb_session_world"
 )
 INPUT_ARRAYS, OUTPUTS = ("Array", "Defs"), ("Out", "Optional", "Maybe", "Fill", "New", "Buffer", "TextBuffer")
 BIT_SETS = ("mask", "layers", "pierce", "bounce", "word", "rgb", "seed", "version")

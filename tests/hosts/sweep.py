@@ -142,7 +142,7 @@ class Call:
             return c.create_string_buffer(TEXTS.get(member.name, "1").encode())
         if role in ("New", "Lent"):
             return (c.c_void_p * 1)()
-        if role in ("Def", "OptionalDef", "Defs", "In", "InOut", "Array"):
+        if role in ("Def", "OptionalDef", "Defs", "In", "InOut", "Array", "InOutArray"):
             length = {"u8": 4, "tb_vec2": 3}.get(name, 1)
             return (TYPES[name] * length)(*(self.value(name) for _ in range(length)))
         if role:

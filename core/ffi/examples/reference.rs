@@ -49,7 +49,8 @@ fn maths() {
     for (left, right) in pairs.chain((0..20_000).map(|_| (random(), random()))) {
         let (a, b, whole) = (Fx::from_bits(left), Fx::from_bits(right), right as i32);
         let results = [a + b, a - b, a * b, a / b, a * whole, a / whole, -a, a.sqrt(), Fx::from_int(whole)];
-        let results = results.map(|result| result.to_bits().to_string()).join(" ");
+        let results = [&results[..], &[a % b, a.floor(), a.ceil(), a.fract()]].concat();
+        let results = results.iter().map(|result| result.to_bits().to_string()).collect::<Vec<_>>().join(" ");
         println!("{left} {right} {results} {} {}", a.floor_to_int(), a.round_to_int());
     }
 }

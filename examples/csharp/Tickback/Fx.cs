@@ -87,6 +87,9 @@ namespace Tickback
             return Signed(negative, remainder << 1 >= divisor ? quotient + 1 : quotient);
         }
 
+        /// <summary>The remainder, with the sign of <c>a</c>. It is zero if <c>b</c> is.</summary>
+        public static Fx operator %(Fx a, Fx b) => b.Bits == 0 ? Zero : new Fx(a.Bits % b.Bits);
+
         // `int.MinValue` saturates as an Fx, so these cannot go by way of one.
         public static Fx operator *(Fx a, int b)
         {
@@ -121,6 +124,42 @@ namespace Tickback
 
         /// <summary>The square root, rounded down. That of a negative value is zero.</summary>
         public Fx Sqrt() => new Fx(Native.tb_fx_sqrt(Bits));
+
+        /// <summary>e to this power.</summary>
+        public Fx Exp() => new Fx(Native.tb_fx_exp(Bits));
+
+        /// <summary>The natural logarithm. That of zero or less is <see cref="MinValue"/>.</summary>
+        public Fx Ln() => new Fx(Native.tb_fx_ln(Bits));
+
+        /// <summary>The value to a power. A negative value to a power that is not whole is zero.</summary>
+        public Fx Pow(Fx exponent) => new Fx(Native.tb_fx_pow(Bits, exponent.Bits));
+
+        public Angle Asin() => Angle.FromBits(Native.tb_fx_asin(Bits));
+        public Angle Acos() => Angle.FromBits(Native.tb_fx_acos(Bits));
+
+        /// <summary>Moved toward <c>target</c> by <c>maxStep</c>, but not past it.</summary>
+        public Fx MoveTowards(Fx target, Fx maxStep) =>
+            new Fx(Native.tb_fx_move_towards(Bits, target.Bits, maxStep.Bits));
+
+        /// <summary>0 at <c>from</c> and 1 at <c>to</c>, level beyond both, and smooth between.</summary>
+        public Fx Smoothstep(Fx from, Fx to) => new Fx(Native.tb_fx_smoothstep(Bits, from.Bits, to.Bits));
+
+        /// <summary>The curve's value here, which is 0 up to 0, and 1 from 1.</summary>
+        public unsafe Fx Ease(Ease curve)
+        {
+            Fx result;
+            Check(Native.tb_fx_ease(Bits, (uint)curve, &result));
+            return result;
+        }
+
+        /// <summary>Wrapped into the range from 0 up to the divisor's magnitude.</summary>
+        public Fx RemEuclid(Fx divisor) => new Fx(Native.tb_fx_rem_euclid(Bits, divisor.Bits));
+
+        public Fx Floor() => FloorToInt();
+        public Fx Ceil() => -(-this).Floor();
+
+        /// <summary>The part after the point, with the value's sign.</summary>
+        public Fx Fract() => this % One;
 
         public int FloorToInt() => (int)(Bits >> 32);
 

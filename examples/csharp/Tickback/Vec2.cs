@@ -33,6 +33,15 @@ namespace Tickback
         /// <summary>The unit vector in this direction. The zero vector stays zero.</summary>
         public Vec2 Normalize() => Native.tb_vec2_normalize(this);
 
+        /// <summary>The part that lies along <c>onto</c>, which may have any length.</summary>
+        public Vec2 Project(Vec2 onto) => Native.tb_vec2_project(this, onto);
+
+        /// <summary>Bounced off a surface with this normal, which may have any length.</summary>
+        public Vec2 Reflect(Vec2 normal) => Native.tb_vec2_reflect(this, normal);
+
+        /// <summary>Moved straight toward <c>target</c> by at most <c>maxStep</c>, but not past it.</summary>
+        public Vec2 MoveTowards(Vec2 target, Fx maxStep) => Native.tb_vec2_move_towards(this, target, maxStep.Bits);
+
         public Vec2 ClampLength(Fx limit) => Native.tb_vec2_clamp_length(this, limit.Bits);
         public Vec2 Rotate(Angle angle) => Native.tb_vec2_rotate(this, angle.Bits);
         public Angle Angle() => Tickback.Angle.FromBits(Native.tb_angle_atan2(Y.Bits, X.Bits));
@@ -65,12 +74,17 @@ namespace Tickback
         public Fx ToRadians() => Fx.FromBits(Native.tb_angle_to_radians(Bits));
         public Fx Sin() => Fx.FromBits(Native.tb_angle_sin(Bits));
         public Fx Cos() => Fx.FromBits(Native.tb_angle_cos(Bits));
+        public Fx Tan() => Fx.FromBits(Native.tb_angle_tan(Bits));
 
         /// <summary>The unit vector (cos, sin).</summary>
         public Vec2 Direction() => Native.tb_angle_direction(Bits);
 
         /// <summary>The angle that is the fraction <c>t</c> of the shorter way to <c>other</c>.</summary>
         public Angle Lerp(Angle other, Fx t) => new Angle(Native.tb_angle_lerp(Bits, other.Bits, t.Bits));
+
+        /// <summary>Turned the shorter way toward <c>target</c> by <c>maxRadians</c>, but not past it.</summary>
+        public Angle MoveTowards(Angle target, Fx maxRadians) =>
+            new Angle(Native.tb_angle_move_towards(Bits, target.Bits, maxRadians.Bits));
 
         public bool Equals(Angle other) => this == other;
         public override bool Equals(object? other) => other is Angle angle && this == angle;

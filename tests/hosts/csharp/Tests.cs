@@ -28,11 +28,32 @@ static class Tests
             long[] rust = line.Split(' ').Select(long.Parse).ToArray();
             var (a, b, whole) = (Fx.FromBits(rust[0]), Fx.FromBits(rust[1]), (int)rust[1]);
             var results = new[] { a + b, a - b, a * b, a / b, a * whole, a / whole, -a, a.Sqrt(), whole };
-            var ours = results.Select(result => result.Bits).Append(a.FloorToInt()).Append(a.RoundToInt());
+            var parts = new[] { a % b, a.Floor(), a.Ceil(), a.Fract() };
+            var ours = results.Concat(parts).Select(result => result.Bits)
+                .Append(a.FloorToInt()).Append(a.RoundToInt());
             Expect(ours.SequenceEqual(rust.Skip(2)), $"Rust has {line}, and C# {string.Join(' ', ours)}");
             Expect(Fx.Parse(a.ToString()) == a, $"{a} parses back");
         }
         Expect(pairs > 20_000, "the reference was read");
+    }
+
+    static void FunctionsTakeTheirArgumentsInOrder()
+    {
+        var (two, quarter, eighth) = ((Fx)2, Fx.FromRatio(1, 4), Angle.FromDegrees(45));
+        Expect(two.Pow(10) == 1024 && Fx.Zero.Exp() == 1 && Fx.One.Ln() == 0, "powers");
+        Expect(eighth.Tan() == 1 && Fx.One.Asin() == eighth + eighth && Fx.One.Acos() == default, "trigonometry");
+        Expect((-two).RemEuclid(5) == 3 && 7 % two == 1 && 1 - two.MoveTowards(9, 3) == -4, "wrapping and moving");
+        Expect(two.Smoothstep(1, 5) == Fx.FromRatio(5, 32) && Fx.Half.Ease(Ease.QuadIn) == quarter, "curves");
+        Expect(default(Angle).MoveTowards(eighth + eighth, eighth.ToRadians()) == eighth, "turning");
+        var (vector, up) = (new Vec2(3, -4), new Vec2(0, 2));
+        Expect(vector.Project(up) == new Vec2(0, -4) && vector.Reflect(up) == new Vec2(3, 4), "vectors");
+        Expect(Vec2.Zero.MoveTowards(vector * 2, 5) == vector, "a point moves");
+
+        // tests/hosts/numbers.c derives these.
+        var (rng, letters) = (new Rng { State = 1234567 }, "abcde".ToCharArray());
+        rng.Shuffle(letters);
+        Expect(new string(letters) == "cdeab" && rng.PickWeighted(new Fx[] { 8, 1, 1 }) == 1, "shuffling and picking");
+        Expect(rng.PickWeighted(new Fx[] { 0 }) == null, "nothing to pick");
     }
 
     static void RefusalsBecomeExceptions()
@@ -145,6 +166,7 @@ static class Tests
             return;
         }
         OperatorsGiveRustsBits();
+        FunctionsTakeTheirArgumentsInOrder();
         RefusalsBecomeExceptions();
         ArraysAndNullablesCrossWhole();
         AGamesExceptionComesOutOfUpdate();

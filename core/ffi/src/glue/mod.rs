@@ -12,5 +12,5 @@ mod sized;
 pub(crate) use failure::last_error;
 pub use failure::{Done, Failure, call, fail, last_message, unknown};
 pub use handle::{Handle, Lent, New, Owner, Shared, lend, lock};
-pub use pointers::{Array, Buffer, In, InOut, Maybe, Optional, Out, Text, TextBuffer};
+pub use pointers::{Array, Buffer, In, InOut, InOutArray, Maybe, Optional, Out, Text, TextBuffer};
 pub use sized::{Def, Defs, Fill, OptionalDef};

@@ -104,6 +104,21 @@ impl Array<u8> {
     }
 }
 
+/// `T *`, followed by a parameter with its length: items that the call reads and changes. It may be null if it is empty.
+#[repr(transparent)]
+pub struct InOutArray<T>(*mut T);
+
+impl InOutArray<u8> {
+    /// Replaces the bytes with as many that `change` makes of them, unless it fails.
+    pub fn rewrite(self, len: usize, change: impl FnOnce(&[u8]) -> Done<Vec<u8>>) -> Done {
+        let changed = change(Array(self.0.cast_const()).bytes(len)?)?;
+        assert_eq!(changed.len(), len);
+        // SAFETY: the host has `len` bytes there, which are no longer borrowed, and any pointer will do for none.
+        unsafe { self.0.copy_from(changed.as_ptr(), len) };
+        Ok(())
+    }
+}
+
 /// `T *`, followed by parameters with its capacity and for the count of items.
 #[repr(transparent)]
 pub struct Buffer<T>(*mut T);

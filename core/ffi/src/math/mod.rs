@@ -1,9 +1,13 @@
-//! Fixed-point numbers, angles, vectors and random numbers. Calls that return their result cannot fail.
+//! Fixed-point numbers. Calls that return their result cannot fail. A step is the least difference, 2^-32.
 #![expect(clippy::disallowed_types, reason = "floats are converted here, at the edge")]
 
-use tickback::{Angle, Fx, Rng, Vec2};
+mod ease;
+mod plane;
+mod random;
 
-use crate::glue::{Done, Failure, InOut, Out, Text, TextBuffer, call, fail};
+use tickback::{Angle, Fx, Vec2};
+
+use crate::glue::{Failure, Out, Text, TextBuffer, call, fail};
 use crate::library::*;
 
 /// Zero is false, and anything else is true. The library writes 0 or 1.
@@ -24,14 +28,6 @@ pub(crate) struct tb_vec2 {
     x: tb_fx,
     /// Upward.
     y: tb_fx,
-}
-
-/// A random generator (SplitMix64). Keep it in the game's state. It is not for secrets.
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct tb_rng {
-    /// Set it to any seed.
-    state: u64,
 }
 
 pub(crate) const fn fx(bits: tb_fx) -> Fx {
@@ -127,124 +123,57 @@ extern "C" fn tb_fx_sqrt(value: tb_fx) -> tb_fx {
     fx(value).sqrt().to_bits()
 }
 
-/// An angle given in degrees.
+/// The remainder of `a / b`, exactly, with the sign of `a`. It is zero if `b` is.
 #[unsafe(no_mangle)]
-extern "C" fn tb_angle_from_degrees(degrees: tb_fx) -> tb_angle {
-    Angle::from_degrees(fx(degrees)).to_bits()
+extern "C" fn tb_fx_rem(a: tb_fx, b: tb_fx) -> tb_fx {
+    (fx(a) % fx(b)).to_bits()
 }
 
-/// In degrees, from -180 up to 180.
+/// `a` wrapped into the range from 0 up to the magnitude of `b`, exactly. It is zero if `b` is.
 #[unsafe(no_mangle)]
-extern "C" fn tb_angle_to_degrees(value: tb_angle) -> tb_fx {
-    angle(value).to_degrees().to_bits()
+extern "C" fn tb_fx_rem_euclid(a: tb_fx, b: tb_fx) -> tb_fx {
+    fx(a).rem_euclid(fx(b)).to_bits()
 }
 
-/// An angle given in radians.
+/// Rounded down to a whole number.
 #[unsafe(no_mangle)]
-extern "C" fn tb_angle_from_radians(radians: tb_fx) -> tb_angle {
-    Angle::from_radians(fx(radians)).to_bits()
+extern "C" fn tb_fx_floor(value: tb_fx) -> tb_fx {
+    fx(value).floor().to_bits()
 }
 
-/// In radians, from -pi up to pi.
+/// Rounded up to a whole number.
 #[unsafe(no_mangle)]
-extern "C" fn tb_angle_to_radians(value: tb_angle) -> tb_fx {
-    angle(value).to_radians().to_bits()
+extern "C" fn tb_fx_ceil(value: tb_fx) -> tb_fx {
+    fx(value).ceil().to_bits()
 }
 
-/// The sine, within 1e-8.
+/// The part after the point, with the value's sign: that of -1.25 is -0.25.
 #[unsafe(no_mangle)]
-extern "C" fn tb_angle_sin(value: tb_angle) -> tb_fx {
-    angle(value).sin().to_bits()
+extern "C" fn tb_fx_fract(value: tb_fx) -> tb_fx {
+    fx(value).fract().to_bits()
 }
 
-/// The cosine, within 1e-8.
+/// e to this power, within 0.51 of a step.
 #[unsafe(no_mangle)]
-extern "C" fn tb_angle_cos(value: tb_angle) -> tb_fx {
-    angle(value).cos().to_bits()
+extern "C" fn tb_fx_exp(value: tb_fx) -> tb_fx {
+    fx(value).exp().to_bits()
 }
 
-/// The unit vector (cos, sin).
+/// The natural logarithm, within 0.51 of a step. That of zero or less is `-INT64_MAX`.
 #[unsafe(no_mangle)]
-extern "C" fn tb_angle_direction(value: tb_angle) -> tb_vec2 {
-    angle(value).direction().into()
+extern "C" fn tb_fx_ln(value: tb_fx) -> tb_fx {
+    fx(value).ln().to_bits()
 }
 
-/// The direction of the vector (x, y). That of the zero vector is zero.
+/// The value to a power, within 0.51 of a step. Anything to the power of zero is 1, and zero to a negative power
+/// saturates. A negative value to a power that is not whole is zero.
 #[unsafe(no_mangle)]
-extern "C" fn tb_angle_atan2(y: tb_fx, x: tb_fx) -> tb_angle {
-    Angle::atan2(fx(y), fx(x)).to_bits()
+extern "C" fn tb_fx_pow(value: tb_fx, exponent: tb_fx) -> tb_fx {
+    fx(value).pow(fx(exponent)).to_bits()
 }
 
-/// The angle that is the fraction `t` of the shorter way from `a` to `b`.
+/// Moved toward `target` by `max_step`, but not past it. A negative step is taken as zero.
 #[unsafe(no_mangle)]
-extern "C" fn tb_angle_lerp(a: tb_angle, b: tb_angle, t: tb_fx) -> tb_angle {
-    angle(a).lerp(angle(b), fx(t)).to_bits()
-}
-
-/// The dot product, rounded once.
-#[unsafe(no_mangle)]
-extern "C" fn tb_vec2_dot(a: tb_vec2, b: tb_vec2) -> tb_fx {
-    a.get().dot(b.get()).to_bits()
-}
-
-/// The cross product, rounded once: positive when `b` lies anticlockwise of `a`.
-#[unsafe(no_mangle)]
-extern "C" fn tb_vec2_cross(a: tb_vec2, b: tb_vec2) -> tb_fx {
-    a.get().cross(b.get()).to_bits()
-}
-
-/// The length, rounded down.
-#[unsafe(no_mangle)]
-extern "C" fn tb_vec2_length(vector: tb_vec2) -> tb_fx {
-    vector.get().length().to_bits()
-}
-
-/// The unit vector in this direction. The zero vector stays zero.
-#[unsafe(no_mangle)]
-extern "C" fn tb_vec2_normalize(vector: tb_vec2) -> tb_vec2 {
-    vector.get().normalize().into()
-}
-
-/// Shortened, if need be, to at most `limit`.
-#[unsafe(no_mangle)]
-extern "C" fn tb_vec2_clamp_length(vector: tb_vec2, limit: tb_fx) -> tb_vec2 {
-    vector.get().clamp_length(fx(limit)).into()
-}
-
-/// Turned anticlockwise.
-#[unsafe(no_mangle)]
-extern "C" fn tb_vec2_rotate(vector: tb_vec2, by: tb_angle) -> tb_vec2 {
-    vector.get().rotate(angle(by)).into()
-}
-
-fn draw<T>(rng: InOut<tb_rng>, result: Out<T>, draw: impl FnOnce(&mut Rng) -> T) -> tb_result {
-    call(|| {
-        let mut generator = Rng::new(rng.get()?.state);
-        result.put(draw(&mut generator))?;
-        rng.put(tb_rng { state: state_of(&generator)? })
-    })
-}
-
-/// A generator's serialised form is its state, which is also the seed that resumes it.
-fn state_of(rng: &Rng) -> Done<u64> {
-    let state = postcard::to_slice(rng, &mut [0; 10]).and_then(|bytes| postcard::from_bytes(bytes));
-    state.map_err(|error| Failure::new(TB_ERROR_PANIC, error))
-}
-
-/// 64 random bits.
-#[unsafe(no_mangle)]
-extern "C" fn tb_rng_next_u64(rng: InOut<tb_rng>, result: Out<u64>) -> tb_result {
-    draw(rng, result, Rng::next_u64)
-}
-
-/// A whole number from 0 up to `bound`, or zero if the bound is zero.
-#[unsafe(no_mangle)]
-extern "C" fn tb_rng_below(rng: InOut<tb_rng>, bound: u32, result: Out<u32>) -> tb_result {
-    draw(rng, result, |rng| rng.below(bound))
-}
-
-/// A value from `low` to `high`.
-#[unsafe(no_mangle)]
-extern "C" fn tb_rng_range(rng: InOut<tb_rng>, low: tb_fx, high: tb_fx, result: Out<tb_fx>) -> tb_result {
-    draw(rng, result, |rng| rng.range(fx(low), fx(high)).to_bits())
+extern "C" fn tb_fx_move_towards(value: tb_fx, target: tb_fx, max_step: tb_fx) -> tb_fx {
+    fx(value).move_towards(fx(target), fx(max_step)).to_bits()
 }
