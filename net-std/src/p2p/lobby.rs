@@ -166,7 +166,7 @@ impl<T> Lobby<T> {
 
     /// Forgets a machine, and frees its seats.
     pub fn remove_peer(&mut self, peer: PeerId) {
-        self.mesh.retain(|known| known.id != peer);
+        self.mesh.remove(peer);
     }
 
     /// The transport, for example to look up an address.

@@ -97,6 +97,12 @@ impl<T> Mesh<T> {
         Ok(())
     }
 
+    /// Forgets a machine, whether it has a link or is still waiting for its seat.
+    pub(super) fn remove(&mut self, id: PeerId) {
+        self.newcomers.retain(|_, newcomer| *newcomer != id);
+        self.retain(|peer| peer.id != id);
+    }
+
     pub(super) fn retain(&mut self, keep: impl Fn(&Peer) -> bool) {
         self.endpoint.remotes.retain(|_, peer| keep(peer));
     }

@@ -202,7 +202,7 @@ impl<S: Simulate<'static>, T> Session<S, T> {
 
     /// Forgets a machine. If it is playing, it loses its seats and cannot come back.
     pub fn remove_peer(&mut self, peer: PeerId) {
-        self.mesh.retain(|known| known.id != peer);
+        self.mesh.remove(peer);
         self.mesh.banned.insert(peer);
     }
 

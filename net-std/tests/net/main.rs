@@ -9,6 +9,7 @@ mod layers;
 mod losses;
 mod mines;
 mod monitor;
+mod newcomers;
 mod profiles;
 mod replay_commands;
 mod runner;
