@@ -154,10 +154,11 @@ impl Room {
     /// Who has each of the room's seats, as a lobby or a session takes them. The seat of a player who is out of
     /// reach is empty. So is the list, until the service has answered.
     pub fn players(&self) -> Vec<Player> {
-        let mut players = vec![Player::Empty; self.roster.as_ref().map_or(0, |roster| roster.seats)];
-        for member in self.members().filter(|it| it.is_local || it.is_connected || it.path.is_some()) {
-            if let Some(player) = member.seat.and_then(|seat| players.get_mut(seat)) {
-                *player = if member.is_local { Player::Local } else { Player::Remote(member.id) };
+        let Some(roster) = &self.roster else { return Vec::new() };
+        let mut players = vec![Player::Empty; roster.seats];
+        for Entry { member, .. } in roster.present().filter(|it| it.member.id == roster.you || it.is_reachable()) {
+            if let Some(player) = member.seat.and_then(|seat| players.get_mut(usize::from(seat))) {
+                *player = if member.id == roster.you { Player::Local } else { Player::Remote(peer_id(member.id)) };
             }
         }
         players

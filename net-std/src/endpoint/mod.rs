@@ -106,8 +106,9 @@ impl<T, R: Remote> Endpoint<T, R> {
         mut settings: LinkSettings,
         wrap: impl FnOnce(PeerId, Link) -> R,
     ) -> Result<(), NetError> {
-        settings.key = self.key_for(address, settings.key);
-        if let Some(bytes) = (self.profile)(&self.port.transport, address).max_datagram_bytes {
+        let profile = (self.profile)(&self.port.transport, address);
+        settings.key = settings.key.combined_with(profile.secret);
+        if let Some(bytes) = profile.max_datagram_bytes {
             settings.max_datagram_bytes = settings.max_datagram_bytes.min(bytes);
             limits::max_datagram_bytes(settings.max_datagram_bytes)?;
         }
