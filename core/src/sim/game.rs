@@ -54,6 +54,12 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
         Settings::new()
     }
 
+    /// Like [`settings`](Game::settings), for a game whose assets hold its gravity, tick rate or other settings. A
+    /// match asks only this, and by default it gives what `settings` does.
+    fn settings_from_assets(_assets: &Self::Assets, setup: &Self::Setup) -> Settings {
+        Self::settings(setup)
+    }
+
     /// Builds the first frame. A setup that makes no sense can be refused with [`Error::Refused`].
     fn start(setup: &Self::Setup, start: &mut Start<Self>) -> Result<Self, Error>;
 

@@ -53,7 +53,7 @@ impl<'s, G: Game> Simulation<'s, G> {
         codec::round_trip("setup", setup)?;
         let input_bytes = <G::Input as Input>::Bytes::default().as_ref().len();
         let layout = InputLayout::new(G::seats(setup), input_bytes)?.with_commands(G::COMMAND_BYTES)?;
-        let mut world = World::new_in(memory, G::capacity(setup), G::settings(setup))?;
+        let mut world = World::new_in(memory, G::capacity(setup), G::settings_from_assets(assets, setup))?;
         let (mut rng, tick_rate) = (Rng::new(seed), world.tick_rate());
         let start = &mut Start { world: &mut world, rng: &mut rng, assets };
         let game = stack::for_building::<G, _>(|| G::start(setup, start).map(Boxed::new))?;
@@ -104,7 +104,7 @@ impl<'s, G: Game> Simulation<'s, G> {
         self.layout
     }
 
-    /// Frames a second, from [`Game::settings`]. A tick that changes the world's rate changes only the length of a step.
+    /// Frames a second, from the game's settings. A tick that changes the world's rate changes only the length of a step.
     pub fn tick_rate(&self) -> u32 {
         self.tick_rate
     }
