@@ -4,6 +4,7 @@
 //! - A [`Server`] runs a match for [`Client`]s, which are used like sessions and reach it through a [`Connection`].
 //!   A [`Viewer`] watches one without simulating.
 //! - A [`Presenter`] turns a session or a client into smooth pictures, and a [`Runner`] keeps it on a thread of its own.
+//! - A [`KillCam`] plays the last seconds of any match again, beside the match itself.
 //! - A [`Lobby`] hands out the host's setup, and keeps the connections from one match to the next.
 //! - A [`Transport`] carries their datagrams: [`UdpTransport`], [`MemoryTransport`] or your own. [`SimulatedLink`] makes
 //!   any of them as bad as you like.
@@ -38,7 +39,9 @@ pub use game::Refusal;
 pub use link::Key;
 pub use p2p::{Lobby, OnDesync, Session, SessionSettings};
 pub use peer_id::PeerId;
-pub use present::{Monitor, Observer, Participant, Picture, Presenter, Published, Reading, Runner, RunnerError};
+pub use present::{
+    KillCam, KillCamSource, Monitor, Observer, Participant, Picture, Presenter, Published, Reading, Runner, RunnerError,
+};
 pub use stats::{Download, PeerStats, Stats, Traffic};
 pub use status::{Dismissal, Notice, Player, Status};
 pub use tickback::stream::MAX_DATAGRAM_BYTES;

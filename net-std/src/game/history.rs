@@ -11,7 +11,7 @@ use super::evidence::Evidence;
 use super::notices::Notices;
 use super::stopwatch::Stopwatch;
 use crate::input::{RowLog, Seats};
-use crate::replay::{Recorder, ReplayError, SharedWriter, portable_state};
+use crate::replay::{RecentLink, Recents, Recorder, ReplayError, SharedWriter, portable_state};
 use crate::{NetError, Notice, Status};
 
 /// Rows are kept behind the timeline for this many seconds, and for no fewer frames, for machines that lack them.
@@ -35,6 +35,8 @@ pub(crate) struct History<S: Simulate<'static>> {
     pub(crate) recorder: Option<Recorder<SharedWriter>>,
     /// The recorder's error has been made a notice.
     is_error_noticed: bool,
+    /// The last seconds, for each kill-cam.
+    recents: Recents,
     /// The error that stopped the simulation.
     pub(crate) error: Option<SimError>,
     pub(crate) notices: Notices,
@@ -55,6 +57,7 @@ impl<S: Simulate<'static>> History<S> {
             stopwatch: Stopwatch::new(frame),
             recorder: None,
             is_error_noticed: false,
+            recents: Recents::default(),
             error: None,
             notices: Notices::default(),
             fresh_from: frame,
@@ -96,6 +99,11 @@ impl<S: Simulate<'static>> History<S> {
         if is_over {
             self.stop_recording();
         }
+    }
+
+    pub(crate) fn add_recent(&mut self, link: RecentLink) {
+        self.recents.add(link);
+        self.recents.record(&self.timeline);
     }
 
     /// Runs `write` if there is a recording, and gives notice if that stops it.
@@ -160,6 +168,7 @@ impl<S: Simulate<'static>> History<S> {
             }
         }
         self.with_recorder(Recorder::record);
+        self.recents.record(&self.timeline);
     }
 
     /// Plays one frame, which may be a prediction.
@@ -199,6 +208,8 @@ impl<S: Simulate<'static>> History<S> {
         let frame = self.timeline.frame();
         info!(frame, void_from = from.min(frame), bytes = snapshot.state.len(), "taking another machine's state");
         self.with_recorder(|recorder, timeline| recorder.rejoin(timeline, from));
+        self.recents.void(from.min(frame));
+        self.recents.record(&self.timeline);
         (self.audit, self.fresh_from) = (Audit::new(snapshot.checkpoint), frame);
         self.notices.push(Notice::Replaced { from: from.min(frame), frame });
         Ok(())

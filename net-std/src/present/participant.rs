@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tickback::{EventReport, Inputs, Simulate, Timeline};
 
-use crate::replay::{Recorder, ReplayError, SharedWriter};
+use crate::replay::{RecentLink, Recorder, ReplayError, SharedWriter};
 use crate::{Client, Download, NetError, Notice, Player, Refusal, Session, Stats, Status, Transport};
 
 pub(crate) type InputOf<S> = <S as Simulate<'static>>::Input;
@@ -13,10 +13,12 @@ type Ask<'a, S> = dyn FnMut(usize, &S) -> InputOf<S> + 'a;
 pub(crate) type ReportOf<S> = EventReport<<S as Simulate<'static>>::Event>;
 
 mod sealed {
-    use crate::replay::{Recorder, SharedWriter};
+    use crate::replay::{RecentLink, Recorder, SharedWriter};
 
     pub trait Sealed {
         fn recorder(&self) -> Option<&Recorder<SharedWriter>>;
+
+        fn add_recent(&mut self, link: RecentLink);
     }
 }
 
@@ -65,6 +67,10 @@ macro_rules! participant {
         impl<S: Simulate<'static>, T> sealed::Sealed for $type<S, T> {
             fn recorder(&self) -> Option<&Recorder<SharedWriter>> {
                 self.history.recorder.as_ref()
+            }
+
+            fn add_recent(&mut self, link: RecentLink) {
+                self.history.add_recent(link);
             }
         }
 

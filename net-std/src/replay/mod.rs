@@ -1,29 +1,35 @@
 //! Replay files: recording, playback, and tracing a desync to its frame and field.
 //!
 //! A [`Recorder`] writes a match as it goes. [`Replay`] reads one without knowing its game. With the game,
-//! [`Playback`] shows any frame, [`verify`] checks the file against a clean run, and [`diff`] compares two files.
+//! [`Playback`] shows any frame or lets the user take over from it, [`verify`] checks the file against a clean run, and [`diff`] compares two files.
 //! [`explain`] compares one with the other side's evidence that it holds.
 
 mod compare;
 mod crash;
+mod cursor;
+mod excerpt;
 mod file;
 mod format;
 mod header;
 mod playback;
 mod reader;
+mod recent;
 mod recorder;
 mod rows;
+mod take_over;
 mod version_1;
 
 use std::io;
 
 pub use compare::{Comparison, Divergence, Verdict, diff, explain, verify};
 pub(crate) use crash::SharedWriter;
+pub(crate) use cursor::Cursor;
 pub use file::create_file;
 pub use format::{FORMAT_VERSION, MAX_FILE_BYTES};
 pub use header::{Header, Mismatch};
 pub use playback::Playback;
 pub use reader::{Ending, Replay};
+pub(crate) use recent::{Recent, RecentLink, Recents, lock};
 pub use recorder::Recorder;
 pub(crate) use recorder::{clip, portable_state, write_clips};
 pub(crate) use rows::Rows;
@@ -77,4 +83,22 @@ pub enum ReplayError {
     /// The timeline moved on too far between two calls to the recorder, or is another one.
     #[error("the timeline does not hold frame {0}, which the recorder needs next; record after every confirmation")]
     Gap(u32),
+    /// A playback was told to retry while it showed the recording.
+    #[error("there is nothing to retry; take over the replay first")]
+    NotTakenOver,
+    /// A kill-cam was told to play before it was given a match.
+    #[error("the kill-cam follows no match; call follow, record or record_tick first")]
+    NotFollowing,
+    /// A kill-cam was given a match that its own simulation cannot play.
+    #[error("the kill-cam was made for other assets or another setup than its match has; make a new one")]
+    OtherMatch,
+    /// A kill-cam's speed makes no sense.
+    #[error("the kill-cam's speed is {found}, outside 0 to {max}")]
+    #[non_exhaustive]
+    Speed {
+        /// The speed given.
+        found: f32,
+        /// The most that would do.
+        max: f32,
+    },
 }

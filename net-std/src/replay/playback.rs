@@ -1,8 +1,9 @@
 //! Plays a replay, forwards or from any frame.
 
-use tickback::{EventSink, Game, InputRow, Inputs, SimError, Simulation};
+use tickback::{EventSink, Game, SimError, Simulation};
 
-use super::{Header, Mismatch, Replay, ReplayError};
+use super::take_over::TakeOver;
+use super::{Cursor, Header, Mismatch, Replay, ReplayError};
 
 /// A replay and a simulation at one of its frames.
 ///
@@ -10,9 +11,8 @@ use super::{Header, Mismatch, Replay, ReplayError};
 /// [`mismatch`](Self::mismatch)) therefore strays from the recorded match only until the next one.
 pub struct Playback<'r, G: Game> {
     replay: &'r Replay,
-    sim: Simulation<'static, G>,
-    /// Ahead of the simulation's own count if this build finishes the match earlier than the recording did.
-    frame: u32,
+    pub(crate) cursor: Cursor<G>,
+    pub(super) take_over: Option<Box<TakeOver<G>>>,
     mismatch: Option<Mismatch>,
 }
 
@@ -31,8 +31,8 @@ impl<'r, G: Game> Playback<'r, G> {
         if (header.seats, header.input_bytes) != (ours.seats, ours.input_bytes) {
             return Err(ReplayError::Unusable("its seats or inputs differ from those of this build of the game"));
         }
-        let mut playback = Self { replay, sim, frame: replay.first_frame(), mismatch: header.mismatch(&ours) };
-        playback.load_keyframe(playback.frame)?;
+        let mut playback = Self { replay, cursor: Cursor::new(sim), take_over: None, mismatch: header.mismatch(&ours) };
+        playback.cursor.seek_afresh(replay, replay.first_frame())?;
         Ok(playback)
     }
 
@@ -43,17 +43,17 @@ impl<'r, G: Game> Playback<'r, G> {
 
     /// The match at [`frame`](Self::frame).
     pub fn sim(&self) -> &Simulation<'static, G> {
-        &self.sim
+        &self.cursor.sim
     }
 
     /// The frame shown.
     pub fn frame(&self) -> u32 {
-        self.frame
+        self.cursor.frame
     }
 
     /// The checksum of the frame shown.
     pub fn checksum(&mut self) -> u64 {
-        self.sim.checksum()
+        self.cursor.sim.checksum()
     }
 
     /// How the recording's build differs from this one, if it does. Only the keyframes are then exact.
@@ -62,65 +62,40 @@ impl<'r, G: Game> Playback<'r, G> {
     }
 
     /// Plays one frame and hands its events to `events`. It skips the frames that the recording machine
-    /// [missed](Replay::absences). At the last frame it returns `false`.
+    /// [missed](Replay::absences). It returns `false` at the last frame, or once [taken over](Self::take_over), when
+    /// the game has finished.
     pub fn step(&mut self, events: &mut dyn EventSink<G::Event>) -> Result<bool, ReplayError> {
-        let stepped = self.simulate(events)?;
-        if stepped {
-            self.load_keyframe(self.frame)?;
+        match &mut self.take_over {
+            Some(take_over) => Ok(take_over.step(&mut self.cursor, self.replay, events)?),
+            None => self.cursor.step(self.replay, events),
         }
-        Ok(stepped)
     }
 
-    /// Goes to any frame of the replay, by way of the keyframe before it. No events are reported. A frame that the
-    /// recording machine missed shows the last state before it.
+    /// Goes to any frame of the replay, by way of the keyframe before it, and ends a [take-over](Self::take_over). No
+    /// events are reported. A frame that the recording machine missed shows the last state before it.
     pub fn seek(&mut self, frame: u32) -> Result<(), ReplayError> {
-        let (first, last) = (self.replay.first_frame(), self.replay.last_frame());
+        let Self { replay, cursor, take_over, .. } = self;
+        let (first, last) = (replay.first_frame(), replay.last_frame());
         SimError::check_range("frame", frame as usize, first as usize..=last as usize)?;
-        let keyframe = self.replay.keyframes.range(..=frame).next_back().map_or(first, |(&keyframe, _)| keyframe);
-        if !(keyframe..=frame).contains(&self.frame) {
-            self.load_keyframe(keyframe)?;
+        // A kill-cam that follows needs the seconds before the frame too, so those are played one by one.
+        let lead_in = frame.saturating_sub(cursor.recents.frames()).max(first);
+        if take_over.is_some() || !(lead_in..=frame).contains(&cursor.frame) {
+            let mut recents = std::mem::take(&mut cursor.recents);
+            let go_to = if take_over.is_some() { Cursor::seek_afresh } else { Cursor::seek };
+            let outcome = go_to(cursor, replay, lead_in);
+            recents.restart();
+            cursor.recents = recents;
+            outcome?;
+            *take_over = None;
         }
-        while self.frame < frame && self.replay.inputs(self.frame).is_some() {
-            self.simulate(&mut |_, _| ())?;
+        while cursor.frame < frame && replay.inputs(cursor.frame).is_some() {
+            cursor.step(replay, &mut |_, _| ())?;
         }
-        self.frame = frame;
-        Ok(())
+        cursor.seek(replay, frame)
     }
 
     /// Plays one frame, and ignores any keyframe but that of a rejoin.
     pub(super) fn simulate(&mut self, events: &mut dyn EventSink<G::Event>) -> Result<bool, ReplayError> {
-        if self.frame == self.replay.last_frame() {
-            return Ok(false);
-        }
-        let inputs = self.replay.inputs(self.frame);
-        inputs.map_or(Ok(()), |inputs| self.advance(inputs, events))?;
-        self.frame += 1;
-        if let Some((&rejoined, _)) = self.replay.absences.range(self.frame..).next()
-            && (inputs.is_none() || rejoined == self.frame)
-        {
-            self.load_keyframe(rejoined)?;
-        }
-        Ok(true)
-    }
-
-    /// The game's room for commands may have changed since the recording.
-    fn advance(&mut self, inputs: Inputs, events: &mut dyn EventSink<G::Event>) -> Result<(), SimError> {
-        if inputs.layout() == self.sim.layout() {
-            return self.sim.advance(inputs, events);
-        }
-        let mut row = InputRow::new(self.sim.layout());
-        for seat in 0..inputs.seats() {
-            row.set(seat, inputs.bytes(seat))?;
-            row.set_command_bytes(seat, inputs.command_bytes(seat))?;
-        }
-        self.sim.advance(row.inputs(), events)
-    }
-
-    fn load_keyframe(&mut self, frame: u32) -> Result<(), ReplayError> {
-        if let Some(state) = self.replay.keyframes.get(&frame) {
-            self.sim.load_bytes(state)?;
-            self.frame = frame;
-        }
-        Ok(())
+        self.cursor.simulate(self.replay, events)
     }
 }

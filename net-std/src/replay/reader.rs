@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 use tickback::{InputLayout, Inputs, SimError};
 
@@ -52,17 +53,17 @@ pub struct Replay {
     version: u16,
     header: Header,
     layout: InputLayout,
-    first_frame: u32,
-    last_frame: u32,
+    pub(super) first_frame: u32,
+    pub(super) last_frame: u32,
     /// The inputs of each unbroken run of frames, by its first. There is one, and one more for each absence.
-    runs: BTreeMap<u32, Rows>,
+    pub(super) runs: BTreeMap<u32, Rows>,
     /// By the frame on which each ends, the frame on which it began.
     pub(super) absences: BTreeMap<u32, u32>,
     /// The chunks of runs that hold a desync and end in a rejoin, which may overwrite their last frames.
     repaired: Vec<Box<[u8]>>,
     pub(super) checksums: BTreeMap<u32, u64>,
     /// There is always one for the first frame of each run.
-    pub(super) keyframes: BTreeMap<u32, Box<[u8]>>,
+    pub(super) keyframes: BTreeMap<u32, Arc<[u8]>>,
     rivals: Vec<Box<[u8]>>,
     /// Where the confirmed inputs end, if more follow that lead to a failed tick.
     unconfirmed_from: Option<u32>,
@@ -100,16 +101,9 @@ impl Replay {
         Self::from_chunks(version, header, rest, bytes.len())
     }
 
-    /// Reads what follows the header in a file of `file_len` bytes.
-    fn from_chunks(version: u16, header: Header, chunks: &[u8], file_len: usize) -> Result<Self, ReplayError> {
-        let Ok((Chunk::Keyframe { frame, state }, mut rest)) = Chunk::read(chunks) else {
-            return Err(ReplayError::Unusable("its first keyframe is cut short or damaged"));
-        };
-        SimError::check_range("the replay's tick rate", header.tick_rate as usize, 1..=1000)?;
-        if version == 1 {
-            SimError::check_range("command bytes", header.command_bytes, 0..=version_1::MAX_COMMAND_BYTES)?;
-        }
-        let mut replay = Self {
+    /// A replay of one frame.
+    pub(super) fn starting_at(version: u16, header: Header, frame: u32, state: Arc<[u8]>) -> Result<Self, SimError> {
+        Ok(Self {
             version,
             layout: header.layout()?,
             header,
@@ -119,11 +113,23 @@ impl Replay {
             absences: BTreeMap::new(),
             repaired: Vec::new(),
             checksums: BTreeMap::new(),
-            keyframes: BTreeMap::from([(frame, state.into())]),
+            keyframes: BTreeMap::from([(frame, state)]),
             rivals: Vec::new(),
             unconfirmed_from: None,
             ending: Ending::Complete,
+        })
+    }
+
+    /// Reads what follows the header in a file of `file_len` bytes.
+    fn from_chunks(version: u16, header: Header, chunks: &[u8], file_len: usize) -> Result<Self, ReplayError> {
+        let Ok((Chunk::Keyframe { frame, state }, mut rest)) = Chunk::read(chunks) else {
+            return Err(ReplayError::Unusable("its first keyframe is cut short or damaged"));
         };
+        SimError::check_range("the replay's tick rate", header.tick_rate as usize, 1..=1000)?;
+        if version == 1 {
+            SimError::check_range("command bytes", header.command_bytes, 0..=version_1::MAX_COMMAND_BYTES)?;
+        }
+        let mut replay = Self::starting_at(version, header, frame, state.into())?;
         let (mut run, mut earlier_rivals, mut crash) = (chunks, 0, None);
         replay.ending = loop {
             let offset = file_len - rest.len();

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use tickback::{EventReport, Inputs, Simulate, Timeline};
 
 use super::{ClientStats, Server};
-use crate::replay::{Recorder, ReplayError};
+use crate::replay::{RecentLink, Recorder, ReplayError};
 use crate::{Notice, Refusal, Stats, Status};
 
 /// Reading the match.
@@ -93,6 +93,10 @@ impl<S: Simulate<'static>, T> Server<S, T> {
     pub fn record(&mut self, recorder: Recorder<impl Write + Send + 'static>) {
         let is_over = self.is_closed() || self.timeline().ended();
         self.round.history.record(recorder, is_over);
+    }
+
+    pub(crate) fn add_recent(&mut self, link: RecentLink) {
+        self.round.history.add_recent(link);
     }
 
     /// Finishes the recording now.
