@@ -15,7 +15,7 @@ MODULES = {
     "core/ffi": "library math/mod math/plane math/ease math/random world shape body body_changes joint event query "
     "contact explosion character projectile lag path draw snapshot timeline/mod",
     "net-std/ffi": "game/tick game/mod transport session/settings session/mod session/reading session/view "
-    "session/replay",
+    "session/replay session/kill_cam",
 }
 
 DOC = r"((?:^ *///.*\n)*)"

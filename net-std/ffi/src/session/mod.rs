@@ -1,7 +1,8 @@
-//! Sessions: one machine's part in a match, as a peer, a server, a client or the viewer of a replay.
+//! Sessions: one machine's part in a match, as a peer, a server, a client, the viewer of a replay or a kill-cam.
 //!
 //! For each picture, give the local inputs, update, poll the events and notices, and draw. Stop when the match is over.
 
+mod kill_cam;
 mod reading;
 mod replay;
 mod settings;
@@ -165,7 +166,8 @@ extern "C" fn tb_session_set_input(
         match &mut session.stage {
             Stage::Peer(peer) => peer.set_input(seat, input).done(),
             Stage::Client(client) => client.set_input(seat, input).done(),
-            Stage::Server(_) | Stage::Replay(_) => only("a peer or a client"),
+            Stage::Replay(watch) => watch.playback.set_input(seat, input).done(),
+            Stage::Server(_) | Stage::KillCam(_) => only("a peer, a client or a replay that is taken over"),
             _ => Ok(()),
         }
     })
@@ -186,7 +188,8 @@ extern "C" fn tb_session_send_command(
         match &mut session.stage {
             Stage::Peer(peer) => peer.send_command(seat, &command).done(),
             Stage::Client(client) => client.send_command(seat, &command).done(),
-            _ => only("a peer or a client whose match has begun"),
+            Stage::Replay(watch) => watch.playback.send_command(seat, &command).done(),
+            _ => only("a peer or a client whose match has begun, or a replay that is taken over"),
         }
     })
 }
@@ -299,7 +302,7 @@ extern "C" fn tb_session_rematch(session: Handle<tb_session>, setup: Array<u8>, 
 #[unsafe(no_mangle)]
 extern "C" fn tb_session_record(session: Handle<tb_session>, path: Text) -> tb_result {
     with(session, |session| {
-        if matches!(session.stage, Stage::Replay(_) | Stage::Stopped(..)) {
+        if matches!(session.stage, Stage::Replay(_) | Stage::KillCam(_) | Stage::Stopped(..)) {
             return only("a peer, a client or a server");
         }
         let path = path.get("path")?;

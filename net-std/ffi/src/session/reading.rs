@@ -208,6 +208,7 @@ impl tb_session {
             Stage::Lobby(lobby, _) => seats.find(|&seat| lobby.player(seat) == Player::Local),
             Stage::Peer(peer) => seats.find(|&seat| peer.is_local(seat)),
             Stage::Client(client) => client.seat(),
+            Stage::Replay(watch) => seats.find(|&seat| watch.playback.is_local(seat)),
             _ => None,
         }
     }
@@ -309,7 +310,7 @@ impl tb_session {
     }
 }
 
-fn not_begun<T>() -> Done<T> {
+pub(super) fn not_begun<T>() -> Done<T> {
     fail(TB_ERROR_BUSY, "the match has not begun")
 }
 
@@ -361,6 +362,7 @@ extern "C" fn tb_session_checksum(session: Shared<tb_session>, checksum: Out<u64
     with(session, |session| {
         checksum.put(live!(&mut session.stage, live => live.checksum(),
             Stage::Replay(watch) => watch.checksum(),
+            Stage::KillCam(cam) => cam.checksum(),
             _ => not_begun()?))
     })
 }
@@ -372,6 +374,7 @@ extern "C" fn tb_session_poll_event(session: Handle<tb_session>, report: Maybe<t
         report.find(|| {
             Ok(live!(&mut session.stage, live => live.poll_event(),
                 Stage::Replay(watch) => watch.poll_event(),
+                Stage::KillCam(cam) => cam.poll_event(),
                 _ => None))
         })
     })

@@ -1,10 +1,10 @@
-//! Replays: watching one as a session, checking one, and tracing a desync.
+//! Replays: watching one as a session, taking it over, checking one, and tracing a desync.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
 use std::time::Duration;
 
-use tickback::EventReport;
+use tickback::{EventReport, MAX_SEATS};
 use tickback_ffi::glue::{Done, Fill, Handle, New, Optional, Out, Shared, Text, TextBuffer, fail};
 use tickback_ffi::*;
 use tickback_net::Status;
@@ -17,6 +17,8 @@ use crate::{Refusal, io};
 
 /// The reports that outlast an update for a host that has never polled, and may have no use for them.
 const UNPOLLED_REPORTS: usize = 1 << 17;
+/// The most that one update plays of a replay that is taken over.
+const LONGEST_UPDATE: Duration = Duration::from_secs(1);
 
 /// What a replay holds.
 #[derive(Clone, Copy)]
@@ -36,7 +38,7 @@ struct tb_replay_info {
 /// A replay that plays in real time.
 pub(super) struct Watch {
     /// It borrows from `replay`, so it comes first and is dropped first.
-    playback: Playback<'static, Hosted>,
+    pub(super) playback: Playback<'static, Hosted>,
     replay: Rc<Replay>,
     /// Frames that are due and not yet played.
     due: f64,
@@ -78,7 +80,11 @@ impl Watch {
     }
 
     pub(super) fn status(&self) -> Status {
-        if self.playback.frame() < self.replay.last_frame() { Status::Playing } else { Status::Finished }
+        let has_ended = match self.playback.taken_over_at() {
+            Some(_) => self.sim().finished(),
+            None => self.playback.frame() == self.replay.last_frame(),
+        };
+        if has_ended { Status::Finished } else { Status::Playing }
     }
 
     pub(super) fn fraction(&self) -> f32 {
@@ -94,6 +100,8 @@ impl Watch {
         if !self.was_polled {
             self.reports.drain(..self.reports.len().saturating_sub(UNPOLLED_REPORTS));
         }
+        // A replay that is taken over has no last frame to stop a long update.
+        let elapsed = if self.playback.taken_over_at().is_some() { elapsed.min(LONGEST_UPDATE) } else { elapsed };
         self.due += elapsed.as_secs_f64() * f64::from(self.replay.header().tick_rate);
         while self.due >= 1.0 {
             let Self { playback, reports, emitted, due, .. } = self;
@@ -117,16 +125,36 @@ extern "C" fn tb_session_replay(game: Shared<tb_game>, path: Text, session: New<
     })
 }
 
-/// Goes to any frame of a replay. No events are reported on the way.
-#[unsafe(no_mangle)]
-extern "C" fn tb_session_seek(session: Handle<tb_session>, frame: u32) -> tb_result {
+/// Runs a call that takes a replay to another frame, and draws it afresh.
+fn jump(session: Handle<tb_session>, go: impl FnOnce(&mut Playback<Hosted>) -> Result<(), ReplayError>) -> tb_result {
     with(session, |session| {
         let Stage::Replay(watch) = &mut session.stage else { return only("a replay") };
-        watch.playback.seek(frame).done()?;
+        go(&mut watch.playback).done()?;
         watch.due = 0.0;
         session.screen.forget();
         Ok(())
     })
+}
+
+/// Goes to any frame of a replay, and ends a take-over. No events are reported on the way.
+#[unsafe(no_mangle)]
+extern "C" fn tb_session_seek(session: Handle<tb_session>, frame: u32) -> tb_result {
+    jump(session, |playback| playback.seek(frame))
+}
+
+/// Takes over a replay from the frame that it is on. `seats` has a bit for each seat that is now played with
+/// `tb_session_set_input` and `tb_session_send_command`. The others keep their recorded inputs, and after the end of the
+/// recording their hands are off. It plays until the game finishes, by at most a second for each update.
+#[unsafe(no_mangle)]
+extern "C" fn tb_session_take_over(session: Handle<tb_session>, seats: u64) -> tb_result {
+    let seats: Vec<_> = (0..MAX_SEATS).filter(|seat| seats >> seat & 1 == 1).collect();
+    jump(session, |playback| playback.take_over(&seats))
+}
+
+/// Goes back to the frame from which a replay was taken over, with the same seats.
+#[unsafe(no_mangle)]
+extern "C" fn tb_session_retry(session: Handle<tb_session>) -> tb_result {
+    jump(session, |playback| playback.retry())
 }
 
 /// Reads what a replay holds.

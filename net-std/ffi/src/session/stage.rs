@@ -7,12 +7,12 @@ use std::time::Duration;
 use tickback_ffi::glue::{Done, Handle, fail};
 use tickback_ffi::*;
 use tickback_net::replay::{Header, Recorder};
-use tickback_net::{Client, Connection, Lobby, NetError, PeerId, Server, Session};
+use tickback_net::{Client, Connection, KillCam, Lobby, NetError, PeerId, Server, Session, Status};
 
 use super::reading::*;
 use super::replay::Watch;
 use super::tb_session;
-use crate::game::{Assets, Setup, Sim, tb_game};
+use crate::game::{Assets, Hosted, Setup, Sim, tb_game};
 use crate::transport::tb_transport;
 use crate::{Refusal, wait};
 
@@ -24,6 +24,7 @@ pub(super) enum Stage {
     Client(Box<Client<Sim, tb_transport>>),
     Server(Box<Server<Sim, tb_transport>>),
     Replay(Box<Watch>),
+    KillCam(Box<KillCam<Hosted>>),
     /// It ended before any match began, for this reason.
     Stopped(tb_status, String),
 }
@@ -47,12 +48,16 @@ pub(super) fn only<T>(who: &str) -> Done<T> {
 
 impl Stage {
     pub(super) fn sim(&self) -> Option<&Sim> {
-        live!(self, live => Some(live.sim()), Self::Replay(watch) => Some(watch.sim()), _ => None)
+        live!(self, live => Some(live.sim()),
+            Self::Replay(watch) => Some(watch.sim()),
+            Self::KillCam(cam) => Some(cam.sim()),
+            _ => None)
     }
 
     pub(super) fn status(&self) -> tb_status {
         live!(self, live => status_code(live.status()),
             Self::Replay(watch) => status_code(watch.status()),
+            Self::KillCam(cam) => status_code(if cam.is_playing() { Status::Playing } else { Status::Finished }),
             Self::Stopped(status, _) => *status,
             _ => TB_STATUS_CONNECTING)
     }
@@ -63,18 +68,20 @@ impl Stage {
     }
 }
 
-/// Runs a whole call on a session. Its world is away meanwhile, and is lent out again wherever it then lies.
 pub(super) fn with(session: Handle<tb_session>, work: impl FnOnce(&mut tb_session) -> Done) -> tb_result {
-    session.with(|session| {
-        let assets = session.assets.clone();
-        *wait(&assets.0.world) = tb_world::Away;
-        let outcome = assets.run(|| assets.run(|| Ok(())).and_then(|()| work(session)));
-        session.lend_world();
-        outcome
-    })
+    session.with(|session| session.run(work))
 }
 
 impl tb_session {
+    /// Runs a whole call on a session. Its world is away meanwhile, and is lent out again wherever it then lies.
+    pub(super) fn run<T>(&mut self, work: impl FnOnce(&mut Self) -> Done<T>) -> Done<T> {
+        let assets = self.assets.clone();
+        *wait(&assets.0.world) = tb_world::Away;
+        let outcome = assets.run(|| assets.run(|| Ok(())).and_then(|()| work(self)));
+        self.lend_world();
+        outcome
+    }
+
     pub(super) fn new(game: &tb_game, stage: impl FnOnce(&Assets) -> Done<Stage>) -> Done<Self> {
         let assets = Assets::new(game);
         let (stage, terms) = (assets.run(|| stage(&assets))?, (game.setup.clone(), game.seed));
@@ -104,6 +111,7 @@ impl tb_session {
             }
             Stage::Connection(connection) => connection.update(elapsed).and_then(|()| connection.terms()),
             Stage::Replay(watch) => watch.update(elapsed).map(|()| Ok(None))?,
+            Stage::KillCam(cam) => return cam.update(elapsed).map(drop).done(),
             stage => live!(stage, live => live.update(elapsed).map(|_| None), _ => Ok(None)),
         };
         let status = match terms {

@@ -93,7 +93,10 @@ impl Screen {
         Ok(())
     }
 
-    fn view(&mut self, stage: &Stage) -> Done<Option<&View<'static, Hosted>>> {
+    fn view<'a>(&'a mut self, stage: &'a Stage) -> Done<Option<&'a View<'static, Hosted>>> {
+        if let Stage::KillCam(cam) = stage {
+            return Ok(Some(cam.view()));
+        }
         let Some(sim) = stage.sim() else { return Ok(None) };
         if self.painter.is_none() {
             self.painter = Some(match stage {
@@ -117,8 +120,11 @@ extern "C" fn tb_feel_init(feel: Fill<tb_feel>, size: usize) -> tb_result {
 /// Changes how it is drawn, from the next update on.
 #[unsafe(no_mangle)]
 extern "C" fn tb_session_set_feel(session: Handle<tb_session>, feel: Def<tb_feel>) -> tb_result {
-    with(session, |tb_session { screen, .. }| {
+    with(session, |tb_session { screen, stage, .. }| {
         screen.feel = feel.get()?.feel()?;
+        if let Stage::KillCam(cam) = stage {
+            cam.set_feel(screen.feel);
+        }
         match &mut screen.painter {
             Some(Painter::Predicting(presenter)) => presenter.set_feel(screen.feel),
             Some(Painter::Following(view)) => view.set_feel(screen.feel),
