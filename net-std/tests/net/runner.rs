@@ -120,6 +120,22 @@ fn a_match_is_played_out_while_one_renderer_sleeps_and_its_events_keep() {
     }
 }
 
+#[test]
+fn a_kill_cam_on_the_renderers_thread_follows_the_session_on_its_own() {
+    let mut runner = alone();
+    let mut cam = KillCam::new(&Simulation::<Counter>::new((), (), 0).unwrap(), Duration::from_secs(60)).unwrap();
+    cam.follow(&mut runner);
+    let (sender, live) = mpsc::channel();
+    wait_until(&mut runner, |_| cam.replay().is_some_and(|kept| kept.last_frame() > kept.first_frame() + 6));
+    runner.call(move |session, _| sender.send((session.confirmed(), session.checksum())).unwrap());
+    let (frame, checksum) = live.recv().unwrap();
+
+    assert!(cam.play(frame - 1, Duration::from_millis(50), Duration::ZERO).unwrap());
+    while cam.update(Duration::from_millis(10)).unwrap() {}
+    assert_eq!((cam.view().game().ticks, cam.checksum()), (frame, checksum));
+    assert!(std::iter::from_fn(|| cam.poll_event()).step_by(2).map(|report| report.event).eq(frame - 4..frame));
+}
+
 /// Parks the session's thread until the returned sender is dropped.
 fn park(runner: &Threaded) -> mpsc::Sender<()> {
     let ((parked, is_parked), (release, released)) = (mpsc::channel(), mpsc::channel::<()>());

@@ -2,6 +2,7 @@
 
 mod desync;
 mod feel;
+mod kill_cam;
 mod life;
 mod logs;
 mod processes;
@@ -11,7 +12,10 @@ mod replay;
 mod rig;
 mod roster;
 mod session;
+mod settings;
+mod shown;
 mod soak;
 mod table;
+mod take_over;
 mod tally;
 mod traffic;

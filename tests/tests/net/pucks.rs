@@ -133,3 +133,5 @@ impl Game for Pucks {
         }
     }
 }
+
+impl view::Visible for Pucks {}

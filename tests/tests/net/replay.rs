@@ -38,7 +38,7 @@ fn matched(verdict: Verdict) -> (u32, u64) {
 }
 
 /// Five seats, the last of which is taken only now and then, with a keyframe every 120 frames.
-fn record_pucks(faults: Faults, frames: u32, edit: impl FnOnce(&mut Header)) -> (Vec<u8>, Vec<u64>) {
+pub(crate) fn record_pucks(faults: Faults, frames: u32, edit: impl FnOnce(&mut Header)) -> (Vec<u8>, Vec<u64>) {
     let sim = pucks(5, faults);
     let mut header = Header::of(&sim).unwrap();
     edit(&mut header);

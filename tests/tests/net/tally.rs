@@ -9,6 +9,7 @@ pub(crate) type TallySim<const N: usize = 2> = Simulation<'static, Tally<N>>;
 
 #[derive(Clone, Copy, Default, Serialize)]
 pub(crate) struct Quirks {
+    /// From 100 up, it is the tick rate, in place of the stage's.
     pub(crate) tuning: u8,
     /// A fault: the score is off by one from this frame on.
     #[serde(skip)]
@@ -73,8 +74,8 @@ where
         Capacity::bodies(1)
     }
 
-    fn settings(stage: &Stage) -> Settings {
-        Settings::new().tick_rate(stage.tick_rate)
+    fn settings_from_assets(quirks: &Quirks, stage: &Stage) -> Settings {
+        Settings::new().tick_rate(if quirks.tuning < 100 { stage.tick_rate } else { quirks.tuning.into() })
     }
 
     fn start(stage: &Stage, start: &mut Start<Self>) -> Result<Self, Error> {
@@ -101,3 +102,5 @@ where
         }
     }
 }
+
+impl view::Visible for Tally {}

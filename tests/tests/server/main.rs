@@ -7,12 +7,15 @@ mod cost;
 mod counting;
 mod hostile;
 mod hosts;
+mod kill_cam;
 mod life;
 mod play;
 #[path = "../net/pucks.rs"]
 mod pucks;
 mod repair;
 mod rig;
+#[path = "../net/shown.rs"]
+mod shown;
 mod soak;
 #[path = "../net/tally.rs"]
 mod tally;
