@@ -1,6 +1,7 @@
 //! The `replay` commands: thin wrappers on `tickback_net::replay`, for any game.
 
 mod record;
+mod take_over;
 mod viewer;
 
 use std::path::{Path, PathBuf};

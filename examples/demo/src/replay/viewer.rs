@@ -9,11 +9,12 @@ use tickback::{EventReport, Game};
 use tickback_net::replay::{Playback, Replay};
 use tickback_net::{PeerId, Player};
 
+use super::take_over::TakeOver;
 use crate::Verdict;
 use crate::games::Example;
 use crate::games::common::is_held;
 use crate::output::say;
-use crate::play::canvas::{Align, BACKGROUND, FAINT_INK, INK, PANEL, disc, mix, use_layout, write};
+use crate::play::canvas::{Align, BACKGROUND, FAINT_INK, INK, PANEL, disc, mix, seat_colour, use_layout, write};
 use crate::play::{Moment, View, window};
 
 const SPEEDS: [f32; 6] = [0.125, 0.25, 0.5, 1.0, 2.0, 4.0];
@@ -22,7 +23,7 @@ const NORMAL_SPEED: usize = 3;
 const LEAP_SECONDS: i64 = 5;
 /// A longer wait for a picture is not made up for.
 const LONGEST_PICTURE_SECONDS: f32 = 0.25;
-const PANEL_HEIGHT: f32 = 64.0;
+const PANEL_HEIGHT: f32 = 84.0;
 const MARGIN: f32 = 24.0;
 const ACCENT: Color = Color::from_hex(0xffd75e);
 const HELP: &str = "Space pause    Left, Right step (Shift: 5 s)    Up, Down speed    Home, End    Esc quit";
@@ -45,6 +46,7 @@ struct Viewer<G: Example> {
     playback: Playback<'static, G>,
     smooth: tickback::view::View<'static, G>,
     drawing: G::View,
+    take_over: TakeOver,
     paused: bool,
     scrubbing: bool,
     /// An index into [`SPEEDS`].
@@ -61,6 +63,7 @@ impl<G: Example> Viewer<G> {
             smooth: tickback::view::View::new(playback.sim(), Feel::new())?,
             playback,
             drawing: G::View::default(),
+            take_over: TakeOver::default(),
             paused: false,
             scrubbing: false,
             speed: NORMAL_SPEED,
@@ -70,10 +73,22 @@ impl<G: Example> Viewer<G> {
     }
 
     fn read_controls(&mut self) -> Result<()> {
+        // Read even when the keys are the game's, so that none of those is taken for the viewer's afterwards.
+        let key = get_last_key_pressed();
+        if self.take_over.read_keys(&mut self.playback)? {
+            (self.paused, self.scrubbing) = (self.playback.taken_over_at().is_none(), false);
+            self.draw_afresh();
+        }
+        if self.playback.taken_over_at().is_some() {
+            let seat = self.take_over.seat;
+            let input = self.drawing.input(self.playback.sim(), &self.smooth, seat);
+            // A tap during the pause would otherwise be kept for the first tick.
+            return Ok(if self.take_over.is_getting_ready() { Ok(()) } else { self.playback.set_input(seat, input) }?);
+        }
         let (replay, frame) = (self.playback.replay(), i64::from(self.playback.frame()));
         let leaps = is_held(&[KeyCode::LeftShift, KeyCode::RightShift]);
         let leap = LEAP_SECONDS * i64::from(replay.header().tick_rate);
-        match get_last_key_pressed() {
+        match key {
             Some(KeyCode::Space) if frame == i64::from(replay.last_frame()) => {
                 self.go_to(0).map(|()| self.paused = false)?
             }
@@ -109,9 +124,13 @@ impl<G: Example> Viewer<G> {
     fn go_to(&mut self, frame: i64) -> Result<()> {
         let replay = self.playback.replay();
         self.playback.seek(frame.clamp(replay.first_frame().into(), replay.last_frame().into()) as u32)?;
+        self.draw_afresh();
+        Ok(())
+    }
+
+    fn draw_afresh(&mut self) {
         self.smooth.reset();
         self.drawing = G::View::default();
-        Ok(())
     }
 
     /// Plays one frame, with its sparks, or pauses at the end.
@@ -128,7 +147,8 @@ impl<G: Example> Viewer<G> {
     }
 
     fn pass_time(&mut self, seconds: f32) -> Result<()> {
-        let running = !self.paused && !self.scrubbing;
+        self.take_over.pass_time(seconds);
+        let running = !self.paused && !self.scrubbing && !self.take_over.is_getting_ready();
         if running {
             self.fraction += seconds * SPEEDS[self.speed] * self.playback.replay().header().tick_rate as f32;
         }
@@ -148,12 +168,15 @@ impl<G: Example> Viewer<G> {
         let replay = self.playback.replay();
         let inputs = replay.inputs(self.playback.frame().min(replay.last_frame().saturating_sub(1)));
         let player = |seat| match inputs.as_ref().and_then(|inputs| inputs.bytes(seat)) {
+            _ if self.playback.is_local(seat) => Player::Local,
             Some(_) => Player::Remote(PeerId(seat as u64)),
             None => Player::Empty,
         };
         let players: Vec<_> = (0..replay.header().seats).map(player).collect();
         let (sim, view) = (self.playback.sim(), &self.smooth);
-        self.drawing.draw(&Moment { sim, view, seat: 0, what_next: "Space plays it again", players: &players });
+        let what_next =
+            if self.playback.taken_over_at().is_some() { "Backspace tries again" } else { "Space plays it again" };
+        self.drawing.draw(&Moment { sim, view, seat: self.take_over.seat, what_next, players: &players });
         self.draw_panel();
     }
 
@@ -161,20 +184,30 @@ impl<G: Example> Viewer<G> {
         let (size, replay, frame) = (use_layout(), self.playback.replay(), self.playback.frame());
         let (top, width) = (size.y - PANEL_HEIGHT, size.x - 2.0 * MARGIN);
         let length = (replay.last_frame() - replay.first_frame()).max(1) as f32;
-        let along = |frame: u32| width * frame.saturating_sub(replay.first_frame()) as f32 / length;
+        let along = |frame: u32| width * (frame.saturating_sub(replay.first_frame()) as f32 / length).min(1.0);
         draw_rectangle(0.0, top, size.x, PANEL_HEIGHT, BACKGROUND.with_alpha(0.9));
         draw_rectangle(MARGIN, top + 14.0, width, 6.0, mix(PANEL, INK, 0.2));
         draw_rectangle(MARGIN, top + 14.0, along(frame), 6.0, ACCENT);
         for (keyframe, _) in replay.keyframes() {
             draw_rectangle(MARGIN + along(keyframe) - 1.0, top + 10.0, 2.0, 14.0, FAINT_INK);
         }
-        disc(vec2(MARGIN + along(frame), top + 17.0), 8.0, INK);
 
         let seconds = frame as f32 / replay.header().tick_rate as f32;
-        let state = if self.paused { "paused".into() } else { format!("{}×", SPEEDS[self.speed]) };
+        let state = match (self.paused, self.take_over.is_getting_ready()) {
+            (true, _) => "paused".into(),
+            (_, true) => "get ready".into(),
+            _ => format!("{}×", SPEEDS[self.speed]),
+        };
         let status = format!("Frame {frame} of {}    {seconds:.2} s    {state}", replay.last_frame());
         write(&status, vec2(MARGIN, top + 50.0), 17.0, Align::Left, INK);
-        write(HELP, vec2(size.x - MARGIN, top + 50.0), 15.0, Align::Right, FAINT_INK);
+        let taken_over_at = self.playback.taken_over_at();
+        let (help, colour) = (self.take_over.help(taken_over_at), seat_colour(self.take_over.seat).0);
+        write(&help, vec2(size.x - MARGIN, top + 50.0), 15.0, Align::Right, mix(colour, INK, 0.4));
+        match taken_over_at {
+            Some(start) => draw_rectangle(MARGIN + along(start), top + 14.0, along(frame) - along(start), 6.0, colour),
+            None => _ = write(HELP, vec2(size.x - MARGIN, top + 72.0), 15.0, Align::Right, FAINT_INK),
+        }
+        disc(vec2(MARGIN + along(frame), top + 17.0), 8.0, INK);
         if let Some(mismatch) = self.playback.mismatch() {
             let note = format!("Only the keyframes are exact: {mismatch}");
             write(&note, vec2(MARGIN, top - 10.0), 16.0, Align::Left, ACCENT);
