@@ -64,8 +64,10 @@ impl Example for Barrage {
     }
 }
 
-/// Panics if the match that `data` describes depends on how it is run.
+/// Panics if the match that `data` describes depends on how it is run, or if the same bytes, read as calls on a
+/// playback and a kill-cam, show a wrong frame.
 pub fn check(data: &[u8]) {
+    crate::playback::check(data);
     match data {
         [game, bits, data @ ..] if game % 4 == 0 => play::<Sumo>(*bits, data),
         [game, bits, data @ ..] if game % 4 == 1 => play::<Arena>(*bits, data),

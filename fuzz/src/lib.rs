@@ -7,6 +7,7 @@ pub mod ggrs;
 pub mod link;
 pub mod numbers;
 pub mod paths;
+pub mod playback;
 pub mod rooms;
 pub mod server;
 #[path = "../../tests/tests/server/tap.rs"]

@@ -3,7 +3,7 @@
 use tickback::{Error, Vec2, World};
 use tickback_fuzz::decode::Forgery;
 use tickback_fuzz::world::Script;
-use tickback_fuzz::{games, noise, sample};
+use tickback_fuzz::{games, noise, playback, sample};
 
 #[test]
 fn random_scripts_give_the_same_bits_however_they_are_run() {
@@ -38,6 +38,11 @@ fn random_scripts_reach_contacts_sleep_and_full_pools() {
 #[test]
 fn random_matches_replay_and_roll_back_exactly() {
     (0..40).for_each(|seed| games::check(&noise(seed, 120)));
+}
+
+#[test]
+fn random_take_overs_and_kill_cams_show_only_frames_that_were_played() {
+    (0..100).for_each(|seed| playback::check(&noise(seed, 195)));
 }
 
 #[test]
