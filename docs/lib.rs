@@ -9,6 +9,9 @@ struct Characters;
 #[doc = include_str!("desyncs.md")]
 struct Desyncs;
 
+#[doc = include_str!("entities.md")]
+struct Entities;
+
 #[doc = include_str!("feel.md")]
 struct Feel;
 

@@ -10,7 +10,7 @@
 //!   any of them as bad as you like.
 //! - [`ggrs_0_13`] is the small part that connects GGRS to a [`Timeline`](tickback::Timeline), for people who build
 //!   their own GGRS session.
-//! - [`replay`] records matches, plays them back, and traces a desync to its frame and field.
+//! - [`replay`] records matches, plays them back, lets the user take them over, and traces a desync to its frame and field.
 //! - [`fuzz_game`] lets a fuzzer look for desyncs in your own game.
 
 mod authority;

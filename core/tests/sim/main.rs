@@ -4,6 +4,7 @@ mod allocation;
 mod commands;
 mod counting;
 mod diff;
+mod entities;
 mod event_room;
 mod events;
 mod large_commands;

@@ -28,7 +28,7 @@ pub(crate) struct Recent {
 }
 
 pub(crate) fn lock(recent: &Mutex<Recent>) -> MutexGuard<'_, Recent> {
-    // Only a game's `Serialize` can panic under the lock, and it runs before anything is changed.
+    // Only a game's `Serialize` can panic under the lock, which leaves a sound replay that lacks one keyframe.
     recent.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
