@@ -106,7 +106,7 @@ void *tb_alloc(size_t size);
 void tb_free(void *memory, size_t size);
 
 /* ---------------------------------------------------------------------------------------------------------------------
- * Fixed-point numbers, angles, vectors and random numbers. Calls that return their result cannot fail.
+ * Fixed-point numbers. Calls that return their result cannot fail. A step is the least difference, 2^-32.
  */
 
 /** Zero is false, and anything else is true. The library writes 0 or 1. */
@@ -128,12 +128,6 @@ typedef struct tb_vec2 {
     /** Upward. */
     tb_fx y;
 } tb_vec2;
-
-/** A random generator (SplitMix64). Keep it in the game's state. It is not for secrets. */
-typedef struct tb_rng {
-    /** Set it to any seed. */
-    uint64_t state;
-} tb_rng;
 
 /**
  * The nearest number. NaN, and anything out of range, is refused. Use it for constants and raw input, never on a
@@ -168,6 +162,40 @@ tb_fx tb_fx_div(tb_fx a, tb_fx b);
 /** The square root, rounded down. That of a negative value is zero. */
 tb_fx tb_fx_sqrt(tb_fx value);
 
+/** The remainder of `a / b`, exactly, with the sign of `a`. It is zero if `b` is. */
+tb_fx tb_fx_rem(tb_fx a, tb_fx b);
+
+/** `a` wrapped into the range from 0 up to the magnitude of `b`, exactly. It is zero if `b` is. */
+tb_fx tb_fx_rem_euclid(tb_fx a, tb_fx b);
+
+/** Rounded down to a whole number. */
+tb_fx tb_fx_floor(tb_fx value);
+
+/** Rounded up to a whole number. */
+tb_fx tb_fx_ceil(tb_fx value);
+
+/** The part after the point, with the value's sign: that of -1.25 is -0.25. */
+tb_fx tb_fx_fract(tb_fx value);
+
+/** e to this power, within 0.51 of a step. */
+tb_fx tb_fx_exp(tb_fx value);
+
+/** The natural logarithm, within 0.51 of a step. That of zero or less is `-INT64_MAX`. */
+tb_fx tb_fx_ln(tb_fx value);
+
+/**
+ * The value to a power, within 0.51 of a step. Anything to the power of zero is 1, and zero to a negative power
+ * saturates. A negative value to a power that is not whole is zero.
+ */
+tb_fx tb_fx_pow(tb_fx value, tb_fx exponent);
+
+/** Moved toward `target` by `max_step`, but not past it. A negative step is taken as zero. */
+tb_fx tb_fx_move_towards(tb_fx value, tb_fx target, tb_fx max_step);
+
+/* ---------------------------------------------------------------------------------------------------------------------
+ * Angles and vectors.
+ */
+
 /** An angle given in degrees. */
 tb_angle tb_angle_from_degrees(tb_fx degrees);
 
@@ -195,6 +223,18 @@ tb_angle tb_angle_atan2(tb_fx y, tb_fx x);
 /** The angle that is the fraction `t` of the shorter way from `a` to `b`. */
 tb_angle tb_angle_lerp(tb_angle a, tb_angle b, tb_fx t);
 
+/** Turned the shorter way toward `target` by `max_radians`, but not past it. A negative step is taken as zero. */
+tb_angle tb_angle_move_towards(tb_angle value, tb_angle target, tb_fx max_radians);
+
+/** The tangent, within 0.6 of a step. It saturates at a quarter turn either way. */
+tb_fx tb_angle_tan(tb_angle value);
+
+/** The angle within a quarter turn of zero that has this sine, within 7.4e-10 radians. Past +/-1, that of +/-1. */
+tb_angle tb_fx_asin(tb_fx value);
+
+/** The angle from zero to half a turn that has this cosine, within 7.4e-10 radians. Past +/-1, that of +/-1. */
+tb_angle tb_fx_acos(tb_fx value);
+
 /** The dot product, rounded once. */
 tb_fx tb_vec2_dot(tb_vec2 a, tb_vec2 b);
 
@@ -213,6 +253,85 @@ tb_vec2 tb_vec2_clamp_length(tb_vec2 vector, tb_fx limit);
 /** Turned anticlockwise. */
 tb_vec2 tb_vec2_rotate(tb_vec2 vector, tb_angle by);
 
+/**
+ * The part that lies along `onto`, which may have any length, within a step plus 4e-18 of the vector's length. That
+ * along the zero vector is zero.
+ */
+tb_vec2 tb_vec2_project(tb_vec2 vector, tb_vec2 onto);
+
+/**
+ * Bounced off a surface with this normal, which may have any length, with the error of `tb_vec2_project`. A zero
+ * normal changes nothing.
+ */
+tb_vec2 tb_vec2_reflect(tb_vec2 vector, tb_vec2 normal);
+
+/**
+ * Moved straight toward `target` by at most `max_step`, within two steps, and exactly onto it once it is that near.
+ * A negative `max_step` is taken as zero.
+ */
+tb_vec2 tb_vec2_move_towards(tb_vec2 point, tb_vec2 target, tb_fx max_step);
+
+/* ---------------------------------------------------------------------------------------------------------------------
+ * Easing curves and smoothstep.
+ */
+
+/**
+ * A curve from 0 to 1, after Robert Penner's equations. An `IN` curve starts gently, an `OUT` curve ends gently, and an
+ * `IN_OUT` curve does both. `BACK` and `ELASTIC` overshoot.
+ */
+typedef uint32_t tb_ease;
+#define TB_EASE_LINEAR 0
+#define TB_EASE_SMOOTHSTEP 1
+#define TB_EASE_QUAD_IN 2
+#define TB_EASE_QUAD_OUT 3
+#define TB_EASE_QUAD_IN_OUT 4
+#define TB_EASE_CUBIC_IN 5
+#define TB_EASE_CUBIC_OUT 6
+#define TB_EASE_CUBIC_IN_OUT 7
+#define TB_EASE_QUART_IN 8
+#define TB_EASE_QUART_OUT 9
+#define TB_EASE_QUART_IN_OUT 10
+#define TB_EASE_QUINT_IN 11
+#define TB_EASE_QUINT_OUT 12
+#define TB_EASE_QUINT_IN_OUT 13
+#define TB_EASE_SINE_IN 14
+#define TB_EASE_SINE_OUT 15
+#define TB_EASE_SINE_IN_OUT 16
+#define TB_EASE_EXPO_IN 17
+#define TB_EASE_EXPO_OUT 18
+#define TB_EASE_EXPO_IN_OUT 19
+#define TB_EASE_CIRC_IN 20
+#define TB_EASE_CIRC_OUT 21
+#define TB_EASE_CIRC_IN_OUT 22
+#define TB_EASE_BACK_IN 23
+#define TB_EASE_BACK_OUT 24
+#define TB_EASE_BACK_IN_OUT 25
+#define TB_EASE_ELASTIC_IN 26
+#define TB_EASE_ELASTIC_OUT 27
+#define TB_EASE_ELASTIC_IN_OUT 28
+#define TB_EASE_BOUNCE_IN 29
+#define TB_EASE_BOUNCE_OUT 30
+#define TB_EASE_BOUNCE_IN_OUT 31
+
+/** The curve's value at `t`, within 1e-8. It is exactly 0 up to `t` = 0, and exactly 1 from `t` = 1. */
+tb_result tb_fx_ease(tb_fx t, tb_ease ease, tb_fx *result);
+
+/**
+ * 0 at `from` and 1 at `to`, level beyond both, and 3t^2 - 2t^3 between, within 0.51 of a step. `from` may be the
+ * greater. If the two are equal, it is 0 below them and otherwise 1.
+ */
+tb_fx tb_fx_smoothstep(tb_fx value, tb_fx from, tb_fx to);
+
+/* ---------------------------------------------------------------------------------------------------------------------
+ * Random numbers.
+ */
+
+/** A random generator (SplitMix64). Keep it in the game's state. It is not for secrets. */
+typedef struct tb_rng {
+    /** Set it to any seed. */
+    uint64_t state;
+} tb_rng;
+
 /** 64 random bits. */
 tb_result tb_rng_next_u64(tb_rng *rng, uint64_t *result);
 
@@ -221,6 +340,19 @@ tb_result tb_rng_below(tb_rng *rng, uint32_t bound, uint32_t *result);
 
 /** A value from `low` to `high`. */
 tb_result tb_rng_range(tb_rng *rng, tb_fx low, tb_fx high, tb_fx *result);
+
+/**
+ * Puts the items in a random order. They take `size` bytes in all, and `item_size` each, as in
+ * `tb_rng_shuffle(&rng, deck, sizeof deck, sizeof deck[0])`. The order depends only on the generator and their number.
+ */
+tb_result tb_rng_shuffle(tb_rng *rng, void *items, size_t size, uint32_t item_size);
+
+/**
+ * The index of one of the weights, each with a chance of its share of their sum. One of zero or less is never picked,
+ * and if all are, nothing is drawn.
+ * If there is no `index`, it gives `TB_NONE`.
+ */
+tb_result tb_rng_pick_weighted(tb_rng *rng, const tb_fx *weights, size_t count, uint32_t *index);
 
 /* ---------------------------------------------------------------------------------------------------------------------
  * Worlds: making one, its settings, and the step.
@@ -365,6 +497,23 @@ typedef uint32_t tb_geometry;
 /** A convex polygon of `point_count` `points`, in either winding. */
 #define TB_GEOMETRY_POLYGON 4
 
+/**
+ * A rule for a contact's friction or restitution, from those of its two shapes. Of two rules, the higher number wins.
+ */
+typedef uint32_t tb_mix;
+/** No rule: the geometric mean for friction, and the larger for restitution. */
+#define TB_MIX_DEFAULT 0
+/** The square root of their product. */
+#define TB_MIX_GEOMETRIC_MEAN 1
+/** Half their sum. */
+#define TB_MIX_AVERAGE 2
+/** The smaller. */
+#define TB_MIX_MIN 3
+/** Their product. */
+#define TB_MIX_MULTIPLY 4
+/** The larger. */
+#define TB_MIX_MAX 5
+
 /** The definition of a shape: up to 100 m across on a moving body, and up to 10,000 m on a static one. */
 typedef struct tb_shape_def {
     uint32_t size;
@@ -386,11 +535,11 @@ typedef struct tb_shape_def {
     tb_angle angle;
     /** Where it sits on its body. */
     tb_vec2 offset;
-    /** Kilograms a square metre. Default 1. */
+    /** Kilograms a square metre, of the shape or of its `fluid`. Default 1. */
     tb_fx density;
-    /** From 0 to 10. A contact uses the geometric mean of its two shapes'. Default 0.6. */
+    /** From 0 to 10. See `friction_mix`. Default 0.6. */
     tb_fx friction;
-    /** From 0 to 1. A contact uses the larger of its shapes'. */
+    /** From 0 to 1. See `restitution_mix`. */
     tb_fx restitution;
     /** Makes it a conveyor whose surface runs clockwise at this speed. */
     tb_fx surface_speed;
@@ -404,6 +553,25 @@ typedef struct tb_shape_def {
     tb_bool sensor;
     /** It is solid only to what comes from its body's +y side. */
     tb_bool one_way;
+    /** Rounds the corners of a rectangle, which keeps its size, or of a polygon, which grows by this much. */
+    tb_fx corner_radius;
+    /** From 0 to 1. A torque of this, times the normal force, times the round shape's radius, opposes rolling. */
+    tb_fx rolling_resistance;
+    /**
+     * Of a `fluid`: newtons on each square metre inside, for each m/s of difference from the flow. Twice the density
+     * suits water, and 1 with no density suits wind.
+     */
+    tb_fx drag;
+    /** Of a `fluid`: its velocity, in the body's frame. */
+    tb_vec2 flow;
+    /** It is a region of water or wind: a sensor that also lifts and drags the dynamic bodies in it. */
+    tb_bool fluid;
+    /** Shapes of one group, from 1 to 65,535, pass through each other. Zero is no group. */
+    uint32_t group;
+    /** The rule for the friction of its contacts. */
+    tb_mix friction_mix;
+    /** The rule for their restitution. */
+    tb_mix restitution_mix;
 } tb_shape_def;
 
 /** Fills in the defaults. The outline is left for the caller. */
@@ -432,7 +600,7 @@ tb_result tb_world_visitors(const tb_world *world, tb_shape_id sensor, tb_shape_
     size_t *count);
 
 /* ---------------------------------------------------------------------------------------------------------------------
- * Bodies: spawning, reading and changing them. Any real change wakes a body.
+ * Bodies: spawning and reading them.
  */
 
 /** What moves a body. */
@@ -473,6 +641,20 @@ typedef struct tb_body_def {
     tb_bool fast;
     /** Its poses are kept for lag compensation: see `tb_moment`. */
     tb_bool rewindable;
+    /** In its own frame, in place of that of its shapes, if it `has_center_of_mass`. */
+    tb_vec2 center_of_mass;
+    /**
+     * Its inertia is its mass times the square of this. From a sixteenth of its reach to 100 m, or zero for its shapes'.
+     */
+    tb_fx gyration_radius;
+    /** Whether `center_of_mass` counts. */
+    tb_bool has_center_of_mass;
+    /** Keeps it from moving along the world's x axis. */
+    tb_bool lock_x;
+    /** The same for y. */
+    tb_bool lock_y;
+    /** Starts it out of play: see `tb_body_set_enabled`. */
+    tb_bool disabled;
 } tb_body_def;
 
 /** A body as it now is. The fields that it shares with `tb_body_def` mean the same. */
@@ -500,6 +682,10 @@ typedef struct tb_body_info {
     tb_bool frozen;
     /** It has been still for half a second, and is not being simulated. */
     tb_bool asleep;
+    tb_bool lock_x;
+    tb_bool lock_y;
+    tb_bool disabled;
+    uint32_t reserved;
 } tb_body_info;
 
 /** Fills in the defaults. */
@@ -569,6 +755,10 @@ tb_result tb_body_to_world(const tb_world *world, tb_body_id body, tb_vec2 local
 /** Where a point of the world is in its own frame. */
 tb_result tb_body_to_local(const tb_world *world, tb_body_id body, tb_vec2 point, tb_vec2 *local);
 
+/* ---------------------------------------------------------------------------------------------------------------------
+ * Changing a body. Any real change wakes it.
+ */
+
 /** Changes what moves it. One that becomes static stops. */
 tb_result tb_body_set_kind(tb_world *world, tb_body_id body, tb_body_kind kind);
 
@@ -626,6 +816,30 @@ tb_result tb_body_set_frozen(tb_world *world, tb_body_id body, tb_bool frozen);
 /** Lets a dynamic body fall through the one-way shapes that it stands on. */
 tb_result tb_body_drop_through(tb_world *world, tb_body_id body);
 
+/**
+ * Sets the velocity and spin with which the next step takes a kinematic body to this pose. It keeps them, so call this on
+ * every tick.
+ */
+tb_result tb_body_move_to(tb_world *world, tb_body_id body, tb_vec2 position, tb_angle angle);
+
+/**
+ * Takes it out of play, or puts it back. A disabled body keeps its id, shapes, pose and velocity. It does not move, its
+ * joints do nothing, and no contact, sensor, query or projectile sees it.
+ */
+tb_result tb_body_set_enabled(tb_world *world, tb_body_id body, tb_bool enabled);
+
+/** Keeps it from moving along the world's axes, or lets it. Locking an axis stops any motion along it. */
+tb_result tb_body_set_axes_locked(tb_world *world, tb_body_id body, tb_bool lock_x, tb_bool lock_y);
+
+/** Sets its centre of mass, in its own frame. Unless it `is_given`, that is the centre of its shapes again. */
+tb_result tb_body_set_center_of_mass(tb_world *world, tb_body_id body, tb_bool is_given, tb_vec2 center);
+
+/** Sets its inertia to its mass times the square of `radius`. With zero, it is that of its shapes again. */
+tb_result tb_body_set_gyration_radius(tb_world *world, tb_body_id body, tb_fx radius);
+
+/** Sets a dynamic body's inertia, as the radius of gyration that gives it at the present mass. */
+tb_result tb_body_set_inertia(tb_world *world, tb_body_id body, tb_fx inertia);
+
 /* ---------------------------------------------------------------------------------------------------------------------
  * Joints. Any real change wakes a joint's bodies.
  */
@@ -645,6 +859,13 @@ typedef uint32_t tb_joint_kind;
 #define TB_JOINT_KIND_WELD 3
 /** An axle at `anchor` that runs along `axis`. Limits and the spring act on the travel, and the motor on the angle. */
 #define TB_JOINT_KIND_WHEEL 4
+/**
+ * Grabs the second body at `anchor`, and pulls that toward `tb_joint_set_target` with up to `max_force`, and its angle
+ * toward `rest` with up to `max_torque`. Its spring is 5 Hz unless `hertz` is set. The bodies still collide.
+ */
+#define TB_JOINT_KIND_TARGET 5
+/** Only keeps its bodies from colliding. `tb_world_set_collision` adds it. */
+#define TB_JOINT_KIND_FILTER 6
 
 /** The definition of a joint. Its points and axis are in the world, as the bodies lie when it is added. */
 typedef struct tb_joint_def {
@@ -663,7 +884,9 @@ typedef struct tb_joint_def {
     tb_fx upper;
     /** The speed at which the motor drives the second body. At zero it is friction. */
     tb_fx motor_speed;
-    /** The motor's most force or torque, or zero for no motor. */
+    /**
+     * The motor's most force or torque, or zero for no motor. For a target joint, the most force that it pulls with.
+     */
     tb_fx max_force;
     /** How often the spring swings in a second, from 0.01 to 120, or zero for no spring. */
     tb_fx hertz;
@@ -684,6 +907,13 @@ typedef struct tb_joint_def {
     /** Lets the two bodies collide with each other. */
     tb_bool collide;
     uint32_t reserved;
+    /** The most torque of a target joint. */
+    tb_fx max_torque;
+    /**
+     * A target joint has no target, and only slows the second body's centre and spin, as a floor does when seen from above.
+     */
+    tb_bool is_friction;
+    uint32_t reserved_2;
 } tb_joint_def;
 
 /** A joint as it now is. */
@@ -719,11 +949,26 @@ tb_result tb_world_add_joint(tb_world *world, tb_body_id a, tb_body_id b, const 
 /** Removes a joint, without an event. */
 tb_result tb_world_remove_joint(tb_world *world, tb_joint_id joint);
 
+/**
+ * Switches collision between two bodies off, as for a thrown item and its thrower, or back on. While it is off, they
+ * have a joint of the kind `TB_JOINT_KIND_FILTER`.
+ */
+tb_result tb_world_set_collision(tb_world *world, tb_body_id a, tb_body_id b, tb_bool collide);
+
+/** Whether `tb_world_set_collision` has switched it off for two bodies. */
+tb_result tb_world_is_collision_off(const tb_world *world, tb_body_id a, tb_body_id b, tb_bool *is_off);
+
 /** Every joint, in order of index. */
 tb_result tb_world_joints(const tb_world *world, tb_joint_id *joints, size_t capacity, size_t *count);
 
 /** Reads a joint. */
 tb_result tb_joint_get_info(const tb_world *world, tb_joint_id joint, tb_joint_info *info, size_t size);
+
+/** Moves a target joint's target to a point of the world. From there it moves with the first body. */
+tb_result tb_joint_set_target(tb_world *world, tb_joint_id joint, tb_vec2 target);
+
+/** Sets the most force and torque of a target joint. */
+tb_result tb_joint_set_strength(tb_world *world, tb_joint_id joint, tb_fx max_force, tb_fx max_torque);
 
 /** Sets its limits, or takes them away. */
 tb_result tb_joint_set_limits(tb_world *world, tb_joint_id joint, tb_bool has_limits, tb_fx lower, tb_fx upper);
@@ -912,6 +1157,118 @@ tb_result tb_shape_def_gap(const tb_shape_def *shape, tb_vec2 position, const tb
  */
 tb_result tb_shape_def_cast(const tb_shape_def *shape, tb_vec2 position, tb_vec2 travel, const tb_shape_def *other,
     tb_vec2 other_position, tb_gap *gap);
+
+/* ---------------------------------------------------------------------------------------------------------------------
+ * What a body touches. Only a pair with a dynamic body has a contact, and it lasts while they sleep.
+ */
+
+/** A point of a `tb_contact`. */
+typedef struct tb_contact_point {
+    /** In the world. */
+    tb_vec2 position;
+    /** The gap there, in metres. Negative for an overlap. */
+    tb_fx separation;
+    /** Its part of the contact's impulse along the normal. */
+    tb_fx impulse;
+} tb_contact_point;
+
+/** Where a body touches another, as the last step left it. */
+typedef struct tb_contact {
+    /** The shape on the body that was asked about. */
+    tb_party own;
+    /** The shape that it touches. */
+    tb_party other;
+    /** The unit vector out of the other shape. It points up from a floor. */
+    tb_vec2 normal;
+    /**
+     * What the other shape did to the body during the step, friction included, in N s. Times the tick rate, it is a
+     * force. It is the load that the step ended with, or in a step with a hit, the impulse of that blow.
+     */
+    tb_vec2 impulse;
+    /** Its first point. */
+    tb_contact_point first;
+    /** Its second, where faces lie together. Otherwise zeros. */
+    tb_contact_point second;
+    /** One or two. */
+    uint32_t point_count;
+    uint32_t reserved;
+    uint64_t spare[2];
+} tb_contact;
+
+/** What a body touched in the last step, in order of the other shape's index and then its own. */
+tb_result tb_body_contacts(const tb_world *world, tb_body_id body, tb_contact *contacts, size_t capacity,
+    size_t *count);
+
+/**
+ * The contact that a dynamic body stands on: the most level one, on a slope of up to 50 degrees. Down is where gravity
+ * pulls the body, or -y if it does not.
+ * If there is no `contact`, it gives `TB_NONE`.
+ */
+tb_result tb_body_ground(const tb_world *world, tb_body_id body, tb_contact *contact);
+
+/**
+ * As `tb_body_ground`, for any direction and steepest slope. With `down` to one side, it finds a wall.
+ * If there is no `contact`, it gives `TB_NONE`.
+ */
+tb_result tb_body_ground_toward(const tb_world *world, tb_body_id body, tb_vec2 down, tb_angle max_slope,
+    tb_contact *contact);
+
+/**
+ * The newtons with which a body was squeezed from opposite sides in the last step: under a load, that load's weight.
+ */
+tb_result tb_body_crush_force(const tb_world *world, tb_body_id body, tb_fx *force);
+
+/* ---------------------------------------------------------------------------------------------------------------------
+ * Explosions. The filter says which shapes one reaches, and a null one means every shape that is not a sensor.
+ */
+
+/** The definition of an explosion. */
+typedef struct tb_explosion_def {
+    uint32_t size;
+    /** The layers whose static and kinematic shapes give cover, unless they are one-way. Default all. */
+    uint32_t blocked_by;
+    tb_vec2 center;
+    /** The distance at which it has faded to nothing. */
+    tb_fx radius;
+    /** In N s, for each metre of width that a shape shows to it. A negative one pulls. */
+    tb_fx impulse;
+    /** The distance up to which it does not fade. */
+    tb_fx full_within;
+    /** Dynamic bodies give cover too. */
+    tb_bool blocked_by_dynamic;
+    uint32_t reserved;
+} tb_explosion_def;
+
+/** What an explosion does to one dynamic or kinematic body. */
+typedef struct tb_blast {
+    tb_body_id body;
+    /** The body's tag. */
+    uint64_t tag;
+    /** Up to 1, less for distance and for cover, whatever the body's size. Scale damage by it. */
+    tb_fx strength;
+    /** A dynamic body takes it. For a character, add it to the velocity yourself. */
+    tb_vec2 impulse;
+    /** About the centre of mass. */
+    tb_fx angular_impulse;
+    uint64_t spare[2];
+} tb_blast;
+
+/** Fills in the defaults. The radius and the impulse are left for the caller. */
+tb_result tb_explosion_def_init(tb_explosion_def *def, size_t size);
+
+/**
+ * Pushes the dynamic bodies that an explosion reaches, at once, and wakes them.
+ * `filter` may be null.
+ */
+tb_result tb_world_explode(tb_world *world, const tb_explosion_def *def, const tb_filter *filter);
+
+/**
+ * What an explosion would do to each body that it reaches, in order of index. It is the same just before and just after
+ * `tb_world_explode`.
+ * `filter` may be null.
+ */
+tb_result tb_world_blasts(const tb_world *world, const tb_explosion_def *def, const tb_filter *filter, tb_blast *blasts,
+    size_t capacity, size_t *count);
 
 /* ---------------------------------------------------------------------------------------------------------------------
  * The mover: a kinematic body that slides, steps and rides.
@@ -1297,6 +1654,8 @@ typedef uint32_t tb_ink;
 #define TB_INK_PROJECTILE 8
 /** Something that this version has no name for. */
 #define TB_INK_OTHER 9
+/** A region of water or wind. */
+#define TB_INK_FLUID 10
 
 /** A line from (x, y) to (end_x, end_y), or if its radius is above zero, the rim of a circle around (x, y). */
 typedef struct tb_figure {
@@ -1310,7 +1669,7 @@ typedef struct tb_figure {
     uint32_t rgb;
 } tb_figure;
 
-/** The pose of every body, in order of index. */
+/** The pose of every body that is not disabled, in order of index. */
 tb_result tb_world_poses(const tb_world *world, tb_pose *poses, size_t capacity, size_t *count);
 
 /** The whole world as lines and circles, for debugging. */

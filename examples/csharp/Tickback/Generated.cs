@@ -80,6 +80,45 @@ namespace Tickback
         Panic = -14,
     }
 
+    /// <summary>A curve from 0 to 1, after Robert Penner's equations. An <c>IN</c> curve starts gently, an
+    /// <c>OUT</c> curve ends gently, and an <c>IN_OUT</c> curve does both. <c>BACK</c> and <c>ELASTIC</c>
+    /// overshoot.</summary>
+    public enum Ease : uint
+    {
+        Linear = 0,
+        Smoothstep = 1,
+        QuadIn = 2,
+        QuadOut = 3,
+        QuadInOut = 4,
+        CubicIn = 5,
+        CubicOut = 6,
+        CubicInOut = 7,
+        QuartIn = 8,
+        QuartOut = 9,
+        QuartInOut = 10,
+        QuintIn = 11,
+        QuintOut = 12,
+        QuintInOut = 13,
+        SineIn = 14,
+        SineOut = 15,
+        SineInOut = 16,
+        ExpoIn = 17,
+        ExpoOut = 18,
+        ExpoInOut = 19,
+        CircIn = 20,
+        CircOut = 21,
+        CircInOut = 22,
+        BackIn = 23,
+        BackOut = 24,
+        BackInOut = 25,
+        ElasticIn = 26,
+        ElasticOut = 27,
+        ElasticInOut = 28,
+        BounceIn = 29,
+        BounceOut = 30,
+        BounceInOut = 31,
+    }
+
     /// <summary>A random generator (SplitMix64). Keep it in the game's state. It is not for secrets.</summary>
     public unsafe partial struct Rng
     {
@@ -117,6 +156,18 @@ namespace Tickback
                 code = Native.tb_rng_range(rngPointer, low.Bits, high.Bits, &result);
             Check(code);
             return result;
+        }
+
+        /// <summary>The index of one of the weights, each with a chance of its share of their sum. One of zero or
+        /// less is never picked, and if all are, nothing is drawn.</summary>
+        public int? PickWeighted(ReadOnlySpan<Fx> weights)
+        {
+            int result;
+            int code;
+            fixed (Rng* rngPointer = &this)
+            fixed (Fx* weightsPointer = weights)
+                code = Native.tb_rng_pick_weighted(rngPointer, weightsPointer, (UIntPtr)weights.Length, &result);
+            return Check(code) ? result : (int?)null;
         }
     }
 
@@ -395,6 +446,27 @@ namespace Tickback
             Check(code);
         }
 
+        /// <summary>Switches collision between two bodies off, as for a thrown item and its thrower, or back on.
+        /// While it is off, they have a joint of the kind <c>TB_JOINT_KIND_FILTER</c>.</summary>
+        public void SetCollision(BodyId a, BodyId b, bool collide)
+        {
+            int code;
+            code = Native.tb_world_set_collision(PointerOf(this), a.Bits, b.Bits, collide ? 1u : 0u);
+            GC.KeepAlive(this);
+            Check(code);
+        }
+
+        /// <summary>Whether <c>tb_world_set_collision</c> has switched it off for two bodies.</summary>
+        public bool IsCollisionOff(BodyId a, BodyId b)
+        {
+            uint result;
+            int code;
+            code = Native.tb_world_is_collision_off(PointerOf(this), a.Bits, b.Bits, &result);
+            GC.KeepAlive(this);
+            Check(code);
+            return result != 0;
+        }
+
         /// <summary>Every joint, in order of index.</summary>
         public JointId[] Joints()
         {
@@ -633,6 +705,50 @@ namespace Tickback
                 code = Native.tb_world_nearest(PointerOf(this), point, range.Bits, filterPointer, &result);
             GC.KeepAlive(this);
             return Check(code) ? result : (Hit?)null;
+        }
+
+        /// <summary>Pushes the dynamic bodies that an explosion reaches, at once, and wakes them.</summary>
+        public void Explode(ExplosionDef def, Filter? filter = null)
+        {
+            int code;
+            fixed (ExplosionDef.Raw* defPointer = &def.raw)
+            fixed (Filter.Raw* filterPointer = &(filter ?? Filter.Defaults).raw)
+                code = Native.tb_world_explode(PointerOf(this), defPointer, filterPointer);
+            GC.KeepAlive(this);
+            Check(code);
+        }
+
+        /// <summary>What an explosion would do to each body that it reaches, in order of index. It is the same just
+        /// before and just after <c>tb_world_explode</c>.</summary>
+        public Blast[] Blasts(ExplosionDef def, Filter? filter = null)
+        {
+            for (var into = Array.Empty<Blast>();;)
+            {
+                UIntPtr count;
+                int code;
+                fixed (ExplosionDef.Raw* defPointer = &def.raw)
+                fixed (Filter.Raw* filterPointer = &(filter ?? Filter.Defaults).raw)
+                fixed (Blast* intoPointer = into)
+                    code = Native.tb_world_blasts(PointerOf(this), defPointer, filterPointer, intoPointer, (UIntPtr)into.Length, &count);
+                GC.KeepAlive(this);
+                if (Fits(code, count, ref into)) return into;
+            }
+        }
+
+        /// <summary>What an explosion would do to each body that it reaches, in order of index. It is the same just
+        /// before and just after <c>tb_world_explode</c>. It fills a span without allocating, and returns the
+        /// count.</summary>
+        public int Blasts(ExplosionDef def, Filter? filter, Span<Blast> into)
+        {
+            UIntPtr count;
+            int code;
+            fixed (ExplosionDef.Raw* defPointer = &def.raw)
+            fixed (Filter.Raw* filterPointer = &(filter ?? Filter.Defaults).raw)
+            fixed (Blast* intoPointer = into)
+                code = Native.tb_world_blasts(PointerOf(this), defPointer, filterPointer, intoPointer, (UIntPtr)into.Length, &count);
+            GC.KeepAlive(this);
+            Check(code);
+            return (int)count;
         }
 
         /// <summary>Adds a projectile, which first moves in the next step.</summary>
@@ -901,7 +1017,7 @@ namespace Tickback
             return (int)count;
         }
 
-        /// <summary>The pose of every body, in order of index.</summary>
+        /// <summary>The pose of every body that is not disabled, in order of index.</summary>
         public Pose[] Poses()
         {
             for (var into = Array.Empty<Pose>();;)
@@ -915,8 +1031,8 @@ namespace Tickback
             }
         }
 
-        /// <summary>The pose of every body, in order of index. It fills a span without allocating, and returns the
-        /// count.</summary>
+        /// <summary>The pose of every body that is not disabled, in order of index. It fills a span without
+        /// allocating, and returns the count.</summary>
         public int Poses(Span<Pose> into)
         {
             UIntPtr count;
@@ -1212,6 +1328,24 @@ namespace Tickback
         Polygon = 4,
     }
 
+    /// <summary>A rule for a contact's friction or restitution, from those of its two shapes. Of two rules, the
+    /// higher number wins.</summary>
+    public enum Mix : uint
+    {
+        /// <summary>No rule: the geometric mean for friction, and the larger for restitution.</summary>
+        Default = 0,
+        /// <summary>The square root of their product.</summary>
+        GeometricMean = 1,
+        /// <summary>Half their sum.</summary>
+        Average = 2,
+        /// <summary>The smaller.</summary>
+        Min = 3,
+        /// <summary>Their product.</summary>
+        Multiply = 4,
+        /// <summary>The larger.</summary>
+        Max = 5,
+    }
+
     /// <summary>The definition of a shape: up to 100 m across on a moving body, and up to 10,000 m on a static
     /// one.</summary>
     public sealed unsafe partial class ShapeDef
@@ -1237,6 +1371,14 @@ namespace Tickback
             internal uint mask;
             internal uint sensor;
             internal uint oneWay;
+            internal Fx cornerRadius;
+            internal Fx rollingResistance;
+            internal Fx drag;
+            internal Vec2 flow;
+            internal uint fluid;
+            internal int group;
+            internal Mix frictionMix;
+            internal Mix restitutionMix;
         }
 
         internal Raw raw;
@@ -1267,11 +1409,11 @@ namespace Tickback
         public Angle Angle { get => raw.angle; set => raw.angle = value; }
         /// <summary>Where it sits on its body.</summary>
         public Vec2 Offset { get => raw.offset; set => raw.offset = value; }
-        /// <summary>Kilograms a square metre. Default 1.</summary>
+        /// <summary>Kilograms a square metre, of the shape or of its <c>fluid</c>. Default 1.</summary>
         public Fx Density { get => raw.density; set => raw.density = value; }
-        /// <summary>From 0 to 10. A contact uses the geometric mean of its two shapes'. Default 0.6.</summary>
+        /// <summary>From 0 to 10. See <c>friction_mix</c>. Default 0.6.</summary>
         public Fx Friction { get => raw.friction; set => raw.friction = value; }
-        /// <summary>From 0 to 1. A contact uses the larger of its shapes'.</summary>
+        /// <summary>From 0 to 1. See <c>restitution_mix</c>.</summary>
         public Fx Restitution { get => raw.restitution; set => raw.restitution = value; }
         /// <summary>Makes it a conveyor whose surface runs clockwise at this speed.</summary>
         public Fx SurfaceSpeed { get => raw.surfaceSpeed; set => raw.surfaceSpeed = value; }
@@ -1286,6 +1428,26 @@ namespace Tickback
         public bool Sensor { get => raw.sensor != 0; set => raw.sensor = value ? 1u : 0u; }
         /// <summary>It is solid only to what comes from its body's +y side.</summary>
         public bool OneWay { get => raw.oneWay != 0; set => raw.oneWay = value ? 1u : 0u; }
+        /// <summary>Rounds the corners of a rectangle, which keeps its size, or of a polygon, which grows by this
+        /// much.</summary>
+        public Fx CornerRadius { get => raw.cornerRadius; set => raw.cornerRadius = value; }
+        /// <summary>From 0 to 1. A torque of this, times the normal force, times the round shape's radius, opposes
+        /// rolling.</summary>
+        public Fx RollingResistance { get => raw.rollingResistance; set => raw.rollingResistance = value; }
+        /// <summary>Of a <c>fluid</c>: newtons on each square metre inside, for each m/s of difference from the
+        /// flow. Twice the density suits water, and 1 with no density suits wind.</summary>
+        public Fx Drag { get => raw.drag; set => raw.drag = value; }
+        /// <summary>Of a <c>fluid</c>: its velocity, in the body's frame.</summary>
+        public Vec2 Flow { get => raw.flow; set => raw.flow = value; }
+        /// <summary>It is a region of water or wind: a sensor that also lifts and drags the dynamic bodies in
+        /// it.</summary>
+        public bool Fluid { get => raw.fluid != 0; set => raw.fluid = value ? 1u : 0u; }
+        /// <summary>Shapes of one group, from 1 to 65,535, pass through each other. Zero is no group.</summary>
+        public int Group { get => raw.group; set => raw.group = value; }
+        /// <summary>The rule for the friction of its contacts.</summary>
+        public Mix FrictionMix { get => raw.frictionMix; set => raw.frictionMix = value; }
+        /// <summary>The rule for their restitution.</summary>
+        public Mix RestitutionMix { get => raw.restitutionMix; set => raw.restitutionMix = value; }
 
         /// <summary>How far one shape at <c>position</c> is from another at <c>other_position</c>, with no world:
         /// for hitboxes.</summary>
@@ -1344,6 +1506,12 @@ namespace Tickback
             internal uint lockRotation;
             internal uint fast;
             internal uint rewindable;
+            internal Vec2 centerOfMass;
+            internal Fx gyrationRadius;
+            internal uint hasCenterOfMass;
+            internal uint lockX;
+            internal uint lockY;
+            internal uint disabled;
         }
 
         internal Raw raw;
@@ -1383,6 +1551,19 @@ namespace Tickback
         public bool Fast { get => raw.fast != 0; set => raw.fast = value ? 1u : 0u; }
         /// <summary>Its poses are kept for lag compensation: see <c>tb_moment</c>.</summary>
         public bool Rewindable { get => raw.rewindable != 0; set => raw.rewindable = value ? 1u : 0u; }
+        /// <summary>In its own frame, in place of that of its shapes, if it <c>has_center_of_mass</c>.</summary>
+        public Vec2 CenterOfMass { get => raw.centerOfMass; set => raw.centerOfMass = value; }
+        /// <summary>Its inertia is its mass times the square of this. From a sixteenth of its reach to 100 m, or
+        /// zero for its shapes'.</summary>
+        public Fx GyrationRadius { get => raw.gyrationRadius; set => raw.gyrationRadius = value; }
+        /// <summary>Whether <c>center_of_mass</c> counts.</summary>
+        public bool HasCenterOfMass { get => raw.hasCenterOfMass != 0; set => raw.hasCenterOfMass = value ? 1u : 0u; }
+        /// <summary>Keeps it from moving along the world's x axis.</summary>
+        public bool LockX { get => raw.lockX != 0; set => raw.lockX = value ? 1u : 0u; }
+        /// <summary>The same for y.</summary>
+        public bool LockY { get => raw.lockY != 0; set => raw.lockY = value ? 1u : 0u; }
+        /// <summary>Starts it out of play: see <c>tb_body_set_enabled</c>.</summary>
+        public bool Disabled { get => raw.disabled != 0; set => raw.disabled = value ? 1u : 0u; }
     }
 
     /// <summary>A body as it now is. The fields that it shares with <c>tb_body_def</c> mean the same.</summary>
@@ -1409,12 +1590,19 @@ namespace Tickback
         internal uint fast;
         internal uint frozen;
         internal uint asleep;
+        internal uint lockX;
+        internal uint lockY;
+        internal uint disabled;
+        internal int reserved;
         public bool LockRotation { get => lockRotation != 0; set => lockRotation = value ? 1u : 0u; }
         public bool Fast { get => fast != 0; set => fast = value ? 1u : 0u; }
         /// <summary>See <c>tb_body_set_frozen</c>.</summary>
         public bool Frozen { get => frozen != 0; set => frozen = value ? 1u : 0u; }
         /// <summary>It has been still for half a second, and is not being simulated.</summary>
         public bool Asleep { get => asleep != 0; set => asleep = value ? 1u : 0u; }
+        public bool LockX { get => lockX != 0; set => lockX = value ? 1u : 0u; }
+        public bool LockY { get => lockY != 0; set => lockY = value ? 1u : 0u; }
+        public bool Disabled { get => disabled != 0; set => disabled = value ? 1u : 0u; }
     }
 
     /// <summary>Names a joint, as a <c>tb_body_id</c> names a body.</summary>
@@ -1447,6 +1635,12 @@ namespace Tickback
         /// <summary>An axle at <c>anchor</c> that runs along <c>axis</c>. Limits and the spring act on the travel,
         /// and the motor on the angle.</summary>
         Wheel = 4,
+        /// <summary>Grabs the second body at <c>anchor</c>, and pulls that toward <c>tb_joint_set_target</c> with
+        /// up to <c>max_force</c>, and its angle toward <c>rest</c> with up to <c>max_torque</c>. Its spring is 5
+        /// Hz unless <c>hertz</c> is set. The bodies still collide.</summary>
+        Target = 5,
+        /// <summary>Only keeps its bodies from colliding. <c>tb_world_set_collision</c> adds it.</summary>
+        Filter = 6,
     }
 
     /// <summary>The definition of a joint. Its points and axis are in the world, as the bodies lie when it is
@@ -1474,6 +1668,9 @@ namespace Tickback
             internal uint hasRest;
             internal uint collide;
             internal int reserved;
+            internal Fx maxTorque;
+            internal uint isFriction;
+            internal int reserved2;
         }
 
         internal Raw raw;
@@ -1500,7 +1697,8 @@ namespace Tickback
         public Fx Upper { get => raw.upper; set => raw.upper = value; }
         /// <summary>The speed at which the motor drives the second body. At zero it is friction.</summary>
         public Fx MotorSpeed { get => raw.motorSpeed; set => raw.motorSpeed = value; }
-        /// <summary>The motor's most force or torque, or zero for no motor.</summary>
+        /// <summary>The motor's most force or torque, or zero for no motor. For a target joint, the most force that
+        /// it pulls with.</summary>
         public Fx MaxForce { get => raw.maxForce; set => raw.maxForce = value; }
         /// <summary>How often the spring swings in a second, from 0.01 to 120, or zero for no spring.</summary>
         public Fx Hertz { get => raw.hertz; set => raw.hertz = value; }
@@ -1520,6 +1718,12 @@ namespace Tickback
         public bool HasRest { get => raw.hasRest != 0; set => raw.hasRest = value ? 1u : 0u; }
         /// <summary>Lets the two bodies collide with each other.</summary>
         public bool Collide { get => raw.collide != 0; set => raw.collide = value ? 1u : 0u; }
+        /// <summary>The most torque of a target joint.</summary>
+        public Fx MaxTorque { get => raw.maxTorque; set => raw.maxTorque = value; }
+        /// <summary>A target joint has no target, and only slows the second body's centre and spin, as a floor does
+        /// when seen from above.</summary>
+        public bool IsFriction { get => raw.isFriction != 0; set => raw.isFriction = value ? 1u : 0u; }
+        public int Reserved2 { get => raw.reserved2; set => raw.reserved2 = value; }
     }
 
     /// <summary>A joint as it now is.</summary>
@@ -1652,6 +1856,95 @@ namespace Tickback
         public Vec2 Point;
         /// <summary>The unit vector out of the other shape there.</summary>
         public Vec2 Normal;
+    }
+
+    /// <summary>A point of a <c>tb_contact</c>.</summary>
+    public unsafe partial struct ContactPoint
+    {
+        /// <summary>In the world.</summary>
+        public Vec2 Position;
+        /// <summary>The gap there, in metres. Negative for an overlap.</summary>
+        public Fx Separation;
+        /// <summary>Its part of the contact's impulse along the normal.</summary>
+        public Fx Impulse;
+    }
+
+    /// <summary>Where a body touches another, as the last step left it.</summary>
+    public unsafe partial struct Contact
+    {
+        /// <summary>The shape on the body that was asked about.</summary>
+        public Party Own;
+        /// <summary>The shape that it touches.</summary>
+        public Party Other;
+        /// <summary>The unit vector out of the other shape. It points up from a floor.</summary>
+        public Vec2 Normal;
+        /// <summary>What the other shape did to the body during the step, friction included, in N s. Times the tick
+        /// rate, it is a force. It is the load that the step ended with, or in a step with a hit, the impulse of
+        /// that blow.</summary>
+        public Vec2 Impulse;
+        /// <summary>Its first point.</summary>
+        public ContactPoint First;
+        /// <summary>Its second, where faces lie together. Otherwise zeros.</summary>
+        public ContactPoint Second;
+        /// <summary>One or two.</summary>
+        public int PointCount;
+        internal int reserved;
+        internal fixed byte spare[16];
+    }
+
+    /// <summary>The definition of an explosion.</summary>
+    public sealed unsafe partial class ExplosionDef
+    {
+        internal struct Raw
+        {
+            internal int size;
+            internal int blockedBy;
+            internal Vec2 center;
+            internal Fx radius;
+            internal Fx impulse;
+            internal Fx fullWithin;
+            internal uint blockedByDynamic;
+            internal int reserved;
+        }
+
+        internal Raw raw;
+        internal static readonly ExplosionDef Defaults = new ExplosionDef();
+        internal ExplosionDef(Raw raw) => this.raw = raw;
+
+        /// <summary>The defaults.</summary>
+        public ExplosionDef()
+        {
+            fixed (Raw* pointer = &raw) Check(Native.tb_explosion_def_init(pointer, (UIntPtr)sizeof(Raw)));
+        }
+
+        /// <summary>The layers whose static and kinematic shapes give cover, unless they are one-way. Default
+        /// all.</summary>
+        public int BlockedBy { get => raw.blockedBy; set => raw.blockedBy = value; }
+        public Vec2 Center { get => raw.center; set => raw.center = value; }
+        /// <summary>The distance at which it has faded to nothing.</summary>
+        public Fx Radius { get => raw.radius; set => raw.radius = value; }
+        /// <summary>In N s, for each metre of width that a shape shows to it. A negative one pulls.</summary>
+        public Fx Impulse { get => raw.impulse; set => raw.impulse = value; }
+        /// <summary>The distance up to which it does not fade.</summary>
+        public Fx FullWithin { get => raw.fullWithin; set => raw.fullWithin = value; }
+        /// <summary>Dynamic bodies give cover too.</summary>
+        public bool BlockedByDynamic { get => raw.blockedByDynamic != 0; set => raw.blockedByDynamic = value ? 1u : 0u; }
+    }
+
+    /// <summary>What an explosion does to one dynamic or kinematic body.</summary>
+    public unsafe partial struct Blast
+    {
+        public BodyId Body;
+        /// <summary>The body's tag.</summary>
+        public ulong Tag;
+        /// <summary>Up to 1, less for distance and for cover, whatever the body's size. Scale damage by
+        /// it.</summary>
+        public Fx Strength;
+        /// <summary>A dynamic body takes it. For a character, add it to the velocity yourself.</summary>
+        public Vec2 Impulse;
+        /// <summary>About the centre of mass.</summary>
+        public Fx AngularImpulse;
+        internal fixed byte spare[16];
     }
 
     /// <summary>What a character can climb and push.</summary>
@@ -2069,6 +2362,8 @@ namespace Tickback
         Projectile = 8,
         /// <summary>Something that this version has no name for.</summary>
         Other = 9,
+        /// <summary>A region of water or wind.</summary>
+        Fluid = 10,
     }
 
     /// <summary>A line from (x, y) to (end_x, end_y), or if its radius is above zero, the rim of a circle
@@ -3448,11 +3743,33 @@ namespace Tickback
             return new Session(result, game);
         }
 
-        /// <summary>Goes to any frame of a replay. No events are reported on the way.</summary>
+        /// <summary>Goes to any frame of a replay, and ends a take-over. No events are reported on the
+        /// way.</summary>
         public void Seek(int frame)
         {
             int code;
             code = Native.tb_session_seek(PointerOf(this), frame);
+            GC.KeepAlive(this);
+            Check(code);
+        }
+
+        /// <summary>Takes over a replay from the frame that it is on. <c>seats</c> has a bit for each seat that is
+        /// now played with <c>tb_session_set_input</c> and <c>tb_session_send_command</c>. The others keep their
+        /// recorded inputs, and after the end of the recording their hands are off. It plays until the game
+        /// finishes, by at most a second for each update.</summary>
+        public void TakeOver(ulong seats)
+        {
+            int code;
+            code = Native.tb_session_take_over(PointerOf(this), seats);
+            GC.KeepAlive(this);
+            Check(code);
+        }
+
+        /// <summary>Goes back to the frame from which a replay was taken over, with the same seats.</summary>
+        public void Retry()
+        {
+            int code;
+            code = Native.tb_session_retry(PointerOf(this));
             GC.KeepAlive(this);
             Check(code);
         }
@@ -3478,6 +3795,43 @@ namespace Tickback
             int code;
             fixed (byte* pathPointer = Utf8(path))
                 code = Native.tb_session_write_evidence(PointerOf(this), pathPointer);
+            GC.KeepAlive(this);
+            Check(code);
+        }
+
+        /// <summary>Makes a kill-cam, which keeps the last <c>kept</c> seconds of a match, up to 600, from now on.
+        /// Until the match has begun it gives <c>TB_ERROR_BUSY</c>, and a rematch needs a new one.  It is a session
+        /// of its own, which runs the game's callbacks on its own world and state. Update, read, draw and free it
+        /// as any other; scale the time of its updates for slow motion. Its status is <c>TB_STATUS_PLAYING</c>
+        /// while it plays, and otherwise <c>TB_STATUS_FINISHED</c>. Either session may be freed first.</summary>
+        public Session KillCam(double kept)
+        {
+            IntPtr result;
+            int code;
+            code = Native.tb_session_kill_cam(PointerOf(this), kept, &result);
+            GC.KeepAlive(this);
+            Check(code);
+            return new Session(result, this);
+        }
+
+        /// <summary>Starts a kill-cam <c>before</c> seconds ahead of the tick of <c>frame</c>, to go on until
+        /// <c>after</c> seconds past it. Neither may be more than it keeps. It shows only confirmed frames, and
+        /// waits up to a second for each. It gives the frame that it starts on, or <c>TB_NONE</c> if <c>frame</c>
+        /// is too old, or from before this machine joined or was repaired.</summary>
+        public int? PlayKillCam(int frame, double before, double after)
+        {
+            int result;
+            int code;
+            code = Native.tb_session_play_kill_cam(PointerOf(this), frame, before, after, &result);
+            GC.KeepAlive(this);
+            return Check(code) ? result : (int?)null;
+        }
+
+        /// <summary>Stops a kill-cam early. It goes on keeping the last seconds.</summary>
+        public void StopKillCam()
+        {
+            int code;
+            code = Native.tb_session_stop_kill_cam(PointerOf(this));
             GC.KeepAlive(this);
             Check(code);
         }
@@ -4023,6 +4377,131 @@ namespace Tickback
             GC.KeepAlive(World);
             Check(code);
         }
+
+        /// <summary>Sets the velocity and spin with which the next step takes a kinematic body to this pose. It
+        /// keeps them, so call this on every tick.</summary>
+        public void MoveTo(Vec2 position, Angle angle)
+        {
+            int code;
+            code = Native.tb_body_move_to(PointerOf(World), Id.Bits, position, angle.Bits);
+            GC.KeepAlive(World);
+            Check(code);
+        }
+
+        /// <summary>Takes it out of play, or puts it back. A disabled body keeps its id, shapes, pose and velocity.
+        /// It does not move, its joints do nothing, and no contact, sensor, query or projectile sees it.</summary>
+        public void SetEnabled(bool enabled)
+        {
+            int code;
+            code = Native.tb_body_set_enabled(PointerOf(World), Id.Bits, enabled ? 1u : 0u);
+            GC.KeepAlive(World);
+            Check(code);
+        }
+
+        /// <summary>Keeps it from moving along the world's axes, or lets it. Locking an axis stops any motion along
+        /// it.</summary>
+        public void SetAxesLocked(bool lockX, bool lockY)
+        {
+            int code;
+            code = Native.tb_body_set_axes_locked(PointerOf(World), Id.Bits, lockX ? 1u : 0u, lockY ? 1u : 0u);
+            GC.KeepAlive(World);
+            Check(code);
+        }
+
+        /// <summary>Sets its centre of mass, in its own frame. Unless it <c>is_given</c>, that is the centre of its
+        /// shapes again.</summary>
+        public void SetCenterOfMass(bool isGiven, Vec2 center)
+        {
+            int code;
+            code = Native.tb_body_set_center_of_mass(PointerOf(World), Id.Bits, isGiven ? 1u : 0u, center);
+            GC.KeepAlive(World);
+            Check(code);
+        }
+
+        /// <summary>Sets its inertia to its mass times the square of <c>radius</c>. With zero, it is that of its
+        /// shapes again.</summary>
+        public void SetGyrationRadius(Fx radius)
+        {
+            int code;
+            code = Native.tb_body_set_gyration_radius(PointerOf(World), Id.Bits, radius.Bits);
+            GC.KeepAlive(World);
+            Check(code);
+        }
+
+        /// <summary>Sets a dynamic body's inertia, as the radius of gyration that gives it at the present
+        /// mass.</summary>
+        public void SetInertia(Fx inertia)
+        {
+            int code;
+            code = Native.tb_body_set_inertia(PointerOf(World), Id.Bits, inertia.Bits);
+            GC.KeepAlive(World);
+            Check(code);
+        }
+
+        /// <summary>What a body touched in the last step, in order of the other shape's index and then its
+        /// own.</summary>
+        public Contact[] Contacts()
+        {
+            for (var into = Array.Empty<Contact>();;)
+            {
+                UIntPtr count;
+                int code;
+                fixed (Contact* intoPointer = into)
+                    code = Native.tb_body_contacts(PointerOf(World), Id.Bits, intoPointer, (UIntPtr)into.Length, &count);
+                GC.KeepAlive(World);
+                if (Fits(code, count, ref into)) return into;
+            }
+        }
+
+        /// <summary>What a body touched in the last step, in order of the other shape's index and then its own. It
+        /// fills a span without allocating, and returns the count.</summary>
+        public int Contacts(Span<Contact> into)
+        {
+            UIntPtr count;
+            int code;
+            fixed (Contact* intoPointer = into)
+                code = Native.tb_body_contacts(PointerOf(World), Id.Bits, intoPointer, (UIntPtr)into.Length, &count);
+            GC.KeepAlive(World);
+            Check(code);
+            return (int)count;
+        }
+
+        /// <summary>The contact that a dynamic body stands on: the most level one, on a slope of up to 50 degrees.
+        /// Down is where gravity pulls the body, or -y if it does not.</summary>
+        public Contact? Ground()
+        {
+            Contact result;
+            int code;
+            code = Native.tb_body_ground(PointerOf(World), Id.Bits, &result);
+            GC.KeepAlive(World);
+            return Check(code) ? result : (Contact?)null;
+        }
+
+        /// <summary>As <c>tb_body_ground</c>, for any direction and steepest slope. With <c>down</c> to one side,
+        /// it finds a wall.</summary>
+        public Contact? GroundToward(Vec2 down, Angle maxSlope)
+        {
+            Contact result;
+            int code;
+            code = Native.tb_body_ground_toward(PointerOf(World), Id.Bits, down, maxSlope.Bits, &result);
+            GC.KeepAlive(World);
+            return Check(code) ? result : (Contact?)null;
+        }
+
+        /// <summary>The newtons with which a body was squeezed from opposite sides in the last step: under a load,
+        /// that load's weight.</summary>
+        public Fx CrushForce
+        {
+            get
+            {
+                Fx result;
+                int code;
+                code = Native.tb_body_crush_force(PointerOf(World), Id.Bits, &result);
+                GC.KeepAlive(World);
+                Check(code);
+                return result;
+            }
+        }
     }
 
     public readonly unsafe struct JointRef
@@ -4043,6 +4522,25 @@ namespace Tickback
                 Check(code);
                 return result;
             }
+        }
+
+        /// <summary>Moves a target joint's target to a point of the world. From there it moves with the first
+        /// body.</summary>
+        public void SetTarget(Vec2 target)
+        {
+            int code;
+            code = Native.tb_joint_set_target(PointerOf(World), Id.Bits, target);
+            GC.KeepAlive(World);
+            Check(code);
+        }
+
+        /// <summary>Sets the most force and torque of a target joint.</summary>
+        public void SetStrength(Fx maxForce, Fx maxTorque)
+        {
+            int code;
+            code = Native.tb_joint_set_strength(PointerOf(World), Id.Bits, maxForce.Bits, maxTorque.Bits);
+            GC.KeepAlive(World);
+            Check(code);
         }
 
         /// <summary>Sets its limits, or takes them away.</summary>
@@ -4171,6 +4669,24 @@ namespace Tickback
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern long tb_fx_sqrt(long value);
         [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern long tb_fx_rem(long a, long b);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern long tb_fx_rem_euclid(long a, long b);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern long tb_fx_floor(long value);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern long tb_fx_ceil(long value);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern long tb_fx_fract(long value);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern long tb_fx_exp(long value);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern long tb_fx_ln(long value);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern long tb_fx_pow(long value, long exponent);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern long tb_fx_move_towards(long value, long target, long maxStep);
+        [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern uint tb_angle_from_degrees(long degrees);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern long tb_angle_to_degrees(uint value);
@@ -4189,6 +4705,14 @@ namespace Tickback
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern uint tb_angle_lerp(uint a, uint b, long t);
         [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern uint tb_angle_move_towards(uint value, uint target, long maxRadians);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern long tb_angle_tan(uint value);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern uint tb_fx_asin(long value);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern uint tb_fx_acos(long value);
+        [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern long tb_vec2_dot(Vec2 a, Vec2 b);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern long tb_vec2_cross(Vec2 a, Vec2 b);
@@ -4201,11 +4725,25 @@ namespace Tickback
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Vec2 tb_vec2_rotate(Vec2 vector, uint by);
         [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Vec2 tb_vec2_project(Vec2 vector, Vec2 onto);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Vec2 tb_vec2_reflect(Vec2 vector, Vec2 normal);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Vec2 tb_vec2_move_towards(Vec2 point, Vec2 target, long maxStep);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_fx_ease(long t, uint ease, Fx* result);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern long tb_fx_smoothstep(long value, long from, long to);
+        [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_rng_next_u64(Rng* rng, ulong* result);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_rng_below(Rng* rng, int bound, int* result);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_rng_range(Rng* rng, long low, long high, Fx* result);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_rng_shuffle(Rng* rng, byte* items, UIntPtr size, int itemSize);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_rng_pick_weighted(Rng* rng, Fx* weights, UIntPtr count, int* index);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_capacity_init(Capacity.Raw* capacity, UIntPtr size);
         [DllImport(Library, CallingConvention = Cdecl)]
@@ -4309,15 +4847,35 @@ namespace Tickback
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_body_drop_through(IntPtr world, ulong body);
         [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_body_move_to(IntPtr world, ulong body, Vec2 position, uint angle);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_body_set_enabled(IntPtr world, ulong body, uint enabled);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_body_set_axes_locked(IntPtr world, ulong body, uint lockX, uint lockY);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_body_set_center_of_mass(IntPtr world, ulong body, uint isGiven, Vec2 center);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_body_set_gyration_radius(IntPtr world, ulong body, long radius);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_body_set_inertia(IntPtr world, ulong body, long inertia);
+        [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_joint_def_init(JointDef.Raw* def, UIntPtr size);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_world_add_joint(IntPtr world, ulong a, ulong b, JointDef.Raw* def, JointId* joint);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_world_remove_joint(IntPtr world, ulong joint);
         [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_set_collision(IntPtr world, ulong a, ulong b, uint collide);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_is_collision_off(IntPtr world, ulong a, ulong b, uint* isOff);
+        [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_world_joints(IntPtr world, JointId* joints, UIntPtr capacity, UIntPtr* count);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_joint_get_info(IntPtr world, ulong joint, JointInfo* info, UIntPtr size);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_joint_set_target(IntPtr world, ulong joint, Vec2 target);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_joint_set_strength(IntPtr world, ulong joint, long maxForce, long maxTorque);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_joint_set_limits(IntPtr world, ulong joint, uint hasLimits, long lower, long upper);
         [DllImport(Library, CallingConvention = Cdecl)]
@@ -4354,6 +4912,20 @@ namespace Tickback
         internal static extern int tb_shape_def_gap(ShapeDef.Raw* shape, Vec2 position, ShapeDef.Raw* other, Vec2 otherPosition, Gap* gap);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_shape_def_cast(ShapeDef.Raw* shape, Vec2 position, Vec2 travel, ShapeDef.Raw* other, Vec2 otherPosition, Gap* gap);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_body_contacts(IntPtr world, ulong body, Contact* contacts, UIntPtr capacity, UIntPtr* count);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_body_ground(IntPtr world, ulong body, Contact* contact);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_body_ground_toward(IntPtr world, ulong body, Vec2 down, uint maxSlope, Contact* contact);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_body_crush_force(IntPtr world, ulong body, Fx* force);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_explosion_def_init(ExplosionDef.Raw* def, UIntPtr size);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_explode(IntPtr world, ExplosionDef.Raw* def, Filter.Raw* filter);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_blasts(IntPtr world, ExplosionDef.Raw* def, Filter.Raw* filter, Blast* blasts, UIntPtr capacity, UIntPtr* count);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_mover_init(Mover.Raw* mover, UIntPtr size);
         [DllImport(Library, CallingConvention = Cdecl)]
@@ -4591,6 +5163,10 @@ namespace Tickback
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_session_seek(IntPtr session, int frame);
         [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_session_take_over(IntPtr session, ulong seats);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_session_retry(IntPtr session);
+        [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_session_get_replay_info(IntPtr session, ReplayInfo* info, UIntPtr size);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_game_verify(IntPtr game, byte* path, ulong* checksum);
@@ -4598,5 +5174,11 @@ namespace Tickback
         internal static extern int tb_session_write_evidence(IntPtr session, byte* path);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_game_explain(IntPtr game, byte* path, byte* text, UIntPtr capacity, UIntPtr* count);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_session_kill_cam(IntPtr session, double kept, IntPtr* killCam);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_session_play_kill_cam(IntPtr killCam, int frame, double before, double after, int* firstFrame);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_session_stop_kill_cam(IntPtr killCam);
     }
 }

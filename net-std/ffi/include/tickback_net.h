@@ -356,7 +356,7 @@ tb_result tb_server_settings_init(tb_server_settings *settings, size_t size);
 tb_result tb_client_settings_init(tb_client_settings *settings, size_t size);
 
 /* ---------------------------------------------------------------------------------------------------------------------
- * Sessions: one machine's part in a match, as a peer, a server, a client or the viewer of a replay.
+ * Sessions: one machine's part in a match, as a peer, a server, a client, the viewer of a replay or a kill-cam.
  *
  * For each picture, give the local inputs, update, poll the events and notices, and draw. Stop when the match is over.
  */
@@ -680,7 +680,7 @@ tb_result tb_session_projectile_poses(tb_session *session, tb_projectile_pose *p
 tb_result tb_session_view_time(tb_session *session, uint32_t seat, double *time);
 
 /* ---------------------------------------------------------------------------------------------------------------------
- * Replays: watching one as a session, checking one, and tracing a desync.
+ * Replays: watching one as a session, taking it over, checking one, and tracing a desync.
  */
 
 /** What a replay holds. */
@@ -701,8 +701,18 @@ typedef struct tb_replay_info {
 /** Watches a recording of this game. Updates play it; scale their time to change its speed. */
 tb_result tb_session_replay(const tb_game *game, const char *path, tb_session **session);
 
-/** Goes to any frame of a replay. No events are reported on the way. */
+/** Goes to any frame of a replay, and ends a take-over. No events are reported on the way. */
 tb_result tb_session_seek(tb_session *session, uint32_t frame);
+
+/**
+ * Takes over a replay from the frame that it is on. `seats` has a bit for each seat that is now played with
+ * `tb_session_set_input` and `tb_session_send_command`. The others keep their recorded inputs, and after the end of the
+ * recording their hands are off. It plays until the game finishes, by at most a second for each update.
+ */
+tb_result tb_session_take_over(tb_session *session, uint64_t seats);
+
+/** Goes back to the frame from which a replay was taken over, with the same seats. */
+tb_result tb_session_retry(tb_session *session);
 
 /** Reads what a replay holds. */
 tb_result tb_session_get_replay_info(const tb_session *session, tb_replay_info *info, size_t size);
@@ -725,6 +735,32 @@ tb_result tb_session_write_evidence(tb_session *session, const char *path);
  * a desync. If it holds no other side that differs, the text is empty.
  */
 tb_result tb_game_explain(const tb_game *game, const char *path, char *text, size_t capacity, size_t *count);
+
+/* ---------------------------------------------------------------------------------------------------------------------
+ * The kill-cam: a second session that plays the last seconds of the first again.
+ */
+
+/**
+ * Makes a kill-cam, which keeps the last `kept` seconds of a match, up to 600, from now on. Until the match has begun
+ * it gives `TB_ERROR_BUSY`, and a rematch needs a new one.
+ *
+ * It is a session of its own, which runs the game's callbacks on its own world and state. Update, read, draw and free
+ * it as any other; scale the time of its updates for slow motion. Its status is `TB_STATUS_PLAYING` while it plays, and
+ * otherwise `TB_STATUS_FINISHED`. Either session may be freed first.
+ */
+tb_result tb_session_kill_cam(tb_session *session, double kept, tb_session **kill_cam);
+
+/**
+ * Starts a kill-cam `before` seconds ahead of the tick of `frame`, to go on until `after` seconds past it. Neither may
+ * be more than it keeps. It shows only confirmed frames, and waits up to a second for each. It gives the frame that it
+ * starts on, or `TB_NONE` if `frame` is too old, or from before this machine joined or was repaired.
+ * If there is no `first_frame`, it gives `TB_NONE`.
+ */
+tb_result tb_session_play_kill_cam(tb_session *kill_cam, uint32_t frame, double before, double after,
+    uint32_t *first_frame);
+
+/** Stops a kill-cam early. It goes on keeping the last seconds. */
+tb_result tb_session_stop_kill_cam(tb_session *kill_cam);
 
 #ifdef __cplusplus
 }
