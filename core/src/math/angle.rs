@@ -129,8 +129,8 @@ impl Angle {
         self + (other - self) * t
     }
 
-    /// Turned the shorter way toward `target` by `max_radians`, within 7.4e-10, but not past it. A target that is exactly
-    /// opposite is approached clockwise. A negative step is taken as zero.
+    /// Turned the shorter way toward `target` by `max_radians`, within 7.4e-10, but not past it. A target that is
+    /// exactly opposite is approached clockwise. A negative step is taken as zero.
     pub fn move_towards(self, target: Self, max_radians: Fx) -> Self {
         let step = i64::from(Self::from_radians(max_radians.clamp(Fx::ZERO, Fx::PI)).0);
         self + Self((target - self).signed().clamp(-step, step) as u32)

@@ -27,7 +27,7 @@ macro_rules! eases {
                 $in,
                 #[doc = concat!("[`", stringify!($in), "`](Self::", stringify!($in), "), turned end for end.")]
                 $out,
-                #[doc = concat!("Like [`", stringify!($in), "`](Self::", stringify!($in), ") to halfway, and then out.")]
+                #[doc = concat!("Like [`", stringify!($in), "`](Self::", stringify!($in), ") to halfway, then out.")]
                 $both,
             )*
         }

@@ -1,4 +1,4 @@
-//! Exponentials, logarithms and powers. A power of two and a table entry are split off, and a short series does the rest.
+//! Exponentials, logarithms and powers. A power of two and a table entry are split off, and a series does the rest.
 
 use super::{Fx, round, series};
 

@@ -9,8 +9,8 @@ use super::{Angle, Fx, series};
 
 /// A small random generator (SplitMix64) whose whole state serialises. It is not for secrets.
 ///
-/// It is also a generator of `rand_core` 0.10, so `rand` can draw from it. What `rand` makes of the bits may change with
-/// its version and features, and its distributions of floats may differ between machines.
+/// It is also a generator of `rand_core` 0.10, so `rand` can draw from it. What `rand` makes of the bits may change
+/// with its version and features, and its distributions of floats may differ between machines.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rng {
     state: u64,
@@ -82,7 +82,8 @@ impl Rng {
     /// One of the items, each with a chance within 2^-63 of its share of the weights. A weight is an `Fx` or an `i32`,
     /// and the sum may be of any size.
     ///
-    /// It takes one draw. An item that weighs zero or less is never picked; if all do, it draws nothing and gives `None`.
+    /// It takes one draw. An item that weighs zero or less is never picked; if all do, it draws nothing and gives
+    /// `None`.
     pub fn pick_weighted<I, W>(&mut self, items: I, weight: impl Fn(&I::Item) -> W) -> Option<I::Item>
     where
         I: IntoIterator<IntoIter: Clone>,

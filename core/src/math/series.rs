@@ -1,7 +1,7 @@
 //! Power series over fractions: Q128 in a `u128`, so from 0 up to 1.
 //!
-//! An `Fx` has 63 significant bits, and an exponent multiplies the error of a logarithm by up to 2^31. So a result that is
-//! right to its last bit needs about 100 bits on the way.
+//! An `Fx` has 63 significant bits, and an exponent multiplies the error of a logarithm by up to 2^31. So a result
+//! that is right to its last bit needs about 100 bits on the way.
 
 /// `a * b / 2^128`, rounded down, and then short by at most 2.
 pub(super) const fn mul(a: u128, b: u128) -> u128 {

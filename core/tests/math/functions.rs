@@ -20,7 +20,8 @@ fn near_one() -> impl Strategy<Value = Fx> {
 fn exponentials_round_to_the_nearest_step() {
     let check = |x: Fx| assert!(Real::from(x).exp().steps_from(x.exp()) < 0.51, "exp({x})");
     edges().into_iter().for_each(check);
-    proptest!(seeded(1_000), |(x in prop_oneof![any_fx(), between(fx!(-24), fx!(24)), between(fx!(20), fx!(21.5))])| check(x));
+    let exponents = prop_oneof![any_fx(), between(fx!(-24), fx!(24)), between(fx!(20), fx!(21.5))];
+    proptest!(seeded(1_000), |(x in exponents)| check(x));
     assert_eq!([fx!(21.49).exp(), fx!(-22.88).exp()], [Fx::MAX, Fx::ZERO]);
 }
 
@@ -45,7 +46,8 @@ fn powers_round_to_the_nearest_step() {
     }
     // A random exponent would nearly always saturate. The hardest cases are large results from bases near 1.
     let logs = prop_oneof![between(fx!(-23), fx!(22)), between(fx!(20), fx!(21.5))];
-    proptest!(seeded(1_000), |(base in prop_oneof![any_fx(), near_one()], log in logs)| check(base, log / base.abs().ln()));
+    let bases = prop_oneof![any_fx(), near_one()];
+    proptest!(seeded(1_000), |(base in bases, log in logs)| check(base, log / base.abs().ln()));
 }
 
 #[test]

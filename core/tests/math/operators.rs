@@ -57,7 +57,7 @@ fn the_right_side_of_a_sum_or_comparison_is_inferred() {
 fn the_lowest_bit_pattern_causes_no_panic() {
     let values = [bytemuck::cast(i64::MIN), Fx::MAX, -Fx::EPSILON, Fx::ZERO];
     for (a, b) in values.into_iter().flat_map(|a| values.map(|b| (a, b))) {
-        let _ = [a.floor(), a.ceil(), a.fract(), a % b, a.rem_euclid(b), a.exp(), a.ln(), a.pow(b), a % -1];
+        let _ = [a.floor(), a.ceil(), a.fract(), a % b, a.rem_euclid(b), a.exp(), a.ln(), a.pow(b), a % i32::MIN];
         let _ = [i32::MIN + a, i32::MIN - a, i32::MIN * a, i32::MIN / a, i32::MIN % a];
         let _ = [a.move_towards(b, a), a.smoothstep(b, a), Ease::CircOut.apply(a)];
         let _ = [a.asin(), a.acos(), Angle::ZERO.move_towards(Angle::HALF, a)];

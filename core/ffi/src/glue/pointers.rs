@@ -104,7 +104,7 @@ impl Array<u8> {
     }
 }
 
-/// `T *`, followed by a parameter with its length: items that the call reads and changes. It may be null if it is empty.
+/// `T *`, followed by a parameter with its length: items that the call changes. It may be null if it is empty.
 #[repr(transparent)]
 pub struct InOutArray<T>(*mut T);
 

@@ -6,8 +6,8 @@ use super::{fx, tb_fx};
 use crate::glue::{Done, Out, call, unknown};
 use crate::library::*;
 
-/// A curve from 0 to 1, after Robert Penner's equations. An `IN` curve starts gently, an `OUT` curve ends gently, and an
-/// `IN_OUT` curve does both. `BACK` and `ELASTIC` overshoot.
+/// A curve from 0 to 1, after Robert Penner's equations. An `IN` curve starts gently, an `OUT` curve ends gently, and
+/// an `IN_OUT` curve does both. `BACK` and `ELASTIC` overshoot.
 type tb_ease = u32;
 const TB_EASE_LINEAR: tb_ease = 0;
 const TB_EASE_SMOOTHSTEP: tb_ease = 1;
