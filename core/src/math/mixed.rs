@@ -1,9 +1,9 @@
 //! Operators between an `i32` and an [`Fx`]. Each gives an `Fx`, and takes the integer exactly, even `i32::MIN`.
 //!
-//! `Fx + i32`, `Fx - i32` and the comparisons are left out. While an operator takes only an `Fx` on its right, the
-//! compiler infers that type in `speed + count.into()` or `total == parts.sum()`. A second type would break those.
+//! The comparisons are left out. While they take only an `Fx` on the right, the compiler infers that type in
+//! `total == parts.sum()`. A second type would break that.
 
-use core::ops::{Add, Div, DivAssign, Mul, MulAssign, Rem, RemAssign, Sub};
+use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Rem, RemAssign, Sub, SubAssign};
 
 use super::Fx;
 use super::fx::operator;
@@ -19,6 +19,8 @@ fn divide(whole: i32, divisor: Fx) -> Fx {
     Fx::quotient(i128::from(bits(whole)) << Fx::FRACTION_BITS, divisor.to_bits())
 }
 
+operator!(Fx, i32, Add add, AddAssign add_assign, |a, b| b + a);
+operator!(Fx, i32, Sub sub, SubAssign sub_assign, |a, b| -(b - a));
 operator!(Fx, i32, Mul mul, MulAssign mul_assign, |a, b| Fx::from_bits(a.to_bits().saturating_mul(b.into())));
 operator!(Fx, i32, Div div, DivAssign div_assign, |a, b| Fx::quotient(a.to_bits().into(), b.into()));
 operator!(Fx, i32, Rem rem, RemAssign rem_assign, |a, b| Fx::remainder(a.to_bits(), bits(b)));

@@ -29,6 +29,7 @@ fn integers_mix_exactly() {
     let check = |a: Fx, whole: i32| {
         let (x, n) = (wide(a), i128::from(whole) * ONE);
         assert_eq!([whole + a, whole - a].map(wide), [n + x, n - x].map(saturated));
+        assert_eq!([a + whole, a - whole].map(wide), [x + n, x - n].map(saturated));
         assert_eq!([whole * a, whole / a].map(wide), [quotient(n * x, ONE), quotient(n * ONE, x)]);
         assert_eq!([whole % a, a % whole].map(wide), [remainder(n, x), remainder(x, n)]);
     };
@@ -38,18 +39,17 @@ fn integers_mix_exactly() {
     proptest!(seeded(10_000), |(a in any_fx(), whole: i32, shift in 0..31)| check(a, whole >> shift));
 
     let mut value = (1 - 2 * fx!(-3.25)).abs();
+    value += 5;
+    value -= 1;
     value %= 4;
     value %= fx!(1.5);
     assert_eq!(value, Fx::HALF);
 }
 
-/// Programs rely on this, and it stops compiling if one of these operators gains a second type on its right.
+/// Programs rely on this, and it stops compiling if a comparison gains a second type on its right.
 #[test]
-fn the_right_side_of_a_sum_or_comparison_is_inferred() {
-    let mut total = Fx::ONE + 4.into() - 1.into();
-    total += [Fx::HALF; 2].into_iter().sum();
-    total -= "2".parse().unwrap();
-    assert!(total == 3.into() && total > Default::default());
+fn the_right_side_of_a_comparison_is_inferred() {
+    assert!(fx!(3) == 3.into() && fx!(3) > Default::default());
 }
 
 /// No constructor makes `i64::MIN`, but a cast from bytes does.
