@@ -5,7 +5,7 @@ use tickback::{Body, BodyId, BodyKind, BodyRef, Fx, Shape, Vec2};
 use crate::glue::{Array, Buffer, Def, Defs, Done, Fill, Handle, Optional, OptionalDef, Out, Shared, fail, unknown};
 use crate::library::*;
 use crate::math::{self, fx, nonzero, tb_angle, tb_bool, tb_fx, tb_vec2};
-use crate::shape::{tb_body_id, tb_shape_def, tb_shape_id};
+use crate::shape::{NO_CORNERS, tb_body_id, tb_shape_def, tb_shape_id};
 use crate::world::tb_world;
 
 /// What moves a body.
@@ -232,7 +232,11 @@ fn spawn_pieces<I: Iterator<Item = Shape> + Clone>(
     material: OptionalDef<tb_shape_def>,
     pieces: I,
 ) -> Done<tb_body_id> {
-    let material = material.or_default()?.dress(Shape::circle(Fx::ONE))?;
+    let material = material.or_default()?;
+    if material.corner_radius != 0 {
+        return fail(TB_ERROR_INVALID, NO_CORNERS);
+    }
+    let material = material.dress(Shape::circle(Fx::ONE))?;
     Ok(world.spawn_shapes(def.get()?.body()?, pieces.map(|piece| material.with_geometry(piece.geometry())))?.to_bits())
 }
 

@@ -37,7 +37,7 @@ struct tb_contact {
     /// The unit vector out of the other shape. It points up from a floor.
     normal: tb_vec2,
     /// What the other shape did to the body during the step, friction included, in N s. Times the tick rate, it is a
-    /// force. It is the load that the step ended with, or in a step with a hit, the impulse of that blow.
+    /// force. It is the load that the step ended with, or in a step with a hit, an estimate from that blow's speed.
     impulse: tb_vec2,
     /// Its first point.
     first: tb_contact_point,

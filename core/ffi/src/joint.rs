@@ -128,6 +128,10 @@ struct tb_joint_info {
     tag: u64,
     kind: tb_joint_kind,
     reserved: u32,
+    /// The most force of a target joint. Otherwise zero.
+    max_force: tb_fx,
+    /// The same for torque.
+    max_torque: tb_fx,
 }
 
 impl From<JointRef<'_>> for tb_joint_info {
@@ -144,6 +148,8 @@ impl From<JointRef<'_>> for tb_joint_info {
             tag: joint.tag(),
             kind: joint.kind() as tb_joint_kind,
             reserved: 0,
+            max_force: joint.strength().unwrap_or_default().0.to_bits(),
+            max_torque: joint.strength().unwrap_or_default().1.to_bits(),
         }
     }
 }

@@ -98,7 +98,7 @@ pub(crate) struct tb_shape_def {
     /// It is solid only to what comes from its body's +y side.
     one_way: tb_bool,
     /// Rounds the corners of a rectangle, which keeps its size, or of a polygon, which grows by this much.
-    corner_radius: tb_fx,
+    pub(crate) corner_radius: tb_fx,
     /// From 0 to 1. A torque of this, times the normal force, times the round shape's radius, opposes rolling.
     rolling_resistance: tb_fx,
     /// Of a `fluid`: newtons on each square metre inside, for each m/s of difference from the flow. Twice the density
@@ -151,9 +151,14 @@ impl Default for tb_shape_def {
     }
 }
 
+pub(crate) const NO_CORNERS: &str = "only a rectangle or a polygon takes a corner_radius";
+
 impl tb_shape_def {
     pub(crate) fn shape(&self) -> Done<Shape> {
         let outline = match self.geometry {
+            TB_GEOMETRY_CIRCLE | TB_GEOMETRY_CAPSULE | TB_GEOMETRY_SEGMENT if self.corner_radius != 0 => {
+                return fail(TB_ERROR_INVALID, NO_CORNERS);
+            }
             TB_GEOMETRY_CIRCLE => Shape::circle(fx(self.radius)),
             TB_GEOMETRY_CAPSULE => Shape::capsule(self.a.get(), self.b.get(), fx(self.radius)),
             TB_GEOMETRY_SEGMENT => Shape::segment(self.a.get(), self.b.get()),

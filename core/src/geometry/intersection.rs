@@ -13,7 +13,7 @@ const COSINES: [i32; 7] = [1 << 30, 1_037_154_959, 929_887_697, 759_250_125, 536
 const DIRECTIONS: usize = 4 * (COSINES.len() - 1);
 
 /// Two corners for each edge and one for each direction, and one more for each cut.
-type Corners = heapless::Vec<Vec2, { 3 * MAX_POLYGON_POINTS + 2 * DIRECTIONS }>;
+type Corners = heapless::Vec<Vec2, { 4 * MAX_POLYGON_POINTS + 2 * DIRECTIONS }>;
 
 /// Anticlockwise from +x.
 fn direction(index: usize) -> Unit {
@@ -25,14 +25,18 @@ fn direction(index: usize) -> Unit {
 impl Pair<'_> {
     /// The part of `a` that is inside `b`, with its centroid from the middle of `a` along the world's axes.
     ///
-    /// For round shapes the area is right to 0.3% of the whole, and the rim of `b` to 1% of its radius.
+    /// For round shapes the area is right to 0.3% of the whole. The rim of `b` is taken as straight where it is nearest.
     pub(crate) fn intersection(&self) -> Option<Spread> {
         let (own, other, scale) = (self.a, self.b, Scale::of(self.a));
         if own.min_extent == Fx::ZERO || other.min_extent == Fx::ZERO {
             return None;
         }
         let faces = other.normals[..if other.len() > 1 { other.len() } else { 0 }].iter();
-        let rim = (0..DIRECTIONS).take_while(|_| other.radius != Fx::ZERO).map(direction);
+        let tangents = other.points[..other.len()].iter().filter_map(|&point| {
+            let (x, y) = (-self.offset - self.rotation_b.rotate(point)).bits();
+            Unit::along(x, y).map(|(outward, _)| outward)
+        });
+        let rim = tangents.chain((0..DIRECTIONS).map(direction)).take_while(|_| other.radius != Fx::ZERO);
         let (mut corners, mut whole_area) = (Corners::new(), None);
         for normal in faces.map(|&face| self.rotation_b.turn(face)).chain(rim) {
             let limit = normal.dot(self.offset) + other.support(self.rotation_b.inverse().turn(normal));

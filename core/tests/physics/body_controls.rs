@@ -1,6 +1,9 @@
 //! Disabling, locked axes, a given centre of mass and inertia, and moving to a pose.
 
-use tickback::{Angle, Body, BodyKind, Capacity, EventKind, Filter, Fx, Joint, Settings, Shape, Vec2, World, fx, vec2};
+use tickback::{
+    Angle, Body, BodyKind, Capacity, Character, EventKind, Filter, Fx, Joint, Mover, Settings, Shape, Vec2, World, fx,
+    vec2,
+};
 
 use crate::scenes::*;
 
@@ -160,4 +163,42 @@ fn a_kinematic_body_reaches_its_target_pose_in_one_step_and_carries_its_load() {
         world.body_mut(lift).unwrap().move_to(vec2!(50, 0), Angle::ZERO).unwrap_err().to_string().contains("teleport")
     );
     assert!(world.body_mut(load).unwrap().move_to(Vec2::ZERO, Angle::ZERO).is_err());
+}
+
+#[test]
+fn a_box_that_is_locked_while_pressed_into_the_floor_still_slides_and_does_not_tip() {
+    let mut world = grounded(awake());
+    let body = world.spawn(dynamic(0.0, 0.5), unit_box()).unwrap();
+    let load = world.spawn(dynamic(0.0, 1.5).mass(fx!(20)), unit_box()).unwrap();
+    run(&mut world, 30);
+    world.body_mut(body).unwrap().set_axes_locked(false, true);
+    world.despawn(load).unwrap();
+    world.body_mut(body).unwrap().set_velocity(vec2!(3, 0));
+    run(&mut world, 60);
+    assert_near(velocity(&world, body).0, 3.0, 0.05);
+    for _ in 0..120 {
+        world.body_mut(body).unwrap().apply_torque(fx!(5));
+        world.step();
+    }
+    assert_near(angle(&world, body), 0.0, 0.002);
+}
+
+#[test]
+fn a_character_is_not_carried_by_ground_that_is_disabled_or_no_longer_collides() {
+    for is_disabled in [true, false] {
+        let mut world = world(Settings::new());
+        let platform = world.spawn(Body::kinematic().at(vec2!(0, -0.5)), unit_box()).unwrap();
+        let mut character = Character::new(world.spawn(Body::kinematic().at(vec2!(0, 0.52)), unit_box()).unwrap());
+        for tick in 0..20 {
+            world.step();
+            if tick == 10 {
+                assert!(character.ground().is_some());
+                world.body_mut(platform).unwrap().set_enabled(!is_disabled);
+                world.set_collision(platform, character.body(), is_disabled).unwrap();
+                world.body_mut(platform).unwrap().teleport(vec2!(100, 50), Angle::ZERO).unwrap();
+            }
+            character.advance(&mut world, &Mover::new(), vec2!(0, -1)).unwrap();
+        }
+        assert!(position(&world, character.body()).0 == 0.0 && character.ground().is_none());
+    }
 }

@@ -118,3 +118,33 @@ fn the_impulse_of_a_blow_is_the_change_of_momentum_whenever_in_the_step_it_falls
         }
     }
 }
+
+fn tiled(width: f64) -> World<'static> {
+    let mut world = world(Settings::new());
+    let tiles: Vec<_> =
+        (-9..99).map(|x| Shape::rect(fx(width / 2.0), Fx::ONE).at(at((f64::from(x) + 0.5) * width, -1.0))).collect();
+    world.spawn_compound(Body::fixed(), &tiles).unwrap();
+    world
+}
+
+#[test]
+fn a_landing_on_several_tiles_is_shared_among_them() {
+    for (width, x) in [(9.0, 0.0), (9.0, 0.3), (0.125, 0.0)] {
+        let mut world = tiled(width);
+        let body = world.spawn(dynamic(x, 0.6).velocity(vec2!(0, -10)), unit_box()).unwrap();
+        world.step();
+        assert!(world.contacts_vec(body).unwrap().len() > 1);
+        assert_near(support(&world, body).1 / 60.0, 10.0, 10.0 / 6.0);
+    }
+}
+
+#[test]
+fn a_body_that_slides_fast_over_tiles_stays_on_the_ground() {
+    let mut world = tiled(1.0);
+    let capsule = Shape::capsule(Vec2::ZERO, Vec2::Y, fx!(0.3)).friction(Fx::ZERO);
+    let body = world.spawn(dynamic(0.0, 0.3).lock_rotation().velocity(vec2!(30, 0)), capsule).unwrap();
+    for step in 0..150 {
+        world.step();
+        assert!(world.ground(body).unwrap().is_some(), "step {step}");
+    }
+}

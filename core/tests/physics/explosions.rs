@@ -57,6 +57,10 @@ fn cover_takes_the_share_that_it_hides_and_the_rest_turns_the_body() {
         (Body::dynamic(), wall, all.blocked_by_dynamic(), 1.0),
         (fixed(-0.08, 0.0), wall, all, 1.0),
         (fixed(0.08, 0.0), wall, all, 0.0),
+        (Body::kinematic().at(vec2!(0.1, 0)), wall, all, 0.0),
+        // On a segment, and just behind one.
+        (Body::fixed(), Shape::segment(-Vec2::Y, Vec2::Y), all, 1.0),
+        (fixed(0.01, 0.0), Shape::segment(-Vec2::Y, Vec2::Y), all, 0.0),
     ];
     for (case, (body, shape, explosion, strength)) in cases.into_iter().enumerate() {
         let mut world = world(weightless());
@@ -65,8 +69,8 @@ fn cover_takes_the_share_that_it_hides_and_the_rest_turns_the_body() {
         let blast = blast_on(&mut world, explosion, target);
         assert_eq!(blast.map_or(Fx::ZERO, |blast| blast.strength), fx(strength), "case {case}");
         assert_near(velocity(&world, target).0, 12.0 * strength, 0.01);
-        // The upper half's 6 N·s acts along rays from the centre, at a mean height of a quarter; the inertia is a sixth.
-        assert_near(spin(&world, target), if strength == 0.5 { -6.0 * 0.25 * 20.5 / 20.0 * 6.0 } else { 0.0 }, 0.01);
+        // The upper half's 6 N·s acts at a mean height of a quarter, and the inertia is a sixth.
+        assert_near(spin(&world, target), if strength == 0.5 { -6.0 * 0.25 * 6.0 } else { 0.0 }, 0.01);
     }
 }
 
@@ -83,4 +87,28 @@ fn it_wakes_sleepers_reports_characters_and_counts_a_shape_behind_another_once()
     assert_eq!((blast.tag, blast.impulse.x.round_to_int(), velocity(&world, character)), (5, -12, (0.0, 0.0)));
     assert_near(velocity(&world, sleeper).0, 12.0 / 2.0, 0.01);
     assert!(world.explode(BOMB.full_within(fx!(41))).unwrap_err().to_string().contains("full strength"));
+}
+
+#[test]
+fn a_blast_on_a_plank_pushes_it_straight_away_with_its_whole_width() {
+    for (x, height) in [(0.0, 1.0), (0.0, 0.01), (1.5, 0.01), (1.5, 0.0), (-1.5, -0.02)] {
+        let mut world = world(weightless());
+        let plank = world.spawn(dynamic(0.0, -0.25), Shape::rect(fx!(2), fx!(0.25))).unwrap();
+        let blast = blast_on(&mut world, BOMB.at(at(x, height)), plank).unwrap();
+        assert_near(blast.impulse.x.to_f64(), 0.0, 1e-6);
+        assert_near(blast.impulse.y.to_f64(), -12.0 * 4.0, 2.5);
+        // The nearer end is struck harder.
+        assert_eq!((blast.angular_impulse * 10).round_to_int().signum(), -fx(x).round_to_int().signum());
+    }
+}
+
+#[test]
+fn a_blast_just_inside_a_tiled_floor_goes_off_above_it_even_at_a_seam() {
+    for (x, depth) in [(0.0, 0.001), (0.01, 0.03), (0.5, 0.0)] {
+        let mut world = world(weightless());
+        world.spawn_compound(fixed(0.0, -0.5), &[-0.5, 0.5].map(|x| unit_box().at(at(x, 0.0)))).unwrap();
+        let [above, below] = [3.0, -3.0].map(|y| world.spawn(dynamic(0.0, y), unit_box()).unwrap());
+        let blasts = world.blasts_vec(BOMB.at(at(x, -depth))).unwrap();
+        assert!(blasts.iter().map(|blast| blast.body).eq([above]), "{below:?} is in cover: {blasts:?}");
+    }
 }

@@ -26,6 +26,8 @@ fn a_sensor_does_not_see_its_own_group_and_a_heap_of_one_group_is_no_crowd() {
     let debris: Vec<_> = (0..80).map(|_| world.spawn(dynamic(0.0, 0.5), unit_box().group(1)).unwrap()).collect();
     assert!(!event_kinds(&mut world, 40).contains(&EventKind::Enter));
     assert!(debris.iter().all(|&body| world.body(body).unwrap().is_asleep()));
+    world.spawn(dynamic(0.0, 1.4), unit_box().group(2)).unwrap();
+    assert!(event_kinds(&mut world, 1).contains(&EventKind::Enter));
 }
 
 #[test]

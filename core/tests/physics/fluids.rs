@@ -123,3 +123,42 @@ fn tiles_of_water_act_as_one_pool_and_a_very_light_body_comes_to_rest_on_them() 
         assert!(world.body(plank).unwrap().is_asleep());
     }
 }
+
+#[test]
+fn a_body_that_reaches_far_for_its_inertia_floats_all_the_same() {
+    let (ball, plank) = (Shape::circle(fx!(0.5)), Shape::rect(fx!(2), fx!(0.25)));
+    let mast = Shape::segment(Vec2::ZERO, vec2!(0, 5));
+    let cases = [
+        (Body::dynamic(), vec![ball, Shape::circle(fx!(5)).sensor()]),
+        (Body::dynamic(), vec![ball, mast]),
+        (Body::dynamic().gyration_radius(fx!(0.2)), vec![plank]),
+    ];
+    for (body, shapes) in cases {
+        let mut world = world(Settings::new().tick_rate(30));
+        pool(&mut world, Body::fixed(), Fluid::water(fx!(2)));
+        let body = world.spawn_compound(body.at(vec2!(0, -1)).spin(fx!(0.1)), &shapes).unwrap();
+        run(&mut world, 600);
+        assert_near(position(&world, body).1, 0.0, 0.003);
+    }
+}
+
+#[test]
+fn the_surface_of_a_large_round_pool_is_where_its_rim_is() {
+    let (mut world, up) = (world(Settings::new()), Angle::from_degrees(fx!(97.5)).direction());
+    world.set_gravity(up * -10).unwrap();
+    world.spawn(Body::fixed(), Shape::circle(fx!(1_000)).fluid(Fluid::water(fx!(2)))).unwrap();
+    let ball = world.spawn(Body::dynamic().at(up * fx!(1_000.3)), Shape::circle(fx!(0.5))).unwrap();
+    run(&mut world, 400);
+    assert_near(world.body(ball).unwrap().position().length().to_f64(), 1_000.0, 0.003);
+}
+
+#[test]
+fn a_breeze_that_moves_a_body_slowly_keeps_it_awake() {
+    let mut world = grounded(Settings::new());
+    world.spawn(Body::fixed(), Shape::rect(fx!(40), fx!(9)).fluid(Fluid::wind(vec2!(5, 0)))).unwrap();
+    let sledge = world.spawn(dynamic(0.0, 0.5).mass(fx!(70)), unit_box().friction(Fx::ZERO)).unwrap();
+    let stuck = world.spawn(dynamic(-9.0, 0.5).mass(fx!(70)), unit_box()).unwrap();
+    run(&mut world, 180);
+    assert_near(velocity(&world, sledge).0, 5.0 * (1.0 - f64::exp(-3.0 / 70.0)), 0.003);
+    assert!(world.body(stuck).unwrap().is_asleep());
+}

@@ -154,3 +154,16 @@ fn rounded_boxes_stack_at_their_overall_size_and_too_much_rounding_is_refused() 
     let refusal = world.spawn(Body::dynamic(), Shape::rounded_rect(Fx::ONE, fx!(0.5), fx!(0.7))).unwrap_err();
     assert!(refusal.to_string().contains("smaller radius"), "{refusal}");
 }
+
+#[test]
+fn the_corners_of_the_floor_play_no_part_in_rolling_resistance() {
+    let rounded = Shape::rounded_rect(fx!(20), fx!(0.5), fx!(0.05));
+    for body in [fixed(0.0, -0.5), dynamic(0.0, -0.5).lock_x().lock_y().lock_rotation()] {
+        let mut world = world(Settings::new());
+        world.spawn(body, rounded).unwrap();
+        let ball = Shape::circle(fx!(0.5)).rolling_resistance(fx!(0.1));
+        let ball = world.spawn(dynamic(0.0, 0.5).velocity(vec2!(2, 0)).spin(fx!(-4)), ball).unwrap();
+        run(&mut world, 240);
+        assert_near(position(&world, ball).0, 3.0, 0.03);
+    }
+}

@@ -45,3 +45,14 @@ fn a_level_file_sets_the_added_fields_and_they_survive_bytes_text_and_a_world() 
     assert_eq!((body.def(), body.shapes().map(|shape| shape.def()).collect()), (BODY, all.shapes));
     assert_eq!(second.checksum(), first.checksum());
 }
+
+/// Such a format writes a bool as a bool, and refuses to read it as anything else.
+#[test]
+fn they_survive_a_binary_format_that_describes_itself_whether_they_are_set_or_not() {
+    let plain: PrefabBuf = Prefab::new(Body::dynamic().rewindable(), vec![Part::circle(Fx::ONE)]).unwrap();
+    for prefab in [plain, toml::from_str(TEXT).unwrap()] {
+        let (all, mut bytes) = ((prefab.shapes().collect::<Vec<_>>(), prefab), Vec::new());
+        ciborium::into_writer(&all, &mut bytes).unwrap();
+        assert_eq!(ciborium::from_reader::<(Vec<Shape>, PrefabBuf), _>(&bytes[..]).unwrap(), all);
+    }
+}

@@ -198,8 +198,14 @@ impl Character {
         let (body, (left_at, step)) = (world.body(self.body)?, self.left_at);
         let steps = world.steps().wrapping_sub(step).min(world.tick_rate().into()) as i32;
         let ride_distance = body.velocity().length() * steps / world.tick_rate() as i32;
-        let exists =
-            |Surface { target, .. }: &Surface| world.shape(target.shape).is_ok_and(|it| it.body() == target.body);
+        let exists = |Surface { target, .. }: &Surface| {
+            let proxy = |shape: u32| world.scene().proxy(shape);
+            let shares_group = |own: u32| proxy(own).shares_group(proxy(target.shape.index));
+            world.shape(target.shape).is_ok_and(|it| it.body() == target.body)
+                && world.body(target.body).is_ok_and(|it| it.is_enabled())
+                && world.is_collision_off(self.body, target.body) == Ok(false)
+                && !solid_shape(world, self.body.index).is_some_and(shares_group)
+        };
         let is_lifted = world.state.motions[self.body.index].character & character::LIFTED != 0;
         let left_at = if is_lifted { Vec2::new(left_at.x, body.position().y) } else { left_at };
         Ok(match self.ground.filter(exists) {

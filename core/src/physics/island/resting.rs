@@ -3,7 +3,8 @@
 //! An island is at rest when all its bodies are slow (see `stillness`) and nothing drives it:
 //!
 //! - Something holds it in place. One body is enough, so that the creep and sway of a pile do not keep it awake.
-//! - Each body that could be driven slowly has settled: one that has a joint, is on a conveyor or feels weak gravity.
+//! - Each body that could be driven slowly has settled: one that has a joint, is on a conveyor, is in a fluid or feels
+//!   weak gravity.
 //! - No motor is running, and no kinematic body that it touches or is joined to moves.
 
 use core::hint::select_unpredictable;
@@ -74,6 +75,8 @@ pub(super) fn find_islands(
         let body = active.body_in(slot);
         let flags = match stillness(slot) {
             stillness if stillness.is_slow() && stillness.is_settled() => HELD,
+            // A force of the game's own restarts the wait, so this is a fluid's.
+            stillness if stillness.is_slow() && solver.is_forced(slot) => DRIVEN,
             stillness if stillness.is_slow() => creeping_flags(state, body),
             // A kinematic body never counts as slow.
             _ if state.motions[body].is_moving() || state.bodies[body].kind() == BodyKind::Dynamic => DRIVEN,

@@ -7,13 +7,14 @@
 use core::fmt;
 use core::marker::PhantomData;
 
-use serde::de::{self, SeqAccess, Unexpected};
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{self, MapAccess, SeqAccess, Unexpected};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 const HAS_ADDED: u8 = 2;
 
-/// A released bool, and the added fields.
-pub(crate) struct Carrier<T>(pub(crate) bool, pub(crate) T);
+/// A released bool, and the added fields. It is read as a tuple that may end early, unless the format `DESCRIBES_ITSELF`.
+pub(crate) struct Carrier<T, const DESCRIBES_ITSELF: bool = false>(pub(crate) bool, pub(crate) T);
 
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -28,9 +29,17 @@ impl<T: Serialize + Default + PartialEq> Serialize for Carrier<T> {
     }
 }
 
-impl<'de, T: Deserialize<'de> + Default> Deserialize<'de> for Carrier<T> {
+impl<'de, T: Deserialize<'de> + Default, const DESCRIBES_ITSELF: bool> Deserialize<'de>
+    for Carrier<T, DESCRIBES_ITSELF>
+{
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_tuple(2, CarrierVisitor(PhantomData))
+        let visitor = CarrierVisitor(PhantomData);
+        let read = if DESCRIBES_ITSELF {
+            deserializer.deserialize_any(visitor)
+        } else {
+            deserializer.deserialize_tuple(2, visitor)
+        };
+        read.map(|Carrier(flag, added)| Self(flag, added))
     }
 }
 
@@ -43,7 +52,6 @@ impl<'de, T: Deserialize<'de> + Default> de::Visitor<'de> for CarrierVisitor<T> 
         f.write_str("a bool, or a 2 or 3 and further fields")
     }
 
-    /// For formats that describe themselves.
     fn visit_bool<E>(self, flag: bool) -> Result<Carrier<T>, E> {
         Ok(Carrier(flag, T::default()))
     }
@@ -57,6 +65,36 @@ impl<'de, T: Deserialize<'de> + Default> de::Visitor<'de> for CarrierVisitor<T> 
         };
         Ok(Carrier(first & 1 == 1, added))
     }
+}
+
+/// A struct as it is read: `Listed` from a format that gives its fields in order, or `Named` from one that names them, and
+/// so describes itself.
+pub(crate) enum Fields<Listed, Named> {
+    Listed(Listed),
+    Named(Named),
+}
+
+pub(crate) struct FieldsVisitor<Listed, Named>(pub(crate) PhantomData<(Listed, Named)>);
+
+impl<'de, Listed: Deserialize<'de>, Named: Deserialize<'de>> de::Visitor<'de> for FieldsVisitor<Listed, Named> {
+    type Value = Fields<Listed, Named>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a struct")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, fields: A) -> Result<Self::Value, A::Error> {
+        Listed::deserialize(SeqAccessDeserializer::new(fields)).map(Fields::Listed)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<Self::Value, A::Error> {
+        Named::deserialize(MapAccessDeserializer::new(fields)).map(Fields::Named)
+    }
+}
+
+/// The name that serde gives a field: without the `r#` of a keyword.
+pub(crate) const fn field_name(identifier: &'static str) -> &'static str {
+    if let [b'r', b'#', ..] = identifier.as_bytes() { identifier.split_at(2).1 } else { identifier }
 }
 
 /// Defines `write_binary` and `read_binary` for a struct. The released fields are listed in order, with the bool that
@@ -87,16 +125,24 @@ macro_rules! binary_form {
             serializer: S,
         ) -> Result<S::Ok, S::Error> {
             let $type { $($before,)* $carrier, $($after,)* $($added,)* $($($unwritten: _,)*)? } = value;
-            let $carrier = $crate::physics::model::binary_form::Carrier(*$carrier, Added { $($added: *$added),* });
+            let $carrier = $crate::physics::model::binary_form::Carrier::<_>(*$carrier, Added { $($added: *$added),* });
             serde::Serialize::serialize(&Released { $($before,)* $carrier, $($after),* }, serializer)
         }
 
         fn read_binary<'de, D: serde::Deserializer<'de> $(, $parameter: serde::Deserialize<'de>)?>(
             deserializer: D,
         ) -> Result<$type $(<$parameter>)?, D::Error> {
-            let Released { $($before,)* $carrier, $($after),* } = serde::Deserialize::deserialize(deserializer)?;
-            let $crate::physics::model::binary_form::Carrier($carrier, Added { $($added),* }) = $carrier;
-            Ok($type { $($before,)* $carrier, $($after,)* $($added,)* $($($unwritten: Default::default(),)*)? })
+            use $crate::physics::model::binary_form::{Carrier, Fields, FieldsVisitor, field_name};
+            const NAMES: &[&str] =
+                &[$(field_name(stringify!($before)),)* stringify!($carrier), $(field_name(stringify!($after))),*];
+            match deserializer.deserialize_struct($name, NAMES, FieldsVisitor(core::marker::PhantomData))? {
+                Fields::Listed(Released {
+                    $($before,)* $carrier: Carrier::<_, false>($carrier, Added { $($added),* }), $($after),*
+                })
+                | Fields::Named(Released {
+                    $($before,)* $carrier: Carrier::<_, true>($carrier, Added { $($added),* }), $($after),*
+                }) => Ok($type { $($before,)* $carrier, $($after,)* $($added,)* $($($unwritten: Default::default(),)*)? }),
+            }
         }
     };
 }

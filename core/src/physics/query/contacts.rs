@@ -2,10 +2,10 @@
 
 use super::Scene;
 use super::found::{Ranked, Results};
-use crate::geometry::Bounds;
 use crate::math::{Unit, both};
 use crate::physics::model::contact::{self as stored, FX_TO_LENGTH, GHOST, PASSING, TOUCHING, TWO_POINTS, pair_key};
 use crate::physics::model::formats::SPEED_BITS;
+use crate::physics::model::mass::MassData;
 use crate::physics::model::state::State;
 use crate::{Angle, BodyKind, Error, Event, EventKind, Fx, Party, ShapeId, Vec2, fx};
 
@@ -27,7 +27,7 @@ pub struct Contact {
     /// What the other shape did to the body during the step, friction included, in N·s. Times the tick rate, it is a force.
     ///
     /// It is the load that the step ended with, as if that had lasted throughout. In a step with a
-    /// [`Hit`](EventKind::Hit) it is the impulse of that blow, as between two free bodies.
+    /// [`Hit`](EventKind::Hit) it is worked out from the speed of that blow, as if no support or joint held either body.
     pub impulse: Vec2,
     points: [ContactPoint; 2],
     has_two: bool,
@@ -93,16 +93,19 @@ impl Scene<'_> {
         if lost * 100_000 <= all { Fx::ZERO } else { lost / 2 * self.state.header.settings.tick_rate as i32 }
     }
 
-    /// In no set order. Contacts are listed by one of their shapes alone, so the trees say which pairs to look up.
     fn for_each_contact(&self, body: u32, visit: &mut dyn FnMut(Contact)) {
+        self.for_each_touching(body, &mut |contact| visit(self.describe(contact, self.proxy(contact.a).body == body)));
+    }
+
+    /// In no set order. Contacts are listed by one of their shapes alone, so the trees say which pairs to look up. They
+    /// are asked along the body's last step, in which it may have slid clean off a tile that bore it.
+    fn for_each_touching(&self, body: u32, visit: &mut dyn FnMut(&stored::Contact)) {
         let state = self.state;
+        let back = -state.motions[body].velocity / state.header.settings.tick_rate as i32;
         for own in state.shapes_of(body).filter(|&shape| !state.was_removed(shape)) {
-            let (bounds, mask): (&Bounds, u32) = (&self.proxy(own).bounds, self.proxy(own).mask);
-            self.for_each_candidate(bounds, mask, &mut |other| {
+            self.for_each_candidate(&self.proxy(own).bounds.swept(back), self.proxy(own).mask, &mut |other| {
                 let found = [(own, other), (other, own)].into_iter().find_map(|pair| self.touching(pair));
-                if let Some(contact) = found.filter(|_| !state.was_removed(other)) {
-                    visit(self.describe(contact, contact.a == own));
-                }
+                found.filter(|_| !state.was_removed(other)).into_iter().for_each(&mut *visit);
             });
         }
     }
@@ -141,10 +144,7 @@ impl Scene<'_> {
                 Fx::ZERO
             };
             let share = share.clamp(Fx::ZERO, Fx::ONE);
-            let point = positions[0] + span * share;
-            let response: Fx =
-                [a, b].map(|side| response(state, side.body, reduced_mass, point, contact.normal)).into_iter().sum();
-            let blow = reduced_mass * (hit.speed * (Fx::ONE + bounce) / response.max(fx!(0.01)));
+            let blow = reduced_mass * (Fx::ONE + bounce) * self.stopping_impulse(contact, &hit, reduced_mass);
             (impulses, friction) = ([blow - blow * share, blow * share], friction.clamp(-blow * grip, blow * grip));
         }
 
@@ -164,17 +164,35 @@ impl Scene<'_> {
             has_two,
         }
     }
-}
 
-/// The speed that a body's `point` gains along `normal` from an impulse there of `mass` times 1 m/s.
-fn response(state: &State<'_>, body: u32, mass: Fx, point: Vec2, normal: Unit) -> Fx {
-    let (record, normal) = (&state.bodies[body], normal.to_vec2());
-    if record.movable_mass() == Fx::ZERO {
-        return Fx::ZERO;
+    /// The impulse that stops a hit's closing, over `mass`.
+    ///
+    /// A body that lands on two tiles has two hits, and each spares the other some work. Their impulses are taken to be in
+    /// proportion to their speeds `v`, so that with the responses `K`, this one is `v_i² / Σ K_ij v_j`.
+    fn stopping_impulse(&self, contact: &stored::Contact, hit: &Event, mass: Fx) -> Fx {
+        let (state, mut alone, mut together) = (self.state, Fx::ZERO, Fx::ZERO);
+        let bodies = [contact.a, contact.b].map(|shape| self.proxy(shape).body);
+        for body in bodies.into_iter().filter(|&body| state.bodies[body].movable_mass() != Fx::ZERO) {
+            let (record, center) = (&state.bodies[body], state.motions[body].center);
+            let MassData { gyration, inverse_inertia, radius, .. } = record.mass_data;
+            // The direction of a hit's push on the body, and its lever arm over the radius of gyration.
+            let row = |hit: &Event| {
+                let normal = hit.normal.clamp_length(Fx::ONE) * if hit.a.body.index == body { -1 } else { 1 };
+                let arm = (hit.point - center).cross(normal).clamp(-radius, radius);
+                (record.along_free_axes(normal), if inverse_inertia == 0 { Fx::ZERO } else { arm / gyration })
+            };
+            let (own, share) = (row(hit), mass / record.mass_data.mass);
+            let response = |other: &Event| {
+                let theirs = row(other);
+                share * (own.0.dot(theirs.0) + own.1 * theirs.1) * other.speed
+            };
+            alone += response(hit);
+            self.for_each_touching(body, &mut |other| {
+                together += find_hit(state, other.key()).as_ref().map_or(Fx::ZERO, response)
+            });
+        }
+        hit.speed * (hit.speed / together.max(alone / 2).max(hit.speed / 100))
     }
-    let arm = (point - state.motions[body].center).cross(normal) / record.mass_data.gyration;
-    let turning = if record.mass_data.inverse_inertia == 0 { Fx::ZERO } else { arm * arm };
-    mass / record.mass_data.mass * (record.along_free_axes(normal).length_squared() + turning)
 }
 
 /// The last step's hit of a pair. Hits are in order of pair, among other events, so this is a bisection that skips those.

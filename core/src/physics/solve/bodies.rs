@@ -62,7 +62,9 @@ pub(super) struct Damping {
     /// What moves it: `BY_FORCES`, `BY_VELOCITY`, or zero while it is frozen.
     driver: u32,
     /// One if it has a contact with restitution.
-    is_bouncy: u16,
+    is_bouncy: u8,
+    /// One if a force acts on it, other than gravity.
+    is_forced: u8,
     /// See `BodyRecord::locked_axes`.
     pub(super) locked_axes: u16,
 }
@@ -137,6 +139,7 @@ impl Solver<'_> {
             } else {
                 let mut acceleration = state.header.settings.gravity * record.gravity_scale;
                 if forces.force != Vec2::ZERO {
+                    damping.is_forced = 1;
                     acceleration =
                         (acceleration + forces.force / mass_data.mass).clamp_length(MAX_SPEED * timing.rate as i32);
                 }
@@ -146,6 +149,7 @@ impl Solver<'_> {
             };
             (integrator.gains, velocity) = (pull.gains, velocity.plus(pull.per_step));
             if forces.torque != Fx::ZERO {
+                damping.is_forced = 1;
                 let gain = timing
                     .per_substep(mass_data.spin_from(forces.torque))
                     .clamp(-mass_data.spin_limit, mass_data.spin_limit);
@@ -170,6 +174,11 @@ impl Solver<'_> {
         let now = [speed(start.0.x), speed(start.0.y), spin(start.1), 0];
         (self.speeds[slot].now, self.unpushed[slot]) = (now, now);
         slot as u32
+    }
+
+    /// Whether a force other than gravity acted on the body in `slot`.
+    pub(crate) fn is_forced(&self, slot: u32) -> bool {
+        self.dampings[slot as usize].is_forced != 0
     }
 
     /// Applies a substep's forces and damping, and the last substep's contact impulses.

@@ -4,10 +4,13 @@
 //! the body rightly along the free axis, and wrongly along the locked one. So the batches that hold one run a lane at a
 //! time, and each lane clears what it did to locked axes. No other batch pays for this.
 
-use super::Solver;
 use super::kernel::Batch;
 use super::passes::{Pass, run_lane};
+use super::row::at;
+use super::{MAX_GAP, Solver};
+use crate::math::both;
 use crate::math::lanes::{BATCH, BodyVelocity};
+use crate::physics::model::formats::TURN_BITS;
 
 /// `axes` is as `BodyRecord::locked_axes`.
 fn clear<T: Default>(parts: &mut [T; 4], axes: u32) {
@@ -22,10 +25,46 @@ impl Batch {
             clear(&mut bodies[self.slots[side].0[lane] as usize].now, self.locks >> (4 * lane + 2 * side));
         }
     }
+
+    /// A lock bears an overlap that no push can undo. Pushing all the same would build up a load, and friction with it. So
+    /// where neither body gives along the normal, this takes out the part of the overlap that turning cannot undo either,
+    /// and the part of the impulses that turns nothing.
+    fn ease_if_jammed(&mut self, lane: usize) {
+        let get = |place: usize| i64::from(self.row.as_flattened()[place].0[lane]);
+        let gives = |side: usize| {
+            let push = both!(|axis| get([at::PUSH_A, at::PUSH_B][side] + axis).abs());
+            let is_free = |axis: &usize| self.locks >> (4 * lane + 2 * side + axis) & 1 == 0;
+            (0..2).filter(is_free).any(|axis| push[axis] * 32 > push[0] + push[1])
+        };
+        if self.locks >> (4 * lane) & 15 == 0 || gives(0) || gives(1) {
+            return;
+        }
+        // For each point, the spin that it gives the body that turns the more.
+        let [of_a, of_b] = [at::TURNS_A, at::TURNS_B].map(|place| both!(|point| get(place + point)));
+        let size = |turns: [i64; 2]| turns[0].abs().max(turns[1].abs());
+        let turns = if size(of_a) > size(of_b) { of_a } else { of_b };
+        let [gaps, impulses] =
+            [&self.gaps[..], &self.impulses].map(|rows| both!(|point| i64::from(rows[point].0[lane])));
+        let (gaps, impulses) = if size(turns) < 1 << (TURN_BITS - 6) {
+            (gaps.map(|gap| gap.max(0)), [0; 2])
+        } else if turns[0].signum() * turns[1].signum() < 0 {
+            // Pushes in this proportion cancel, and this mean of the gaps is the same however the body turns.
+            let weights = [turns[1].abs(), turns[0].abs()];
+            let overlap = ((gaps[0] * weights[0] + gaps[1] * weights[1]) / (weights[0] + weights[1])).min(0);
+            let kept =
+                |point: usize| (impulses[point] - impulses[1 - point] * weights[point] / weights[1 - point]).max(0);
+            (gaps.map(|gap| (gap - overlap).min(MAX_GAP.into())), both!(|point| kept(point)))
+        } else {
+            return;
+        };
+        for point in 0..2 {
+            (self.gaps[point].0[lane], self.impulses[point].0[lane]) = (gaps[point] as i32, impulses[point] as i32);
+        }
+    }
 }
 
 impl Solver<'_> {
-    /// Sets `Batch::locks`.
+    /// Sets `Batch::locks`, once the batches are filled.
     #[cold]
     pub(super) fn mark_locked_lanes(&mut self) {
         for batch in &mut self.batches[..self.batch_count] {
@@ -33,6 +72,7 @@ impl Solver<'_> {
                 let axes = self.dampings[batch.slots[side].0[lane] as usize].locked_axes;
                 batch.locks |= u32::from(axes) << (4 * lane + 2 * side);
             }
+            (0..BATCH).for_each(|lane| batch.ease_if_jammed(lane));
         }
     }
 

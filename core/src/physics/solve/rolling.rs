@@ -10,15 +10,17 @@ use super::Solver;
 use super::bodies::FROM_FX;
 use super::kernel::MAX_PART;
 use super::row::MassShares;
-use crate::Fx;
 use crate::math::lanes::{BATCH, BodyVelocity};
-use crate::math::{both, round};
+use crate::math::{UNIT_BITS, both, round};
 use crate::physics::model::contact::{ROLLING, ROLLING_SHIFT};
 use crate::physics::model::formats::TURN_BITS;
 use crate::physics::model::shape_record::RESISTS_ROLLING;
 use crate::physics::model::state::State;
 use crate::storage::NONE;
+use crate::{BodyKind, Fx};
 
+/// The cosine of about 2.5°. A normal that is this near a face's is on that face.
+const FLAT: i64 = (1 << UNIT_BITS) * 999 / 1_000;
 /// The stored share that stands for the whole bound.
 const WHOLE: i32 = i16::MAX as i32;
 
@@ -67,10 +69,15 @@ impl Solver<'_> {
             if link.place == NONE || !shapes.iter().any(|shape| shape.has(RESISTS_ROLLING)) {
                 continue;
             }
-            // Of two round shapes the smaller, so that a ball rolls on a round hill as it does on a floor.
-            let radii = shapes.iter().map(|shape| shape.hull.radius);
-            let Some(radius) = radii.filter(|&radius| radius != Fx::ZERO).min() else { continue };
             let bodies = shapes.map(|shape| &state.bodies[shape.links.body]);
+            // What rolls is a dynamic shape that touches on an arc. A floor's corners, or a round hill, play no part.
+            let rolls = |&side: &usize| {
+                let (hull, rotation) = (&shapes[side].hull, state.motions[shapes[side].links.body].rotation);
+                let outward = rotation.inverse().turn(if side == 0 { contact.normal } else { -contact.normal });
+                let is_on_face = hull.normals[..hull.len()].iter().any(|face| face.cosine(outward) > FLAT);
+                bodies[side].kind() == BodyKind::Dynamic && hull.radius != Fx::ZERO && !is_on_face
+            };
+            let Some(radius) = (0..2).filter(rolls).map(|side| shapes[side].hull.radius).min() else { continue };
             let shares = MassShares::of(bodies[0], bodies[1]);
             let arms = bodies.map(|body| Fx::raw(round::scale(radius.to_bits(), -body.mass_data.spin_exponent)));
             let turns = both!(|side| Fx::raw(shares.angular[side] << (Fx::FRACTION_BITS - TURN_BITS)) * arms[side]);

@@ -317,14 +317,5 @@ impl Row {
         let surface = shape_a.material.surface_speed + shape_b.material.surface_speed;
         put(at::SURFACE, &[round::shift(surface.to_bits(), Fx::FRACTION_BITS - SPEED_BITS)]);
         put(at::RESTITUTION, &[restitution]);
-
-        // A lock bears an overlap that no push can undo. Pushing all the same would build up a load, and friction with it.
-        let gives = |body: &BodyRecord| {
-            body.movable_mass() != Fx::ZERO && body.along_free_axes(contact.normal.to_vec2()).length() * 32 > Fx::ONE
-        };
-        if LOCKS && !gives(body_a) && !gives(body_b) && angular(0, 0) + angular(1, 1) < 1 << (TURN_BITS - 10) {
-            put(at::FRICTION, &[0]);
-            put(at::SOFT_SCALE, &[0]);
-        }
     }
 }

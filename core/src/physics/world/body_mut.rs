@@ -6,7 +6,7 @@ use crate::physics::model::body_record::{BodyRecord, DISABLED, Motion, character
 use crate::physics::model::limits;
 use crate::physics::model::limits::{MAX_MOVING_SIZE, MAX_SPEED};
 use crate::storage::NONE;
-use crate::{Angle, Body, BodyKind, BodyRef, Error, Fx, Vec2, World};
+use crate::{Angle, Body, BodyKind, BodyRef, Error, Fx, Vec2, World, fx};
 
 /// A body in a world, to be changed. Any real change wakes it.
 ///
@@ -75,6 +75,9 @@ impl BodyMut<'_, '_> {
             (self.record().mass_data.spin_limit, "; the pose is too far for one step, so teleport there");
         Error::check_hinted("speed", velocity.length(), Fx::ZERO..=MAX_SPEED, hint)?;
         Error::check_hinted("spin", spin, -limit..=limit, hint)?;
+        if self.record().along_free_axes(velocity).distance(velocity) > fx!(0.001) {
+            return Err(Error::Invalid("the pose is off the body's locked axis"));
+        }
         self.set_speeds(velocity, spin);
         Ok(())
     }
