@@ -205,7 +205,7 @@ impl<G: Example> Viewer<G> {
         write(&help, vec2(size.x - MARGIN, top + 50.0), 15.0, Align::Right, mix(colour, INK, 0.4));
         match taken_over_at {
             Some(start) => draw_rectangle(MARGIN + along(start), top + 14.0, along(frame) - along(start), 6.0, colour),
-            None => _ = write(HELP, vec2(size.x - MARGIN, top + 72.0), 15.0, Align::Right, FAINT_INK),
+            None => write(HELP, vec2(size.x - MARGIN, top + 72.0), 15.0, Align::Right, FAINT_INK),
         }
         disc(vec2(MARGIN + along(frame), top + 17.0), 8.0, INK);
         if let Some(mismatch) = self.playback.mismatch() {
