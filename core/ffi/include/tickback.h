@@ -276,8 +276,8 @@ tb_vec2 tb_vec2_move_towards(tb_vec2 point, tb_vec2 target, tb_fx max_step);
  */
 
 /**
- * A curve from 0 to 1, after Robert Penner's equations. An `IN` curve starts gently, an `OUT` curve ends gently, and an
- * `IN_OUT` curve does both. `BACK` and `ELASTIC` overshoot.
+ * A curve from 0 to 1, after Robert Penner's equations. An `IN` curve starts gently, an `OUT` curve ends gently, and
+ * an `IN_OUT` curve does both. `BACK` and `ELASTIC` overshoot.
  */
 typedef uint32_t tb_ease;
 #define TB_EASE_LINEAR 0
@@ -935,6 +935,10 @@ typedef struct tb_joint_info {
     uint64_t tag;
     tb_joint_kind kind;
     uint32_t reserved;
+    /** The most force of a target joint. Otherwise zero. */
+    tb_fx max_force;
+    /** The same for torque. */
+    tb_fx max_torque;
 } tb_joint_info;
 
 /** Fills in the defaults. */
@@ -1182,7 +1186,7 @@ typedef struct tb_contact {
     tb_vec2 normal;
     /**
      * What the other shape did to the body during the step, friction included, in N s. Times the tick rate, it is a
-     * force. It is the load that the step ended with, or in a step with a hit, the impulse of that blow.
+     * force. It is the load that the step ended with, or in a step with a hit, an estimate from that blow's speed.
      */
     tb_vec2 impulse;
     /** Its first point. */

@@ -1747,6 +1747,10 @@ namespace Tickback
         public ulong Tag;
         public JointKind Kind;
         internal int reserved;
+        /// <summary>The most force of a target joint. Otherwise zero.</summary>
+        public Fx MaxForce;
+        /// <summary>The same for torque.</summary>
+        public Fx MaxTorque;
     }
 
     /// <summary>What a <c>tb_event</c> reports. Later versions may add kinds: pass over those that you do not
@@ -1879,8 +1883,8 @@ namespace Tickback
         /// <summary>The unit vector out of the other shape. It points up from a floor.</summary>
         public Vec2 Normal;
         /// <summary>What the other shape did to the body during the step, friction included, in N s. Times the tick
-        /// rate, it is a force. It is the load that the step ended with, or in a step with a hit, the impulse of
-        /// that blow.</summary>
+        /// rate, it is a force. It is the load that the step ended with, or in a step with a hit, an estimate from
+        /// that blow's speed.</summary>
         public Vec2 Impulse;
         /// <summary>Its first point.</summary>
         public ContactPoint First;
