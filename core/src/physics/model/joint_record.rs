@@ -30,7 +30,7 @@ record! {
         next: [u32; 2],
         frame: JointFrame,
         kind: u32,
-        /// A bit for each of `pairs`, then each of `breaks`, that is in use, and then `COLLIDE` and `SUSPENDED`.
+        /// A bit for each of `pairs`, then each of `breaks`, that is in use, and then `COLLIDE` and the others below.
         flags: u32,
         rest: Fx,
         /// Limits, motor and spring.
@@ -44,6 +44,9 @@ const BREAKS: u32 = 3 << 3;
 const COLLIDE: u32 = 1 << 5;
 /// One of its bodies is disabled. It follows from them, and is kept here so that a step need not read them.
 const SUSPENDED: u32 = 1 << 6;
+/// These repeat the kind, so that one test tells a joint that is not structural.
+const TARGET: u32 = 1 << 7;
+const FILTER: u32 = 1 << 8;
 
 impl JointRecord {
     /// A checked record that is on no body's list yet.
@@ -61,7 +64,9 @@ impl JointRecord {
             next: [NONE; 2],
             frame,
             kind: params.kind as u32,
-            flags: used.zip(0..).map(|(used, bit)| u32::from(used) << bit).sum(),
+            flags: used.zip(0..).map(|(used, bit)| u32::from(used) << bit).sum::<u32>()
+                | (u32::from(params.kind == JointKind::Target) * TARGET)
+                | (u32::from(params.kind == JointKind::Filter) * FILTER),
             rest: params.rest,
             pairs: pairs.map(Option::unwrap_or_default),
             breaks: breaks.map(Option::unwrap_or_default),
@@ -101,13 +106,13 @@ impl JointRecord {
     /// Whether it has anything to solve, and so puts its bodies in one island.
     #[inline]
     pub(crate) fn is_solved(&self) -> bool {
-        !self.is_suspended() & !self.is(JointKind::Filter)
+        self.flags & (SUSPENDED | FILTER) == 0
     }
 
     /// Whether it can bear any load, and so makes its bodies links of one mechanism.
     #[inline]
     pub(crate) fn is_structural(&self) -> bool {
-        self.is_solved() & !self.is(JointKind::Target)
+        self.flags & (SUSPENDED | FILTER | TARGET) == 0
     }
 
     #[inline]

@@ -54,9 +54,10 @@ impl State<'_> {
         self.joints_of(body).filter(|&joint| self.joints[joint].is_structural())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn has_structural_joint(&self, body: u32) -> bool {
-        self.structural_joints_of(body).next().is_some()
+        let first = self.bodies[body].first_joint;
+        first != NONE && (self.joints[first].is_structural() || self.structural_joints_of(body).next().is_some())
     }
 
     /// A joint between the bodies that `is_wanted`. It is on both their lists, so the shorter one will do.
@@ -69,10 +70,11 @@ impl State<'_> {
                 return Some(joints[0]);
             }
             let beside = &self.joints[joints[1]];
-            if (beside.other(other) == body) & is_wanted(beside) {
-                return Some(joints[1]);
-            }
+            let second = joints[1];
             joints = [record.next[record.side(body)], beside.next[beside.side(other)]];
+            if (beside.other(other) == body) & is_wanted(beside) {
+                return Some(second);
+            }
         }
         None
     }

@@ -79,6 +79,7 @@ impl<'a> Contacts<'a, i32, true> {
         self.finish(bodies);
     }
 
+    #[inline(always)]
     fn finish(&mut self, bodies: &mut [BodyVelocity]) {
         self.apply_changes();
         self.store_velocities(bodies);

@@ -266,9 +266,11 @@ impl<'s> Solver<'s> {
             }
             self.between_contacts(is_mixed, |solver| {
                 solver.run_joints(JointPass::WarmStart);
-                solver.warm_start_rolling();
                 solver.run_joints(JointPass::Solve(solver.timing.joints));
-                solver.solve_rolling();
+                if any_rolling {
+                    solver.warm_start_rolling();
+                    solver.solve_rolling();
+                }
             });
             self.run(passes::Solve);
             self.between_contacts(is_mixed, |solver| {
@@ -276,7 +278,9 @@ impl<'s> Solver<'s> {
                 solver.advance(is_mixed);
                 solver.follow_joints();
                 solver.run_joints(JointPass::Relax);
-                solver.solve_rolling();
+                if any_rolling {
+                    solver.solve_rolling();
+                }
             });
             self.run(passes::Relax { ignore_beyond: if remaining == 0 { arrived } else { kernel::OPEN_GAP } });
             if may_bounce {

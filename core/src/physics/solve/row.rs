@@ -188,7 +188,7 @@ pub(super) struct MassShares {
 }
 
 impl MassShares {
-    #[inline]
+    #[inline(always)]
     pub(super) fn of(a: &BodyRecord, b: &BodyRecord) -> Self {
         let one = 1 << UNIT_BITS;
         let linear = match (a.movable_mass().to_bits(), b.movable_mass().to_bits()) {

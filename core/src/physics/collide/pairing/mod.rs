@@ -21,7 +21,7 @@ use super::surfaces;
 use crate::Vec2;
 use crate::math::lanes::{Vector, with_cpu_features};
 use crate::physics::model::contact::{Contact, GHOST, PASSING, pair_key};
-use crate::physics::model::shape_record::ONE_WAY;
+use crate::physics::model::shape_record::{GROUP, ONE_WAY};
 use crate::physics::model::state::State;
 use crate::storage::{Buf, NONE};
 
@@ -230,7 +230,9 @@ impl<S: ContactSink> Pass<'_, '_, S> {
             if let Some(&(_, ahead)) = pairs.get(PAIRS_AHEAD).filter(|_| self.streak < STREAK / 3) {
                 prefetch_shape(self.state, ahead, &proxies[ahead as usize]);
             }
-            if own.shares_group(other) || (has_joints && self.state.joint_disables_collision(own.body, other.body)) {
+            if (own.has(GROUP) && own.shares_group(other))
+                || (has_joints && self.state.joint_disables_collision(own.body, other.body))
+            {
                 continue;
             }
             if self.on_seam.is_some_and(|shape| shape != a) {

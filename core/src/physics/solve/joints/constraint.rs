@@ -149,7 +149,7 @@ impl JointConstraint {
     pub(super) fn prepare(&mut self, state: &State<'_>, timing: &Timing, joint: u32, mounting: &Mounting) {
         let (record, params) = (&state.joints[joint], state.joints[joint].params());
         (self.slots, self.span, self.levers) = (mounting.slots, mounting.span, mounting.levers);
-        let (shares, locks) = (&mounting.shares, mounting.locked_axes);
+        let (shares, locks) = (&mounting.shares, record.bodies.map(|body| state.bodies[body].locked_axes()));
         self.linear =
             both!(|side| both!(|axis| if locks[side] >> axis & 1 == 1 { 0 } else { shares.linear[side] as i32 }));
         (self.anchors.mobility, self.reduced_mass) =

@@ -137,16 +137,16 @@ impl<'s> Joints<'s> {
         let (members, mut count, mut cursor, mut all) = (&mut *self.members, 0, 0, 0..used);
         while let Some(joint) = if is_sparse { self.wanted.take_next(&mut cursor) } else { all.next() } {
             let record = &state.joints[joint];
-            let slots = if state.joints.is_alive(joint) && record.is_solved() {
-                both!(|side| active.slot_of(record.bodies[side]))
-            } else {
-                [0; 2]
-            };
+            let slots =
+                if state.joints.is_alive(joint) { both!(|side| active.slot_of(record.bodies[side])) } else { [0; 2] };
             if slots == [0; 2] {
                 continue;
             }
             let mut member = Member { joint, slots, constraint: NONE, lane: NONE, ..Member::zeroed() };
-            if record.is(JointKind::Target) {
+            if !record.is_structural() {
+                if !record.is_solved() {
+                    continue;
+                }
                 member.class = if active.is_joint_reused(slots) { 0 } else { TARGET };
             } else if !active.is_joint_reused(slots) {
                 let is_moved = both!(|side| state.bodies[record.bodies[side]].movable_mass() != Fx::ZERO);

@@ -13,8 +13,7 @@ pub(super) struct Mounting {
     pub(super) levers: [Vec2; 2],
     pub(super) spin_exponents: [i32; 2],
     pub(super) shares: MassShares,
-    /// See `BodyRecord::locked_axes`.
-    pub(super) locked_axes: [u16; 2],
+    pub(super) has_locked_axis: bool,
     /// Zero if the joint can move neither body.
     pub(super) reduced_mass: Fx,
 }
@@ -44,7 +43,7 @@ impl Mounting {
             spin_exponents: both!(|side| bodies[side].mass_data.spin_exponent),
             reduced_mass: Fx::raw(round::mul_shift(mass.to_bits(), shares.linear[lighter], UNIT_BITS)),
             shares,
-            locked_axes: both!(|side| bodies[side].locked_axes()),
+            has_locked_axis: bodies[0].locked_axes() | bodies[1].locked_axes() != 0,
         }
     }
 }

@@ -144,7 +144,7 @@ impl<'a, 's> Converter<'a, 's> {
     #[inline(always)]
     fn convert(&mut self, joint: u32, mounting: &Mounting, columns: &mut [Column], lane: usize) -> Option<i32> {
         let (state, record) = (self.state, &self.state.joints[joint]);
-        if mounting.locked_axes != [0; 2] {
+        if mounting.has_locked_axis {
             return None;
         }
         let params = record.params();

@@ -13,6 +13,7 @@ use super::{
     Articulation, BLOCKS_PER_JOINT, DirectSolver, HUB, ITERATIVE, Mark, ROWS_PER_JOINT, Room, Span, UNSEEN, hubs,
     joint_rows,
 };
+use crate::math::both;
 use crate::physics::collide::active::ActiveSet;
 use crate::physics::model::contact::{DIRECT, TOUCHING};
 use crate::physics::model::state::State;
@@ -53,9 +54,16 @@ impl DirectSolver<'_> {
         }
         let is_jointed =
             |slot: u32| slot != 0 && !active.is_reused(slot) && state.has_structural_joint(active.body_in(slot));
-        let jointed = active.slots().filter(|&slot| is_jointed(slot)).map(|slot| (slot, active.body_in(slot)));
-        let jointed = jointed.filter(|&(_, body)| state.bodies[body].movable_mass() != Fx::ZERO);
-        for (slot, body) in jointed.clone() {
+        for slot in active.slots() {
+            let body = active.body_in(slot);
+            if active.is_reused(slot)
+                || !state.has_structural_joint(body)
+                || state.bodies[body].movable_mass() == Fx::ZERO
+            {
+                // So that it starts no articulation below.
+                self.marks[slot as usize].articulation = ITERATIVE;
+                continue;
+            }
             let (mass, force) = (state.bodies[body].mass_data.mass, state.forces[body].force);
             (lightest, heaviest) = (lightest.min(mass), heaviest.max(mass));
             let mut mark = Mark { articulation: UNSEEN, ..Mark::zeroed() };
@@ -92,9 +100,9 @@ impl DirectSolver<'_> {
         }
         // With none of these, no articulation can be picked.
         if has_hub || is_pressed || heaviest >= lightest * LOAD_RATIO {
-            for (slot, body) in jointed {
+            for slot in active.slots() {
                 if self.marks[slot as usize].articulation == UNSEEN {
-                    self.visit(state, active, flags, slot, body);
+                    self.visit(state, active, flags, slot, active.body_in(slot));
                 }
             }
         }
@@ -316,7 +324,7 @@ fn may_be_heavily_loaded(state: &State<'_>, members: &[Member]) -> bool {
         if member.moved_slots.contains(&0) {
             return true;
         }
-        let [a, b] = state.joints[member.joint].bodies.map(|body| state.bodies[body].mass_data.mass);
+        let [a, b] = both!(|side| state.bodies[state.joints[member.joint].bodies[side]].mass_data.mass);
         (lightest, heaviest) = (lightest.min(a).min(b), heaviest.max(a).max(b));
     }
     heaviest >= lightest * HEAVY_RATIO
