@@ -140,10 +140,15 @@ fn a_landing_on_several_tiles_is_shared_among_them() {
 
 #[test]
 fn a_body_that_slides_fast_over_tiles_stays_on_the_ground() {
-    let mut world = tiled(1.0);
-    let capsule = Shape::capsule(Vec2::ZERO, Vec2::Y, fx!(0.3)).friction(Fx::ZERO);
-    let body = world.spawn(dynamic(0.0, 0.3).lock_rotation().velocity(vec2!(30, 0)), capsule).unwrap();
+    let mut world = world(Settings::new());
+    (-2..100).for_each(|x| _ = world.spawn(fixed(x.into(), -0.5), unit_box()).unwrap());
+    let body = world
+        .spawn(dynamic(0.0, 0.5).lock_rotation(), Shape::capsule(vec2!(0, -0.2), vec2!(0, 0.2), fx!(0.3)))
+        .unwrap();
+    run(&mut world, 10);
     for step in 0..150 {
+        let falling = world.body(body).unwrap().velocity().y;
+        world.body_mut(body).unwrap().set_velocity(Vec2::new(fx!(30), falling));
         world.step();
         assert!(world.ground(body).unwrap().is_some(), "step {step}");
     }

@@ -76,6 +76,11 @@ fn a_ball_stays_on_a_slope_whose_tangent_is_below_its_rolling_resistance() {
         let rolled = world.body(body).unwrap().position().distance(start).to_f64();
         assert_near(rolled, acceleration * 4.5, 0.002 + acceleration * 0.05);
         assert_eq!(world.body(body).unwrap().is_asleep(), slope < 0.1);
+        // Nor does it creep if it is kept awake.
+        let rested = world.body(body).unwrap().position();
+        world.set_settings(awake()).unwrap();
+        run(&mut world, 600);
+        assert_eq!(world.body(body).unwrap().position().distance(rested) < fx!(0.0002), slope < 0.1);
     }
 }
 

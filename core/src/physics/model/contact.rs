@@ -38,11 +38,9 @@ pub(crate) const EMBEDDED: u32 = 64;
 /// Its impulses were solved together with joints that bore them, so they cannot warm start the contact solver: it would
 /// throw the light body with the whole load's weight. See `solve/joints/direct`.
 pub(crate) const DIRECT: u32 = 128;
-/// The flags' middle 16 bits are a signed number: the rolling impulse, as a share of its bound. See `solve/rolling`.
-pub(crate) const ROLLING_SHIFT: u32 = 8;
-pub(crate) const ROLLING: u32 = 0xFFFF << ROLLING_SHIFT;
 /// The flags' top byte is a number: how far the drift that the contact allows falls short of the most. See `narrow_phase`.
 pub(crate) const DRIFT_CUT_SHIFT: u32 = 24;
+const ALL_FLAGS: u32 = 255 | u32::MAX << DRIFT_CUT_SHIFT;
 
 record! {
     /// Lever arms have `UNIT_BITS`, and are divided by their body's `2^spin_exponent`.
@@ -91,7 +89,7 @@ impl Contact {
             return;
         }
         self.impulses = old.impulses;
-        self.flags |= old.flags & (DIRECT | ROLLING);
+        self.flags |= old.flags & DIRECT;
         if !self.has(TWO_POINTS) {
             self.impulses = [old.impulses[0] + old.impulses[1], 0, old.impulses[2]];
         } else if !old.has(TWO_POINTS)
@@ -132,7 +130,8 @@ impl Contact {
     pub(crate) fn is_in_range(&self) -> bool {
         let within = |values: &[i32], limit: i32| values.iter().all(|value| value.unsigned_abs() <= limit as u32);
         let [first, second, _] = self.impulses;
-        within(&[self.normal.x, self.normal.y], (1 << UNIT_BITS) + (1 << 10))
+        self.flags & !ALL_FLAGS == 0
+            && within(&[self.normal.x, self.normal.y], (1 << UNIT_BITS) + (1 << 10))
             && (self.normal.cosine(self.normal) - (1 << UNIT_BITS)).abs() < 1 << 10
             && [self.arms_a, self.arms_b, self.friction_arms].iter().all(|arms| within(arms, 1 << UNIT_BITS))
             && within(&self.separations, FAR)

@@ -2,7 +2,7 @@
 //!
 //! The row's speed is `r (ω_b - ω_a)`, for the radius `r` of the round shape, so its impulse is bounded like friction's: by
 //! the coefficient times the normal impulse. Few contacts have one, so they are solved one at a time, beside the joints.
-//! Each keeps its impulse for the next step's warm start, without which a ball would creep down a gentle slope.
+//! A row starts each step from nothing. It is solved just after its contact's warm start, and so finds the torque at once.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -12,7 +12,6 @@ use super::kernel::MAX_PART;
 use super::row::MassShares;
 use crate::math::lanes::{BATCH, BodyVelocity};
 use crate::math::{UNIT_BITS, both, round};
-use crate::physics::model::contact::{ROLLING, ROLLING_SHIFT};
 use crate::physics::model::formats::TURN_BITS;
 use crate::physics::model::shape_record::RESISTS_ROLLING;
 use crate::physics::model::state::State;
@@ -21,16 +20,13 @@ use crate::{BodyKind, Fx};
 
 /// The cosine of about 2.5°. A normal that is this near a face's is on that face.
 const FLAT: i64 = (1 << UNIT_BITS) * 999 / 1_000;
-/// The stored share that stands for the whole bound.
-const WHOLE: i32 = i16::MAX as i32;
 
 /// One contact's row. Its impulse is in the unit of the contact's own.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct RollingRow {
-    contact: u32,
     /// The contact's lane, counted over all batches.
-    place: u32,
+    place: u64,
     slots: [u32; 2],
     /// The radius over each body's `2^spin_exponent`, and the scaled spin that a unit impulse gives it.
     arms: [Fx; 2],
@@ -46,10 +42,6 @@ fn widen(speed: i32) -> Fx {
 }
 
 impl RollingRow {
-    fn bound(&self, [first, second]: [i32; 2]) -> Fx {
-        self.coefficient * (widen(first) + widen(second))
-    }
-
     fn apply(&self, bodies: &mut [BodyVelocity], impulse: Fx) {
         for (side, impulse) in [-impulse, impulse].into_iter().enumerate() {
             let spin = &mut bodies[self.slots[side] as usize].now[2];
@@ -64,7 +56,7 @@ impl Solver<'_> {
     /// To be called once the contacts have their lanes.
     #[inline(never)]
     pub(super) fn prepare_rolling(&mut self, state: &State<'_>) {
-        for (index, (contact, link)) in state.contacts.iter().zip(self.links.iter()).enumerate() {
+        for (contact, link) in state.contacts.iter().zip(self.links.iter()) {
             let shapes = both!(|side| &state.shapes[[contact.a, contact.b][side]]);
             if link.place == NONE || !shapes.iter().any(|shape| shape.has(RESISTS_ROLLING)) {
                 continue;
@@ -81,9 +73,8 @@ impl Solver<'_> {
             let shares = MassShares::of(bodies[0], bodies[1]);
             let arms = bodies.map(|body| Fx::raw(round::scale(radius.to_bits(), -body.mass_data.spin_exponent)));
             let turns = both!(|side| Fx::raw(shares.angular[side] << (Fx::FRACTION_BITS - TURN_BITS)) * arms[side]);
-            let mut row = RollingRow {
-                contact: index as u32,
-                place: link.place,
+            let row = RollingRow {
+                place: link.place.into(),
                 slots: link.slots,
                 arms,
                 turns,
@@ -91,19 +82,12 @@ impl Solver<'_> {
                 coefficient: shapes[0].material.rolling_resistance().max(shapes[1].material.rolling_resistance()),
                 impulse: Fx::ZERO,
             };
-            let share = i32::from((contact.flags >> ROLLING_SHIFT) as i16);
-            row.impulse = row.bound([link.impulses[0], link.impulses[1]]) * share / WHOLE;
             if row.response != Fx::ZERO {
                 self.rolling_rows.grow(self.rolling_count + 1);
                 self.rolling_rows[self.rolling_count] = row;
                 self.rolling_count += 1;
             }
         }
-    }
-
-    fn rolling_bound(&self, row: &RollingRow) -> Fx {
-        let impulses = &self.batches[row.place as usize / BATCH].impulses;
-        row.bound(both!(|point| impulses[point].0[row.place as usize % BATCH]))
     }
 
     #[inline]
@@ -113,23 +97,13 @@ impl Solver<'_> {
 
     #[inline]
     pub(super) fn solve_rolling(&mut self) {
-        for index in 0..self.rolling_count {
-            let bound = self.rolling_bound(&self.rolling_rows[index]);
-            let row = &mut self.rolling_rows[index];
+        for row in &mut self.rolling_rows[..self.rolling_count] {
+            let (batch, lane) = (&self.batches[row.place as usize / BATCH], row.place as usize % BATCH);
+            let bound = row.coefficient * (widen(batch.impulses[0].0[lane]) + widen(batch.impulses[1].0[lane]));
             let [a, b] = both!(|side| row.arms[side] * widen(self.speeds[row.slots[side] as usize].now[2]));
             let impulse = (row.impulse - (b - a) / row.response).clamp(-bound, bound);
             let change = impulse - core::mem::replace(&mut row.impulse, impulse);
             row.apply(&mut self.speeds, change);
-        }
-    }
-
-    /// Keeps each row's impulse in its contact.
-    #[inline]
-    pub(crate) fn store_rolling(&self, state: &mut State<'_>) {
-        for row in &self.rolling_rows[..self.rolling_count] {
-            let share = (row.impulse / self.rolling_bound(row).max(Fx::EPSILON)).clamp(-Fx::ONE, Fx::ONE);
-            let flags = &mut state.contacts[row.contact as usize].flags;
-            *flags = *flags & !ROLLING | u32::from((share * WHOLE).round_to_int() as u16) << ROLLING_SHIFT;
         }
     }
 }

@@ -32,7 +32,6 @@ impl World<'_> {
         // 4. Solve.
         let Self { state, broad_phase, active, solver, reuse, spare_contacts, .. } = self;
         solver.solve(state, active, broad_phase.rolling_shapes > 0);
-        solver.store_rolling(state);
 
         // 5. Store the contacts, raise their events, and move the bodies.
         let contact_flags = results::store_contacts(state, &broad_phase.proxies, active, solver, reuse, spare_contacts);
