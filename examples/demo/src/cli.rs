@@ -12,6 +12,7 @@ use crate::assets::AssetsArg;
 use crate::games::{Example, GameName};
 use crate::replay::{RecordArg, ReplayArgs};
 use crate::rooms::RoomArgs;
+use crate::samples::SamplesArgs;
 
 /// Plays Tickback's example games. With no command, four bots play 10 s of sumo over a bad link.
 #[derive(Parser)]
@@ -41,6 +42,8 @@ pub(crate) enum Command {
     /// Inspect, verify, compare or watch recordings
     #[command(arg_required_else_help = false)]
     Replay(ReplayArgs),
+    /// Open small scenes, one for each feature, in which you can drag, pause, step and go back in time
+    Samples(SamplesArgs),
 }
 
 pub(crate) const DEFAULT_PORT: u16 = 7777;

@@ -1,4 +1,5 @@
 //! Plays Tickback's example games: between bots over UDP, under a sync test, in a window, as a server, or from a replay.
+//! It also holds the gallery of samples.
 #![deny(clippy::print_stdout, clippy::print_stderr, reason = "they panic on a closed pipe; use `output`")]
 
 mod assets;
@@ -9,6 +10,7 @@ mod output;
 mod play;
 mod replay;
 mod rooms;
+mod samples;
 mod serve;
 mod synctest;
 
@@ -42,9 +44,11 @@ fn run(command: Option<Command>) -> Result<Verdict> {
         Some(Command::Play(args)) => args.game.run(args),
         Some(Command::Serve(args)) => args.game.run(args),
         Some(Command::Replay(args)) => args.open()?.dispatch(),
+        Some(Command::Samples(args)) => args.run(),
         None => {
             let verdict = run(Some(cli::showcase()))?;
             say!("\nPlay it yourself:   cargo run --release -- play sumo      (or: brawl, barrage, arena)");
+            say!("See each feature:   cargo run --release -- samples");
             say!("Other commands:     cargo run --release -- --help");
             Ok(verdict)
         }

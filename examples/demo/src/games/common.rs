@@ -13,14 +13,14 @@ pub(crate) fn is_held(keys: &[KeyCode]) -> bool {
 }
 
 /// Where the arrows or WASD point.
-pub(super) fn keyboard_heading() -> Vec2 {
+pub(crate) fn keyboard_heading() -> Vec2 {
     use KeyCode::*;
     let axis = |more: [KeyCode; 2], less: [KeyCode; 2]| f32::from(is_held(&more)) - f32::from(is_held(&less));
     vec2(axis([Right, D], [Left, A]), axis([Up, W], [Down, S]))
 }
 
 /// The stick pushed all the way toward `heading`.
-pub(super) fn stick(heading: Vec2) -> Stick {
+pub(crate) fn stick(heading: Vec2) -> Stick {
     let heading = heading.normalize_or_zero();
     Stick::from_vec2(tickback::Vec2::new(Fx::from_f32(heading.x), Fx::from_f32(heading.y)))
 }

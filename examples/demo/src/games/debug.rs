@@ -9,14 +9,14 @@ use crate::play::canvas::{BACKGROUND, arc, floats, line};
 const STROKE: f32 = 0.035;
 
 #[derive(Default)]
-pub(super) struct DebugLayer {
+pub(crate) struct DebugLayer {
     shown: bool,
 }
 
 impl DebugLayer {
     /// Reads its key, draws with the game's camera, and says whether it is shown. It shows the latest tick as it is,
     /// so it runs a little ahead of the smoothed picture.
-    pub(super) fn draw(&mut self, world: &World, camera: &Camera2D) -> bool {
+    pub(crate) fn draw(&mut self, world: &World, camera: &Camera2D) -> bool {
         self.shown ^= is_key_pressed(KeyCode::F1);
         if self.shown {
             let half = camera.zoom.abs().recip();
@@ -31,7 +31,7 @@ impl DebugLayer {
     }
 }
 
-pub(super) fn draw_figure(figure: Figure, offset: Vec2, colour: Color) {
+pub(crate) fn draw_figure(figure: Figure, offset: Vec2, colour: Color) {
     match figure {
         Figure::Line { a, b } => line(offset + floats(a), offset + floats(b), STROKE, colour),
         Figure::Circle { center, radius } => arc(offset + floats(center), radius.to_f32(), STROKE, 0.0..1.0, colour),

@@ -5,7 +5,7 @@ mod arena;
 mod barrage;
 mod brawl;
 pub(crate) mod common;
-mod debug;
+pub(crate) mod debug;
 mod sumo;
 
 use std::path::Path;

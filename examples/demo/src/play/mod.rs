@@ -6,6 +6,7 @@ mod lobby;
 mod overlay;
 pub(crate) mod particles;
 mod room;
+pub(crate) mod solids;
 mod table;
 pub(crate) mod window;
 

@@ -7,6 +7,7 @@ mod files;
 mod ggrs;
 mod replay;
 mod rooms;
+mod samples;
 mod server;
 
 use std::net::UdpSocket;

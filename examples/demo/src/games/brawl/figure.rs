@@ -5,10 +5,11 @@ use tickback::Angle;
 use tickback::view::Drawn;
 use tickback_games::brawl::{Action, Assets, Brawl, Fighter, Piece};
 
-use super::stage::{capsule, draw_item};
+use super::stage::draw_item;
 use crate::games::common::own_seat;
 use crate::play::Moment;
 use crate::play::canvas::{INK, disc, floats, line, mix, seat_colour};
+use crate::play::solids::capsule;
 
 const PUPIL: Color = Color::from_hex(0x22202e);
 
