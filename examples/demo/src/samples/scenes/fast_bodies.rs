@@ -18,9 +18,12 @@ impl Scene for FastBodies {
         "Space fires at the pointer at 300 m/s, and the shot never passes through a board. Pause and step to watch it.";
 
     fn start(world: &mut World) -> Result<Self, Error> {
-        room(world)?;
+        let room = room(world)?;
         for x in [2, 5, 8] {
-            world.spawn(Body::dynamic().at(vec2!(0, 2.5) + Vec2::X * x), Shape::rect(fx!(0.05), fx!(2.5)))?;
+            let hinge = vec2!(0, 6) + Vec2::X * x;
+            let board = Body::dynamic().at(hinge - vec2!(0, 2.5)).mass(fx!(1.5)).damping(fx!(0.5), fx!(0.5));
+            let board = world.spawn(board, Shape::rect(fx!(0.05), fx!(2.5)))?;
+            world.add_joint(room, board, Joint::revolute(hinge))?;
         }
         world.spawn(Body::fixed(), Shape::segment(vec2!(0, 7), vec2!(-2, 11)))?;
         // Without `fast`, only static and kinematic shapes are sure to stop it.

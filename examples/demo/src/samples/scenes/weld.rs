@@ -14,7 +14,8 @@ impl Scene for Weld {
 
     fn start(world: &mut World) -> Result<Self, Error> {
         let room = room(world)?;
-        for (root, sprung) in [(vec2!(-12, 8), false), (vec2!(-12, 4.5), true)] {
+        world.add_shape(room, Shape::rect(fx!(1), fx!(4.5)).at(vec2!(-6, 4.5)))?;
+        for (root, sprung) in [(vec2!(-5, 8), false), (vec2!(-5, 4.5), true)] {
             let mut previous = room;
             for piece in 0..4 {
                 let seam = root + Vec2::X * piece * 2;
@@ -24,8 +25,8 @@ impl Scene for Weld {
                 previous = next;
             }
         }
-        for x in [2, 6] {
-            world.spawn(Body::dynamic().at(Vec2::Y + Vec2::X * x), Shape::rect(fx!(0.6), fx!(0.6)))?;
+        for at in [vec2!(1.5, 6.5), vec2!(1.5, 10)] {
+            world.spawn(Body::dynamic().at(at), Shape::rect(fx!(0.6), fx!(0.6)))?;
         }
         Ok(Self)
     }

@@ -61,6 +61,10 @@ fn draw_shape(body: BodyRef, shape: ShapeRef, paint: Option<Color>) {
         BodyKind::Kinematic => KINEMATIC,
         _ => Color::from_hex(DYNAMIC[body.id().index() as usize % DYNAMIC.len()]),
     });
+    if let Geometry::Segment { .. } = geometry {
+        // It is too thin to have a rim, and needs a lighter colour to show.
+        return fill(geometry, mix(colour, INK, 0.25));
+    }
     draw_solid(geometry, colour);
     // A spoke shows how a circle turns.
     if let Geometry::Circle { center, radius } = geometry {

@@ -23,7 +23,7 @@ pub(super) struct ButtonRow {
 impl ButtonRow {
     /// Draws a button with the name of its key, and says whether either was pressed.
     pub(super) fn button(&mut self, text: &str, key_name: &str, key: KeyCode) -> bool {
-        let area = Rect::new(self.corner.x, self.corner.y, 58.0 + 8.0 * key_name.len() as f32 + 16.0, 26.0);
+        let area = Rect::new(self.corner.x, self.corner.y, 74.0 + 8.0 * key_name.len() as f32, 26.0);
         self.corner.x = area.right() + 6.0;
         let glow = if area.contains(pointer()) { 0.2 } else { 0.05 };
         draw_rectangle(area.x, area.y, area.w, area.h, mix(PANEL, INK, glow));
