@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use tickback::World;
 
+use super::host::Host;
 use super::pen::Pen;
 use super::scene::{Controls, Scene};
 use super::scenes::GROUPS;
@@ -22,6 +23,8 @@ pub(super) struct Sample {
     pub(super) tick: fn(&[u8], &mut World, Controls) -> Result<Vec<u8>>,
     #[serde(skip)]
     pub(super) draw: fn(&[u8], &World, &mut Pen) -> Result<()>,
+    #[serde(skip)]
+    pub(super) host: fn(&'static Self) -> Result<Box<dyn Host>>,
 }
 
 impl Sample {
@@ -36,6 +39,7 @@ impl Sample {
                 Ok(postcard::to_allocvec(&scene)?)
             },
             draw: |state, world, pen| Ok(postcard::from_bytes::<S>(state)?.draw(world, pen)?),
+            host: S::host,
         }
     }
 

@@ -1,14 +1,14 @@
 //! `samples --check`: each sample under the sync test, with scripted keys and drags.
 
 use anyhow::{Context, Result};
-use tickback::{BodyKind, Input, Rng, Simulation, Stick, SyncTest, Vec2, fx, vec2};
+use tickback::{BodyKind, Rng, Simulation, Stick, SyncTest, Vec2, fx, vec2};
 
 use super::catalogue::Sample;
 use super::gallery::{Gallery, MouseAndKeys, notes};
 use crate::Verdict;
 use crate::output::say;
 
-const FRAMES: u32 = 180;
+const FRAMES: u32 = 120;
 const ROLLBACK_FRAMES: u32 = 2;
 
 pub(super) fn run(samples: &[&'static Sample]) -> Verdict {
@@ -28,6 +28,19 @@ fn check(sample: &'static Sample) -> Result<()> {
         test.tick(&[Some(script.next(test.sim()))])?;
         notes(test.sim()).with_context(|| format!("frame {frame}"))?;
     }
+    check_host(sample)
+}
+
+/// Plays as the window does, goes back in time and plays on.
+fn check_host(sample: &'static Sample) -> Result<()> {
+    let (mut host, mut script) = ((sample.host)(sample)?, Script::new());
+    for frame in 0..FRAMES {
+        if frame == FRAMES - 10 {
+            host.seek(host.sim().frame() / 2)?;
+        }
+        host.play(script.next(host.sim()))?;
+        notes(host.inset().unwrap_or(host.sim()))?;
+    }
     Ok(())
 }
 
@@ -40,7 +53,7 @@ pub(super) struct Script {
 
 impl Script {
     pub(super) fn new() -> Self {
-        Self { rng: Rng::new(1), input: MouseAndKeys::from_bytes([0; 6]), goal: Vec2::ZERO }
+        Self { rng: Rng::new(1), input: MouseAndKeys::default(), goal: Vec2::ZERO }
     }
 
     pub(super) fn next(&mut self, sim: &Simulation<Gallery>) -> MouseAndKeys {

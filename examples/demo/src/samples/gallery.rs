@@ -2,18 +2,19 @@
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use tickback::view::Visible;
 use tickback::{Error, Fx, Game, Input, Simulation, Start, Stick, Tick, Vec2};
 
 use super::catalogue::Sample;
 use super::drag::Drag;
 use super::pen::Pen;
-use super::scene::Controls;
+use super::scene::{Controls, Scene};
 
 /// The pointer is sent in steps of about 4 mm, which reach 128 m in 16 bits.
 const POINTER_STEPS_PER_METRE: i32 = 256;
 
 /// The mouse and keys on one tick. Dragging is part of it, so a drag rolls back like any other move.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct MouseAndKeys {
     pub(super) pointer: Vec2,
     pub(super) stick: Stick,
@@ -41,7 +42,7 @@ impl Input for MouseAndKeys {
     }
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Gallery {
     /// The sample's own state.
     scene: Vec<u8>,
@@ -60,14 +61,14 @@ impl Game for Gallery {
     type Event = ();
 
     fn seats(_: &()) -> usize {
-        1
+        2
     }
 
     fn start(_: &(), start: &mut Start<Self>) -> Result<Self, Error> {
-        Ok(match (start.assets.start)(start.world) {
-            Ok(scene) => Self { scene, ..Self::default() },
-            Err(error) => Self { fault: Some(error.to_string()), ..Self::default() },
-        })
+        let drag = Drag::new(start.world)?;
+        let scene = (start.assets.start)(start.world);
+        let fault = scene.as_ref().err().map(|error| error.to_string());
+        Ok(Self { scene: scene.unwrap_or_default(), drag, space_was_down: false, fault })
     }
 
     fn tick(&mut self, tick: &mut Tick<Self>) {
@@ -77,12 +78,20 @@ impl Game for Gallery {
     }
 }
 
+impl Visible for Gallery {}
+
 impl Gallery {
+    /// The sample's own state.
+    pub(super) fn scene<S: Scene>(&self) -> Result<S> {
+        Ok(postcard::from_bytes(&self.scene)?)
+    }
+
     fn play(&mut self, tick: &mut Tick<Self>, input: MouseAndKeys) -> Result<()> {
         self.drag.update(tick.world, input.button.then_some(input.pointer))?;
         let pressed = input.space && !self.space_was_down;
         self.space_was_down = input.space;
-        let controls = Controls { pointer: input.pointer, stick: input.stick.to_vec2(), pressed };
+        let rival_stick = tick.input(1).unwrap_or_default().stick.to_vec2();
+        let controls = Controls { pointer: input.pointer, stick: input.stick.to_vec2(), pressed, rival_stick };
         self.scene = (tick.assets.tick)(&self.scene, tick.world, controls)?;
         Ok(())
     }

@@ -9,6 +9,7 @@ use tickback::Simulation;
 
 use super::catalogue::Sample;
 use super::gallery::{Gallery, MouseAndKeys};
+use super::host::Host;
 
 const FRAMES_PER_SNAPSHOT: usize = 30;
 const MAX_SNAPSHOTS: usize = 120;
@@ -33,42 +34,6 @@ impl History {
         Ok(history)
     }
 
-    pub(super) fn sim(&self) -> &Simulation<'static, Gallery> {
-        &self.sim
-    }
-
-    /// The frames that [`seek`](Self::seek) can reach.
-    pub(super) fn frames(&self) -> RangeInclusive<u32> {
-        let last = &self.spans[self.spans.len() - 1];
-        self.spans[0].frame..=last.frame + last.inputs.len() as u32
-    }
-
-    /// Plays a new frame from the current one, and forgets any that had followed it.
-    pub(super) fn play(&mut self, input: MouseAndKeys) -> Result<()> {
-        let (index, played) = self.locate(self.sim.frame());
-        self.spans.truncate(index + 1);
-        let inputs = &mut self.spans[index].inputs;
-        inputs.truncate(played);
-        inputs.push(input);
-        self.sim.tick(&[Some(input)])?;
-        if inputs.len() == FRAMES_PER_SNAPSHOT { self.start_span() } else { Ok(()) }
-    }
-
-    /// Goes to the nearest frame that is kept.
-    pub(super) fn seek(&mut self, frame: i64) -> Result<()> {
-        let frames = self.frames();
-        let frame = frame.clamp((*frames.start()).into(), (*frames.end()).into()) as u32;
-        let (index, played) = self.locate(frame);
-        let span = &self.spans[index];
-        if !(span.frame..=frame).contains(&self.sim.frame()) {
-            self.sim.load_bytes(&span.snapshot)?;
-        }
-        for &input in &span.inputs[(self.sim.frame() - span.frame) as usize..played] {
-            self.sim.tick(&[Some(input)])?;
-        }
-        Ok(())
-    }
-
     /// The span that holds a frame, and how many of its inputs come before that frame.
     fn locate(&self, frame: u32) -> (usize, usize) {
         let age = (frame - self.spans[0].frame) as usize;
@@ -84,9 +49,43 @@ impl History {
     }
 }
 
+impl Host for History {
+    fn sim(&self) -> &Simulation<'static, Gallery> {
+        &self.sim
+    }
+
+    fn frames(&self) -> RangeInclusive<u32> {
+        let last = &self.spans[self.spans.len() - 1];
+        self.spans[0].frame..=last.frame + last.inputs.len() as u32
+    }
+
+    /// Forgets any frames that had followed the one shown.
+    fn play(&mut self, input: MouseAndKeys) -> Result<()> {
+        let (index, played) = self.locate(self.sim.frame());
+        self.spans.truncate(index + 1);
+        let inputs = &mut self.spans[index].inputs;
+        inputs.truncate(played);
+        inputs.push(input);
+        self.sim.tick(&[Some(input)])?;
+        if inputs.len() == FRAMES_PER_SNAPSHOT { self.start_span() } else { Ok(()) }
+    }
+
+    fn seek(&mut self, frame: u32) -> Result<()> {
+        let (index, played) = self.locate(frame);
+        let span = &self.spans[index];
+        if !(span.frame..=frame).contains(&self.sim.frame()) {
+            self.sim.load_bytes(&span.snapshot)?;
+        }
+        for &input in &span.inputs[(self.sim.frame() - span.frame) as usize..played] {
+            self.sim.tick(&[Some(input)])?;
+        }
+        Ok(())
+    }
+}
+
 #[cfg(test)]
 mod tests {
-    use tickback::{Input, vec2};
+    use tickback::vec2;
 
     use super::super::catalogue::find;
     use super::super::check::Script;
@@ -104,23 +103,23 @@ mod tests {
             history.play(script.next(history.sim())).unwrap();
             states.push(state(&history));
         }
-        for (asked, reached) in [(99, 99), (60, 60), (59, 59), (-5, 0), (7, 7), (8, 8), (75, 75), (500, 100)] {
-            history.seek(asked).unwrap();
-            assert!(state(&history) == states[reached], "frame {asked}");
+        for frame in [99, 60, 59, 0, 7, 8, 75, 100] {
+            history.seek(frame).unwrap();
+            assert!(state(&history) == states[frame as usize], "frame {frame}");
         }
     }
 
     #[test]
     fn playing_on_from_the_past_replaces_what_followed() {
         let [mut rewound, mut straight] = [(); 2].map(|()| History::new(find("shapes").unwrap()).unwrap());
-        let (idle, mut script) = (MouseAndKeys::from_bytes([0; 6]), Script::new());
+        let (idle, mut script) = (MouseAndKeys::default(), Script::new());
         (0..40).for_each(|_| rewound.play(idle).unwrap());
         (0..60).for_each(|_| rewound.play(script.next(rewound.sim())).unwrap());
         rewound.seek(40).unwrap();
         (0..25).for_each(|_| rewound.play(idle).unwrap());
         (0..65).for_each(|_| straight.play(idle).unwrap());
         assert_eq!(rewound.frames(), 0..=65);
-        for frame in [65, 50, 61] {
+        for frame in [50, 65, 61] {
             [&mut rewound, &mut straight].into_iter().for_each(|history| history.seek(frame).unwrap());
             assert!(state(&rewound) == state(&straight), "frame {frame}");
         }
@@ -129,9 +128,10 @@ mod tests {
     #[test]
     fn only_the_last_minute_is_kept() {
         let mut history = History::new(find("sleep").unwrap()).unwrap();
-        (0..3_910).for_each(|_| history.play(MouseAndKeys::from_bytes([0; 6])).unwrap());
-        history.seek(0).unwrap();
-        assert_eq!((history.frames(), history.sim().frame()), (300..=3_910, 300));
+        (0..3_910).for_each(|_| history.play(MouseAndKeys::default()).unwrap());
+        assert_eq!(history.frames(), 300..=3_910);
+        history.seek(300).unwrap();
+        assert_eq!(history.sim().frame(), 300);
     }
 
     #[test]
@@ -139,7 +139,7 @@ mod tests {
         let mut history = History::new(find("sleep").unwrap()).unwrap();
         let (body, start) = history.sim().world().bodies().last().map(|body| (body.id(), body.position())).unwrap();
         let mut hold = |pointer, button, frames| {
-            let input = MouseAndKeys { pointer, button, ..Input::from_bytes([0; 6]) };
+            let input = MouseAndKeys { pointer, button, ..MouseAndKeys::default() };
             (0..frames).for_each(|_| history.play(input).unwrap());
             history.sim().world().body(body).unwrap().position()
         };

@@ -5,6 +5,7 @@ mod check;
 mod drag;
 mod gallery;
 mod history;
+mod host;
 mod pen;
 mod scene;
 mod scenes;

@@ -4,6 +4,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tickback::{Body, BodyId, Error, Shape, Vec2, World, fx, vec2};
 
+use super::catalogue::Sample;
+use super::history::History;
+use super::host::Host;
 pub(super) use super::pen::{BLUE, GREEN, GREY, Pen, RED, YELLOW};
 
 /// A sample. As with a [`tickback::Game`], the implementing type is its state, and rolls back with the world.
@@ -24,6 +27,11 @@ pub(super) trait Scene: Serialize + DeserializeOwned {
     fn draw(&self, _world: &World, _pen: &mut Pen) -> Result<(), Error> {
         Ok(())
     }
+
+    /// Makes what runs it.
+    fn host(sample: &'static Sample) -> anyhow::Result<Box<dyn Host>> {
+        Ok(Box::new(History::new(sample)?))
+    }
 }
 
 /// What the player does in one tick.
@@ -35,6 +43,8 @@ pub(super) struct Controls {
     pub(super) stick: Vec2,
     /// Whether Space went down on this tick.
     pub(super) pressed: bool,
+    /// The stick of a second seat, which only a recording fills.
+    pub(super) rival_stick: Vec2,
 }
 
 /// Spawns a floor, walls and a ceiling round what the window shows: x from -12 to 12, and y from 0 to 12.

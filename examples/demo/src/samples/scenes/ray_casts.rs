@@ -41,7 +41,7 @@ impl Scene for RayCasts {
             pen.line(origin, hit.point, RED);
             pen.arrow(hit.point, hit.normal, GREEN);
             origin = hit.point + hit.normal / 1000;
-            direction -= hit.normal * direction.dot(hit.normal) * 2;
+            direction = direction.reflect(hit.normal);
         }
         Ok(())
     }

@@ -45,6 +45,14 @@ pub(super) fn draw(world: &World, pen: &Pen, camera: &Camera2D) {
     }
 }
 
+/// Draws the whole room small, over what is in a part of the window.
+pub(super) fn draw_inset(world: &World, pen: &Pen, area: Rect) {
+    let camera = camera(area);
+    draw_rectangle(area.x - 3.0, area.y - 3.0, area.w + 6.0, area.h + 6.0, pen::YELLOW);
+    draw_rectangle(area.x, area.y, area.w, area.h, BACKGROUND);
+    draw(world, pen, &camera);
+}
+
 fn draw_area(geometry: Geometry, colour: Color) {
     fill(geometry, colour.with_alpha(0.2));
     geometry.draw(|figure| draw_figure(figure, Vec2::ZERO, colour));
@@ -52,8 +60,11 @@ fn draw_area(geometry: Geometry, colour: Color) {
 
 fn draw_shape(body: BodyRef, shape: ShapeRef, paint: Option<Color>) {
     let geometry = shape.geometry().transformed(body.position(), body.angle());
+    if !body.is_enabled() {
+        return draw_area(geometry, pen::GREY.with_alpha(0.4));
+    }
     if shape.is_sensor() {
-        return draw_area(geometry, paint.unwrap_or(pen::YELLOW));
+        return draw_area(geometry, paint.unwrap_or(if shape.fluid().is_some() { pen::BLUE } else { pen::YELLOW }));
     }
     let colour = paint.unwrap_or(match body.kind() {
         _ if shape.is_one_way() => ONE_WAY,

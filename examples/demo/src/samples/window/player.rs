@@ -6,7 +6,7 @@ use tickback::Fx;
 
 use super::super::catalogue::Sample;
 use super::super::gallery::{MouseAndKeys, notes};
-use super::super::history::History;
+use super::super::host::Host;
 use super::super::pen::YELLOW;
 use super::picture;
 use super::widgets::{ButtonRow, MARGIN, is_clicked, pointer};
@@ -29,7 +29,7 @@ pub(super) enum Request {
 }
 
 pub(super) struct Player {
-    history: History,
+    host: Box<dyn Host>,
     debug: DebugLayer,
     paused: bool,
     /// What the mouse button went down on, until it comes up.
@@ -48,8 +48,8 @@ enum Grip {
 
 impl Player {
     pub(super) fn new(sample: &'static Sample) -> Result<Self> {
-        let (history, debug) = (History::new(sample)?, DebugLayer::default());
-        Ok(Self { history, debug, paused: false, grip: None, space_pending: false, frames_due: 0.0 })
+        let (host, debug) = ((sample.host)(sample)?, DebugLayer::default());
+        Ok(Self { host, debug, paused: false, grip: None, space_pending: false, frames_due: 0.0 })
     }
 
     /// Reads the controls, lets time pass and draws one picture.
@@ -62,17 +62,21 @@ impl Player {
         let input = self.input(&camera);
         self.pass_time(input)?;
 
-        let sim = self.history.sim();
+        let sim = self.host.sim();
         picture::draw(sim.world(), &notes(sim)?, &camera);
         set_camera(&camera);
         self.debug.draw(sim.world(), &camera);
+        if let Some(inset) = self.host.inset() {
+            let corner = Rect::new(scene.center().x + 90.0, scene.y + 20.0, 440.0, 229.0);
+            picture::draw_inset(inset.world(), &notes(inset)?, corner);
+        }
         self.draw_header();
         self.draw_bar(bar);
         self.buttons(ButtonRow { corner: vec2(MARGIN, bar.bottom()) }, input)
     }
 
     fn frame(&self) -> i64 {
-        self.history.sim().frame().into()
+        self.host.sim().frame().into()
     }
 
     fn read_mouse(&mut self, scene: Rect, bar: Rect) -> Result<()> {
@@ -85,7 +89,7 @@ impl Player {
         }
         let wheel = mouse_wheel().1;
         if self.grip == Some(Grip::Bar) {
-            let (first, last) = self.history.frames().into_inner();
+            let (first, last) = self.host.frames().into_inner();
             let share = (pointer().x - MARGIN) / (bar.w - 2.0 * MARGIN);
             self.pause_at(i64::from(first) + (share * (last - first) as f32).round() as i64)?;
         } else if wheel != 0.0 {
@@ -107,7 +111,7 @@ impl Player {
     }
 
     fn pass_time(&mut self, input: MouseAndKeys) -> Result<()> {
-        let elapsed = get_frame_time() * self.history.sim().tick_rate() as f32;
+        let elapsed = get_frame_time() * self.host.sim().tick_rate() as f32;
         self.frames_due = self.frames_due.fract() + elapsed.min(MAX_FRAMES_PER_PICTURE);
         let due = self.frames_due as i64;
         if is_held(&[KeyCode::Z]) {
@@ -123,12 +127,14 @@ impl Player {
 
     fn play(&mut self, input: MouseAndKeys) -> Result<()> {
         self.space_pending = false;
-        self.history.play(input)
+        self.host.play(input)
     }
 
     fn pause_at(&mut self, frame: i64) -> Result<()> {
         self.paused = true;
-        self.history.seek(frame)
+        let (first, last) = self.host.frames().into_inner();
+        let frame = frame.clamp(first.into(), last.into());
+        if frame == self.frame() { Ok(()) } else { self.host.seek(frame as u32) }
     }
 
     fn buttons(&mut self, mut row: ButtonRow, input: MouseAndKeys) -> Result<Option<Request>> {
@@ -138,11 +144,11 @@ impl Player {
         }
         if row.button("Step", "N", KeyCode::N) {
             // In the past a step shows what came next. Only at the end does it play a new frame.
-            let next = self.frame() + 1;
-            if next > i64::from(*self.history.frames().end()) {
+            let is_at_end = self.host.sim().frame() == *self.host.frames().end();
+            self.pause_at(self.frame() + 1)?;
+            if is_at_end {
                 self.play(input)?;
             }
-            self.pause_at(next)?;
         }
         let requests = [
             row.button("Restart", "R", KeyCode::R).then_some(Request::Open(0)),
@@ -156,20 +162,23 @@ impl Player {
     }
 
     fn draw_header(&self) {
-        let (size, sample) = (use_layout(), self.history.sim().assets());
+        let (size, sample) = (use_layout(), self.host.sim().assets());
         draw_rectangle(0.0, 0.0, size.x, HEADER_HEIGHT, BACKGROUND);
         write(&sample.title(), vec2(MARGIN, 30.0), 25.0, Align::Left, YELLOW);
         write(sample.hint, vec2(MARGIN, 56.0), 17.0, Align::Left, INK);
         let file = format!("examples/demo/src/samples/scenes/{}.rs", sample.name);
         write(&file, vec2(size.x / 2.0, 28.0), 15.0, Align::Centre, FAINT_INK);
+        if let Some(caption) = self.host.caption() {
+            write(&caption, vec2(size.x / 2.0 - 510.0, HEADER_HEIGHT + 60.0), 22.0, Align::Left, YELLOW);
+        }
         let state = if self.paused { "Paused at frame" } else { "Frame" };
         write(&format!("{state} {}", self.frame()), vec2(size.x - MARGIN, 28.0), 17.0, Align::Right, INK);
     }
 
     fn draw_bar(&self, bar: Rect) {
-        let (first, last) = self.history.frames().into_inner();
+        let (first, last) = self.host.frames().into_inner();
         let (width, middle) = (bar.w - 2.0 * MARGIN, bar.center().y);
-        let played = width * (self.history.sim().frame() - first) as f32 / (last - first).max(1) as f32;
+        let played = width * (self.host.sim().frame() - first) as f32 / (last - first).max(1) as f32;
         draw_rectangle(0.0, bar.y, bar.w, FOOTER_HEIGHT, BACKGROUND);
         for (length, colour) in [(width, mix(PANEL, INK, 0.2)), (played, YELLOW)] {
             draw_rectangle(MARGIN, middle - 3.0, length, 6.0, colour);
