@@ -39,7 +39,7 @@ impl Scene for Contacts {
         let contacts = world.contacts_vec(self.hero)?;
         for contact in &contacts {
             for point in contact.points() {
-                pen.arrow(point.position, (contact.normal * point.impulse * 3).clamp_length(fx!(4)), RED);
+                pen.arrow(point.position, (contact.normal * point.impulse * 5).clamp_length(fx!(4)), RED);
             }
         }
         // An impulse times the tick rate is a force.

@@ -31,8 +31,8 @@ impl Scene for Easings {
         self.ticks += 1;
         if controls.pressed || self.ticks == 2 * (TRIP_TICKS + REST_TICKS) {
             self.curve = (self.curve + 1) % Ease::ALL.len() as u8;
+            self.ticks = 0;
         }
-        self.ticks %= 2 * (TRIP_TICKS + REST_TICKS);
         let target = Vec2::new(fx!(7), height(self.ease().apply(self.time())));
         world.body_mut(self.lift)?.move_to(target, Angle::ZERO)?;
         world.step();

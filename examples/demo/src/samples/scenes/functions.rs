@@ -16,7 +16,7 @@ const ORIGIN: Vec2 = vec2!(0, 6);
 const CURVES: [(&str, Curve); 5] = [
     ("exp(x)", |x| x.exp()),
     ("ln(x)", |x| x.ln()),
-    ("2.pow(-x)", |x| fx!(2).pow(-x)),
+    ("pow(2, -x)", |x| fx!(2).pow(-x)),
     ("floor(x)", |x| x.floor()),
     ("sin(x)", |x| Angle::from_radians(x).sin()),
 ];

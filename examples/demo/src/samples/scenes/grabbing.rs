@@ -1,4 +1,4 @@
-//! A target joint that carries an item in front of its holder, with bounded force.
+//! A target joint that carries an item above its holder, with bounded force.
 
 use serde::{Deserialize, Serialize};
 use tickback::*;
@@ -14,17 +14,16 @@ pub(super) struct Grabbing {
 /// Where the holder's hand is, in its own frame.
 const HAND: Vec2 = vec2!(0, 2.5);
 const ITEMS: u32 = 2;
-const MAX_FORCE: Fx = fx!(60);
+const MAX_FORCE: Fx = fx!(150);
 
 impl Scene for Grabbing {
-    const HINT: &str =
-        "Left and Right walk, and Space lifts the nearest box or lets go. A pull of 60 N is too weak for the grey one.";
+    const HINT: &str = "Left and Right walk, and Space lifts the nearest box or lets go. A pull of 150 N is too weak for the grey one.";
 
     fn start(world: &mut World) -> Result<Self, Error> {
         room(world)?;
         let figure = Shape::capsule(vec2!(0, -0.5), vec2!(0, 0.5), fx!(0.5));
-        let holder = world.spawn(Body::dynamic().at(vec2!(0, 1)).mass(fx!(30)).lock_rotation(), figure)?;
-        for (x, mass) in [(-6, 1), (2, 2), (7, 10)] {
+        let holder = world.spawn(Body::dynamic().at(vec2!(0, 1)).mass(fx!(60)).lock_rotation(), figure)?;
+        for (x, mass) in [(-6, 1), (2, 1), (7, 20)] {
             world.spawn(
                 Body::dynamic().at(Vec2::X * x + Vec2::Y).mass(mass.into()),
                 Shape::rect(fx!(0.6), fx!(0.6)).layers(ITEMS, u32::MAX),

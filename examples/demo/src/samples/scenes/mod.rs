@@ -99,7 +99,7 @@ pub(super) static GROUPS: &[(&str, &[Sample])] = &[
         ],
     ),
     (
-        "Materials and fluids",
+        "Materials, fluids",
         samples![
             friction::Friction,
             bouncing::Bouncing,
@@ -128,7 +128,7 @@ pub(super) static GROUPS: &[(&str, &[Sample])] = &[
         ],
     ),
     (
-        "Queries and levels",
+        "Queries, levels",
         samples![
             ray_casts::RayCasts,
             shape_casts::ShapeCasts,

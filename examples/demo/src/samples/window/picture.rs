@@ -13,7 +13,7 @@ const ROOM: Rect = Rect { x: -12.5, y: -0.5, w: 25.0, h: 13.0 };
 const STATIC: Color = Color::from_hex(0x4a5378);
 const KINEMATIC: Color = Color::from_hex(0x5fd0d8);
 const ONE_WAY: Color = Color::from_hex(0xb9824a);
-const DYNAMIC: [u32; 5] = [0xf2a65a, 0xe9c46a, 0xe58a7b, 0xd9a5d0, 0xf0d3a8];
+const DYNAMIC: [u32; 5] = [0xf2a65a, 0xe9c46a, 0xb3a4e6, 0xd9a5d0, 0xf0d3a8];
 
 /// A camera that fits the room into a part of the window, which is given in layout units.
 pub(super) fn camera(area: Rect) -> Camera2D {
