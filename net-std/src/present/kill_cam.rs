@@ -39,8 +39,10 @@ struct Clip {
     end: u32,
     /// Frames that are due and not yet played.
     due: f64,
-    /// How long the next frame has been overdue.
-    waited: Duration,
+    /// How long the next frame has been awaited, since the update that first missed it.
+    waited: Option<Duration>,
+    /// As [`Recent::last_load`]. Later keyframes follow from the inputs, and a large level is slow to load.
+    last_load: u32,
 }
 
 /// Recording.
@@ -106,7 +108,7 @@ impl<G: Visible> KillCam<G> {
     pub fn play(&mut self, frame: u32, before: Duration, after: Duration) -> Result<bool, ReplayError> {
         SimError::check_range("milliseconds before the frame", millis(before), 0..=millis(self.kept))?;
         SimError::check_range("milliseconds after the frame", millis(after), 0..=millis(self.kept))?;
-        let Some(mut replay) = self.copy_if_it_holds(frame)? else { return Ok(false) };
+        let Some((mut replay, last_load)) = self.copy_if_it_holds(frame)? else { return Ok(false) };
         let [before, after] = [before, after].map(|time| frames_in(time, replay.header().tick_rate));
         let start = frame.saturating_sub(before).clamp(replay.first_frame(), replay.last_frame());
         replay.discard_before(start);
@@ -115,45 +117,52 @@ impl<G: Visible> KillCam<G> {
         self.view.reset();
         self.view.follow(&self.cursor.sim, 1.0, Duration::ZERO);
         // A view trails its simulation by a tick, so the first is due at once.
-        self.clip = Some(Clip { replay, end: frame.saturating_add(after + 1), due: 1.0, waited: Duration::ZERO });
+        self.clip = Some(Clip { replay, end: frame.saturating_add(after + 1), due: 1.0, waited: None, last_load });
         Ok(true)
     }
 
-    fn copy_if_it_holds(&self, frame: u32) -> Result<Option<Replay>, ReplayError> {
+    /// What is kept, and its [`Recent::last_load`].
+    fn copy_if_it_holds(&self, frame: u32) -> Result<Option<(Replay, u32)>, ReplayError> {
         let mut recent = lock(&self.recent);
         if let Some(error) = recent.error.take().or((!recent.has_source).then_some(ReplayError::NotFollowing)) {
             return Err(error);
         }
         let holds =
             |it: &Replay| (it.first_frame()..it.last_frame().saturating_add(MAX_PREDICTED_FRAMES)).contains(&frame);
-        Ok(if recent.replay.as_ref().is_some_and(holds) { recent.copy() } else { None })
+        Ok(if recent.replay.as_ref().is_some_and(holds) { recent.copy().zip(Some(recent.last_load)) } else { None })
     }
 
     /// Plays what `elapsed`, the real time since the last call, makes due. Call it for each picture, and draw the
     /// kill-cam while it returns `true`.
     pub fn update(&mut self, elapsed: Duration) -> Result<bool, ReplayError> {
         let Some(mut clip) = self.clip.take() else { return Ok(false) };
-        clip.end = lock(&self.recent).update_copy(&mut clip.replay, clip.end);
+        let recent = lock(&self.recent);
+        clip.end = recent.update_copy(&mut clip.replay, clip.end);
+        clip.last_load = clip.last_load.max(recent.last_load);
+        drop(recent);
         clip.due += elapsed.as_secs_f64() * f64::from(self.speed) * f64::from(clip.replay.header().tick_rate);
-        while clip.due >= 1.0 && self.frame() < clip.end && self.step(&clip.replay)? {
-            (clip.due, clip.waited) = (clip.due - 1.0, Duration::ZERO);
+        while clip.due >= 1.0 && self.frame() < clip.end && self.step(&clip)? {
+            (clip.due, clip.waited) = (clip.due - 1.0, None);
         }
         let is_overdue = clip.due >= 1.0;
         if is_overdue {
-            (clip.due, clip.waited) = (1.0, clip.waited.saturating_add(elapsed));
+            let waiting = if self.speed > 0.0 { elapsed } else { Duration::ZERO };
+            clip.waited = Some(clip.waited.map_or(Duration::ZERO, |waited| waited.saturating_add(waiting)));
+            clip.due = 1.0;
         }
         self.view.follow(&self.cursor.sim, clip.due as f32, elapsed);
-        let has_no_more = self.frame() >= clip.end || self.cursor.sim.finished() || clip.waited > MAX_WAIT;
+        let has_no_more = self.frame() >= clip.end || self.cursor.sim.finished() || clip.waited > Some(MAX_WAIT);
         // The end lies behind it if a repair has shown that these frames did not happen.
         let is_over = (is_overdue && has_no_more) || self.frame() > clip.end;
         self.clip = (!is_over).then_some(clip);
         Ok(!is_over)
     }
 
-    fn step(&mut self, replay: &Replay) -> Result<bool, ReplayError> {
+    fn step(&mut self, clip: &Clip) -> Result<bool, ReplayError> {
         let Self { cursor, reports, events_emitted, .. } = self;
         let frame = cursor.frame;
-        let stepped = cursor.step(replay, &mut |key, event| {
+        let play = if frame < clip.last_load { Cursor::step } else { Cursor::simulate };
+        let stepped = play(cursor, &clip.replay, &mut |key, event| {
             *events_emitted += 1;
             reports.extend(EventReport::certain(*events_emitted, key, frame, event));
         })?;
@@ -211,7 +220,7 @@ impl<G: Visible> KillCam<G> {
     }
 
     /// The next report on an event that it has played again. Each is reported as predicted, and at once as confirmed,
-    /// under an id that is not the match's.
+    /// under an id from the kill-cam's own count, which may equal that of another event in the match.
     pub fn poll_event(&mut self) -> Option<EventReport<G::Event>> {
         self.reports.pop_front()
     }

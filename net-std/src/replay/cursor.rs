@@ -48,7 +48,7 @@ impl<G: Game> Cursor<G> {
     }
 
     /// Plays one frame, and ignores any keyframe but that of a rejoin.
-    pub(super) fn simulate(
+    pub(crate) fn simulate(
         &mut self,
         replay: &Replay,
         events: &mut dyn EventSink<G::Event>,

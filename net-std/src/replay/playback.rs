@@ -78,8 +78,11 @@ impl<'r, G: Game> Playback<'r, G> {
         let (first, last) = (replay.first_frame(), replay.last_frame());
         SimError::check_range("frame", frame as usize, first as usize..=last as usize)?;
         // A kill-cam that follows needs the seconds before the frame too, so those are played one by one.
-        let lead_in = frame.saturating_sub(cursor.recents.frames()).max(first);
-        if take_over.is_some() || !(lead_in..=frame).contains(&cursor.frame) {
+        let run_start = replay.runs.range(..=frame).next_back().map_or(first, |(&start, _)| start);
+        let lead_in = frame.saturating_sub(cursor.recents.frames()).max(run_start);
+        let can_play_on =
+            (lead_in..=frame).contains(&cursor.frame) && !cursor.recents.would_lack(lead_in, cursor.frame, frame);
+        if take_over.is_some() || !can_play_on {
             let mut recents = std::mem::take(&mut cursor.recents);
             let go_to = if take_over.is_some() { Cursor::seek_afresh } else { Cursor::seek };
             let outcome = go_to(cursor, replay, lead_in);

@@ -19,6 +19,8 @@ pub(crate) struct Recent {
     frames: u32,
     /// `None` until a frame is recorded, and after a restart.
     pub(crate) replay: Option<Replay>,
+    /// The last keyframe that the match itself loaded, and which its inputs need not lead to; or else zero.
+    pub(crate) last_load: u32,
     /// Set by a restart, and cleared by the reader. What was recorded from this frame on may not have happened.
     void_from: Option<u32>,
     /// Why the last attempt to record failed.
@@ -35,18 +37,27 @@ pub(crate) fn lock(recent: &Mutex<Recent>) -> MutexGuard<'_, Recent> {
 impl Recent {
     pub(crate) fn new<G: Game>(sim: &Simulation<G>, frames: u32) -> Result<Self, SimError> {
         let (header, setup_hash) = (Header::of(sim)?, sim.identity()?.setup_hash);
-        Ok(Self { header, setup_hash, frames, replay: None, void_from: None, error: None, has_source: false })
+        Ok(Self {
+            header,
+            setup_hash,
+            frames,
+            replay: None,
+            last_load: 0,
+            void_from: None,
+            error: None,
+            has_source: false,
+        })
     }
 
     /// An empty one for another match of the same setup.
     pub(crate) fn for_next_source(&self) -> Self {
         let header = self.header.clone();
-        Self { header, replay: None, void_from: Some(u32::MAX), error: None, has_source: true, ..*self }
+        Self { header, replay: None, last_load: 0, void_from: Some(u32::MAX), error: None, has_source: true, ..*self }
     }
 
     /// Forgets everything. What was recorded from `void_from` on is also to be dropped from any copy.
     pub(crate) fn restart(&mut self, void_from: u32) {
-        self.replay = None;
+        (self.replay, self.last_load) = (None, 0);
         self.void_from = Some(self.void_from.unwrap_or(u32::MAX).min(void_from));
     }
 
@@ -170,7 +181,10 @@ impl Recents {
     /// The simulation has loaded a state. In another build's replay, that may not be the one that its inputs led to.
     pub(super) fn record_keyframe(&mut self, frame: u32, state: &Arc<[u8]>) {
         self.each(&mut |recent| match recent.last_frame() {
-            Some(last) if last == frame => recent.add_keyframe(state.clone()),
+            Some(last) if last == frame => {
+                recent.add_keyframe(state.clone());
+                recent.last_load = frame;
+            }
             _ => recent.restart(u32::MAX),
         });
     }
@@ -190,6 +204,16 @@ impl Recents {
         let mut most = 0;
         self.each(&mut |recent| most = most.max(recent.frames));
         most
+    }
+
+    /// Whether any of them, played on from `now` to `target`, would lack frames from `earliest` on that it has room for.
+    pub(super) fn would_lack(&mut self, earliest: u32, now: u32, target: u32) -> bool {
+        let mut lacks = false;
+        self.each(&mut |recent| {
+            let first = recent.replay.as_ref().map_or(now, Replay::first_frame);
+            lacks |= first > target.saturating_sub(recent.frames).max(earliest);
+        });
+        lacks
     }
 
     fn each(&mut self, visit: &mut dyn FnMut(&mut Recent)) {

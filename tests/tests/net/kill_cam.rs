@@ -1,8 +1,10 @@
 //! Kill-cams beside peers, spectators, replays and simulations with no session.
 
+use std::cell::Cell;
 use std::time::Duration;
 
-use tickback::{EventStatus, InputRow, Timeline, TimelineSettings};
+use serde::{Deserialize, Deserializer, Serialize};
+use tickback::{EventStatus, Game, InputRow, Simulation, Start, Tick, Timeline, TimelineSettings};
 use tickback_net::replay::{Playback, Replay, ReplayError};
 use tickback_net::*;
 
@@ -195,6 +197,81 @@ fn beside_a_replay_it_has_the_seconds_before_a_seek_and_the_jumps_of_another_bui
             assert_eq!(watch(&mut cam, &live), frame - 61..=frame);
         }
     }
+}
+
+#[test]
+fn a_short_seek_fetches_the_seconds_from_before_it_followed() {
+    let replay = Replay::from_bytes(&record_pucks(Faults::default(), 220, |_| ()).0).unwrap();
+    let mut playback = Playback::<Pucks>::new(&replay, Faults::default()).unwrap();
+    playback.seek(200).unwrap();
+    let mut cam = KillCam::new(playback.sim(), SECOND).unwrap();
+    cam.follow(&mut playback);
+    playback.seek(210).unwrap();
+    assert!(cam.play(209, SECOND, SECOND).unwrap());
+    assert_eq!(cam.frame(), 149);
+
+    // Now it has them, so the next seek only adds to the clip.
+    playback.seek(215).unwrap();
+    cam.update(2 * SECOND).unwrap();
+    assert_eq!(cam.checksum(), playback.checksum());
+}
+
+#[test]
+fn neither_a_slow_picture_nor_a_held_one_counts_as_waiting() {
+    let (mut sim, mut cam) = alone(SECOND);
+    play_alone(&mut sim, &mut cam, 100);
+    assert!(cam.play(99, SECOND, SECOND).unwrap());
+    assert!(cam.update(SECOND * 11 / 10).unwrap() && cam.frame() == 100);
+    cam.set_speed(0.0).unwrap();
+    assert!(cam.update(5 * SECOND).unwrap());
+    cam.set_speed(1.0).unwrap();
+    assert!(cam.update(SECOND * 9 / 10).unwrap() && !cam.update(SECOND / 5).unwrap());
+}
+
+thread_local!(static LOADS: Cell<u32> = const { Cell::new(0) });
+
+/// A game that counts how often its state is decoded.
+#[derive(Clone, Serialize, Deserialize)]
+struct CountsLoads(#[serde(deserialize_with = "count_load")] u8);
+
+fn count_load<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u8, D::Error> {
+    LOADS.set(LOADS.get() + 1);
+    u8::deserialize(deserializer)
+}
+
+impl Game for CountsLoads {
+    const NAME: &'static str = "loads";
+    type Assets = ();
+    type Setup = ();
+    type Input = [u8; 1];
+    type Command = ();
+    type Event = ();
+
+    fn seats((): &()) -> usize {
+        1
+    }
+
+    fn start((): &(), _: &mut Start<Self>) -> Result<Self, tickback::Error> {
+        Ok(Self(0))
+    }
+
+    fn tick(&mut self, _: &mut Tick<Self>) {}
+}
+
+impl tickback::view::Visible for CountsLoads {}
+
+/// Loading a large level takes as long as thousands of ticks.
+#[test]
+fn a_clip_of_a_live_match_loads_no_state_once_it_has_started() {
+    let mut sim = Simulation::<CountsLoads>::new((), (), 0).unwrap();
+    let (mut cam, row) = (KillCam::new(&sim, 3 * SECOND).unwrap(), InputRow::new(sim.layout()));
+    for _ in 0..200 {
+        cam.record_tick(&sim, row.inputs());
+        sim.advance(row.inputs(), &mut |_, _| ()).unwrap();
+    }
+    assert!(cam.play(199, 3 * SECOND, NOW).unwrap() && LOADS.take() > 0);
+    while cam.update(SECOND / 60).unwrap() {}
+    assert_eq!((cam.checksum(), LOADS.get()), (sim.checksum(), 0));
 }
 
 #[test]
