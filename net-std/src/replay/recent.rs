@@ -80,17 +80,14 @@ impl Recent {
 
     /// Records what the timeline has confirmed since the last call, or else starts again at its confirmed frame.
     pub(crate) fn record<'s, S: Simulate<'s>>(&mut self, timeline: &Timeline<'s, S>) {
-        let state = |frame| {
-            let mut room = Vec::new();
-            portable_state(timeline, frame, &mut room).map(|len| room[..len].into())
-        };
+        let state = |frame, mut room: Vec<u8>| portable_state(timeline, frame, &mut room).map(|len| room[..len].into());
         let confirmed = timeline.confirmed();
         self.attempt(|recent| {
             let from = recent.last_frame().filter(|last| (timeline.oldest()..=confirmed).contains(last));
-            let Some(from) = from else { return recent.begin(timeline.sim(), confirmed, state(confirmed)) };
+            let Some(from) = from else { return recent.begin(timeline.sim(), confirmed, state(confirmed, Vec::new())) };
             for frame in from..confirmed {
                 recent.push(timeline.inputs(frame).ok_or(ReplayError::Gap(frame))?)?;
-                recent.keyframe_if_due(&|| state(frame + 1))?;
+                recent.keyframe_if_due(&|room| state(frame + 1, room))?;
             }
             Ok(())
         });
@@ -98,10 +95,13 @@ impl Recent {
 
     /// Records the tick that `sim` is about to play. It starts again unless that follows the last one.
     pub(crate) fn record_tick<G: Game>(&mut self, sim: &Simulation<G>, inputs: Inputs) {
-        let state = || Ok(sim.to_bytes()?.into());
+        let state = |mut room: Vec<u8>| match sim.write_bytes(&mut room) {
+            Ok(len) => Ok(room[..len].into()),
+            Err(_) => Ok(sim.to_bytes()?.into()),
+        };
         self.attempt(|recent| {
             if recent.last_frame() != Some(sim.frame()) {
-                recent.begin(sim, sim.frame(), state())?;
+                recent.begin(sim, sim.frame(), Ok(sim.to_bytes()?.into()))?;
             }
             recent.keyframe_if_due(&state)?;
             if sim.finished() { Ok(()) } else { recent.push(inputs) }
@@ -142,11 +142,14 @@ impl Recent {
         Ok(())
     }
 
-    /// Once a second, makes the last frame a keyframe and drops what is too old.
-    fn keyframe_if_due(&mut self, state: &dyn Fn() -> State) -> Result<(), ReplayError> {
+    /// Once a second, makes the last frame a keyframe and drops what is too old. `state` is handed room to write in.
+    fn keyframe_if_due(&mut self, state: &dyn Fn(Vec<u8>) -> State) -> Result<(), ReplayError> {
         let Some(replay) = &self.replay else { return Ok(()) };
-        if replay.last_frame() - replay.keyframe_before(u32::MAX) >= self.header.tick_rate {
-            self.add_keyframe(state()?);
+        if let Some((&frame, last)) = replay.keyframes.last_key_value()
+            && replay.last_frame() - frame >= self.header.tick_rate
+        {
+            // With too little room, the whole level is encoded twice, the first time only to measure it.
+            self.add_keyframe(state(vec![0; last.len() + last.len() / 4])?);
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::time::Duration;
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use tickback::{EventStatus, Game, InputRow, Simulation, Start, Tick, Timeline, TimelineSettings};
 use tickback_net::replay::{Playback, Replay, ReplayError};
 use tickback_net::*;
@@ -228,18 +228,26 @@ fn neither_a_slow_picture_nor_a_held_one_counts_as_waiting() {
     assert!(cam.update(SECOND * 9 / 10).unwrap() && !cam.update(SECOND / 5).unwrap());
 }
 
-thread_local!(static LOADS: Cell<u32> = const { Cell::new(0) });
+thread_local! {
+    static LOADS: Cell<u32> = const { Cell::new(0) };
+    static WRITES: Cell<u32> = const { Cell::new(0) };
+}
 
-/// A game that counts how often its state is decoded.
+/// A game that counts how often its state is encoded and decoded.
 #[derive(Clone, Serialize, Deserialize)]
-struct CountsLoads(#[serde(deserialize_with = "count_load")] u8);
+struct Counted(#[serde(serialize_with = "count_write", deserialize_with = "count_load")] u8);
+
+fn count_write<S: Serializer>(value: &u8, serializer: S) -> Result<S::Ok, S::Error> {
+    WRITES.set(WRITES.get() + 1);
+    value.serialize(serializer)
+}
 
 fn count_load<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u8, D::Error> {
     LOADS.set(LOADS.get() + 1);
     u8::deserialize(deserializer)
 }
 
-impl Game for CountsLoads {
+impl Game for Counted {
     const NAME: &'static str = "loads";
     type Assets = ();
     type Setup = ();
@@ -258,12 +266,12 @@ impl Game for CountsLoads {
     fn tick(&mut self, _: &mut Tick<Self>) {}
 }
 
-impl tickback::view::Visible for CountsLoads {}
+impl tickback::view::Visible for Counted {}
 
 /// Loading a large level takes as long as thousands of ticks.
 #[test]
 fn a_clip_of_a_live_match_loads_no_state_once_it_has_started() {
-    let mut sim = Simulation::<CountsLoads>::new((), (), 0).unwrap();
+    let mut sim = Simulation::<Counted>::new((), (), 0).unwrap();
     let (mut cam, row) = (KillCam::new(&sim, 3 * SECOND).unwrap(), InputRow::new(sim.layout()));
     for _ in 0..200 {
         cam.record_tick(&sim, row.inputs());
@@ -272,6 +280,27 @@ fn a_clip_of_a_live_match_loads_no_state_once_it_has_started() {
     assert!(cam.play(199, 3 * SECOND, NOW).unwrap() && LOADS.take() > 0);
     while cam.update(SECOND / 60).unwrap() {}
     assert_eq!((cam.checksum(), LOADS.get()), (sim.checksum(), 0));
+}
+
+#[test]
+fn a_keyframe_is_written_in_one_pass() {
+    let mut timeline = Timeline::new(Simulation::<Counted>::new((), (), 0).unwrap(), TimelineSettings::new()).unwrap();
+    let writes_in = |work: &mut dyn FnMut()| {
+        WRITES.set(0);
+        work();
+        WRITES.get()
+    };
+    let one_pass = writes_in(&mut || _ = timeline.sim().write_bytes(&mut [0; 1024]).unwrap());
+    let [mut by_tick, mut by_timeline] = [(); 2].map(|()| KillCam::new(timeline.sim(), SECOND).unwrap());
+    let row = InputRow::new(timeline.sim().layout());
+    for frame in 0..=60 {
+        let writes = [
+            writes_in(&mut || by_tick.record_tick(timeline.sim(), row.inputs())),
+            writes_in(&mut || by_timeline.record(&timeline)),
+        ];
+        assert!(frame == 0 || writes == [if frame == 60 { one_pass } else { 0 }; 2], "{writes:?} on {frame}");
+        timeline.advance(row.inputs()).and_then(|()| timeline.confirm(frame + 1)).unwrap();
+    }
 }
 
 #[test]
