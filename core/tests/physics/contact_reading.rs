@@ -153,3 +153,22 @@ fn a_body_that_slides_fast_over_tiles_stays_on_the_ground() {
         assert!(world.ground(body).unwrap().is_some(), "step {step}");
     }
 }
+
+#[test]
+fn a_kinematic_press_crushes_far_harder_than_any_blow_at_any_speed() {
+    for speed in [0.5, 2.0, 10.0] {
+        let mut world = grounded(Settings::new());
+        let victim = world.spawn(dynamic(0.0, 0.5), unit_box()).unwrap();
+        world
+            .spawn(Body::kinematic().at(vec2!(0, 1.6)).velocity(at(0.0, -speed)), Shape::rect(fx!(2), fx!(0.5)))
+            .unwrap();
+        for step in 1..=(0.6 / speed * 60.0) as i32 {
+            world.step();
+            let (depth, force) = (speed * f64::from(step) / 60.0 - 0.1, world.crush_force(victim).unwrap().to_f64());
+            assert!(
+                if depth < 0.0 { force == 0.0 } else { depth < 0.05 || force > 2_000.0 },
+                "{speed} {depth} {force}"
+            );
+        }
+    }
+}

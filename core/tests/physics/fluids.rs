@@ -90,7 +90,8 @@ fn a_raft_bears_a_rider_and_does_not_dip_when_it_wakes() {
 
 #[test]
 fn sleepers_follow_water_that_rises_moves_or_goes() {
-    let changes: [(fn(&mut World, BodyId), f64); 4] = [
+    type Change = fn(&mut World, BodyId);
+    let changes: [(Change, f64); 4] = [
         (|world, water| world.body_mut(water).unwrap().set_velocity(vec2!(0, 0.25)), 2.0),
         (|world, water| world.body_mut(water).unwrap().teleport(vec2!(0, -23), Angle::ZERO).unwrap(), -3.0),
         (|world, water| world.body_mut(water).unwrap().set_enabled(false), -4.75),

@@ -44,16 +44,18 @@ impl Mix {
 
 /// What fills a region of water or wind. See [`Shape::fluid`](crate::Shape::fluid).
 ///
-/// In a text format, a field that is left out is zero.
+/// In a text format, `density` and `flow` may be left out, for zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Fluid {
     /// Kilograms a square metre, as for a shape. A body is lifted by the weight of the fluid that it displaces.
+    #[serde(default)]
     pub density: Fx,
     /// Newtons on each square metre of a body that is in the fluid, for each m/s by which it is slower or faster.
     pub drag: Fx,
     /// Its velocity, in the frame of the region's body.
+    #[serde(default)]
     pub flow: Vec2,
 }
 

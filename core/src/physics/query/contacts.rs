@@ -27,7 +27,8 @@ pub struct Contact {
     /// What the other shape did to the body during the step, friction included, in N·s. Times the tick rate, it is a force.
     ///
     /// It is the load that the step ended with, as if that had lasted throughout. In a step with a
-    /// [`Hit`](EventKind::Hit) it is worked out from the speed of that blow, as if no support or joint held either body.
+    /// [`Hit`](EventKind::Hit) it is worked out from the speed of that blow, as if no support or joint held either body,
+    /// unless the load is plainly more.
     pub impulse: Vec2,
     points: [ContactPoint; 2],
     has_two: bool,
@@ -145,7 +146,10 @@ impl Scene<'_> {
             };
             let share = share.clamp(Fx::ZERO, Fx::ONE);
             let blow = reduced_mass * (Fx::ONE + bounce) * self.stopping_impulse(contact, &hit, reduced_mass);
-            (impulses, friction) = ([blow - blow * share, blow * share], friction.clamp(-blow * grip, blow * grip));
+            // A press that cannot be stopped hits in every step, and one substep's load is then far more than a blow explains.
+            if (first + second) * 2 <= blow * (3 * substeps) {
+                (impulses, friction) = ([blow - blow * share, blow * share], friction.clamp(-blow * grip, blow * grip));
+            }
         }
 
         let (sign, [own, other]) =

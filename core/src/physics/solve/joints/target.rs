@@ -20,7 +20,7 @@ impl JointConstraint {
         let Softness { scale, rate } = spring.unwrap_or(Softness { scale: 1 << UNIT_BITS, rate: 0 });
         let soften = |value: i64| round::mul_shift(value, scale.into(), UNIT_BITS);
         // The speed at which the spring closes a unit of error, softened already.
-        let stiffness = Fx::raw(soften(i64::from(rate) * i64::from(timing.rate) << (Fx::FRACTION_BITS - UNIT_BITS)));
+        let stiffness = Fx::raw(soften((i64::from(rate) * i64::from(timing.rate)) << (Fx::FRACTION_BITS - UNIT_BITS)));
 
         let (angle, most) = (self.free.driven, self.free.motor_impulse);
         let excess = soften(ends.speed(&angle.row)) + (self.free.value * stiffness).to_bits();
