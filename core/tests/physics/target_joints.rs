@@ -98,3 +98,21 @@ fn a_target_joint_refuses_limits_and_motors_and_other_joints_refuse_targets() {
     let target = world.joint(target).unwrap();
     assert_eq!((target.strength(), target.limits()), (Some((fx!(3), fx!(2))), None));
 }
+
+#[test]
+fn a_weak_hand_brakes_in_time_and_an_undamped_one_swings() {
+    for (force, damping, target, overshoot) in
+        [(30, 1.0, 3.0, 0.0), (30, 1.0, -3.0, 0.0), (100, 1.0, 3.0, 0.0), (9_000, 0.0, 1.0, 0.8)]
+    {
+        let (mut world, anchor) = with_anchor(awake());
+        let body = world.spawn(Body::dynamic(), unit_box()).unwrap();
+        let hand = Joint::target(Vec2::ZERO, Fx::from_int(force)).spring(fx!(5), fx(damping));
+        let hand = world.add_joint(anchor, body, hand).unwrap();
+        world.joint_mut(hand).unwrap().set_target(at(0.0, target)).unwrap();
+        let furthest = (0..120).fold(0.0_f64, |most, _| {
+            world.step();
+            most.max(position(&world, body).1.abs())
+        });
+        assert_near(furthest, f64::abs(target) + overshoot, 0.05);
+    }
+}

@@ -27,7 +27,12 @@ impl JointConstraint {
         let new = (soften(self.impulses[MOTOR]) - angle.impulse_for(excess)).clamp(-most, most);
         ends.apply([&angle.row], [new - core::mem::replace(&mut self.impulses[MOTOR], new)]);
 
-        let pull = (self.anchors.gap * stiffness).clamp_length(MAX_SPEED).bits();
+        // A well damped spring comes no faster than half its force can brake, or a weak one would overshoot all the same.
+        // With `Softness`, this test is ζ ≥ 1/2.
+        let is_damped = i64::from(rate) * i64::from((1 << UNIT_BITS) - scale) <= i64::from(scale) << UNIT_BITS;
+        let braking = (self.free.limits[0] * timing.rate as i32 * self.anchors.gap.length()).sqrt();
+        let fastest = if is_damped { Fx::raw(soften(braking.to_bits())).min(MAX_SPEED) } else { MAX_SPEED };
+        let pull = (self.anchors.gap * stiffness).clamp_length(fastest).bits();
         let drops = self.block.solve(both!(|i| soften(ends.speed(&self.block.rows[i])) + [pull.0, pull.1][i]));
         let [x, y] = both!(|i| soften(self.impulses[i]).saturating_sub(drops[i]));
         let (x, y) = Vec2::raw(x, y).clamp_length(self.free.limits[0]).bits();
