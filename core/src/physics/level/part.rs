@@ -13,12 +13,16 @@ use crate::{Angle, Error, Fluid, Fx, Mix, Shape, Vec2};
 /// One entry in a [`Prefab`](crate::Prefab)'s `shapes`: a shape, an outline or a chain, with its material, or a hole in
 /// the outline before it. `P` is a list of points.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Part<P>(pub(super) PartFields<P>);
+pub struct Part<P> {
+    /// Only one of its lists can be set, so each is a mere mark here. An inline list would else take three times the room.
+    pub(super) fields: PartFields<()>,
+    pub(super) points: Option<P>,
+}
 
 /// Flat, because serde's `flatten` needs an allocator, loses line numbers and does not work in binary formats.
 ///
 /// A hole is held as a `loop` with a `circle` of radius zero, which no other part can be. A list of its own would change the
-/// binary form, and make each inline part a third larger. So `H` is a list only while text is being read.
+/// binary form. So `H` is a list only while text is being read.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename = "Part", deny_unknown_fields)]
 pub(super) struct PartFields<P, H = ()> {
@@ -66,7 +70,7 @@ pub(super) struct Capsule {
 }
 
 impl<P> Part<P> {
-    const BLANK: PartFields<P> = PartFields {
+    const BLANK: PartFields<()> = PartFields {
         circle: None,
         rect: None,
         capsule: None,
@@ -95,118 +99,118 @@ impl<P> Part<P> {
 
     /// See [`Shape::circle`].
     pub fn circle(radius: Fx) -> Self {
-        Self(PartFields { circle: Some(radius), ..Self::BLANK })
+        Self { fields: PartFields { circle: Some(radius), ..Self::BLANK }, points: None }
     }
 
     /// See [`Shape::rect`].
     pub fn rect(half_width: Fx, half_height: Fx) -> Self {
-        Self(PartFields { rect: Some(Vec2::new(half_width, half_height)), ..Self::BLANK })
+        Self { fields: PartFields { rect: Some(Vec2::new(half_width, half_height)), ..Self::BLANK }, points: None }
     }
 
     /// See [`Shape::rounded_rect`].
     pub fn rounded_rect(half_width: Fx, half_height: Fx, corner_radius: Fx) -> Self {
-        Self(PartFields { corner_radius, ..Self::rect(half_width, half_height).0 })
+        Self { fields: PartFields { corner_radius, ..Self::rect(half_width, half_height).fields }, points: None }
     }
 
     /// See [`Shape::capsule`].
     pub fn capsule(a: Vec2, b: Vec2, radius: Fx) -> Self {
-        Self(PartFields { capsule: Some(Capsule { a, b, radius }), ..Self::BLANK })
+        Self { fields: PartFields { capsule: Some(Capsule { a, b, radius }), ..Self::BLANK }, points: None }
     }
 
     /// See [`Shape::outline`].
     pub fn outline(points: P) -> Self {
-        Self(PartFields { outline: Some(points), ..Self::BLANK })
+        Self { fields: PartFields { outline: Some(()), ..Self::BLANK }, points: Some(points) }
     }
 
     /// A hole in the outline that it follows in a prefab, after any other holes. Its points are in the same frame as the
     /// outline's, so it takes no offset, angle or material. See [`Shape::outline_with_holes`].
     pub fn hole(points: P) -> Self {
-        Self(PartFields { r#loop: Some(points), circle: Some(Fx::ZERO), ..Self::BLANK })
+        Self { fields: PartFields { r#loop: Some(()), circle: Some(Fx::ZERO), ..Self::BLANK }, points: Some(points) }
     }
 
     /// See [`Shape::chain`].
     pub fn chain(points: P) -> Self {
-        Self(PartFields { chain: Some(points), ..Self::BLANK })
+        Self { fields: PartFields { chain: Some(()), ..Self::BLANK }, points: Some(points) }
     }
 
     /// See [`Shape::chain_loop`].
     pub fn chain_loop(points: P) -> Self {
-        Self(PartFields { r#loop: Some(points), ..Self::BLANK })
+        Self { fields: PartFields { r#loop: Some(()), ..Self::BLANK }, points: Some(points) }
     }
 
     /// See [`Shape::at`].
     pub fn at(self, offset: Vec2) -> Self {
-        Self(PartFields { offset: Some(offset), ..self.0 })
+        Self { fields: PartFields { offset: Some(offset), ..self.fields }, ..self }
     }
 
     /// See [`Shape::rotated`].
     pub fn rotated(self, angle: Angle) -> Self {
-        Self(PartFields { angle: Some(angle), ..self.0 })
+        Self { fields: PartFields { angle: Some(angle), ..self.fields }, ..self }
     }
 
     /// See [`Shape::density`].
     pub fn density(self, density: Fx) -> Self {
-        Self(PartFields { density: Some(density), ..self.0 })
+        Self { fields: PartFields { density: Some(density), ..self.fields }, ..self }
     }
 
     /// See [`Shape::friction`].
     pub fn friction(self, friction: Fx) -> Self {
-        Self(PartFields { friction: Some(friction), ..self.0 })
+        Self { fields: PartFields { friction: Some(friction), ..self.fields }, ..self }
     }
 
     /// See [`Shape::restitution`].
     pub fn restitution(self, restitution: Fx) -> Self {
-        Self(PartFields { restitution: Some(restitution), ..self.0 })
+        Self { fields: PartFields { restitution: Some(restitution), ..self.fields }, ..self }
     }
 
     /// See [`Shape::surface_speed`].
     pub fn surface_speed(self, surface_speed: Fx) -> Self {
-        Self(PartFields { surface_speed: Some(surface_speed), ..self.0 })
+        Self { fields: PartFields { surface_speed: Some(surface_speed), ..self.fields }, ..self }
     }
 
     /// See [`Shape::layers`].
     pub fn layers(self, layers: u32, mask: u32) -> Self {
-        Self(PartFields { layers: Some(layers), mask: Some(mask), ..self.0 })
+        Self { fields: PartFields { layers: Some(layers), mask: Some(mask), ..self.fields }, ..self }
     }
 
     /// See [`Shape::group`].
     pub fn group(self, group: u16) -> Self {
-        Self(PartFields { group, ..self.0 })
+        Self { fields: PartFields { group, ..self.fields }, ..self }
     }
 
     /// See [`Shape::friction_mix`].
     pub fn friction_mix(self, rule: Mix) -> Self {
-        Self(PartFields { friction_mix: Some(rule), ..self.0 })
+        Self { fields: PartFields { friction_mix: Some(rule), ..self.fields }, ..self }
     }
 
     /// See [`Shape::restitution_mix`].
     pub fn restitution_mix(self, rule: Mix) -> Self {
-        Self(PartFields { restitution_mix: Some(rule), ..self.0 })
+        Self { fields: PartFields { restitution_mix: Some(rule), ..self.fields }, ..self }
     }
 
     /// See [`Shape::rolling_resistance`].
     pub fn rolling_resistance(self, rolling_resistance: Fx) -> Self {
-        Self(PartFields { rolling_resistance, ..self.0 })
+        Self { fields: PartFields { rolling_resistance, ..self.fields }, ..self }
     }
 
     /// See [`Shape::fluid`].
     pub fn fluid(self, fluid: Fluid) -> Self {
-        Self(PartFields { fluid: Some(fluid), ..self.0 })
+        Self { fields: PartFields { fluid: Some(fluid), ..self.fields }, ..self }
     }
 
     /// See [`Shape::tag`].
     pub fn tag(self, tag: u64) -> Self {
-        Self(PartFields { tag: Some(tag), ..self.0 })
+        Self { fields: PartFields { tag: Some(tag), ..self.fields }, ..self }
     }
 
     /// See [`Shape::sensor`].
     pub fn sensor(self) -> Self {
-        Self(PartFields { sensor: true, ..self.0 })
+        Self { fields: PartFields { sensor: true, ..self.fields }, ..self }
     }
 
     /// See [`Shape::one_way`].
     pub fn one_way(self) -> Self {
-        Self(PartFields { one_way: true, ..self.0 })
+        Self { fields: PartFields { one_way: true, ..self.fields }, ..self }
     }
 }
 
@@ -221,14 +225,14 @@ impl<P: Deref<Target = [Vec2]>> Part<P> {
         &'a self,
         following: &'a [Self],
     ) -> Result<impl Iterator<Item = Shape> + Clone + use<'a, P>, Error> {
-        let fields = &self.0;
+        let (fields, points) = (&self.fields, self.points.as_deref());
         fields.check_keys()?;
-        let shapes = if let Some(outline) = fields.outline.as_deref() {
-            let holes = following.iter().map_while(|part| part.0.hole().map(P::deref));
+        let shapes = if let Some(outline) = fields.outline.and(points) {
+            let holes = following.iter().map_while(|part| part.hole_points().map(P::deref));
             Shapes::Outline(Pieces::new(core::iter::once(outline).chain(holes), MAX_STATIC_SIZE)?)
-        } else if fields.hole().is_some() {
+        } else if fields.is_hole() {
             Shapes::Plain(None)
-        } else if let Some(points) = fields.chain.as_deref().or(fields.r#loop.as_deref()) {
+        } else if let Some(points) = points {
             Shapes::Chain(Links::new(points, fields.r#loop.is_some())?)
         } else {
             Shapes::Plain(fields.plain_shapes().next())
@@ -261,9 +265,9 @@ impl<'a, R: Iterator<Item = &'a [Vec2]> + Clone> Iterator for Shapes<'a, R> {
 const NOT_ONE_KEY: Error =
     Error::Invalid("a shape needs exactly one of circle, rect, capsule, outline, hole, chain and loop");
 
-impl<P> PartFields<P, Option<P>> {
-    /// From the keys of a text to the form that is held.
-    pub(super) fn fold_hole(self) -> Result<PartFields<P>, Error> {
+impl<P, H> PartFields<P, H> {
+    /// The same with other lists, and no `hole`.
+    pub(super) fn map_lists<Q>(self, mut map: impl FnMut(P) -> Option<Q>) -> PartFields<Q> {
         let Self {
             circle,
             rect,
@@ -288,14 +292,10 @@ impl<P> PartFields<P, Option<P>> {
             restitution_mix,
             rolling_resistance,
             fluid,
-            hole,
+            hole: _,
         } = self;
-        let (circle, r#loop) = match (circle, r#loop, hole) {
-            (None, None, Some(hole)) => (Some(Fx::ZERO), Some(hole)),
-            (_, _, Some(_)) | (Some(_), Some(_), None) => return Err(NOT_ONE_KEY),
-            (circle, r#loop, None) => (circle, r#loop),
-        };
-        Ok(PartFields {
+        let [outline, chain, r#loop] = [outline, chain, r#loop].map(|list| list.and_then(&mut map));
+        PartFields {
             circle,
             rect,
             capsule,
@@ -320,18 +320,48 @@ impl<P> PartFields<P, Option<P>> {
             rolling_resistance,
             fluid,
             hole: (),
-        })
+        }
+    }
+
+    pub(super) fn into_part(self) -> Part<P> {
+        let mut points = None;
+        Part {
+            fields: self.map_lists(|list| {
+                points = Some(list);
+                Some(())
+            }),
+            points,
+        }
     }
 }
 
-impl<P> PartFields<P> {
-    pub(super) fn hole(&self) -> Option<&P> {
-        self.r#loop.as_ref().filter(|_| self.circle == Some(Fx::ZERO))
+impl<P> PartFields<P, Option<P>> {
+    /// From the keys of a text to the form that is held.
+    pub(super) fn fold_hole(&mut self) -> Result<(), Error> {
+        match (self.circle, &self.r#loop, self.hole.take()) {
+            (None, None, Some(hole)) => (self.circle, self.r#loop) = (Some(Fx::ZERO), Some(hole)),
+            (_, _, Some(_)) | (Some(_), Some(_), None) => return Err(NOT_ONE_KEY),
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+impl<P> Part<P> {
+    /// Its points, if it is a hole.
+    pub(super) fn hole_points(&self) -> Option<&P> {
+        self.points.as_ref().filter(|_| self.fields.is_hole())
+    }
+}
+
+impl PartFields<()> {
+    pub(super) fn is_hole(&self) -> bool {
+        self.r#loop.is_some() && self.circle == Some(Fx::ZERO)
     }
 
     /// Whether a hole may come next.
     pub(super) fn takes_holes(&self) -> bool {
-        self.outline.is_some() || self.hole().is_some()
+        self.outline.is_some() || self.is_hole()
     }
 
     fn plain_shapes(&self) -> impl Iterator<Item = Shape> {
@@ -348,14 +378,14 @@ impl<P> PartFields<P> {
 
     pub(super) fn check_keys(&self) -> Result<(), Error> {
         let lists = [&self.outline, &self.chain, &self.r#loop];
-        if self.plain_shapes().count() + lists.into_iter().flatten().count() != 1 + usize::from(self.hole().is_some()) {
+        if self.plain_shapes().count() + lists.into_iter().flatten().count() != 1 + usize::from(self.is_hole()) {
             return Err(NOT_ONE_KEY);
         }
         if self.corner_radius != Fx::ZERO && self.rect.is_none() {
             return Err(Error::Invalid("only a rect takes a corner_radius"));
         }
         let bare = Shape::circle(Fx::ONE);
-        if self.hole().is_some() && self.dress(bare) != bare {
+        if self.is_hole() && self.dress(bare) != bare {
             return Err(Error::Invalid("a hole has only points; set the offset, angle and material on its outline"));
         }
         Ok(())

@@ -20,36 +20,39 @@ impl<P: Serialize> Serialize for Part<P> {
             hole: &'a P,
         }
 
-        match self.0.hole().filter(|_| serializer.is_human_readable()) {
+        match self.hole_points().filter(|_| serializer.is_human_readable()) {
             Some(hole) => {
-                self.0.check_keys().map_err(ser::Error::custom)?;
+                self.fields.check_keys().map_err(ser::Error::custom)?;
                 serializer.serialize_newtype_struct("Part", &TextHole { hole })
             }
-            None => serializer.serialize_newtype_struct("Part", &Fields(&self.0)),
+            None => {
+                let fields = self.fields.clone().map_lists(|()| self.points.as_ref());
+                serializer.serialize_newtype_struct("Part", &Fields(&fields))
+            }
         }
     }
 }
 
 impl<'de, P: Deref<Target = [Vec2]> + Deserialize<'de>> Deserialize<'de> for Part<P> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserialize_checked(deserializer, |Unchecked(fields)| {
-            let part = Self(fields);
+        deserialize_checked(deserializer, |Unchecked(part): Unchecked<P>| {
             part.shapes()?.try_for_each(|shape| shape.to_record(BodyKind::Static).map(drop))?;
             Ok::<_, Error>(part)
         })
     }
 }
 
-/// The fields of a part, from either form.
-struct Unchecked<P>(PartFields<P>);
+/// A part, from either form.
+struct Unchecked<P>(Part<P>);
 
 impl<'de, P: Deserialize<'de>> Deserialize<'de> for Unchecked<P> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         if deserializer.is_human_readable() {
-            let fields = PartFields::<P, Option<P>>::deserialize(deserializer)?;
-            return fields.fold_hole().map(Self).map_err(de::Error::custom);
+            let mut fields = PartFields::<P, Option<P>>::deserialize(deserializer)?;
+            fields.fold_hole().map_err(de::Error::custom)?;
+            return Ok(Self(fields.into_part()));
         }
-        read_binary(deserializer).map(Self)
+        read_binary(deserializer).map(|fields| Self(fields.into_part()))
     }
 }
 

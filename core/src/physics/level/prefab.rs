@@ -32,7 +32,7 @@ impl<P: Deref<Target = [Vec2]>, L: Deref<Target = [Part<P>]>> Prefab<L> {
     pub fn new(body: Body, parts: L) -> Result<Self, Error> {
         let record = body.to_record()?;
         for (index, part) in parts.iter().enumerate() {
-            if part.0.hole().is_some() && !parts[..index].last().is_some_and(|before| before.0.takes_holes()) {
+            if part.fields.is_hole() && !parts[..index].last().is_some_and(|before| before.fields.takes_holes()) {
                 return Err(Error::Invalid("a hole must follow its outline, or another hole in that outline"));
             }
             part.shapes_before(&parts[index + 1..])?.try_for_each(|shape| shape.to_record(body.kind).map(drop))?;
