@@ -11,7 +11,7 @@
 //! | storage | [`Memory`] |
 //! | geometry | [`Geometry`] |
 //! | paths | [`Grid`], [`Path`] |
-//! | physics | [`World`], [`Body`], [`Shape`], [`Joint`], [`Event`], [`Filter`], [`Character`], [`Projectile`] |
+//! | physics | [`World`], [`Body`], [`Shape`], [`Joint`], [`Event`], [`Filter`], [`Character`], [`Projectile`], [`Terrain`] |
 //! | snapshots | [`Snapshot`], [`Delta`] |
 //! | a game's own types | [`Difference`], [`FieldError`] |
 //! | simulation | [`Game`], [`Simulation`], [`Timeline`], [`SyncTest`], [`Preview`] |

@@ -9,7 +9,7 @@
 //! | `query` | rays, casts, overlaps, past poses |
 //! | `projectile` | light projectiles |
 //! | `world` | [`World`]: it owns the parts, `step` calls them in order, and the public API forwards to them |
-//! | `character`, `level` | built on the world's API |
+//! | `character`, `level`, `terrain` | built on the world's API |
 //!
 //! Start at `world/step.rs`. A stage is handed what it reads and writes, so its signature says what it may touch.
 //!
@@ -23,6 +23,7 @@ pub(crate) mod model;
 mod projectile;
 mod query;
 mod solve;
+mod terrain;
 mod world;
 
 pub use character::{Character, Movement, Mover, Surface};
@@ -48,6 +49,9 @@ pub use query::filter::Filter;
 pub use query::found::{Found, FoundIter};
 pub use query::pair::Gap;
 pub use query::past::Past;
+pub use terrain::Terrain;
+#[cfg(feature = "alloc")]
+pub use terrain::TerrainTracker;
 pub use world::World;
 pub use world::body_map::BodyMap;
 pub use world::body_mut::BodyMut;

@@ -22,6 +22,7 @@ const LAYERS: &[&str] = &[
     "physics::world",
     "physics::character",
     "physics::level",
+    "physics::terrain",
     "snapshot",
     "codec",
     "sim",

@@ -22,3 +22,4 @@ mod reference;
 mod resting;
 mod scenes;
 mod stacks;
+mod terrain;
