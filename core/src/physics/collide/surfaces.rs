@@ -26,6 +26,8 @@ const PARALLEL: i64 = (1 << UNIT_BITS) - 1_635;
 const FEW_CONTACTS: usize = 8;
 /// Dynamic shapes that move less than this on each other in a step are not tested for a seam.
 const LEAST_TRAVEL: Fx = fx!(0.0005);
+/// A face that ends less than this under another only meets it, as the next one up a hollow does.
+const LEAST_BURIAL: Fx = fx!(0.0001);
 
 /// Whether a one-way shape with this rotation pushes in the direction of `normal` at all.
 pub(crate) fn faces_up(rotation: Unit, normal: Unit) -> bool {
@@ -87,9 +89,35 @@ impl Plane {
             && points_on_b(contact, proxies).iter().all(|&point| self.height_of(point) <= self.tolerance)
     }
 
+    /// Whether `contact` is with a face that runs from this plane down under `face`, whose plane it is.
+    ///
+    /// That is a seam which meets the surface at a shallow angle, as those of a terrain do. The far side of a crest has the
+    /// same normal, but runs down away from `face`.
+    #[inline(never)]
+    fn buries(&self, state: &State<'_>, contact: &Contact, face: &Contact, proxies: &[Proxy]) -> bool {
+        let Some([one, other]) = ends_of_face(state, contact, proxies) else { return false };
+        let (high, low) = if self.height_of(one) > self.height_of(other) { (one, other) } else { (other, one) };
+        let along = |point: Vec2| self.normal.perp().dot(point.minus(high)).to_bits().signum();
+        self.height_of(high) <= self.tolerance
+            && ends_of_face(state, face, proxies).is_some_and(|[start, end]| {
+                self.normal.dot(low.minus(start)) > LEAST_BURIAL && along(low) == along((start + end) / 2)
+            })
+    }
+
     fn repeats(&self, other: &Self) -> bool {
         self.normal.cosine(other.normal) > PARALLEL && self.height_of(other.point).abs() * 4 <= self.tolerance
     }
+}
+
+/// The ends of the face of `b` that is turned most toward `a`, from the centre of `a`, if `b` is a polygon with sharp corners.
+fn ends_of_face(state: &State<'_>, contact: &Contact, proxies: &[Proxy]) -> Option<[Vec2; 2]> {
+    let (hull, [a, b]) = (&state.shapes[contact.b].hull, [contact.a, contact.b].map(|shape| &proxies[shape as usize]));
+    if hull.len() < 3 || hull.radius != Fx::ZERO {
+        return None;
+    }
+    let inward = b.rotation.inverse().turn(contact.normal);
+    let edge = (0..hull.len()).min_by_key(|&edge| hull.normals[edge].cosine(inward))?;
+    Some([edge, (edge + 1) % hull.len()].map(|end| b.center.minus(a.anchor).plus(b.rotation.rotate(hull.points[end]))))
 }
 
 fn points_on_b(contact: &Contact, proxies: &[Proxy]) -> [Vec2; 2] {
@@ -105,7 +133,7 @@ fn may_trip(contact: &Contact, face: &Contact) -> bool {
 /// Marks those of one shape's contacts with the level that lie on or behind a face which already holds the shape off.
 ///
 /// Such a contact is with the edge of the next tile or segment, and would only make the shape stumble.
-pub(super) fn mark_ghost_contacts(contacts: &mut [Contact], proxies: &[Proxy]) {
+pub(super) fn mark_ghost_contacts(state: &State<'_>, contacts: &mut [Contact], proxies: &[Proxy]) {
     let is_solid_level =
         |contact: &Contact| proxies[contact.b as usize].class != class::AWAKE && !contact.has(PASSING | GHOST);
     let (count, mut last_tried) = (contacts.len(), None::<Plane>);
@@ -124,8 +152,13 @@ pub(super) fn mark_ghost_contacts(contacts: &mut [Contact], proxies: &[Proxy]) {
             }
             last_tried = Some(plane);
         }
-        for other in contacts.iter_mut().filter(|other| may_trip(other, &face) && is_solid_level(other)) {
-            if plane.get_or_insert_with(|| Plane::of(&face, proxies)).covers(other, proxies) {
+        for other in contacts.iter_mut().filter(|other| other.normal != face.normal && is_solid_level(other)) {
+            let plane = plane.get_or_insert_with(|| Plane::of(&face, proxies));
+            let is_ghost = match may_trip(other, &face) {
+                true => plane.covers(other, proxies),
+                false => plane.buries(state, other, &face, proxies),
+            };
+            if is_ghost {
                 other.flags |= GHOST;
             }
         }

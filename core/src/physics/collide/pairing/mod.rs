@@ -160,7 +160,7 @@ impl<S: ContactSink> Pass<'_, '_, S> {
     fn mark_ghost_contacts(&mut self, proxies: &[Proxy]) {
         if let Some(shape) = self.on_seam.take() {
             let own = self.next[..self.len].iter().rev().take_while(|contact| contact.a == shape).count();
-            surfaces::mark_ghost_contacts(&mut self.next[self.len - own..self.len], proxies);
+            surfaces::mark_ghost_contacts(self.state, &mut self.next[self.len - own..self.len], proxies);
         }
     }
 
