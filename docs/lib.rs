@@ -69,6 +69,9 @@ struct Snapshots;
 #[doc = include_str!("streams.md")]
 struct Streams;
 
+#[doc = include_str!("terrain.md")]
+struct Terrain;
+
 #[doc = include_str!("types.md")]
 struct Types;
 

@@ -154,6 +154,10 @@ class Call:
             return CALLBACKS[name]
         if name.endswith("_id") and name != "tb_peer_id" or name == "tb_character":
             return extreme(TYPES[name]) if self.wild and RNG.random() < 0.1 else self.fixture[name]
+        if name == "tb_terrain_def":
+            ground = self.fixture.make("tb_world_spawn", **{"def": (TYPES["tb_body_def"] * 1)(define("tb_body_def", kind=0))})
+            terrain = define(name, body=ground[0], extent=define("tb_vec2", x=4 * ONE, y=4 * ONE))
+            return spoil(terrain) if self.wild else terrain
         if issubclass(TYPES[name], c.Structure):
             return spoil(define(name)) if self.wild else define(name)
         return extreme(TYPES[name]) if self.wild else 0

@@ -1620,6 +1620,86 @@ tb_result tb_grid_find_path(tb_grid *grid, const void *costs, size_t length, tb_
     tb_cell *cells, size_t capacity, size_t *count);
 
 /* ---------------------------------------------------------------------------------------------------------------------
+ * Ground that can be carved and filled during play. It is static shapes in the world, and rolls back with it.
+ */
+
+/** Names a terrain. It never changes, so give the same one to every call. */
+typedef struct tb_terrain_def {
+    uint32_t size;
+    uint32_t reserved;
+    /** A static body that starts with no shapes. The terrain's lower left corner is its origin. */
+    tb_body_id body;
+    /** The width and the height, each up to 16,384 cells and 10,000 m. */
+    tb_vec2 extent;
+    /** The finest detail, from 0.02 to 10 m. Default 0.1. */
+    tb_fx cell_size;
+} tb_terrain_def;
+
+/** Remembers a terrain as it was last drawn. It is the renderer's, and does not roll back. */
+typedef struct tb_terrain_tracker tb_terrain_tracker;
+
+/** Fills in the defaults. The body and the extent are left for the caller. */
+tb_result tb_terrain_def_init(tb_terrain_def *def, size_t size);
+
+/**
+ * Removes the ground inside some shapes, which are placed in the world by their `offset`, and gives the square metres.
+ * Give every carve and fill the same `material`, whose geometry is ignored: the ground near an edit is made anew from it.
+ * `material` and `area` may be null.
+ */
+tb_result tb_world_carve(tb_world *world, const tb_terrain_def *def, const tb_shape_def *material,
+    const tb_shape_def *shapes, size_t shape_count, tb_fx *area);
+
+/**
+ * As `tb_world_carve`, but adds ground. It adds none within a cell of a dynamic body or a character.
+ * `material` and `area` may be null.
+ */
+tb_result tb_world_fill(tb_world *world, const tb_terrain_def *def, const tb_shape_def *material,
+    const tb_shape_def *shapes, size_t shape_count, tb_fx *area);
+
+/**
+ * As `tb_world_carve`, for an outline that may be concave.
+ * `material` and `area` may be null.
+ */
+tb_result tb_world_carve_outline(tb_world *world, const tb_terrain_def *def, const tb_shape_def *material,
+    const tb_vec2 *points, size_t point_count, tb_fx *area);
+
+/**
+ * As `tb_world_fill`, for an outline that may be concave.
+ * `material` and `area` may be null.
+ */
+tb_result tb_world_fill_outline(tb_world *world, const tb_terrain_def *def, const tb_shape_def *material,
+    const tb_vec2 *points, size_t point_count, tb_fx *area);
+
+/** Whether a point is in a terrain's ground or on its surface. */
+tb_result tb_world_terrain_is_solid(const tb_world *world, const tb_terrain_def *def, tb_vec2 point, tb_bool *is_solid);
+
+/** The square metres of ground in a terrain. It visits every piece. */
+tb_result tb_world_terrain_area(const tb_world *world, const tb_terrain_def *def, tb_fx *area);
+
+/** The surface within a chunk of 32 x 32 cells: two points for each segment, which has the ground on its left. */
+tb_result tb_world_terrain_outline(const tb_world *world, const tb_terrain_def *def, uint32_t chunk, tb_vec2 *points,
+    size_t capacity, size_t *count);
+
+/** The ground within a chunk: three points for each triangle, anticlockwise. */
+tb_result tb_world_terrain_triangles(const tb_world *world, const tb_terrain_def *def, uint32_t chunk, tb_vec2 *points,
+    size_t capacity, size_t *count);
+
+/** A tracker that has seen nothing. */
+tb_result tb_terrain_tracker_new(tb_terrain_tracker **tracker);
+
+/** Frees a tracker. */
+tb_result tb_terrain_tracker_free(tb_terrain_tracker *tracker);
+
+/**
+ * Finds the chunks that differ from the last update, whether by edits, a rollback or a load. The first finds them all.
+ */
+tb_result tb_terrain_tracker_update(tb_terrain_tracker *tracker, const tb_world *world, const tb_terrain_def *def);
+
+/** The chunks that the last update found, in order. */
+tb_result tb_terrain_tracker_changed(const tb_terrain_tracker *tracker, uint32_t *chunks, size_t capacity,
+    size_t *count);
+
+/* ---------------------------------------------------------------------------------------------------------------------
  * What a renderer reads, in floats. Nothing here may feed back into a tick.
  */
 

@@ -240,7 +240,7 @@ fn spawn_pieces<I: Iterator<Item = Shape> + Clone>(
     Ok(world.spawn_shapes(def.get()?.body()?, pieces.map(|piece| material.with_geometry(piece.geometry())))?.to_bits())
 }
 
-fn vectors(points: Array<tb_vec2>, count: usize) -> Done<Vec<Vec2>> {
+pub(crate) fn vectors(points: Array<tb_vec2>, count: usize) -> Done<Vec<Vec2>> {
     Ok(points.items(count)?.map(tb_vec2::get).collect())
 }
 

@@ -21,6 +21,7 @@ mod projectile;
 mod query;
 mod shape;
 mod snapshot;
+mod terrain;
 mod timeline;
 mod world;
 

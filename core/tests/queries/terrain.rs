@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use tickback::*;
 
-use crate::scenes::*;
+use crate::scenes::{Hero, assert_near, at, block, builds, floats, polar};
 
 fn world() -> World<'static> {
     World::new(Capacity::new(), Settings::new()).unwrap()
@@ -215,34 +215,65 @@ fn a_character_crosses_hills_and_craters_without_catching() {
     }
 }
 
-#[test]
-fn a_ball_rolls_through_a_crater_and_a_box_slides_down_a_slope() {
-    let mut world = world();
-    let terrain = field(&mut world);
-    terrain.carve(&mut world, disc(15.0, 10.0, 5.0)).unwrap();
-    let ball = world.spawn(Body::dynamic().at(vec2!(15, 10) + polar(4.5, 225.0)), Shape::circle(fx!(0.5))).unwrap();
-    let reach = (0..180).map(|_| {
-        world.step();
-        world.body(ball).unwrap().position().x
-    });
-    assert_near(reach.max().unwrap().to_f64(), 15.0 + 4.5 * 0.5_f64.sqrt(), 0.15);
+/// The energy that a frictionless body loses in `steps`, as a share of what its speed then has.
+fn loss(mut world: World, shape: Shape, surface: Vec2, degrees: f64, speed: f64, steps: u32) -> f64 {
+    let body = Body::dynamic().at(surface + polar(0.5, 90.0 + degrees)).velocity(polar(speed, degrees));
+    let body = body.angle(Angle::from_degrees(Fx::from_f64(degrees)));
+    let body = world.spawn(body, shape.friction(Fx::ZERO)).unwrap();
+    let energy = |world: &World| {
+        let body = world.body(body).unwrap();
+        (body.velocity().length_squared() / 2 + body.position().y * 10).to_f64()
+    };
+    let before = energy(&world);
+    (0..steps).for_each(|_| world.step());
+    (before - energy(&world)) / (world.body(body).unwrap().velocity().length_squared().to_f64() / 2.0)
+}
 
-    terrain.fill(&mut world, Shape::polygon(&[vec2!(0, 0), vec2!(30, 0), vec2!(30, 11), vec2!(0, 18)])).unwrap();
-    let tilt = (-7.0_f64 / 30.0).atan();
-    let seat = Body::dynamic().at(at(3.0, 17.3) + polar(0.5, 90.0 + tilt.to_degrees()));
-    let sledge = Shape::rect(Fx::HALF, Fx::HALF).friction(Fx::ZERO);
-    let sledge = world.spawn(seat.angle(Angle::from_radians(Fx::from_f64(tilt))), sledge).unwrap();
-    for i in 0..240 {
-        world.step();
-        let b = world.body(sledge).unwrap();
-        println!(
-            "DBG {i} {:?} {} {}",
-            b.position(),
-            b.velocity().length().to_f64() + (i + 1) as f64 / 6.0 * tilt.sin(),
-            b.spin()
-        );
+const SLIDERS: [Shape; 2] = [Shape::rect(Fx::HALF, Fx::HALF), Shape::circle(Fx::HALF)];
+
+#[test]
+fn nothing_catches_on_the_seams_of_a_slope() {
+    for (shape, degrees) in
+        SLIDERS.into_iter().flat_map(|shape| [2, 7, 13, 22, 31, 40, 45, 52, 70].map(|it| (shape, -f64::from(it))))
+    {
+        let mut world = world();
+        let (terrain, top) = (empty(&mut world, vec2!(30, 30)), vec2!(0, 26.2));
+        let foot = top + polar(27.0, degrees);
+        terrain.fill(&mut world, Shape::polygon(&[top, foot, Vec2::new(Fx::ZERO, foot.y)])).unwrap();
+        let loss = loss(world, shape, top + polar(1.0, degrees), degrees, 5.0, 100);
+        assert!(loss < 0.003, "it lost {loss} at {degrees}°");
     }
-    assert_near(world.body(sledge).unwrap().velocity().length().to_f64(), -40.0 * tilt.sin(), 0.05);
+}
+
+#[test]
+fn bodies_slide_over_hills_and_through_craters_as_on_a_chain() {
+    // The radius, negative for a hill; the slope and the speed at the start; and how long the body keeps to the arc.
+    for (radius, degrees, speed, steps) in [
+        (5.0, -45.0, 0.0, 70),
+        (8.2, -55.0, 0.0, 100),
+        (12.0, -30.0, 3.0, 100),
+        (-20.0, 0.0, 5.0, 90),
+        (-9.0, 10.0, 3.0, 110),
+    ] {
+        let center = at(15.0, 10.02 + radius);
+        let on_arc = |degrees: f64| center - polar(radius, 90.0 + degrees);
+        for shape in SLIDERS {
+            let [mut dug, mut chained] = [world(), world()];
+            let (terrain, round) =
+                (empty(&mut dug, vec2!(30, 20)), Shape::circle(Fx::from_f64(radius.abs())).at(center));
+            if radius > 0.0 {
+                terrain.fill(&mut dug, slab([0.0, 0.0], [30.0, 10.0 + radius])).unwrap();
+            }
+            [Terrain::fill, Terrain::carve][usize::from(radius > 0.0)](&terrain, &mut dug, round).unwrap();
+            let cell = (0.1 / radius.abs()).to_degrees();
+            let arc: Vec<_> = (0..(160.0 / cell) as u32).map(|link| on_arc(f64::from(link) * cell - 80.0)).collect();
+            chained.spawn_shapes(Body::fixed(), Shape::chain(&arc).unwrap()).unwrap();
+            let lift = polar(if radius > 0.0 && shape == SLIDERS[0] { 0.125 / radius } else { 0.0 }, 90.0 + degrees);
+            let [dug, chained] =
+                [dug, chained].map(|world| loss(world, shape, on_arc(degrees) + lift, degrees, speed, steps));
+            assert!(dug < chained + 0.01, "it lost {dug}, and {chained} on a chain, at a radius of {radius}");
+        }
+    }
 }
 
 #[test]

@@ -1017,6 +1017,148 @@ namespace Tickback
             return (int)count;
         }
 
+        /// <summary>Removes the ground inside some shapes, which are placed in the world by their <c>offset</c>,
+        /// and gives the square metres. Give every carve and fill the same <c>material</c>, whose geometry is
+        /// ignored: the ground near an edit is made anew from it.</summary>
+        public Fx Carve(TerrainDef def, ShapeDef? material, ShapeDef[] shapes)
+        {
+            Fx result;
+            int code;
+            fixed (TerrainDef.Raw* defPointer = &def.raw)
+            fixed (ShapeDef.Raw* materialPointer = &(material ?? ShapeDef.Defaults).raw)
+            fixed (ShapeDef.Raw* shapesPointer = Array.ConvertAll(shapes, one => one.raw))
+                code = Native.tb_world_carve(PointerOf(this), defPointer, materialPointer, shapesPointer, (UIntPtr)shapes.Length, &result);
+            GC.KeepAlive(this);
+            Check(code);
+            return result;
+        }
+
+        /// <summary>As <c>tb_world_carve</c>, but adds ground. It adds none within a cell of a dynamic body or a
+        /// character.</summary>
+        public Fx Fill(TerrainDef def, ShapeDef? material, ShapeDef[] shapes)
+        {
+            Fx result;
+            int code;
+            fixed (TerrainDef.Raw* defPointer = &def.raw)
+            fixed (ShapeDef.Raw* materialPointer = &(material ?? ShapeDef.Defaults).raw)
+            fixed (ShapeDef.Raw* shapesPointer = Array.ConvertAll(shapes, one => one.raw))
+                code = Native.tb_world_fill(PointerOf(this), defPointer, materialPointer, shapesPointer, (UIntPtr)shapes.Length, &result);
+            GC.KeepAlive(this);
+            Check(code);
+            return result;
+        }
+
+        /// <summary>As <c>tb_world_carve</c>, for an outline that may be concave.</summary>
+        public Fx CarveOutline(TerrainDef def, ShapeDef? material, ReadOnlySpan<Vec2> points)
+        {
+            Fx result;
+            int code;
+            fixed (TerrainDef.Raw* defPointer = &def.raw)
+            fixed (ShapeDef.Raw* materialPointer = &(material ?? ShapeDef.Defaults).raw)
+            fixed (Vec2* pointsPointer = points)
+                code = Native.tb_world_carve_outline(PointerOf(this), defPointer, materialPointer, pointsPointer, (UIntPtr)points.Length, &result);
+            GC.KeepAlive(this);
+            Check(code);
+            return result;
+        }
+
+        /// <summary>As <c>tb_world_fill</c>, for an outline that may be concave.</summary>
+        public Fx FillOutline(TerrainDef def, ShapeDef? material, ReadOnlySpan<Vec2> points)
+        {
+            Fx result;
+            int code;
+            fixed (TerrainDef.Raw* defPointer = &def.raw)
+            fixed (ShapeDef.Raw* materialPointer = &(material ?? ShapeDef.Defaults).raw)
+            fixed (Vec2* pointsPointer = points)
+                code = Native.tb_world_fill_outline(PointerOf(this), defPointer, materialPointer, pointsPointer, (UIntPtr)points.Length, &result);
+            GC.KeepAlive(this);
+            Check(code);
+            return result;
+        }
+
+        /// <summary>Whether a point is in a terrain's ground or on its surface.</summary>
+        public bool TerrainIsSolid(TerrainDef def, Vec2 point)
+        {
+            uint result;
+            int code;
+            fixed (TerrainDef.Raw* defPointer = &def.raw)
+                code = Native.tb_world_terrain_is_solid(PointerOf(this), defPointer, point, &result);
+            GC.KeepAlive(this);
+            Check(code);
+            return result != 0;
+        }
+
+        /// <summary>The square metres of ground in a terrain. It visits every piece.</summary>
+        public Fx TerrainArea(TerrainDef def)
+        {
+            Fx result;
+            int code;
+            fixed (TerrainDef.Raw* defPointer = &def.raw)
+                code = Native.tb_world_terrain_area(PointerOf(this), defPointer, &result);
+            GC.KeepAlive(this);
+            Check(code);
+            return result;
+        }
+
+        /// <summary>The surface within a chunk of 32 x 32 cells: two points for each segment, which has the ground
+        /// on its left.</summary>
+        public Vec2[] TerrainOutline(TerrainDef def, int chunk)
+        {
+            for (var into = Array.Empty<Vec2>();;)
+            {
+                UIntPtr count;
+                int code;
+                fixed (TerrainDef.Raw* defPointer = &def.raw)
+                fixed (Vec2* intoPointer = into)
+                    code = Native.tb_world_terrain_outline(PointerOf(this), defPointer, chunk, intoPointer, (UIntPtr)into.Length, &count);
+                GC.KeepAlive(this);
+                if (Fits(code, count, ref into)) return into;
+            }
+        }
+
+        /// <summary>The surface within a chunk of 32 x 32 cells: two points for each segment, which has the ground
+        /// on its left. It fills a span without allocating, and returns the count.</summary>
+        public int TerrainOutline(TerrainDef def, int chunk, Span<Vec2> into)
+        {
+            UIntPtr count;
+            int code;
+            fixed (TerrainDef.Raw* defPointer = &def.raw)
+            fixed (Vec2* intoPointer = into)
+                code = Native.tb_world_terrain_outline(PointerOf(this), defPointer, chunk, intoPointer, (UIntPtr)into.Length, &count);
+            GC.KeepAlive(this);
+            Check(code);
+            return (int)count;
+        }
+
+        /// <summary>The ground within a chunk: three points for each triangle, anticlockwise.</summary>
+        public Vec2[] TerrainTriangles(TerrainDef def, int chunk)
+        {
+            for (var into = Array.Empty<Vec2>();;)
+            {
+                UIntPtr count;
+                int code;
+                fixed (TerrainDef.Raw* defPointer = &def.raw)
+                fixed (Vec2* intoPointer = into)
+                    code = Native.tb_world_terrain_triangles(PointerOf(this), defPointer, chunk, intoPointer, (UIntPtr)into.Length, &count);
+                GC.KeepAlive(this);
+                if (Fits(code, count, ref into)) return into;
+            }
+        }
+
+        /// <summary>The ground within a chunk: three points for each triangle, anticlockwise. It fills a span
+        /// without allocating, and returns the count.</summary>
+        public int TerrainTriangles(TerrainDef def, int chunk, Span<Vec2> into)
+        {
+            UIntPtr count;
+            int code;
+            fixed (TerrainDef.Raw* defPointer = &def.raw)
+            fixed (Vec2* intoPointer = into)
+                code = Native.tb_world_terrain_triangles(PointerOf(this), defPointer, chunk, intoPointer, (UIntPtr)into.Length, &count);
+            GC.KeepAlive(this);
+            Check(code);
+            return (int)count;
+        }
+
         /// <summary>The pose of every body that is not disabled, in order of index.</summary>
         public Pose[] Poses()
         {
@@ -2326,6 +2468,94 @@ namespace Tickback
         public ushort X;
         /// <summary>The row, from 0.</summary>
         public ushort Y;
+    }
+
+    /// <summary>Names a terrain. It never changes, so give the same one to every call.</summary>
+    public sealed unsafe partial class TerrainDef
+    {
+        internal struct Raw
+        {
+            internal int size;
+            internal int reserved;
+            internal BodyId body;
+            internal Vec2 extent;
+            internal Fx cellSize;
+        }
+
+        internal Raw raw;
+        internal static readonly TerrainDef Defaults = new TerrainDef();
+        internal TerrainDef(Raw raw) => this.raw = raw;
+
+        /// <summary>The defaults.</summary>
+        public TerrainDef()
+        {
+            fixed (Raw* pointer = &raw) Check(Native.tb_terrain_def_init(pointer, (UIntPtr)sizeof(Raw)));
+        }
+
+        /// <summary>A static body that starts with no shapes. The terrain's lower left corner is its
+        /// origin.</summary>
+        public BodyId Body { get => raw.body; set => raw.body = value; }
+        /// <summary>The width and the height, each up to 16,384 cells and 10,000 m.</summary>
+        public Vec2 Extent { get => raw.extent; set => raw.extent = value; }
+        /// <summary>The finest detail, from 0.02 to 10 m. Default 0.1.</summary>
+        public Fx CellSize { get => raw.cellSize; set => raw.cellSize = value; }
+    }
+
+    /// <summary>Remembers a terrain as it was last drawn. It is the renderer's, and does not roll
+    /// back.</summary>
+    public sealed unsafe partial class TerrainTracker : NativeObject
+    {
+        internal TerrainTracker(IntPtr pointer, params NativeObject[] needs) => Adopt(pointer, needs);
+        private protected override int Free(IntPtr pointer) => Native.tb_terrain_tracker_free(pointer);
+
+        /// <summary>A tracker that has seen nothing.</summary>
+        public TerrainTracker()
+        {
+            IntPtr result;
+            int code;
+            code = Native.tb_terrain_tracker_new(&result);
+            Check(code);
+            Adopt(result);
+        }
+
+        /// <summary>Finds the chunks that differ from the last update, whether by edits, a rollback or a load. The
+        /// first finds them all.</summary>
+        public void Update(World world, TerrainDef def)
+        {
+            int code;
+            fixed (TerrainDef.Raw* defPointer = &def.raw)
+                code = Native.tb_terrain_tracker_update(PointerOf(this), PointerOf(world), defPointer);
+            GC.KeepAlive(this);
+            GC.KeepAlive(world);
+            Check(code);
+        }
+
+        /// <summary>The chunks that the last update found, in order.</summary>
+        public int[] Changed()
+        {
+            for (var into = Array.Empty<int>();;)
+            {
+                UIntPtr count;
+                int code;
+                fixed (int* intoPointer = into)
+                    code = Native.tb_terrain_tracker_changed(PointerOf(this), intoPointer, (UIntPtr)into.Length, &count);
+                GC.KeepAlive(this);
+                if (Fits(code, count, ref into)) return into;
+            }
+        }
+
+        /// <summary>The chunks that the last update found, in order. It fills a span without allocating, and
+        /// returns the count.</summary>
+        public int Changed(Span<int> into)
+        {
+            UIntPtr count;
+            int code;
+            fixed (int* intoPointer = into)
+                code = Native.tb_terrain_tracker_changed(PointerOf(this), intoPointer, (UIntPtr)into.Length, &count);
+            GC.KeepAlive(this);
+            Check(code);
+            return (int)count;
+        }
     }
 
     /// <summary>Where to draw a body. A double holds any position exactly, so a far camera can be subtracted
@@ -4988,6 +5218,32 @@ namespace Tickback
         internal static extern int tb_grid_center(IntPtr grid, Cell cell, Vec2* center);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_grid_find_path(IntPtr grid, byte* costs, UIntPtr length, Cell start, Cell goal, Fx* cost, Cell* cells, UIntPtr capacity, UIntPtr* count);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_terrain_def_init(TerrainDef.Raw* def, UIntPtr size);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_carve(IntPtr world, TerrainDef.Raw* def, ShapeDef.Raw* material, ShapeDef.Raw* shapes, UIntPtr shapeCount, Fx* area);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_fill(IntPtr world, TerrainDef.Raw* def, ShapeDef.Raw* material, ShapeDef.Raw* shapes, UIntPtr shapeCount, Fx* area);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_carve_outline(IntPtr world, TerrainDef.Raw* def, ShapeDef.Raw* material, Vec2* points, UIntPtr pointCount, Fx* area);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_fill_outline(IntPtr world, TerrainDef.Raw* def, ShapeDef.Raw* material, Vec2* points, UIntPtr pointCount, Fx* area);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_terrain_is_solid(IntPtr world, TerrainDef.Raw* def, Vec2 point, uint* isSolid);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_terrain_area(IntPtr world, TerrainDef.Raw* def, Fx* area);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_terrain_outline(IntPtr world, TerrainDef.Raw* def, int chunk, Vec2* points, UIntPtr capacity, UIntPtr* count);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_terrain_triangles(IntPtr world, TerrainDef.Raw* def, int chunk, Vec2* points, UIntPtr capacity, UIntPtr* count);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_terrain_tracker_new(IntPtr* tracker);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_terrain_tracker_free(IntPtr tracker);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_terrain_tracker_update(IntPtr tracker, IntPtr world, TerrainDef.Raw* def);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_terrain_tracker_changed(IntPtr tracker, int* chunks, UIntPtr capacity, UIntPtr* count);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_world_poses(IntPtr world, Pose* poses, UIntPtr capacity, UIntPtr* count);
         [DllImport(Library, CallingConvention = Cdecl)]

@@ -11,6 +11,7 @@ use super::level::Level;
 use super::projectile::ProjectileCall;
 use super::query::Query;
 use super::read::Read;
+use super::terrain::Dig;
 use super::walk::Walk;
 use crate::values::{Bearing, Few, Pick, Point, Push, Scale, Share, Signed, Size};
 
@@ -39,6 +40,7 @@ pub(super) enum Call {
     Read(Read),
     Walk(Walk),
     Query(Query),
+    Dig(Dig),
 }
 
 impl Arbitrary<'_> for Call {
@@ -48,7 +50,8 @@ impl Arbitrary<'_> for Call {
             64..72 => Self::Step(10),
             // Long enough to fall asleep at 60 Hz.
             72..76 => Self::Step(35),
-            76..124 => Self::Build(input.arbitrary()?),
+            76..118 => Self::Build(input.arbitrary()?),
+            118..124 => Self::Dig(input.arbitrary()?),
             124..144 => Self::Projectile(input.arbitrary()?),
             144..166 => Self::Joint(input.arbitrary()?),
             166..208 => Self::Change(input.arbitrary()?, input.arbitrary()?),
@@ -76,6 +79,7 @@ impl Call {
             Self::Projectile(call) => call.apply(world, origin),
             Self::Walk(walk) => walk.apply(world, origin),
             Self::Query(query) => query.apply(world, origin),
+            Self::Dig(dig) => dig.apply(world, origin),
             Self::Read(read) => read.apply(world, origin),
         }
     }

@@ -16,6 +16,7 @@ mod read;
 mod rough;
 mod stage;
 mod straight;
+mod terrain;
 mod walk;
 
 use arbitrary::{Arbitrary, Result, Unstructured};

@@ -108,11 +108,12 @@ impl Edit {
         stale: &mut Stale,
         add: &mut dyn FnMut(&mut World<'s>, &Piece),
     ) {
-        let [mut brushes, mut solid] = [(); 2].map(|()| Raster::new(&self.ground.lattice, chunk));
+        let mut brushes = Raster::new(&self.ground.lattice, chunk);
         paint(&mut brushes);
         if brushes.is_blank() {
             return;
         }
+        let mut solid = Raster::new(&self.ground.lattice, chunk);
         if self.mode == Mode::Fill {
             self.paint_occupants(world, chunk, &mut solid);
             brushes.subtract(&solid);

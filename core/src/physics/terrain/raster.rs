@@ -6,6 +6,8 @@
 use super::lattice::{Area, CELL, CELL_BITS, CHUNK, CHUNK_CELLS, Lattice, Point, area_around, scaled};
 
 const LINES: usize = CHUNK_CELLS + 1;
+/// The least that the surface keeps from a sample outside it, in units. It is more than meshing may move the surface by.
+const CLEARANCE: i64 = 8;
 const UP: usize = 0;
 const DOWN: usize = 1;
 
@@ -48,7 +50,7 @@ impl Raster {
     pub(super) fn crossing(&self, inside: [usize; 2], outside: [usize; 2]) -> Point {
         let axis = usize::from(inside[0] == outside[0]);
         let reaches = self.reaches[axis][inside[1 - axis]][inside[axis].min(outside[axis])];
-        let reach = |way: usize| i64::from(reaches[way]).min(CELL - 1);
+        let reach = |way: usize| i64::from(reaches[way]).min(CELL - CLEARANCE);
         let mut point = inside.map(|part| part as i64 * CELL);
         point[axis] += if inside[axis] < outside[axis] { reach(UP) } else { -reach(DOWN) };
         point
@@ -58,22 +60,14 @@ impl Raster {
     pub(super) fn add_polygon(&mut self, points: &[Point], slack: i64) {
         let area = area_around(points.iter().copied(), 0);
         for (axis, across) in [(0, 1), (1, 0)] {
-            let lines = self.lines_within(across, area[0][across], area[1][across]);
-            let mut spans = [[i64::MAX, i64::MIN]; LINES];
-            for (&one, &other) in points.iter().zip(points.iter().cycle().skip(1)) {
-                // From the lower end, so that two polygons agree on an edge that they share.
-                let (from, to) = if one[across] < other[across] { (one, other) } else { (other, one) };
-                let (run, rise) = (to[axis] - from[axis], to[across] - from[across]);
-                if rise == 0 {
-                    continue;
-                }
-                for line in self.lines_within(across, from[across], to[across]) {
-                    let height = self.corner[across] + line as i64 * CELL - from[across];
-                    let at = from[axis] + if run == 0 { 0 } else { scaled(run, height, rise) };
-                    spans[line] = [spans[line][0].min(at), spans[line][1].max(at)];
-                }
+            // Each line meets both sides of the polygon, which are walked from its lowest corner.
+            let lowest = points.iter().position(|point| point[across] == area[0][across]).unwrap_or(0);
+            let mut sides = [1, points.len() - 1].map(|step| Side { points, from: lowest, step });
+            for line in self.lines_within(across, area[0][across], area[1][across]) {
+                let height = self.corner[across] + line as i64 * CELL;
+                let (one, other) = (sides[0].advance_to(height, axis), sides[1].advance_to(height, axis));
+                self.add_span(axis, line, [one.min(other), one.max(other)], slack);
             }
-            lines.for_each(|line| self.add_span(axis, line, spans[line], slack));
         }
     }
 
@@ -96,9 +90,6 @@ impl Raster {
 
     #[inline]
     fn add_span(&mut self, axis: usize, line: usize, [low, high]: [i64; 2], slack: i64) {
-        if low > high {
-            return;
-        }
         let low = (low - self.corner[axis]).max(self.extent[0][axis]);
         let high = (high - self.corner[axis]).min(self.extent[1][axis]);
         if low > high {
@@ -149,6 +140,34 @@ impl Raster {
                 }
             }
         }
+    }
+}
+
+/// A walk up one side of a convex polygon.
+struct Side<'a> {
+    points: &'a [Point],
+    from: usize,
+    /// From one corner to the next, modulo their count.
+    step: usize,
+}
+
+impl Side<'_> {
+    /// Where it is on `axis` at `height` on the other. Two polygons agree on an edge that they share.
+    #[inline]
+    fn advance_to(&mut self, height: i64, axis: usize) -> i64 {
+        let (across, count) = (1 - axis, self.points.len());
+        for _ in 0..count {
+            let next = self.from + self.step - if self.from + self.step < count { 0 } else { count };
+            let (from, to) = (self.points[self.from], self.points[next]);
+            if from[across] < to[across] && height <= to[across] {
+                let run = to[axis] - from[axis];
+                return from[axis]
+                    + if run == 0 { 0 } else { scaled(run, height - from[across], to[across] - from[across]) };
+            }
+            self.from = next;
+        }
+        // The polygon has no height.
+        self.points[self.from][axis]
     }
 }
 

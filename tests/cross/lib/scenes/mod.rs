@@ -9,6 +9,7 @@ mod maths;
 mod projectiles;
 mod queries;
 mod surfaces;
+mod terrain;
 mod wire;
 
 use tickback::{Body, BodyId, Error, EventKind, Fx, Shape, Vec2, World, fx, vec2};
@@ -37,6 +38,7 @@ pub(crate) const ALL: &[Scene] = &[
     hunt::PATHS,
     bodies::CROWD,
     gameplay::GAMEPLAY,
+    terrain::TERRAIN,
 ];
 
 const CUBE: Shape = Shape::rect(Fx::HALF, Fx::HALF);

@@ -51,6 +51,7 @@ mod shapes;
 mod sleep;
 mod stacking;
 mod take_over;
+mod terrain;
 mod throwing;
 mod top_down_friction;
 mod water;
@@ -145,6 +146,7 @@ pub(super) static GROUPS: &[(&str, &[Sample])] = &[
         "Games",
         samples![
             characters::Characters,
+            terrain::Digging,
             projectiles::Projectiles,
             entities::Entities,
             kill_cam::Tower,
