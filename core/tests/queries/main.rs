@@ -23,3 +23,4 @@ mod resting;
 mod scenes;
 mod stacks;
 mod terrain;
+mod terrain_edges;

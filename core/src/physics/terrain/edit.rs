@@ -116,7 +116,7 @@ impl Edit {
         let mut solid = Raster::new(&self.ground.lattice, chunk);
         if self.mode == Mode::Fill {
             self.paint_occupants(world, chunk, &mut solid);
-            brushes.subtract(&solid);
+            brushes.keep_out_of(&solid);
             solid = Raster::new(&self.ground.lattice, chunk);
         }
         self.ground.for_each_in(world, chunk, |shape, piece| {
@@ -144,8 +144,8 @@ impl Edit {
         });
     }
 
-    /// Paints the dynamic bodies and characters that the ground would collide with, and a cell around them. Meshing cuts
-    /// less than that off a hollow.
+    /// Paints the dynamic bodies and characters that the ground would collide with, and a cell and a half around
+    /// them. That is more than a cell's diagonal, so it holds every corner of each cell that they touch.
     fn paint_occupants(&self, world: &World<'_>, chunk: u32, raster: &mut Raster) {
         let (Ground { lattice, origin, .. }, state) = (&self.ground, &world.state);
         let near = lattice.bounds_of(chunk).moved(*origin).grown(self.cell_size * 2);
@@ -155,7 +155,7 @@ impl Edit {
             let collides = shape.layers & self.material.mask != 0 && shape.mask & self.material.layers != 0;
             if collides && !shape.has(SENSOR) && (body.kind() == BodyKind::Dynamic || motion.character != 0) {
                 let place = |point| motion.locate(point, &body.mass_data) - *origin;
-                Brush::new(lattice, &shape.hull, self.cell_size, place).paint(raster);
+                Brush::new(lattice, &shape.hull, self.cell_size * 3 / 2, place).paint(raster);
             }
         });
     }

@@ -89,7 +89,7 @@ impl Terrain {
         self.edit(world, Mode::Carve)?.with_shapes(world, shapes)
     }
 
-    /// Adds ground inside `shape`, and returns how many square metres were new. It adds none within a cell of a dynamic
+    /// Adds ground inside `shape`, and returns how many square metres were new. It keeps about a cell clear of a dynamic
     /// body or a character, so what it buries is left in a hollow.
     pub fn fill(&self, world: &mut World<'_>, shape: Shape) -> Result<Fx, Error> {
         self.edit(world, Mode::Fill)?.with_shape(world, shape)

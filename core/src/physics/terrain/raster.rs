@@ -116,6 +116,23 @@ impl Raster {
         reaches.iter_mut().zip(others).for_each(|(reach, other)| *reach = (*reach).max(*other));
     }
 
+    /// As `subtract`, for a region that is then added to another. That one may hold samples that `cut` took from this, and
+    /// would inherit their reaches.
+    pub(super) fn keep_out_of(&mut self, cut: &Self) {
+        self.subtract(cut);
+        for (y, &row) in cut.rows.iter().enumerate() {
+            for (axis, line, place) in set_bits(row).flat_map(|x| [(0, y, x), (1, x, y)]) {
+                let edges = &mut self.reaches[axis][line];
+                if place < CHUNK_CELLS {
+                    edges[place][UP] = 0;
+                }
+                if place > 0 {
+                    edges[place - 1][DOWN] = 0;
+                }
+            }
+        }
+    }
+
     pub(super) fn subtract(&mut self, cut: &Self) {
         let before = self.rows;
         self.rows.iter_mut().zip(cut.rows).for_each(|(row, gone)| *row &= !gone);
