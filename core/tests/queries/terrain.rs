@@ -359,6 +359,7 @@ fn borrowed_storage_far_away_gives_the_same_ground_until_it_is_full() {
     terrain.fill_shapes(&mut world, [slab([-1.0, -1.0], [31.0, 10.0]).at(far)].into_iter()).unwrap();
     model.carve(&mut near, disc(5.0, 10.0, 1.0)).unwrap();
     terrain.carve(&mut world, Shape::circle(Fx::ONE).at(far + vec2!(5, 10))).unwrap();
+    near.body_mut(model.body()).unwrap().teleport(far, Angle::ZERO).unwrap();
     assert_eq!(hashes(&world, &terrain), hashes(&near, &model));
 
     let checksum = world.checksum();

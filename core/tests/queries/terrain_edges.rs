@@ -44,3 +44,79 @@ fn a_fill_stays_out_of_the_corners_of_a_wedge_on_the_floor() {
         }
     }
 }
+
+/// A chunk's polygons and outline.
+type Picture = (Vec<Points>, Vec<[Vec2; 2]>);
+
+/// Checks that a tracker and the chunks' hashes follow what is drawn.
+struct Renderer {
+    terrain: Terrain,
+    tracker: TerrainTracker,
+    drawn: Vec<(Picture, u64)>,
+}
+
+impl Renderer {
+    fn new(world: &World, terrain: Terrain) -> Self {
+        let mut renderer = Self { terrain, tracker: TerrainTracker::new(), drawn: Vec::new() };
+        renderer.redraw(world);
+        renderer
+    }
+
+    #[track_caller]
+    fn redraw(&mut self, world: &World) -> Vec<u32> {
+        let draw = |chunk| {
+            let mut picture = Picture::default();
+            self.terrain.chunk_polygons(world, chunk, |polygon| picture.0.push(polygon)).unwrap();
+            self.terrain.chunk_outline(world, chunk, |segment| picture.1.push(segment)).unwrap();
+            (picture, self.terrain.chunk_hash(world, chunk).unwrap())
+        };
+        let now: Vec<_> = (0..self.terrain.chunk_count()).map(draw).collect();
+        let named = self.tracker.changed(world, &self.terrain).unwrap().to_vec();
+        for (chunk, (old, new)) in (0..).zip(self.drawn.iter().zip(&now)).filter(|(_, (old, new))| old.0 != new.0) {
+            assert_ne!(old.1, new.1, "chunk {chunk} kept its hash");
+            assert!(named.contains(&chunk), "chunk {chunk} was not named");
+        }
+        self.drawn = now;
+        named
+    }
+}
+
+#[test]
+fn a_surface_on_a_chunk_border_is_redrawn() {
+    let (mut world, terrain) = empty(9.0);
+    let mut renderer = Renderer::new(&world, terrain);
+    terrain.fill(&mut world, slab([0.0, 0.0], [9.0, 3.15])).unwrap();
+    assert_eq!(renderer.redraw(&world), [0, 1, 2, 3, 4, 5]);
+    terrain.carve(&mut world, disc(1.5, 3.15, 0.5)).unwrap();
+    assert_eq!(renderer.redraw(&world), [0, 3]);
+    terrain.carve(&mut world, disc(4.5, 1.5, 0.5)).unwrap();
+    assert_eq!(renderer.redraw(&world), [1], "a cave leaves the chunks around it alone");
+}
+
+#[test]
+fn edits_and_rollbacks_round_a_chunk_corner_are_redrawn() {
+    let ((mut world, terrain), mut rng) = (empty(6.0), Rng::new(1));
+    let (mut renderer, mut slot) = (Renderer::new(&world, terrain), Snapshot::new(world.capacity()).unwrap());
+    for edit in 0..600 {
+        let [x, y] = [(); 2].map(|()| 2.95 + 0.05 * f64::from(rng.below(7)));
+        let [width, height] = [(); 2].map(|()| 0.05 * f64::from(1 + rng.below(6)));
+        let shape = if edit % 5 == 0 { disc(x, y, width) } else { slab([x, y], [x + width, y + height]) };
+        world.save(&mut slot).unwrap();
+        if rng.below(2) == 0 { terrain.fill(&mut world, shape) } else { terrain.carve(&mut world, shape) }.unwrap();
+        renderer.redraw(&world);
+        if edit % 3 == 0 {
+            world.restore(&slot).unwrap();
+            renderer.redraw(&world);
+        }
+    }
+}
+
+#[test]
+fn a_teleported_terrain_is_redrawn() {
+    let (mut world, terrain) = empty(9.0);
+    terrain.fill(&mut world, disc(4.0, 4.0, 2.0)).unwrap();
+    let mut renderer = Renderer::new(&world, terrain);
+    world.body_mut(terrain.body()).unwrap().teleport(vec2!(1, 0), Angle::ZERO).unwrap();
+    renderer.redraw(&world);
+    assert_eq!(terrain.chunk_hash(&world, 8), Ok(0), "it has nothing to draw");
+}

@@ -61,14 +61,19 @@ impl Ground {
         });
     }
 
+    /// Visits a chunk's pieces and at least those of its neighbours that touch it, each with its own chunk.
+    pub(super) fn for_each_with_border(&self, world: &World<'_>, chunk: u32, mut visit: impl FnMut(u32, &Piece)) {
+        self.for_each_near(world, self.lattice.bounds_of(chunk).grown(SLOP), |_, record| {
+            if let Some((own, piece)) = self.piece_of(record) {
+                visit(own, &piece);
+            }
+        });
+    }
+
     /// A chunk's ground with that of its neighbours on its border, so that a surface which runs along the border shows.
     pub(super) fn sample_with_border(&self, world: &World<'_>, chunk: u32) -> Raster {
         let mut raster = Raster::new(&self.lattice, chunk);
-        self.for_each_near(world, self.lattice.bounds_of(chunk).grown(SLOP), |_, record| {
-            if let Some((own, piece)) = self.piece_of(record) {
-                self.paint(own, &piece, &mut raster);
-            }
-        });
+        self.for_each_with_border(world, chunk, |own, piece| self.paint(own, piece, &mut raster));
         raster
     }
 

@@ -9,9 +9,11 @@
 //! | `mesh` | turns a raster into convex pieces, or an outline |
 //! | `ground` | finds the pieces among a world's shapes |
 //! | `edit` | carves and fills |
+//! | `chunk_hash` | hashes all that a chunk's drawing depends on |
 //! | `tracker` | finds the chunks that have changed |
 
 mod brush;
+mod chunk_hash;
 mod edit;
 mod ground;
 mod lattice;
@@ -23,7 +25,7 @@ mod tracker;
 use serde::{Deserialize, Serialize};
 
 use self::edit::{Edit, Mode};
-use self::ground::{Ground, hash_of};
+use self::ground::Ground;
 use self::lattice::Lattice;
 #[cfg(feature = "alloc")]
 pub use self::tracker::TerrainTracker;
@@ -124,12 +126,10 @@ impl Terrain {
         Ok([bounds.min, bounds.max])
     }
 
-    /// A number that changes when a chunk's ground does, and is zero for none. It needs no allocator, as a
-    /// `TerrainTracker` does.
+    /// A number that changes whenever a chunk's polygons or outline do, and is zero if no ground touches the chunk. It needs
+    /// no allocator, as a `TerrainTracker` does.
     pub fn chunk_hash(&self, world: &World<'_>, chunk: u32) -> Result<u64, Error> {
-        let mut sum = 0_u64;
-        self.ground_with(world, chunk)?.for_each_in(world, chunk, |_, piece| sum = sum.wrapping_add(hash_of(piece)));
-        Ok(sum)
+        Ok(chunk_hash::chunk_hash(&self.ground_with(world, chunk)?, world, chunk))
     }
 
     /// Passes on convex polygons that tile a chunk's ground, each anticlockwise.
