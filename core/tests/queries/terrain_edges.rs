@@ -2,7 +2,7 @@
 
 use tickback::*;
 
-use crate::scenes::{Hero, at};
+use crate::scenes::{Hero, assert_near, at};
 
 fn empty(side: f64) -> (World<'static>, Terrain) {
     let mut world = World::new(Capacity::new(), Settings::new()).unwrap();
@@ -119,4 +119,29 @@ fn a_teleported_terrain_is_redrawn() {
     world.body_mut(terrain.body()).unwrap().teleport(vec2!(1, 0), Angle::ZERO).unwrap();
     renderer.redraw(&world);
     assert_eq!(terrain.chunk_hash(&world, 8), Ok(0), "it has nothing to draw");
+}
+
+#[test]
+fn an_edit_does_not_pay_for_the_air_in_its_bounds() {
+    let (mut world, terrain) = empty(1600.0);
+    let discs = [disc(2.0, 2.0, 1.0), disc(1598.0, 1598.0, 1.0)];
+    let start = std::time::Instant::now();
+    let filled = terrain.fill_shapes(&mut world, discs.into_iter()).unwrap();
+    let tunnel = terrain.carve(&mut world, Shape::capsule(vec2!(2, 2), vec2!(1598, 1598), fx!(0.3))).unwrap();
+    let rest = terrain.carve_shapes(&mut world, discs.into_iter()).unwrap();
+    // This takes milliseconds. Sampling all 250,000 chunks three times takes seconds.
+    assert!(start.elapsed().as_millis() < 1000, "{:?}", start.elapsed());
+    assert_eq!([filled, tunnel, rest].map(Fx::round_to_int), [6, 1, 5]);
+}
+
+#[test]
+fn a_slanted_brush_reaches_every_chunk_on_its_way() {
+    for degrees in (0..180).step_by(13) {
+        let (mut world, terrain) = empty(40.0);
+        let place = |shape: Shape| shape.at(vec2!(20, 20)).rotated(Angle::from_ratio(degrees, 360));
+        let filled = terrain.fill(&mut world, place(Shape::rect(fx!(18), fx!(2)))).unwrap();
+        let carved = terrain.carve(&mut world, place(Shape::capsule(vec2!(-15, 0), vec2!(15, 0), fx!(1)))).unwrap();
+        assert_near(filled.to_f64(), 144.0, 0.03);
+        assert_near(carved.to_f64(), 60.0 + std::f64::consts::PI, 0.03);
+    }
 }

@@ -8,6 +8,8 @@ use crate::{Fx, MAX_POLYGON_POINTS, Vec2};
 
 /// Rounding can open a crack of this many units between two shapes that abut, which must not swallow a sample.
 const SLACK: i64 = 1;
+/// More than slack and rounding together can move what is painted, in units.
+const ROUNDING: i64 = 8;
 
 /// A convex core, with a radius around it.
 #[derive(Clone)]
@@ -24,6 +26,19 @@ impl Brush {
         let core: heapless::Vec<_, _> = points.map(|&point| lattice.to_units(place(hull.center + point))).collect();
         let radius = lattice.length_in_units(hull.radius + margin);
         Self { area: area_around(core.iter().copied(), radius + SLACK), core, radius }
+    }
+
+    /// Bounds on `x` for what it paints from the height `bottom` to `top`, unless that is nothing.
+    pub(super) fn span_between(&self, bottom: i64, top: i64) -> Option<[i64; 2]> {
+        let margin = self.radius + ROUNDING;
+        let (bottom, top) = (bottom - margin, top + margin);
+        let edges = self.core.iter().zip(self.core.iter().cycle().skip(1));
+        let edges = edges.map(|(&from, &to)| if from[1] <= to[1] { [from, to] } else { [to, from] });
+        let clipped = edges.filter(|[low, high]| low[1] <= top && high[1] >= bottom).flat_map(|[low, high]| {
+            let at = |y: i64| low[0] + scaled(high[0] - low[0], y - low[1], high[1] - low[1]);
+            [if low[1] < bottom { at(bottom) } else { low[0] }, if high[1] > top { at(top) } else { high[0] }]
+        });
+        clipped.map(|x| [x - margin, x + margin]).reduce(|one, other| [one[0].min(other[0]), one[1].max(other[1])])
     }
 
     pub(super) fn paint(&self, raster: &mut Raster) {

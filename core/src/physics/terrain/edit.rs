@@ -6,6 +6,7 @@ use super::ground::{Ground, hash_of};
 use super::lattice::{Area, CHUNK_CELLS, area_around};
 use super::mesh::{self, Piece, doubled_area};
 use super::raster::Raster;
+use super::reach::{Brushes, chunks_reached};
 use crate::physics::collide::tree::{CoarseBounds, Tree};
 use crate::physics::model::limits::MAX_STATIC_SIZE;
 use crate::physics::model::shape_record::SENSOR;
@@ -32,10 +33,10 @@ pub(super) struct Edit {
 impl Edit {
     pub(super) fn with_shape(&self, world: &mut World<'_>, shape: Shape) -> Result<Fx, Error> {
         let brush = self.brush(shape)?;
-        self.apply(world, brush.area, &|raster| brush.paint(raster))
+        self.apply(world, brush.area, &|visit| visit(&brush))
     }
 
-    /// With an allocator, the shapes are converted once. Without, that is done again for each chunk.
+    /// With an allocator, the shapes are converted once. Without, that is done again for each row and each chunk.
     pub(super) fn with_shapes(
         &self,
         world: &mut World<'_>,
@@ -48,11 +49,11 @@ impl Edit {
         if world.grows() {
             let brushes = brushes.collect::<Result<alloc::vec::Vec<_>, _>>()?;
             let Some(area) = brushes.iter().fold(None, widen) else { return Ok(Fx::ZERO) };
-            return self.apply(world, area, &|raster| brushes.iter().for_each(|brush| brush.paint(raster)));
+            return self.apply(world, area, &|visit| brushes.iter().for_each(visit));
         }
         let area = brushes.clone().try_fold(None, |area, brush| brush.map(|brush| widen(area, &brush)))?;
         let Some(area) = area else { return Ok(Fx::ZERO) };
-        self.apply(world, area, &|raster| brushes.clone().flatten().for_each(|brush| brush.paint(raster)))
+        self.apply(world, area, &|visit| brushes.clone().flatten().for_each(|brush| visit(&brush)))
     }
 
     fn brush(&self, shape: Shape) -> Result<Brush, Error> {
@@ -66,8 +67,9 @@ impl Edit {
     }
 
     /// Returns the area that was removed or added.
-    fn apply(&self, world: &mut World<'_>, area: Area, paint: &dyn Fn(&mut Raster)) -> Result<Fx, Error> {
-        let chunks = self.ground.lattice.chunks_touching(area);
+    fn apply(&self, world: &mut World<'_>, area: Area, brushes: Brushes<'_>) -> Result<Fx, Error> {
+        let chunks = chunks_reached(self.ground.lattice, area, brushes);
+        let paint = &|raster: &mut Raster| brushes(&mut |brush| brush.paint(raster));
         // Unless there is room for the worst, a dry run finds out first, so that a refusal changes nothing.
         if world.state.shapes.reserve(chunks.clone().count() * MAX_PIECES).is_err() {
             let (mut added, mut removed) = (0, 0);
@@ -108,6 +110,9 @@ impl Edit {
         stale: &mut Stale,
         add: &mut dyn FnMut(&mut World<'s>, &Piece),
     ) {
+        if self.mode == Mode::Carve && self.ground.is_empty(world, chunk) {
+            return;
+        }
         let mut brushes = Raster::new(&self.ground.lattice, chunk);
         paint(&mut brushes);
         if brushes.is_blank() {

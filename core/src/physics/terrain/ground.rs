@@ -61,6 +61,15 @@ impl Ground {
         });
     }
 
+    /// Whether a chunk has no pieces.
+    pub(super) fn is_empty(&self, world: &World<'_>, chunk: u32) -> bool {
+        let mut is_empty = true;
+        self.for_each_near(world, self.lattice.bounds_of(chunk), |_, record| {
+            is_empty = is_empty && self.piece_of(record).is_none_or(|(own, _)| own != chunk);
+        });
+        is_empty
+    }
+
     /// Visits a chunk's pieces and at least those of its neighbours that touch it, each with its own chunk.
     pub(super) fn for_each_with_border(&self, world: &World<'_>, chunk: u32, mut visit: impl FnMut(u32, &Piece)) {
         self.for_each_near(world, self.lattice.bounds_of(chunk).grown(SLOP), |_, record| {

@@ -19,6 +19,8 @@ const MIN_CELL_SIZE: Fx = fx!(0.02);
 const MAX_CELL_SIZE: Fx = fx!(10);
 const MAX_SIZE: Fx = fx!(10_000);
 const MAX_CELLS: i32 = 16_384;
+/// The most chunks along a side.
+pub(super) const MAX_CHUNKS: usize = MAX_CELLS as usize / CHUNK_CELLS + 1;
 /// Further out than any shape can be, in metres. It keeps units within 2^43.
 const FAR: Fx = fx!(4_000_000);
 
@@ -110,12 +112,16 @@ impl Lattice {
         Some(row? * self.chunks[0] + column?)
     }
 
+    /// The columns or rows of chunks that touch the stretch from `low` to `high` on `axis`.
+    pub(super) fn places_touching(&self, axis: usize, low: i64, high: i64) -> core::ops::Range<u32> {
+        let place = |at: i64| at.div_euclid(CHUNK).clamp(-1, self.chunks[axis].into());
+        place(low - 1).max(0) as u32..((place(high) + 1) as u32).min(self.chunks[axis])
+    }
+
     /// The chunks that `area` touches, in order.
-    pub(super) fn chunks_touching(&self, [low, high]: Area) -> impl Iterator<Item = u32> + Clone + use<> {
-        let [columns, rows] = [0, 1].map(|axis| {
-            let place = |at: i64| at.div_euclid(CHUNK).clamp(-1, self.chunks[axis].into());
-            place(low[axis] - 1).max(0) as u32..((place(high[axis]) + 1) as u32).min(self.chunks[axis])
-        });
+    #[cfg(feature = "alloc")]
+    pub(super) fn chunks_touching(&self, [low, high]: Area) -> impl Iterator<Item = u32> + use<> {
+        let [columns, rows] = [0, 1].map(|axis| self.places_touching(axis, low[axis], high[axis]));
         let width = self.chunks[0];
         rows.flat_map(move |row| columns.clone().map(move |column| row * width + column))
     }

@@ -6,6 +6,7 @@
 //! | `lattice` | units, samples and chunks |
 //! | `raster` | a region of one chunk, as samples and crossings |
 //! | `brush` | scans a shape into a raster |
+//! | `reach` | finds the chunks that some brushes reach |
 //! | `mesh` | turns a raster into convex pieces, or an outline |
 //! | `ground` | finds the pieces among a world's shapes |
 //! | `edit` | carves and fills |
@@ -19,6 +20,7 @@ mod ground;
 mod lattice;
 mod mesh;
 mod raster;
+mod reach;
 #[cfg(feature = "alloc")]
 mod tracker;
 

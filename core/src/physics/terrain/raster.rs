@@ -195,7 +195,7 @@ fn samples_within(low: i64, high: i64) -> core::ops::Range<usize> {
     place(low + CELL - 1)..place(high + CELL)
 }
 
-pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> + Clone {
     core::iter::from_fn(move || {
         let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
         bits &= bits - 1;
