@@ -2,7 +2,7 @@
 
 use tickback::*;
 
-use crate::scenes::{Hero, assert_near, at};
+use crate::scenes::{Hero, assert_near, at, builds};
 
 fn empty(side: f64) -> (World<'static>, Terrain) {
     let mut world = World::new(Capacity::new(), Settings::new()).unwrap();
@@ -144,4 +144,25 @@ fn a_slanted_brush_reaches_every_chunk_on_its_way() {
         assert_near(filled.to_f64(), 144.0, 0.03);
         assert_near(carved.to_f64(), 60.0 + std::f64::consts::PI, 0.03);
     }
+}
+
+#[test]
+fn a_fill_covers_bodies_that_do_not_collide_with_it() {
+    let (mut world, terrain) = empty(9.0);
+    let terrain = terrain.made_of(Shape::circle(Fx::ONE).group(3)).unwrap();
+    let mut spawn = |x, group| world.spawn(Body::dynamic().at(at(x, 4.0)), Shape::circle(Fx::HALF).group(group));
+    let [_, switched_off, _] = [(2.0, 3), (4.0, 0), (6.0, 4)].map(|(x, group)| spawn(x, group).unwrap());
+    world.set_collision(switched_off, terrain.body(), false).unwrap();
+    terrain.fill(&mut world, slab([0.0, 0.0], [9.0, 8.0])).unwrap();
+    assert_eq!([2.0, 4.0, 6.0].map(|x| terrain.is_solid(&world, at(x, 4.0)).unwrap()), [true, true, false]);
+}
+
+#[test]
+fn a_fill_spares_a_character_that_has_not_moved_and_covers_a_platform() {
+    let (mut world, terrain) = empty(9.0);
+    world.spawn(Body::kinematic().at(vec2!(4, 1)), Shape::rect(fx!(2), fx!(0.2))).unwrap();
+    let mut hero = Hero::new(world, builds()[0], 4.0, 4.0);
+    terrain.fill(&mut hero.world, slab([0.0, 0.0], [9.0, 8.0])).unwrap();
+    assert!((0..30).all(|_| !hero.tick(1.0).crushed));
+    assert_eq!([4.5, 1.0].map(|y| terrain.is_solid(&hero.world, at(4.0, y)).unwrap()), [false, true]);
 }

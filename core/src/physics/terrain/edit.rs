@@ -5,12 +5,11 @@ use super::brush::Brush;
 use super::ground::{Ground, hash_of};
 use super::lattice::{Area, CHUNK_CELLS, area_around};
 use super::mesh::{self, Piece, doubled_area};
+use super::occupants::paint_occupants;
 use super::raster::Raster;
 use super::reach::{Brushes, chunks_reached};
-use crate::physics::collide::tree::{CoarseBounds, Tree};
 use crate::physics::model::limits::MAX_STATIC_SIZE;
-use crate::physics::model::shape_record::SENSOR;
-use crate::{BodyKind, Error, Fx, Geometry, Shape, World};
+use crate::{Error, Fx, Geometry, Shape, World};
 
 /// The most pieces in a chunk.
 const MAX_PIECES: usize = CHUNK_CELLS * CHUNK_CELLS;
@@ -120,7 +119,7 @@ impl Edit {
         }
         let mut solid = Raster::new(&self.ground.lattice, chunk);
         if self.mode == Mode::Fill {
-            self.paint_occupants(world, chunk, &mut solid);
+            paint_occupants(world, &self.ground, &self.material, self.cell_size, chunk, &mut solid);
             brushes.keep_out_of(&solid);
             solid = Raster::new(&self.ground.lattice, chunk);
         }
@@ -145,22 +144,6 @@ impl Edit {
             match stale[first..].iter().take_while(|entry| entry.0 == hash).position(|entry| is_same(entry.1)) {
                 Some(place) => drop(stale.remove(first + place)),
                 None => add(world, piece),
-            }
-        });
-    }
-
-    /// Paints the dynamic bodies and characters that the ground would collide with, and a cell and a half around
-    /// them. That is more than a cell's diagonal, so it holds every corner of each cell that they touch.
-    fn paint_occupants(&self, world: &World<'_>, chunk: u32, raster: &mut Raster) {
-        let (Ground { lattice, origin, .. }, state) = (&self.ground, &world.state);
-        let near = lattice.bounds_of(chunk).moved(*origin).grown(self.cell_size * 2);
-        world.scene().broad_phase.neighbours.trees.query(Tree::Moving, CoarseBounds::around(&near), |shape| {
-            let shape = &state.shapes[shape];
-            let (body, motion) = (&state.bodies[shape.links.body], &state.motions[shape.links.body]);
-            let collides = shape.layers & self.material.mask != 0 && shape.mask & self.material.layers != 0;
-            if collides && !shape.has(SENSOR) && (body.kind() == BodyKind::Dynamic || motion.character != 0) {
-                let place = |point| motion.locate(point, &body.mass_data) - *origin;
-                Brush::new(lattice, &shape.hull, self.cell_size * 3 / 2, place).paint(raster);
             }
         });
     }

@@ -9,6 +9,7 @@
 //! | `reach` | finds the chunks that some brushes reach |
 //! | `mesh` | turns a raster into convex pieces, or an outline |
 //! | `ground` | finds the pieces among a world's shapes |
+//! | `occupants` | finds the bodies that a fill must leave room for |
 //! | `edit` | carves and fills |
 //! | `chunk_hash` | hashes all that a chunk's drawing depends on |
 //! | `tracker` | finds the chunks that have changed |
@@ -19,6 +20,7 @@ mod edit;
 mod ground;
 mod lattice;
 mod mesh;
+mod occupants;
 mod raster;
 mod reach;
 #[cfg(feature = "alloc")]
