@@ -9,7 +9,7 @@
 //! | `query` | rays, casts, overlaps, past poses |
 //! | `projectile` | light projectiles |
 //! | `world` | [`World`]: it owns the parts, `step` calls them in order, and the public API forwards to them |
-//! | `character`, `level`, `terrain` | built on the world's API |
+//! | `character`, `level`, `terrain` | built on `World`; `character` and `terrain` also reach into its trees and pools |
 //!
 //! Start at `world/step.rs`. A stage is handed what it reads and writes, so its signature says what it may touch.
 //!

@@ -166,3 +166,15 @@ fn a_fill_spares_a_character_that_has_not_moved_and_covers_a_platform() {
     assert!((0..30).all(|_| !hero.tick(1.0).crushed));
     assert_eq!([4.5, 1.0].map(|y| terrain.is_solid(&hero.world, at(4.0, y)).unwrap()), [false, true]);
 }
+
+#[test]
+fn a_character_fits_a_tunnel_with_a_cell_and_two_centimetres_to_spare() {
+    for place in 0..10 {
+        let ((mut world, terrain), y) = (empty(12.0), 3.0 + 0.01 * f64::from(place));
+        terrain.fill(&mut world, slab([0.0, 0.0], [12.0, 8.0])).unwrap();
+        terrain.carve(&mut world, Shape::capsule(at(2.0, y), at(10.0, y), fx!(0.86))).unwrap();
+        let mut hero = Hero::new(world, Shape::capsule(vec2!(0, -0.4), vec2!(0, 0.4), fx!(0.4)), 2.0, y);
+        assert!((0..120).all(|_| !hero.tick(5.0).crushed));
+        assert!(hero.position().x > fx!(10));
+    }
+}
