@@ -24,3 +24,4 @@ mod scenes;
 mod stacks;
 mod terrain;
 mod terrain_edges;
+mod terrain_throws;

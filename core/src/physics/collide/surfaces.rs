@@ -92,15 +92,19 @@ impl Plane {
     /// Whether `contact` is with a face that runs from this plane down under `face`, whose plane it is.
     ///
     /// That is a seam which meets the surface at a shallow angle, as those of a terrain do. The far side of a crest has the
-    /// same normal, but runs down away from `face`.
+    /// same normal, but runs down away from `face`. Only a face that adjoins the seam counts: in a hollow, the plane of a
+    /// distant face can pass over a true surface.
     #[inline(never)]
     fn buries(&self, state: &State<'_>, contact: &Contact, face: &Contact, proxies: &[Proxy]) -> bool {
         let Some([one, other]) = ends_of_face(state, contact, proxies) else { return false };
         let (high, low) = if self.height_of(one) > self.height_of(other) { (one, other) } else { (other, one) };
-        let along = |point: Vec2| self.normal.perp().dot(point.minus(high)).to_bits().signum();
+        let aside = |point: Vec2| self.normal.perp().dot(point.minus(high));
+        let side = |point: Vec2| aside(point).to_bits().signum();
+        let reach = proxies[face.a as usize].min_extent / 2;
         self.height_of(high) <= self.tolerance
             && ends_of_face(state, face, proxies).is_some_and(|[start, end]| {
-                self.normal.dot(low.minus(start)) > LEAST_BURIAL && along(low) == along((start + end) / 2)
+                let adjoins = aside(start).min(aside(end)) <= reach && aside(start).max(aside(end)) >= -reach;
+                adjoins && self.normal.dot(low.minus(start)) > LEAST_BURIAL && side(low) == side((start + end) / 2)
             })
     }
 
