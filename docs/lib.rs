@@ -18,6 +18,9 @@ struct Feel;
 #[doc = include_str!("first-game.md")]
 struct FirstGame;
 
+#[doc = include_str!("first-level.md")]
+struct FirstLevel;
+
 #[doc = include_str!("forces.md")]
 struct Forces;
 
@@ -32,6 +35,9 @@ struct Lag;
 
 #[doc = include_str!("levels.md")]
 struct Levels;
+
+#[doc = include_str!("maps.md")]
+struct Maps;
 
 #[doc = include_str!("networking.md")]
 struct Networking;

@@ -28,7 +28,7 @@ mod world;
 
 pub use character::{Character, Movement, Mover, Surface};
 #[cfg(feature = "alloc")]
-pub use level::PrefabBuf;
+pub use level::{FieldValue, Level, LevelBody, LevelEntity, LevelFields, PrefabBuf};
 pub use level::{Part, Prefab, deserialize_checked};
 pub use model::body::{Body, BodyKind};
 pub use model::capacity::Capacity;

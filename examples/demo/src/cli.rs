@@ -10,6 +10,7 @@ use tickback_net::{ClientSettings, Key, LinkConditions, SessionSettings};
 
 use crate::assets::AssetsArg;
 use crate::games::{Example, GameName};
+use crate::level::LevelArgs;
 use crate::replay::{RecordArg, ReplayArgs};
 use crate::rooms::RoomArgs;
 use crate::samples::SamplesArgs;
@@ -44,6 +45,9 @@ pub(crate) enum Command {
     Replay(ReplayArgs),
     /// Open small scenes, one for each feature, in which you can drag, pause, step and go back in time
     Samples(SamplesArgs),
+    /// Inspect a map from Tiled or LDtk, or run around in it
+    #[command(arg_required_else_help = false)]
+    Level(LevelArgs),
 }
 
 pub(crate) const DEFAULT_PORT: u16 = 7777;

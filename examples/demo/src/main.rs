@@ -6,6 +6,7 @@ mod assets;
 mod bot_match;
 mod cli;
 mod games;
+mod level;
 mod output;
 mod play;
 mod replay;
@@ -45,6 +46,7 @@ fn run(command: Option<Command>) -> Result<Verdict> {
         Some(Command::Serve(args)) => args.game.run(args),
         Some(Command::Replay(args)) => args.open()?.dispatch(),
         Some(Command::Samples(args)) => args.run(),
+        Some(Command::Level(args)) => args.run(),
         None => {
             let verdict = run(Some(cli::showcase()))?;
             say!("\nPlay it yourself:   cargo run --release -- play sumo      (or: brawl, barrage, arena)");

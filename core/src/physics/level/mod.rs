@@ -1,11 +1,19 @@
 //! Level geometry that takes many shapes: concave outlines, chains, and whole bodies read from a file.
 
 mod checked;
+#[cfg(feature = "alloc")]
+mod contents;
+#[cfg(feature = "alloc")]
+mod fields;
 mod part;
 mod part_serde;
 mod prefab;
 
 pub use checked::deserialize_checked;
+#[cfg(feature = "alloc")]
+pub use contents::{Level, LevelBody, LevelEntity};
+#[cfg(feature = "alloc")]
+pub use fields::{FieldValue, LevelFields};
 pub use part::Part;
 pub use prefab::Prefab;
 #[cfg(feature = "alloc")]

@@ -49,6 +49,24 @@ impl World<'_> {
         Ok(self.state.body_id(index))
     }
 
+    /// Makes sure that [`spawn_shapes`](Self::spawn_shapes) will take all of these bodies, whose shapes are known to be valid.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn check_spawns(
+        &mut self,
+        bodies: impl ExactSizeIterator<Item = (Body, impl Iterator<Item = Shape>)>,
+    ) -> Result<(), Error> {
+        self.state.bodies.reserve(bodies.len())?;
+        let (mut shape_count, mut rewindable_count) = (0, 0);
+        for (body, shapes) in bodies {
+            let records = shapes.inspect(|_| shape_count += 1).filter_map(|shape| shape.to_record(body.kind).ok());
+            let records: alloc::vec::Vec<_> = records.collect();
+            body.to_motion(&MassData::of(&body.to_record()?, records.iter().copied())?)?;
+            rewindable_count += usize::from(body.rewindable);
+        }
+        self.state.history.reserve_many(rewindable_count)?;
+        self.state.shapes.reserve(shape_count)
+    }
+
     /// Removes a body, its shapes and its joints. Contacts and overlaps end in the next step's events.
     pub fn despawn(&mut self, id: BodyId) -> Result<(), Error> {
         let body = self.state.body_index(id)?;

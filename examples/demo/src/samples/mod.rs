@@ -15,6 +15,7 @@ use anyhow::Result;
 use clap::Args;
 
 use crate::Verdict;
+pub(crate) use window::draw_shape;
 
 #[derive(Args)]
 pub(crate) struct SamplesArgs {

@@ -138,9 +138,15 @@ impl<'s> History<'s> {
 
     /// Refuses unless one more rewindable body fits.
     pub(crate) fn reserve(&self) -> Result<(), Error> {
+        self.reserve_many(1)
+    }
+
+    /// Refuses unless `count` more rewindable bodies fit.
+    pub(crate) fn reserve_many(&self, count: usize) -> Result<(), Error> {
         match self.limit {
+            _ if count == 0 => Ok(()),
             0 => Err(Error::Invalid("a rewindable body needs a world whose capacity has a history")),
-            capacity if self.members.len() == capacity as usize => {
+            capacity if self.members.len() + count > capacity as usize => {
                 Err(Error::Full { what: "rewindable bodies", capacity })
             }
             _ => Ok(()),

@@ -28,6 +28,7 @@ mod kill_cam;
 mod kinematic_targets;
 mod lag_compensation;
 mod layers;
+mod maps;
 mod mass;
 mod mixing;
 mod motors;
@@ -139,7 +140,8 @@ pub(super) static GROUPS: &[(&str, &[Sample])] = &[
             paths::Paths,
             outlines::Outlines,
             chains::Chains,
-            prefabs::Prefabs
+            prefabs::Prefabs,
+            maps::Maps
         ],
     ),
     (

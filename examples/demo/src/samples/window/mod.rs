@@ -10,6 +10,7 @@ use anyhow::Result;
 use super::catalogue::{self, Sample};
 use crate::Verdict;
 use crate::play::window;
+pub(crate) use picture::draw_shape;
 use player::{Player, Request};
 
 pub(super) fn open(chosen: Option<&'static Sample>) -> Result<Verdict> {

@@ -58,7 +58,7 @@ fn draw_area(geometry: Geometry, colour: Color) {
     geometry.draw(|figure| draw_figure(figure, Vec2::ZERO, colour));
 }
 
-fn draw_shape(body: BodyRef, shape: ShapeRef, paint: Option<Color>) {
+pub(crate) fn draw_shape(body: BodyRef, shape: ShapeRef, paint: Option<Color>) {
     let geometry = shape.geometry().transformed(body.position(), body.angle());
     if !body.is_enabled() {
         return draw_area(geometry, pen::GREY.with_alpha(0.4));

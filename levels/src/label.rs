@@ -1,0 +1,121 @@
+//! What is written on a layer, a tile or an object, and what that says about its physics.
+
+use std::rc::Rc;
+
+use tickback::{BodyKind, FieldValue, Fx, LevelFields};
+
+use crate::error::{Result, invalid, within};
+use crate::words::{Meaning, fold, meaning};
+
+#[derive(Default)]
+pub(crate) struct Label {
+    pub(crate) name: String,
+    pub(crate) class: String,
+    pub(crate) fields: LevelFields,
+    pub(crate) physics: Physics,
+    pub(crate) meaning: Option<Meaning>,
+}
+
+/// The custom fields that the importer itself reads.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Physics {
+    pub(crate) solid: Option<bool>,
+    pub(crate) one_way: Option<bool>,
+    pub(crate) sensor: Option<bool>,
+    pub(crate) kind: Option<BodyKind>,
+    pub(crate) density: Option<Fx>,
+    pub(crate) friction: Option<Fx>,
+    pub(crate) restitution: Option<Fx>,
+}
+
+impl Label {
+    pub(crate) fn new(name: &str, class: &str, fields: LevelFields) -> Result<Rc<Self>> {
+        let mut physics = Physics::default();
+        for (key, values) in &fields.0 {
+            if let [value] = values.as_slice() {
+                within(format_args!("property {key:?}"), || physics.read(&fold(key), value))?;
+            }
+        }
+        let meaning = meaning(class).or_else(|| meaning(name));
+        Ok(Rc::new(Self { name: name.into(), class: class.into(), fields, physics, meaning }))
+    }
+
+    /// Its class, or else its name.
+    pub(crate) fn title(&self) -> &str {
+        if self.class.is_empty() { &self.name } else { &self.class }
+    }
+
+    /// Roughly what a copy takes.
+    pub(crate) fn bytes(&self) -> usize {
+        let value_bytes = |value: &FieldValue| match value {
+            FieldValue::Text(text) | FieldValue::Reference(text) => 32 + text.len(),
+            _ => 32,
+        };
+        let fields =
+            self.fields.0.iter().map(|(key, values)| 48 + key.len() + values.iter().map(value_bytes).sum::<usize>());
+        self.name.len() + self.class.len() + fields.sum::<usize>()
+    }
+}
+
+impl Physics {
+    /// Each value from the first of `labels` that gives it.
+    pub(crate) fn of<'a>(labels: impl Iterator<Item = &'a Label>) -> Self {
+        labels.map(|label| label.physics).fold(Self::default(), |near, far| Self {
+            solid: near.solid.or(near.kind.map(|_| true)).or(far.solid).or(far.kind.map(|_| true)),
+            one_way: near.one_way.or(far.one_way),
+            sensor: near.sensor.or(far.sensor),
+            kind: near.kind.or(far.kind),
+            density: near.density.or(far.density),
+            friction: near.friction.or(far.friction),
+            restitution: near.restitution.or(far.restitution),
+        })
+    }
+
+    fn read(&mut self, key: &str, value: &FieldValue) -> Result<()> {
+        // A property is a string unless its type was chosen, so text counts for what it spells.
+        let text = || fold(&spell(value));
+        let flag = || match text().as_str() {
+            "true" | "yes" | "1" => Some(true),
+            "false" | "no" | "0" => Some(false),
+            _ => None,
+        };
+        let number = || match text().as_str() {
+            "" => Ok(None),
+            _ => {
+                spell(value).parse().map(Some).map_err(|_| invalid(format_args!("{:?} is not a number", spell(value))))
+            }
+        };
+        match key {
+            "solid" | "issolid" | "collides" | "collide" | "collision" | "collidable" => {
+                self.solid = flag().or(self.solid)
+            }
+            "oneway" | "isoneway" => self.one_way = flag(),
+            "sensor" | "issensor" | "trigger" | "istrigger" => self.sensor = flag().or(self.sensor),
+            "density" => self.density = number()?,
+            "friction" => self.friction = number()?,
+            "restitution" => self.restitution = number()?,
+            "bodytype" => {
+                self.kind = match text().as_str() {
+                    "" => None,
+                    "static" => Some(BodyKind::Static),
+                    "kinematic" => Some(BodyKind::Kinematic),
+                    "dynamic" => Some(BodyKind::Dynamic),
+                    other => return Err(invalid(format_args!("{other:?} is not static, kinematic or dynamic"))),
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// A value as someone would type it.
+pub(crate) fn spell(value: &FieldValue) -> String {
+    match value {
+        FieldValue::Bool(flag) => flag.to_string(),
+        FieldValue::Int(number) => number.to_string(),
+        FieldValue::Number(number) => number.to_string(),
+        FieldValue::Text(text) | FieldValue::Reference(text) => text.clone(),
+        _ => String::new(),
+    }
+}
