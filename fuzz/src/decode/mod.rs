@@ -6,6 +6,7 @@
 mod delta;
 pub(crate) mod edit;
 mod game;
+mod maps;
 mod rows;
 mod seal;
 mod stream;
@@ -24,6 +25,7 @@ use crate::world::Script;
 use delta::DeltaForgery;
 use edit::Edits;
 use game::{GameForgery, Recording};
+use maps::MapForgery;
 use rows::RowsForgery;
 use stream::StreamForgery;
 use text::Typos;
@@ -48,6 +50,7 @@ enum Kind {
     Stream(StreamForgery),
     Types(TypesForgery),
     Rows(RowsForgery),
+    Map(MapForgery),
 }
 
 /// Small worlds that have seen every kind of call.
@@ -83,6 +86,7 @@ impl Forgery {
             Kind::Delta(forgery) => forgery.check(),
             Kind::Stream(forgery) => forgery.check(),
             Kind::Types(forgery) => forgery.check(),
+            Kind::Map(forgery) => forgery.check(),
             Kind::Rows(forgery) => forgery.check(),
         }
     }

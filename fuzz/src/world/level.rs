@@ -1,7 +1,7 @@
 //! Outlines, chains and prefabs.
 
 use arbitrary::Arbitrary;
-use tickback::{Angle, Fx, Part, Prefab, Shape, Vec2, World};
+use tickback::{Angle, FieldValue, Fx, LevelBody, LevelEntity, Part, Prefab, Shape, Vec2, World};
 
 use super::call::{Answer, answer};
 use super::defs::{BodyDef, ShapeTrait, group, wide};
@@ -19,6 +19,8 @@ enum Form {
     Loop,
     /// A prefab with an outline, a chain or a loop, and a plain shape.
     Prefab(u8, Size),
+    /// A whole level of two bodies, perhaps moved.
+    Whole(Size, Option<Point>),
 }
 
 #[derive(Arbitrary, Debug)]
@@ -83,8 +85,31 @@ impl Level {
                 assert_eq!((prefab.body(), prefab.shapes().count()), (body, pieces));
                 prefab.spawn(world)
             }
+            Form::Whole(Size(size), ref offset) => {
+                let mut level = level_with_entity(size);
+                for part in [Part::circle(size), Part::outline(points)] {
+                    level.bodies.push(LevelBody::new(String::new(), Prefab::new(body, vec![part])?));
+                }
+                let before = world.body_count();
+                let ids = match offset {
+                    Some(offset) => level.spawn_at(world, offset.get()),
+                    None => level.spawn(world),
+                };
+                assert_eq!(world.body_count() - before, if ids.is_ok() { 2 } else { 0 }, "half a level was spawned");
+                ids.map(|ids| ids[1])
+            }
         })
     }
+}
+
+fn level_with_entity(size: Fx) -> tickback::Level {
+    let (mut level, mut entity) = (tickback::Level::default(), LevelEntity::default());
+    entity.fields.0.insert("size".into(), vec![FieldValue::Number(size)]);
+    level.entities.push(entity);
+    let fields = &level.entities_named("").next().unwrap().fields;
+    assert_eq!((fields.list("size").len(), fields.number("size")), (1, Some(size)));
+    assert_eq!((fields.flag("size"), fields.text("size")), (false, None));
+    level
 }
 
 fn dress(part: Part<Vec<Vec2>>, change: &ShapeTrait) -> Part<Vec<Vec2>> {
