@@ -32,6 +32,8 @@ pub(crate) struct Layer {
     pub(crate) runs: Vec<Run>,
     /// Has every key in `runs`, and perhaps more.
     pub(crate) tiles: BTreeMap<u32, Tile>,
+    /// Whether some of its tiles are solid by a property of their own, which implies that the others are not.
+    pub(crate) marks_solid_tiles: bool,
     pub(crate) objects: Vec<Object>,
 }
 

@@ -114,6 +114,7 @@ impl Import {
             let drawings = match text.chars().next() {
                 Some('<') => vec![tiled::read(&text, path, files)?],
                 Some('{') => ldtk::read(&text, path, files)?,
+                None => return Err(invalid("the file is empty")),
                 _ => return Err(invalid("neither a Tiled map (.tmx) nor an LDtk project (.ldtk)")),
             };
             drop(text);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use tickback::{BodyKind, FieldValue, Fx, LevelFields};
 
-use crate::error::{Result, invalid, within};
+use crate::error::{ImportError, Result, invalid, within};
 use crate::words::{Meaning, fold, meaning};
 
 #[derive(Default)]
@@ -14,6 +14,8 @@ pub(crate) struct Label {
     pub(crate) fields: LevelFields,
     pub(crate) physics: Physics,
     pub(crate) meaning: Option<Meaning>,
+    /// A physics property that makes no sense. It matters only to what gets a shape: a fog may have the `density` "thick".
+    pub(crate) fault: Option<ImportError>,
 }
 
 /// The custom fields that the importer itself reads.
@@ -29,15 +31,15 @@ pub(crate) struct Physics {
 }
 
 impl Label {
-    pub(crate) fn new(name: &str, class: &str, fields: LevelFields) -> Result<Rc<Self>> {
-        let mut physics = Physics::default();
+    pub(crate) fn new(name: &str, class: &str, fields: LevelFields) -> Rc<Self> {
+        let (mut physics, mut fault) = (Physics::default(), None);
         for (key, values) in &fields.0 {
             if let [value] = values.as_slice() {
-                within(format_args!("property {key:?}"), || physics.read(&fold(key), value))?;
+                fault = fault.or(within(format_args!("property {key:?}"), || physics.read(&fold(key), value)).err());
             }
         }
         let meaning = meaning(class).or_else(|| meaning(name));
-        Ok(Rc::new(Self { name: name.into(), class: class.into(), fields, physics, meaning }))
+        Rc::new(Self { name: name.into(), class: class.into(), fields, physics, meaning, fault })
     }
 
     /// Its class, or else its name.
@@ -75,8 +77,8 @@ impl Physics {
         // A property is a string unless its type was chosen, so text counts for what it spells.
         let text = || fold(&spell(value));
         let flag = || match text().as_str() {
-            "true" | "yes" | "1" => Some(true),
-            "false" | "no" | "0" => Some(false),
+            "true" | "yes" | "1" | "solid" | "full" => Some(true),
+            "false" | "no" | "0" | "none" => Some(false),
             _ => None,
         };
         let number = || match text().as_str() {
@@ -85,7 +87,10 @@ impl Physics {
                 spell(value).parse().map(Some).map_err(|_| invalid(format_args!("{:?} is not a number", spell(value))))
             }
         };
+        let spelled = || meaning(&spell(value));
         match key {
+            "collision" if spelled() == Some(Meaning::OneWay) => self.one_way = Some(true),
+            "collision" if spelled() == Some(Meaning::Sensor) => self.sensor = Some(true),
             "solid" | "issolid" | "collides" | "collide" | "collision" | "collidable" => {
                 self.solid = flag().or(self.solid)
             }
@@ -100,7 +105,11 @@ impl Physics {
                     "static" => Some(BodyKind::Static),
                     "kinematic" => Some(BodyKind::Kinematic),
                     "dynamic" => Some(BodyKind::Dynamic),
-                    other => return Err(invalid(format_args!("{other:?} is not static, kinematic or dynamic"))),
+                    other => {
+                        // It is most likely mistyped, so it must not be passed over as scenery.
+                        self.solid = Some(true);
+                        return Err(invalid(format_args!("{other:?} is not static, kinematic or dynamic")));
+                    }
                 }
             }
             _ => {}

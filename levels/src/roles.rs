@@ -150,6 +150,7 @@ impl<'a> Roles<'a> {
         let is_called_ground = [of_item, of_layer].contains(&Some(Meaning::Ground));
         match subject.layer.kind {
             LayerKind::IntGrid => !self.has_collision_layer || is_called_ground,
+            LayerKind::Tiles if subject.layer.marks_solid_tiles => false,
             LayerKind::Tiles => {
                 !self.has_collision_layer && !self.has_int_grid && (is_called_ground || self.is_unmarked)
             }

@@ -116,10 +116,13 @@ impl<'a> Builder<'a> {
         fields
     }
 
-    fn material(&self, subject: &Subject) -> Material {
-        let physics = subject.physics();
+    fn material(&self, subject: &Subject) -> Result<Material> {
+        let (role, physics) = (self.roles.of(subject), subject.physics());
+        if let Some(fault) = subject.labels().find_map(|label| label.fault.as_ref()).filter(|_| role != Role::Scenery) {
+            return Err(fault.clone());
+        }
         let (density, friction, restitution) = (physics.density, physics.friction, physics.restitution);
-        Material { role: self.roles.of(subject), density, friction, restitution }
+        Ok(Material { role, density, friction, restitution })
     }
 }
 

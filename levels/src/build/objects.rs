@@ -27,7 +27,7 @@ impl Builder<'_> {
 
         let (mut parts, mut role) = (Vec::new(), Role::Scenery);
         for piece in &object.pieces {
-            let material = self.material(&subject.piece(piece));
+            let material = self.material(&subject.piece(piece))?;
             if material.role != Role::Scenery {
                 self.budget.shapes.spend(1)?;
                 parts.push(material.part(self.outline(&piece.outline)));

@@ -70,7 +70,7 @@ impl Builder<'_> {
         self.budget.copied_bytes.spend(tile.label.title().len())?;
         for piece in if tile.pieces.is_empty() { &whole_cell[..] } else { &tile.pieces } {
             let subject = Subject::tile(layer, tile).piece(piece);
-            let material = self.material(&subject);
+            let material = self.material(&subject)?;
             if material.role == Role::Scenery {
                 continue;
             }

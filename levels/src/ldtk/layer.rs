@@ -17,7 +17,7 @@ pub(super) fn read(source: &schema::Layer, definition: Option<&LayerDefinition>,
         return Err(invalid("its grid size is 0"));
     }
     let mut layer = Layer {
-        label: Label::new(&source.identifier, "", LevelFields::default())?,
+        label: Label::new(&source.identifier, "", LevelFields::default()),
         offset: pair(source.offset_x, source.offset_y)?,
         has_parallax: definition.is_some_and(|it| it.parallax_factor_x != 0.0 || it.parallax_factor_y != 0.0),
         cell_size: pair(source.grid_size, source.grid_size)?,
@@ -53,7 +53,7 @@ pub(super) fn read(source: &schema::Layer, definition: Option<&LayerDefinition>,
     }
     let tile = |(number, name): (u32, &str)| {
         budget.copied_bytes.spend(size_of::<Label>() + name.len())?;
-        Ok((number, Tile { number, label: Label::new("", name, LevelFields::default())?, pieces: Vec::new() }))
+        Ok((number, Tile { number, label: Label::new("", name, LevelFields::default()), pieces: Vec::new() }))
     };
     layer.tiles = names.into_iter().map(tile).collect::<Result<_>>()?;
     Ok(layer)
@@ -85,7 +85,7 @@ fn entity(source: &schema::Entity, grid_size: u32) -> Result<Object> {
     let fields = fields::read(&source.field_instances, pixels(grid_size)?)?;
     Ok(Object {
         id: source.iid.clone(),
-        label: Label::new(&source.identifier, &source.identifier, fields)?,
+        label: Label::new(&source.identifier, &source.identifier, fields),
         is_picture: true,
         position,
         center: position + stretch(size, to_center),

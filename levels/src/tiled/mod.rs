@@ -106,6 +106,7 @@ impl Layers<'_> {
                 })?);
             }
         }
+        layer.marks_solid_tiles = tiles.values().any(|tile| tile.label.physics.solid == Some(true));
         layer.tiles = tiles;
         for node in node.elements("object") {
             let object = self.reader.object(node, self.path, &self.tilesets)?;

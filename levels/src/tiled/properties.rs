@@ -22,7 +22,7 @@ pub(super) fn label(node: Node, bases: &[&Label], budget: &Budget) -> Result<Rc<
     fields.0.extend(read(node, budget)?.0);
     // Tiled 1.9 writes `class` where the versions before and after it write `type`.
     let own_class = node.attribute("class").or(node.attribute("type")).filter(|class| !class.is_empty());
-    Label::new(node.attribute("name").unwrap_or(name), own_class.unwrap_or(class), fields)
+    Ok(Label::new(node.attribute("name").unwrap_or(name), own_class.unwrap_or(class), fields))
 }
 
 pub(super) fn read(node: Node, budget: &Budget) -> Result<LevelFields> {

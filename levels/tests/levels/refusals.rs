@@ -45,6 +45,18 @@ fn unsupported_and_damaged_maps_name_the_place() {
 }
 
 #[test]
+fn a_senseless_physics_property_is_refused_only_where_it_would_count() {
+    let with = |name: &str| {
+        format!(
+            "<object id='7' name='fog' width='9' height='9'><properties><property name='{name}' value='thick'/></properties></object>"
+        )
+    };
+    assert_eq!(level(&objects("Things", &with("density"))).entities[0].fields.text("density"), Some("thick"));
+    assert_refused(&objects("Solid", &with("density")), &[], Invalid, r#"object 7 "fog": property "density""#);
+    assert_refused(&objects("Things", &with("bodyType")), &[], Invalid, "not static, kinematic or dynamic");
+}
+
+#[test]
 fn a_cycle_of_templates_is_refused() {
     let [a, b] = ["x/../b.tx", "a.tx"].map(|next| format!("<template><object template='{next}'/></template>"));
     let map = objects("Things", "<object id='1' template='a.tx'/>");

@@ -28,6 +28,14 @@ fn names_decide_by_default() {
 }
 
 #[test]
+fn marking_some_tiles_of_a_layer_leaves_the_others_out() {
+    let marked =
+        "<tileset><tile id='0'><properties><property name='Collides' value='true'/></properties></tile></tileset>";
+    let map = read(&import(), &tmx(&layer("Ground", 2, &[1, 2])), &[("sets/t.tsx", marked)]).unwrap();
+    assert_covers(&map.levels[0], &[(8, 8)], &[(24, 8)]);
+}
+
+#[test]
 fn a_later_rule_counts_for_more() {
     let import = import().solid(Select::layer("back ground")).one_way(Select::class("Ladder"));
     assert_eq!(roles(&import, &[("Background", 1), ("Background", 4), ("Ground", 1)]), [Solid, OneWay, Scenery]);

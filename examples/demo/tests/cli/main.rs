@@ -5,6 +5,7 @@ mod barrage;
 mod brawl;
 mod files;
 mod ggrs;
+mod level;
 mod replay;
 mod rooms;
 mod samples;
