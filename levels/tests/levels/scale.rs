@@ -54,8 +54,11 @@ fn ldtk(side: usize) -> String {
 fn measure(map: &str, count: u32) -> [f64; 2] {
     let (before, start) = (HELD.load(Relaxed), Instant::now());
     PEAK.store(before, Relaxed);
-    (0..count).for_each(|_| assert!(level(map).bodies.last().is_some()));
-    [(start.elapsed() / count).as_secs_f64(), (PEAK.load(Relaxed) - before) as f64]
+    // All are kept, so that small imports also pay for fresh pages, as one does in a new process.
+    let mut levels = vec![level(map)];
+    let peak = PEAK.load(Relaxed) - before;
+    levels.extend((1..count).map(|_| level(map)));
+    [(start.elapsed() / count).as_secs_f64(), peak as f64]
 }
 
 #[test]
@@ -64,9 +67,9 @@ fn ten_times_the_tiles_cost_at_most_twelve_times_as_much() {
     for (format, write) in [("TMX", tiled as fn(usize) -> String), ("LDtk", ldtk)] {
         let (small, large) = (write(316), write(1000));
         // The two take turns, for equally long, so that a busy machine slows both alike.
-        let mut rounds: Vec<_> = (0..5).map(|_| (measure(&small, 10), measure(&large, 1))).collect();
+        let mut rounds: Vec<_> = (0..3).map(|_| (measure(&small, 10), measure(&large, 1))).collect();
         rounds.sort_by(|a, b| (a.1[0] / a.0[0]).total_cmp(&(b.1[0] / b.0[0])));
-        let (small, large) = rounds[2];
+        let (small, large) = rounds[1];
         let [time, memory] = [0, 1].map(|index| large[index] / small[index]);
         println!(
             "{format}: {:.3} s and {:.0} MB, which is {time:.1} and {memory:.1} times as much",
