@@ -3,10 +3,10 @@
 
 use std::cell::Cell;
 
-use tickback::Fx;
+use tickback::{FieldValue, Fx};
 
 use crate::ImportErrorKind::TooLarge;
-use crate::error::{Result, invalid};
+use crate::error::Result;
 
 pub(crate) const MAX_FILE_BYTES: u64 = 256 << 20;
 /// For groups, for classes in properties, and for files that refer to files.
@@ -18,7 +18,9 @@ pub(crate) struct Budget {
     pub(crate) file_bytes: Allowance,
     pub(crate) cells: Allowance,
     pub(crate) runs: Allowance,
-    pub(crate) shapes: Allowance,
+    shapes: Allowance,
+    /// As many as a world can hold.
+    level_shapes: Allowance,
     pub(crate) copied_bytes: Allowance,
 }
 
@@ -30,8 +32,19 @@ impl Budget {
             cells: allow(1 << 26, "cells in its layers"),
             runs: allow(1 << 24, "runs of like tiles"),
             shapes: allow(1 << 21, "shapes"),
+            level_shapes: allow(1 << 20, "shapes in a level"),
             copied_bytes: allow(1 << 28, "bytes of names, fields and points, with templates and tiles filled in"),
         }
+    }
+
+    pub(crate) fn start_level(&self) {
+        self.level_shapes.spent.set(0);
+    }
+
+    /// Counts shapes as the engine does, with outlines and chains cut up.
+    pub(crate) fn spend_shapes(&self, count: usize) -> Result<()> {
+        self.level_shapes.spend(count)?;
+        self.shapes.spend(count)
     }
 }
 
@@ -66,8 +79,11 @@ pub(crate) fn pixels(value: impl Into<f64>) -> Result<Fx> {
     }
 }
 
-/// The value of a custom field.
-pub(crate) fn decimal(value: f64) -> Result<Fx> {
-    let fits = value.abs() <= f64::from(i32::MAX);
-    fits.then(|| Fx::from_f64(value)).ok_or_else(|| invalid(format_args!("{value} is outside ±{}", i32::MAX)))
+/// The value of a custom field. One that an `Fx` cannot hold is kept as text, for the game to read.
+pub(crate) fn decimal(value: f64) -> FieldValue {
+    if value.abs() <= f64::from(i32::MAX) {
+        FieldValue::Number(Fx::from_f64(value))
+    } else {
+        FieldValue::Text(value.to_string())
+    }
 }

@@ -58,6 +58,8 @@ pub(crate) struct Run {
 pub(crate) struct Tile {
     /// What a user calls it, if not by its class: an IntGrid value, or a tile's id.
     pub(crate) number: u32,
+    /// The name of its Tiled tileset, and the id that the editor shows there.
+    pub(crate) source: Option<(Rc<str>, u32)>,
     pub(crate) label: Rc<Label>,
     /// Its collision shapes, from the cell's upper left corner.
     pub(crate) pieces: Vec<Piece>,
@@ -76,6 +78,7 @@ pub(crate) struct Object {
     pub(crate) label: Rc<Label>,
     /// Whether its piece is only the box round a picture, which is seldom meant to be solid.
     pub(crate) is_picture: bool,
+    pub(crate) is_point: bool,
     pub(crate) position: Vec2,
     pub(crate) center: Vec2,
     pub(crate) size: Vec2,

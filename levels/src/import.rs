@@ -12,7 +12,7 @@ use crate::build::Builder;
 use crate::error::{invalid, within};
 use crate::files::{Files, read_from_disk};
 use crate::roles::Roles;
-use crate::{ImportError, Role, Select, ldtk, tiled};
+use crate::{ImportError, Role, Select, Warning, ldtk, tiled};
 
 /// How to read a map: its scale, and any rules for what is solid. Where several rules match, the last one counts.
 #[derive(Clone, Debug)]
@@ -36,6 +36,8 @@ pub struct Map {
     pub levels: Vec<Level>,
     /// What became of every tile and object, over all the levels.
     pub contents: Vec<Content>,
+    /// Where the importer had to guess. Show these to whoever draws the map.
+    pub warnings: Vec<Warning>,
 }
 
 /// Tiles or objects of one kind on one layer, and what became of them.
@@ -63,7 +65,9 @@ impl Import {
         Self { scale: Scale::MetresPerTile(metres), rules: Vec::new() }
     }
 
-    /// Makes these solid, or one-way if the map marks them so. With such a rule, only what a rule names will block.
+    /// Makes these solid, or one-way if the map marks them so. With such a rule, nothing else that is static is solid.
+    ///
+    /// Naming a whole layer leaves alone what the map marks on it as a sensor or as not solid.
     pub fn solid(self, select: Select) -> Self {
         self.rule(select, Role::Solid)
     }

@@ -1,5 +1,7 @@
 //! What is written on a layer, a tile or an object, and what that says about its physics.
 
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use tickback::{BodyKind, FieldValue, Fx, LevelFields};
@@ -16,6 +18,8 @@ pub(crate) struct Label {
     pub(crate) meaning: Option<Meaning>,
     /// A physics property that makes no sense. It matters only to what gets a shape: a fog may have the `density` "thick".
     pub(crate) fault: Option<ImportError>,
+    /// The keys of `fields`, by their folded form.
+    keys: OnceCell<BTreeMap<String, String>>,
 }
 
 /// The custom fields that the importer itself reads.
@@ -39,7 +43,13 @@ impl Label {
             }
         }
         let meaning = meaning(class).or_else(|| meaning(name));
-        Rc::new(Self { name: name.into(), class: class.into(), fields, physics, meaning, fault })
+        Rc::new(Self { name: name.into(), class: class.into(), fields, physics, meaning, fault, keys: OnceCell::new() })
+    }
+
+    /// The values of a field, however its name is typed.
+    pub(crate) fn field(&self, name: &str) -> Option<&Vec<FieldValue>> {
+        let keys = self.keys.get_or_init(|| self.fields.0.keys().rev().map(|key| (fold(key), key.clone())).collect());
+        self.fields.0.get(keys.get(&fold(name))?)
     }
 
     /// Its class, or else its name.
@@ -78,7 +88,7 @@ impl Physics {
         let text = || fold(&spell(value));
         let flag = || match text().as_str() {
             "true" | "yes" | "1" | "solid" | "full" => Some(true),
-            "false" | "no" | "0" | "none" => Some(false),
+            "false" | "no" | "0" | "none" | "off" => Some(false),
             _ => None,
         };
         let number = || match text().as_str() {
@@ -92,7 +102,9 @@ impl Physics {
             "collision" if spelled() == Some(Meaning::OneWay) => self.one_way = Some(true),
             "collision" if spelled() == Some(Meaning::Sensor) => self.sensor = Some(true),
             "solid" | "issolid" | "collides" | "collide" | "collision" | "collidable" => {
-                self.solid = flag().or(self.solid)
+                // Whatever is not false blocks, so that `wall`, `2` or a mistyped `true` leaves no hole.
+                let by_name = || (!text().is_empty()).then(|| spelled() != Some(Meaning::Scenery));
+                self.solid = flag().or_else(by_name).or(self.solid)
             }
             "oneway" | "isoneway" => self.one_way = flag(),
             "sensor" | "issensor" | "trigger" | "istrigger" => self.sensor = flag().or(self.sensor),

@@ -17,9 +17,11 @@ mod outline;
 mod roles;
 mod select;
 mod tiled;
+mod warning;
 mod words;
 
 pub use error::{ImportError, ImportErrorKind};
 pub use import::{Content, Import, Map};
 pub use roles::Role;
 pub use select::Select;
+pub use warning::Warning;

@@ -4,8 +4,6 @@ use std::collections::BTreeSet;
 use std::convert::Infallible;
 use std::str::FromStr;
 
-use tickback::FieldValue;
-
 use crate::ImportErrorKind::BadOption;
 use crate::drawing::{Drawing, Layer};
 use crate::error::Result;
@@ -52,7 +50,7 @@ impl Select {
     }
 
     pub(crate) fn matches(&self, subject: &Subject) -> bool {
-        if !has(&self.names(subject), &self.name) {
+        if !self.is_name_of(subject) {
             return false;
         }
         let values = self.values_of(subject);
@@ -62,15 +60,29 @@ impl Select {
         self.values.iter().any(|value| has(&values, value))
     }
 
+    /// If it picks a whole layer or group, the labels of `subject` that lie inside that one.
+    pub(crate) fn labels_inside<'a>(&self, subject: &Subject<'a>) -> Vec<&'a Label> {
+        if self.by != By::Layer || !self.values.is_empty() {
+            return Vec::new();
+        }
+        let depth = subject.layer.labels().position(|label| has([&label.name], &self.name)).unwrap_or(0);
+        subject.own_labels().chain(subject.layer.labels().take(depth)).collect()
+    }
+
     /// Refuses a name or a value that the map does not have, which is most likely mistyped.
     pub(crate) fn check(&self, drawings: &[Drawing]) -> Result<()> {
-        let (mut names, mut values) = (BTreeSet::new(), BTreeSet::new());
+        let (mut names, mut values, mut seen) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
         for subject in drawings.iter().flat_map(|drawing| &drawing.layers).flat_map(Subject::all_on) {
-            let own = self.names(&subject);
-            if has(&own, &self.name) {
+            if self.is_name_of(&subject) {
                 values.extend(self.values_of(&subject));
             }
-            names.extend(own);
+            // Many subjects share a label, which is read only once.
+            let unseen = subject.labels().filter(|&label| seen.insert(std::ptr::from_ref(label)));
+            match self.by {
+                By::Layer => names.extend(layer_names(subject.layer)),
+                By::Class => names.extend(unseen.map(|label| label.class.clone())),
+                By::Property => names.extend(unseen.flat_map(|label| label.fields.0.keys().cloned())),
+            }
         }
         let what = ["layer", "class", "property"][self.by as usize];
         if !has(&names, &self.name) {
@@ -89,17 +101,17 @@ impl Select {
         })
     }
 
-    fn names(&self, subject: &Subject) -> Vec<String> {
+    fn is_name_of(&self, subject: &Subject) -> bool {
         match self.by {
-            By::Layer => layer_names(subject.layer),
-            By::Class => subject.labels().map(|label| label.class.clone()).collect(),
-            By::Property => subject.labels().flat_map(|label| label.fields.0.keys().cloned()).collect(),
+            By::Layer => has(&layer_names(subject.layer), &self.name),
+            By::Class => has(subject.labels().map(|label| &label.class), &self.name),
+            By::Property => subject.labels().any(|label| label.field(&self.name).is_some()),
         }
     }
 
     fn values_of(&self, subject: &Subject) -> Vec<String> {
         if self.by == By::Property {
-            let nearest = subject.labels().find_map(|label| field(label, &self.name));
+            let nearest = subject.labels().find_map(|label| label.field(&self.name));
             return nearest.into_iter().flatten().map(spell).collect();
         }
         let names = subject.own_labels().flat_map(|label| [label.class.clone(), label.name.clone()]);
@@ -118,11 +130,6 @@ impl FromStr for Select {
 
 fn layer_names(layer: &Layer) -> Vec<String> {
     layer.labels().map(|label| label.name.clone()).chain([layer.path()]).collect()
-}
-
-fn field<'a>(label: &'a Label, name: &str) -> Option<&'a Vec<FieldValue>> {
-    let name = fold(name);
-    label.fields.0.iter().find_map(|(key, values)| (fold(key) == name).then_some(values))
 }
 
 fn has<'a>(names: impl IntoIterator<Item = &'a String>, wanted: &str) -> bool {

@@ -1,5 +1,6 @@
 //! From a drawing in pixels to a level in metres.
 
+mod cut;
 mod objects;
 mod tiles;
 
@@ -13,7 +14,7 @@ use crate::error::{Result, invalid, unsupported, within};
 use crate::import::Scale;
 use crate::outline::{Bounds, Outline};
 use crate::roles::{Roles, Subject};
-use crate::{Content, Map, Role};
+use crate::{Content, Map, Role, warning};
 use tiles::Tiles;
 
 pub(crate) struct Builder<'a> {
@@ -53,10 +54,11 @@ impl<'a> Builder<'a> {
                 tally.into_iter().map(|((value, role), count)| Content { layer: layer.clone(), value, role, count });
             contents.extend(rows);
         }
-        Ok(Map { levels, contents })
+        Ok(Map { levels, contents, warnings: warning::find(drawings, roles) })
     }
 
     fn level(&mut self, drawing: &Drawing, tallies: &mut BTreeMap<String, Tally>) -> Result<Level> {
+        self.budget.start_level();
         let (mut level, mut tiles) = (Level::default(), Tiles::default());
         for layer in &drawing.layers {
             let path = layer.path();

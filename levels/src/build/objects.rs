@@ -1,6 +1,6 @@
 //! Each object becomes an entity, and a body of its own if it has a role.
 
-use tickback::{Body, BodyKind, Level, LevelEntity};
+use tickback::{Body, BodyKind, Level, LevelEntity, Vec2};
 
 use super::{Builder, level_body};
 use crate::Role;
@@ -25,11 +25,13 @@ impl Builder<'_> {
         entity.points = object.points.iter().map(|&point| self.point(point + layer.offset)).collect();
         entity.fields = self.fields(&label.fields, layer.offset);
 
-        let (mut parts, mut role) = (Vec::new(), Role::Scenery);
+        let (mut parts, mut role, mut kind) = (Vec::new(), Role::Scenery, None);
         for piece in &object.pieces {
             let material = self.material(&subject.piece(piece))?;
             if material.role != Role::Scenery {
-                self.budget.shapes.spend(1)?;
+                let place = |point: Vec2| layer.offset + object.center + point.rotate(object.angle);
+                self.budget.spend_shapes(self.check(&piece.outline, material, place)?.len())?;
+                kind = kind.or(piece.label.as_ref().and_then(|label| label.physics.kind));
                 parts.push(material.part(self.outline(&piece.outline)));
                 role = role.min(material.role);
             }
@@ -39,7 +41,7 @@ impl Builder<'_> {
             return Err(unsupported("it is marked as solid, but has no size"));
         }
         if !parts.is_empty() {
-            let body = Body::new(subject.physics().kind.unwrap_or(BodyKind::Static));
+            let body = Body::new(kind.or(subject.physics().kind).unwrap_or(BodyKind::Static));
             entity.body = Some(level.bodies.len() as u32);
             level.bodies.push(level_body(label.title(), body.at(entity.center).angle(entity.angle), parts)?);
         }

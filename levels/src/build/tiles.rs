@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use tickback::{Body, BodyKind, Fx, LevelBody, Vec2, fx};
+use tickback::{Body, Fx, LevelBody, Vec2, fx};
 
+use super::cut::Cut;
 use super::{Builder, Material, level_body};
 use crate::ImportErrorKind::TooLarge;
 use crate::Role;
@@ -19,7 +20,7 @@ const REGION_METRES: i32 = 4096;
 /// The engine's own limit on a position.
 const MAX_METRES: Fx = fx!(1_000_000);
 
-/// The shapes of a level's tiles, in pixels.
+/// The shapes of a level's tiles.
 #[derive(Default)]
 pub(super) struct Tiles {
     /// An index into `batches`, by the name of their body and their material.
@@ -29,13 +30,15 @@ pub(super) struct Tiles {
 
 #[derive(Default)]
 struct Batch {
+    /// In pixels.
     rects: Vec<Bounds>,
+    /// In metres.
     others: Vec<Outline>,
 }
 
 /// What one kind of tile on a layer adds for each cell, worked out once.
 struct Stamp {
-    shapes: Vec<(usize, Outline, Option<Bounds>)>,
+    shapes: Vec<(usize, Cut, Option<Bounds>)>,
     role: Role,
     cell_count: u64,
 }
@@ -47,7 +50,10 @@ impl Builder<'_> {
             within(format_args!("column {}, row {}", run.column, run.row), || {
                 let stamp = match stamps.entry(run.key) {
                     Entry::Occupied(entry) => entry.into_mut(),
-                    Entry::Vacant(entry) => entry.insert(self.stamp(layer, &layer.tiles[&run.key], tiles)?),
+                    Entry::Vacant(entry) => {
+                        let tile = &layer.tiles[&run.key];
+                        entry.insert(within(tile_place(tile), || self.stamp(layer, tile, tiles))?)
+                    }
                 };
                 stamp.cell_count += run.length as u64;
                 self.add_run(layer, run, stamp, tiles)
@@ -74,11 +80,11 @@ impl Builder<'_> {
             if material.role == Role::Scenery {
                 continue;
             }
-            if subject.physics().kind.is_some_and(|kind| kind != BodyKind::Static) {
+            if !subject.is_static() {
                 return Err(unsupported("a tile on a tile layer cannot move; place it on an object layer"));
             }
             // Checked alone, while its place can still be named.
-            level_body("", Body::fixed(), vec![material.part(self.outline(&piece.outline))])?;
+            let cut = self.cut(&piece.outline, material)?;
             let titles = subject.labels().map(|label| label.title());
             let name = titles.filter(|_| material.role == Role::Sensor).find(|title| !title.is_empty()).unwrap_or("");
             self.budget.copied_bytes.spend(name.len())?;
@@ -86,7 +92,7 @@ impl Builder<'_> {
                 tiles.batches.push(Batch::default());
                 tiles.batches.len() - 1
             });
-            stamp.shapes.push((index, piece.outline.clone(), piece.outline.as_rect()));
+            stamp.shapes.push((index, cut, piece.outline.as_rect()));
             stamp.role = stamp.role.min(material.role);
         }
         Ok(stamp)
@@ -104,7 +110,7 @@ impl Builder<'_> {
         if first.x.abs().max(last.x.abs()).max(first.y.abs()) > reach {
             return Err(TooLarge.error(format_args!("it is more than {reach} pixels from the origin")));
         }
-        for (index, outline, rect) in &stamp.shapes {
+        for (index, cut, rect) in &stamp.shapes {
             let batch = &mut tiles.batches[*index];
             match rect {
                 Some(rect) if rect.size().x >= cell.x => self.add_rect(batch, first + rect.min, last + rect.max)?,
@@ -112,9 +118,12 @@ impl Builder<'_> {
                     (0..run.length).map(corner).try_for_each(|at| self.add_rect(batch, at + rect.min, at + rect.max))?
                 }
                 None => {
-                    self.budget.shapes.spend(run.length)?;
-                    self.budget.copied_bytes.spend(outline.bytes().saturating_mul(run.length as usize))?;
-                    batch.others.extend((0..run.length).map(corner).map(|at| outline.moved(|point| point + at)));
+                    let bytes: usize = cut.outlines.iter().map(Outline::bytes).sum();
+                    self.budget.spend_shapes(cut.shape_count.saturating_mul(run.length as usize))?;
+                    self.budget.copied_bytes.spend(bytes.saturating_mul(run.length as usize))?;
+                    for at in (0..run.length).map(|step| self.point(corner(step))) {
+                        batch.others.extend(cut.outlines.iter().map(|outline| outline.moved(|point| point + at)));
+                    }
                 }
             }
         }
@@ -151,17 +160,25 @@ impl Builder<'_> {
                 let (near, far) = (self.point(rect.min), self.point(rect.max));
                 for [left, right] in spans(near.x, far.x) {
                     for [bottom, top] in spans(far.y, near.y) {
-                        self.budget.shapes.spend(1)?;
+                        self.budget.spend_shapes(1)?;
                         let piece = Bounds { min: Vec2::new(left, bottom), max: Vec2::new(right, top) };
                         add(Outline::Polygon(piece.corners().into()));
                     }
                 }
             }
-            others.iter().for_each(|outline| add(self.outline(outline)));
+            others.into_iter().for_each(add);
         }
         let bodies =
             bodies.into_iter().map(|((name, region), parts)| level_body(name, Body::fixed().at(origin(region)), parts));
         within("its tiles", || bodies.collect())
+    }
+}
+
+/// How an error names a tile. Pixels in the error are from the upper left corner of its cell.
+fn tile_place(tile: &Tile) -> String {
+    match &tile.source {
+        Some((tileset, id)) => format!("tileset {tileset:?}: tile {id}"),
+        None => format!("value {}", tile.number),
     }
 }
 

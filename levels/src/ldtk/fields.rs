@@ -30,7 +30,7 @@ fn value(value: &Value, is_float: bool, grid_size: Fx) -> Result<FieldValue> {
         Value::String(text) => FieldValue::Text(text.clone()),
         Value::Number(number) => match number.as_i64().filter(|_| !is_float) {
             Some(whole) => FieldValue::Int(whole),
-            None => FieldValue::Number(decimal(number.as_f64().unwrap_or(f64::NAN))?),
+            None => decimal(number.as_f64().unwrap_or(f64::NAN)),
         },
         _ => match (value["entityIid"].as_str(), member("cx").zip(member("cy"))) {
             (Some(id), _) => FieldValue::Reference(id.into()),

@@ -53,7 +53,10 @@ pub(super) fn read(source: &schema::Layer, definition: Option<&LayerDefinition>,
     }
     let tile = |(number, name): (u32, &str)| {
         budget.copied_bytes.spend(size_of::<Label>() + name.len())?;
-        Ok((number, Tile { number, label: Label::new("", name, LevelFields::default()), pieces: Vec::new() }))
+        Ok((
+            number,
+            Tile { number, source: None, label: Label::new("", name, LevelFields::default()), pieces: Vec::new() },
+        ))
     };
     layer.tiles = names.into_iter().map(tile).collect::<Result<_>>()?;
     Ok(layer)
@@ -87,6 +90,7 @@ fn entity(source: &schema::Entity, grid_size: u32) -> Result<Object> {
         id: source.iid.clone(),
         label: Label::new(&source.identifier, &source.identifier, fields),
         is_picture: true,
+        is_point: false,
         position,
         center: position + stretch(size, to_center),
         size,

@@ -20,6 +20,8 @@ use crate::outline::{Bounds, Outline};
 #[derive(Default)]
 pub(super) struct TiledObject {
     label: Rc<Label>,
+    /// What a template passes on. It has nothing of the tile, which an instance may replace.
+    template_label: Rc<Label>,
     tile: Option<TileRef>,
     figure: Figure,
     position: Vec2,
@@ -46,10 +48,13 @@ impl Reader<'_> {
             let base = template.transpose()?.unwrap_or_default();
             let own_tile = node.parsed("gid")?.filter(|&gid| gid != 0).map(|gid| tilesets.find(gid)).transpose()?;
             let tile = own_tile.or_else(|| base.tile.clone());
-            let bases: Vec<_> = tile.iter().map(|tile| &*tile.data.label).chain([&*base.label]).collect();
+            let bases: Vec<_> = tile.iter().map(|tile| &*tile.data.label).chain([&*base.template_label]).collect();
             let usual_size = tile.as_ref().filter(|_| base.size == Vec2::ZERO).map_or(base.size, |tile| tile.data.size);
             let degrees = node.attribute("rotation").map(|text| within("rotation", || length(text))).transpose()?;
+            let is_template = node.parent().is_some_and(|parent| parent.has_tag_name("template"));
+            let template_label = is_template.then(|| properties::label(node, &[&base.template_label], self.budget()));
             Ok(TiledObject {
+                template_label: template_label.transpose()?.unwrap_or_default(),
                 label: properties::label(node, &bases, self.budget())?,
                 figure: figure(node)?.unwrap_or_else(|| base.figure.clone()),
                 position: node.pair("x", "y", Vec2::ZERO)?,
@@ -110,6 +115,7 @@ impl TiledObject {
         Ok(Object {
             id: id.into(),
             is_picture,
+            is_point: matches!(self.figure, Figure::Point),
             position: self.position,
             center: in_layer(bounds.center()),
             size: bounds.size(),

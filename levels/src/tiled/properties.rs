@@ -54,7 +54,7 @@ impl Properties<'_> {
             "list" => return node.elements("item").try_for_each(|item| self.value(item, key, depth + 1)),
             "bool" => FieldValue::Bool(text.eq_ignore_ascii_case("true") || text == "1"),
             "int" => FieldValue::Int(number(text)?),
-            "float" => FieldValue::Number(decimal(number(text)?)?),
+            "float" => decimal(number(text)?),
             "object" if matches!(text, "" | "0") => FieldValue::Empty,
             "object" => FieldValue::Reference(text.into()),
             _ => FieldValue::Text(text.into()),

@@ -5,8 +5,12 @@ use std::str::FromStr;
 use roxmltree::{Document, Node, ParsingOptions};
 use tickback::{Fx, Vec2};
 
+use crate::ImportErrorKind::TooLarge;
 use crate::budget::pixels;
 use crate::error::{Result, invalid, unsupported, within};
+
+/// The parser compares each attribute of an element with all before it. Tiled writes fewer than 30.
+const MAX_ATTRIBUTES: usize = 256;
 
 /// Parses a file whose root must be `root`.
 pub(super) fn parse<'a>(text: &'a str, root: &str) -> Result<Document<'a>> {
@@ -17,6 +21,9 @@ pub(super) fn parse<'a>(text: &'a str, root: &str) -> Result<Document<'a>> {
     if text.contains("<!ENTITY") {
         return Err(unsupported("it declares XML entities"));
     }
+    if text.split('<').any(|tag| attribute_count(tag) > MAX_ATTRIBUTES) {
+        return Err(TooLarge.error(format_args!("an element has more than {MAX_ATTRIBUTES} attributes")));
+    }
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
     let document =
         Document::parse_with_options(text, options).map_err(|error| invalid(format_args!("bad XML: {error}")))?;
@@ -24,6 +31,23 @@ pub(super) fn parse<'a>(text: &'a str, root: &str) -> Result<Document<'a>> {
         name if name == root => Ok(document),
         name => Err(invalid(format_args!("it holds a <{name}>, where a Tiled <{root}> was expected"))),
     }
+}
+
+/// Counts the quoted values in the text after a `<`, up to the end of the tag. No value can hold a `<`.
+fn attribute_count(tag: &str) -> usize {
+    if tag.starts_with(['!', '?']) {
+        return 0;
+    }
+    let (mut count, mut quote) = (0, None);
+    for byte in tag.bytes() {
+        match (quote, byte) {
+            (None, b'>') => break,
+            (None, b'"' | b'\'') => (count, quote) = (count + 1, Some(byte)),
+            (Some(open), _) if open == byte => quote = None,
+            _ => {}
+        }
+    }
+    count
 }
 
 pub(super) trait Element<'a>: Sized {

@@ -84,3 +84,14 @@ pub(crate) fn noise(count: usize, seed: u64) -> Vec<u32> {
     let mut rng = Rng::new(seed);
     (0..count).map(|_| u32::from(!rng.next_u32().is_multiple_of(3))).collect()
 }
+
+pub(crate) fn property(name: &str, value: &str) -> String {
+    format!("<properties><property name='{name}' value='{value}'/></properties>")
+}
+
+/// A tileset whose first tile has this collision shape.
+pub(crate) fn tileset_with(shape: &str) -> String {
+    format!(
+        "<tileset name='t' tilewidth='16' tileheight='16'><tile id='0'><objectgroup>{shape}</objectgroup></tile></tileset>"
+    )
+}

@@ -27,9 +27,9 @@ fn int_grid_values_are_solid_unless_their_names_say_otherwise() {
 #[test]
 fn a_solid_rule_replaces_the_default_however_it_is_typed() {
     let solid = |text: &str| roles(&import().solid(text.parse().unwrap()));
-    assert_eq!(solid("grid = 2, DIRT"), [Solid, Solid, Scenery, Scenery, Scenery]);
+    assert_eq!(solid("grid = 2, DIRT"), [Solid, Solid, Scenery, OneWay, Scenery]);
     assert_eq!(solid("GRID=one way"), [Scenery, Sensor, Scenery, OneWay, Scenery]);
-    assert_eq!(solid("art"), [Scenery, Sensor, Scenery, Scenery, Solid]);
+    assert_eq!(solid("art"), [Scenery, Sensor, Scenery, OneWay, Solid]);
     let refusal = |text: &str| read(&import().solid(text.parse().unwrap()), PROJECT, &[]).unwrap_err().to_string();
     assert!(refusal("Gird").ends_with(r#"the map has "Art", "Grid", "Things""#));
     assert!(refusal("Grid=5").contains(r#""4", "One_way", "dirt""#));
@@ -78,4 +78,16 @@ fn each_world_lays_out_its_own_levels() {
     let places: Vec<_> = levels.iter().map(|level| (level.name.as_str(), level.world_position)).collect();
     let (wide, deep) = ("Wide/Cave", "Deep/Cave");
     assert_eq!(places, [(wide, Vec2::ZERO), (wide, vec2!(4, 0)), (deep, Vec2::ZERO), (deep, vec2!(0, -2))]);
+}
+
+#[test]
+fn a_grid_of_zones_is_not_solid_beside_one_of_walls() {
+    let mut project = project();
+    let layers = project["levels"][0]["layerInstances"].as_array_mut().unwrap();
+    let mut biomes = layers[1].clone();
+    (biomes["__identifier"], layers[1]["__identifier"]) = ("Biomes".into(), "Walls".into());
+    layers.push(biomes);
+    let map = read(&import(), &project.to_string(), &[]).unwrap();
+    let is_solid = |layer| map.contents.iter().any(|row| row.layer == layer && row.role == Solid);
+    assert_eq!((is_solid("Walls"), is_solid("Biomes")), (true, false));
 }

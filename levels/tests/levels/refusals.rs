@@ -87,3 +87,47 @@ fn small_files_that_stand_for_too_much_are_refused() {
 
     assert_refused("<!DOCTYPE map [<!ENTITY a 'b'>]><map/>", &[], Unsupported, "entities");
 }
+
+#[test]
+fn a_bad_shape_is_described_in_pixels() {
+    let (ground, bow) = (tmx(&layer("Ground", 1, &[1])), "<polygon points='0,0 16,16 16,0 0,16'/>");
+    let refuse_tile =
+        |shape: &str, words| assert_refused(&ground, &[("sets/t.tsx", &tileset_with(shape))], Invalid, words);
+    refuse_tile(
+        &format!("<object>{bow}</object>"),
+        r#"tileset "t": tile 0: an outline crosses itself near pixel 8, 8"#,
+    );
+    refuse_tile("<object width='16' height='0.25'/>", "16 x 0.25 pixels, but must be from 0.32 to 160000 pixels");
+    assert_refused(
+        &objects("Solid", &format!("<object x='320' y='160'>{bow}</object>")),
+        &[],
+        Invalid,
+        "pixel 328, 168",
+    );
+    assert_refused(&objects("Solid", "<object width='400000' height='16'/>"), &[], Invalid, "400000 x 16 pixels");
+}
+
+#[test]
+fn a_level_with_more_shapes_than_a_world_holds_is_refused() {
+    let points: String = (0..=1100).map(|step| format!("{step},{} ", step % 2 * 8)).collect();
+    let set = tileset_with(&format!("<object><polyline points='{points}'/></object>"));
+    assert_refused(
+        &tmx(&layer("Ground", 1000, &[1; 1000])),
+        &[("sets/t.tsx", &set)],
+        TooLarge,
+        "1048576 shapes in a level",
+    );
+}
+
+#[test]
+fn a_tile_past_the_end_of_its_tileset_is_refused_unless_that_is_a_collection() {
+    let (map, set) = (tmx(&layer("Ground", 1, &[9])), "<tileset name='t' tilecount='8' columns='4'/>");
+    assert_refused(&map, &[("sets/t.tsx", set)], Invalid, r#"tile 9 is past the end of tileset "t""#);
+    read(&import(), &map, &[("sets/t.tsx", &set.replace('4', "0"))]).unwrap();
+}
+
+#[test]
+fn an_element_with_too_many_attributes_is_refused() {
+    let attributes: String = (0..257).map(|index| format!(" a{index}='>'")).collect();
+    assert_refused(&tmx(&format!("<group{attributes}/>")), &[], TooLarge, "more than 256 attributes");
+}

@@ -164,3 +164,44 @@ fn a_level_that_does_not_fit_spawns_nothing() {
         assert_eq!(world.to_bytes(), before);
     }
 }
+
+#[test]
+fn an_instance_with_another_tile_keeps_nothing_of_the_old_one() {
+    let template = "<template><tileset firstgid='1' source='sets/t.tsx'/><object name='it' gid='4'/></template>";
+    let map = read(&import(), &objects("Things", "<object template='a.tx' gid='1'/>"), &[("a.tx", template)]).unwrap();
+    let entity = &map.levels[0].entities[0];
+    assert_eq!((entity.name.as_str(), entity.class.as_str()), ("it", ""));
+}
+
+#[test]
+fn a_tile_object_moves_by_the_tile_offset_and_has_its_tilesets_properties() {
+    let extra = format!(r#"tileheight="16"><tileoffset x="32" y="16"/>{}"#, property("solid", "true"));
+    let set = TILESET.replace(r#"tileheight="16">"#, &extra);
+    for gid in [1, 3] {
+        let map = objects("Things", &format!("<object gid='{gid}' y='16'/>"));
+        let level = read(&import(), &map, &[("sets/t.tsx", &set)]).unwrap().levels.remove(0);
+        assert_covers(&level, &[(34, 18)], &[(2, 2)]);
+        assert_eq!(level.entities[0].center, vec2!(2.5, -1.5));
+    }
+}
+
+#[test]
+fn a_collision_shape_can_make_its_object_move() {
+    let set = tileset_with(&format!("<object width='16' height='16'>{}</object>", property("bodyType", "dynamic")));
+    let map = read(&import(), &objects("Things", "<object gid='1'/>"), &[("sets/t.tsx", &set)]).unwrap();
+    assert_eq!(map.levels[0].bodies[0].prefab.body().kind(), BodyKind::Dynamic);
+}
+
+#[test]
+fn a_concave_tile_is_stored_in_convex_pieces() {
+    let set = tileset_with("<object><polygon points='0,0 8,8 16,0 16,16 0,16'/></object>");
+    let level = read(&import(), &tmx(&layer("Ground", 2, &[1, 1])), &[("sets/t.tsx", &set)]).unwrap().levels.remove(0);
+    assert_eq!(level.bodies[0].prefab.parts().len(), shape_count(&level));
+    assert_covers(&level, &[(17, 4), (31, 4), (23, 12)], &[(24, 4)]);
+}
+
+#[test]
+fn a_float_too_large_for_fixed_point_is_text() {
+    let map = tmx("<properties><property name='seed' type='float' value='1e+12'/></properties>");
+    assert_eq!(level(&map).fields.text("seed"), Some("1000000000000"));
+}

@@ -24,8 +24,8 @@ pub(super) fn print(map: &Map, as_json: bool) -> Result<Verdict> {
     let shapes: usize = by_level.iter().map(|level| level.shapes).sum();
     let entities: usize = by_level.iter().map(|level| level.entities).sum();
     let solid_area = round(by_level.iter().map(|level| level.solid_area).sum());
-    if !map.contents.iter().any(|row| matches!(row.role, Role::Solid | Role::OneWay)) {
-        complain!("warning: nothing in this map is solid; name a layer with --solid");
+    for warning in &map.warnings {
+        complain!("warning: {warning}");
     }
     if as_json {
         let (levels, contents) = (by_level.len(), &map.contents);
