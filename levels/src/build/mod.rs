@@ -1,6 +1,6 @@
 //! From a drawing in pixels to a level in metres.
 
-mod cut;
+mod check;
 mod objects;
 mod tiles;
 

@@ -30,7 +30,7 @@ impl Builder<'_> {
             let material = self.material(&subject.piece(piece))?;
             if material.role != Role::Scenery {
                 let place = |point: Vec2| layer.offset + object.center + point.rotate(object.angle);
-                self.budget.spend_shapes(self.check(&piece.outline, material, place)?.len())?;
+                self.budget.spend_shapes(self.check(&piece.outline, material, place)?)?;
                 kind = kind.or(piece.label.as_ref().and_then(|label| label.physics.kind));
                 parts.push(material.part(self.outline(&piece.outline)));
                 role = role.min(material.role);

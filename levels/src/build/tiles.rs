@@ -5,7 +5,6 @@ use std::collections::btree_map::Entry;
 
 use tickback::{Body, Fx, LevelBody, Vec2, fx};
 
-use super::cut::Cut;
 use super::{Builder, Material, level_body};
 use crate::ImportErrorKind::TooLarge;
 use crate::Role;
@@ -20,7 +19,7 @@ const REGION_METRES: i32 = 4096;
 /// The engine's own limit on a position.
 const MAX_METRES: Fx = fx!(1_000_000);
 
-/// The shapes of a level's tiles.
+/// The shapes of a level's tiles, in pixels.
 #[derive(Default)]
 pub(super) struct Tiles {
     /// An index into `batches`, by the name of their body and their material.
@@ -30,15 +29,14 @@ pub(super) struct Tiles {
 
 #[derive(Default)]
 struct Batch {
-    /// In pixels.
     rects: Vec<Bounds>,
-    /// In metres.
     others: Vec<Outline>,
 }
 
 /// What one kind of tile on a layer adds for each cell, worked out once.
 struct Stamp {
-    shapes: Vec<(usize, Cut, Option<Bounds>)>,
+    /// The index of a batch, an outline, how many shapes that is cut into, and the rectangle that it is.
+    shapes: Vec<(usize, Outline, usize, Option<Bounds>)>,
     role: Role,
     cell_count: u64,
 }
@@ -84,7 +82,7 @@ impl Builder<'_> {
                 return Err(unsupported("a tile on a tile layer cannot move; place it on an object layer"));
             }
             // Checked alone, while its place can still be named.
-            let cut = self.cut(&piece.outline, material)?;
+            let shape_count = self.check(&piece.outline, material, |point| point)?;
             let titles = subject.labels().map(|label| label.title());
             let name = titles.filter(|_| material.role == Role::Sensor).find(|title| !title.is_empty()).unwrap_or("");
             self.budget.copied_bytes.spend(name.len())?;
@@ -92,7 +90,7 @@ impl Builder<'_> {
                 tiles.batches.push(Batch::default());
                 tiles.batches.len() - 1
             });
-            stamp.shapes.push((index, cut, piece.outline.as_rect()));
+            stamp.shapes.push((index, piece.outline.clone(), shape_count, piece.outline.as_rect()));
             stamp.role = stamp.role.min(material.role);
         }
         Ok(stamp)
@@ -110,7 +108,7 @@ impl Builder<'_> {
         if first.x.abs().max(last.x.abs()).max(first.y.abs()) > reach {
             return Err(TooLarge.error(format_args!("it is more than {reach} pixels from the origin")));
         }
-        for (index, cut, rect) in &stamp.shapes {
+        for (index, outline, shape_count, rect) in &stamp.shapes {
             let batch = &mut tiles.batches[*index];
             match rect {
                 Some(rect) if rect.size().x >= cell.x => self.add_rect(batch, first + rect.min, last + rect.max)?,
@@ -118,12 +116,9 @@ impl Builder<'_> {
                     (0..run.length).map(corner).try_for_each(|at| self.add_rect(batch, at + rect.min, at + rect.max))?
                 }
                 None => {
-                    let bytes: usize = cut.outlines.iter().map(Outline::bytes).sum();
-                    self.budget.spend_shapes(cut.shape_count.saturating_mul(run.length as usize))?;
-                    self.budget.copied_bytes.spend(bytes.saturating_mul(run.length as usize))?;
-                    for at in (0..run.length).map(|step| self.point(corner(step))) {
-                        batch.others.extend(cut.outlines.iter().map(|outline| outline.moved(|point| point + at)));
-                    }
+                    self.budget.spend_shapes(shape_count.saturating_mul(run.length as usize))?;
+                    self.budget.copied_bytes.spend(outline.bytes().saturating_mul(run.length as usize))?;
+                    batch.others.extend((0..run.length).map(corner).map(|at| outline.moved(|point| point + at)));
                 }
             }
         }
@@ -166,7 +161,7 @@ impl Builder<'_> {
                     }
                 }
             }
-            others.into_iter().for_each(add);
+            others.iter().for_each(|outline| add(self.outline(outline)));
         }
         let bodies =
             bodies.into_iter().map(|((name, region), parts)| level_body(name, Body::fixed().at(origin(region)), parts));

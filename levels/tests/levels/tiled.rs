@@ -193,14 +193,6 @@ fn a_collision_shape_can_make_its_object_move() {
 }
 
 #[test]
-fn a_concave_tile_is_stored_in_convex_pieces() {
-    let set = tileset_with("<object><polygon points='0,0 8,8 16,0 16,16 0,16'/></object>");
-    let level = read(&import(), &tmx(&layer("Ground", 2, &[1, 1])), &[("sets/t.tsx", &set)]).unwrap().levels.remove(0);
-    assert_eq!(level.bodies[0].prefab.parts().len(), shape_count(&level));
-    assert_covers(&level, &[(17, 4), (31, 4), (23, 12)], &[(24, 4)]);
-}
-
-#[test]
 fn a_float_too_large_for_fixed_point_is_text() {
     let map = tmx("<properties><property name='seed' type='float' value='1e+12'/></properties>");
     assert_eq!(level(&map).fields.text("seed"), Some("1000000000000"));

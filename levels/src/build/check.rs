@@ -1,6 +1,6 @@
-//! One outline as the engine will hold it, or why it cannot, in the editor's pixels.
+//! How many shapes the engine makes of an outline, or why it refuses it, in the editor's pixels.
 
-use tickback::{Body, Error, Fx, Geometry, Prefab, Vec2, fx};
+use tickback::{Body, Error, Fx, Prefab, Vec2, fx};
 
 use super::{Builder, Material};
 use crate::error::{ImportError, Result, invalid};
@@ -10,45 +10,13 @@ use crate::outline::{Bounds, Outline};
 const MIN_METRES: Fx = fx!(0.02);
 const MAX_METRES: Fx = fx!(10_000);
 
-/// An outline in metres, in parts that cost little to check again.
-pub(super) struct Cut {
-    pub(super) outlines: Vec<Outline>,
-    pub(super) shape_count: usize,
-}
-
 impl Builder<'_> {
-    /// Checks an outline alone, and returns the shapes that it makes. `place` says where a point of it is in the editor.
-    pub(super) fn check(
-        &self,
-        pixels: &Outline,
-        material: Material,
-        place: impl Fn(Vec2) -> Vec2,
-    ) -> Result<Vec<Geometry>> {
+    /// Checks an outline alone, and counts its shapes. `place` says where a point of it is in the editor.
+    pub(super) fn check(&self, pixels: &Outline, material: Material, place: impl Fn(Vec2) -> Vec2) -> Result<usize> {
         match Prefab::new(Body::fixed(), vec![material.part(self.outline(pixels))]) {
-            Ok(prefab) => Ok(prefab.shapes().map(|shape| shape.geometry()).collect()),
+            Ok(prefab) => Ok(prefab.shapes().count()),
             Err(error) => Err(self.explain(error, pixels, place)),
         }
-    }
-
-    /// Cuts a tile's polygon into convex pieces once, so that the engine need not do so for every cell.
-    pub(super) fn cut(&self, pixels: &Outline, material: Material) -> Result<Cut> {
-        let shapes = self.check(pixels, material, |point| point)?;
-        if shapes.len() == 1 || !matches!(pixels, Outline::Polygon(_)) {
-            return Ok(Cut { outlines: vec![self.outline(pixels)], shape_count: shapes.len() });
-        }
-        let mut cut = Cut { outlines: Vec::new(), shape_count: 0 };
-        for shape in shapes {
-            let Geometry::Polygon { points } = shape else { unreachable!("an outline is cut into polygons") };
-            let outline = Outline::Polygon(points.to_vec());
-            let Ok(prefab) = Prefab::new(Body::fixed(), vec![outline.clone().into_part()]) else {
-                // A sliver can be too thin to stand alone, and then the outline must stay whole.
-                let shape_count = self.check(pixels, material, |point| point)?.len();
-                return Ok(Cut { outlines: vec![self.outline(pixels)], shape_count });
-            };
-            cut.shape_count += prefab.shapes().count();
-            cut.outlines.push(outline);
-        }
-        Ok(cut)
     }
 
     fn explain(&self, error: Error, pixels: &Outline, place: impl Fn(Vec2) -> Vec2) -> ImportError {
