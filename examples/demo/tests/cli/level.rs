@@ -16,7 +16,7 @@ fn info_measures_in_tiles_at_any_scale() {
     // 42 whole tiles in 4 rows, 6 halves, 12 quarters in 4 ledges, a disc a tile across, and a sensor.
     assert_eq!(figures(""), [1.0, 16.0, 4.0, 48.785]);
     assert_eq!(figures("--pixels-per-metre 7"), figures(""));
-    assert_eq!(figures("--solid ground=1"), [1.0, 5.0, 4.0, 42.0]);
+    assert_eq!(figures("--solid ground=1"), [1.0, 10.0, 4.0, 45.785]); // the ledges and the disc stay
 }
 
 #[test]
