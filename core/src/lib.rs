@@ -14,6 +14,7 @@
 //! | physics | [`World`], [`Body`], [`Shape`], [`Joint`], [`Event`], [`Filter`], [`Character`], [`Projectile`], [`Terrain`] |
 //! | snapshots | [`Snapshot`], [`Delta`] |
 //! | a game's own types | [`Difference`], [`FieldError`] |
+//! | a script's state | [`script`] |
 //! | simulation | [`Game`], [`Simulation`], [`Timeline`], [`SyncTest`], [`Preview`] |
 //! | viewers | [`stream`] |
 //! | presentation | [`view`] |
@@ -35,6 +36,8 @@ mod physics;
 #[cfg(test)]
 #[path = "../tests/support/property.rs"]
 mod property;
+#[cfg(feature = "alloc")]
+pub mod script;
 mod sim;
 mod snapshot;
 mod storage;

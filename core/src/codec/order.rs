@@ -14,6 +14,11 @@ pub(super) enum Order {
     Arbitrary,
 }
 
+/// Whether these are the entries of a `script::Map`.
+pub(super) fn is_script_map<Collection>() -> bool {
+    type_name::<Collection>().starts_with("tickback::script::map::ScriptEntries<")
+}
+
 impl Order {
     /// Serde gives a set to a serialiser just as it gives a list, so only the name of its type tells them apart.
     pub(super) fn of<Collection>(is_map: bool) -> Self {
@@ -21,7 +26,7 @@ impl Order {
         let outer = name.split_once('<').map_or(name, |(path, _)| path);
         let source = name.split('<').find(|path| !path.starts_with("core::iter::adapters")).unwrap_or(outer);
         let is_hashed = source.starts_with("std::collections::hash");
-        if outer.starts_with('[') {
+        if outer.starts_with('[') || is_script_map::<Collection>() {
             // A slice's name goes on with that of its items.
             Self::Fixed
         } else if outer.ends_with("::HashMap") || outer.ends_with("::HashSet") || is_hashed && outer.ends_with("::Iter")

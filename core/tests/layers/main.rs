@@ -25,6 +25,7 @@ const LAYERS: &[&str] = &[
     "physics::terrain",
     "snapshot",
     "codec",
+    "script",
     "sim",
     "stream",
     "view",

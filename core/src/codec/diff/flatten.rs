@@ -3,14 +3,21 @@
 //! Lengths, variants and the presence of an option are leaves too, ahead of their contents, so that two values of one
 //! type have the same paths up to their first difference.
 
+#[cfg(feature = "alloc")]
+use alloc::{string::String, vec::Vec};
 use core::fmt::{self, Display, Write};
 
 use serde::ser::{self, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 #[cfg(feature = "alloc")]
-use crate::codec::{order::Order, walk::exact_len};
+use crate::codec::order::{Order, is_script_map};
+#[cfg(feature = "alloc")]
+use crate::codec::walk::exact_len;
 use crate::{Angle, Fx};
+
+/// The serde name of a `script::Value`. A script has no variants, so they get no leaf: the value's text shows its type.
+const SCRIPT_VALUE: &str = "ScriptValue";
 
 /// Text that is cut to fit `N` bytes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -85,14 +92,7 @@ impl<'v> Flattener<'v> {
     /// Names the entries of a hash map or a hash set by key, as `scores["ann"]`, since their order is arbitrary.
     #[cfg(feature = "alloc")]
     fn by_key<K: Serialize, V: Serialize>(&mut self, entries: impl Iterator<Item = (K, V)>) -> fmt::Result {
-        use alloc::{string::String, vec::Vec};
-
-        let name = |key: &K| {
-            let mut leaves = Vec::new();
-            for_each_leaf(key, &mut |leaf| leaves.push(String::from(leaf.value.as_str())));
-            (leaves.join(", "), crate::codec::checksum(&(), key))
-        };
-        let mut entries: Vec<_> = entries.map(|(key, value)| (name(&key), value)).collect();
+        let mut entries: Vec<_> = entries.map(|(key, value)| (name_of_key(&key), value)).collect();
         entries.sort_by(|(a, _), (b, _)| a.cmp(b));
         self.child(".len", &entries.len())?;
         let outer = self.path_hash;
@@ -103,6 +103,26 @@ impl<'v> Flattener<'v> {
         }
         self.path_hash = outer;
         Ok(())
+    }
+
+    /// Names the entries of a script's map as the script would. Their order comes last, so that an entry which one side
+    /// lacks is reported first.
+    #[cfg(feature = "alloc")]
+    fn by_script_key<K: Serialize, V: Serialize>(&mut self, entries: impl Iterator<Item = (K, V)>) -> fmt::Result {
+        let mut entries: Vec<_> = entries.map(|(key, value)| (name_of_key(&key), value)).collect();
+        let order: Vec<_> = entries.iter().map(|((key, _), _)| key.as_str()).collect();
+        let order = order.join(", ");
+        entries.sort_by(|(a, _), (b, _)| a.cmp(b));
+        let outer = self.path_hash;
+        for ((key, hash), value) in &entries {
+            self.path_hash = outer ^ hash;
+            match key.strip_prefix('"').map(|text| text.strip_suffix('"').unwrap_or(text)) {
+                Some(text) => self.child(format_args!(".{text}"), value)?,
+                None => self.child(format_args!("[{key}]"), value)?,
+            }
+        }
+        self.path_hash = outer;
+        self.child(".keys()", &format_args!("[{order}]"))
     }
 
     fn child(&mut self, step: impl Display, value: &(impl Serialize + ?Sized)) -> fmt::Result {
@@ -134,6 +154,14 @@ impl<'v> Flattener<'v> {
         self.header(variant)?;
         self.items()
     }
+}
+
+/// A key's leaves as text, and its hash.
+#[cfg(feature = "alloc")]
+fn name_of_key(key: &impl Serialize) -> (String, u64) {
+    let mut leaves = Vec::new();
+    for_each_leaf(key, &mut |leaf| leaves.push(String::from(leaf.value.as_str())));
+    (leaves.join(", "), crate::codec::checksum(&(), key))
 }
 
 /// An entry has a leaf of its own, because its value may have none.
@@ -169,7 +197,7 @@ impl<'w, 'v> ser::Serializer for &'w mut Flattener<'v> {
 
     leaves!("{:?}": serialize_bool(bool) serialize_char(char) serialize_str(&str) serialize_f32(f32) serialize_f64(f64));
     leaves!("{}": serialize_i8(i8) serialize_i16(i16) serialize_i128(i128));
-    leaves!("{}": serialize_u8(u8) serialize_u16(u16) serialize_u32(u32) serialize_u64(u64) serialize_u128(u128));
+    leaves!("{}": serialize_u8(u8) serialize_u16(u16) serialize_u32(u32) serialize_u128(u128));
 
     // The fields compared must be those of the portable bytes.
     fn is_human_readable(&self) -> bool {
@@ -178,6 +206,11 @@ impl<'w, 'v> ser::Serializer for &'w mut Flattener<'v> {
 
     fn serialize_i64(self, value: i64) -> fmt::Result {
         if self.newtype == "Fx" { self.leaf(Fx::from_bits(value)) } else { self.leaf(value) }
+    }
+
+    fn serialize_u64(self, value: u64) -> fmt::Result {
+        let float = f64::from_bits(value.swap_bytes());
+        if self.newtype == "ScriptFloat" { self.serialize_f64(float) } else { self.leaf(value) }
     }
 
     fn serialize_i32(self, value: i32) -> fmt::Result {
@@ -223,12 +256,14 @@ impl<'w, 'v> ser::Serializer for &'w mut Flattener<'v> {
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
         self,
-        _: &'static str,
+        name: &'static str,
         _: u32,
         variant: &'static str,
         value: &T,
     ) -> fmt::Result {
-        self.header(variant)?;
+        if name != SCRIPT_VALUE {
+            self.header(variant)?;
+        }
         value.serialize(self)
     }
 
@@ -253,6 +288,9 @@ impl<'w, 'v> ser::Serializer for &'w mut Flattener<'v> {
     #[cfg(feature = "alloc")]
     fn collect_map<K: Serialize, V: Serialize, I: IntoIterator<Item = (K, V)>>(self, entries: I) -> fmt::Result {
         let mut entries = entries.into_iter();
+        if is_script_map::<I>() {
+            return self.by_script_key(entries);
+        }
         if Order::of::<I>(true) == Order::Arbitrary {
             return self.by_key(entries);
         }
@@ -284,12 +322,12 @@ impl<'w, 'v> ser::Serializer for &'w mut Flattener<'v> {
 
     fn serialize_struct_variant(
         self,
-        _: &'static str,
+        name: &'static str,
         _: u32,
         variant: &'static str,
         _: usize,
     ) -> Result<Items<'w, 'v>, fmt::Error> {
-        self.variant_items(variant)
+        if name == SCRIPT_VALUE { self.items() } else { self.variant_items(variant) }
     }
 }
 
@@ -322,8 +360,17 @@ items! {
     SerializeTuple::serialize_element(index,) => format_args!("[{index}]");
     SerializeTupleStruct::serialize_field(index,) => format_args!(".{index}");
     SerializeTupleVariant::serialize_field(index,) => format_args!(".{index}");
-    SerializeStruct::serialize_field(_index, name: &'static str) => format_args!(".{name}");
-    SerializeStructVariant::serialize_field(_index, name: &'static str) => format_args!(".{name}");
+    SerializeStruct::serialize_field(_index, name: &'static str) => FieldStep(name);
+    SerializeStructVariant::serialize_field(_index, name: &'static str) => FieldStep(name);
+}
+
+/// A field that is renamed to nothing adds nothing to the path.
+struct FieldStep(&'static str);
+
+impl Display for FieldStep {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.0.is_empty() { Ok(()) } else { write!(f, ".{}", self.0) }
+    }
 }
 
 // Other maps go by position, not by key: their bytes keep their order, so a change of order must show.
