@@ -13,6 +13,7 @@ mod property;
 mod rollbacks;
 mod room;
 mod runner;
+mod script;
 mod simulation;
 mod stick;
 mod sync_test;

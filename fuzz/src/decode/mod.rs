@@ -8,6 +8,7 @@ pub(crate) mod edit;
 mod game;
 mod maps;
 mod rows;
+mod script;
 mod seal;
 mod stream;
 mod text;
@@ -27,6 +28,7 @@ use edit::Edits;
 use game::{GameForgery, Recording};
 use maps::MapForgery;
 use rows::RowsForgery;
+use script::ScriptForgery;
 use stream::StreamForgery;
 use text::Typos;
 use types::TypesForgery;
@@ -51,6 +53,7 @@ enum Kind {
     Types(TypesForgery),
     Rows(RowsForgery),
     Map(MapForgery),
+    Script(ScriptForgery),
 }
 
 /// Small worlds that have seen every kind of call.
@@ -87,6 +90,7 @@ impl Forgery {
             Kind::Stream(forgery) => forgery.check(),
             Kind::Types(forgery) => forgery.check(),
             Kind::Map(forgery) => forgery.check(),
+            Kind::Script(forgery) => forgery.check(),
             Kind::Rows(forgery) => forgery.check(),
         }
     }

@@ -116,7 +116,9 @@ impl<'v> Flattener<'v> {
         let outer = self.path_hash;
         for ((key, hash), value) in &entries {
             self.path_hash = outer ^ hash;
-            match key.strip_prefix('"').map(|text| text.strip_suffix('"').unwrap_or(text)) {
+            // A tagged string, such as a symbol, has its tag in front.
+            let text = key.strip_prefix('"').map(|text| text.split_once("\", \"").map_or(text, |(_, text)| text));
+            match text.map(|text| text.strip_suffix('"').unwrap_or(text)) {
                 Some(text) => self.child(format_args!(".{text}"), value)?,
                 None => self.child(format_args!("[{key}]"), value)?,
             }
