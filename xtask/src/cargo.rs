@@ -22,7 +22,8 @@ pub(crate) fn build(folder: &Path, package: &str, profile: Profile) -> Result<Pa
         .stderr(Stdio::inherit())
         .output()?;
     ensure!(output.status.success(), "{package} did not build");
-    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter().collect::<Result<Vec<Value>, _>>()?;
+    let messages =
+        serde_json::Deserializer::from_slice(&output.stdout).into_iter().collect::<Result<Vec<Value>, _>>()?;
     // What was asked for depends on all the rest, so it comes last.
     let last = messages.iter().rfind(|message| message["reason"] == "compiler-artifact");
     let path = last.and_then(|last| last["executable"].as_str().or(last["filenames"][0].as_str()));

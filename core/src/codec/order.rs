@@ -22,11 +22,14 @@ pub(super) fn is_script_map<Collection>() -> bool {
 impl Order {
     /// Serde gives a set to a serialiser just as it gives a list, so only the name of its type tells them apart.
     pub(super) fn of<Collection>(is_map: bool) -> Self {
+        if is_script_map::<Collection>() {
+            return Self::Fixed;
+        }
         let name = type_name::<Collection>().trim_start_matches('&');
         let outer = name.split_once('<').map_or(name, |(path, _)| path);
         let source = name.split('<').find(|path| !path.starts_with("core::iter::adapters")).unwrap_or(outer);
         let is_hashed = source.starts_with("std::collections::hash");
-        if outer.starts_with('[') || is_script_map::<Collection>() {
+        if outer.starts_with('[') {
             // A slice's name goes on with that of its items.
             Self::Fixed
         } else if outer.ends_with("::HashMap") || outer.ends_with("::HashSet") || is_hashed && outer.ends_with("::Iter")

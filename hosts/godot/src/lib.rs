@@ -6,6 +6,7 @@
 //! | part | job |
 //! |---|---|
 //! | `units`, `fault`, `support`, `variant`, `pad` | conversions between Godot's values and the engine's |
+//! | `direct` | the hottest calls into Godot |
 //! | `lint` | reads GDScript for what would desync |
 //! | `level` | collision shapes and tiles |
 //! | `state` | what is saved |
@@ -14,6 +15,7 @@
 //! | `nodes`, `api` | the classes that a script sees |
 
 mod api;
+mod direct;
 mod fault;
 mod level;
 mod lint;

@@ -36,6 +36,8 @@ func _play(is_sync_test, frames):
 func _chase(hero, rival):
 	var frame = game.get_frame()
 	var way = Vector2(clampf(rival.position.x, 280, 870), rival.position.y) - hero.position
+	if way.y > 40 and absf(way.x) < 60:
+		way.x = 60 * signf(576 - rival.position.x)
 	var is_far = absf(way.x) > 50 or way.x * hero.facing < 0
 	var wishes = {
 		left = is_far and way.x < 0,

@@ -8,6 +8,7 @@ use godot::classes::{
 use godot::prelude::*;
 use tickback::Shape;
 
+use crate::direct;
 use crate::fault::{Fallible, Fault};
 use crate::units::{Placement, Units};
 
@@ -122,7 +123,7 @@ impl ShapeNode {
 
     pub fn is_disabled(&self) -> bool {
         match &self.class {
-            Class::Shape(node) => node.is_disabled(),
+            Class::Shape(node) => direct::is_disabled(node),
             Class::Polygon(node) => node.is_disabled(),
         }
     }

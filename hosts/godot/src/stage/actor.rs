@@ -9,6 +9,7 @@ use super::Stage;
 use super::body::Body;
 use super::joint::Joint;
 use super::variables::Variables;
+use crate::direct;
 use crate::fault::{Fallible, Fault};
 use crate::state::{Origin, Record};
 use crate::units::Units;
@@ -74,7 +75,7 @@ impl Actor {
     }
 
     pub(super) fn check_present(&self) -> Fallible {
-        if self.node.is_instance_valid() && self.body.as_ref().is_none_or(Body::is_whole) {
+        if direct::is_alive(&self.node) && self.body.as_ref().is_none_or(Body::is_whole) {
             return Ok(());
         }
         Err(Fault::new(

@@ -11,6 +11,7 @@ use godot::prelude::*;
 use tickback::{Fx, Shape, Vec2};
 
 use super::{Actor, Definition, Physical};
+use crate::direct;
 use crate::fault::Fallible;
 use crate::level::{Material, ShapeNode, tile_shapes};
 use crate::units::{Placement, Pose, Units};
@@ -55,7 +56,7 @@ enum Source {
 }
 
 /// A quick reading of all that shapes a body. The slow one, by property, is needed only when this changes.
-#[derive(Default, PartialEq)]
+#[derive(Default)]
 struct Stamp {
     definition: Option<(Definition, [u32; 2])>,
     parts: Vec<(Transform2D, bool)>,
@@ -132,12 +133,12 @@ impl Body {
     }
 
     /// The nodes whose transforms lie between a carried area's shapes and their body.
-    fn pivots(&self) -> impl Iterator<Item = &Gd<Node2D>> {
+    fn pivots(&self) -> impl Iterator<Item = &Gd<Node2D>> + Clone {
         self.frame.chain.iter().chain([&self.node]).filter(|_| self.is_carried)
     }
 
     pub fn is_whole(&self) -> bool {
-        self.children().iter().all(|child| child.node.is_instance_valid())
+        self.children().iter().all(|child| direct::is_alive(&child.node))
     }
 
     /// The properties of Godot's own that a tick may change.
@@ -156,13 +157,15 @@ impl Body {
     /// Whether a property may have changed since the last call.
     pub fn restamp(&self) -> bool {
         let Source::Nodes { layers, children, .. } = &self.source else { return false };
-        let definition = Some((self.definition(), [layers.get_collision_layer(), layers.get_collision_mask()]));
-        let pivots = self.pivots().map(|pivot| (pivot.get_transform(), false));
-        let parts =
-            pivots.chain(children.iter().map(|child| (child.node.get_transform(), child.is_disabled()))).collect();
-        let stamp = Stamp { definition, parts };
+        let definition = Some((self.definition(), direct::layers(layers)));
+        let pivots = self.pivots().map(|pivot| (direct::transform(pivot), false));
+        let parts = pivots.chain(children.iter().map(|child| (direct::transform(&child.node), child.is_disabled())));
         let mut last = self.stamp.borrow_mut();
-        std::mem::replace(&mut *last, stamp) != *last
+        let has_changed = last.definition != definition || !parts.clone().eq(last.parts.iter().copied());
+        if has_changed {
+            *last = Stamp { definition, parts: parts.collect() };
+        }
+        has_changed
     }
 
     /// Leaves the node where the scene had it.

@@ -4,6 +4,7 @@ use godot::prelude::*;
 use tickback::{Angle, BodyKind, BodyMut, Fx, Vec2, World};
 
 use super::Body;
+use crate::direct;
 use crate::fault::{Fallible, Fault};
 use crate::stage::{Actor, Definition, Turn};
 use crate::units::{Pose, Units};
@@ -17,7 +18,7 @@ impl Body {
         }
         let transform = (self.frame.placement(units).inverse() * units.placement(pose) * self.stretch).to_transform();
         self.shown_position.set(transform.origin);
-        self.node.clone().set_transform(transform);
+        direct::set_transform(&self.node, transform);
     }
 
     /// Shows the pose that the physics has.
@@ -31,7 +32,7 @@ impl Body {
 
     /// The position that a script has given the node since it was last shown.
     pub fn assigned_position(&self) -> Option<Vector2> {
-        let position = (!self.is_carried).then(|| self.node.get_transform().origin)?;
+        let position = (!self.is_carried).then(|| direct::transform(&self.node).origin)?;
         (position != self.shown_position.get()).then_some(position)
     }
 
