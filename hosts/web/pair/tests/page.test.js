@@ -155,7 +155,7 @@ test("a snapshot saved natively loads, and continues to the native checksum", as
   const page = await open(t);
   const playOn = (snapshot) =>
     page.evaluate(async ({ players, snapshot, frames }) => {
-      const { playOn } = await import("./wasm/tickback_web.js");
+      const { playOn } = await import("./wasm/tickback_pair.js");
       return playOn(players, new Uint8Array(snapshot), frames);
     }, { ...native, snapshot });
 

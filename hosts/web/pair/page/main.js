@@ -48,8 +48,8 @@ function showAudit({ rows, compared, differed }) {
 }
 
 async function run() {
-  const { default: load, Duel } = await import("./wasm/tickback_web.js").catch((error) => {
-    throw new Error(`${error.message}. Run examples/web/build, and serve this folder over HTTP`);
+  const { default: load, Duel } = await import("./wasm/tickback_pair.js").catch((error) => {
+    throw new Error(`${error.message}. Run hosts/web/pair/build, and serve this folder over HTTP`);
   });
   await load();
   const seed = Number(new URLSearchParams(location.search).get("seed") ?? Math.random() * 2 ** 32);
