@@ -1,27 +1,25 @@
 //! Tickback as a GDExtension. `docs/hosts/godot.md` is its manual.
 //!
 //! The engine plays an ordinary Rust game, whose tick calls the scripts in a scene. The scene is only a workbench: before
-//! each tick it is made to show that tick's state, and afterwards the state is read back from it.
+//! each tick it is made to show that tick's state, and afterwards the state is read back from it. Rooms, sessions,
+//! servers and replays are `tickback-hosting`'s.
 //!
 //! | part | job |
 //! |---|---|
-//! | `units`, `fault`, `support`, `variant`, `pad` | conversions between Godot's values and the engine's |
+//! | `units`, `support`, `variant`, `pad` | conversions between Godot's values and the engine's |
 //! | `direct` | the hottest calls into Godot |
 //! | `lint` | reads GDScript for what would desync |
 //! | `level` | collision shapes and tiles |
 //! | `state` | what is saved |
 //! | `stage` | the scene of a match, and the tick that plays on it |
-//! | `play` | rooms, sessions, servers and replays |
 //! | `nodes`, `api` | the classes that a script sees |
 
 mod api;
 mod direct;
-mod fault;
 mod level;
 mod lint;
 mod nodes;
 mod pad;
-mod play;
 mod stage;
 mod state;
 mod support;

@@ -4,7 +4,7 @@ use godot::classes::{Input, InputMap};
 use godot::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::fault::{Fallible, Fault};
+use tickback_hosting::{Fallible, Fault};
 
 pub const MAX_ACTIONS: usize = 24;
 pub const MAX_LOCAL_PLAYERS: usize = 4;

@@ -3,7 +3,7 @@
 use godot::classes::{GDScript, Os};
 use godot::prelude::*;
 
-use crate::fault::{Fallible, Fault};
+use tickback_hosting::{Fallible, Fault};
 
 pub struct Support {
     object: Gd<Object>,

@@ -6,8 +6,8 @@ use godot::meta::inspect::ElementType;
 use godot::prelude::*;
 use tickback::script::{MAX_DEPTH, Map, Value};
 
-use crate::fault::{Fallible, Fault};
 use crate::support::Support;
+use tickback_hosting::{Fallible, Fault};
 
 /// The most values in one variable. Arrays that share their parts could otherwise unfold without end.
 const MAX_VALUES: u32 = 1 << 20;

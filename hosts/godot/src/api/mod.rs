@@ -7,10 +7,10 @@ mod queries;
 
 use godot::prelude::*;
 
-use crate::fault::Fault;
 use crate::stage::in_tick;
 use input::TickbackInput;
 use optional::Optional;
+use tickback_hosting::Fault;
 
 /// What the rules of a [TickbackMatch] use in place of `Input`, `randf`, `sin`, `instantiate` and `queue_free`.
 ///

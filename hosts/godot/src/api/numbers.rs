@@ -5,8 +5,8 @@
 use godot::prelude::*;
 
 use super::Tickback;
-use crate::fault::Fault;
 use crate::stage::{Turn, in_tick};
+use tickback_hosting::Fault;
 
 /// From 0 up to 1, with all 53 bits.
 fn unit(turn: &Turn) -> f64 {

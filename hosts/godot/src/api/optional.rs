@@ -4,7 +4,7 @@ use godot::meta::shape::GodotShape;
 use godot::meta::{GodotImmutable, conv::ByValue};
 use godot::prelude::*;
 
-use crate::fault::{Fallible, Fault};
+use tickback_hosting::{Fallible, Fault};
 
 #[derive(Clone, Debug, Default)]
 pub struct Optional(pub Variant);

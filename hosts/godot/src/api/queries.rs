@@ -7,10 +7,10 @@ use godot::prelude::*;
 use tickback::{Explosion, Filter, Fx, Hit, Party, Projectile, Shape, Vec2};
 
 use super::{Optional, Tickback};
-use crate::fault::{Fallible, Fault};
 use crate::level::Outline;
 use crate::stage::{Turn, in_tick};
 use crate::units::Placement;
+use tickback_hosting::{Fallible, Fault};
 
 const ALL_LAYERS: u32 = u32::MAX;
 const OPTIONS: &str = "radius, lifetime, acceleration, mask, pierce, bounce, shooter, kind and data";

@@ -9,8 +9,8 @@ use godot::prelude::*;
 use tickback::Shape;
 
 use crate::direct;
-use crate::fault::{Fallible, Fault};
 use crate::units::{Placement, Units};
+use tickback_hosting::{Fallible, Fault};
 
 /// How far a `WorldBoundaryShape2D` reaches to each side, and how deep it is, in metres.
 const BOUNDARY_M: [f64; 2] = [4000.0, 100.0];

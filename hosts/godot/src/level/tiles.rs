@@ -6,8 +6,8 @@ use tickback::Shape;
 
 use super::outline::points;
 use super::{Material, Outline, solid};
-use crate::fault::Fallible;
 use crate::units::{Placement, Units};
+use tickback_hosting::Fallible;
 
 /// One polygon of one cell, or a row of rectangles that has been joined.
 struct Piece {

@@ -5,10 +5,10 @@ use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 
 use super::shared;
-use crate::fault::{Fallible, Fault};
 use crate::stage::{Actor, Definition, Link, Physical, Turn, Walking};
 use crate::state::Walk;
 use crate::units::direction;
+use tickback_hosting::{Fallible, Fault};
 
 /// A player or an enemy in a [TickbackMatch], which its script moves.
 ///

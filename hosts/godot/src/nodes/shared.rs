@@ -5,9 +5,9 @@ use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use tickback::{BodyMut, Fx};
 
-use crate::fault::{Fallible, Fault};
 use crate::stage::{Actor, Link, Turn, with_turn};
 use crate::units::{self, Units};
+use tickback_hosting::{Fallible, Fault};
 
 /// A class's one `#[godot_api]` block: its own items, after those that every body has.
 macro_rules! body_api {

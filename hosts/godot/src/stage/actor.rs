@@ -10,9 +10,9 @@ use super::body::Body;
 use super::joint::Joint;
 use super::variables::Variables;
 use crate::direct;
-use crate::fault::{Fallible, Fault};
 use crate::state::{Origin, Record};
 use crate::units::Units;
+use tickback_hosting::{Fallible, Fault};
 
 /// A body, an area, a joint, a tile map, a node with rules, or the root of a spawned scene.
 pub struct Actor {

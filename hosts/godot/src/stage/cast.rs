@@ -11,9 +11,9 @@ use tickback::script::Map;
 use super::turn::outside_the_rules;
 use super::variables::first_change;
 use super::{Actor, Stage};
-use crate::fault::{Fallible, Fault};
 use crate::state::{Origin, Record, State};
 use crate::variant::load_resource;
+use tickback_hosting::{Fallible, Fault};
 
 impl Stage {
     /// A copy, so that a loop over it may call scripts.

@@ -5,13 +5,13 @@ use std::rc::Rc;
 use godot::prelude::*;
 use serde::{Serialize, Serializer};
 use tickback::script::Value;
-use tickback::view::Visible;
-use tickback::{Body, Error, Game, Settings, Simulation, Start, Tick};
+use tickback::view::{View, Visible};
+use tickback::{Body, Difference, Error, Game, Settings, Simulation, Start, Tick};
 
-use super::{Actor, Seat, Stage, Turn};
-use crate::fault::Fallible;
+use super::{Actor, Seat, Stage, Turn, desync};
 use crate::pad::Pad;
 use crate::state::{Event, State};
+use tickback_hosting::{Fallible, Fault, Hosted, Setup};
 
 pub type Sim = Simulation<'static, State>;
 
@@ -27,22 +27,6 @@ impl Serialize for Scene {
         let rules = &self.0.rules;
         let actions: Vec<_> = rules.actions.names.iter().map(StringName::to_string).collect();
         (&rules.version, rules.units.pixels_per_meter, actions).serialize(serializer)
-    }
-}
-
-/// What the host chose: the number of seats, and the match's `setup`. It travels as a list of the two.
-pub struct Setup;
-
-impl Setup {
-    pub fn pack(seats: usize, setup: Value) -> Value {
-        Value::List(vec![Value::Int(seats as i64), setup])
-    }
-
-    pub fn unpack(packed: &Value) -> (usize, &Value) {
-        match packed {
-            Value::List(parts) if let [Value::Int(seats), setup] = &parts[..] => (*seats as usize, setup),
-            _ => (0, &Value::Null),
-        }
     }
 }
 
@@ -104,6 +88,36 @@ impl Game for State {
 }
 
 impl Visible for State {}
+
+impl Hosted for State {
+    fn name_differences(differences: &[Difference], sim: &Sim) -> Vec<String> {
+        desync::name_differences(differences, sim)
+    }
+
+    fn failure(scene: &Scene) -> Option<Fault> {
+        scene.0.failure()
+    }
+
+    fn abandon(scene: &Scene) {
+        scene.0.fail(Fault::new("the match was left"));
+    }
+
+    fn begin_picture(scene: &Scene) {
+        scene.0.begin_picture();
+    }
+
+    fn end_picture(sim: &Sim, view: &View<'static, Self>) -> Fallible {
+        sim.assets().0.end_picture(sim, view)
+    }
+
+    fn take_warnings(scene: &Scene) -> Vec<String> {
+        scene.0.watchdog.take_news()
+    }
+
+    fn clear(scene: &Scene) {
+        scene.0.strike();
+    }
+}
 
 impl Turn<'_, '_> {
     fn play(&self) -> Fallible {

@@ -7,8 +7,8 @@ use tickback::{BodyId, Fx};
 
 use super::body::Frame;
 use super::{Actor, Definition, JointKind, JointTuning, Physical, Turn};
-use crate::fault::{Fallible, Fault};
 use crate::units::{Placement, Units};
+use tickback_hosting::{Fallible, Fault};
 
 pub struct Joint {
     node: DynGd<Node, dyn Physical>,

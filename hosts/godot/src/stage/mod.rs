@@ -8,11 +8,12 @@
 //! | `cast` | makes the tree hold the nodes of a given state |
 //! | `turn` | what a script may reach during a tick |
 //! | `spawn`, `signals`, `game` | the tick itself |
-//! | `watchdog` | warnings about scripts |
+//! | `watchdog`, `desync` | warnings about scripts, and naming what differs |
 
 mod actor;
 mod body;
 mod cast;
+mod desync;
 mod game;
 mod joint;
 mod physical;
@@ -25,7 +26,7 @@ mod watchdog;
 
 pub use actor::Actor;
 pub use body::Body;
-pub use game::{Scene, Setup, Sim};
+pub use game::{Scene, Sim};
 pub use physical::{Definition, JointKind, JointTuning, Link, Physical, Rigid, Walking};
 pub use turn::{Seat, Turn, in_tick, with_turn};
 
@@ -38,12 +39,12 @@ use tickback::Settings;
 use tickback::script::Value;
 use tickback::view::View;
 
-use crate::fault::{Fallible, Fault};
 use crate::pad::Actions;
 use crate::state::{ROOT, State};
 use crate::support::Support;
 use crate::units::{Pose, Units};
 use crate::variant::Converter;
+use tickback_hosting::{Fallible, Fault};
 use watchdog::Watchdog;
 
 /// What every machine must agree on, beside the scene.

@@ -6,8 +6,8 @@ use godot::prelude::*;
 use tickback::{Fx, Mover};
 
 use super::{Actor, Turn, in_tick};
-use crate::fault::{Fallible, Fault};
 use crate::units::{Units, angle};
+use tickback_hosting::{Fallible, Fault};
 
 /// A body, an area or a joint.
 pub trait Physical {

@@ -11,9 +11,9 @@ use super::body::{Body, Frame};
 use super::joint::Joint;
 use super::variables::{Variables, marked_names};
 use super::{Actor, Definition, Physical, Stage};
-use crate::fault::{Fallible, Fault};
 use crate::state::ROOT;
 use crate::units::Placement;
+use tickback_hosting::{Fallible, Fault};
 
 impl Stage {
     /// The actors at and below `top`, in the order of the tree. `top` is always the first.

@@ -7,8 +7,8 @@ use godot::prelude::*;
 use tickback::{Event, EventKind, Party, ProjectileEvent, World};
 
 use super::{Actor, Definition, Turn};
-use crate::fault::Fallible;
 use crate::units::direction;
+use tickback_hosting::Fallible;
 
 /// The signals whose handlers are rules.
 pub const RULE_SIGNALS: [&str; 5] = ["body_entered", "body_exited", "hit", "broken", "projectile_hit"];

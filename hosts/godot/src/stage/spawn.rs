@@ -6,8 +6,8 @@ use godot::prelude::*;
 
 use super::turn::outside_the_rules;
 use super::{Actor, Turn};
-use crate::fault::{Fallible, Fault};
 use crate::state::{Origin, ROOT};
+use tickback_hosting::{Fallible, Fault};
 
 /// The most nodes with state in a match. A rule that spawns without end is stopped here.
 const MAX_ACTORS: usize = 100_000;

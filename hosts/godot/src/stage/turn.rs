@@ -13,10 +13,10 @@ use tickback::script::Value;
 use tickback::{BodyId, Rng, World};
 
 use super::{Actor, Stage};
-use crate::fault::{Fallible, Fault};
 use crate::pad::Pad;
 use crate::state::Event;
 use crate::units::Units;
+use tickback_hosting::{Fallible, Fault};
 
 thread_local! {
     static CURRENT: Cell<*const ()> = const { Cell::new(ptr::null()) };

@@ -9,9 +9,9 @@ use tickback::script::{Map, Value};
 
 use super::body::Body;
 use super::{Definition, Physical};
-use crate::fault::{Fallible, Fault};
 use crate::state::{Record, Values};
 use crate::variant::{Converter, is_plain};
+use tickback_hosting::{Fallible, Fault};
 
 /// A body's own state, which needs no mark.
 const MOTION: &[&str] = &[

@@ -10,11 +10,13 @@ use godot::classes::notify::CanvasItemNotification;
 use godot::prelude::*;
 
 use super::overlay::{self, Overlay};
-use crate::fault::{Fallible, Fault};
 use crate::pad::Actions;
-use crate::play::{Driver, Progress, Request};
 use crate::units::{Units, radians};
 use running::{attempt, begin};
+use tickback_hosting::{Fallible, Fault};
+use tickback_hosting::{Progress, Request};
+
+type Driver = tickback_hosting::Driver<crate::state::State>;
 
 /// Plays all that is below it as one match: offline, by room code, under a server or from a replay.
 ///
@@ -280,8 +282,8 @@ impl TickbackMatch {
     #[func]
     fn get_players(&self) -> VarDictionary {
         let mut players = VarDictionary::new();
-        for (seat, name) in (0_i64..).zip(&self.driver.summary.borrow().company.names) {
-            name.iter().for_each(|name| players.set(seat, name.as_str()));
+        for (seat, player) in (0_i64..).zip(&self.driver.summary.borrow().company.players) {
+            player.iter().for_each(|player| players.set(seat, player.name.as_str()));
         }
         players
     }
@@ -339,7 +341,11 @@ impl TickbackMatch {
     #[func(gd_self)]
     fn measure_rollback(this: Gd<Self>, #[opt(default = 8)] frames: u32) -> f64 {
         attempt(&this, "measure_rollback", |driver| {
-            driver.with_mode(|mode| crate::play::measure_rollback(mode, frames))
+            driver.with_mode(|mode| {
+                let (pads, start): (Vec<_>, _) =
+                    (mode.sim().game().last_pads.iter().copied().map(Some).collect(), Instant::now());
+                tickback_hosting::measure_rollback(mode, frames, &pads, || start.elapsed().as_secs_f64() * 1000.0)
+            })
         })
     }
 }

@@ -1,5 +1,6 @@
 //! What a match's node does on each picture. Scripts run here, so the node is never borrowed for long.
 
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use godot::classes::object::ConnectFlags;
@@ -8,16 +9,18 @@ use godot::prelude::*;
 use tickback::EventStatus;
 use tickback::view::Feel;
 use tickback_net::LinkConditions;
+use tickback_net::replay::create_file;
 use tickback_online::OnlineSettings;
 
-use super::TickbackMatch;
-use crate::fault::{Fallible, Fault};
+use super::{Driver, TickbackMatch};
 use crate::nodes::overlay::Overlay;
 use crate::pad::MAX_LOCAL_PLAYERS;
-use crate::play::{Driver, Elapsed, News, Options, Request};
-use crate::stage::{Setup, in_tick, with_turn};
+use crate::stage::{Scene, Stage, in_tick, with_turn};
+use crate::state::Event;
 use crate::support::Support;
 use crate::variant::Converter;
+use tickback_hosting::{Elapsed, News, Options, Output, Request, Setup};
+use tickback_hosting::{Fallible, Fault};
 
 /// Runs a script's call on the match. In a tick, a refusal stops the match.
 pub(super) fn attempt<R: Default>(this: &Gd<TickbackMatch>, call: &str, act: impl FnOnce(&Driver) -> Fallible<R>) -> R {
@@ -65,7 +68,10 @@ fn update(mut this: Gd<TickbackMatch>) {
     let scaled = Duration::try_from_secs_f64(this.get_process_delta_time()).ok().filter(|_| this.can_process());
     let elapsed = Elapsed { real: now - last.unwrap_or(now), scaled: scaled.unwrap_or_default() };
     let pointer = if sends_pointer { this.get_local_mouse_position() } else { Vector2::ZERO };
-    let news = driver.update(elapsed, pointer, || Ok((this.clone().upcast(), this.bind().rules()?)));
+    let news = driver.update(elapsed, &|scene, player| scene.0.rules.actions.sample(player, pointer), |setup| {
+        let rules = this.bind().rules()?;
+        Stage::new(this.clone().upcast(), rules, setup.clone()).map(Scene)
+    });
     if this.is_instance_valid() {
         show_overlay(&mut this, &driver);
     }
@@ -95,7 +101,7 @@ fn show_overlay(this: &mut Gd<TickbackMatch>, driver: &Driver) {
     this.bind_mut().overlay = overlay.filter(|_| shown.unwrap_or(false));
 }
 
-fn signal(this: &Gd<TickbackMatch>, driver: &Driver, news: News) -> (&'static str, Vec<Variant>) {
+fn signal(this: &Gd<TickbackMatch>, driver: &Driver, news: News<Event>) -> (&'static str, Vec<Variant>) {
     match news {
         News::RoomChanged => ("room_changed", Vec::new()),
         News::Loading(setup) => ("loading", vec![converter(this).write(&setup)]),
@@ -121,7 +127,7 @@ fn signal(this: &Gd<TickbackMatch>, driver: &Driver, news: News) -> (&'static st
                 EventStatus::Confirmed => "event_confirmed",
                 _ => "event_cancelled",
             };
-            let data = driver.stage().map(|stage| stage.converter.write(&report.event.data)).unwrap_or_default();
+            let data = driver.assets().map(|scene| scene.0.converter.write(&report.event.data)).unwrap_or_default();
             (name, vec![StringName::from(&*report.event.name).to_variant(), data, (report.id as i64).to_variant()])
         }
     }
@@ -149,6 +155,9 @@ impl TickbackMatch {
             .round_trip(seconds("link_round_trip", self.link_round_trip / 1000.0)?)
             .loss(self.link_loss / 100.0);
         let setup = converter(&self.to_gd()).read(&self.setup.to_variant()).map_err(|fault| fault.at("setup"))?;
+        let path = project.globalize_path(&self.record_path.strip_edges()).to_string();
+        let is_recorded = !path.is_empty();
+        let open = move || Ok(Box::new(create_file(&path).map_err(|error| Fault::from(error).at(&path))?.0) as Output);
         let fresh_seed = || std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0);
         Ok(Options {
             setup: Setup::pack(seats, setup),
@@ -159,8 +168,7 @@ impl TickbackMatch {
             feel: Feel::new().half_life(seconds("smoothing", self.smoothing)?),
             bad_link: self.simulate_bad_link.then_some(link),
             is_sync_test: self.sync_test,
-            record_path: Some(project.globalize_path(&self.record_path.strip_edges()).to_string())
-                .filter(|path| !path.is_empty()),
+            open_recording: is_recorded.then(|| Rc::new(open) as _),
             online,
         })
     }

@@ -3,11 +3,11 @@
 use tickback::{BodyId, BodyKind, Character, Fx, Shape, ShapeId, World};
 
 use super::{Body, Source};
-use crate::fault::{Fallible, Fault};
 use crate::level::{AREA_LAYER, solid};
 use crate::stage::{Actor, Definition};
 use crate::state::Walk;
 use crate::units::{Placement, Units};
+use tickback_hosting::{Fallible, Fault};
 
 impl Body {
     /// The body that holds its shapes.

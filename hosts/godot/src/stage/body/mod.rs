@@ -12,9 +12,9 @@ use tickback::{Fx, Shape, Vec2};
 
 use super::{Actor, Definition, Physical};
 use crate::direct;
-use crate::fault::Fallible;
 use crate::level::{Material, ShapeNode, tile_shapes};
 use crate::units::{Placement, Pose, Units};
+use tickback_hosting::Fallible;
 
 /// Where a node's parent is: below the nearest body above it, or below the match.
 pub struct Frame {

@@ -5,9 +5,9 @@ use tickback::{Angle, BodyKind, BodyMut, Fx, Vec2, World};
 
 use super::Body;
 use crate::direct;
-use crate::fault::{Fallible, Fault};
 use crate::stage::{Actor, Definition, Turn};
 use crate::units::{Pose, Units};
+use tickback_hosting::{Fallible, Fault};
 
 impl Body {
     /// The matrix is worked out here, so the positions of the node's children are the same on every machine too.

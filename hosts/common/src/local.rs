@@ -7,32 +7,30 @@ use tickback::view::View;
 use tickback::{Input, InputRow, SimError, SyncError, SyncTest};
 use tickback_net::{MemoryNetwork, MemoryTransport, Monitor, PeerId, Player, Session, SessionSettings, SimulatedLink};
 
-use super::networked::Networked;
-use super::{Company, Elapsed, Meeting, Metronome, Mode, News, Options, Picture, Progress, Request, desync};
 use crate::fault::{Fallible, Fault};
-use crate::pad::Pad;
-use crate::stage::{Scene, Sim};
-use crate::state::State;
+use crate::networked::Networked;
+use crate::{Company, Elapsed, Meeting, Metronome, Mode, News, Options, Picture, Progress, Request, desync};
+use crate::{Hosted, Sim};
 
 const SYNC_TEST_DEPTH: u32 = 8;
 
-type LocalSession = Session<Sim, SimulatedLink<MemoryTransport>>;
+type LocalSession<G> = Session<Sim<G>, SimulatedLink<MemoryTransport>>;
 
 /// Players at one keyboard.
 ///
 /// With a simulated link, the first player's session is the one that is shown. The others play on a second, unseen one
 /// at the far end of that link, so their moves arrive late and are rolled back as they would be online.
-pub struct Offline {
-    shown: Networked<LocalSession>,
-    far_end: Option<LocalSession>,
+pub struct Offline<G: Hosted> {
+    shown: Networked<G, LocalSession<G>>,
+    far_end: Option<LocalSession<G>>,
     players: usize,
 }
 
-impl Offline {
-    pub fn new(sim: impl Fn() -> Result<Sim, SimError>, options: &Options) -> Fallible<Self> {
+impl<G: Hosted> Offline<G> {
+    pub fn new(sim: impl Fn() -> Result<Sim<G>, SimError>, options: &Options) -> Fallible<Self> {
         let (network, players) = (MemoryNetwork::new(), options.local_players);
         let has_far_end = options.bad_link.is_some() && players > 1;
-        let open = |machine: u64| -> Fallible<LocalSession> {
+        let open = |machine: u64| -> Fallible<LocalSession<G>> {
             let player = |seat: usize| match u64::from(has_far_end && seat > 0) {
                 _ if seat >= players => Player::Empty,
                 owner if owner == machine => Player::Local,
@@ -48,8 +46,8 @@ impl Offline {
     }
 }
 
-impl Mode for Offline {
-    fn update(&mut self, picture: &mut Picture) -> Fallible<Progress> {
+impl<G: Hosted> Mode<G> for Offline<G> {
+    fn update(&mut self, picture: &mut Picture<G>) -> Fallible<Progress> {
         let elapsed = picture.elapsed.scaled;
         if let Some(far_end) = &mut self.far_end {
             (1..self.players).try_for_each(|seat| far_end.set_input(seat, (picture.pads)(seat)))?;
@@ -59,11 +57,11 @@ impl Mode for Offline {
         self.shown.update(picture)
     }
 
-    fn sim(&self) -> &Sim {
+    fn sim(&self) -> &Sim<G> {
         self.shown.sim()
     }
 
-    fn view(&self) -> &View<'static, State> {
+    fn view(&self) -> &View<'static, G> {
         self.shown.view()
     }
 
@@ -73,6 +71,10 @@ impl Mode for Offline {
 
     fn company(&self) -> Company {
         Company { local_seats: (0..self.players).collect(), ..Company::default() }
+    }
+
+    fn confirmed(&self) -> &G {
+        self.shown.confirmed()
     }
 
     fn monitor(&self) -> Option<&Monitor> {
@@ -92,17 +94,17 @@ impl Mode for Offline {
 }
 
 /// Offline play in which every frame is rolled back and compared.
-pub struct Tested {
-    test: SyncTest<'static, State>,
-    view: View<'static, State>,
+pub struct Tested<G: Hosted> {
+    test: SyncTest<'static, G>,
+    view: View<'static, G>,
     metronome: Metronome,
     /// For each player, the samples since the last tick, and the commands that wait.
-    players: Vec<(Option<Pad>, VecDeque<Value>)>,
+    players: Vec<(Option<G::Input>, VecDeque<Value>)>,
 }
 
-impl Tested {
-    pub fn new(scene: Scene, options: &Options) -> Fallible<Self> {
-        let test = SyncTest::new(scene, options.setup.clone(), options.seed, SYNC_TEST_DEPTH)?;
+impl<G: Hosted> Tested<G> {
+    pub fn new(assets: G::Assets, options: &Options) -> Fallible<Self> {
+        let test = SyncTest::new(assets, options.setup.clone(), options.seed, SYNC_TEST_DEPTH)?;
         let view = View::new(test.sim(), options.feel)?;
         Ok(Self {
             test,
@@ -112,8 +114,8 @@ impl Tested {
         })
     }
 
-    fn tick(&mut self, picture: &mut Picture) -> Fallible {
-        let take = |(player, (held, _)): (usize, &mut (Option<Pad>, _))| {
+    fn tick(&mut self, picture: &mut Picture<G>) -> Fallible {
+        let take = |(player, (held, _)): (usize, &mut (Option<G::Input>, _))| {
             Some(held.take().unwrap_or_else(|| (picture.pads)(player)))
         };
         let pads: Vec<_> = self.players.iter_mut().enumerate().map(take).collect();
@@ -132,8 +134,8 @@ impl Tested {
     }
 }
 
-impl Mode for Tested {
-    fn update(&mut self, picture: &mut Picture) -> Fallible<Progress> {
+impl<G: Hosted> Mode<G> for Tested<G> {
+    fn update(&mut self, picture: &mut Picture<G>) -> Fallible<Progress> {
         for (player, (held, _)) in self.players.iter_mut().enumerate() {
             let pad = (picture.pads)(player);
             *held = Some(held.map_or(pad, |held| held.merge(pad)));
@@ -154,11 +156,11 @@ impl Mode for Tested {
         Ok(if is_finished { Progress::Finished } else { Progress::Playing })
     }
 
-    fn sim(&self) -> &Sim {
+    fn sim(&self) -> &Sim<G> {
         self.test.sim()
     }
 
-    fn view(&self) -> &View<'static, State> {
+    fn view(&self) -> &View<'static, G> {
         &self.view
     }
 
@@ -171,7 +173,7 @@ impl Mode for Tested {
     }
 
     fn send_command(&mut self, seat: usize, command: &Value) -> Fallible {
-        InputRow::from_seats::<Pad>(self.test.sim().layout(), &[])?.set_command(seat, command)?;
+        InputRow::from_seats::<G::Input>(self.test.sim().layout(), &[])?.set_command(seat, command)?;
         let (_, commands) =
             self.players.get_mut(seat).ok_or_else(|| Fault(format!("nobody here plays seat {seat}")))?;
         commands.push_back(command.clone());

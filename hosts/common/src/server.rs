@@ -1,22 +1,44 @@
-//! An authoritative server, which plays no seat itself.
+//! An authoritative server, which plays no seat itself, and the way to call one.
 
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, ToSocketAddrs};
 use std::time::Duration;
 
 use tickback::view::View;
-use tickback_net::{Key, Notice, Server, ServerSettings, SimulatedLink, Status, UdpListener};
+use tickback_net::{
+    ClientSettings, Connection, Key, Notice, Server, ServerSettings, SimulatedLink, Status, UdpListener, UdpTransport,
+};
 
-use super::{Mode, News, Options, Picture, Progress};
-use crate::fault::Fallible;
-use crate::stage::Sim;
-use crate::state::State;
+use crate::fault::{Fallible, Fault};
+use crate::{Hosted, Sim};
+use crate::{Mode, News, Options, Picture, Progress};
 
-pub struct Serving {
-    server: Server<Sim, SimulatedLink<UdpListener>>,
-    view: View<'static, State>,
+pub type Call = Connection<SimulatedLink<UdpTransport>>;
+
+pub fn key(password: &str) -> Option<Key> {
+    (!password.is_empty()).then(|| Key::from_phrase(password))
 }
 
-impl Serving {
-    pub fn new(sim: Sim, listener: UdpListener, key: Option<Key>, options: &Options) -> Fallible<Self> {
+pub fn call(address: &str, password: &str, options: &Options) -> Fallible<Call> {
+    let server = address.to_socket_addrs()?.min_by_key(|address| address.is_ipv6());
+    let server = server.ok_or_else(|| Fault::new("the name has no address"))?;
+    let own: IpAddr = match server.ip() {
+        loopback if loopback.is_loopback() => loopback,
+        IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
+        IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
+    };
+    let mut socket = UdpTransport::bind((own, 0))?;
+    let peer = socket.add_peer(server);
+    let settings = key(password).into_iter().fold(ClientSettings::new(), ClientSettings::key);
+    Ok(Connection::new(SimulatedLink::new(socket, options.link(), options.seed)?, peer, settings)?)
+}
+
+pub struct Serving<G: Hosted> {
+    server: Server<Sim<G>, SimulatedLink<UdpListener>>,
+    view: View<'static, G>,
+}
+
+impl<G: Hosted> Serving<G> {
+    pub fn new(sim: Sim<G>, listener: UdpListener, key: Option<Key>, options: &Options) -> Fallible<Self> {
         let (view, recorder) = (View::new(&sim, options.feel)?, options.recorder(&sim)?);
         let settings = key
             .into_iter()
@@ -29,8 +51,8 @@ impl Serving {
     }
 }
 
-impl Mode for Serving {
-    fn update(&mut self, picture: &mut Picture) -> Fallible<Progress> {
+impl<G: Hosted> Mode<G> for Serving<G> {
+    fn update(&mut self, picture: &mut Picture<G>) -> Fallible<Progress> {
         let status = self.server.update(picture.elapsed.real)?;
         self.view.follow(self.server.sim(), 1.0, picture.elapsed.real);
         picture.news.extend(std::iter::from_fn(|| self.server.poll_event()).map(News::Event));
@@ -55,11 +77,11 @@ impl Mode for Serving {
         })
     }
 
-    fn sim(&self) -> &Sim {
+    fn sim(&self) -> &Sim<G> {
         self.server.sim()
     }
 
-    fn view(&self) -> &View<'static, State> {
+    fn view(&self) -> &View<'static, G> {
         &self.view
     }
 

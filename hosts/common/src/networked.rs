@@ -10,14 +10,13 @@ use tickback_net::{
 };
 use tickback_online::Room;
 
-use super::meeting::company_of;
-use super::{Company, Meeting, Mode, News, Options, Picture, Progress, desync};
 use crate::fault::{Fallible, Fault};
-use crate::stage::Sim;
-use crate::state::State;
+use crate::meeting::company_of;
+use crate::{Company, Meeting, Mode, News, Options, Picture, Progress, desync};
+use crate::{Hosted, Sim};
 
 /// What [`Participant`] leaves to each kind of machine.
-pub trait Machine: Participant<Sim = Sim> + Sized {
+pub trait Machine<G: Hosted>: Participant<Sim = Sim<G>> + Sized {
     fn evidence(&mut self, header: Header, out: &mut Vec<u8>) -> Result<(), ReplayError>;
 
     fn room(&self) -> Option<&Room> {
@@ -29,7 +28,7 @@ pub trait Machine: Participant<Sim = Sim> + Sized {
     }
 }
 
-impl Machine for Session<Sim, SimulatedLink<Room>> {
+impl<G: Hosted> Machine<G> for Session<Sim<G>, SimulatedLink<Room>> {
     fn evidence(&mut self, header: Header, out: &mut Vec<u8>) -> Result<(), ReplayError> {
         self.write_evidence(header, out)
     }
@@ -43,24 +42,24 @@ impl Machine for Session<Sim, SimulatedLink<Room>> {
     }
 }
 
-impl Machine for Session<Sim, SimulatedLink<MemoryTransport>> {
+impl<G: Hosted> Machine<G> for Session<Sim<G>, SimulatedLink<MemoryTransport>> {
     fn evidence(&mut self, header: Header, out: &mut Vec<u8>) -> Result<(), ReplayError> {
         self.write_evidence(header, out)
     }
 }
 
-impl Machine for Client<Sim, SimulatedLink<UdpTransport>> {
+impl<G: Hosted> Machine<G> for Client<Sim<G>, SimulatedLink<UdpTransport>> {
     fn evidence(&mut self, header: Header, out: &mut Vec<u8>) -> Result<(), ReplayError> {
         self.write_evidence(header, out)
     }
 }
 
-pub struct Networked<M> {
+pub struct Networked<G: Hosted, M> {
     pub machine: M,
-    presenter: Presenter<State>,
+    presenter: Presenter<G>,
 }
 
-impl<M: Machine> Networked<M> {
+impl<G: Hosted, M: Machine<G>> Networked<G, M> {
     pub fn new(mut machine: M, options: &Options) -> Fallible<Self> {
         if let Some(recorder) = options.recorder(machine.sim())? {
             machine.record(recorder);
@@ -75,10 +74,10 @@ impl<M: Machine> Networked<M> {
     fn explain_desync(&mut self) -> Fallible<Option<String>> {
         let mut evidence = Vec::new();
         self.machine.evidence(Header::of(self.machine.sim())?, &mut evidence)?;
-        desync::explain(&evidence, self.machine.sim().assets())
+        desync::explain::<G>(&evidence, self.machine.sim().assets())
     }
 
-    fn progress(&mut self, status: Status, news: &mut Vec<News>) -> Fallible<Progress> {
+    fn progress(&mut self, status: Status, news: &mut Vec<News<G::Event>>) -> Fallible<Progress> {
         Err(Fault(match status {
             Status::Connecting | Status::Joining => return Ok(Progress::Waiting),
             Status::Playing | Status::Ending => return Ok(Progress::Playing),
@@ -97,7 +96,7 @@ impl<M: Machine> Networked<M> {
             }
             Status::Refused { .. } => {
                 let difference = self.machine.refusal().map(ToString::to_string).unwrap_or_default();
-                format!("the machines do not have the same scene, version, actions and settings: {difference}")
+                format!("the machines do not have the same level, version, inputs and settings: {difference}")
             }
             Status::TimedOut { .. } => "the other machine stopped answering".into(),
             Status::Dismissed { reason } => reason.to_string(),
@@ -106,8 +105,8 @@ impl<M: Machine> Networked<M> {
     }
 }
 
-impl<M: Machine> Mode for Networked<M> {
-    fn update(&mut self, picture: &mut Picture) -> Fallible<Progress> {
+impl<G: Hosted, M: Machine<G>> Mode<G> for Networked<G, M> {
+    fn update(&mut self, picture: &mut Picture<G>) -> Fallible<Progress> {
         for (player, seat) in self.local_seats().into_iter().enumerate() {
             self.machine.set_input(seat, (picture.pads)(player))?;
         }
@@ -135,16 +134,20 @@ impl<M: Machine> Mode for Networked<M> {
         self.progress(status, picture.news)
     }
 
-    fn sim(&self) -> &Sim {
+    fn sim(&self) -> &Sim<G> {
         self.machine.sim()
     }
 
-    fn view(&self) -> &View<'static, State> {
+    fn view(&self) -> &View<'static, G> {
         &self.presenter.picture().view
     }
 
     fn checksum(&mut self) -> u64 {
         self.machine.checksum()
+    }
+
+    fn confirmed(&self) -> &G {
+        self.machine.timeline().saved(self.machine.confirmed()).map_or(self.sim().game(), |saved| saved.game())
     }
 
     fn company(&self) -> Company {

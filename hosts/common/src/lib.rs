@@ -1,32 +1,39 @@
-//! A match's life: meeting the other machines, building the stage, and playing in one of the modes.
+//! A match's life, for the packages whose rules are scripts: meeting the other machines, and playing in one of the modes.
+//!
+//! A package implements [`Hosted`], and updates a [`Driver`] once for each picture.
 
 mod desync;
 mod driver;
+mod fault;
+mod hosted;
 mod local;
 mod measure;
 mod meeting;
 mod networked;
 mod replay;
+#[cfg(feature = "servers")]
 mod server;
 
-pub use driver::Driver;
+pub use desync::{body_field, describe};
+pub use driver::{Driver, Summary};
+pub use fault::{Fallible, Fault};
+pub use hosted::{Hosted, Setup, Sim};
 pub use measure::measure_rollback;
 pub use meeting::{Meeting, Request};
 
 use std::io::Write;
+use std::rc::Rc;
 use std::time::Duration;
 
 use tickback::EventReport;
 use tickback::script::Value;
 use tickback::view::{Feel, View};
-use tickback_net::replay::{Header, Recorder, create_file};
+use tickback_net::replay::{Header, Recorder};
 use tickback_net::{LinkConditions, Monitor};
-use tickback_online::OnlineSettings;
+use tickback_online::{Member, OnlineSettings};
 
-use crate::fault::{Fallible, Fault};
-use crate::pad::Pad;
-use crate::stage::{Setup, Sim};
-use crate::state::{Event, State};
+/// Where a recording goes.
+pub type Output = Box<dyn Write + Send>;
 
 /// This machine's choices for one match.
 #[derive(Clone)]
@@ -40,7 +47,7 @@ pub struct Options {
     pub feel: Feel,
     pub bad_link: Option<LinkConditions>,
     pub is_sync_test: bool,
-    pub record_path: Option<String>,
+    pub open_recording: Option<Rc<dyn Fn() -> Fallible<Output>>>,
     pub online: OnlineSettings,
 }
 
@@ -53,10 +60,8 @@ impl Options {
         self.bad_link.unwrap_or_default()
     }
 
-    fn recorder(&self, sim: &Sim) -> Fallible<Option<Recorder<Box<dyn Write + Send>>>> {
-        let Some(path) = &self.record_path else { return Ok(None) };
-        let (file, _moved_aside) = create_file(path).map_err(|error| Fault::from(error).at(path))?;
-        Ok(Some(Recorder::new(Header::of(sim)?, Box::new(file))))
+    fn recorder<G: Hosted>(&self, sim: &Sim<G>) -> Fallible<Option<Recorder<Output>>> {
+        self.open_recording.as_ref().map(|open| Ok(Recorder::new(Header::of(sim)?, open()?))).transpose()
     }
 }
 
@@ -70,8 +75,8 @@ pub enum Progress {
     Failed,
 }
 
-/// What the match's node turns into signals.
-pub enum News {
+/// What a package turns into signals or events.
+pub enum News<E> {
     RoomChanged,
     Loading(Value),
     Started,
@@ -81,15 +86,15 @@ pub enum News {
     Warned(String),
     SeatTaken(usize),
     SeatEmptied(usize),
-    Event(EventReport<Event>),
+    Event(EventReport<E>),
 }
 
 /// Who is in the match.
 #[derive(Clone, Default, PartialEq)]
 pub struct Company {
     pub code: String,
-    /// By seat, and `None` for an empty one. Only a room knows names.
-    pub names: Vec<Option<String>>,
+    /// By seat, and `None` for an empty one. Only a room knows them.
+    pub players: Vec<Option<Member>>,
     pub local_seats: Vec<usize>,
     /// Whether this is the host of a room that has not started.
     pub can_start: bool,
@@ -100,26 +105,31 @@ pub struct Company {
 pub struct Elapsed {
     /// By the wall, for a match with other machines.
     pub real: Duration,
-    /// By Godot, which stops in a pause and follows `Engine.time_scale`.
+    /// By the game's own clock, which may be paused or slowed.
     pub scaled: Duration,
 }
 
 /// What a mode is given for one picture.
-pub struct Picture<'p> {
+pub struct Picture<'p, G: Hosted> {
     elapsed: Elapsed,
     /// The input of the first, second or later player at this machine.
-    pads: &'p dyn Fn(usize) -> Pad,
-    news: &'p mut Vec<News>,
+    pads: &'p dyn Fn(usize) -> G::Input,
+    news: &'p mut Vec<News<G::Event>>,
 }
 
 /// One way to play.
-pub trait Mode {
-    fn update(&mut self, picture: &mut Picture) -> Fallible<Progress>;
-    fn sim(&self) -> &Sim;
-    fn view(&self) -> &View<'static, State>;
+pub trait Mode<G: Hosted> {
+    fn update(&mut self, picture: &mut Picture<G>) -> Fallible<Progress>;
+    fn sim(&self) -> &Sim<G>;
+    fn view(&self) -> &View<'static, G>;
 
     /// Of the newest frame that is final.
     fn checksum(&mut self) -> u64;
+
+    /// The newest state that no rollback can undo.
+    fn confirmed(&self) -> &G {
+        self.sim().game()
+    }
 
     fn company(&self) -> Company {
         Company::default()

@@ -1,53 +1,59 @@
 //! The phases of a match, and the work of each picture.
 
 use std::cell::RefCell;
-use std::rc::Rc;
 use std::time::Duration;
 
-use godot::prelude::*;
+use tickback::script::Value;
 
-use super::meeting::Terms;
-use super::{Company, Elapsed, Meeting, Mode, News, Options, Picture, Progress, Request};
 use crate::fault::{Fallible, Fault};
-use crate::stage::{Rules, Scene, Setup, Stage};
+use crate::meeting::Terms;
+use crate::{Company, Elapsed, Meeting, Mode, News, Options, Picture, Progress, Request};
+use crate::{Hosted, Setup};
 
 #[derive(Default)]
-enum Phase {
+enum Phase<G: Hosted> {
     #[default]
     Idle,
     Refused(Fault),
     Meeting(Meeting, Options),
-    /// The scene has had one picture in which to load the level that the terms name.
+    /// The script has had one picture in which to load the level that the terms name.
     Loading(Terms, Options),
-    Playing(Box<dyn Mode>),
+    Playing(Box<dyn Mode<G>>),
 }
 
 /// Scripts run while it updates and may ask about the match, so each part is borrowed on its own.
-#[derive(Default)]
-pub struct Driver {
-    phase: RefCell<Phase>,
-    /// It outlives its mode, so that the last frame stays on screen.
-    stage: RefCell<Option<Rc<Stage>>>,
+pub struct Driver<G: Hosted> {
+    phase: RefCell<Phase<G>>,
+    /// They outlive their mode, so that the last frame stays on screen.
+    assets: RefCell<Option<G::Assets>>,
     pub summary: RefCell<Summary>,
 }
 
 #[derive(Clone, Default)]
 pub struct Summary {
     pub progress: Progress,
+    /// Whether it has played, and is now taking the state of the others.
+    pub is_catching_up: bool,
     pub frame: u32,
     pub company: Company,
 }
 
-impl Driver {
-    pub fn stage(&self) -> Option<Rc<Stage>> {
-        self.stage.borrow().clone()
+impl<G: Hosted> Default for Driver<G> {
+    fn default() -> Self {
+        Self { phase: RefCell::new(Phase::Idle), assets: RefCell::new(None), summary: RefCell::default() }
+    }
+}
+
+impl<G: Hosted> Driver<G> {
+    pub fn assets(&self) -> Option<G::Assets> {
+        self.assets.borrow().clone()
     }
 
-    fn phase(&self) -> Fallible<std::cell::RefMut<'_, Phase>> {
+    fn phase(&self) -> Fallible<std::cell::RefMut<'_, Phase<G>>> {
         self.phase.try_borrow_mut().map_err(|_| Fault::new("it cannot be called during a tick"))
     }
 
-    pub fn with_mode<R>(&self, act: impl FnOnce(&mut dyn Mode) -> Fallible<R>) -> Fallible<R> {
+    pub fn with_mode<R>(&self, act: impl FnOnce(&mut dyn Mode<G>) -> Fallible<R>) -> Fallible<R> {
         match &mut *self.phase()? {
             Phase::Playing(mode) => act(&mut **mode),
             _ => Err(Fault::new("no match is being played")),
@@ -73,18 +79,17 @@ impl Driver {
         self.enter(mode.rematch().map_or_else(refusal, |meeting| Phase::Meeting(meeting, options)))
     }
 
-    fn enter(&self, phase: Phase) -> Fallible {
-        self.strike();
+    fn enter(&self, phase: Phase<G>) -> Fallible {
+        self.clear();
         *self.phase()? = phase;
         self.summary.replace(Summary { progress: Progress::Waiting, ..Summary::default() });
         Ok(())
     }
 
-    /// Tells the others, and leaves the scene as it stands.
+    /// Tells the others, and leaves the last frame on screen.
     pub fn disconnect(&self) -> Fallible {
         if let Phase::Playing(mut mode) = std::mem::take(&mut *self.phase()?) {
-            self.stage().inspect(|stage| stage.fail(Fault::new("the match was left")));
-            mode.leave();
+            quit(&mut *mode);
         }
         self.summary.take();
         Ok(())
@@ -92,21 +97,22 @@ impl Driver {
 
     pub fn leave(&self) -> Fallible {
         self.disconnect()?;
-        self.strike();
+        self.clear();
         Ok(())
     }
 
-    fn strike(&self) {
-        self.stage.take().inspect(|stage| stage.strike());
+    fn clear(&self) {
+        self.assets.take().inspect(G::clear);
     }
 
-    /// Does one picture's work. `build` reads the scene, and `pointer` is the mouse in the match's frame.
+    /// Does one picture's work. `sample` reads the input of the first, second or later player at this machine, and
+    /// `build` makes the assets for a setup.
     pub fn update(
         &self,
         elapsed: Elapsed,
-        pointer: Vector2,
-        build: impl FnOnce() -> Fallible<(Gd<Node>, Rules)>,
-    ) -> Vec<News> {
+        sample: &dyn Fn(&G::Assets, usize) -> G::Input,
+        build: impl FnOnce(&Value) -> Fallible<G::Assets>,
+    ) -> Vec<News<G::Event>> {
         let (Ok(mut phase), mut news) = (self.phase(), Vec::new()) else { return Vec::new() };
         let next = match std::mem::take(&mut *phase) {
             Phase::Idle => return news,
@@ -114,22 +120,22 @@ impl Driver {
             Phase::Meeting(meeting, options) => self.gather(meeting, options, elapsed.real, &mut news),
             Phase::Loading(terms, options) => self.load(terms, &options, build).map(Phase::Playing),
             Phase::Playing(mut mode) => {
-                self.play(&mut *mode, elapsed, pointer, &mut news).map(|()| Phase::Playing(mode))
+                let played = self.play(&mut *mode, elapsed, sample, &mut news);
+                played.inspect_err(|_| quit(&mut *mode)).map(|()| Phase::Playing(mode))
             }
         };
-        let stage = self.stage();
-        news.extend(stage.iter().flat_map(|stage| stage.watchdog.take_news()).map(News::Warned));
+        news.extend(self.assets().iter().flat_map(G::take_warnings).map(News::Warned));
         match next {
             Ok(next) => *phase = next,
             Err(fault) => {
                 self.summary.borrow_mut().progress = Progress::Failed;
-                news.push(News::Failed(stage.and_then(|stage| stage.failure()).unwrap_or(fault).0));
+                news.push(News::Failed(fault.0));
             }
         }
         news
     }
 
-    fn note_company(&self, company: Company, news: &mut Vec<News>) {
+    fn note_company(&self, company: Company, news: &mut Vec<News<G::Event>>) {
         let mut summary = self.summary.borrow_mut();
         if !company.code.is_empty() && summary.company != company {
             news.push(News::RoomChanged);
@@ -137,8 +143,14 @@ impl Driver {
         summary.company = company;
     }
 
-    fn gather(&self, meeting: Meeting, options: Options, elapsed: Duration, news: &mut Vec<News>) -> Fallible<Phase> {
-        let meeting = meeting.update(&options, elapsed)?;
+    fn gather(
+        &self,
+        meeting: Meeting,
+        options: Options,
+        elapsed: Duration,
+        news: &mut Vec<News<G::Event>>,
+    ) -> Fallible<Phase<G>> {
+        let meeting = meeting.update::<G>(&options, elapsed)?;
         self.note_company(meeting.company(&options), news);
         Ok(match meeting {
             Meeting::Agreed(terms) => {
@@ -161,21 +173,26 @@ impl Driver {
         &self,
         terms: Terms,
         options: &Options,
-        build: impl FnOnce() -> Fallible<(Gd<Node>, Rules)>,
-    ) -> Fallible<Box<dyn Mode>> {
-        let (root, rules) = build()?;
-        let stage = Stage::new(root, rules, Setup::unpack(&terms.setup).1.clone())?;
-        self.stage.replace(Some(stage.clone()));
-        terms.start(Scene(stage), options)
+        build: impl FnOnce(&Value) -> Fallible<G::Assets>,
+    ) -> Fallible<Box<dyn Mode<G>>> {
+        let assets = build(Setup::unpack(&terms.setup).1)?;
+        self.assets.replace(Some(assets.clone()));
+        terms.start(assets.clone(), options).map_err(|fault| G::failure(&assets).unwrap_or(fault))
     }
 
-    fn play(&self, mode: &mut dyn Mode, elapsed: Elapsed, pointer: Vector2, news: &mut Vec<News>) -> Fallible {
-        let stage = mode.sim().assets().0.clone();
-        stage.begin_picture();
-        let pads = |player| stage.rules.actions.sample(player, pointer);
+    fn play(
+        &self,
+        mode: &mut dyn Mode<G>,
+        elapsed: Elapsed,
+        sample: &dyn Fn(&G::Assets, usize) -> G::Input,
+        news: &mut Vec<News<G::Event>>,
+    ) -> Fallible {
+        let assets = mode.sim().assets().clone();
+        G::begin_picture(&assets);
+        let pads = |player| sample(&assets, player);
         let mut reports = Vec::new();
         let progress = mode.update(&mut Picture { elapsed, pads: &pads, news: &mut reports });
-        let shown = stage.failure().map_or_else(|| stage.end_picture(mode.sim(), mode.view()), Err);
+        let shown = G::failure(&assets).map_or_else(|| G::end_picture(mode.sim(), mode.view()), Err);
         self.note_company(mode.company(), news);
         let mut summary = self.summary.borrow_mut();
         summary.frame = mode.sim().frame();
@@ -185,11 +202,17 @@ impl Driver {
             news.push(News::Started);
         }
         news.extend(reports);
-        let progress = progress.and_then(|progress| shown.map(|()| progress))?;
+        let progress = shown.and(progress)?;
+        summary.is_catching_up = !has_begun && summary.progress != Progress::Waiting;
         if has_begun && std::mem::replace(&mut summary.progress, progress) != progress && progress == Progress::Finished
         {
             news.push(News::Finished);
         }
         Ok(())
     }
+}
+
+fn quit<G: Hosted>(mode: &mut dyn Mode<G>) {
+    G::abandon(mode.sim().assets());
+    mode.leave();
 }

@@ -1,33 +1,46 @@
 //! Everything before the first frame: finding the other machines, and agreeing on a setup and a seed.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, ToSocketAddrs};
 use std::time::Duration;
 
 use tickback::script::Value;
 use tickback_net::replay::Replay;
-use tickback_net::{ClientSettings, Connection, Key, Lobby, SessionSettings, SimulatedLink, UdpListener, UdpTransport};
+use tickback_net::{Lobby, SessionSettings, SimulatedLink};
 use tickback_online::Room;
 
-use super::networked::Networked;
-use super::{Company, Mode, Options, local, replay, server};
 use crate::fault::{Fallible, Fault};
-use crate::stage::{Scene, Setup, Sim};
+use crate::networked::Networked;
+#[cfg(feature = "servers")]
+use crate::server;
+use crate::{Company, Mode, Options, local, replay};
+use crate::{Hosted, Setup, Sim};
 
 pub enum Request {
     Offline,
     Host,
     Join(String),
     Watch(String),
-    Serve { address: String, password: String },
-    Call { address: String, password: String },
+    #[cfg(feature = "servers")]
+    Serve {
+        address: String,
+        password: String,
+    },
+    #[cfg(feature = "servers")]
+    Call {
+        address: String,
+        password: String,
+    },
     Replay(Vec<u8>),
 }
 
 pub enum Meeting {
     Requested(Request),
     Room(Box<Room>),
-    Lobby { lobby: Box<Lobby<SimulatedLink<Room>>>, has_proposed: bool },
-    Calling(Box<Connection<SimulatedLink<UdpTransport>>>),
+    Lobby {
+        lobby: Box<Lobby<SimulatedLink<Room>>>,
+        has_proposed: bool,
+    },
+    #[cfg(feature = "servers")]
+    Calling(Box<server::Call>),
     Agreed(Terms),
 }
 
@@ -40,27 +53,25 @@ pub struct Terms {
 enum Way {
     Offline,
     Peers(Box<Lobby<SimulatedLink<Room>>>),
-    Client(Box<Connection<SimulatedLink<UdpTransport>>>),
-    Server(Box<UdpListener>, Option<Key>),
+    #[cfg(feature = "servers")]
+    Client(Box<server::Call>),
+    #[cfg(feature = "servers")]
+    Server(Box<tickback_net::UdpListener>, Option<tickback_net::Key>),
     Replay(Box<Replay>),
 }
 
-fn key(password: &str) -> Option<Key> {
-    (!password.is_empty()).then(|| Key::from_phrase(password))
-}
-
-pub(super) fn company_of(room: &Room) -> Company {
-    let name = |seat| room.members().find(|member| member.seat == Some(seat)).map(|member| member.name);
+pub(crate) fn company_of(room: &Room) -> Company {
+    let player = |seat| room.members().find(|member| member.seat == Some(seat));
     Company {
         code: room.code().map(|code| code.to_string()).unwrap_or_default(),
-        names: (0..room.players().len()).map(name).collect(),
+        players: (0..room.players().len()).map(player).collect(),
         local_seats: room.seat().into_iter().collect(),
         can_start: room.is_host() && !room.has_started(),
     }
 }
 
 impl Meeting {
-    fn open(request: Request, options: &Options) -> Fallible<Self> {
+    fn open<G: Hosted>(request: Request, options: &Options) -> Fallible<Self> {
         let own = |way| Self::Agreed(Terms { setup: options.setup.clone(), seed: options.seed, way });
         let enter = |mut room: Room| {
             room.set_ready(true);
@@ -71,43 +82,33 @@ impl Meeting {
             Request::Host => enter(Room::host(options.online.clone(), options.seats())?),
             Request::Join(code) => enter(Room::join(options.online.clone(), &code)?),
             Request::Watch(code) => enter(Room::watch(options.online.clone(), &code)?),
+            #[cfg(feature = "servers")]
             Request::Serve { address, password } => {
-                let listener = UdpListener::bind(address.trim()).map_err(|error| Fault::from(error).at(&address))?;
-                own(Way::Server(Box::new(listener), key(&password)))
+                let listener =
+                    tickback_net::UdpListener::bind(address.trim()).map_err(|error| Fault::from(error).at(&address))?;
+                own(Way::Server(Box::new(listener), server::key(&password)))
             }
-            Request::Call { address, password } => {
-                Self::call(address.trim(), &password, options).map_err(|fault| fault.at(&address))?
-            }
+            #[cfg(feature = "servers")]
+            Request::Call { address, password } => Self::Calling(Box::new(
+                server::call(address.trim(), &password, options).map_err(|fault| fault.at(&address))?,
+            )),
             Request::Replay(bytes) => {
                 let replay = Box::new(Replay::from_bytes(&bytes)?);
-                let setup = Value::from_bytes(&replay.header().setup).ok().filter(|_| replay.header().game == "godot");
-                let setup = setup.ok_or_else(|| Fault::new("the replay was not recorded in Godot"))?;
+                if replay.header().game != G::NAME {
+                    return Err(Fault(format!(
+                        "the replay is of \"{}\", and not from this package",
+                        replay.header().game
+                    )));
+                }
+                let setup = Value::from_bytes(&replay.header().setup)?;
                 Self::Agreed(Terms { setup, seed: replay.header().seed, way: Way::Replay(replay) })
             }
         })
     }
 
-    fn call(address: &str, password: &str, options: &Options) -> Fallible<Self> {
-        let server = address.to_socket_addrs()?.min_by_key(|address| address.is_ipv6());
-        let server = server.ok_or_else(|| Fault::new("the name has no address"))?;
-        let own: IpAddr = match server.ip() {
-            loopback if loopback.is_loopback() => loopback,
-            IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
-            IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
-        };
-        let mut socket = UdpTransport::bind((own, 0))?;
-        let peer = socket.add_peer(server);
-        let settings = key(password).into_iter().fold(ClientSettings::new(), ClientSettings::key);
-        Ok(Self::Calling(Box::new(Connection::new(
-            SimulatedLink::new(socket, options.link(), options.seed)?,
-            peer,
-            settings,
-        )?)))
-    }
-
-    pub(super) fn update(self, options: &Options, elapsed: Duration) -> Fallible<Self> {
+    pub(crate) fn update<G: Hosted>(self, options: &Options, elapsed: Duration) -> Fallible<Self> {
         Ok(match self {
-            Self::Requested(request) => Self::open(request, options)?,
+            Self::Requested(request) => Self::open::<G>(request, options)?,
             Self::Room(mut room) => {
                 room.update(elapsed)?;
                 if !room.has_started() {
@@ -132,6 +133,7 @@ impl Meeting {
                     None => Self::Lobby { lobby, has_proposed: is_host },
                 }
             }
+            #[cfg(feature = "servers")]
             Self::Calling(mut connection) => {
                 connection.update(elapsed)?;
                 match connection.terms()? {
@@ -143,13 +145,14 @@ impl Meeting {
         })
     }
 
-    pub(super) fn company(&self, options: &Options) -> Company {
+    pub(crate) fn company(&self, options: &Options) -> Company {
         let seated = |local_seats| Company { local_seats, ..Company::default() };
         match self {
             Self::Room(room) => company_of(room),
             Self::Lobby { lobby, .. } | Self::Agreed(Terms { way: Way::Peers(lobby), .. }) => {
                 company_of(lobby.transport().inner())
             }
+            #[cfg(feature = "servers")]
             Self::Agreed(Terms { way: Way::Client(connection), .. }) => seated(connection.seat().into_iter().collect()),
             Self::Agreed(Terms { way: Way::Offline, .. }) => seated((0..options.local_players).collect()),
             _ => Company::default(),
@@ -158,16 +161,18 @@ impl Meeting {
 }
 
 impl Terms {
-    pub(super) fn start(self, scene: Scene, options: &Options) -> Fallible<Box<dyn Mode>> {
+    pub(crate) fn start<G: Hosted>(self, assets: G::Assets, options: &Options) -> Fallible<Box<dyn Mode<G>>> {
         let Self { setup, seed, way } = self;
-        let sim = || Sim::new(scene.clone(), setup.clone(), seed);
+        let sim = || Sim::new(assets.clone(), setup.clone(), seed);
         Ok(match way {
-            Way::Offline if options.is_sync_test => Box::new(local::Tested::new(scene, options)?),
+            Way::Offline if options.is_sync_test => Box::new(local::Tested::new(assets, options)?),
             Way::Offline => Box::new(local::Offline::new(sim, options)?),
             Way::Peers(lobby) => Box::new(Networked::new(lobby.start(sim()?)?, options)?),
+            #[cfg(feature = "servers")]
             Way::Client(connection) => Box::new(Networked::new(connection.start(sim()?)?, options)?),
+            #[cfg(feature = "servers")]
             Way::Server(listener, key) => Box::new(server::Serving::new(sim()?, *listener, key, options)?),
-            Way::Replay(replay) => Box::new(replay::Replaying::new(*replay, scene, options)?),
+            Way::Replay(replay) => Box::new(replay::Replaying::new(*replay, assets, options)?),
         })
     }
 }
