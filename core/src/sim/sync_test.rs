@@ -166,7 +166,13 @@ impl<'s, G: Game> SyncTest<'s, G> {
             Some(frame) => (Restore::Slot, Some(frame)),
             None => (Restore::Bytes, self.replay_from_bytes(from, to)?),
         };
-        let Some(frame) = frame else { return Ok(()) };
+        let Some(frame) = frame else {
+            // No later tick will confirm the last frames, and with them their events.
+            if self.sim().finished() {
+                self.timeline.confirm(to)?;
+            }
+            return Ok(());
+        };
         match restore {
             Restore::Slot => self.spare.load_bytes(self.first_run.get(frame))?,
             Restore::Bytes => self.timeline.rewind(frame)?,

@@ -40,7 +40,7 @@ fn check_value(edits: &Edits) -> bool {
 fn check_source(source: &str) -> bool {
     let findings = |source: String| {
         let script = lint::Script { path: "a".into(), source, state: vec!["luck".into()], is_on_body: true };
-        lint::lint(&[&script], &["_tick".into()].into())
+        lint::lint(&[&script], &lint::Handlers::new())
     };
     let found = findings(source.into());
     for finding in &found {

@@ -1,6 +1,7 @@
 //! The phases of a match, and the work of each picture.
 
 use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use tickback::script::Value;
@@ -114,8 +115,8 @@ impl<G: Hosted> Driver<G> {
         build: impl FnOnce(&Value) -> Fallible<G::Assets>,
     ) -> Vec<News<G::Event>> {
         let (Ok(mut phase), mut news) = (self.phase(), Vec::new()) else { return Vec::new() };
-        let next = match std::mem::take(&mut *phase) {
-            Phase::Idle => return news,
+        let work = AssertUnwindSafe(|| match std::mem::take(&mut *phase) {
+            Phase::Idle => Ok(Phase::Idle),
             Phase::Refused(fault) => Err(fault),
             Phase::Meeting(meeting, options) => self.gather(meeting, options, elapsed.real, &mut news),
             Phase::Loading(terms, options) => self.load(terms, &options, build).map(Phase::Playing),
@@ -123,8 +124,11 @@ impl<G: Hosted> Driver<G> {
                 let played = self.play(&mut *mode, elapsed, sample, &mut news);
                 played.inspect_err(|_| quit(&mut *mode)).map(|()| Phase::Playing(mode))
             }
-        };
-        news.extend(self.assets().iter().flat_map(G::take_warnings).map(News::Warned));
+        });
+        let next =
+            catch_unwind(work).unwrap_or_else(|_| Err(Fault::new("Tickback itself failed; the log has the cause")));
+        // A warning often names the cause of what follows.
+        news.splice(..0, self.assets().iter().flat_map(G::take_warnings).map(News::Warned));
         match next {
             Ok(next) => *phase = next,
             Err(fault) => {
@@ -159,6 +163,14 @@ impl<G: Hosted> Driver<G> {
                 Phase::Loading(terms, options)
             }
             meeting => Phase::Meeting(meeting, options),
+        })
+    }
+
+    pub fn seek(&self, frame: u32) -> Fallible {
+        self.with_mode(|mode| {
+            mode.seek(frame)?;
+            self.summary.borrow_mut().frame = mode.sim().frame();
+            Ok(())
         })
     }
 

@@ -135,7 +135,9 @@ impl Meeting {
             }
             #[cfg(feature = "servers")]
             Self::Calling(mut connection) => {
-                connection.update(elapsed)?;
+                connection.update(elapsed).map_err(|error| {
+                    Fault::from(error).at("the server cannot be joined at that address with that password")
+                })?;
                 match connection.terms()? {
                     Some((setup, seed)) => Self::Agreed(Terms { setup, seed, way: Way::Client(connection) }),
                     None => Self::Calling(connection),

@@ -40,6 +40,8 @@ pub struct Record {
     pub id: u32,
     /// For the root of a spawned scene.
     pub origin: Option<Origin>,
+    /// For that, and for the match: the connections that the rules made in the tick in which it began.
+    pub wires: Vec<Wire>,
     pub body: Option<BodyId>,
     pub joint: Option<JointId>,
     pub walk: Option<Walk>,
@@ -56,12 +58,24 @@ pub struct Origin {
     pub position: [Float; 2],
 }
 
+/// A signal's connection to a method, with its nodes by path.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Wire {
+    pub source: String,
+    pub signal: String,
+    pub target: String,
+    pub method: String,
+    pub bound: Value,
+    pub unbound: i64,
+}
+
 /// A character, and what its last move met.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Walk {
     pub character: Character,
-    pub wall_normal: Option<Vec2>,
-    pub is_on_ceiling: bool,
+    /// The normal, and the id of the body.
+    pub wall: Option<(Vec2, u32)>,
+    pub ceiling: Option<u32>,
     pub is_crushed: bool,
 }
 

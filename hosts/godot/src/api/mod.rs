@@ -8,9 +8,15 @@ mod queries;
 use godot::prelude::*;
 
 use crate::stage::in_tick;
+use crate::units::Placement;
 use input::TickbackInput;
 use optional::Optional;
 use tickback_hosting::Fault;
+
+/// The binding would refuse a null in silence while a rule runs, so each object is taken as an `Option`.
+pub fn given<T>(argument: Option<T>, name: &str) -> Result<T, Fault> {
+    argument.ok_or_else(|| Fault(format!("the {name} is null")))
+}
 
 /// What the rules of a [TickbackMatch] use in place of `Input`, `randf`, `sin`, `instantiate` and `queue_free`.
 ///
@@ -56,24 +62,25 @@ impl Tickback {
     /// rollback takes it away again, so whatever you set on it must be in its `STATE`.
     #[func]
     fn spawn(
-        scene: Gd<PackedScene>,
+        scene: Option<Gd<PackedScene>>,
         #[opt(default = Vector2::ZERO)] position: Vector2,
         #[opt(default = Optional::default())] parent: Optional,
     ) -> Option<Gd<Node>> {
-        in_tick("Tickback.spawn", |turn| turn.spawn(&scene, position, parent.node()?).map(Some))
+        in_tick("Tickback.spawn", |turn| turn.spawn(&given(scene, "scene")?, position, parent.node()?).map(Some))
     }
 
     /// Removes a node and its children from the match, once this tick's other scripts have run. A rollback brings them back.
     /// A state variable that refers to one becomes null.
     #[func]
-    fn despawn(node: Gd<Node>) {
-        in_tick("Tickback.despawn", |turn| turn.despawn(&node));
+    fn despawn(node: Option<Gd<Node>>) {
+        in_tick("Tickback.despawn", |turn| turn.despawn(&given(node, "node")?));
     }
 
-    /// Whether the node has been despawned, if only earlier in this tick.
+    /// Whether the node is null or has been despawned, if only earlier in this tick.
     #[func]
-    fn is_despawned(node: Gd<Node>) -> bool {
+    fn is_despawned(node: Option<Gd<Node>>) -> bool {
         in_tick("Tickback.is_despawned", |turn| {
+            let Some(node) = node else { return Ok(true) };
             Ok(turn.stage.actor_of(&node).map_or(!node.is_inside_tree(), |actor| turn.is_doomed(&actor)))
         })
     }
@@ -85,6 +92,13 @@ impl Tickback {
         in_tick("Tickback.emit", |turn| {
             turn.stage.converter.read(&data.0).map(|data| turn.emit(&event.to_string(), data))
         });
+    }
+
+    /// A node's transform in the match. Use it in place of `global_transform` or `global_position` below a node that is rotated
+    /// and is no body, such as a turret.
+    #[func]
+    fn get_transform(node: Option<Gd<Node2D>>) -> Transform2D {
+        in_tick("Tickback.get_transform", |turn| turn.placement_of(&given(node, "node")?).map(Placement::to_transform))
     }
 
     /// Ends the match after this tick.

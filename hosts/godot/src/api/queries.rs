@@ -6,21 +6,24 @@ use godot::classes::Shape2D;
 use godot::prelude::*;
 use tickback::{Explosion, Filter, Fx, Hit, Party, Projectile, Shape, Vec2};
 
-use super::{Optional, Tickback};
+use super::{Optional, Tickback, given};
 use crate::level::Outline;
 use crate::stage::{Turn, in_tick};
 use crate::units::Placement;
 use tickback_hosting::{Fallible, Fault};
 
-const ALL_LAYERS: u32 = u32::MAX;
+const ALL_LAYERS: i64 = 0xFFFF_FFFF;
 const OPTIONS: &str = "radius, lifetime, acceleration, mask, pierce, bounce, shooter, kind and data";
 
-fn filter(turn: &Turn, mask: u32, exclude: Optional) -> Fallible<Filter> {
-    exclude.node()?.iter().try_fold(Filter::new().mask(mask), |filter, node| Ok(filter.excluding(turn.body_of(node)?)))
+fn filter(turn: &Turn, mask: i64, exclude: Optional) -> Fallible<Filter> {
+    exclude
+        .node()?
+        .iter()
+        .try_fold(Filter::new().mask(mask as u32), |filter, node| Ok(filter.excluding(turn.body_of(node)?)))
 }
 
-fn shapes(turn: &Turn, shape: Gd<Shape2D>) -> Fallible<Vec<Shape>> {
-    Outline::of(shape, turn.units())?.shapes(Placement::IDENTITY, turn.units())
+fn shapes(turn: &Turn, shape: Option<Gd<Shape2D>>) -> Fallible<Vec<Shape>> {
+    Outline::of(given(shape, "shape")?, turn.units())?.shapes(Placement::IDENTITY, turn.units())
 }
 
 /// Each body once, oldest first.
@@ -46,13 +49,14 @@ fn with_option(turn: &Turn, shot: Projectile, name: &str, value: &Variant) -> Fa
     let wrong = |wanted: &str| Fault(format!("the option {name} must be {wanted}, not {value}"));
     let number = || value.try_to_relaxed::<f64>().map_err(|_| wrong("a number"));
     let whole = || value.try_to::<u32>().map_err(|_| wrong("a whole number from 0 to 4294967295"));
+    let layers = || value.try_to::<i64>().map(|layers| layers as u32).map_err(|_| wrong("a whole number"));
     Ok(match name {
         "radius" => shot.radius(units.length(number()?)),
         "lifetime" => shot.lifetime((number()? * f64::from(turn.stage.rules.tick_rate)).round() as u32),
         "acceleration" => shot.acceleration(units.vector(value.try_to().map_err(|_| wrong("a Vector2"))?)),
-        "mask" => shot.mask(whole()?),
-        "pierce" => shot.pierce(whole()?),
-        "bounce" => shot.bounce(whole()?),
+        "mask" => shot.mask(layers()?),
+        "pierce" => shot.pierce(layers()?),
+        "bounce" => shot.bounce(layers()?),
         "shooter" => shot.owner(turn.body_of(&value.try_to().map_err(|_| wrong("a body"))?)?),
         "kind" => shot.kind(value.try_to().map_err(|_| wrong("a whole number from 0 to 65535"))?),
         "data" => shot.word(whole()?),
@@ -67,7 +71,7 @@ impl Tickback {
     fn cast_ray(
         from: Vector2,
         to: Vector2,
-        #[opt(default = ALL_LAYERS)] mask: u32,
+        #[opt(default = ALL_LAYERS)] mask: i64,
         #[opt(default = Optional::default())] exclude: Optional,
     ) -> VarDictionary {
         in_tick("Tickback.cast_ray", |turn| {
@@ -80,10 +84,10 @@ impl Tickback {
     /// The first body that a shape meets on its way, as from [method cast_ray].
     #[func]
     fn cast_shape(
-        shape: Gd<Shape2D>,
+        shape: Option<Gd<Shape2D>>,
         from: Vector2,
         to: Vector2,
-        #[opt(default = ALL_LAYERS)] mask: u32,
+        #[opt(default = ALL_LAYERS)] mask: i64,
         #[opt(default = Optional::default())] exclude: Optional,
     ) -> VarDictionary {
         in_tick("Tickback.cast_shape", |turn| {
@@ -97,9 +101,9 @@ impl Tickback {
 
     /// The bodies at a point.
     #[func]
-    fn overlap_point(point: Vector2, #[opt(default = ALL_LAYERS)] mask: u32) -> Array<Gd<Node2D>> {
+    fn overlap_point(point: Vector2, #[opt(default = ALL_LAYERS)] mask: i64) -> Array<Gd<Node2D>> {
         in_tick("Tickback.overlap_point", |turn| {
-            let found = turn.world().overlap_point_vec(turn.units().vector(point), Filter::new().mask(mask));
+            let found = turn.world().overlap_point_vec(turn.units().vector(point), Filter::new().mask(mask as u32));
             Ok(bodies(turn, tags(found)))
         })
     }
@@ -109,7 +113,7 @@ impl Tickback {
     fn overlap_circle(
         center: Vector2,
         radius: f64,
-        #[opt(default = ALL_LAYERS)] mask: u32,
+        #[opt(default = ALL_LAYERS)] mask: i64,
         #[opt(default = Optional::default())] exclude: Optional,
     ) -> Array<Gd<Node2D>> {
         in_tick("Tickback.overlap_circle", |turn| {
@@ -123,9 +127,9 @@ impl Tickback {
     /// The bodies that touch a shape at a position.
     #[func]
     fn overlap_shape(
-        shape: Gd<Shape2D>,
+        shape: Option<Gd<Shape2D>>,
         position: Vector2,
-        #[opt(default = ALL_LAYERS)] mask: u32,
+        #[opt(default = ALL_LAYERS)] mask: i64,
         #[opt(default = Optional::default())] exclude: Optional,
     ) -> Array<Gd<Node2D>> {
         in_tick("Tickback.overlap_shape", |turn| {
@@ -161,10 +165,10 @@ impl Tickback {
     /// Throws rigid bodies away from a point. Each gets `impulse` for each pixel of width that it shows to the blast, which
     /// fades to nothing at `radius`. Walls give cover.
     #[func]
-    fn explode(center: Vector2, radius: f64, impulse: f64, #[opt(default = ALL_LAYERS)] mask: u32) {
+    fn explode(center: Vector2, radius: f64, impulse: f64, #[opt(default = ALL_LAYERS)] mask: i64) {
         in_tick("Tickback.explode", |turn| {
             let blast = Explosion::new(turn.units().vector(center), turn.units().length(radius), Fx::from_f64(impulse));
-            Ok(turn.world().explode(blast.filter(Filter::new().mask(mask)))?)
+            Ok(turn.world().explode(blast.filter(Filter::new().mask(mask as u32)))?)
         });
     }
 }

@@ -46,7 +46,17 @@ const GODOTS_PHYSICS: &[&str] = &[
     "intersect_point",
 ];
 
-pub fn advice(word: &Word, is_on_body: bool) -> Option<String> {
+/// Where a word stands.
+#[derive(Clone, Copy)]
+pub struct Context {
+    pub is_on_body: bool,
+    /// Whether any script of the match rotates a node that is no body.
+    pub has_turning_child: bool,
+    /// Whether its function runs when a scene begins, so that the connections which it makes are saved.
+    pub may_connect: bool,
+}
+
+pub fn advice(word: &Word, Context { is_on_body, has_turning_child, may_connect }: Context) -> Option<String> {
     let &Word { text, owner, is_call, .. } = word;
     let is_global = owner.is_none() && is_call;
     Some(match (owner, text) {
@@ -58,6 +68,14 @@ pub fn advice(word: &Word, is_on_body: bool) -> Option<String> {
         (None, "rotation" | "rotation_degrees" | "global_rotation") if is_on_body => {
             format!("a body's {text} differs between machines; use its angle")
         }
+        (Some(_), "global_position" | "global_transform" | "global_rotation" | "to_global") if has_turning_child => {
+            format!("{text} differs between machines below a rotated node that is no body; use Tickback.get_transform")
+        }
+        (_, "connect") if may_connect => return None,
+        (_, "connect" | "disconnect") if is_call => {
+            format!("{text} is rolled back only in _start, or straight after Tickback.spawn")
+        }
+        (_, "get_frame") if is_call => "get_frame differs between machines; use Tickback.get_frame".into(),
         _ if is_global && REPLACED.contains(&text) => format!("{text} differs between machines; use Tickback.{text}"),
         _ if is_global && INEXACT.contains(&text) => format!("{text} differs between machines"),
         _ if !is_call => return None,
@@ -77,7 +95,9 @@ pub fn advice(word: &Word, is_on_body: bool) -> Option<String> {
         (_, "get_global_mouse_position" | "get_local_mouse_position") => {
             format!("{text} reads only this machine's player; use get_pointer of Tickback.input")
         }
-        (_, "get_local_seats" | "is_local") => format!("{text} differs between machines; use it only for drawing"),
+        (_, "get_local_seats" | "get_players" | "get_projectiles") => {
+            format!("{text} differs between machines; use it only for drawing")
+        }
         _ => return None,
     })
 }

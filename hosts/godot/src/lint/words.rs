@@ -7,6 +7,8 @@ pub struct Word<'a> {
     /// After a dot, the word before that; it is empty if something else stood there.
     pub owner: Option<&'a str>,
     pub is_call: bool,
+    /// How many brackets are open around it.
+    pub depth: usize,
 }
 
 /// A function, or a variable with its first value.
@@ -19,6 +21,7 @@ pub struct Block<'a> {
 struct Token<'a> {
     text: &'a str,
     line: usize,
+    depth: usize,
     /// For the first token of a statement, its column.
     indent: Option<usize>,
 }
@@ -62,7 +65,7 @@ fn tokens(source: &str) -> Vec<Token<'_>> {
             '\n' => indent = (brackets == 0).then_some(0),
             '#' | '\\' => {}
             _ if first.is_whitespace() => indent = indent.map(|column| column + 1),
-            _ => tokens.push(Token { text, line, indent: indent.take() }),
+            _ => tokens.push(Token { text, line, depth: brackets, indent: indent.take() }),
         }
         brackets = (brackets + usize::from("([{".contains(first))).saturating_sub(usize::from(")]}".contains(first)));
         line += text.matches('\n').count();
@@ -92,7 +95,13 @@ pub fn blocks(source: &str) -> Vec<Block<'_>> {
             let owner = (before == ".").then(|| text(index.checked_sub(2)));
             let owner =
                 owner.filter(|&owner| owner != "self").map(|owner| if owner.starts_with(is_word) { owner } else { "" });
-            block.words.push(Word { text: token.text, line: token.line, owner, is_call: after == "(" });
+            block.words.push(Word {
+                text: token.text,
+                line: token.line,
+                owner,
+                depth: token.depth,
+                is_call: after == "(",
+            });
         }
     }
     blocks

@@ -42,8 +42,8 @@ body_api!(TickbackArea2D {
 
     /// Whether this body was in it after the last step.
     #[func]
-    fn overlaps_body(&self, body: Gd<Node2D>) -> bool {
-        shared::touching(&self.link).contains(&body)
+    fn overlaps_body(&self, body: Option<Gd<Node2D>>) -> bool {
+        body.is_some_and(|body| shared::touching(&self.link).contains(&body))
     }
 });
 

@@ -24,7 +24,7 @@ pub struct TickbackCharacterBody2D {
     #[export(range = (0.0, 100000.0, 1.0, or_greater, suffix = "kg·px/s²"))]
     #[init(val = 3200.0)]
     push_force: f64,
-    /// What it weighs on a rigid body that it stands on.
+    /// What it weighs on a rigid body that it stands on. Rigid bodies never push a character, whatever this is.
     #[export(range = (0.0, 1000.0, 0.001, or_greater, suffix = "kg"))]
     #[init(val = 1.0)]
     mass: f64,
@@ -63,6 +63,10 @@ impl TickbackCharacterBody2D {
         }
     }
 
+    fn body(&self, id: u32) -> Option<Gd<Node2D>> {
+        self.link.actor()?.stage.upgrade()?.node(id.into())?.try_cast().ok()
+    }
+
     fn walk(&self) -> Option<Walk> {
         self.link.actor()?.record().walk.clone()
     }
@@ -79,8 +83,9 @@ fn slide(turn: &Turn, actor: &Actor, walking: Walking, velocity: Vector2) -> Fal
     let asked = units.vector(velocity);
     let moved = character.advance(&mut world, &walking.mover(units), asked)?;
     body.follow(actor, &world, units)?;
-    let (wall_normal, left) = (moved.wall.map(|wall| wall.normal), character.velocity());
-    let walk = Walk { character, wall_normal, is_on_ceiling: moved.ceiling.is_some(), is_crushed: moved.crushed };
+    let (wall, left) = (moved.wall.map(|wall| (wall.normal, wall.target.body_tag as u32)), character.velocity());
+    let ceiling = moved.ceiling.map(|ceiling| ceiling.target.body_tag as u32);
+    let walk = Walk { character, wall, ceiling, is_crushed: moved.crushed };
     actor.change(|record| record.walk = Some(walk));
     Ok(if left == asked { velocity } else { units.on_screen(left) })
 }
@@ -109,13 +114,13 @@ body_api!(TickbackCharacterBody2D {
     /// Whether its last move met a wall.
     #[func]
     fn is_on_wall(&self) -> bool {
-        self.walk().is_some_and(|walk| walk.wall_normal.is_some())
+        self.walk().is_some_and(|walk| walk.wall.is_some())
     }
 
     /// Whether its last move met a ceiling.
     #[func]
     fn is_on_ceiling(&self) -> bool {
-        self.walk().is_some_and(|walk| walk.is_on_ceiling)
+        self.walk().is_some_and(|walk| walk.ceiling.is_some())
     }
 
     /// Whether its last move left it squeezed, with no way out.
@@ -133,14 +138,25 @@ body_api!(TickbackCharacterBody2D {
     /// The direction out of the wall that its last move met, or zero.
     #[func]
     fn get_wall_normal(&self) -> Vector2 {
-        self.walk().and_then(|walk| walk.wall_normal).map(direction).unwrap_or_default()
+        self.walk().and_then(|walk| walk.wall).map(|(normal, _)| direction(normal)).unwrap_or_default()
     }
 
     /// The body or tile map that it stands on, or null.
     #[func]
     fn get_floor_body(&self) -> Option<Gd<Node2D>> {
-        let ground = self.walk()?.character.ground()?;
-        self.link.actor()?.stage.upgrade()?.node(ground.target.body_tag)?.try_cast().ok()
+        self.body(self.walk()?.character.ground()?.target.body_tag as u32)
+    }
+
+    /// The body or tile map that was a wall in its last move, or null. With [member top_down], all that it meets is a wall.
+    #[func]
+    fn get_wall_body(&self) -> Option<Gd<Node2D>> {
+        self.body(self.walk()?.wall?.1)
+    }
+
+    /// The body or tile map that was a ceiling in its last move, or null.
+    #[func]
+    fn get_ceiling_body(&self) -> Option<Gd<Node2D>> {
+        self.body(self.walk()?.ceiling?)
     }
 
     /// The velocity of what it stands on. A jump does not inherit that unless you add it.

@@ -13,7 +13,7 @@ use crate::stage::{Definition, JointKind, JointTuning, Link, Physical};
 #[derive(GodotClass)]
 #[class(init, tool, base = Node2D)]
 pub struct TickbackJoint2D {
-    /// A pin is a hinge, and a groove a slider. A rod keeps a length, and a rope a longest length. A weld holds fast. A wheel
+    /// A pin is a hinge, and a groove a slider that keeps its angle and ends only at its limits. A rod keeps a length, and a rope a longest length. A weld holds fast. A wheel
     /// turns, and slides on its spring.
     #[export]
     kind: JointKind,

@@ -1,5 +1,6 @@
 //! The network overlay.
 
+use godot::classes::control::{GrowDirection, LayoutPreset};
 use godot::classes::node::InternalMode;
 use godot::classes::{CanvasLayer, Label, StyleBoxFlat};
 use godot::prelude::*;
@@ -37,7 +38,7 @@ impl Overlay {
         panel.set_content_margin_all(8.0);
         label.add_theme_stylebox_override("normal", &panel);
         label.add_theme_font_size_override("font_size", 14);
-        label.set_position(Vector2::splat(8.0));
+        label.set_v_grow_direction(GrowDirection::BEGIN);
         layer.set_layer(128);
         layer.add_child(&label);
         parent.add_child_ex(&layer).internal(InternalMode::BACK).done();
@@ -59,7 +60,7 @@ impl Overlay {
             ]);
         }
         self.label.set_text(&lines.join("\n"));
-        self.label.reset_size();
+        self.label.set_anchors_and_offsets_preset_ex(LayoutPreset::BOTTOM_LEFT).margin(8).done();
     }
 }
 

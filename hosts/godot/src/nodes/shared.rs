@@ -40,9 +40,9 @@ macro_rules! body_api {
 
             /// Switches collision with one other body off or on, as for a thrown item and its thrower.
             #[func(gd_self)]
-            fn set_collision_with(this: Gd<Self>, body: Gd<Node>, enabled: bool) {
+            fn set_collision_with(this: Gd<Self>, body: Option<Gd<Node>>, enabled: bool) {
                 let link = this.bind().link.clone();
-                shared::set_collision_with(&link, &body, enabled);
+                shared::set_collision_with(&link, body, enabled);
             }
 
             $($own)*
@@ -112,9 +112,9 @@ pub fn teleport(link: &Link, position: Vector2) {
     });
 }
 
-pub fn set_collision_with(link: &Link, other: &Gd<Node>, is_enabled: bool) {
+pub fn set_collision_with(link: &Link, other: Option<Gd<Node>>, is_enabled: bool) {
     link.in_tick("set_collision_with", |turn, actor| {
-        let (own, other) = (body_of(actor)?.id(actor)?, turn.body_of(other)?);
+        let (own, other) = (body_of(actor)?.id(actor)?, turn.body_of(&crate::api::given(other, "body")?)?);
         Ok(turn.world().set_collision(own, other, is_enabled)?)
     });
 }

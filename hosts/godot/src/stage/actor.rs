@@ -9,6 +9,7 @@ use super::Stage;
 use super::body::Body;
 use super::joint::Joint;
 use super::variables::Variables;
+use super::wiring::{Connection, subtree};
 use crate::direct;
 use crate::state::{Origin, Record};
 use crate::units::Units;
@@ -27,12 +28,21 @@ pub struct Actor {
     pub(super) variables: Variables,
     pub body: Option<Body>,
     pub(super) joint: Option<Joint>,
-    /// For the root of a spawned scene: how it was made, and the actors below it, which may hold it as their anchor.
-    pub(super) troupe: OnceCell<(Origin, Vec<Weak<Actor>>)>,
+    /// For the root of a spawned scene.
+    pub(super) origin: OnceCell<Origin>,
+    pub(super) absence: RefCell<Absence>,
     /// The state that its node now shows.
     pub(super) record: RefCell<Rc<Record>>,
     /// Whether it is in the state that the scene shows.
     pub(super) is_live: Cell<bool>,
+}
+
+/// What a node has lost while it is out of the tree.
+#[derive(Default)]
+pub(super) struct Absence {
+    /// Godot forgets an owner that is no longer above a node, and `%Name` needs it.
+    owners: Vec<(Gd<Node>, Gd<Node>)>,
+    heard: Vec<Connection>,
 }
 
 pub(super) struct TreeSeat {
@@ -45,6 +55,11 @@ pub(super) struct TreeSeat {
 impl Actor {
     pub fn record(&self) -> Ref<'_, Record> {
         Ref::map(self.record.borrow(), |record| &**record)
+    }
+
+    /// The record, held in a way that lets scripts run.
+    pub fn snapshot(&self) -> Rc<Record> {
+        self.record.borrow().clone()
     }
 
     /// Copies the record first, if a saved frame shares it.
@@ -61,7 +76,7 @@ impl Actor {
     }
 
     pub(super) fn origin(&self) -> Option<&Origin> {
-        self.troupe.get().map(|(origin, _)| origin)
+        self.origin.get()
     }
 
     /// Whether it is the node at `path`, or lies below that.
@@ -75,20 +90,20 @@ impl Actor {
     }
 
     pub(super) fn check_present(&self) -> Fallible {
-        if direct::is_alive(&self.node) && self.body.as_ref().is_none_or(Body::is_whole) {
+        if direct::is_alive(&self.node) && self.variables.is_whole() && self.body.as_ref().is_none_or(Body::is_whole) {
             return Ok(());
         }
-        Err(Fault::new(
-            "it or one of its shapes was freed, which cannot be rolled back; use Tickback.despawn in a tick",
-        )
-        .at(&self.path))
+        Err(Fault::new("it or one of its parts was freed, which cannot be rolled back; use Tickback.despawn in a tick")
+            .at(&self.path))
     }
 
     /// Puts the node back in its parent, after those of its first siblings that came before it.
-    pub(super) fn attach(&self) {
-        let Some(TreeSeat { parent, siblings, index }) = &self.seat else { return };
+    pub(super) fn attach(&self) -> Fallible {
+        let Some(TreeSeat { parent, siblings, index }) = &self.seat else { return Ok(()) };
         if self.node.get_parent().is_some() {
-            return;
+            return Ok(());
+        } else if !direct::is_alive(parent) {
+            return Err(Fault::new("its parent was freed, which cannot be rolled back").at(&self.path));
         }
         let is_there =
             |id: &&InstanceId| Gd::<Node>::try_from_instance_id(**id).is_ok_and(|node| node.get_parent().is_some());
@@ -99,11 +114,29 @@ impl Actor {
             let last = parent.get_child_count() - 1;
             parent.move_child(&self.node, place.min(last));
         }
+        let Absence { owners, heard } = self.absence.take();
+        for (mut node, owner) in
+            owners.into_iter().filter(|(node, owner)| direct::is_alive(node) && direct::is_alive(owner))
+        {
+            if owner.is_ancestor_of(&node) {
+                node.set_owner(&owner);
+            }
+        }
+        heard.iter().for_each(Connection::make);
+        Ok(())
     }
 
     pub(super) fn detach(&self) {
         if let Some(mut parent) = self.node.get_parent() {
+            let nodes = subtree(&self.node);
+            let owners = nodes
+                .iter()
+                .filter_map(|node| Some((node.clone(), node.get_owner().filter(|owner| !nodes.contains(owner))?)));
+            let owners = owners.collect();
             parent.remove_child(&self.node);
+            let heard = Connection::heard_by(&nodes);
+            heard.iter().for_each(Connection::unmake);
+            self.absence.replace(Absence { owners, heard });
         }
     }
 }

@@ -32,8 +32,18 @@ fn in_users_terms(difference: &Difference, strays: &BTreeSet<&str>, sim: &Sim) -
             false => format!("{}.{}: {left} vs {right}", stage.name(node), field.trim_start_matches("properties.")),
         });
     }
-    let (id, field) = body_field(difference, sim)?;
-    let (node, _) = sim.game().records.0.iter().find(|(_, record)| record.body == Some(id))?;
+    if path == "world.totals.projectile_slots" || path == "world.projectiles.len" {
+        return Some("another number of projectiles was fired".into());
+    }
+    let (owner, field) = match path.strip_prefix("world.projectiles[").and_then(|rest| rest.split_once("].projectile."))
+    {
+        Some((_, field)) => ("a projectile's ".into(), field),
+        None => {
+            let (id, field) = body_field(difference, sim)?;
+            let (node, _) = sim.game().records.0.iter().find(|(_, record)| record.body == Some(id))?;
+            (format!("{}.", stage.name(node)), field)
+        }
+    };
     let scale = match field {
         "position.x" | "velocity.x" => stage.rules.units.pixels_per_meter,
         "position.y" | "velocity.y" => -stage.rules.units.pixels_per_meter,
@@ -42,5 +52,5 @@ fn in_users_terms(difference: &Difference, strays: &BTreeSet<&str>, sim: &Sim) -
     };
     let [left, right] =
         sides.map(|side| side.and_then(|side| side.parse::<f64>().ok()).map(|value| value * scale + 0.0));
-    Some(format!("{}.{}: {} vs {}", stage.name(node), field.replace("spin", "angular_velocity"), left?, right?))
+    Some(format!("{owner}{}: {} vs {}", field.replace("spin", "angular_velocity"), left?, right?))
 }

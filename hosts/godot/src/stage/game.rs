@@ -52,10 +52,7 @@ impl Game for State {
         let ground = start.world.spawn_compound(Body::fixed().tag(u64::MAX), &[])?;
         let mut turn = Turn::new(stage, start.world, start.rng, ground, 0);
         turn.seats = vec![Seat::default(); seats];
-        stage.dismiss_all();
-        if let Err(fault) =
-            turn.enter(&stage.first_cast.borrow()).and_then(|()| turn.settle()).and_then(|()| turn.read_variables())
-        {
+        if let Err(fault) = turn.open().and_then(|()| turn.settle()).and_then(|()| turn.read_variables()) {
             stage.fail(fault);
             return Err(Error::Refused(FAILED));
         }
@@ -179,6 +176,10 @@ impl Turn<'_, '_> {
             if now != actor.record().variables {
                 actor.change(|record| record.variables = now);
             }
+        }
+        for (top, before) in self.newcomers.take().iter().filter(|(top, _)| top.is_live()) {
+            let wires = self.stage.read_wires(top, before).map_err(|fault| fault.at(self.stage.name(&top.path)))?;
+            top.change(|record| record.wires = wires);
         }
         self.stage.converter.support.check_errors()
     }

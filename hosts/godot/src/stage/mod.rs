@@ -5,7 +5,7 @@
 //! | `physical` | what the addon's node classes tell the stage |
 //! | `actor`, `scan` | the nodes that have state, and finding them |
 //! | `variables`, `body`, `joint` | each part of an actor, between its node and its record |
-//! | `cast` | makes the tree hold the nodes of a given state |
+//! | `cast`, `restore`, `wiring` | make the tree show a given state: its nodes, their variables, and their connections |
 //! | `turn` | what a script may reach during a tick |
 //! | `spawn`, `signals`, `game` | the tick itself |
 //! | `watchdog`, `desync` | warnings about scripts, and naming what differs |
@@ -17,12 +17,14 @@ mod desync;
 mod game;
 mod joint;
 mod physical;
+mod restore;
 mod scan;
 mod signals;
 mod spawn;
 mod turn;
 mod variables;
 mod watchdog;
+mod wiring;
 
 pub use actor::Actor;
 pub use body::Body;

@@ -25,6 +25,8 @@ impl Stage {
             if node.is_queued_for_deletion() {
                 continue;
             }
+            let children: Vec<_> = node.get_children().iter_shared().collect();
+            name_plainly(&children);
             let path: Rc<str> = self.path_of(&node).into();
             let actor =
                 self.read_actor(&node, &path, seat, node == *top).map_err(|fault| fault.at(self.name(&path)))?;
@@ -33,7 +35,6 @@ impl Stage {
                 self.known.borrow_mut().insert(path, actor.clone());
                 actors.push(actor);
             }
-            let children: Vec<_> = node.get_children().iter_shared().collect();
             let siblings: Rc<[_]> = children.iter().map(Gd::instance_id).collect();
             let seat = |index| Some(TreeSeat { parent: node.clone(), siblings: siblings.clone(), index });
             pending.extend(children.into_iter().enumerate().rev().map(|(index, child)| (child, seat(index))));
@@ -99,10 +100,11 @@ impl Stage {
             units,
             seat,
             has_tick,
-            variables: Variables::new(node, marks, physical.as_ref(), body.as_ref()),
+            variables: Variables::new(node, marks, physical.as_ref(), body.as_ref())?,
             body,
             joint,
-            troupe: OnceCell::new(),
+            origin: OnceCell::new(),
+            absence: RefCell::default(),
             record: RefCell::default(),
             is_live: Cell::new(false),
         });
@@ -113,11 +115,15 @@ impl Stage {
     }
 
     /// Where a node's parent is.
-    fn frame_of(&self, node: &Gd<Node>) -> Frame {
+    pub(super) fn frame_of(&self, node: &Gd<Node>) -> Frame {
         let mut frame = Frame { anchor: None, offset: Placement::IDENTITY, chain: Vec::new() };
         let ancestors = std::iter::successors(node.get_parent(), |ancestor| ancestor.get_parent());
+        let mut below = node.clone().try_cast::<Node2D>().ok();
         for ancestor in ancestors.take_while(|ancestor| *ancestor != self.converter.root) {
             let Ok(ancestor) = ancestor.try_cast::<Node2D>() else { break };
+            if below.replace(ancestor.clone()).is_some_and(|below| below.is_set_as_top_level()) {
+                break;
+            }
             let actor = self.known.borrow().get(&*self.path_of(&ancestor.clone().upcast())).cloned();
             if actor.as_ref().is_some_and(|actor| actor.body.as_ref().is_some_and(|body| !body.is_carried())) {
                 frame.anchor = actor;
@@ -127,5 +133,18 @@ impl Stage {
             frame.chain.insert(0, ancestor);
         }
         frame
+    }
+}
+
+/// Godot names a node that has no name of its own by a count for the whole process, such as `@Node2D@17`. State goes by path,
+/// so it needs a name that every machine gives it.
+fn name_plainly(siblings: &[Gd<Node>]) {
+    let unnamed =
+        siblings.iter().filter(|node| node.get_name().to_string().starts_with('@') && !node.is_queued_for_deletion());
+    let mut counts = std::collections::BTreeMap::new();
+    for node in unnamed {
+        let class = node.get_class().to_string();
+        let count = counts.entry(class.clone()).and_modify(|count| *count += 1).or_insert(1);
+        node.clone().set_name(&format!("{class}-{count}"));
     }
 }

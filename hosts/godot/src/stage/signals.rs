@@ -10,9 +10,6 @@ use super::{Actor, Definition, Turn};
 use crate::units::direction;
 use tickback_hosting::Fallible;
 
-/// The signals whose handlers are rules.
-pub const RULE_SIGNALS: [&str; 5] = ["body_entered", "body_exited", "hit", "broken", "projectile_hit"];
-
 struct Pending {
     from: Rc<Actor>,
     signal: &'static str,

@@ -1,16 +1,17 @@
 //! Actors entering and leaving the match during a tick.
 
-use std::rc::{Rc, Weak};
+use std::rc::Rc;
 
 use godot::prelude::*;
 
-use super::turn::outside_the_rules;
+use super::wiring::{Connection, subtree};
 use super::{Actor, Turn};
 use crate::state::{Origin, ROOT};
 use tickback_hosting::{Fallible, Fault};
 
 /// The most nodes with state in a match. A rule that spawns without end is stopped here.
 const MAX_ACTORS: usize = 100_000;
+const MAX_SPAWN_DEPTH: u32 = 32;
 
 impl Turn<'_, '_> {
     pub fn spawn(&self, scene: &Gd<PackedScene>, position: Vector2, parent: Option<Gd<Node>>) -> Fallible<Gd<Node>> {
@@ -29,31 +30,44 @@ impl Turn<'_, '_> {
             Some(parent) => return Err(Fault(format!("the parent {} is not under the match", parent.get_name()))),
             None => name.into(),
         };
-        let top = self
-            .stage
-            .instance(&path, &Origin { scene: file.into(), position: [position.x.into(), position.y.into()] })?;
-        let members = top.troupe.get().into_iter().flat_map(|(_, members)| members).filter_map(Weak::upgrade);
-        self.enter(&std::iter::once(top.clone()).chain(members).collect::<Vec<_>>())?;
-        Ok(top.node.clone())
+        if self.spawn_depth.get() >= MAX_SPAWN_DEPTH {
+            return Err(Fault(format!("scenes have spawned each other in _start, {MAX_SPAWN_DEPTH} deep")));
+        }
+        let origin = Origin { scene: file.into(), position: [position.x.into(), position.y.into()] };
+        let actors = self.stage.instantiate(&path, &origin)?;
+        for actor in &actors {
+            actor.record.replace(Rc::new(actor.variables.first_record()));
+        }
+        self.spawn_depth.update(|depth| depth + 1);
+        let entered = self.enter(&actors);
+        self.spawn_depth.update(|depth| depth - 1);
+        entered.map(|()| actors[0].node.clone())
     }
 
-    /// Starts actors afresh, as their scene has them.
-    pub(super) fn enter(&self, actors: &[Rc<Actor>]) -> Fallible {
+    /// Starts the match on the scene as it first was.
+    pub(super) fn open(&self) -> Fallible {
+        let (stage, actors) = (self.stage, self.stage.first_cast.borrow().clone());
+        stage.dismiss_all();
+        for actor in &actors {
+            actor.check_present()?;
+            actor.is_live.set(true);
+            actor.attach()?;
+        }
+        stage.detach_strays();
+        stage.reset(&actors)?;
+        self.enter(&actors)
+    }
+
+    /// Adds the actors of one scene, root first, to the match.
+    fn enter(&self, actors: &[Rc<Actor>]) -> Fallible {
         let stage = self.stage;
         let at = |actor: &Actor, fault: Fault| stage.explain(fault).at(stage.name(&actor.path));
-        outside_the_rules(|| {
-            for actor in actors {
-                actor.check_present()?;
-                actor.is_live.set(true);
-                actor.attach();
-            }
-            stage.detach_strays();
-            actors.iter().try_for_each(|actor| stage.reset(actor))
-        })?;
+        self.newcomers.borrow_mut().push((actors[0].clone(), Connection::around(&subtree(&actors[0].node))));
         for actor in actors {
             let id =
                 self.next_id.replace(self.next_id.get().checked_add(1).ok_or_else(|| Fault::new("ids have run out"))?);
             actor.change(|record| (record.id, record.origin) = (id, actor.origin().cloned()));
+            actor.is_live.set(true);
             actor.restamp();
             stage.cast.borrow_mut().push(actor.clone());
             actor

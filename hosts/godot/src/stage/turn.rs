@@ -4,6 +4,7 @@
 //! lent only while a rule runs. A `_ready` or a setter that runs because of a rollback therefore cannot change the match.
 
 use std::cell::{Cell, RefCell, RefMut};
+use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ptr;
 use std::rc::Rc;
@@ -12,14 +13,18 @@ use godot::prelude::*;
 use tickback::script::Value;
 use tickback::{BodyId, Rng, World};
 
+use super::wiring::Connection;
 use super::{Actor, Stage};
 use crate::pad::Pad;
 use crate::state::Event;
-use crate::units::Units;
+use crate::units::{Placement, Units};
 use tickback_hosting::{Fallible, Fault};
 
 thread_local! {
     static CURRENT: Cell<*const ()> = const { Cell::new(ptr::null()) };
+    static IS_RESTORING: Cell<bool> = const { Cell::new(false) };
+    /// The calls that have been refused outside a tick. One in `_process` would otherwise fill the log.
+    static REFUSED: RefCell<BTreeSet<String>> = const { RefCell::new(BTreeSet::new()) };
 }
 
 /// One seat on one tick.
@@ -42,6 +47,9 @@ pub struct Turn<'t, 's> {
     pub(super) events: RefCell<Vec<(u64, Event)>>,
     /// Despawned, and to be removed when the present round of calls is over.
     pub(super) doomed: RefCell<Vec<Rc<Actor>>>,
+    /// The roots of the scenes that began in this tick, with the connections that each had once it was ready.
+    pub(super) newcomers: RefCell<Vec<(Rc<Actor>, Vec<Connection>)>>,
+    pub(super) spawn_depth: Cell<u32>,
     /// The path of the node whose rule or signal is running.
     running: RefCell<Rc<str>>,
 }
@@ -66,6 +74,14 @@ pub(super) fn outside_the_rules<R>(act: impl FnOnce() -> R) -> R {
     act()
 }
 
+/// While state is put back, setters run. What they ask of the match was done when the rule set the value, so it is ignored.
+pub(super) fn restoring<R>(act: impl FnOnce() -> R) -> R {
+    let was = IS_RESTORING.replace(true);
+    let result = outside_the_rules(act);
+    IS_RESTORING.set(was);
+    result
+}
+
 #[expect(unsafe_code, reason = "a scoped thread-local")]
 pub fn with_turn<R>(act: impl FnOnce(Option<&Turn>) -> R) -> R {
     // SAFETY: the pointer is null, or was set by `Turn::run`, which borrows the turn until its lease has put it back. `act`
@@ -77,7 +93,13 @@ pub fn with_turn<R>(act: impl FnOnce(Option<&Turn>) -> R) -> R {
 pub fn in_tick<R: Default>(call: &str, act: impl FnOnce(&Turn) -> Fallible<R>) -> R {
     with_turn(|turn| {
         let Some(turn) = turn else {
-            godot_error!("{call} works only in the rules: in _start, in _tick, or in a signal of a Tickback body");
+            if !IS_RESTORING.get() && REFUSED.with_borrow_mut(|said| said.insert(format!("{call} {:?}", script_line())))
+            {
+                godot_error!(
+                    "{call} works only in the rules: in _start, in _tick, or in what those call or emit, and not after an await. \
+                     Elsewhere, use the methods of the TickbackMatch."
+                );
+            }
             return R::default();
         };
         act(turn).unwrap_or_else(|fault| {
@@ -119,6 +141,8 @@ impl<'t, 's> Turn<'t, 's> {
             is_finished: Cell::new(false),
             events: RefCell::default(),
             doomed: RefCell::default(),
+            newcomers: RefCell::default(),
+            spawn_depth: Cell::new(0),
             running: RefCell::new(crate::state::ROOT.into()),
         }
     }
@@ -150,6 +174,20 @@ impl<'t, 's> Turn<'t, 's> {
         let mut key = DefaultHasher::new();
         (name, &**self.running.borrow()).hash(&mut key);
         self.events.borrow_mut().push((key.finish(), Event { name: name.into(), data: Rc::new(data) }));
+    }
+
+    /// Where a node is in the match.
+    pub fn placement_of(&self, node: &Gd<Node2D>) -> Fallible<Placement> {
+        let plain = node.clone().upcast();
+        if !self.stage.converter.root.is_ancestor_of(&plain) {
+            return Err(Fault(format!("{} is not under the match", node.get_name())));
+        }
+        let frame = self.stage.frame_of(&plain);
+        for actor in frame.anchor.iter().chain(&self.stage.actor_of(&plain)) {
+            self.take_changes(actor)?;
+        }
+        let own = self.stage.actor_of(&plain).and_then(|actor| actor.body.as_ref()?.placement(self.units()));
+        Ok(own.unwrap_or_else(|| frame.placement(self.units()) * Placement::of(node)))
     }
 
     /// The body that a script has passed.

@@ -9,6 +9,7 @@ use tickback::script::{Map, Value};
 
 use super::body::Body;
 use super::{Definition, Physical};
+use crate::direct;
 use crate::state::{Record, Values};
 use crate::variant::{Converter, is_plain};
 use tickback_hosting::{Fallible, Fault};
@@ -31,6 +32,8 @@ struct Variable {
     name: Rc<str>,
     node: Gd<Node>,
     property: StringName,
+    /// Whether its node lies above the owner. What that had when the owner was made depends on when that was.
+    is_above: bool,
 }
 
 pub struct Variables {
@@ -63,20 +66,27 @@ pub fn marked_names(node: &Gd<Node>) -> Fallible<Vec<String>> {
     }
     names.sort();
     names.dedup();
-    if !names.is_empty() {
-        let all: Vec<_> =
-            node.get_property_list().iter_shared().map(|property| property.at("name").to_string()).collect();
-        if let Some(unknown) = names.iter().find(|name| !all.contains(name)) {
-            return Err(Fault(format!("STATE lists \"{unknown}\", but there is no such variable")));
-        }
-    }
     Ok(names)
 }
 
 impl Variable {
     fn new(owner: &Gd<Node>, node: Gd<Node>, property: &str) -> Self {
         let name = if node == *owner { property.into() } else { format!("{}:{property}", owner.get_path_to(&node)) };
-        Self { name: name.into(), node, property: property.into() }
+        Self { name: name.into(), is_above: node.is_ancestor_of(owner), node, property: property.into() }
+    }
+
+    /// A name from `STATE`: one of the owner's, or `Child:property`.
+    fn marked(owner: &Gd<Node>, name: &str) -> Fallible<Self> {
+        let (path, property) = name.rsplit_once(':').unwrap_or((".", name));
+        let node = owner.get_node_or_null(path).filter(|node| node == owner || owner.is_ancestor_of(node));
+        let has_it = |node: &Gd<Node>| {
+            !node.get(property).is_nil()
+                || node.get_property_list().iter_shared().any(|known| known.at("name").to_string() == property)
+        };
+        let node = node
+            .filter(has_it)
+            .ok_or_else(|| Fault(format!("STATE lists \"{name}\", but there is no such variable")))?;
+        Ok(Self::new(owner, node, property))
     }
 
     fn read(&self, converter: &Converter) -> Fallible<Value> {
@@ -100,7 +110,7 @@ impl Variables {
         mut marks: Vec<String>,
         physical: Option<&DynGd<Node, dyn Physical>>,
         body: Option<&Body>,
-    ) -> Self {
+    ) -> Fallible<Self> {
         let mut properties = Vec::new();
         if let Some(physical) = physical.map(DynGd::dyn_bind) {
             marks.retain(|name| {
@@ -113,8 +123,25 @@ impl Variables {
         }
         properties
             .extend(body.into_iter().flat_map(Body::properties).map(|(part, name)| Variable::new(node, part, name)));
-        let marked = marks.iter().map(|name| Variable::new(node, node.clone(), name)).collect();
-        Self { marked, properties, first_values: OnceCell::new() }
+        if body.is_some_and(|body| !body.is_carried()) && marks.iter().any(|name| name == "scale") {
+            return Err(Fault::new(
+                "a body's scale cannot change in a match; mark and scale a child, as in \"Sprite2D:scale\"",
+            ));
+        }
+        let marked = marks.iter().map(|name| Variable::marked(node, name)).collect::<Fallible<_>>()?;
+        Ok(Self { marked, properties, first_values: OnceCell::new() })
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.marked.iter().all(|variable| direct::is_alive(&variable.node))
+    }
+
+    /// Each node and property that it looks after.
+    pub fn targets(&self) -> impl Iterator<Item = (InstanceId, String)> {
+        self.marked
+            .iter()
+            .chain(&self.properties)
+            .map(|variable| (variable.node.instance_id(), variable.property.to_string()))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -136,6 +163,11 @@ impl Variables {
     pub fn first_record(&self) -> Record {
         Record {
             variables: self.first_values.get().map(|(marked, _)| marked.clone()).unwrap_or_default(),
+            properties: Map(self
+                .first_properties()
+                .filter(|(property, _)| property.is_above)
+                .map(|(property, first)| (property.name.clone(), first.clone()))
+                .collect()),
             ..Record::default()
         }
     }
@@ -148,37 +180,41 @@ impl Variables {
             .map(Map)
     }
 
-    /// Those that differ from the scene's.
+    /// Those that differ from the scene's, and those of the nodes above it.
     pub fn read_properties(&self, converter: &Converter) -> Fallible<Values> {
         let mut changed = Vec::new();
         for (property, first) in self.first_properties() {
             changed.extend(
-                Some(property.read(converter)?).filter(|now| now != first).map(|now| (property.name.clone(), now)),
+                Some(property.read(converter)?)
+                    .filter(|now| now != first || property.is_above)
+                    .map(|now| (property.name.clone(), now)),
             );
         }
         Ok(Map(changed))
     }
 
     /// Arrays, dictionaries and references are always made anew. Two variables could share one, which a saved state does not
-    /// show, so a tick must find them just as it would after a rollback.
-    pub fn write_marked(&self, Map(values): &Values, converter: &Converter) -> Fallible {
+    /// show, so a tick must find them just as it would after a rollback. Returns whether it wrote any.
+    pub fn write_marked(&self, Map(values): &Values, converter: &Converter) -> Fallible<bool> {
         if !self.names().eq(values.iter().map(|(name, _)| &**name)) {
             return Err(Fault::new("its STATE is not the one that the match was played with"));
         }
-        // A setter may change another variable, which the second pass puts right.
-        for is_first_pass in [true, false] {
-            let mut has_written = false;
-            for (variable, (_, value)) in self.marked.iter().zip(values) {
-                if variable.holds(value, converter).map_or(is_first_pass, |is_right| !is_right) {
-                    variable.write(value, converter);
-                    has_written = true;
-                }
-            }
-            if !has_written {
-                break;
-            }
-        }
-        Ok(())
+        let stale = self
+            .marked
+            .iter()
+            .zip(values)
+            .filter(|(variable, (_, value))| variable.holds(value, converter) != Some(true));
+        Ok(stale.map(|(variable, (_, value))| variable.write(value, converter)).count() > 0)
+    }
+
+    /// Writes those that differ, and returns whether any did.
+    pub fn mend_marked(&self, Map(values): &Values, converter: &Converter) -> bool {
+        let wrong = self
+            .marked
+            .iter()
+            .zip(values)
+            .filter(|(variable, (_, value))| variable.read(converter).is_ok_and(|now| now != *value));
+        wrong.map(|(variable, (_, value))| variable.write(value, converter)).count() > 0
     }
 
     pub fn write_properties(&self, Map(changed): &Values, converter: &Converter) {

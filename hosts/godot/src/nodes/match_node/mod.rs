@@ -239,7 +239,7 @@ impl TickbackMatch {
     /// Goes to a frame of the replay that is being played.
     #[func(gd_self)]
     fn seek(this: Gd<Self>, frame: i64) {
-        attempt(&this, "seek", |driver| driver.with_mode(|mode| mode.seek(frame.clamp(0, u32::MAX.into()) as u32)));
+        attempt(&this, "seek", |driver| driver.seek(frame.clamp(0, u32::MAX.into()) as u32));
     }
 
     /// Plays again, offline or in the same room. In a room, every player must call it once the match has finished.
@@ -339,12 +339,14 @@ impl TickbackMatch {
     /// Rolls back this many frames from the present on a copy of the match, and returns the milliseconds that it took. A
     /// picture at 60 Hz has 16 of them.
     #[func(gd_self)]
-    fn measure_rollback(this: Gd<Self>, #[opt(default = 8)] frames: u32) -> f64 {
+    fn measure_rollback(this: Gd<Self>, #[opt(default = 8)] frames: i64) -> f64 {
         attempt(&this, "measure_rollback", |driver| {
             driver.with_mode(|mode| {
                 let (pads, start): (Vec<_>, _) =
                     (mode.sim().game().last_pads.iter().copied().map(Some).collect(), Instant::now());
-                tickback_hosting::measure_rollback(mode, frames, &pads, || start.elapsed().as_secs_f64() * 1000.0)
+                tickback_hosting::measure_rollback(mode, frames.try_into().unwrap_or(u32::MAX), &pads, || {
+                    start.elapsed().as_secs_f64() * 1000.0
+                })
             })
         })
     }

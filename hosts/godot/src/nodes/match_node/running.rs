@@ -19,7 +19,7 @@ use crate::stage::{Scene, Stage, in_tick, with_turn};
 use crate::state::Event;
 use crate::support::Support;
 use crate::variant::Converter;
-use tickback_hosting::{Elapsed, News, Options, Output, Request, Setup};
+use tickback_hosting::{Elapsed, News, Options, Output, Progress, Request, Setup};
 use tickback_hosting::{Fallible, Fault};
 
 /// Runs a script's call on the match. In a tick, a refusal stops the match.
@@ -112,7 +112,10 @@ fn signal(this: &Gd<TickbackMatch>, driver: &Driver, news: News<Event>) -> (&'st
             ("failed", vec![message.to_variant()])
         }
         News::Desynced(message) => {
-            godot_warn!("Tickback: desync at {message}");
+            // A failure follows with the same words, unless a server repairs it.
+            if driver.summary.borrow().progress != Progress::Failed {
+                godot_warn!("Tickback: desync at {message}");
+            }
             ("desynced", vec![message.to_variant()])
         }
         News::Warned(message) => {

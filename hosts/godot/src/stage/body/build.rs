@@ -40,7 +40,7 @@ impl Body {
         }
         let id = world.spawn_compound(body, &self.shapes(actor, units)?)?;
         let character = Character::new(id);
-        let walk = Walk { character, wall_normal: None, is_on_ceiling: false, is_crushed: false };
+        let walk = Walk { character, wall: None, ceiling: None, is_crushed: false };
         actor.change(|record| {
             (record.body, record.walk) = (Some(id), matches!(definition, Definition::Character(_)).then_some(walk))
         });
@@ -103,6 +103,10 @@ impl Body {
             return Err(Fault::new(
                 "a character moves as one convex shape; disable the others, or put them in a TickbackArea2D",
             ));
+        }
+        // A character needs an outline to move, so with every shape disabled it has one that meets nothing.
+        if matches!(definition, Definition::Character(_)) && shapes.is_empty() {
+            return Ok(vec![tag(Shape::circle(Fx::from_ratio(1, 10)).layers(0, 0))]);
         }
         let surface_speed = units.length(node.get_constant_linear_velocity().x.into());
         let finish = |shape: Shape| match definition {

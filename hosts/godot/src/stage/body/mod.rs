@@ -72,9 +72,9 @@ pub struct Body {
     /// What is left of its transform once the pose is taken out: a scale, a skew or a mirror.
     stretch: Placement,
     is_carried: bool,
-    /// The pose that the node was last given, and the position that this gave it.
+    /// The pose that the node was last given, and the transform that this gave it.
     pub shown: Cell<Option<Pose>>,
-    shown_position: Cell<Vector2>,
+    shown_transform: Cell<Transform2D>,
     /// The velocity and the spin, for a script that asks outside a tick.
     pub motion: Cell<(Vec2, Fx)>,
     stamp: RefCell<Stamp>,
@@ -110,7 +110,7 @@ impl Body {
             first_place,
             is_carried: false,
             shown: Cell::default(),
-            shown_position: Cell::default(),
+            shown_transform: Cell::default(),
             motion: Cell::default(),
             stamp: RefCell::default(),
         }

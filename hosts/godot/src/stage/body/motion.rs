@@ -6,7 +6,7 @@ use tickback::{Angle, BodyKind, BodyMut, Fx, Vec2, World};
 use super::Body;
 use crate::direct;
 use crate::stage::{Actor, Definition, Turn};
-use crate::units::{Pose, Units};
+use crate::units::{Placement, Pose, Units};
 use tickback_hosting::{Fallible, Fault};
 
 impl Body {
@@ -17,8 +17,13 @@ impl Body {
             return;
         }
         let transform = (self.frame.placement(units).inverse() * units.placement(pose) * self.stretch).to_transform();
-        self.shown_position.set(transform.origin);
+        self.shown_transform.set(transform);
         direct::set_transform(&self.node, transform);
+    }
+
+    /// Its place in the match, unless it is carried.
+    pub fn placement(&self, units: Units) -> Option<Placement> {
+        Some(units.placement(self.shown.get()?) * self.stretch)
     }
 
     /// Shows the pose that the physics has.
@@ -30,16 +35,35 @@ impl Body {
         Ok(())
     }
 
-    /// The position that a script has given the node since it was last shown.
-    pub fn assigned_position(&self) -> Option<Vector2> {
-        let position = (!self.is_carried).then(|| direct::transform(&self.node).origin)?;
-        (position != self.shown_position.get()).then_some(position)
+    /// The transform that a script has given the node since it was last shown.
+    fn assigned_transform(&self) -> Option<Transform2D> {
+        (!self.is_carried).then(|| direct::transform(&self.node)).filter(|&now| now != self.shown_transform.get())
+    }
+
+    fn is_turned(&self, now: Transform2D) -> bool {
+        let shown = self.shown_transform.get();
+        [(now.a, shown.a), (now.b, shown.b)].iter().any(|&(now, shown)| now.distance_to(shown) > 1e-4 * shown.length())
+    }
+
+    /// Makes the next [`show`](Self::show) undo whatever a script has assigned, and names that.
+    pub fn forget_if_moved(&self) -> Option<&'static str> {
+        let now = self.assigned_transform()?;
+        self.shown.set(None);
+        Some(if self.is_turned(now) { "transform" } else { "position" })
     }
 
     /// Gives the physics a position that a script has assigned, and perhaps an angle.
     pub fn take_pose(&self, actor: &Actor, turn: &Turn, angle: Option<Angle>) -> Fallible {
-        let position = self.assigned_position();
+        let now = self.assigned_transform();
+        if now.is_some_and(|now| self.is_turned(now)) {
+            return Err(Fault::new(
+                "a rule changed its rotation or its scale; turn a body by its angle, and scale or flip a child",
+            ));
+        }
+        let position = now.map(|now| now.origin).filter(|&position| position != self.shown_transform.get().origin);
         if position.is_none() && angle.is_none() {
+            // Any assignment makes Godot work the matrix out again, with the system's sine.
+            now.inspect(|_| direct::set_transform(&self.node, self.shown_transform.get()));
             return Ok(());
         }
         let pose = self.target(position, angle, turn.units())?;

@@ -220,7 +220,7 @@ func test_queries_find_what_geometry_says():
 	circle.radius = 20
 	var ask = func():
 		var end = Vector2(500, 0)
-		same(Tickback.cast_ray(Vector2.ZERO, end, 2).collider, far)
+		same(Tickback.cast_ray(Vector2.ZERO, end, ~1).collider, far)
 		same(Tickback.cast_ray(Vector2.ZERO, end, 3, close).collider, far)
 		same(Tickback.cast_ray(Vector2.ZERO, -end), {})
 		same(Array(Tickback.overlap_point(Vector2(205, 0))), [far] as Array[Node2D])
@@ -281,3 +281,27 @@ func test_random_numbers_fill_their_ranges_evenly():
 	check(seen[2] != range(1, 9) and seen[3] in range(1, 9))
 	seen[2].sort()
 	check(seen[2] == range(1, 9))
+
+
+func test_a_turrets_muzzle_is_where_godot_draws_it():
+	var tank = add(shaped(TickbackCharacterBody2D.new(), 10), "Tank", Vector2(30, 40))
+	var turret = add(Node2D.new(), "Turret", Vector2(5, 0), tank)
+	turret.rotation = 0.7
+	var muzzle = add(Marker2D.new(), "Muzzle", Vector2(20, 0), turret)
+	at_tick(0, func(): tank.angle = 1)
+	var seen = await after(1, func(): return Tickback.get_transform(muzzle).origin)
+	near(seen, Vector2(30, 40) + Vector2(5, 0).rotated(1) + Vector2(20, 0).rotated(1.7), 0.001)
+	near(seen, muzzle.global_position, 0.001)
+
+
+func test_a_character_names_its_wall_and_passes_it_with_no_shape():
+	var wall = add(shaped(TickbackStaticBody2D.new(), Vector2(20, 200)), "Wall", Vector2(50, 0))
+	var hero = add(shaped(TickbackCharacterBody2D.new(), 10), "Hero")
+	var rule = func(frame):
+		hero.get_child(0).disabled = frame > 20
+		hero.velocity = Vector2(300, 0)
+		hero.move_and_slide()
+	each_tick(rule)
+	same(await after(20, hero.get_wall_body), wall)
+	await play(20)
+	check(hero.position.x > 100)

@@ -9,7 +9,8 @@ func test_a_careless_script_is_pointed_out_by_line_and_variable():
 	said("warned", "careless.gd:18: sin differs")
 	said("warned", "careless.gd:18: Time.get_ticks_usec reads this machine's clock")
 	said("warned", "Careless.combo changed in a tick, but is not in STATE")
-	same(heard.warned.size(), 4)
+	said("warned", "careless.gd:35: await goes on outside the tick")
+	same(heard.warned.size(), 5)
 
 
 func test_the_sync_test_names_the_variable():
@@ -72,7 +73,7 @@ func test_state_that_contains_itself_is_refused():
 func test_a_node_that_is_freed_behind_the_matchs_back_is_named():
 	var crate = add_rigid("Crate", Vector2.ZERO)
 	at_tick(2, func(): crate.queue_free())
-	await fails_with("Crate: it or one of its shapes was freed")
+	await fails_with("Crate: it or one of its parts was freed")
 
 
 func test_a_shape_outside_the_limits_is_named_with_the_scale():
@@ -109,3 +110,25 @@ func test_a_file_that_is_no_replay_is_refused():
 		await wait_for_the_end()
 	said("failed", "there is no file res://missing.replay")
 	said("failed", "not a Tickback replay")
+
+
+func test_turning_a_body_by_its_rotation_is_refused():
+	var crate = add_rigid("Crate", Vector2.ZERO)
+	at_tick(2, func(): crate.rotation = 1)
+	await fails_with("Crate: a rule changed its rotation or its scale; turn a body by its angle")
+
+
+func test_null_is_despawned_and_cannot_be_spawned():
+	var nothing: PackedScene
+	at_tick(1, func(): check(Tickback.is_despawned(null)))
+	at_tick(2, func(): Tickback.spawn(nothing))
+	await fails_with("Tickback.spawn: the scene is null")
+
+
+func test_a_plain_node_that_a_rule_moves_is_pointed_out():
+	var marker = add(Node2D.new(), "Marker")
+	add(Timer.new(), "Reload")
+	each_tick(func(_frame): marker.position.x += 1)
+	await play(3)
+	said("warned", "Marker.position changed in a tick, but is not in STATE")
+	said("warned", "Reload is a Timer")

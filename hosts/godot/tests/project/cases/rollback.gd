@@ -145,3 +145,36 @@ func test_a_body_is_drawn_between_ticks():
 		var before = ball.position.x
 		await get_tree().process_frame
 		near(ball.position.x - before, 1, 0.05)
+
+
+func test_signals_of_spawned_scenes_and_setters_roll_back():
+	game.sync_test = true
+	game.gravity = Vector2.ZERO
+	var keeper = add(load("res://rules/keeper.gd").new(), "Keeper")
+	add(shaped(TickbackArea2D.new(), 30), "Zone")
+	var ball = add_rigid("Ball", Vector2(500, 0))
+	at_tick(10, func(): ball.teleport(Vector2.ZERO))
+	await play(40)
+	same(keeper.notes, ["ouch", 404, &"Mine_5", 408, 412, 1304, 1308, 1312])
+	same([heard.warned, _events("predicted").size()], [[], 1])
+
+
+func test_a_unique_name_survives_a_despawn_that_is_undone():
+	game.sync_test = true
+	var shield = add_rigid("Shield", Vector2.ZERO)
+	shield.owner = game
+	shield.unique_name_in_owner = true
+	var probe = each_tick(func(_frame): pass)
+	probe.memory = 0
+	each_tick(func(_frame): probe.memory += int(game.has_node("%Shield")))
+	at_tick(5, func(): Tickback.despawn(shield))
+	await play(20)
+	same(probe.memory, 6)
+
+
+func test_the_sync_test_confirms_the_last_events():
+	game.sync_test = true
+	at_tick(5, func(): Tickback.emit("won"))
+	at_tick(5, func(): Tickback.finish())
+	await play(20)
+	same(_events("confirmed").size(), 1)

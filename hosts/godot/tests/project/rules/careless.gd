@@ -20,3 +20,16 @@ func _wobble():
 
 func _process(delta):
 	glow = cos(glow + delta)
+
+
+func _ready():
+	renamed.connect(func(): glow = exp(1.0))
+	ready.connect(_wait)
+
+
+func _start():
+	ready.emit()
+
+
+func _wait():
+	await get_tree().process_frame
