@@ -98,6 +98,8 @@ pub struct Company {
     pub local_seats: Vec<usize>,
     /// Whether this is the host of a room that has not started.
     pub can_start: bool,
+    /// Whether the room's seats are fixed.
+    pub has_started: bool,
 }
 
 /// The time since the last picture.

@@ -66,6 +66,7 @@ pub(crate) fn company_of(room: &Room) -> Company {
         code: room.code().map(|code| code.to_string()).unwrap_or_default(),
         players: (0..room.players().len()).map(player).collect(),
         local_seats: room.seat().into_iter().collect(),
+        has_started: room.has_started(),
         can_start: room.is_host() && !room.has_started(),
     }
 }

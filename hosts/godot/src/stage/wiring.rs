@@ -158,10 +158,10 @@ impl Stage {
     pub(super) fn rewire(&self) {
         for actor in self.cast() {
             if actor.origin().is_some() {
-                Connection::heard_by(&subtree(&actor.node))
-                    .iter()
-                    .inspect(|heard| heard.unmake())
-                    .for_each(Connection::make);
+                for heard in Connection::heard_by(&subtree(&actor.node)) {
+                    heard.unmake();
+                    heard.make();
+                }
             }
             actor
                 .record()
