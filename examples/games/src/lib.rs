@@ -8,7 +8,7 @@ pub mod barrage;
 pub mod brawl;
 pub mod sumo;
 
-use tickback::{Game, Simulation, World};
+use tickback::{Game, Simulation, Timeline, World};
 
 /// A game that can play itself.
 pub trait Bot: Game {
@@ -20,4 +20,10 @@ pub trait Bot: Game {
 /// What a bot in `seat` does on a simulation's next tick.
 pub fn bot_input<G: Bot>(sim: &Simulation<G>, seat: usize) -> G::Input {
     sim.game().bot(sim.world(), sim.assets(), seat)
+}
+
+/// The game's state on the newest confirmed frame. Scores and results are shown from it, since the present frame rests
+/// on guessed inputs, and a rollback can take its win away.
+pub fn confirmed_game<'a, 's, G: Game>(timeline: &'a Timeline<'s, Simulation<'s, G>>) -> &'a G {
+    timeline.saved(timeline.confirmed()).expect("a timeline holds its confirmed frame").game()
 }

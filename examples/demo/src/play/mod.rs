@@ -25,6 +25,8 @@ use line::Wire;
 use lobby::{Guest, Host, Lobby, Progress, Terms, Ticket};
 use room::Stage;
 use table::Table;
+#[cfg(test)]
+pub(crate) use table::tests::assert_shows_only_confirmed;
 
 /// A game's controls and drawing.
 pub(crate) trait View<G: Game>: Default {
@@ -37,10 +39,12 @@ pub(crate) trait View<G: Game>: Default {
 
 /// What one picture shows.
 pub(crate) struct Moment<'a, G: Game> {
-    /// For what does not move: the level, the assets, the score.
+    /// For what does not move: the level, the assets, the rules.
     pub(crate) sim: &'a Simulation<'static, G>,
     /// For what does.
     pub(crate) view: &'a tickback::view::View<'static, G>,
+    /// For scores and results: the newest state that no rollback can change.
+    pub(crate) confirmed: &'a G,
     /// The local player's seat.
     pub(crate) seat: usize,
     /// What the player can do once the match is over.

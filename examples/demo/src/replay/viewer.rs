@@ -176,7 +176,9 @@ impl<G: Example> Viewer<G> {
         let (sim, view) = (self.playback.sim(), &self.smooth);
         let what_next =
             if self.playback.taken_over_at().is_some() { "Backspace tries again" } else { "Space plays it again" };
-        self.drawing.draw(&Moment { sim, view, seat: self.take_over.seat, what_next, players: &players });
+        // A playback guesses no input, so its present is final.
+        let (confirmed, seat) = (sim.game(), self.take_over.seat);
+        self.drawing.draw(&Moment { sim, view, confirmed, seat, what_next, players: &players });
         self.draw_panel();
     }
 

@@ -21,21 +21,29 @@ pub(super) fn draw(moment: &Moment<Arena>, gun: usize) {
     if let Some(seat) = own_seat(moment) {
         draw_weapons(moment, seat, gun, size.y - SLOT.y - 7.0);
         let life = &moment.sim.game().players[seat].life;
-        if life.body.is_none() && moment.sim.game().winner.is_none() {
+        if life.body.is_none() && winner(moment).is_none() {
             let text = format!("Back in {}", life.absence.div_ceil(60));
             write(&text, size / 2.0, 36.0, Align::Centre, INK);
         }
     }
-    if let Some(winner) = moment.sim.game().winner {
+    if let Some(winner) = winner(moment) {
         acclaim(moment, winner, "match", moment.what_next);
     }
+}
+
+fn scores(moment: &Moment<Arena>) -> Vec<u16> {
+    moment.confirmed.players.iter().map(|player| player.score).collect()
+}
+
+fn winner(moment: &Moment<Arena>) -> Option<u8> {
+    moment.confirmed.winner
 }
 
 fn draw_scores(moment: &Moment<Arena>) {
     let (arena, own) = (moment.sim.game(), own_seat(moment));
     let goal = if arena.rules.goal > 0 { format!("First to {}", arena.rules.goal) } else { "Endless".into() };
     write(&goal, vec2(MARGIN, 28.0), 20.0, Align::Left, INK);
-    let mut ranking: Vec<_> = arena.players.iter().map(|player| player.score).enumerate().collect();
+    let mut ranking: Vec<_> = scores(moment).into_iter().enumerate().collect();
     ranking.sort_by_key(|&(_, score)| std::cmp::Reverse(score));
     let shown = ranking.into_iter().enumerate().filter(|&(rank, (seat, _))| rank < LEADERS || Some(seat) == own);
     for (column, (_, (seat, score))) in shown.enumerate() {
@@ -62,4 +70,9 @@ fn draw_weapons(moment: &Moment<Arena>, seat: usize, gun: usize, top: f32) {
     }
     let help = "WASD walks, click fires, right click or Space throws";
     write(help, vec2(WEAPONS_LEFT + 4.0 * (SLOT.x + 6.0) + 10.0, top + 19.0), 15.0, Align::Left, FAINT_INK);
+}
+
+#[test]
+fn scores_and_results_come_from_confirmed_frames() {
+    crate::play::assert_shows_only_confirmed("--goal 1", |moment| (scores(moment), winner(moment)));
 }

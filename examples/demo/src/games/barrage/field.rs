@@ -83,7 +83,7 @@ pub(super) fn draw_cores(moment: &Moment<Barrage>) {
 
 pub(super) fn draw_boss(moment: &Moment<Barrage>, sprite: &Sprite) {
     let (game, tuning) = (moment.view.game(), moment.sim.assets());
-    let Some(body) = moment.view.body(game.boss.body).filter(|_| game.phase != Phase::Won) else { return };
+    let Some(body) = moment.view.body(game.boss.body).filter(|_| moment.confirmed.phase != Phase::Won) else { return };
     let (at, radius, colour) = (floats(body.position), tuning.boss_radius.to_f32(), ACTS[game.boss.act as usize].1);
     let turn = seconds(moment) * 25.0;
     sprite.draw(at, Vec2::splat(radius), 0.0, SPACE);

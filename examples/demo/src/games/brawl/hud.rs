@@ -26,12 +26,22 @@ pub(super) fn draw(moment: &Moment<Brawl>) {
     if own_seat(moment).is_some() {
         write(CONTROLS, vec2(size.x / 2.0, size.y - 52.0), 16.0, Align::Centre, INK.with_alpha(0.8));
     }
-    match brawl.phase {
-        Phase::Countdown => count_down(brawl.clock, moment.sim.assets().countdown_ticks),
-        Phase::Fight => {}
-        Phase::Over { winner: None } => banner("A draw", INK, moment.what_next),
-        Phase::Over { winner: Some(winner) } => acclaim(moment, winner, "match", moment.what_next),
+    match result(moment) {
+        Some(Phase::Over { winner: None }) => banner("A draw", INK, moment.what_next),
+        Some(Phase::Over { winner: Some(winner) }) => acclaim(moment, winner, "match", moment.what_next),
+        _ if brawl.phase == Phase::Countdown => count_down(brawl.clock, moment.sim.assets().countdown_ticks),
+        _ => {}
     }
+}
+
+/// A seat's stocks, if the match has any, and its knock-outs.
+fn score(moment: &Moment<Brawl>, seat: usize) -> (Option<u16>, u16) {
+    (moment.confirmed.stocks_left(seat), moment.confirmed.fighters[seat].knock_outs)
+}
+
+/// The phase that ended the match, if one has.
+fn result(moment: &Moment<Brawl>) -> Option<Phase> {
+    Some(moment.confirmed.phase).filter(|phase| matches!(phase, Phase::Over { .. }))
 }
 
 fn draw_card(moment: &Moment<Brawl>, seat: usize, corner: Vec2) {
@@ -43,14 +53,22 @@ fn draw_card(moment: &Moment<Brawl>, seat: usize, corner: Vec2) {
     write(name, corner + vec2(15.0, 24.0), 18.0, Align::Left, dim(INK));
     write(moment.who(seat), corner + vec2(CARD.x - 10.0, 17.0), 13.0, Align::Right, dim(FAINT_INK));
     let tally = |text: String| write(&text, corner + vec2(15.0, 47.0), 15.0, Align::Left, FAINT_INK);
-    match brawl.stocks_left(seat) {
+    let (stocks, knock_outs) = score(moment, seat);
+    match stocks {
         Some(0) => return tally("Out".into()),
         Some(stocks @ ..=MAX_PIPS) => {
             (0..stocks).for_each(|pip| disc(corner + vec2(20.0 + 14.0 * f32::from(pip), 42.0), 5.0, colour));
         }
         Some(stocks) => tally(format!("× {stocks}")),
-        None => tally(format!("{} KO", fighter.knock_outs)),
+        None => tally(format!("{knock_outs} KO")),
     }
     let heat = mix(INK, HURT, (f32::from(fighter.damage) / 120.0).min(1.0));
     write(&format!("{}%", fighter.damage), corner + vec2(CARD.x - 10.0, 48.0), 30.0, Align::Right, dim(heat));
+}
+
+#[test]
+fn scores_and_results_come_from_confirmed_frames() {
+    crate::play::assert_shows_only_confirmed("--players 2 --goal 1", |moment| {
+        (score(moment, 0), score(moment, 1), result(moment))
+    });
 }

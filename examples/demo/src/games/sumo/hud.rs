@@ -23,6 +23,15 @@ pub(super) fn draw(moment: &Moment<Sumo>) {
     announce(moment);
 }
 
+fn scores(moment: &Moment<Sumo>) -> Vec<u8> {
+    moment.confirmed.wrestlers.iter().map(|wrestler| wrestler.score).collect()
+}
+
+/// The phase that ended the round or the match, if one has.
+fn result(moment: &Moment<Sumo>) -> Option<Phase> {
+    Some(moment.confirmed.phase).filter(|phase| !matches!(phase, Phase::Countdown | Phase::Fight))
+}
+
 fn row_corner(left: f32, row: usize) -> Vec2 {
     vec2(left, 96.0 + ROW_PITCH * row as f32)
 }
@@ -33,14 +42,14 @@ fn draw_scores(moment: &Moment<Sumo>) {
     let goal = if sumo.rules.goal > 0 { format!("First to {}", sumo.rules.goal) } else { "Endless".into() };
     write(&title, vec2(MARGIN, 52.0), 32.0, Align::Left, INK);
     write(&goal, vec2(MARGIN, 78.0), 17.0, Align::Left, FAINT_INK);
-    for (seat, wrestler) in sumo.wrestlers.iter().enumerate() {
+    for (seat, (wrestler, score)) in sumo.wrestlers.iter().zip(scores(moment)).enumerate() {
         let (corner, (colour, name)) = (row_corner(MARGIN, seat), seat_colour(seat));
         let dim = |colour| if wrestler.body.is_some() { colour } else { mix(colour, BACKGROUND, 0.65) };
         draw_rectangle(corner.x, corner.y, ROW.x, ROW.y, dim(PANEL));
         disc(corner + vec2(20.0, 19.0), 9.0, dim(colour));
         write(name, corner + vec2(38.0, 26.0), 19.0, Align::Left, dim(INK));
         write(moment.who(seat), corner + vec2(112.0, 25.0), 14.0, Align::Left, dim(FAINT_INK));
-        write(&wrestler.score.to_string(), corner + vec2(ROW.x - 12.0, 27.0), 22.0, Align::Right, INK);
+        write(&score.to_string(), corner + vec2(ROW.x - 12.0, 27.0), 22.0, Align::Right, INK);
     }
 }
 
@@ -70,11 +79,16 @@ fn draw_controls(moment: &Moment<Sumo>, left: f32) {
 
 fn announce(moment: &Moment<Sumo>) {
     let sumo = moment.sim.game();
-    match sumo.phase {
-        Phase::Countdown => count_down(sumo.clock, moment.sim.assets().countdown_ticks),
-        Phase::Fight => {}
-        Phase::RoundOver { winner: None } => banner("A draw", INK, "The last ones fell together"),
-        Phase::RoundOver { winner: Some(winner) } => acclaim(moment, winner, "round", "Get ready for the next"),
-        Phase::MatchOver { winner } => acclaim(moment, winner, "match", moment.what_next),
+    match result(moment) {
+        Some(Phase::RoundOver { winner: None }) => banner("A draw", INK, "The last ones fell together"),
+        Some(Phase::RoundOver { winner: Some(winner) }) => acclaim(moment, winner, "round", "Get ready for the next"),
+        Some(Phase::MatchOver { winner }) => acclaim(moment, winner, "match", moment.what_next),
+        _ if sumo.phase == Phase::Countdown => count_down(sumo.clock, moment.sim.assets().countdown_ticks),
+        _ => {}
     }
+}
+
+#[test]
+fn scores_and_results_come_from_confirmed_frames() {
+    crate::play::assert_shows_only_confirmed("--players 2 --goal 2", |moment| (scores(moment), result(moment)));
 }

@@ -1,12 +1,15 @@
 //! One match in the window: its session or client, its picture and its overlay.
 
+#[cfg(test)]
+pub(super) mod tests;
+
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use macroquad::prelude::*;
 use tickback::Simulation;
 use tickback::view::Remote;
-use tickback_games::bot_input;
+use tickback_games::{bot_input, confirmed_game};
 use tickback_net::{
     Client, Connection, Dismissal, Download, HostTransport, MemoryNetwork, Player, Presenter, Server, Session,
     SimulatedLink, Status,
@@ -160,6 +163,7 @@ impl<G: Example> Table<G> {
             overlay.read_keys(&self.remotes);
             self.obey(&overlay, args)?;
             let now = Instant::now();
+            self.read_input()?;
             self.update(now - last_update)?;
             last_update = now;
             self.draw();
@@ -214,6 +218,11 @@ impl<G: Example> Table<G> {
         Ok(bots.chain(server).chain([self.line.wire()]).try_for_each(|wire| wire.set_conditions(conditions))?)
     }
 
+    fn read_input(&mut self) -> Result<()> {
+        let (Some(seat), line) = (self.seat(), self.line.get_mut()) else { return Ok(()) };
+        Ok(line.set_input(seat, self.view.input(line.sim(), &self.presenter.picture().view, seat))?)
+    }
+
     fn update(&mut self, elapsed: Duration) -> Result<()> {
         let elapsed = if self.is_alone() { elapsed.min(LONGEST_OFFLINE_STEP) } else { elapsed };
         if let Some(bots) = &mut self.bots {
@@ -224,9 +233,6 @@ impl<G: Example> Table<G> {
             dealer.update(elapsed)?;
         }
         let (seat, line) = (self.seat(), self.line.get_mut());
-        if let Some(seat) = seat {
-            line.set_input(seat, self.view.input(line.sim(), &self.presenter.picture().view, seat))?;
-        }
         line.update(elapsed)?;
         if self.bots.is_none() {
             let player = |index| if Some(index) == seat { Player::Local } else { line.player(index) };
@@ -239,7 +245,8 @@ impl<G: Example> Table<G> {
         Ok(())
     }
 
-    fn draw(&mut self) {
+    /// Gives what the picture shows, with the game's drawing to show it.
+    fn moment(&mut self) -> (Moment<'_, G>, &mut G::View) {
         let (line, view) = (self.line.get(), &self.presenter.picture().view);
         let what_next = match self.line {
             _ if self.is_alone() => "R restarts, Esc quits",
@@ -249,10 +256,15 @@ impl<G: Example> Table<G> {
             }
             _ => "Esc quits",
         };
-        let seat = self.seat().unwrap_or(0);
-        self.view.draw(&Moment { sim: line.sim(), view, seat, what_next, players: &self.players });
+        let (confirmed, seat) = (confirmed_game(line.timeline()), self.seat().unwrap_or(0));
+        (Moment { sim: line.sim(), view, confirmed, seat, what_next, players: &self.players }, &mut self.view)
+    }
 
-        write(what_next, use_layout() - 24.0, 15.0, Align::Right, FAINT_INK);
+    fn draw(&mut self) {
+        let (moment, drawing) = self.moment();
+        drawing.draw(&moment);
+
+        write(moment.what_next, use_layout() - 24.0, 15.0, Align::Right, FAINT_INK);
         let served = self.dealer.as_ref().and_then(|(dealer, _)| room::caption(dealer.server.transport(), false));
         if let Some(caption) = served.or(self.line.caption()) {
             write(&caption, use_layout() - vec2(24.0, 44.0), 15.0, Align::Right, FAINT_INK);
