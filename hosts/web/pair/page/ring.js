@@ -1,6 +1,6 @@
 // Draws one peer's picture of the ring, and its graph of rollbacks. The shape of a picture is in src/picture.rs.
 
-const SEATS = [{ name: "Red", colour: "#e64b50" }, { name: "Blue", colour: "#4287f5" }];
+const COLOURS = ["#e64b50", "#4287f5"];
 const AURAS = { Shielding: "#ffd75e", Frozen: "#9fe6ff", Dazed: "#ffffff" };
 const MARK = "#d6007f";
 const MARK_MS = 1200;
@@ -12,9 +12,8 @@ export class Ring {
   // Metres from the middle of the canvas to its edge.
   #reach = 1;
 
-  constructor(canvas, seat) {
+  constructor(canvas) {
     this.canvas = canvas;
-    this.seat = seat;
   }
 
   toMetres(x, y) {
@@ -38,22 +37,23 @@ export class Ring {
       placed(pen, figure.at, figure.angle, () => (figure.wrestler ? drawWrestler : drawCrate)(pen, figure));
     }
     if (showMarks) {
-      picture.figures.forEach((figure) => drawOutline(pen, figure));
-      this.#marks.forEach((mark) => drawMark(pen, mark, 1 - (now - mark.born) / MARK_MS));
+      for (const figure of picture.figures) drawOutline(pen, figure);
+      for (const mark of this.#marks) drawMark(pen, mark, 1 - (now - mark.born) / MARK_MS);
     }
     pen.restore();
-    drawWords(pen, picture, this.seat, half);
   }
 }
 
-export function drawDepths(canvas, depths) {
+export function drawDepths(canvas, name, depths) {
   const pen = clean(canvas);
   const [width, height] = [canvas.clientWidth / depths.length, canvas.clientHeight];
   pen.fillStyle = "#ff4fc3";
-  depths.forEach((depth, at) => pen.fillRect(at * width, height, width * 0.8, (-height * depth) / DEEPEST_GRAPHED));
+  for (const [at, depth] of depths.entries()) {
+    pen.fillRect(at * width, height, width * 0.8, (-height * depth) / DEEPEST_GRAPHED);
+  }
   pen.fillStyle = "#a3aac6";
-  pen.font = "11px system-ui, sans-serif";
-  pen.fillText(`rollbacks, last 6 s: deepest ${Math.max(...depths)} frames`, 6, 13, canvas.clientWidth - 12);
+  pen.font = "12px system-ui, sans-serif";
+  pen.fillText(`${name}'s rollbacks, last 6 s: deepest ${Math.max(...depths)} frames`, 6, 13, canvas.clientWidth - 12);
 }
 
 // Setting the size clears the canvas, and keeps it sharp at any zoom. The pen then works in CSS pixels.
@@ -95,7 +95,7 @@ function drawCrate(pen, { size }) {
 }
 
 function drawWrestler(pen, { size, wrestler: { seat, stance, charge } }) {
-  const { colour } = SEATS[seat];
+  const colour = COLOURS[seat];
   for (const side of [-1, 1]) disc(pen, [size * (0.65 - 0.4 * charge), side * size * 0.78], size * 0.24, "#ffe6cf");
   disc(pen, [0, 0], size, colour);
   disc(pen, [size * 0.24, 0], size * 0.47, "#ffd9b8");
@@ -121,30 +121,4 @@ function drawMark(pen, { from, to }, strength) {
     pen.lineTo(...to);
   });
   disc(pen, to, 0.13, MARK);
-}
-
-function drawWords(pen, picture, ownSeat, half) {
-  const size = half / 9;
-  pen.font = `bold ${size}px system-ui, sans-serif`;
-  SEATS.forEach(({ colour }, seat) => {
-    Object.assign(pen, { fillStyle: colour, textAlign: ["left", "right"][seat] });
-    pen.fillText(picture.scores[seat], seat * 2 * half, size);
-  });
-  const words = banner(picture);
-  if (words) {
-    pen.fillStyle = "#161a2bcc";
-    pen.fillRect(half * 0.4, half * 0.3, half * 1.2, size * 1.8);
-    Object.assign(pen, { fillStyle: "#f4efe6", textAlign: "center" });
-    pen.fillText(words, half, half * 0.3 + size * 1.25, half * 1.1);
-  }
-  Object.assign(pen, { font: `${size / 2}px system-ui, sans-serif`, textAlign: "left", fillStyle: "#a3aac6" });
-  pen.fillText(picture.cooldown ? "ability" : "ability ready", 0, 2 * half - size / 2);
-  pen.fillStyle = SEATS[ownSeat].colour;
-  pen.fillRect(0, 2 * half - size / 4, 3 * size * (1 - picture.cooldown), size / 4);
-}
-
-function banner({ status, phase, round }) {
-  if (status !== "Playing") return status;
-  if (phase === "Countdown") return `Round ${round}`;
-  if (phase.RoundOver) return `${SEATS[phase.RoundOver.winner]?.name ?? "Nobody"} wins the round`;
 }

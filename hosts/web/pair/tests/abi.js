@@ -1,7 +1,16 @@
 // Runs in the browser. Binds the C ABI's WebAssembly module, with the layout of each struct read from its header.
 
-const SCALARS = { uint8_t: "Uint8", uint16_t: "Uint16", int16_t: "Int16", uint32_t: "Uint32", int32_t: "Int32",
-  size_t: "Uint32", uint64_t: "BigUint64", int64_t: "BigInt64", double: "Float64" };
+const SCALARS = {
+  uint8_t: "Uint8",
+  uint16_t: "Uint16",
+  int16_t: "Int16",
+  uint32_t: "Uint32",
+  int32_t: "Int32",
+  size_t: "Uint32",
+  uint64_t: "BigUint64",
+  int64_t: "BigInt64",
+  double: "Float64",
+};
 
 // Every type's size and alignment, and a struct's fields. On wasm32 a scalar is aligned to its size.
 function readTypes(header) {
@@ -41,18 +50,20 @@ export async function bind(module, header) {
     get: () => memory()[`get${type.access}`](address, true),
     set(value) {
       if (type.access) memory()[`set${type.access}`](address, value, true);
-      else Object.entries(value).forEach(([name, part]) => this.field(name).set(part));
+      else for (const [name, part] of Object.entries(value)) this.field(name).set(part);
       return this;
     },
   });
 
-  const checked = (name) => (...values) => {
-    const result = exports[`tb_${name}`](...values);
-    if (result >= 0) return result;
-    const address = exports.tb_last_error();
-    const text = new Uint8Array(exports.memory.buffer, address);
-    throw new Error(`tb_${name}: ${new TextDecoder().decode(text.subarray(0, text.indexOf(0)))}`);
-  };
+  const checked =
+    (name) =>
+    (...values) => {
+      const result = exports[`tb_${name}`](...values);
+      if (result >= 0) return result;
+      const address = exports.tb_last_error();
+      const text = new Uint8Array(exports.memory.buffer, address);
+      throw new Error(`tb_${name}: ${new TextDecoder().decode(text.subarray(0, text.indexOf(0)))}`);
+    };
 
   return {
     call: new Proxy({}, { get: (_, name) => checked(name) }),

@@ -18,12 +18,16 @@ const server = createServer(async (request, response) => {
 await once(server, "listening");
 server.unref();
 
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM,
+  args: ["--disable-gpu", "--disable-quic"],
+});
 after(() => browser.close());
 
 // Opens the page for one test, which fails if the page logs an error. Unless `realTime` is set, the page's clock moves
-// only with `page.clock.runFor`, so that results do not depend on how busy the machine is.
-export async function open(test, { realTime = false, ...options } = {}) {
+// only with `page.clock.runFor`, so that results do not depend on how busy the machine is. `beforeLoad` is given the
+// blank page.
+export async function open(test, { realTime = false, seed = 3, beforeLoad, ...options } = {}) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ...options });
   const errors = [];
   page.on("pageerror", (error) => errors.push(error.message));
@@ -34,8 +38,13 @@ export async function open(test, { realTime = false, ...options } = {}) {
   });
   page.setDefaultTimeout(120_000);
   if (!realTime) await page.clock.pauseAt(0);
-  await page.goto(`http://127.0.0.1:${server.address().port}/index.html?seed=3`);
-  // The sliders' labels are filled in once the match exists.
-  await page.locator("output:not(:empty), #problem:not(:empty)").first().waitFor();
+  await beforeLoad?.(page);
+  await visit(page, seed);
   return page;
+}
+
+export async function visit(page, seed) {
+  await page.goto(`http://127.0.0.1:${server.address().port}/index.html?seed=${seed}`);
+  // The sliders' labels are filled in once the match exists.
+  await page.locator('output:not(:empty), #problem:has-text("Stopped")').first().waitFor();
 }
