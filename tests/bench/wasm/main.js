@@ -3,6 +3,7 @@
 import { parseArgs } from "node:util";
 
 import { Match, percentile } from "./measure.js";
+import { Packaged } from "./packaged.js";
 import { Rapier } from "./rapier.js";
 import { Tickback } from "./tickback.js";
 
@@ -13,12 +14,13 @@ const FRAMES = 2400;
 /** How far the mean height of an engine's bodies may be from the other's, in metres. */
 const HEIGHT_TOLERANCE = 0.15;
 
-/** @returns {{ module: string, scenes: string[], repeats: number, json: boolean }} */
+/** @returns {{ module: string, packaged: string, scenes: string[], repeats: number, json: boolean }} */
 function readArguments() {
   try {
     const { values } = parseArgs({
       options: {
         module: { type: "string", default: "" },
+        package: { type: "string", default: "" },
         scene: { type: "string", multiple: true, default: SCENES },
         repeats: { type: "string", default: "200" },
         json: { type: "boolean", default: false },
@@ -30,9 +32,9 @@ function readArguments() {
     if (!(Number.isInteger(repeats) && repeats >= 9 && repeats <= MOST_REPEATS)) {
       throw new Error(`--repeats must be from 9 to ${MOST_REPEATS}`);
     }
-    return { module: values.module, scenes, repeats, json: values.json };
+    return { module: values.module, packaged: values.package, scenes, repeats, json: values.json };
   } catch (error) {
-    console.error(`${error}\nusage: run [--scene ${SCENES.join("|")}]... [--repeats N] [--json]`);
+    console.error(`${error}\nusage: run [--scene ${SCENES.join("|")}]... [--repeats N] [--json] [--npm]`);
     process.exit(2);
   }
 }
@@ -74,7 +76,7 @@ function faults(matches) {
   ];
 }
 
-const { module, scenes, repeats, json } = readArguments();
+const { module, packaged, scenes, repeats, json } = readArguments();
 const tickback = await Tickback.load(module);
 if (!json) {
   console.log("Tickback's microseconds over Rapier's; lower is better.\n");
@@ -82,7 +84,7 @@ if (!json) {
 }
 for (const scene of scenes) {
   const description = tickback.start(scene, FRAMES);
-  const engines = [tickback, new Rapier(description)];
+  const engines = [packaged ? await Packaged.load(packaged, description) : tickback, new Rapier(description)];
   const matches = engines.map((engine) => new Match(engine, description.scene.warm_up_frames));
   for (let turn = 0; turn < repeats; turn++) {
     for (const match of matches) match.takeTurn(turn);

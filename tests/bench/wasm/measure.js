@@ -3,7 +3,7 @@
 const ROLLBACK_DEPTH = 8;
 const SLOTS = ROLLBACK_DEPTH + 1;
 
-/** @typedef {import("./tickback.js").Tickback | import("./rapier.js").Rapier} Engine */
+/** @typedef {import("./tickback.js").Tickback | import("./packaged.js").Packaged | import("./rapier.js").Rapier} Engine */
 
 /**
  * In microseconds. Node has no clock for one thread, so this is the whole process's CPU time.

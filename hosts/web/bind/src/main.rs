@@ -10,6 +10,7 @@ fn main() -> Result<()> {
     Bindgen::new()
         .input_path(module)
         .web(true)?
+        .typescript(true)
         .omit_default_module_path(false)
         .remove_name_section(true)
         .generate(folder)

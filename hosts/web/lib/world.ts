@@ -1,0 +1,116 @@
+import type { Body } from "./body.js";
+import type {
+  BodyDefinition,
+  Filter,
+  Hit,
+  JointDefinition,
+  Level,
+  PhysicsEvent,
+  Projectile,
+  ProjectileDefinition,
+  ProjectileHit,
+  Shape,
+  Vec,
+} from "./definitions.js";
+import type { Joint } from "./joint.js";
+import type { Link } from "./link.js";
+
+/** The physics. Only `start` and `tick` may change it. A refused call throws, and changes nothing. */
+export class World {
+  readonly #link: Link;
+
+  /** @internal */
+  constructor(link: Link) {
+    this.#link = link;
+  }
+
+  get gravity(): Vec {
+    return Object.freeze(this.#link.ask<Vec>("gravity"));
+  }
+
+  set gravity(gravity: Vec) {
+    this.#link.change("gravity", gravity);
+  }
+
+  spawn(definition: BodyDefinition): Body {
+    return this.#link.change("spawn", definition);
+  }
+
+  /** Adds a map's bodies. Each has its name in the map as its label. */
+  spawnLevel(level: Level, offset?: Vec): Body[] {
+    return this.#link.change("spawnLevel", level.bodies, offset);
+  }
+
+  join(a: Body, b: Body, definition: JointDefinition): Joint {
+    return this.#link.change("join", a, b, definition);
+  }
+
+  /** Moves everything on by one tick's time. Nothing moves without it. */
+  step(): void {
+    this.#link.change("step");
+  }
+
+  /** All bodies, or those with this label. */
+  bodies(label?: string): Body[] {
+    return this.#link.ask("bodies", label);
+  }
+
+  /** All that happened in the last step, or what was of this type. */
+  events(type?: PhysicsEvent["type"]): PhysicsEvent[] {
+    return this.#link.ask("events", type);
+  }
+
+  castRay(from: Vec, to: Vec, filter?: Filter): Hit | null {
+    return this.#link.ask("castRay", from, to, filter);
+  }
+
+  /** Nearest first. */
+  castRayAll(from: Vec, to: Vec, filter?: Filter): Hit[] {
+    return this.#link.ask("castRayAll", from, to, filter);
+  }
+
+  castShape(shape: Shape, from: Vec, to: Vec, filter?: Filter): Hit | null {
+    return this.#link.ask("castShape", shape, from, to, filter);
+  }
+
+  overlapPoint(point: Vec, filter?: Filter): Body[] {
+    return this.#link.ask("overlapPoint", point, filter);
+  }
+
+  overlapShape(shape: Shape, position: Vec, filter?: Filter): Body[] {
+    return this.#link.ask("overlapShape", shape, position, filter);
+  }
+
+  /** The closest shape within a range. */
+  nearest(point: Vec, range: number, filter?: Filter): Hit | null {
+    return this.#link.ask("nearest", point, range, filter);
+  }
+
+  /** Throws dynamic bodies away from a point, by `impulse` for each metre of width that they show. Walls give cover. */
+  explode(center: Vec, blast: { radius: number; impulse: number }, filter?: Filter): void {
+    this.#link.change("explode", center, blast, filter);
+  }
+
+  /** Fires a projectile, which hits shapes at any speed, pushes nothing and costs far less than a body. Returns its id. */
+  fire(definition: ProjectileDefinition): number {
+    return this.#link.change("fire", definition);
+  }
+
+  /** Gives a projectile a new course. */
+  steer(id: number, changes: Partial<ProjectileDefinition>): void {
+    this.#link.change("steer", id, changes);
+  }
+
+  cancel(id: number): void {
+    this.#link.change("cancel", id);
+  }
+
+  projectiles(): Projectile[] {
+    return this.#link.ask("projectiles");
+  }
+
+  /** What projectiles hit in the last step. */
+  projectileHits(): ProjectileHit[] {
+    return this.#link.ask("projectileHits");
+  }
+}

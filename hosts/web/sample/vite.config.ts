@@ -1,0 +1,3 @@
+import { tickback } from "tickback/vite";
+
+export default { plugins: [tickback()] };
