@@ -13,6 +13,11 @@ pub(crate) enum Profile {
     Debug,
 }
 
+/// The room service. `TICKBACK_ROOMS` may name one that is built already.
+pub(crate) fn rooms(root: &Path, profile: Profile) -> Result<PathBuf> {
+    std::env::var_os("TICKBACK_ROOMS").map_or_else(|| build(root, "tickback-rooms", profile), |path| Ok(path.into()))
+}
+
 /// Builds a package of the workspace in `folder`, and returns its program or else its library.
 pub(crate) fn build(folder: &Path, package: &str, profile: Profile) -> Result<PathBuf> {
     let output = Command::new(env!("CARGO"))

@@ -21,7 +21,7 @@ pub(crate) fn package(root: &Path, profile: Profile) -> Result<PathBuf> {
         }
     }
     files.extend(["LICENSE-APACHE", "LICENSE-MIT"].map(|name| (name.to_owned(), root.join(name), 0o644)));
-    for built in [cargo::build(&host, "tickback-godot", profile)?, cargo::build(root, "tickback-rooms", profile)?] {
+    for built in [cargo::build(&host, "tickback-godot", profile)?, cargo::rooms(root, profile)?] {
         let name = built.file_name().context("a built file has a name")?.to_string_lossy();
         files.push((format!("bin/{OS}-{ARCH}/{name}"), built.clone(), 0o755));
     }

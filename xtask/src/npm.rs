@@ -18,7 +18,7 @@ pub(crate) fn package(root: &Path, profile: Profile) -> Result<PathBuf> {
         .status();
     ensure!(built.context("bash did not start")?.success(), "hosts/web/build failed");
 
-    let (rooms, folder) = (cargo::build(root, "tickback-rooms", profile)?, host.join(format!("bin/{OS}-{ARCH}")));
+    let (rooms, folder) = (cargo::rooms(root, profile)?, host.join(format!("bin/{OS}-{ARCH}")));
     fs::create_dir_all(&folder)?;
     fs::copy(&rooms, folder.join(rooms.file_name().context("a built file has a name")?))?;
     for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {

@@ -21,13 +21,16 @@ impl ScriptForgery {
     pub(super) fn check(&self) -> bool {
         match self {
             Self::Value(edits) => check_value(edits),
-            Self::Source(edits, more) => check_source(&(String::from_utf8_lossy(&edits.apply(SOURCE.as_bytes())) + &**more)),
+            Self::Source(edits, more) => {
+                check_source(&(String::from_utf8_lossy(&edits.apply(SOURCE.as_bytes())) + &**more))
+            }
         }
     }
 }
 
 fn check_value(edits: &Edits) -> bool {
-    let parts = vec![1.5.into(), "text".into(), Value::Bytes(vec![1, 2]), Value::Vector { x: 0.1.into(), y: 2.0.into() }];
+    let parts =
+        vec![1.5.into(), "text".into(), Value::Bytes(vec![1, 2]), Value::Vector { x: 0.1.into(), y: 2.0.into() }];
     let model = Value::map([(Value::tagged("&", "key"), Value::List(parts)), (7.into(), true.into())]);
     let Ok(value) = Value::from_bytes(&edits.apply(&model.to_bytes().unwrap())) else { return false };
     assert_eq!(Value::from_bytes(&value.to_bytes().unwrap()).unwrap(), value);

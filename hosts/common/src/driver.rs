@@ -19,7 +19,7 @@ enum Phase<G: Hosted> {
     Meeting(Meeting, Options),
     /// The script has had one picture in which to load the level that the terms name.
     Loading(Terms, Options),
-    Playing(Box<dyn Mode<G>>),
+    Playing(Box<dyn Mode<G>>, Options),
 }
 
 /// Scripts run while it updates and may ask about the match, so each part is borrowed on its own.
@@ -35,6 +35,8 @@ pub struct Summary {
     pub progress: Progress,
     /// Whether it has played, and is now taking the state of the others.
     pub is_catching_up: bool,
+    /// Whether it has no terms yet: it waits for the room to start, or for the others to want a rematch.
+    pub is_meeting: bool,
     pub frame: u32,
     pub company: Company,
 }
@@ -56,8 +58,8 @@ impl<G: Hosted> Driver<G> {
 
     pub fn with_mode<R>(&self, act: impl FnOnce(&mut dyn Mode<G>) -> Fallible<R>) -> Fallible<R> {
         match &mut *self.phase()? {
-            Phase::Playing(mode) => act(&mut **mode),
-            _ => Err(Fault::new("no match is being played")),
+            Phase::Playing(mode, _) => act(&mut **mode),
+            _ => Err(Fault::new("the match has no frame: it has not begun, or has failed or been left")),
         }
     }
 
@@ -72,12 +74,13 @@ impl<G: Hosted> Driver<G> {
 
     pub fn rematch(&self, options: Options) -> Fallible {
         let is_finished = self.summary.borrow().progress == Progress::Finished;
-        if !self.with_mode(|mode| Ok(is_finished || mode.company().code.is_empty()))? {
+        if !self.with_mode(|mode| Ok(mode.has_rematch()))? {
+            return Err(Fault::new("only an offline match or a room has a rematch"));
+        } else if !self.with_mode(|mode| Ok(is_finished || mode.company().code.is_empty()))? {
             return Err(Fault::new("the room's match has not finished"));
         }
-        let Phase::Playing(mode) = std::mem::take(&mut *self.phase()?) else { return Ok(()) };
-        let refusal = || Phase::Refused(Fault::new("only an offline match or a room has a rematch"));
-        self.enter(mode.rematch().map_or_else(refusal, |meeting| Phase::Meeting(meeting, options)))
+        let Phase::Playing(mode, _) = std::mem::take(&mut *self.phase()?) else { return Ok(()) };
+        self.enter(mode.rematch().map_or(Phase::Idle, |meeting| Phase::Meeting(meeting, options)))
     }
 
     fn enter(&self, phase: Phase<G>) -> Fallible {
@@ -89,7 +92,7 @@ impl<G: Hosted> Driver<G> {
 
     /// Tells the others, and leaves the last frame on screen.
     pub fn disconnect(&self) -> Fallible {
-        if let Phase::Playing(mut mode) = std::mem::take(&mut *self.phase()?) {
+        if let Phase::Playing(mut mode, _) = std::mem::take(&mut *self.phase()?) {
             quit(&mut *mode);
         }
         self.summary.take();
@@ -114,21 +117,32 @@ impl<G: Hosted> Driver<G> {
         sample: &dyn Fn(&G::Assets, usize) -> G::Input,
         build: impl FnOnce(&Value) -> Fallible<G::Assets>,
     ) -> Vec<News<G::Event>> {
-        let (Ok(mut phase), mut news) = (self.phase(), Vec::new()) else { return Vec::new() };
+        let (Ok(mut phase), mut news) = (self.phase(), Vec::new()) else {
+            // In WebAssembly, a script's stack overflow unwinds through a call without ending its borrow.
+            self.summary.borrow_mut().progress = Progress::Failed;
+            return vec![News::Failed("a call into the match never returned, as after a stack overflow".into())];
+        };
         let work = AssertUnwindSafe(|| match std::mem::take(&mut *phase) {
             Phase::Idle => Ok(Phase::Idle),
             Phase::Refused(fault) => Err(fault),
             Phase::Meeting(meeting, options) => self.gather(meeting, options, elapsed.real, &mut news),
-            Phase::Loading(terms, options) => self.load(terms, &options, build).map(Phase::Playing),
-            Phase::Playing(mut mode) => {
+            Phase::Loading(terms, options) => {
+                self.load(terms, &options, build).map(|mode| Phase::Playing(mode, options))
+            }
+            Phase::Playing(mode, options) if mode.is_stranded() => {
+                self.clear();
+                Ok(mode.rematch().map_or(Phase::Idle, |meeting| Phase::Meeting(meeting, options)))
+            }
+            Phase::Playing(mut mode, options) => {
                 let played = self.play(&mut *mode, elapsed, sample, &mut news);
-                played.inspect_err(|_| quit(&mut *mode)).map(|()| Phase::Playing(mode))
+                played.inspect_err(|_| quit(&mut *mode)).map(|()| Phase::Playing(mode, options))
             }
         });
         let next =
             catch_unwind(work).unwrap_or_else(|_| Err(Fault::new("Tickback itself failed; the log has the cause")));
         // A warning often names the cause of what follows.
         news.splice(..0, self.assets().iter().flat_map(G::take_warnings).map(News::Warned));
+        self.summary.borrow_mut().is_meeting = matches!(next, Ok(Phase::Meeting(..)));
         match next {
             Ok(next) => *phase = next,
             Err(fault) => {

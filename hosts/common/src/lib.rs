@@ -152,6 +152,15 @@ pub trait Mode<G: Hosted> {
     /// Says goodbye. It runs no tick.
     fn leave(&mut self) {}
 
+    fn has_rematch(&self) -> bool {
+        false
+    }
+
+    /// Whether it waits to begin for a player who has left the room since the seats were dealt.
+    fn is_stranded(&self) -> bool {
+        false
+    }
+
     /// The way to another match with the same machines, if it has one.
     fn rematch(self: Box<Self>) -> Option<Meeting> {
         None

@@ -88,6 +88,10 @@ impl<G: Hosted> Mode<G> for Offline<G> {
         }
     }
 
+    fn has_rematch(&self) -> bool {
+        true
+    }
+
     fn rematch(self: Box<Self>) -> Option<Meeting> {
         Some(Meeting::Requested(Request::Offline))
     }
@@ -178,6 +182,10 @@ impl<G: Hosted> Mode<G> for Tested<G> {
             self.players.get_mut(seat).ok_or_else(|| Fault(format!("nobody here plays seat {seat}")))?;
         commands.push_back(command.clone());
         Ok(())
+    }
+
+    fn has_rematch(&self) -> bool {
+        true
     }
 
     fn rematch(self: Box<Self>) -> Option<Meeting> {

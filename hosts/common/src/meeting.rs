@@ -8,7 +8,7 @@ use tickback_net::{Lobby, SessionSettings, SimulatedLink};
 use tickback_online::Room;
 
 use crate::fault::{Fallible, Fault};
-use crate::networked::Networked;
+use crate::networked::{EVIDENCE_FRAMES, Networked};
 #[cfg(feature = "servers")]
 use crate::server;
 use crate::{Company, Mode, Options, local, replay};
@@ -118,7 +118,11 @@ impl Meeting {
                 let (players, is_seated) = (room.players(), room.seat().is_some());
                 let open = if is_seated { Lobby::new } else { Lobby::spectate };
                 let link = SimulatedLink::new(*room, options.link(), options.seed)?;
-                let lobby = open(&players, link, SessionSettings::new().input_delay(options.input_delay))?;
+                let lobby = open(
+                    &players,
+                    link,
+                    SessionSettings::new().input_delay(options.input_delay).evidence_frames(EVIDENCE_FRAMES),
+                )?;
                 Self::Lobby { lobby: Box::new(lobby), has_proposed: false }
             }
             Self::Lobby { mut lobby, has_proposed } => {

@@ -6,7 +6,8 @@ use tickback::script::Value;
 use tickback::view::View;
 use tickback_net::replay::{Header, ReplayError};
 use tickback_net::{
-    Client, MemoryTransport, Monitor, Notice, Participant, Presenter, Session, SimulatedLink, Status, UdpTransport,
+    Client, MemoryTransport, Monitor, Notice, Participant, Player, Presenter, Session, SimulatedLink, Status,
+    UdpTransport,
 };
 use tickback_online::Room;
 
@@ -14,6 +15,9 @@ use crate::fault::{Fallible, Fault};
 use crate::meeting::company_of;
 use crate::{Company, Meeting, Mode, News, Options, Picture, Progress, desync};
 use crate::{Hosted, Sim};
+
+/// A script's user has no setting for this, so it is enough to find a desync's first frame on a slow link and a busy machine.
+pub(crate) const EVIDENCE_FRAMES: u32 = 96;
 
 /// What [`Participant`] leaves to each kind of machine.
 pub trait Machine<G: Hosted>: Participant<Sim = Sim<G>> + Sized {
@@ -170,6 +174,20 @@ impl<G: Hosted, M: Machine<G>> Mode<G> for Networked<G, M> {
         for _ in 0..3 {
             let _ = self.machine.update(Duration::from_millis(100));
         }
+    }
+
+    fn has_rematch(&self) -> bool {
+        self.machine.room().is_some()
+    }
+
+    fn is_stranded(&self) -> bool {
+        let Some(room) = self.machine.room().filter(|_| self.machine.status() == Status::Connecting) else {
+            return false;
+        };
+        let is_there =
+            |peer| room.members().any(|member| member.id == peer && (member.is_connected || member.path.is_some()));
+        (0..self.sim().layout().seats())
+            .any(|seat| matches!(self.machine.player(seat), Player::Remote(peer) if !is_there(peer)))
     }
 
     fn rematch(self: Box<Self>) -> Option<Meeting> {

@@ -36,6 +36,11 @@ impl<G: Hosted> Replaying<G> {
 
     /// Scripts can change with no change of version, so a replay is checked as it plays.
     fn check(&mut self, news: &mut Vec<News<G::Event>>) {
+        if self.reel.with_playback(|playback| playback.mismatch().is_some())
+            && !std::mem::replace(&mut self.has_departed, true)
+        {
+            news.push(News::Warned("the replay is of another game or version, and may play differently".into()));
+        }
         let frame = self.sim().frame();
         while let Some((recorded_frame, recorded)) = self.checksums.pop_if(|&mut (recorded, _)| recorded <= frame) {
             if recorded_frame == frame

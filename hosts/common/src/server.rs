@@ -9,6 +9,7 @@ use tickback_net::{
 };
 
 use crate::fault::{Fallible, Fault};
+use crate::networked::EVIDENCE_FRAMES;
 use crate::{Hosted, Sim};
 use crate::{Mode, News, Options, Picture, Progress};
 
@@ -28,7 +29,8 @@ pub fn call(address: &str, password: &str, options: &Options) -> Fallible<Call> 
     };
     let mut socket = UdpTransport::bind((own, 0))?;
     let peer = socket.add_peer(server);
-    let settings = key(password).into_iter().fold(ClientSettings::new(), ClientSettings::key);
+    let settings =
+        key(password).into_iter().fold(ClientSettings::new().evidence_frames(EVIDENCE_FRAMES), ClientSettings::key);
     Ok(Connection::new(SimulatedLink::new(socket, options.link(), options.seed)?, peer, settings)?)
 }
 
@@ -40,9 +42,12 @@ pub struct Serving<G: Hosted> {
 impl<G: Hosted> Serving<G> {
     pub fn new(sim: Sim<G>, listener: UdpListener, key: Option<Key>, options: &Options) -> Fallible<Self> {
         let (view, recorder) = (View::new(&sim, options.feel)?, options.recorder(&sim)?);
-        let settings = key
-            .into_iter()
-            .fold(ServerSettings::new().wait_for(options.server_waits_for.min(options.seats())), ServerSettings::key);
+        let settings = key.into_iter().fold(
+            ServerSettings::new()
+                .evidence_frames(EVIDENCE_FRAMES)
+                .wait_for(options.server_waits_for.min(options.seats())),
+            ServerSettings::key,
+        );
         let mut server = Server::new(sim, SimulatedLink::new(listener, options.link(), options.seed)?, settings)?;
         if let Some(recorder) = recorder {
             server.record(recorder);

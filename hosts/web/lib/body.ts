@@ -3,7 +3,7 @@ import { STORED } from "./encode.js";
 import { Push, Quantity } from "./engine.js";
 import { explained, type Link } from "./link.js";
 
-/** A body in a world. Keep it in the state like any other value; it needs no freeing. */
+/** A handle to a body, which reads the world as it is now. Keep it in the state like any other value; it needs no freeing. */
 export class Body {
   /** The same number as in its pose. */
   readonly id: number;
@@ -23,7 +23,9 @@ export class Body {
   }
 
   #read(name: string, quantity: Quantity): number {
-    return explained(`${name} of "${this.label}"`, () => this.#link.physics.motion(this.id, quantity));
+    return explained(`${name} of ${this.label ? `"${this.label}"` : "a body"}`, () =>
+      this.#link.physics.motion(this.id, quantity),
+    );
   }
 
   /** Frozen, so that `body.position.x = 1` fails rather than doing nothing. */
@@ -32,7 +34,9 @@ export class Body {
   }
 
   #push(name: string, push: Push, x: number, y: number): void {
-    explained(`${name} of "${this.label}"`, () => this.#link.physics.push(this.id, push, x, y));
+    explained(`${name} of ${this.label ? `"${this.label}"` : "a body"}`, () =>
+      this.#link.physics.push(this.id, push, x, y),
+    );
   }
 
   /** False once it has been removed. Only `id`, `label` and this can then be read. */
@@ -127,6 +131,7 @@ export class Body {
     this.#link.change("setCollision", this, other, collides);
   }
 
+  /** Removing it again does nothing. */
   remove(): void {
     this.#link.change("remove", this);
   }

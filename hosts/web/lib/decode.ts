@@ -54,10 +54,15 @@ class Reader {
     return String.fromCharCode.apply(null, bytes as unknown as number[]);
   }
 
+  #name(): string {
+    const name = this.value();
+    return typeof name === "string" ? name : "";
+  }
+
   #object(): object {
     const object: Record<string, unknown> = {};
     for (let count = this.#varint(); count > 0; count--) {
-      const [name, value] = [String(this.value()), this.value()];
+      const [name, value] = [this.#name(), this.value()];
       // An assignment to this one name would change the object's prototype.
       if (name !== "__proto__") object[name] = value;
       else Object.defineProperty(object, name, { value, enumerable: true, writable: true, configurable: true });
@@ -66,7 +71,7 @@ class Reader {
   }
 
   #tagged(): unknown {
-    const [tag, value] = [String(this.value()), this.value()];
+    const [tag, value] = [this.#name(), this.value()];
     try {
       if (tag === "undefined") return undefined;
       if (tag === "bigint") return BigInt(value as string);

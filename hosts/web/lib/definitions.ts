@@ -188,6 +188,8 @@ export interface Projectile {
 }
 
 export interface ProjectileHit extends Touch {
+  /** The projectile's. */
+  id: number;
   velocity: Vec;
   owner: Body | null;
   kind: number;
@@ -221,6 +223,8 @@ export interface Level {
   worldPosition: Vec;
   entities: Entity[];
   fields: Record<string, Field | Field[]>;
+  /** Changes with anything in the level. Put it in the game's `version`, so that players with another map are refused. */
+  hash: string;
   /** Encoded for `world.spawnLevel`. */
   bodies: Uint8Array;
 }

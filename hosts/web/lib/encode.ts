@@ -23,6 +23,8 @@ export const TYPED_ARRAYS = {
   Uint32Array,
   Float32Array,
   Float64Array,
+  BigInt64Array,
+  BigUint64Array,
 };
 
 /** A class with this method is stored as the tag and the value that it gives. */
@@ -53,8 +55,8 @@ class Writer {
   length = 0;
 
   reserve(count: number): void {
-    if (this.length + count <= this.bytes.length) return;
     if (this.length + count > MAX_BYTES) throw new Refusal("makes the whole larger than 16 MiB");
+    if (this.length + count <= this.bytes.length) return;
     const wider = new Uint8Array(2 * (this.length + count));
     wider.set(this.bytes);
     this.bytes = wider;

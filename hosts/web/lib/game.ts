@@ -25,9 +25,11 @@ export interface Start<Setup = unknown> {
   setup: Setup;
 }
 
-export interface Tick<C extends Controls = Controls, Event = unknown> {
+export interface Tick<C extends Controls = Controls, Event = unknown, Setup = unknown> {
   world: World;
   random: Random;
+  /** A copy of the host's `setup`. */
+  readonly setup: Setup;
   /** One for each seat. */
   players: Player<C>[];
   /** The first is 0. */
@@ -63,10 +65,14 @@ export interface Game<State = unknown, C extends Controls = Controls, Event = un
   /** Builds the first frame, and returns the state: plain data, bodies and joints. */
   start(start: Start<Setup>): State;
   /** Plays one frame, by changing the state and the world. A rollback runs it again. */
-  tick(state: State, tick: Tick<C, Event>): void;
+  tick(state: State, tick: Tick<C, Event, Setup>): void;
 }
 
-/** Checks a game, and lets TypeScript work out its types. */
+/** The types of a game's parts, as in `StateOf<typeof game>`. */
+export type StateOf<G> = G extends { start(start: never): infer State } ? State : never;
+export type TickOf<G> = G extends { tick(state: never, tick: infer Tick): void } ? Tick : never;
+
+/** Checks a game, and lets TypeScript work out its types. For that, write `start` above `tick`. */
 export function defineGame<State extends object, const C extends Controls, Event = unknown, Setup = undefined>(
   game: Game<State, C, Event, Setup>,
 ): Game<State, C, Event, Setup> {

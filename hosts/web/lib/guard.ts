@@ -7,6 +7,7 @@ const INEXACT = [
   ...["sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "cbrt", "expm1", "log1p", "log2", "log10"],
 ];
 const CLOCK = "reads this machine's clock; use frame";
+const LOCALE = "follows this machine's language";
 const LATER = "runs outside the tick; count ticks in the state";
 
 type Hazard = [owner: object, name: string, shown: string, advice: string];
@@ -20,6 +21,11 @@ const HAZARDS: Hazard[] = [
   [performance, "now", "performance.now", CLOCK],
   [globalThis, "setTimeout", "setTimeout", LATER],
   [globalThis, "setInterval", "setInterval", LATER],
+  [String.prototype, "localeCompare", "localeCompare", `${LOCALE}; compare with < and >`],
+  [String.prototype, "toLocaleLowerCase", "toLocaleLowerCase", LOCALE],
+  [String.prototype, "toLocaleUpperCase", "toLocaleUpperCase", LOCALE],
+  [Number.prototype, "toLocaleString", "toLocaleString", LOCALE],
+  ...["Collator", "NumberFormat", "DateTimeFormat"].map((name): Hazard => [Intl, name, `Intl.${name}`, LOCALE]),
   ...INEXACT.map((name): Hazard => {
     const advice = name in math ? `use math.${name} from tickback` : "work it out with math from tickback";
     return [Math, name, `Math.${name}`, `differs between browsers; ${advice}`];

@@ -1,9 +1,9 @@
 export { Body } from "./body.js";
 export type * from "./definitions.js";
-export { defineGame, type Game, type Player, type Start, type Tick } from "./game.js";
+export { defineGame, type Game, type Player, type Start, type StateOf, type Tick, type TickOf } from "./game.js";
 export type { Controls, Input, Pressed } from "./input.js";
 export { Joint } from "./joint.js";
-export { Match, type MatchOptions, type RoomPlayer, type Stats, type Status } from "./match.js";
+export { Match, type MatchOf, type MatchOptions, type RoomPlayer, type Stats, type Status } from "./match.js";
 export { math } from "./math.js";
 export { host, hostOrJoin, join, playOffline, playReplay, watch } from "./meeting.js";
 export type { Pose } from "./poses.js";

@@ -3,6 +3,7 @@
 import load, { Importer } from "../wasm/tickback_importer.js";
 import { decode } from "./decode.js";
 import type { Level } from "./definitions.js";
+import { encode } from "./encode.js";
 import { source } from "./load.js";
 
 /** Tiles and objects, by their layer, class or property, and perhaps only those with some values. */
@@ -34,6 +35,11 @@ async function read(url: URL): Promise<Uint8Array> {
   return new Uint8Array(await response.arrayBuffer());
 }
 
+/** FNV-1a. */
+function hash(bytes: Uint8Array): string {
+  return (bytes.reduce((sum, byte) => Math.imul(sum ^ byte, 0x01000193), 0x811c9dc5) >>> 0).toString(16);
+}
+
 /** The address of a path that the importer asks for. */
 function address(path: string, map: URL): URL {
   const [folders, parts] = [FOLDER.split("/"), path.split("/")];
@@ -48,7 +54,9 @@ function address(path: string, map: URL): URL {
  * Reads a `.tmx` or `.ldtk` file, with the tilesets, templates and level files that it names. An address is relative to
  * the page, or in Node to the working folder. Where the importer has to guess, it says so on the console.
  */
-export async function loadLevels(file: string | URL, { pixelsPerMetre, ...rules }: LevelOptions): Promise<Level[]> {
+export async function loadLevels(file: string | URL, options: LevelOptions): Promise<Level[]> {
+  if (!(options?.pixelsPerMetre > 0)) throw new TypeError("loadLevels needs a scale, such as { pixelsPerMetre: 16 }");
+  const { pixelsPerMetre, ...rules } = options;
   loading ??= load({ module_or_path: source(new URL("../wasm/tickback_importer_bg.wasm", import.meta.url)) });
   await loading;
   const map =
@@ -70,7 +78,7 @@ export async function loadLevels(file: string | URL, { pixelsPerMetre, ...rules 
       const result = decode<string | { levels: Level[]; warnings: string[] }>(importer.read(path));
       if (typeof result !== "string") {
         for (const warning of result.warnings) console.warn(`Tickback: ${warning.replaceAll(FOLDER, "")}`);
-        return result.levels;
+        return result.levels.map((level) => ({ ...level, hash: hash(encode(level, "level")) }));
       }
       importer.add_file(result, await read(result === path ? map : address(result, map)));
     }

@@ -11,17 +11,31 @@ export function explained<T>(call: string, work: () => T): T {
   try {
     return work();
   } catch (error) {
-    throw error instanceof Error ? new Error(`${call}: ${error.message}`) : error;
+    if (!(error instanceof Error)) throw error;
+    // The engine shows an id as an index and a generation, which is not the number that a script knows.
+    const message = error.message.replace(
+      /^no body has the id .*/,
+      "the body has been removed; check its `exists` first",
+    );
+    throw new Error(`${call}: ${message}`);
   }
 }
 
 export class Link {
-  readonly physics: Physics;
+  readonly #physics?: Physics;
   /** One object for each body or joint, so that `===` works. They are forgotten with each frame. */
   readonly #handles = new Map<string, Body | Joint>();
 
-  constructor(physics: Physics) {
-    this.physics = physics;
+  /** With no physics, it is for a confirmed state, whose bodies must not show the predicted world. */
+  constructor(physics?: Physics) {
+    this.#physics = physics;
+  }
+
+  get physics(): Physics {
+    if (this.#physics) return this.#physics;
+    throw new Error(
+      "a body of the confirmed state has only its id and label; draw from poses(), or copy the value into the state in tick",
+    );
   }
 
   forget(): void {

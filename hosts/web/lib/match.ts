@@ -73,9 +73,14 @@ interface Summary {
   frame: number;
   code: string;
   canStart: boolean;
+  hasStarted: boolean;
   seats: number[];
   players: RoomPlayer[];
 }
+
+/** The type of a game's match, as in `MatchOf<typeof game>`. */
+export type MatchOf<G> =
+  G extends Game<infer State, infer C, infer Event, infer Setup> ? Match<State, C, Event, Setup> : never;
 
 /** The parameter of a link that holds the room's code. */
 export const ROOM_PARAMETER = "room";
@@ -92,7 +97,18 @@ export class Match<State, C extends Controls, Event, Setup> {
   /** For each player here, the latest input, and that with the buttons of all since the last update. */
   readonly #pads: { latest: Uint8Array; merged: Uint8Array }[];
   readonly #stop: () => void;
-  #summary: Summary = { status: "connecting", frame: 0, code: "", canStart: false, seats: [], players: [] };
+  #summary: Summary = {
+    status: "connecting",
+    frame: 0,
+    code: "",
+    canStart: false,
+    hasStarted: false,
+    seats: [],
+    players: [],
+  };
+  /** Whether to open a room, if the one to join has closed. */
+  #mayHost: boolean;
+  #isLeft = false;
   #error: Error | null = null;
   #poses?: Pose[];
   #lastUpdate = performance.now();
@@ -104,15 +120,20 @@ export class Match<State, C extends Controls, Event, Setup> {
     this.#options = (changes) => encode(allOptions(game, { ...given, ...changes }), "options");
     this.#script = new Script(game, way === "offline" && given.syncTest === true);
     this.#engine = new engine.LiveMatch(this.#script, this.#script.identity);
-    this.#engine.begin(way, detail, this.#options({}));
+    this.#mayHost = way === "return";
+    this.#engine.begin(this.#mayHost ? "join" : way, detail, this.#options({}));
     this.#link = new Link(this.#engine.physics());
     this.world = new World(this.#link);
     const atRest = () => ({ latest: new Uint8Array(PAD_BYTES), merged: new Uint8Array(PAD_BYTES) });
     this.#pads = Array.from({ length: way === "offline" ? (given.players ?? 1) : 1 }, atRest);
     this.#stop = startPulse(() => this.#update());
+    if (way !== "offline" && way !== "replay") return;
+    // With nobody to wait for, the first frame is there at once: the updates agree on the terms, load, and begin.
+    for (let update = 0; update < 3; update++) this.#update(0);
+    queueMicrotask(() => this.#tell("change"));
   }
 
-  #update(): void {
+  #update(speed = this.speed): void {
     const [now, isHidden] = [performance.now(), globalThis.document?.hidden === true];
     const elapsed = now - this.#lastUpdate;
     this.#lastUpdate = now;
@@ -123,14 +144,20 @@ export class Match<State, C extends Controls, Event, Setup> {
       else pads.set(pad.merged, player * PAD_BYTES);
       pad.merged = pad.latest;
     });
-    const bytes = this.#engine.update(elapsed, isHidden ? 0 : elapsed * this.speed, pads);
+    const bytes = this.#engine.update(elapsed, isHidden ? 0 : elapsed * speed, pads);
     this.#link.forget();
     this.#poses = undefined;
     const [summary, news] = this.#link.decode<[Summary, [string, unknown, number][]]>(bytes);
+    if (this.#mayHost && news.some(([kind, cause]) => kind === "failed" && /^there is no room/.test(String(cause)))) {
+      this.#mayHost = false;
+      this.#engine.begin("host", new Uint8Array(), this.#options({}));
+      return;
+    }
     for (const player of summary.players) player.name = nameForPlayers(player.name);
     const hasChanged = JSON.stringify({ ...summary, frame: 0 }) !== JSON.stringify({ ...this.#summary, frame: 0 });
     this.#summary = summary;
     for (const [kind, detail, id] of news) {
+      if (this.#isLeft) return;
       if (kind === "failed") this.#fail(this.#script.cause(new Error(String(detail))));
       else if (kind === "warning") console.warn(`Tickback: ${detail}`);
       else this.#tell(kind, detail, id);
@@ -160,7 +187,7 @@ export class Match<State, C extends Controls, Event, Setup> {
   /** Returns the function that takes the listener off again. */
   on<Kind extends keyof Listeners<Event>>(kind: Kind, listener: Listeners<Event>[Kind]): () => void {
     if (!["change", "predicted", "confirmed", "cancelled"].includes(kind))
-      throw new TypeError(`a match has no "${kind}"`);
+      throw new TypeError(`a match tells of change, predicted, confirmed and cancelled, and not "${kind}"`);
     const listeners = this.#listeners.get(kind) ?? new Set();
     this.#listeners.set(kind, listeners.add(listener as () => void));
     return () => void listeners.delete(listener as () => void);
@@ -203,6 +230,11 @@ export class Match<State, C extends Controls, Event, Setup> {
     return this.#summary.canStart;
   }
 
+  /** Whether the room has had a match. If it is `waiting` then, that is for the others to call `rematch`. */
+  get hasStarted(): boolean {
+    return this.#summary.hasStarted;
+  }
+
   get frame(): number {
     return this.#summary.frame;
   }
@@ -212,9 +244,9 @@ export class Match<State, C extends Controls, Event, Setup> {
     return this.#engine.has_frame() ? this.#link.decode(this.#engine.state(false)) : null;
   }
 
-  /** A copy of the newest state that no rollback can undo. Take scores and results from it. */
+  /** A copy of the newest state that no rollback can undo. Take scores and results from it. Its bodies have only `id` and `label`. */
   get confirmed(): State | null {
-    return this.#engine.has_frame() ? this.#link.decode(this.#engine.state(true)) : null;
+    return this.#engine.has_frame() ? new Link().decode(this.#engine.state(true)) : null;
   }
 
   /** The hash of that state. When a match has finished, it is the same on every machine. */
@@ -247,6 +279,7 @@ export class Match<State, C extends Controls, Event, Setup> {
 
   /** Sends something rare, such as a pick or a line of chat, of up to 1,024 bytes. It reaches `tick` once, as `command`. */
   sendCommand(command: unknown, player = 0): void {
+    if (this.status !== "playing") throw new Error(`sendCommand: the match is ${this.status}, and not playing`);
     const seat = this.#summary.seats[player];
     if (seat === undefined) throw new Error("sendCommand: this page has no seat");
     explained("sendCommand", () => this.#engine.send_command(seat, encode(command, "command")));
@@ -261,6 +294,8 @@ export class Match<State, C extends Controls, Event, Setup> {
   rematch(options: Pick<MatchOptions<Setup>, "setup" | "seed"> = {}): void {
     explained("rematch", () => this.#engine.rematch(this.#options(options)));
     this.#poses = undefined;
+    this.#summary = { ...this.#summary, status: "waiting", frame: 0 };
+    queueMicrotask(() => this.#tell("change"));
   }
 
   /** Goes to a frame of a replay. */
@@ -275,8 +310,9 @@ export class Match<State, C extends Controls, Event, Setup> {
 
   /** Tells the others, and stops. */
   leave(): void {
-    explained("leave", () => this.#engine.leave());
     this.#stop();
+    this.#isLeft = true;
+    if (!this.#error) explained("leave", () => this.#engine.leave());
     this.#poses = undefined;
     this.#summary = { ...this.#summary, status: "left", players: [], canStart: false };
     this.#tell("change");

@@ -51,12 +51,13 @@ export function hostOrJoin<S, C extends Controls, E, U>(
   options: MatchOptions<U> = {},
 ): Match<S, C, E, U> {
   const code = globalThis.location && new URLSearchParams(location.search).get(ROOM_PARAMETER);
-  if (code) return join(game, code, options);
-  const match = host(game, options);
-  const stop = match.on("change", () => {
-    if (!match.link) return;
-    history.replaceState(history.state, "", match.link);
-    stop();
+  // A room closes with its last player, as when a development server reloads every tab. That tab then opens another.
+  const way = !code ? "host" : history.state?.[ROOM_PARAMETER] === code ? "return" : "join";
+  const match = enter(game, way, code ?? "", options);
+  match.on("change", () => {
+    if (match.link && history.state?.[ROOM_PARAMETER] !== match.code) {
+      history.replaceState({ ...history.state, [ROOM_PARAMETER]: match.code }, "", match.link);
+    }
   });
   return match;
 }

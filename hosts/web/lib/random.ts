@@ -16,7 +16,12 @@ export interface Random {
 export const random: Random = Object.freeze<Random>({
   float: () => engine.random(),
   range: (low, high) => low + (high - low) * engine.random(),
-  int: (low, high) => low + Math.floor((high - low + 1) * engine.random()),
+  int(low, high) {
+    if (!(Number.isInteger(low) && Number.isInteger(high) && low <= high)) {
+      throw new RangeError(`random.int takes two whole numbers, the lower first, and not ${low} and ${high}`);
+    }
+    return low + Math.floor((high - low + 1) * engine.random());
+  },
   pick(items) {
     if (items.length === 0) throw new RangeError("random.pick: the array is empty");
     return items[random.int(0, items.length - 1)];

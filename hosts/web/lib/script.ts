@@ -23,6 +23,8 @@ export class Script<State, C extends Controls, Event, Setup> {
   readonly identity: Uint8Array;
   readonly #game: Game<State, C, Event, Setup>;
   readonly #isGuarded: boolean;
+  /** The engine starts every copy of a match before it ticks one. */
+  #setup: Uint8Array = new Uint8Array();
   /** No exception may pass through the engine, so it waits here. */
   #thrown?: { error: unknown };
 
@@ -65,7 +67,10 @@ export class Script<State, C extends Controls, Event, Setup> {
 
   start(seats: number, setup: Uint8Array): Uint8Array | undefined {
     return this.#run(() => {
+      this.#setup = setup.slice();
       const state = this.#game.start({ world, random, seats, setup: link.decode(setup) });
+      if (state instanceof Promise)
+        throw new TypeError("start must not be async; load what it needs before defineGame");
       if (typeof state !== "object" || state === null) throw new TypeError("start must return the state, as an object");
       return state;
     });
@@ -81,6 +86,7 @@ export class Script<State, C extends Controls, Event, Setup> {
       }
       for (const [seat, command] of link.decode<[number, unknown][]>(commands)) players[seat].command = command;
       const [state, dt] = [link.decode<State>(bytes), 1 / (this.#game.tickRate ?? 60)];
+      const setup = this.#setup;
       const result: unknown = this.#game.tick(state, {
         world,
         random,
@@ -89,6 +95,9 @@ export class Script<State, C extends Controls, Event, Setup> {
         dt,
         emit,
         finish: engine.finish,
+        get setup() {
+          return link.decode<Setup>(setup);
+        },
       });
       if (result instanceof Promise) throw new TypeError("tick must not be async, since a rollback cannot wait for it");
       if (result !== undefined && typeof result === "object" && result !== state) {

@@ -31,7 +31,12 @@ export class Simulation<State, C extends Controls, Event, Setup> {
   /** @internal */
   constructor(game: Game<State, C, Event, Setup>, options: undefined, replay: Uint8Array);
   constructor(game: Game<State, C, Event, Setup>, options: SimulationOptions<Setup> = {}, replay?: Uint8Array) {
-    const { seats = game.seats ?? 2, setup = game.setup, seed = 0, syncTest = false } = options;
+    const { seats = game.seats ?? 2, setup = game.setup, seed = 0, syncTest = false, ...unknown } = options;
+    for (const option of Object.keys(unknown)) throw new TypeError(`a simulation has no option "${option}"`);
+    for (const [name, number] of Object.entries({ seats, seed })) {
+      if (!(Number.isSafeInteger(number) && number >= 0))
+        throw new RangeError(`${name} must be a whole number from 0, not ${number}`);
+    }
     const script = new Script(game, syncTest);
     this.#engine = script.rethrowing(() =>
       replay
@@ -54,7 +59,7 @@ export class Simulation<State, C extends Controls, Event, Setup> {
     return this.#link.decode(this.#script.rethrowing(() => this.#engine.tick(pads, encode(orders, "commands"))));
   }
 
-  /** A copy of the state. */
+  /** A copy of the state. Its bodies are handles, which go on reading the present. */
   get state(): State {
     return this.#link.decode(this.#engine.state());
   }
@@ -78,6 +83,12 @@ export class Simulation<State, C extends Controls, Event, Setup> {
     return this.#engine.first_frame;
   }
 
+  /** What it began with. A replay's maker chose these, so check them before you trust its result. */
+  get terms(): { seats: number; setup: Setup; seed: number } {
+    const [[seats, setup], seed] = this.#link.decode<[[number, Setup], number]>(this.#engine.terms());
+    return { seats, setup, seed };
+  }
+
   poses(): Pose[] {
     return readPoses(this.#engine);
   }
@@ -89,6 +100,12 @@ export class Simulation<State, C extends Controls, Event, Setup> {
 
   restore(slot = 0): void {
     this.#engine.restore(slot);
+  }
+
+  /** Gives its memory back now. The garbage collector does that too, but not in the middle of a loop over many. */
+  dispose(): void {
+    this.#link.physics.free();
+    this.#engine.free();
   }
 }
 
@@ -103,29 +120,50 @@ export function checkReplay<State, C extends Controls, Event, Setup>(
 export interface SyncTestOptions<State, C extends Controls, Setup> extends Omit<SimulationOptions<Setup>, "syncTest"> {
   /** The default is 600. */
   frames?: number;
-  /** By default every seat works all its controls at random. */
+  /** By default the seats work all their controls at random, and now and then one is empty. */
   inputs?: (frame: number, state: State) => Inputs<C>;
+  /** By seat. By default there are none. */
+  commands?: (frame: number, state: State) => Record<number, unknown>;
 }
 
 /** Plays a game under the sync test, and returns the match at its end. */
 export function syncTest<State, C extends Controls, Event, Setup>(
   game: Game<State, C, Event, Setup>,
-  { frames = 600, inputs, ...options }: SyncTestOptions<State, C, Setup> = {},
+  { frames = 600, inputs, commands, ...options }: SyncTestOptions<State, C, Setup> = {},
 ): Simulation<State, C, Event, Setup> {
-  const simulation = new Simulation(game, { ...options, syncTest: true });
-  const { layout } = new Script(game, false);
-  // A linear congruential generator, so that a failure can be repeated. Points stay near the origin.
-  let seed = options.seed ?? 0;
-  const byte = (): number => {
-    seed = Math.imul(seed, 1664525) + 1013904223;
-    return seed >>> 24;
-  };
-  const pad = (): Input<C> =>
-    layout.unpack(Uint8Array.from({ length: PAD_BYTES }, (_, at) => (at < 4 ? byte() : (byte() % 15) - 7)));
-  let held: Inputs<C> = [];
+  const [simulation, again] = [true, false].map((syncTest) => new Simulation(game, { ...options, syncTest }));
+  const isRepeatable = simulation.checksum === again.checksum;
+  again.dispose();
+  if (!isRepeatable)
+    throw new Error("start gave another result the second time. Look for a variable outside the state.");
+  const bots = randomInputs(game.controls, simulation.terms.seats, options.seed ?? 0);
   while (simulation.frame < frames && !simulation.finished) {
-    if (simulation.frame % 12 === 0) held = Array.from({ length: options.seats ?? game.seats ?? 2 }, pad);
-    simulation.tick(inputs ? inputs(simulation.frame, simulation.state) : held);
+    const { frame } = simulation;
+    simulation.tick(inputs ? inputs(frame, simulation.state) : bots(frame), commands?.(frame, simulation.state));
   }
   return simulation;
+}
+
+/** Each is held for 12 frames. They come from a linear congruential generator, so that a failure can be repeated. */
+function randomInputs<C extends Controls>(controls: C, seats: number, seed: number): (frame: number) => Inputs<C> {
+  let [bits, held]: [number, Inputs<C>] = [seed, []];
+  const signed = (most: number): number => {
+    bits = Math.imul(bits, 1664525) + 1013904223;
+    return ((bits | 0) / 2 ** 31) * most;
+  };
+  const draw = {
+    button: () => signed(1) > 0,
+    axis: () => signed(1),
+    stick: () => ({ x: signed(1), y: signed(1) }),
+    angle: () => signed(Math.PI),
+    point: () => ({ x: signed(20), y: signed(20) }),
+  };
+  const input = () =>
+    Object.fromEntries(Object.entries(controls ?? {}).map(([name, kind]) => [name, draw[kind]()])) as Input<C>;
+  return (frame) => {
+    // Each seat in turn is empty for the last 12 of 120 frames.
+    const empty = frame % 120 >= 108 ? Math.floor(frame / 120) % seats : -1;
+    if (frame % 12 === 0) held = Array.from({ length: seats }, (_, seat) => (seat === empty ? null : input()));
+    return held;
+  };
 }

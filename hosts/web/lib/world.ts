@@ -15,7 +15,7 @@ import type {
 import type { Joint } from "./joint.js";
 import type { Link } from "./link.js";
 
-/** The physics. Only `start` and `tick` may change it. A refused call throws, and changes nothing. */
+/** The physics. Only `start` and `tick` may change it. A refused call throws. */
 export class World {
   readonly #link: Link;
 
@@ -36,7 +36,7 @@ export class World {
     return this.#link.change("spawn", definition);
   }
 
-  /** Adds a map's bodies. Each has its name in the map as its label. */
+  /** Adds a map's bodies. An object's label is its class, or else its name. Solid tiles have none. */
   spawnLevel(level: Level, offset?: Vec): Body[] {
     return this.#link.change("spawnLevel", level.bodies, offset);
   }
@@ -48,6 +48,11 @@ export class World {
   /** Moves everything on by one tick's time. Nothing moves without it. */
   step(): void {
     this.#link.change("step");
+  }
+
+  /** The body with a pose's id, if it is still there. */
+  body(id: number): Body | null {
+    return this.#link.ask("body", id);
   }
 
   /** All bodies, or those with this label. */

@@ -194,6 +194,7 @@ test("the sync test names the call and its line", () => {
     "Math.sin differs between browsers; use math.sin": () => Math.sin(1),
     "Date.now reads": () => Date.now(),
     "Date reads": () => new Date(),
+    "localeCompare follows": () => "ä".localeCompare("z"),
     "performance.now reads": () => performance.now(),
   };
   for (const [message, slip] of Object.entries(slips)) {
@@ -293,6 +294,11 @@ test("a match with wrong guesses confirms only what its replay has", async () =>
   );
   assert.ok(heard.cancelled.length > 0 && heard.predicted.length === heard.confirmed.length + heard.cancelled.length);
 
+  assert.throws(() => match.confirmed.pucks[0].position, /a body of the confirmed state has only its id and label/);
+  assert.deepEqual({ ...end.terms, seed: 0 }, { seats: 2, setup: undefined, seed: 0 });
+  const honest = { ...rules, start: (all) => ({ ...start(all), shots: -5 }) };
+  assert.throws(() => checkReplay(honest, replay), /frame 0: game\.state\.shots: 0 vs -5/);
+
   const destroyed = [];
   const sprites = new Sprites(
     (pose) => pose.label,
@@ -312,6 +318,40 @@ test("a match with wrong guesses confirms only what its replay has", async () =>
     /not what these rules make/,
   );
   assert.throws(() => checkReplay({ ...rules, version: "2" }, replay), /another game or version/);
+});
+
+test("a simulation plays on after a rule's exception is undone, and a body may be removed twice", () => {
+  const tick = ({ ball }, { players, setup }) => {
+    if (players[0].input.fire) throw new Error(setup);
+    ball.remove();
+  };
+  const simulation = new Simulation(
+    game(({ world }) => ({ ball: world.spawn({ shape: { circle: 1 } }) }), tick),
+    { setup: "mine" },
+  );
+  simulation.save();
+  assert.throws(() => simulation.tick([{ fire: true }]), /^Error: mine$/);
+  simulation.restore();
+  simulation.tick();
+  simulation.tick();
+  assert.deepEqual([simulation.frame, simulation.state.ball.exists], [2, false]);
+});
+
+test("the sync test empties seats, sends commands and starts twice", () => {
+  const tick = (state, { players }) => {
+    state.empty += players.filter((player) => !player.present).length;
+    state.said += players[0].command ?? "";
+  };
+  const commands = (frame) => (frame === 3 ? { 0: "hi" } : {});
+  assert.deepEqual(
+    syncTest(
+      game(() => ({ empty: 0, said: "" }), tick),
+      { frames: 120, commands },
+    ).state,
+    { empty: 12, said: "hi" },
+  );
+  let id = 0;
+  assert.throws(() => syncTest(game(() => ({ id: id++ }))), /start gave another result/);
 });
 
 test("a rule's exception stops a match, and is its error", async (context) => {

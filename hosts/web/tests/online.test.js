@@ -98,6 +98,20 @@ test("a host that reloads before the start is still the host, and a desync is na
   await Promise.all([first, second].map((page) => page.close()));
 });
 
+test("a rematch does not wait for a player who has closed the tab, and the last player's reload opens a new room", async () => {
+  const [first, second] = await meet("");
+  await first.evaluate(() => match.sendCommand("end"));
+  await reach([first, second], "finished");
+  await second.close();
+  await first.evaluate(() => match.rematch());
+  await first.waitForFunction(() => match.status === "playing", null, { polling: 100, timeout: 20_000 });
+  const code = await read(first, "code");
+  await first.reload();
+  await until(first, () => ["waiting", "failed"].includes(globalThis.match?.status));
+  assert.deepEqual([await read(first, "status"), first.url().includes(code)], ["waiting", false]);
+  await first.close();
+});
+
 test("ten minutes of play leave memory flat", { skip: !process.env.TICKBACK_LONG }, async () => {
   const keepMemory = (page) =>
     page.addInitScript(() => {

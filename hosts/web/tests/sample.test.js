@@ -11,6 +11,7 @@ after(async () => {
   await chromium.close();
 });
 
+const NAME = process.env.SHOTS ? "Bo" : "<img src=x>";
 const says = (page, id, text) =>
   until(page, ([id, text]) => document.getElementById(id).textContent.includes(text), [id, text]);
 const shoot = (page, name) => process.env.SHOTS && page.screenshot({ path: `${process.env.SHOTS}/${name}.png` });
@@ -25,7 +26,7 @@ async function open(url, name, device) {
 }
 
 test("a phone and a laptop meet by the copied link, and play by touch and by keys", async () => {
-  const laptop = await open(vite.url, "<img src=x>", { viewport: { width: 1366, height: 650 } });
+  const laptop = await open(vite.url, NAME, { viewport: { width: 1366, height: 650 } });
   await laptop.click("#invite");
   await says(laptop, "invite", "copied");
   const link = await laptop.evaluate(() => navigator.clipboard.readText());
@@ -33,7 +34,7 @@ test("a phone and a laptop meet by the copied link, and play by touch and by key
   await says(laptop, "status", "2 of 4");
   await laptop.click("#start");
   await Promise.all([laptop, phone].map((page) => says(page, "status", "First to 3")));
-  await says(phone, "scores", "<img src=x>: 0");
+  await says(phone, "scores", `${NAME}: 0`);
   assert.equal(await phone.locator("img").count(), 0);
   for (const page of [laptop, phone]) {
     assert.ok(await page.evaluate(() => document.getElementById("dash").getBoundingClientRect().bottom <= innerHeight));

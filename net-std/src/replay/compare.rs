@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use tickback::{Difference, Game};
+use tickback::{Difference, Game, Simulation};
 
 use super::{Mismatch, Playback, Replay, ReplayError};
 
@@ -85,6 +85,14 @@ pub fn verify<G: Game>(
             report(frame);
         }
         return Ok(Verdict::OtherBuild(mismatch));
+    }
+    // Playback starts from the file's first keyframe. For a whole match, that must be what the game's `start` makes.
+    if replay.first_frame() == 0 {
+        let mut fresh = Simulation::<G>::new(assets.clone(), recorded.sim().setup().clone(), recorded.sim().seed())?;
+        if fresh.checksum() != recorded.checksum() {
+            let fields = Difference::all(recorded.sim(), &fresh);
+            return Ok(Verdict::Departs(Divergence { frame: 0, agreed: None, fields_frame: 0, fields }));
+        }
     }
     for run in replay.repaired() {
         let [recorded, clean] = [(); 2].map(|()| Playback::<G>::new(&run, assets.clone()));

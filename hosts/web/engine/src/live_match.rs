@@ -5,9 +5,9 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use tickback::EventStatus;
 use tickback::script::Value;
 use tickback::view::Feel;
+use tickback::{EventStatus, Game};
 use tickback_hosting::{
     Driver, Elapsed, Fallible, Fault, Mode, News, Options, Output, Progress, Request, Setup, Summary,
 };
@@ -139,6 +139,13 @@ impl LiveMatch {
     }
 
     pub fn send_command(&self, seat: usize, command: &[u8]) -> Result<(), JsError> {
+        if command.len() > State::COMMAND_BYTES {
+            return Err(JsError::new(&format!(
+                "the command takes {} bytes, and may take {}",
+                command.len(),
+                State::COMMAND_BYTES
+            )));
+        }
         self.with_mode(|mode| mode.send_command(seat, &Value::from_bytes(command)?))
     }
 
@@ -164,7 +171,7 @@ impl LiveMatch {
             Ok(mode
                 .view()
                 .bodies()
-                .flat_map(|body| pose(body.id, body.tag, body.position, body.angle, body.velocity))
+                .flat_map(|body| pose(mode.sim().game(), body.id, body.tag, body.position, body.angle, body.velocity))
                 .collect())
         })
     }
@@ -217,7 +224,7 @@ fn write_summary(summary: &Summary) -> Value {
     let status = match summary.progress {
         Progress::Idle => "left",
         Progress::Waiting if summary.company.code.is_empty() => "connecting",
-        Progress::Waiting if !summary.company.has_started => "waiting",
+        Progress::Waiting if summary.is_meeting => "waiting",
         Progress::Waiting => "joining",
         Progress::Playing if summary.is_catching_up => "joining",
         Progress::Playing => "playing",
@@ -240,6 +247,7 @@ fn write_summary(summary: &Summary) -> Value {
         ("status", status.into()),
         ("frame", i64::from(summary.frame).into()),
         ("code", summary.company.code.as_str().into()),
+        ("hasStarted", summary.company.has_started.into()),
         ("canStart", summary.company.can_start.into()),
         ("seats", list(&summary.company.local_seats, |&seat| (seat as i64).into())),
         ("players", list(summary.company.players.iter().flatten(), player)),

@@ -137,6 +137,13 @@ impl Simulation {
         self.with(|runner| Ok(runner.sim().game().state.to_bytes()?))
     }
 
+    /// The seats, the setup and the seed.
+    pub fn terms(&self) -> Result<Vec<u8>, JsError> {
+        self.with(|runner| {
+            Ok(Value::List(vec![runner.sim().setup().clone(), (runner.sim().seed() as f64).into()]).to_bytes()?)
+        })
+    }
+
     pub fn frame(&self) -> Result<u32, JsError> {
         self.with(|runner| Ok(runner.sim().frame()))
     }
@@ -160,7 +167,9 @@ impl Simulation {
         self.with(|runner| {
             let bodies = runner.sim().world().bodies();
             Ok(bodies
-                .flat_map(|body| pose(body.id(), body.tag(), body.position(), body.angle(), body.velocity()))
+                .flat_map(|body| {
+                    pose(runner.sim().game(), body.id(), body.tag(), body.position(), body.angle(), body.velocity())
+                })
                 .collect())
         })
     }
@@ -183,6 +192,7 @@ impl Simulation {
     pub fn restore(&self, slot: u32) -> Result<(), JsError> {
         self.with(|mut runner| {
             let slots = self.slots.borrow();
+            runner.sim().assets().forget_failure();
             Ok(runner
                 .plain()?
                 .restore(slots.get(&slot).ok_or_else(|| Fault(format!("nothing was saved in slot {slot}")))?)?)
@@ -190,7 +200,8 @@ impl Simulation {
     }
 }
 
-pub fn pose(id: BodyId, tag: u64, position: Vec2, angle: Angle, velocity: Vec2) -> [f64; 7] {
+pub fn pose(game: &State, id: BodyId, tag: u64, position: Vec2, angle: Angle, velocity: Vec2) -> [f64; 7] {
+    let velocity = game.tables.walking_velocity(id).unwrap_or(velocity);
     let [x, y, velocity_x, velocity_y] = [position.x, position.y, velocity.x, velocity.y].map(|part| part.to_f64());
     [id_number(id.to_bits()) as f64, tag as f64, x, y, radians(angle), velocity_x, velocity_y]
 }

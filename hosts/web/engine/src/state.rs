@@ -79,6 +79,10 @@ impl Rules {
         Self { failure: Rc::default(), ..self.clone() }
     }
 
+    pub fn forget_failure(&self) {
+        self.failure.set(None);
+    }
+
     pub fn identity(&self) -> Given<'_> {
         Given(&self.identity)
     }

@@ -54,7 +54,7 @@ impl<'v> Given<'v> {
         let found = match self.0 {
             Value::Null => "null",
             Value::Bool(_) => "a boolean",
-            Value::Int(_) | Value::Float(_) => "this number",
+            Value::Int(_) | Value::Float(_) => &self.float()?.to_string(),
             Value::Text(_) => "a string",
             Value::List(_) => "this array",
             _ if self.is_absent() => "undefined",

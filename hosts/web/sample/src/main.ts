@@ -15,7 +15,9 @@ function showStatus(): void {
   const isRelayed = match.players.some((player) => player.path === "relayed");
   element("status").textContent = {
     connecting: "Connecting…",
-    waiting: `Room ${match.code}: ${match.players.length} of 4 are here. Send a friend the link.`,
+    waiting: match.hasStarted
+      ? "Waiting for the others to play…"
+      : `Room ${match.code}: ${match.players.length} of 4 are here. Send a friend the link.`,
     joining: "Joining the match…",
     playing: `First to ${WINNING_SCORE}.${isRelayed ? " You are relayed through the server, which adds some delay." : ""}`,
     finished: `${nameOf(scores.indexOf(WINNING_SCORE))} wins!`,
@@ -88,19 +90,21 @@ app.init({ width: 740, height: 740, backgroundAlpha: 0, antialias: true }).then(
       .fill("#1f5c4d")
       .stroke({ width: 0.2, color: "#7fd6b4" }),
   );
-  const goals = GOALS.map((goal, seat) => app.stage.addChild(disc(1.2, COLORS[seat]).updateTransform(goal)));
+  const ring = (color: string) => new Graphics().circle(0, 0, 60).stroke({ width: 10, color });
+  const goals = GOALS.map((goal, seat) =>
+    app.stage.addChild(ring(COLORS[seat]).updateTransform({ ...goal, scaleX: 1 / 50, scaleY: 1 / 50 })),
+  );
   const sprites = new Sprites(
     ({ label }) => app.stage.addChild(label === "ball" ? disc(0.7, "#fff") : disc(0.5, COLORS[Number(label.at(-1))])),
     (sprite) => sprite.destroy(),
   );
-  match.on("predicted", ({ seat }) => {
-    goals[seat].alpha = 1;
-  });
+  match.on("predicted", ({ seat }) => goals[seat].scale.set(1 / 25));
   app.ticker.add(() => {
     const moving = match.poses().filter(({ label }) => label !== "wall" && label !== "goal");
     for (const [sprite, { x, y }] of sprites.update(moving)) sprite.position.set(x, y);
     goals.forEach((goal, seat) => {
-      goal.alpha = Math.max(match.players.some((player) => player.seat === seat) ? 0.35 : 0.06, goal.alpha - 0.02);
+      goal.visible = match.players.some((player) => player.seat === seat);
+      goal.scale.set(Math.max(1 / 50, goal.scale.x - app.ticker.deltaMS / 20_000));
     });
   });
 });

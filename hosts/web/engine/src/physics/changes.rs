@@ -29,6 +29,10 @@ pub fn apply(turn: &mut Turn, change: &str, given: Given) -> Fallible<Value> {
         "steer" => {
             turn.world.steer(shot()?, definitions::projectile(second, turn.world.projectile(shot()?)?.def())?)?
         }
+        // Two hits in one step may both remove the same thing.
+        "cancel" if turn.world.projectile(shot()?).is_err() => {}
+        "remove" if turn.world.body(first.body()?).is_err() => {}
+        "removeJoint" if turn.world.joint(first.joint()?).is_err() => {}
         "cancel" => turn.world.cancel(shot()?)?,
         "explode" => {
             let (radius, impulse) = (second.need("radius", Given::fx)?, second.need("impulse", Given::fx)?);

@@ -10,7 +10,7 @@ use tickback_hosting::{Fallible, Fault};
 
 use crate::definitions::{filter, origin_and_travel, shapes};
 use crate::state::Tables;
-use crate::values::{Given, id_number, list, number, point};
+use crate::values::{Given, id_bits, id_number, list, number, point};
 
 #[derive(Clone, Copy)]
 pub struct Reader<'r, 's> {
@@ -36,6 +36,13 @@ impl Reader<'_, '_> {
             }
             "events" => {
                 let wanted = first.present().map(Given::text).transpose()?;
+                if let Some(name) =
+                    wanted.filter(|name| !["begin", "end", "hit", "enter", "exit", "break"].contains(name))
+                {
+                    return Err(Fault(format!(
+                        "the type must be begin, end, hit, enter, exit or break, not \"{name}\""
+                    )));
+                }
                 list(world.events().filter(|event| wanted.is_none_or(|name| name == kind_of(event))), |event| {
                     self.event(event)
                 })
@@ -80,6 +87,7 @@ impl Reader<'_, '_> {
             }
             "jointExists" => world.joint(first.joint()?).is_ok().into(),
             "jointValue" => number(world.joint(first.joint()?)?.value()),
+            "body" => self.live_body(BodyId::from_bits(id_bits(first.whole()?))),
             "exists" => world.body(first.body()?).is_ok().into(),
             _ => self.about_body(question, first.body()?)?,
         })
@@ -150,6 +158,7 @@ impl Reader<'_, '_> {
 
     fn projectile_hit(self, event: ProjectileEvent) -> Option<Value> {
         let own = [
+            ("id", id_number(event.id.to_bits()).into()),
             ("velocity", point(event.velocity)),
             ("owner", or_null(event.owner, |owner| self.live_body(owner))),
             ("kind", i64::from(event.kind).into()),
