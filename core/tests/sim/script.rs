@@ -1,3 +1,5 @@
+#![expect(clippy::disallowed_types, reason = "a script has floats")]
+
 use proptest::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickback::script::{MAX_DEPTH, Map, Value};
