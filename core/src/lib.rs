@@ -11,7 +11,7 @@
 //! | storage | [`Memory`] |
 //! | geometry | [`Geometry`] |
 //! | paths | [`Grid`], [`Path`] |
-//! | physics | [`World`], [`Body`], [`Shape`], [`Joint`], [`Event`], [`Filter`], [`Character`], [`Projectile`], [`Terrain`] |
+//! | physics | [`World`], [`Body`], [`Shape`], [`Joint`], [`Event`], [`Filter`], [`Character`], [`Projectile`], [`Terrain`], [`Unit`] |
 //! | snapshots | [`Snapshot`], [`Delta`] |
 //! | a game's own types | [`Difference`], [`FieldError`] |
 //! | a script's state | [`script`] |

@@ -4,8 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Fx, Vec2, fx};
 
-/// With this many cells at the highest cost, a path's cost still fits an `Fx`.
-const MAX_CELLS: u32 = 1 << 22;
 const MAX_SIDE: u32 = 1 << 15;
 
 /// A square of a [`Grid`].
@@ -38,22 +36,25 @@ impl Cell {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Grid<'c> {
-    pub(super) costs: &'c [u8],
-    width: u16,
-    height: u16,
-    pub(super) diagonals: bool,
-    corner: Vec2,
-    cell_size: Fx,
+    pub(crate) costs: &'c [u8],
+    pub(crate) width: u16,
+    pub(crate) height: u16,
+    pub(crate) diagonals: bool,
+    pub(crate) corner: Vec2,
+    pub(crate) cell_size: Fx,
 }
 
 impl<'c> Grid<'c> {
+    /// With this many cells at the highest cost, a path's cost still fits an `Fx`.
+    pub(crate) const MAX_CELLS: u32 = 1 << 22;
+
     /// A grid of rows of `width` costs, row 0 first. A cost of 0 is a wall, 1 is open ground, and more is slower.
     ///
     /// There may be up to 4,194,304 cells, and 32,768 along a side.
     pub fn new(width: u32, costs: &'c [u8]) -> Result<Self, Error> {
         let cells = costs.len().try_into().unwrap_or(u32::MAX);
         Error::check_count("grid width", width, 1..=MAX_SIDE)?;
-        Error::check_count("grid cell count", cells, 1..=MAX_CELLS)?;
+        Error::check_count("grid cell count", cells, 1..=Self::MAX_CELLS)?;
         if !cells.is_multiple_of(width) {
             return Err(Error::Invalid("a grid's costs do not make whole rows of its width"));
         }
@@ -88,12 +89,28 @@ impl<'c> Grid<'c> {
         self.height as u32
     }
 
+    /// Every cell's cost, row 0 first.
+    pub const fn costs(&self) -> &'c [u8] {
+        self.costs
+    }
+
+    /// Where the outer corner of cell (0, 0) is in the world.
+    pub const fn corner(&self) -> Vec2 {
+        self.corner
+    }
+
+    /// How wide a cell is, in metres.
+    pub const fn cell_size(&self) -> Fx {
+        self.cell_size
+    }
+
     /// What a cell costs to enter. It is 0 for a wall, and outside the grid.
     pub fn cost(&self, cell: Cell) -> u8 {
         if cell.x < self.width && cell.y < self.height { self.costs[self.index(cell) as usize] } else { 0 }
     }
 
     /// The cell that holds a point of the world, if any does. A point on a border is in the higher cell.
+    #[inline]
     pub fn cell_at(&self, point: Vec2) -> Option<Cell> {
         let along = |offset: Fx, count: u16| {
             u16::try_from(offset.to_bits().div_euclid(self.cell_size.to_bits())).ok().filter(|&place| place < count)
@@ -109,7 +126,7 @@ impl<'c> Grid<'c> {
     }
 
     #[inline]
-    pub(super) fn index(&self, cell: Cell) -> u32 {
+    pub(crate) fn index(&self, cell: Cell) -> u32 {
         u32::from(cell.y) * self.width() + u32::from(cell.x)
     }
 

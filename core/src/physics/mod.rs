@@ -8,6 +8,7 @@
 //! | `island` | sleep, and reuse of steps that are taken again |
 //! | `query` | rays, casts, overlaps, past poses |
 //! | `projectile` | light projectiles |
+//! | `units` | steering and sight, on the world's grid |
 //! | `world` | [`World`]: it owns the parts, `step` calls them in order, and the public API forwards to them |
 //! | `character`, `level`, `terrain` | built on `World`; `character` and `terrain` also reach into its trees and pools |
 //!
@@ -24,6 +25,8 @@ mod projectile;
 mod query;
 mod solve;
 mod terrain;
+#[cfg(feature = "alloc")]
+pub(crate) mod units;
 mod world;
 
 pub use character::{Character, Movement, Mover, Surface};
@@ -37,11 +40,15 @@ pub use model::ids::{BodyId, JointId, ProjectileId, ShapeId};
 pub use model::joint::{Joint, JointKind};
 pub use model::joint_ref::JointRef;
 pub use model::material::{Fluid, Mix};
+#[cfg(feature = "alloc")]
+pub use model::navigation::Sight;
 pub use model::projectile::definition::Projectile;
 pub use model::projectile::event::ProjectileEvent;
 pub use model::refs::{BodyRef, ShapeRef};
 pub use model::settings::Settings;
 pub use model::shape::Shape;
+#[cfg(feature = "alloc")]
+pub use model::unit::{Progress, Unit, UnitState};
 pub use projectile::reading::ProjectileRef;
 pub use query::contacts::{Contact, ContactPoint};
 pub use query::explosion::{Blast, Explosion};
@@ -56,4 +63,6 @@ pub use world::World;
 pub use world::body_map::BodyMap;
 pub use world::body_mut::BodyMut;
 pub use world::draw::{Figure, Ink};
+#[cfg(feature = "alloc")]
+pub use world::grid::Flow;
 pub use world::joints::JointMut;

@@ -42,8 +42,16 @@ impl World<'_> {
         read_logical(&mut reader, state)?;
         // Version 1 has no crossings, and does not say which bodies are characters. Each one's next move marks it.
         state.crossings.clear();
+        #[cfg(feature = "alloc")]
+        state.navigation.clear();
         if envelope::version(bytes) >= 2 {
             read_characters(&mut reader, state)?;
+            if reader.read::<Option<()>>()?.is_some() {
+                #[cfg(feature = "alloc")]
+                super::navigation::read(&mut reader, state)?;
+                #[cfg(not(feature = "alloc"))]
+                return Err(Error::Invalid("a world with a grid needs the feature `alloc`"));
+            }
         }
         state.contacts.clear();
         state.sleeping_contacts.clear();
@@ -56,10 +64,10 @@ impl World<'_> {
     }
 }
 
-struct Reader<'a>(&'a [u8]);
+pub(super) struct Reader<'a>(&'a [u8]);
 
 impl<'a> Reader<'a> {
-    fn read<T: Deserialize<'a>>(&mut self) -> Result<T, Error> {
+    pub(super) fn read<T: Deserialize<'a>>(&mut self) -> Result<T, Error> {
         let (value, rest) =
             postcard::take_from_bytes(self.0).map_err(|_| Error::Damaged("a value is malformed or missing"))?;
         self.0 = rest;
@@ -67,7 +75,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a sequence. Every item takes at least a byte, so a false length soon runs out.
-    fn each<T: Deserialize<'a>>(
+    pub(super) fn each<T: Deserialize<'a>>(
         &mut self,
         mut take: impl FnMut(&mut Self, T) -> Result<(), Error>,
     ) -> Result<(), Error> {
@@ -78,7 +86,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn ensure(is_valid: bool, message: &'static str) -> Result<(), Error> {
+pub(super) fn ensure(is_valid: bool, message: &'static str) -> Result<(), Error> {
     if is_valid { Ok(()) } else { Err(Error::Damaged(message)) }
 }
 

@@ -15,6 +15,8 @@ pub(crate) mod bits;
 mod delta;
 pub(crate) mod envelope;
 mod load;
+#[cfg(feature = "alloc")]
+mod navigation;
 mod portable;
 mod slot;
 

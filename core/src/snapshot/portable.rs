@@ -21,11 +21,11 @@ use crate::{
     ShapeId, Vec2, World,
 };
 
-/// Version 2 added `characters` and `crossings`, further fields of bodies and shapes, and kinds of outline and joint.
+/// Version 2 added `characters`, `crossings` and `navigation`, further fields of bodies and shapes, and kinds of outline and joint.
 pub(super) const FORMAT: Format = Format { magic: *b"TBKW", version: 2 };
 
 /// Serialises an iterator as a sequence, without collecting it.
-struct Seq<I>(I);
+pub(super) struct Seq<I>(pub(super) I);
 
 impl<I: Iterator<Item: Serialize> + Clone> Serialize for Seq<I> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -158,6 +158,7 @@ struct Image<
     ProjectileEvents,
     Characters,
     Crossings,
+    Navigation,
     Solver,
 > {
     settings: Settings,
@@ -179,6 +180,7 @@ struct Image<
     projectile_events: ProjectileEvents,
     characters: Characters,
     crossings: Crossings,
+    navigation: Option<Navigation>,
     solver: Solver,
 }
 
@@ -210,6 +212,9 @@ fn image(state: &State<'_>) -> impl Serialize {
         piercings,
         projectile_events,
         history,
+        // `navigation::image` writes this.
+        #[cfg(feature = "alloc")]
+            navigation: _,
         // The first follows from `edits`, and the second is not written.
         edit_of: _,
         shortage: _,
@@ -276,6 +281,10 @@ fn image(state: &State<'_>) -> impl Serialize {
             let [sensor, visitor] = crossing.pair();
             CrossingImage { sensor, visitor, entry: crossing.entry() }
         })),
+        #[cfg(feature = "alloc")]
+        navigation: super::navigation::image(state),
+        #[cfg(not(feature = "alloc"))]
+        navigation: None::<()>,
         solver: SolverMemory {
             contacts: &**contacts,
             sleeping_contacts: &**sleeping_contacts,

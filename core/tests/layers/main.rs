@@ -19,6 +19,7 @@ const LAYERS: &[&str] = &[
     "physics::island",
     "physics::query",
     "physics::projectile",
+    "physics::units",
     "physics::world",
     "physics::character",
     "physics::level",

@@ -21,6 +21,8 @@ pub(crate) mod limits;
 mod links;
 pub(crate) mod mass;
 pub(crate) mod material;
+#[cfg(feature = "alloc")]
+pub(crate) mod navigation;
 pub(crate) mod projectile;
 pub(crate) mod refs;
 pub(crate) mod settings;
@@ -28,4 +30,6 @@ pub(crate) mod shape;
 pub(crate) mod shape_record;
 mod shape_serde;
 pub(crate) mod state;
+#[cfg(feature = "alloc")]
+pub(crate) mod unit;
 mod validate;

@@ -13,6 +13,8 @@ use super::event::{EventRecord, PartyRecord};
 use super::extent::SlotCounts;
 use super::history::History;
 use super::joint_record::{JointImpulse, JointRecord};
+#[cfg(feature = "alloc")]
+use super::navigation::{Navigation, NavigationChange};
 use super::projectile::definition::{Piercing, ProjectileRecord};
 use super::projectile::event::ProjectileEventRecord;
 use super::settings::SettingsRecord;
@@ -65,6 +67,8 @@ pub(crate) struct State<'s> {
     pub(crate) piercings: List<'s, Piercing>,
     pub(crate) projectile_events: List<'s, ProjectileEventRecord>,
     pub(crate) history: History<'s>,
+    #[cfg(feature = "alloc")]
+    pub(crate) navigation: Navigation,
     /// The first pool that ran out of room. It is saved, but neither hashed nor written.
     pub(crate) shortage: Result<(), Error>,
 }
@@ -81,6 +85,8 @@ pub(crate) enum Changed {
         index: u32,
         alive: bool,
     },
+    #[cfg(feature = "alloc")]
+    Navigation(NavigationChange),
 }
 
 impl<'s> State<'s> {
@@ -104,6 +110,8 @@ impl<'s> State<'s> {
             piercings: List::new(memory, capacity.piercing_room(), "pierced shapes")?,
             projectile_events: List::new(memory, capacity.projectile_event_room(), "projectile events")?,
             history: History::new(memory, capacity)?,
+            #[cfg(feature = "alloc")]
+            navigation: Navigation::new()?,
             shortage: Ok(()),
         })
     }
@@ -130,6 +138,9 @@ impl<'s> State<'s> {
             piercings: _,
             projectile_events: _,
             history: _,
+            // Its units have room made as they are added.
+            #[cfg(feature = "alloc")]
+                navigation: _,
             shortage: _,
         } = self;
         bodies.grow(extent.bodies);
@@ -184,6 +195,9 @@ impl<'s> State<'s> {
             joint_impulses: _,
             projectiles: _,
             shortage: _,
+            // This is on the heap.
+            #[cfg(feature = "alloc")]
+                navigation: _,
         } = source;
         self.sleeping_contacts.check_room(contacts.len() + sleeping_contacts.len())?;
         self.overlaps.check_room(overlaps.len())?;
@@ -221,10 +235,16 @@ impl<'s> State<'s> {
             piercings,
             projectile_events,
             history,
+            #[cfg(feature = "alloc")]
+            navigation,
             shortage,
         } = self;
         (*header, *shortage) = (source.header, source.shortage);
-        size_of::<Header>()
+        let copied = size_of::<Header>();
+        #[cfg(feature = "alloc")]
+        let copied =
+            copied + navigation.copy_from(&source.navigation, transfer, |change| watch(Changed::Navigation(change)));
+        copied
             + bodies.copy_from(&source.bodies, transfer, |index, old, new| {
                 if old.collided() != new.collided() {
                     watch(Changed::Body(index));
@@ -282,6 +302,8 @@ impl<'s> State<'s> {
             piercings,
             projectile_events,
             history,
+            #[cfg(feature = "alloc")]
+            navigation,
             shortage: _,
         } = self;
         let parts = [
@@ -303,6 +325,9 @@ impl<'s> State<'s> {
             projectile_events.hash(),
             history.hash(),
         ];
-        hash_records(&parts, 0)
+        let hash = hash_records(&parts, 0);
+        #[cfg(feature = "alloc")]
+        let hash = navigation.hash_into(hash);
+        hash
     }
 }

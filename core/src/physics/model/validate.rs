@@ -31,6 +31,8 @@ impl State<'_> {
             let (record, motion, forces) = (&self.bodies[body], &self.motions[body], self.forces[body]);
             if !self.bodies.is_alive(body) {
                 assert_eq!((*motion, forces), (Motion::zeroed(), Forces::zeroed()), "dead body {body} is not zeroed");
+                #[cfg(feature = "alloc")]
+                assert!(!self.navigation.units[body].exists(), "dead body {body} is a unit");
                 continue;
             }
             let rebuilt = MassData::of(record, self.shapes_of(body).map(|shape| self.shapes[shape]));

@@ -8,6 +8,8 @@ pub(crate) mod body_mut;
 mod contacts;
 pub(crate) mod draw;
 mod explosions;
+#[cfg(feature = "alloc")]
+pub(crate) mod grid;
 mod growth;
 pub(crate) mod joints;
 mod projectiles;
@@ -19,6 +21,8 @@ mod results;
 mod reuse;
 mod spawn;
 mod step;
+#[cfg(feature = "alloc")]
+mod units;
 
 use core::fmt;
 use core::sync::atomic::{AtomicUsize, Ordering};
@@ -37,6 +41,8 @@ use crate::physics::model::state::State;
 use crate::physics::projectile::flight::FlightScratch;
 use crate::physics::projectile::grid::ProjectileGrid;
 use crate::physics::solve::Solver;
+#[cfg(feature = "alloc")]
+use crate::physics::units::Navigator;
 use crate::storage::{BitSet, Buf};
 use crate::{BodyId, BodyMut, BodyRef, Capacity, Error, Event, Memory, Settings, ShapeId, ShapeRef, Vec2};
 
@@ -75,6 +81,8 @@ pub struct World<'s> {
     solver: Solver<'s>,
     reuse: Reuse<'s>,
     projectile_grid: ProjectileGrid<'s>,
+    #[cfg(feature = "alloc")]
+    navigator: Navigator,
 
     // Scratch, which means nothing between steps.
     active: ActiveSet<'s>,
@@ -131,6 +139,8 @@ impl<'s> World<'s> {
             solver: Solver::new(memory, capacity)?,
             reuse: Reuse::new(memory, capacity)?,
             projectile_grid: ProjectileGrid::new(memory, capacity)?,
+            #[cfg(feature = "alloc")]
+            navigator: Navigator::default(),
             active: ActiveSet::new(memory, capacity)?,
             spare_contacts: memory.take_growing(capacity.contacts as usize)?,
             parting_seeds: PartingSeeds::new(memory, capacity)?,

@@ -24,6 +24,8 @@ impl World<'_> {
                 Changed::Pose(index) => broad_phase.moved_bodies.set(index, true),
                 Changed::Shape(index) => broad_phase.stale_shapes.set(index, true),
                 Changed::Projectile { index, alive } => projectile_grid.reset(index, alive),
+                #[cfg(feature = "alloc")]
+                Changed::Navigation(change) => self.navigator.note(change),
             }
         });
         broad_phase.sync_stale(state, steps);

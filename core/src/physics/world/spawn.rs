@@ -84,6 +84,8 @@ impl World<'_> {
         self.state.bodies.remove(body);
         self.state.motions[body] = Zeroable::zeroed();
         self.state.forces[body] = Zeroable::zeroed();
+        #[cfg(feature = "alloc")]
+        self.state.navigation.remove_unit(body);
         self.broad_phase.sync_body(&self.state, body);
         Ok(())
     }

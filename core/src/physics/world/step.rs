@@ -14,7 +14,11 @@ impl World<'_> {
         self.state.begin_step();
         crossings::report(&mut self.state);
 
-        // 1. Add the fluids' forces, predict each active body's sweep, and wake what it will touch.
+        // 1. Steer the units, add the fluids' forces, predict each active body's sweep, and wake what it will touch.
+        #[cfg(feature = "alloc")]
+        if self.state.navigation.has_grid() {
+            self.navigator.steer(&mut self.state, &mut self.broad_phase);
+        }
         let Self { state, broad_phase, active, solver, sleep, reuse, spare_contacts, .. } = self;
         active.clear();
         solver.begin(&state.header.settings);
@@ -60,6 +64,12 @@ impl World<'_> {
         // 8. Break joints, and put still islands to sleep.
         results::store_joints(state, broad_phase, active, solver, reuse);
         self.sleep.put_still_islands_to_sleep(state, broad_phase, active, solver, spare_contacts);
+
+        // 9. Bring the teams' sight up to date.
+        #[cfg(feature = "alloc")]
+        if state.navigation.has_grid() {
+            self.navigator.watch(state);
+        }
 
         state.end_step();
     }

@@ -144,6 +144,12 @@ impl<'s, T: Record> Table<'s, T> {
         self.groups.get(group).map_or(0, |version| version.stamp)
     }
 
+    /// Every record from this one on is zero. It depends on the table's past, so no result may.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn written_len(&self) -> u32 {
+        (self.header.used_chunks * CHUNK) as u32
+    }
+
     /// The `len` records from `start` on, of a world's table.
     pub(crate) fn slice(&self, start: u32, len: u32) -> &[T] {
         &self.items[start as usize..][..len as usize]
