@@ -54,7 +54,5 @@ pub(crate) fn steer(
         }
     });
     let turn = way.perp().times(sidestep.clamp(-3 * ONE / 2, 3 * ONE / 2));
-    let wanted = way.times(pace) + (push + turn).times(speed);
-    let length = wanted.length();
-    if length > speed { wanted.over(length).times(speed) } else { wanted }
+    (way.times(pace) + (push + turn).times(speed)).at_most(speed)
 }

@@ -67,6 +67,16 @@ impl Coarse {
         ((short.dot(short) as u64).isqrt() as i64) << down
     }
 
+    /// Shortened, if need be, to `limit`.
+    #[inline]
+    pub(crate) fn at_most(self, limit: i64) -> Self {
+        if self.extent() <= limit && self.dot(self) <= limit * limit {
+            self
+        } else {
+            self.over(self.length()).times(limit)
+        }
+    }
+
     /// The unit vector in its direction, given its `length`. Zero stays zero.
     #[inline]
     pub(crate) fn over(self, length: i64) -> Self {

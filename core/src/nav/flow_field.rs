@@ -37,6 +37,8 @@ pub(super) struct FlowField {
     labels: Vec<u32>,
     /// Labels below this bucket are final.
     bucket: u32,
+    /// The highest that `bucket` has been before a repair.
+    furthest_bucket: u32,
     /// The ring, as a list for each bucket through `entries`: one more than an index, or zero.
     heads: Vec<u32>,
     entries: Vec<Entry>,
@@ -61,7 +63,20 @@ impl FlowField {
         sources.iter().for_each(|&source| labels[window.index(source)] = !0);
         let waiting = sources.into_iter().map(|source| Reverse((0, source))).collect();
         let (heads, entries) = (vec![0; BUCKETS], Vec::new());
-        Self { goal, goal_depth, window, reach, labels, bucket: 0, heads, entries, free_entry: 0, in_ring: 0, waiting }
+        Self {
+            goal,
+            goal_depth,
+            window,
+            reach,
+            labels,
+            bucket: 0,
+            furthest_bucket: 0,
+            heads,
+            entries,
+            free_entry: 0,
+            in_ring: 0,
+            waiting,
+        }
     }
 
     /// The memory that it holds, in words.
@@ -154,8 +169,8 @@ impl FlowField {
                 && (is_straight || footprint.diagonals && cost(dx, 0) != 0 && cost(0, dy) != 0)
             {
                 self.labels[from] = !offer;
-                // A node with a label in this bucket is queued there already.
-                if known == FAR || known / STRAIGHT != offer / STRAIGHT || !self.waiting.is_empty() {
+                // A node with a label in the same bucket is queued there, unless that was expanded before a repair.
+                if known == FAR || known / STRAIGHT != offer / STRAIGHT || offer / STRAIGHT < self.furthest_bucket {
                     self.enqueue((x + dx, y + dy), offer / STRAIGHT);
                 }
             }
@@ -208,6 +223,7 @@ impl FlowField {
             }
         }
         self.empty_ring();
+        self.furthest_bucket = self.furthest_bucket.max(self.bucket);
         for node in to_label {
             let best = self.offers(footprint, node).map(|(_, offer)| offer).min();
             if let Some(best) = best.filter(|&best| best < self.label(node)) {

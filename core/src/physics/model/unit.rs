@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::limits::{MAX_GRAVITY, MAX_MOVING_SIZE, MIN_MOVING_SIZE};
-use crate::nav::coarse::ONE;
+use crate::nav::coarse::{Coarse, ONE, coarse};
 use crate::nav::routes::MAX_WIDTH;
 use crate::nav::shadows::MAX_RANGE;
 use crate::storage::record;
@@ -17,8 +17,8 @@ pub struct Unit {
     pub radius: Fx,
     /// Its top speed, up to 100 m/s. The default is 3.
     pub speed: Fx,
-    /// How fast it changes its velocity, from 0.1 to 1,000 m/s². The default is 24. It brakes at half of this, so a
-    /// unit that walks can push one that stands.
+    /// How fast it changes its velocity, from 0.1 to 1,000 m/s². The default is 24. It brakes at up to half of this,
+    /// and gives way to a slow push, so a unit that walks gets through those that stand.
     pub acceleration: Fx,
     /// Whom it sees for, below [`TEAMS`](Self::TEAMS).
     pub team: u8,
@@ -114,12 +114,13 @@ record! {
         acceleration: Fx,
         sight: Fx,
         goal: Vec2,
-        /// While it moves, the velocity that it wants, in 16 fraction bits. Once it has arrived, the first is how far
-        /// from the goal that was, in 8 fraction bits.
+        /// Once it has arrived, how far from the goal it rests along either axis. This and `drive` have 16 fraction bits.
+        rest_distance: i64,
+        /// The velocity that it wants.
         drive: [i32; 2],
         /// Steps for which it has lately made no headway.
         stalled: u16,
-        /// Steps since its order, up to the most that matters.
+        /// While it moves, steps since its order, up to the most that matters. Once it has arrived, steps left to shuffle.
         age: u16,
         /// A `Progress`.
         progress: u8,
@@ -147,8 +148,22 @@ impl UnitRecord {
         Unit { radius, speed, acceleration, team, sight }
     }
 
+    /// Whether a unit that has arrived, and is at this `offset` from its goal, has not been pushed or put elsewhere.
+    #[inline]
+    pub(crate) fn is_at_rest_place(&self, offset: Coarse) -> bool {
+        offset.extent() <= self.rest_distance + 4 * coarse(self.radius)
+    }
+
     /// Ends its order.
     pub(crate) fn rest(&mut self, progress: Progress) {
-        *self = Self { progress: progress as u8, drive: [0; 2], stalled: 0, age: 0, approaching: 0, ..*self };
+        *self = Self {
+            progress: progress as u8,
+            rest_distance: 0,
+            drive: [0; 2],
+            stalled: 0,
+            age: 0,
+            approaching: 0,
+            ..*self
+        };
     }
 }

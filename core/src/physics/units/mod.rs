@@ -1,6 +1,7 @@
 //! The two stages of a step that only a world with a grid has: `steering` before the physics, and `watching` after it.
 //! This file keeps their caches in line with the grid.
 
+mod gathering;
 mod steering;
 mod watching;
 
@@ -34,8 +35,7 @@ pub(crate) struct Navigator {
     neighbours: Neighbours,
     /// The units that have a new course or have stopped, in this step.
     decisions: Vec<steering::Decision>,
-    /// For each goal, the sum of the squared radii of the units that have arrived.
-    gatherings: Vec<((i64, i64), i64)>,
+    gatherings: gathering::Gatherings,
     /// The last smoothed path.
     pub(crate) corners: Vec<Vec2>,
 }

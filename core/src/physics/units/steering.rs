@@ -4,9 +4,8 @@
 //! times a second, on a step that goes by its body's index, from its flow field and its neighbours. All choose from the
 //! state as it was before any did.
 
-use alloc::vec::Vec;
-
 use super::Navigator;
+use super::gathering::Gatherings;
 use crate::nav::avoidance;
 use crate::nav::coarse::{BITS, Coarse, ONE, coarse};
 use crate::nav::line::is_clear;
@@ -14,7 +13,8 @@ use crate::nav::neighbours::{Agent, Neighbours};
 use crate::nav::routes::{Routes, STRAIGHT, Trip};
 use crate::physics::collide::broad_phase::BroadPhase;
 use crate::physics::island::sleep;
-use crate::physics::model::body_record::{DISABLED, FROZEN};
+use crate::physics::model::body_record::{BodyRecord, DISABLED, FROZEN};
+use crate::physics::model::navigation::Navigation;
 use crate::physics::model::state::State;
 use crate::physics::model::unit::UnitRecord;
 use crate::storage::Table;
@@ -25,8 +25,6 @@ const CHOICES_PER_SECOND: u32 = 15;
 const DIRECT_CELLS: i64 = 24;
 /// From this many steps after an order, a unit follows its flow field however far the goal is.
 pub(crate) const MAX_AGE: u16 = 32;
-/// A crowd at rest covers about this many percent of the ground.
-const PACKING_PERCENT: i64 = 62;
 
 /// A unit's record after it has chosen.
 pub(super) struct Decision {
@@ -44,44 +42,47 @@ fn known_cost(age: u16) -> u32 {
 
 impl Navigator {
     pub(crate) fn steer(&mut self, state: &mut State<'_>, broad_phase: &mut BroadPhase<'_>) {
-        self.choose(state);
-        for Decision { body, record } in self.decisions.drain(..) {
-            state.navigation.units[body] = record;
-        }
-        let rate = i64::from(state.header.settings.tick_rate);
-        let response = i64::from(CHOICES_PER_SECOND) * ONE / rate;
+        let rate = state.header.settings.tick_rate;
+        let period = (rate / CHOICES_PER_SECOND).max(1);
+        self.choose(state, period);
+        let Navigation { units, layout, .. } = &mut state.navigation;
+        self.decisions.drain(..).for_each(|Decision { body, record }| units[body] = record);
+        self.gatherings.shuffle(&self.agents, units, layout.corner, period as u16);
+
+        // A velocity closes this share of its error in a step.
+        let (response, seconds) = (i64::from(CHOICES_PER_SECOND) * ONE / i64::from(rate), ONE * ONE / i64::from(rate));
         for agent in &self.agents {
-            let (unit, body) = (&state.navigation.units[agent.body], &state.bodies[agent.body]);
-            let is_moving = unit.progress() == Progress::Moving;
+            let unit = &state.navigation.units[agent.body];
+            let is_driven = unit.progress() == Progress::Moving || unit.age > 0;
             let velocity = state.motions[agent.body].velocity;
-            if body.kind() != BodyKind::Dynamic || body.has(FROZEN) || !is_moving && velocity == Vec2::ZERO {
+            if !is_driven && velocity == Vec2::ZERO || !is_steered(&state.bodies[agent.body]) {
                 continue;
             }
-            let (change, most) = if is_moving {
+            let most = (coarse(unit.acceleration) * seconds) >> (2 * BITS);
+            let velocity = if is_driven {
                 let drive = Coarse { x: unit.drive[0].into(), y: unit.drive[1].into() };
-                ((drive - agent.velocity()).times(response), coarse(unit.acceleration) / rate)
-            } else {
-                (Coarse::ZERO - agent.velocity(), coarse(unit.acceleration) / (2 * rate))
-            };
-            let velocity = match change.dot(change) > most * most {
-                true => velocity.plus(change.over(change.length()).times(most).to_vec2()),
-                false if is_moving => velocity.plus(change.to_vec2()),
-                false => Vec2::ZERO,
-            };
-            let velocity = body.along_free_axes(velocity);
-            if is_moving {
+                if unit.progress() != Progress::Moving {
+                    state.navigation.units[agent.body].age -= 1;
+                }
                 sleep::wake(state, broad_phase, agent.body);
-            }
-            state.motions[agent.body].velocity = velocity;
+                velocity.plus((drive - agent.velocity()).times(response).at_most(most).to_vec2())
+            } else {
+                // Drag, and a little dry friction that brings it to a full stop.
+                let speed = agent.velocity().length();
+                let loss = (speed * response / ONE + most / 32 + 1).min(most / 2);
+                if speed <= loss { Vec2::ZERO } else { velocity.minus(agent.velocity().at_most(loss).to_vec2()) }
+            };
+            state.motions[agent.body].velocity = state.bodies[agent.body].along_free_axes(velocity);
         }
     }
 
     /// Fills `agents` and `decisions`.
-    fn choose(&mut self, state: &State<'_>) {
+    fn choose(&mut self, state: &State<'_>, period: u32) {
         let Some(grid) = state.navigation.grid() else { return };
         self.routes(&grid).count_step();
         let (units, mut any_moves) = (&state.navigation.units, false);
         self.agents.clear();
+        self.gatherings.clear();
         for body in 0..state.bodies.used() {
             let unit = &units[body];
             if unit.exists() && !state.bodies[body].has(DISABLED) {
@@ -98,21 +99,21 @@ impl Navigator {
         }
         let Self { routes, agents, neighbours, decisions, gatherings, .. } = self;
         neighbours.build(agents);
-        gatherings.clear();
         let rate = state.header.settings.tick_rate;
-        let period = (rate / CHOICES_PER_SECOND).max(1);
         let phase = (state.header.steps % u64::from(period)) as u32;
         let mut crowd = Crowd { grid, units, agents, neighbours, routes, gatherings, rate, period };
         for agent in agents.iter() {
             let (unit, body) = (&units[agent.body], agent.body);
-            if unit.progress() == Progress::Moving && (body % period == phase || unit.approaching != 0) {
-                let record = &state.bodies[body];
-                if record.kind() == BodyKind::Dynamic && !record.has(FROZEN) {
-                    decisions.push(Decision { body, record: crowd.decide(agent, state.motions[body].center) });
-                }
+            let is_due = unit.progress() == Progress::Moving && (body % period == phase || unit.approaching != 0);
+            if is_due && is_steered(&state.bodies[body]) {
+                decisions.push(Decision { body, record: crowd.decide(agent, state.motions[body].center) });
             }
         }
     }
+}
+
+fn is_steered(body: &BodyRecord) -> bool {
+    body.kind() == BodyKind::Dynamic && !body.has(FROZEN)
 }
 
 /// All that a unit's choice reads.
@@ -122,8 +123,7 @@ struct Crowd<'c> {
     agents: &'c [Agent],
     neighbours: &'c Neighbours,
     routes: &'c mut Routes,
-    /// Empty until it is first needed.
-    gatherings: &'c mut Vec<((i64, i64), i64)>,
+    gatherings: &'c mut Gatherings,
     /// Steps in a second, and between a unit's choices.
     rate: u32,
     period: u32,
@@ -171,25 +171,6 @@ impl Crowd<'_> {
         Course { offset, kind: CourseKind::Onward { metres } }
     }
 
-    /// The radius of the disc that the units which have arrived at `goal` would fill.
-    fn gathered_radius(&mut self, goal: Vec2) -> i64 {
-        if self.gatherings.is_empty() {
-            let arrived = self.agents.iter().filter(|agent| self.units[agent.body].progress() == Progress::Arrived);
-            let area = |agent: &Agent| (self.units[agent.body].goal.bits(), i64::from(agent.radius).pow(2) >> 8);
-            self.gatherings.extend(arrived.map(area));
-            let merge = |next: &mut (_, i64), kept: &mut (_, i64)| {
-                kept.1 += if next.0 == kept.0 { next.1 } else { 0 };
-                next.0 == kept.0
-            };
-            // Units with one goal are mostly side by side, so the first merge leaves little to sort.
-            self.gatherings.dedup_by(merge);
-            self.gatherings.sort_unstable();
-            self.gatherings.dedup_by(merge);
-        }
-        let place = self.gatherings.binary_search_by_key(&goal.bits(), |gathering| gathering.0);
-        place.map_or(0, |place| (self.gatherings[place].1 / PACKING_PERCENT * 100).isqrt() << 4)
-    }
-
     fn decide(&mut self, agent: &Agent, position: Vec2) -> UnitRecord {
         let mut unit = self.units[agent.body];
         let Course { offset, kind } = self.course(agent.body, position, &unit);
@@ -219,13 +200,15 @@ impl Crowd<'_> {
             if has_headway { unit.stalled.saturating_sub(steps) } else { unit.stalled.saturating_add(steps) };
         let tenths_stalled = 10 * i64::from(unit.stalled) / rate;
         let is_final = kind == CourseKind::Final;
+        let gathered =
+            is_by_fellow.then(|| self.gatherings.join(unit.goal, self.agents, self.units, self.grid.corner()));
         let has_arrived = is_final && distance <= radius / 4
             || is_final && distance <= radius + coarse(self.grid.cell_size()) && tenths_stalled >= 5
-            || is_by_fellow && (tenths_stalled >= 10 || remaining <= self.gathered_radius(unit.goal) + radius);
+            || gathered.is_some_and(|gathered| tenths_stalled >= 15 || remaining <= gathered + radius);
         let has_no_way = matches!(kind, CourseKind::Unknown { .. }) && unit.age >= MAX_AGE;
         if has_arrived && !has_no_way {
             unit.rest(Progress::Arrived);
-            unit.drive[0] = (Coarse::of(unit.goal.minus(position)).length() >> 8).min(i32::MAX.into()) as i32;
+            unit.rest_distance = Coarse::of(unit.goal.minus(position)).extent();
         } else if has_no_way && (speed == 0 || tenths_stalled >= 5)
             || is_final && is_behind_bystander && tenths_stalled >= 20
         {

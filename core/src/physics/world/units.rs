@@ -58,14 +58,10 @@ impl World<'_> {
         if self.state.bodies[body].kind() != BodyKind::Dynamic {
             return Err(Error::Invalid("only a dynamic unit can be sent somewhere"));
         }
-        let distance = || Coarse::of(goal - self.state.motions[body].center).length();
+        let offset = Coarse::of(goal - self.state.motions[body].center);
         match unit.progress() {
             Progress::Moving if unit.goal == goal => return Ok(()),
-            Progress::Arrived
-                if unit.goal == goal && distance() <= (i64::from(unit.drive[0]) << 8) + 4 * coarse(unit.radius) =>
-            {
-                return Ok(());
-            }
+            Progress::Arrived if unit.goal == goal && unit.is_at_rest_place(offset) => return Ok(()),
             // A goal that has moved a little is a chase, in which the unit must not wait for its field over and over.
             Progress::Moving => {
                 let shift = Coarse::of(goal - unit.goal).extent();
