@@ -12,14 +12,15 @@ use super::neighbours::{Agent, Neighbours};
 const LOOK_AHEAD: i64 = 3;
 
 /// The velocity that `own` should take to go along the unit vector `way` at `speed`. `touching` is told of each
-/// neighbour within half a radius, and whether it is ahead.
+/// neighbour within half a radius and whether it is ahead, and says whether it is on its way too. One that is not is
+/// shouldered aside.
 #[inline]
 pub(crate) fn steer(
     neighbours: &Neighbours,
     own: &Agent,
     way: Coarse,
     speed: i64,
-    mut touching: impl FnMut(&Agent, bool),
+    mut touching: impl FnMut(&Agent, bool) -> bool,
 ) -> Coarse {
     let radius = i64::from(own.radius);
     let look = LOOK_AHEAD * radius;
@@ -32,8 +33,7 @@ pub(crate) fn steer(
         }
         let (ahead, side) = (way.dot(offset) >> BITS, way.cross(offset) >> BITS);
         let (near, its_pace) = ((contact + radius / 2).pow(2), way.dot(other.velocity()) >> BITS);
-        if square < near {
-            touching(other, ahead > 0);
+        if square < near && touching(other, ahead > 0) {
             // Radii are at most 100 m, so squares are below 2^48.
             let weight = ((near - square) / ((near - contact * contact) >> 8).max(1)).min(1 << 8) << 6;
             push = push - offset.times((weight << BITS) / contact);

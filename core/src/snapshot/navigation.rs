@@ -46,7 +46,8 @@ struct UnitImage {
     rest_distance: i64,
     drive: [i32; 2],
     stalled: u16,
-    age: u16,
+    age: u8,
+    yielding: u8,
     approaching: bool,
 }
 
@@ -72,7 +73,7 @@ pub(super) fn image<'a>(state: &'a State<'_>) -> Option<impl Serialize + 'a> {
     let navigation @ Navigation { layout, sight, units, .. } = &state.navigation;
     let GridLayout { corner, cell_size, width, height, diagonals } = *layout;
     let unit = move |body: u32| {
-        let record @ UnitRecord { goal, rest_distance, drive, stalled, age, approaching, .. } = units[body];
+        let record @ UnitRecord { goal, rest_distance, drive, stalled, age, yielding, approaching, .. } = units[body];
         let (unit, progress, approaching) = (record.to_def(), record.progress(), approaching != 0);
         record.exists().then(|| UnitImage {
             body: state.body_id(body),
@@ -83,6 +84,7 @@ pub(super) fn image<'a>(state: &'a State<'_>) -> Option<impl Serialize + 'a> {
             drive,
             stalled,
             age,
+            yielding,
             approaching,
         })
     };
@@ -133,18 +135,29 @@ pub(super) fn read(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(),
     })?;
 
     let mut last = None;
-    reader.each(|_, UnitImage { body, unit, progress, goal, rest_distance, drive, stalled, age, approaching }| {
-        let body = state.body_index(body).map_err(|_| Error::Damaged("a unit names a missing body"))?;
-        ensure(last.replace(body) < Some(body), "the units are out of order")?;
-        // 100 m/s, and a little for rounding.
-        let is_sane =
-            (0..1 << 40).contains(&rest_distance) && drive.iter().all(|part| part.unsigned_abs() <= 101 << 16);
-        ensure(is_sane && is_in_world(goal) && age <= MAX_AGE, "a unit's order is out of range")?;
-        let (progress, approaching) = (progress as u8, approaching.into());
-        let order =
-            UnitRecord { goal, rest_distance, drive, stalled, age, progress, approaching, ..UnitRecord::zeroed() };
-        state.navigation.units.grow(body + 1);
-        state.navigation.units[body] = unit.to_record(&grid, order)?;
-        Ok(())
-    })
+    reader.each(
+        |_, UnitImage { body, unit, progress, goal, rest_distance, drive, stalled, age, yielding, approaching }| {
+            let body = state.body_index(body).map_err(|_| Error::Damaged("a unit names a missing body"))?;
+            ensure(last.replace(body) < Some(body), "the units are out of order")?;
+            // 100 m/s, and a little for rounding.
+            let is_sane =
+                (0..1 << 40).contains(&rest_distance) && drive.iter().all(|part| part.unsigned_abs() <= 101 << 16);
+            ensure(is_sane && is_in_world(goal) && age <= MAX_AGE, "a unit's order is out of range")?;
+            let (progress, approaching) = (progress as u8, approaching.into());
+            let order = UnitRecord {
+                goal,
+                rest_distance,
+                drive,
+                stalled,
+                age,
+                yielding,
+                progress,
+                approaching,
+                ..UnitRecord::zeroed()
+            };
+            state.navigation.units.grow(body + 1);
+            state.navigation.units[body] = unit.to_record(&grid, order)?;
+            Ok(())
+        },
+    )
 }

@@ -121,7 +121,9 @@ record! {
         /// Steps for which it has lately made no headway.
         stalled: u16,
         /// While it moves, steps since its order, up to the most that matters. Once it has arrived, steps left to shuffle.
-        age: u16,
+        age: u8,
+        /// Steps for which it still backs out of a jam.
+        yielding: u8,
         /// A `Progress`.
         progress: u8,
         team: u8,
@@ -162,6 +164,7 @@ impl UnitRecord {
             drive: [0; 2],
             stalled: 0,
             age: 0,
+            yielding: 0,
             approaching: 0,
             ..*self
         };

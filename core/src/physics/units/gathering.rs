@@ -9,8 +9,8 @@ use crate::physics::model::unit::UnitRecord;
 use crate::storage::Table;
 use crate::{Progress, Vec2};
 
-/// A crowd at rest covers about this many percent of the ground.
-const PACKING_PERCENT: i64 = 66;
+/// A newcomer walks on until it is within the disc that the crowd would fill if it covered this much of the ground.
+const PACKING_PERCENT: i64 = 85;
 
 #[derive(Clone, Copy)]
 struct Gathering {
@@ -76,7 +76,7 @@ impl Gatherings {
     }
 
     /// Sets the crowds that are being joined, and are off their goals, shuffling for the next few `steps`.
-    pub(super) fn shuffle(&mut self, agents: &[Agent], units: &mut Table<'_, UnitRecord>, origin: Vec2, steps: u16) {
+    pub(super) fn shuffle(&mut self, agents: &[Agent], units: &mut Table<'_, UnitRecord>, origin: Vec2, steps: u8) {
         self.all.retain(|it| it.is_joined && it.offset.extent() / it.count > it.radius() / 16);
         for agent in agents.iter().take_while(|_| !self.all.is_empty()) {
             let unit = &units[agent.body];

@@ -17,14 +17,14 @@ use crate::physics::model::body_record::{BodyRecord, DISABLED, FROZEN};
 use crate::physics::model::navigation::Navigation;
 use crate::physics::model::state::State;
 use crate::physics::model::unit::UnitRecord;
-use crate::storage::Table;
+use crate::storage::{Table, hash_records};
 use crate::{BodyKind, Grid, Progress, Vec2};
 
 const CHOICES_PER_SECOND: u32 = 15;
 /// A unit this many cells from its goal, with open ground between, needs no flow field.
 const DIRECT_CELLS: i64 = 24;
 /// From this many steps after an order, a unit follows its flow field however far the goal is.
-pub(crate) const MAX_AGE: u16 = 32;
+pub(crate) const MAX_AGE: u8 = 32;
 
 /// A unit's record after it has chosen.
 pub(super) struct Decision {
@@ -35,7 +35,7 @@ pub(super) struct Decision {
 /// The dearest way that a unit can know of, so long after its order. News of a goal spreads as a wave, so that the
 /// search is spread over several steps by a rule that does not depend on what is cached. It crosses 512 x 512 cells
 /// of open ground in 21 steps.
-fn known_cost(age: u16) -> u32 {
+fn known_cost(age: u8) -> u32 {
     let age = u32::from(age);
     if age >= u32::from(MAX_AGE) { u32::MAX } else { (64 + 12 * age + age * age) * STRAIGHT }
 }
@@ -47,7 +47,7 @@ impl Navigator {
         self.choose(state, period);
         let Navigation { units, layout, .. } = &mut state.navigation;
         self.decisions.drain(..).for_each(|Decision { body, record }| units[body] = record);
-        self.gatherings.shuffle(&self.agents, units, layout.corner, period as u16);
+        self.gatherings.shuffle(&self.agents, units, layout.corner, period as u8);
 
         // A velocity closes this share of its error in a step.
         let (response, seconds) = (i64::from(CHOICES_PER_SECOND) * ONE / i64::from(rate), ONE * ONE / i64::from(rate));
@@ -101,7 +101,8 @@ impl Navigator {
         neighbours.build(agents);
         let rate = state.header.settings.tick_rate;
         let phase = (state.header.steps % u64::from(period)) as u32;
-        let mut crowd = Crowd { grid, units, agents, neighbours, routes, gatherings, rate, period };
+        let mut crowd =
+            Crowd { grid, units, agents, neighbours, routes, gatherings, rate, period, steps: state.header.steps };
         for agent in agents.iter() {
             let (unit, body) = (&units[agent.body], agent.body);
             let is_due = unit.progress() == Progress::Moving && (body % period == phase || unit.approaching != 0);
@@ -127,6 +128,8 @@ struct Crowd<'c> {
     /// Steps in a second, and between a unit's choices.
     rate: u32,
     period: u32,
+    /// The world's count.
+    steps: u64,
 }
 
 /// Where a unit is heading.
@@ -187,17 +190,22 @@ impl Crowd<'_> {
             speed = speed.min(braking).min(distance * i64::from(CHOICES_PER_SECOND) / 2);
         }
 
-        let (mut is_by_fellow, mut is_behind_bystander) = (false, false);
+        let (mut is_by_fellow, mut is_behind_bystander, mut is_in_traffic) = (false, false, false);
         let drive = avoidance::steer(self.neighbours, agent, way, speed, |other, is_ahead| {
             let other = &self.units[other.body];
             is_by_fellow |= other.progress() == Progress::Arrived && other.goal == unit.goal;
             is_behind_bystander |= is_ahead && other.progress() != Progress::Moving;
+            is_in_traffic |= other.progress() == Progress::Moving;
+            other.progress() == Progress::Moving
         });
 
-        let steps = if unit.approaching != 0 { 1 } else { self.period as u16 };
+        let steps = if unit.approaching != 0 { 1 } else { self.period as u8 };
         let has_headway = 4 * (way.dot(agent.velocity()) >> BITS) >= speed;
-        unit.stalled =
-            if has_headway { unit.stalled.saturating_sub(steps) } else { unit.stalled.saturating_add(steps) };
+        unit.stalled = if has_headway {
+            unit.stalled.saturating_sub(steps.into())
+        } else {
+            unit.stalled.saturating_add(steps.into())
+        };
         let tenths_stalled = 10 * i64::from(unit.stalled) / rate;
         let is_final = kind == CourseKind::Final;
         let gathered =
@@ -214,6 +222,14 @@ impl Crowd<'_> {
         {
             unit.rest(Progress::Blocked);
         } else {
+            // Discs that press on a narrow gap form an arch, which holds until some of them back off. So in a jam, each
+            // does that now and then, for 0.4 s.
+            let is_jammed = is_in_traffic && tenths_stalled >= 10 && 16 * agent.velocity().extent() < speed;
+            unit.yielding = unit.yielding.saturating_sub(steps);
+            if is_jammed && unit.yielding == 0 && hash_records(&[self.steps], agent.body.into()).is_multiple_of(4) {
+                unit.yielding = (2 * rate / 5) as u8;
+            }
+            let drive = if unit.yielding > 0 { way.times(-speed / 3) } else { drive };
             unit.drive = [drive.x as i32, drive.y as i32];
             unit.age = (unit.age + steps).min(MAX_AGE);
             unit.approaching = (is_final && distance < radius + top_speed * i64::from(self.period) / rate).into();
