@@ -5,16 +5,8 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::area::{Area, Spot};
-use super::shadows::{MAX_RANGE, Shadows};
+use super::shadows::{MAX_RANGE, Shadows, Viewer};
 use crate::Grid;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Viewer {
-    pub(crate) eye: Spot,
-    /// In cells.
-    pub(crate) range: i32,
-    pub(crate) team: u8,
-}
 
 /// A viewer, and what it sees as [`Shadows::cast`] gives it.
 #[derive(Default)]
@@ -92,8 +84,8 @@ impl Lookouts {
         }
         let (old, mut new) = (core::mem::take(&mut self.views[slot]), core::mem::take(&mut self.spare));
         (new.viewer, new.is_stale) = (viewer, false);
-        if let Some(Viewer { eye, range, .. }) = viewer {
-            self.shadows.cast(grid, eye, range, &mut new.rows);
+        if let Some(viewer) = viewer {
+            self.shadows.cast(grid, viewer, &mut new.rows);
         }
         self.count(grid, &new, &old, 1);
         self.count(grid, &old, &new, -1);
@@ -102,7 +94,7 @@ impl Lookouts {
 
     /// Adds `change` to the count of each cell that `view` sees, and that `other` does not see for the same team.
     fn count(&mut self, grid: &Grid<'_>, view: &View, other: &View, change: i32) {
-        let Some(Viewer { eye, range, team: number }) = view.viewer else { return };
+        let Some(Viewer { eye, range, team: number, .. }) = view.viewer else { return };
         if self.teams.len() <= usize::from(number) {
             self.teams.resize_with(usize::from(number) + 1, Team::default);
         }

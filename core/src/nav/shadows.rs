@@ -2,7 +2,7 @@
 //!
 //! An open cell in range is seen if the line between the two cells' centres touches no wall, not even at a corner. So
 //! sight is symmetric, and does not slip between two walls that meet diagonally. A wall in range is seen if any of the
-//! eight cells round it is open and seen. The viewer's own cell always counts as open.
+//! eight cells round it is open and seen. The cells that the viewer itself fills count as open.
 //!
 //! The shadow of a wall depends only on its offset from the viewer, so shadows are looked up as rows of bits.
 
@@ -13,6 +13,15 @@ use crate::Grid;
 
 /// The furthest that anything sees, in cells. One side of a row then fits a `u64`.
 pub(crate) const MAX_RANGE: i32 = 63;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Viewer {
+    pub(crate) eye: Spot,
+    /// In cells: how far it sees, and how far round its eye the walls are its own, as for a building.
+    pub(crate) range: i32,
+    pub(crate) own: i32,
+    pub(crate) team: u8,
+}
 
 #[derive(Default)]
 pub(super) struct Shadows {
@@ -43,8 +52,10 @@ impl Shadows {
         }
     }
 
-    /// Fills `rows` with what is seen from `eye`, from `range` rows below it upward. Bit [`MAX_RANGE`] is its column.
-    pub(super) fn cast(&mut self, grid: &Grid<'_>, eye: Spot, range: i32, rows: &mut Vec<u128>) {
+    /// Fills `rows` with what a viewer sees, from `range` rows below it upward. Bit [`MAX_RANGE`] is its column.
+    pub(super) fn cast(&mut self, grid: &Grid<'_>, viewer: Viewer, rows: &mut Vec<u128>) {
+        let Viewer { eye, range, own, .. } = viewer;
+        let own_cells = ((1_u128 << (2 * own + 1)) - 1) << (MAX_RANGE - own);
         let (whole, reach) = (Area::of(grid), range as usize);
         let window = Area::around(eye, range).within(whole);
         let first_bit = window.low.0 - eye.0 + MAX_RANGE;
@@ -62,7 +73,7 @@ impl Shadows {
                 }
             }
             rows.push(disc);
-            self.walls.push(walls & disc & !(u128::from(dy == 0) << MAX_RANGE));
+            self.walls.push(walls & disc & if dy.abs() <= own { !own_cells } else { u128::MAX });
         }
         if self.walls.iter().all(|&walls| walls == 0) {
             return;

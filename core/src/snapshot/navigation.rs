@@ -10,7 +10,7 @@ use super::portable::Seq;
 use crate::physics::model::limits::is_in_world;
 use crate::physics::model::navigation::{GridLayout, Navigation, SightRecord};
 use crate::physics::model::state::State;
-use crate::physics::model::unit::UnitRecord;
+use crate::physics::model::unit::{Manner, UnitRecord};
 use crate::physics::units::MAX_AGE;
 use crate::{BodyId, Error, Fx, Grid, Progress, Unit, Vec2};
 
@@ -47,8 +47,8 @@ struct UnitImage {
     drive: [i32; 2],
     stalled: u16,
     age: u8,
-    yielding: u8,
-    approaching: bool,
+    timer: u8,
+    manner: u8,
 }
 
 #[derive(Serialize)]
@@ -73,8 +73,8 @@ pub(super) fn image<'a>(state: &'a State<'_>) -> Option<impl Serialize + 'a> {
     let navigation @ Navigation { layout, sight, units, .. } = &state.navigation;
     let GridLayout { corner, cell_size, width, height, diagonals } = *layout;
     let unit = move |body: u32| {
-        let record @ UnitRecord { goal, rest_distance, drive, stalled, age, yielding, approaching, .. } = units[body];
-        let (unit, progress, approaching) = (record.to_def(), record.progress(), approaching != 0);
+        let record @ UnitRecord { goal, rest_distance, drive, stalled, age, timer, manner, .. } = units[body];
+        let (unit, progress) = (record.to_def(), record.progress());
         record.exists().then(|| UnitImage {
             body: state.body_id(body),
             unit,
@@ -84,8 +84,8 @@ pub(super) fn image<'a>(state: &'a State<'_>) -> Option<impl Serialize + 'a> {
             drive,
             stalled,
             age,
-            yielding,
-            approaching,
+            timer,
+            manner,
         })
     };
     let seen = move |index: u32| SightImage { now: sight[index].now, before: sight[index].ever & !sight[index].now };
@@ -135,29 +135,21 @@ pub(super) fn read(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(),
     })?;
 
     let mut last = None;
-    reader.each(
-        |_, UnitImage { body, unit, progress, goal, rest_distance, drive, stalled, age, yielding, approaching }| {
-            let body = state.body_index(body).map_err(|_| Error::Damaged("a unit names a missing body"))?;
-            ensure(last.replace(body) < Some(body), "the units are out of order")?;
-            // 100 m/s, and a little for rounding.
-            let is_sane =
-                (0..1 << 40).contains(&rest_distance) && drive.iter().all(|part| part.unsigned_abs() <= 101 << 16);
-            ensure(is_sane && is_in_world(goal) && age <= MAX_AGE, "a unit's order is out of range")?;
-            let (progress, approaching) = (progress as u8, approaching.into());
-            let order = UnitRecord {
-                goal,
-                rest_distance,
-                drive,
-                stalled,
-                age,
-                yielding,
-                progress,
-                approaching,
-                ..UnitRecord::zeroed()
-            };
-            state.navigation.units.grow(body + 1);
-            state.navigation.units[body] = unit.to_record(&grid, order)?;
-            Ok(())
-        },
-    )
+    reader.each(|_, UnitImage { body, unit, progress, goal, rest_distance, drive, stalled, age, timer, manner }| {
+        let body = state.body_index(body).map_err(|_| Error::Damaged("a unit names a missing body"))?;
+        ensure(last.replace(body) < Some(body), "the units are out of order")?;
+        // 100 m/s, and a little for rounding.
+        let is_sane =
+            (0..1 << 40).contains(&rest_distance) && drive.iter().all(|part| part.unsigned_abs() <= 101 << 16);
+        ensure(
+            is_sane && is_in_world(goal) && age <= MAX_AGE && manner <= Manner::Waiting as u8,
+            "a unit's order is out of range",
+        )?;
+        let progress = progress as u8;
+        let order =
+            UnitRecord { goal, rest_distance, drive, stalled, age, timer, progress, manner, ..UnitRecord::zeroed() };
+        state.navigation.units.grow(body + 1);
+        state.navigation.units[body] = unit.to_record(&grid, order)?;
+        Ok(())
+    })
 }

@@ -8,6 +8,7 @@ use tickback::{BodyId, BodyMut, Error, Explosion, Filter, Fx, Shape, ShapeId, Ve
 use super::defs::{BodyDef, Kind, Rules, ShapeDef, ShapeTrait, wide};
 use super::joint::JointCall;
 use super::level::Level;
+use super::march::March;
 use super::projectile::ProjectileCall;
 use super::query::Query;
 use super::read::Read;
@@ -41,6 +42,7 @@ pub(super) enum Call {
     Walk(Walk),
     Query(Query),
     Dig(Dig),
+    March(March),
 }
 
 impl Arbitrary<'_> for Call {
@@ -57,7 +59,8 @@ impl Arbitrary<'_> for Call {
             166..208 => Self::Change(input.arbitrary()?, input.arbitrary()?),
             208..218 => Self::Walk(input.arbitrary()?),
             218..240 => Self::Query(input.arbitrary()?),
-            _ => Self::Read(input.arbitrary()?),
+            240..248 => Self::Read(input.arbitrary()?),
+            _ => Self::March(input.arbitrary()?),
         })
     }
 }
@@ -80,6 +83,7 @@ impl Call {
             Self::Walk(walk) => walk.apply(world, origin),
             Self::Query(query) => query.apply(world, origin),
             Self::Dig(dig) => dig.apply(world, origin),
+            Self::March(march) => march.apply(world, origin),
             Self::Read(read) => read.apply(world, origin),
         }
     }

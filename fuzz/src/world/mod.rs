@@ -10,6 +10,7 @@ mod defs;
 mod history;
 mod joint;
 mod level;
+mod march;
 mod projectile;
 mod query;
 mod read;

@@ -106,6 +106,19 @@ pub struct UnitState {
     pub goal: Vec2,
 }
 
+/// How a unit that is on its way behaves for now.
+#[derive(Clone, Copy)]
+pub(crate) enum Manner {
+    Walking,
+    /// It is so near its goal that it chooses on every step.
+    Approaching,
+    /// It backs out of a jam. Discs that press on a narrow gap form an arch, which holds until some of them do.
+    Backing,
+    /// It stands and lets itself be pushed, for a crowd of its own team that is coming the other way. Two crowds that
+    /// both pressed on one gap would never pass.
+    Waiting,
+}
+
 record! {
     /// By body. It is all zeros for a body that is not a unit.
     struct UnitRecord {
@@ -122,15 +135,15 @@ record! {
         stalled: u16,
         /// While it moves, steps since its order, up to the most that matters. Once it has arrived, steps left to shuffle.
         age: u8,
-        /// Steps for which it still backs out of a jam.
-        yielding: u8,
+        /// Choices for which it keeps its manner.
+        timer: u8,
         /// A `Progress`.
         progress: u8,
         team: u8,
         /// `sight` in whole cells.
         range: u8,
-        /// Not zero while it is so near its goal that it steers on every step.
-        approaching: u8,
+        /// A `Manner`.
+        manner: u8,
     }
 }
 
@@ -143,6 +156,16 @@ impl UnitRecord {
     #[inline]
     pub(crate) fn progress(&self) -> Progress {
         [Progress::Idle, Progress::Moving, Progress::Arrived, Progress::Blocked][usize::from(self.progress % 4)]
+    }
+
+    #[inline]
+    pub(crate) fn is(&self, manner: Manner) -> bool {
+        self.manner == manner as u8
+    }
+
+    #[inline]
+    pub(crate) fn drive(&self) -> Coarse {
+        Coarse { x: self.drive[0].into(), y: self.drive[1].into() }
     }
 
     pub(crate) fn to_def(self) -> Unit {
@@ -164,8 +187,8 @@ impl UnitRecord {
             drive: [0; 2],
             stalled: 0,
             age: 0,
-            yielding: 0,
-            approaching: 0,
+            timer: 0,
+            manner: 0,
             ..*self
         };
     }

@@ -1,6 +1,7 @@
 //! The two stages of a step that only a world with a grid has: `steering` before the physics, and `watching` after it.
 //! This file keeps their caches in line with the grid.
 
+mod choice;
 mod gathering;
 mod steering;
 mod watching;
@@ -15,7 +16,7 @@ use crate::nav::routes::Routes;
 use crate::physics::model::navigation::NavigationChange;
 use crate::{Grid, Vec2};
 
-pub(crate) use steering::MAX_AGE;
+pub(crate) use choice::{MAX_AGE, SAME_PLACE_CELLS};
 
 /// Changed costs are tracked in square blocks of cells with this side.
 const BLOCK: i32 = 8;

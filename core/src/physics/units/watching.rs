@@ -1,7 +1,8 @@
 //! Brings each team's sight up to date with where its units now are.
 
 use super::Navigator;
-use crate::nav::lookouts::Viewer;
+use crate::nav::coarse::{BITS, ONE};
+use crate::nav::shadows::Viewer;
 use crate::physics::model::body_record::DISABLED;
 use crate::physics::model::navigation::SightRecord;
 use crate::physics::model::state::State;
@@ -19,6 +20,7 @@ impl Navigator {
             let viewer = sees.then(|| grid.cell_at(motions[body].center)).flatten().map(|cell| Viewer {
                 eye: (cell.x.into(), cell.y.into()),
                 range: unit.range.into(),
+                own: if grid.cost(cell) == 0 { ((grid.in_cells(unit.radius) + ONE / 2 - 1) >> BITS) as i32 } else { 0 },
                 team: unit.team,
             });
             lookouts.place(&grid, body as usize, viewer);

@@ -6,6 +6,7 @@ use super::grid::NO_GRID;
 use crate::nav::coarse::{Coarse, coarse};
 use crate::physics::model::limits::check_position;
 use crate::physics::model::unit::UnitRecord;
+use crate::physics::units::SAME_PLACE_CELLS;
 use crate::{BodyId, BodyKind, Error, Fx, Progress, Unit, UnitState, Vec2, World};
 
 impl World<'_> {
@@ -65,8 +66,8 @@ impl World<'_> {
             // A goal that has moved a little is a chase, in which the unit must not wait for its field over and over.
             Progress::Moving => {
                 let shift = Coarse::of(goal - unit.goal).extent();
-                if self.grid().is_some_and(|grid| shift > 8 * coarse(grid.cell_size())) {
-                    (unit.age, unit.stalled) = (0, 0);
+                if self.grid().is_some_and(|grid| shift > SAME_PLACE_CELLS * coarse(grid.cell_size())) {
+                    (unit.age, unit.stalled, unit.timer) = (0, 0, 0);
                 }
             }
             _ => unit.rest(Progress::Moving),
