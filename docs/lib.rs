@@ -81,5 +81,8 @@ struct Terrain;
 #[doc = include_str!("types.md")]
 struct Types;
 
+#[doc = include_str!("units.md")]
+struct Units;
+
 #[doc = include_str!("../core/README.md")]
 struct CoreReadme;
