@@ -134,13 +134,14 @@ fn set_joint(turn: &mut Turn, joint: Given, options: Given) -> Fallible {
     let mut joint = turn.world.joint_mut(joint.joint()?)?;
     options.fold((), |(), option, value| {
         let pair = || value.present().map(|value| joint_pair(option, value)).transpose();
-        Ok(Some(match option {
+        match option {
             "limits" => joint.set_limits(pair()?)?,
             "motor" => joint.set_motor(pair()?)?,
             "spring" => joint.set_spring(pair()?)?,
             "target" => joint.set_target(value.point()?)?,
             "breakForce" => joint.set_break_force(value.present().map(Given::fx).transpose()?)?,
             _ => return Ok(None),
-        }))
+        }
+        Ok(Some(()))
     })
 }
