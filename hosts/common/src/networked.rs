@@ -122,7 +122,7 @@ impl<G: Hosted, M: Machine<G>> Mode<G> for Networked<G, M> {
                 Notice::SeatTaken { seat, .. } => Some(News::SeatTaken(seat)),
                 Notice::SeatEmptied { seat, .. } => Some(News::SeatEmptied(seat)),
                 // A server has repaired this client. Between peers the match stops, which is reported below.
-                Notice::Evidence { .. } if status == Status::Playing => {
+                Notice::Evidence { .. } if !matches!(status, Status::Desynced { .. }) => {
                     self.explain_desync().ok().flatten().map(News::Desynced)
                 }
                 Notice::Refused { .. } => {
