@@ -43,6 +43,7 @@ struct UnitImage {
     unit: Unit,
     progress: Progress,
     goal: Vec2,
+    guide: Vec2,
     rest_distance: i64,
     drive: [i32; 2],
     stalled: u16,
@@ -73,13 +74,14 @@ pub(super) fn image<'a>(state: &'a State<'_>) -> Option<impl Serialize + 'a> {
     let navigation @ Navigation { layout, sight, units, .. } = &state.navigation;
     let GridLayout { corner, cell_size, width, height, diagonals } = *layout;
     let unit = move |body: u32| {
-        let record @ UnitRecord { goal, rest_distance, drive, stalled, age, timer, manner, .. } = units[body];
+        let record @ UnitRecord { goal, guide, rest_distance, drive, stalled, age, timer, manner, .. } = units[body];
         let (unit, progress) = (record.to_def(), record.progress());
         record.exists().then(|| UnitImage {
             body: state.body_id(body),
             unit,
             progress,
             goal,
+            guide,
             rest_distance,
             drive,
             stalled,
@@ -135,21 +137,33 @@ pub(super) fn read(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(),
     })?;
 
     let mut last = None;
-    reader.each(|_, UnitImage { body, unit, progress, goal, rest_distance, drive, stalled, age, timer, manner }| {
-        let body = state.body_index(body).map_err(|_| Error::Damaged("a unit names a missing body"))?;
-        ensure(last.replace(body) < Some(body), "the units are out of order")?;
-        // 100 m/s, and a little for rounding.
-        let is_sane =
-            (0..1 << 40).contains(&rest_distance) && drive.iter().all(|part| part.unsigned_abs() <= 101 << 16);
-        ensure(
-            is_sane && is_in_world(goal) && age <= MAX_AGE && manner <= Manner::Waiting as u8,
-            "a unit's order is out of range",
-        )?;
-        let progress = progress as u8;
-        let order =
-            UnitRecord { goal, rest_distance, drive, stalled, age, timer, progress, manner, ..UnitRecord::zeroed() };
-        state.navigation.units.grow(body + 1);
-        state.navigation.units[body] = unit.to_record(&grid, order)?;
-        Ok(())
-    })
+    reader.each(
+        |_, UnitImage { body, unit, progress, goal, guide, rest_distance, drive, stalled, age, timer, manner }| {
+            let body = state.body_index(body).map_err(|_| Error::Damaged("a unit names a missing body"))?;
+            ensure(last.replace(body) < Some(body), "the units are out of order")?;
+            // 100 m/s, and a little for rounding.
+            let is_sane =
+                (0..1 << 40).contains(&rest_distance) && drive.iter().all(|part| part.unsigned_abs() <= 101 << 16);
+            ensure(
+                is_sane && is_in_world(goal) && is_in_world(guide) && age <= MAX_AGE && manner <= Manner::Waiting as u8,
+                "a unit's order is out of range",
+            )?;
+            let progress = progress as u8;
+            let order = UnitRecord {
+                goal,
+                guide,
+                rest_distance,
+                drive,
+                stalled,
+                age,
+                timer,
+                progress,
+                manner,
+                ..UnitRecord::zeroed()
+            };
+            state.navigation.units.grow(body + 1);
+            state.navigation.units[body] = unit.to_record(&grid, order)?;
+            Ok(())
+        },
+    )
 }

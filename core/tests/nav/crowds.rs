@@ -177,3 +177,20 @@ fn a_crowd_comes_to_rest_at_a_goal_that_is_taken_or_cramped_even_if_the_order_is
         assert_eq!(world.checksum(), before);
     }
 }
+
+#[test]
+fn a_unit_that_is_sent_after_a_distant_runner_on_every_step_goes_round_a_wall_and_catches_it() {
+    let mut map = Map::open(200, 60);
+    map.fill((20, 0), (20, 50), 0);
+    let mut world = map.solid_world();
+    let runner = spawn(&mut world, point(150, 5), SOLDIER.speed(fx!(2)));
+    let hunter = spawn(&mut world, point(10, 5), SOLDIER.speed(fx!(10)));
+    send(&mut world, &[runner], point(150, 58));
+    // The way is 47 m to the wall's end and 130 m from there.
+    for _ in 0..20 * 60 {
+        let prey = position(&world, runner);
+        send(&mut world, &[hunter], prey);
+        world.step();
+    }
+    assert!(position(&world, hunter).distance(position(&world, runner)) < fx!(1.5));
+}

@@ -127,6 +127,8 @@ record! {
         acceleration: Fx,
         sight: Fx,
         goal: Vec2,
+        /// The goal whose flow field it follows. While it is far off, that may be an earlier one beside its own.
+        guide: Vec2,
         /// Once it has arrived, how far from the goal it rests along either axis. This and `drive` have 16 fraction bits.
         rest_distance: i64,
         /// The velocity that it wants.

@@ -16,7 +16,7 @@ const DIRECT_CELLS: i64 = 24;
 /// From this many steps after an order, a unit follows its flow field however far the goal is.
 pub(crate) const MAX_AGE: u8 = 32;
 /// Goals that are no more cells apart than this are much the same place.
-pub(crate) const SAME_PLACE_CELLS: i64 = 8;
+const SAME_PLACE_CELLS: i64 = 8;
 /// For how many choices a unit backs out of a jam, and waits for oncoming units.
 const BACKING_CHOICES: u8 = 6;
 const WAITING_CHOICES: u8 = 45;
@@ -27,6 +27,13 @@ const WAITING_CHOICES: u8 = 45;
 fn known_cost(age: u8) -> u32 {
     let age = u32::from(age);
     if age >= u32::from(MAX_AGE) { u32::MAX } else { (64 + 12 * age + age * age) * STRAIGHT }
+}
+
+/// Whether the way to one goal will do for the other, until the last stretch.
+pub(crate) fn is_same_place(grid: &Grid<'_>, a: Vec2, b: Vec2) -> bool {
+    let (a, b) = (grid.to_cells(a), grid.to_cells(b));
+    let is_same_cell = (a.x >> BITS, a.y >> BITS) == (b.x >> BITS, b.y >> BITS);
+    is_same_cell || (a - b).extent() <= SAME_PLACE_CELLS * ONE && is_clear(grid, a, b, 0, u8::MAX)
 }
 
 /// What a unit learns from those that it nearly touches.
@@ -77,19 +84,23 @@ enum CourseKind {
 }
 
 impl Crowd<'_> {
-    fn course(&mut self, body: u32, position: Vec2, unit: &UnitRecord) -> Course {
+    fn course(&mut self, body: u32, position: Vec2, unit: &mut UnitRecord) -> Course {
         let grid = &self.grid;
         let (from, goal, radius) = (grid.to_cells(position), grid.to_cells(unit.goal), grid.in_cells(unit.radius));
         let to_goal = Coarse::of(unit.goal.minus(position));
         if (goal - from).extent() <= DIRECT_CELLS * ONE && is_clear(grid, from, goal, radius, 1) {
             return Course { offset: to_goal, kind: CourseKind::Final };
         }
-        let trip = Trip { from, goal, radius };
+        let trip = Trip { from, goal: if unit.guide == unit.goal { goal } else { grid.to_cells(unit.guide) }, radius };
         let Some(heading) = self.routes.heading(grid, trip, known_cost(unit.age), body as usize) else {
             let ahead = from + to_goal.over(to_goal.length()).times(radius + ONE / 2);
             let is_open = is_clear(grid, ahead, ahead, radius / 2, u8::MAX);
             return Course { offset: to_goal, kind: CourseKind::Unknown { is_open } };
         };
+        if unit.guide != unit.goal && (heading.is_last || heading.cost <= 4 * SAME_PLACE_CELLS as u32 * STRAIGHT) {
+            unit.guide = unit.goal;
+            return self.course(body, position, unit);
+        }
         if heading.ends_at(goal) {
             return Course { offset: to_goal, kind: CourseKind::Final };
         }
@@ -103,7 +114,7 @@ impl Crowd<'_> {
 
     pub(super) fn decide(&mut self, agent: &Agent, position: Vec2) -> UnitRecord {
         let mut unit = self.units[agent.body];
-        let Course { offset, kind } = self.course(agent.body, position, &unit);
+        let Course { offset, kind } = self.course(agent.body, position, &mut unit);
         let (radius, distance, rate) = (i64::from(agent.radius), offset.length(), i64::from(self.rate));
         let (way, top_speed, is_final) = (offset.over(distance), coarse(unit.speed), kind == CourseKind::Final);
         let mut speed = if kind == (CourseKind::Unknown { is_open: false }) { 0 } else { top_speed };

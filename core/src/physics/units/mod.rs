@@ -16,7 +16,7 @@ use crate::nav::routes::Routes;
 use crate::physics::model::navigation::NavigationChange;
 use crate::{Grid, Vec2};
 
-pub(crate) use choice::{MAX_AGE, SAME_PLACE_CELLS};
+pub(crate) use choice::{MAX_AGE, is_same_place};
 
 /// Changed costs are tracked in square blocks of cells with this side.
 const BLOCK: i32 = 8;

@@ -3,10 +3,10 @@
 use alloc::vec::Vec;
 
 use super::grid::NO_GRID;
-use crate::nav::coarse::{Coarse, coarse};
+use crate::nav::coarse::Coarse;
 use crate::physics::model::limits::check_position;
 use crate::physics::model::unit::UnitRecord;
-use crate::physics::units::SAME_PLACE_CELLS;
+use crate::physics::units::is_same_place;
 use crate::{BodyId, BodyKind, Error, Fx, Progress, Unit, UnitState, Vec2, World};
 
 impl World<'_> {
@@ -63,16 +63,15 @@ impl World<'_> {
         match unit.progress() {
             Progress::Moving if unit.goal == goal => return Ok(()),
             Progress::Arrived if unit.goal == goal && unit.is_at_rest_place(offset) => return Ok(()),
-            // A goal that has moved a little is a chase, in which the unit must not wait for its field over and over.
-            Progress::Moving => {
-                let shift = Coarse::of(goal - unit.goal).extent();
-                if self.grid().is_some_and(|grid| shift > SAME_PLACE_CELLS * coarse(grid.cell_size())) {
-                    (unit.age, unit.stalled, unit.timer) = (0, 0, 0);
-                }
+            // A chase, or a second click, needs no new field until the unit is near.
+            Progress::Moving if self.grid().is_some_and(|grid| is_same_place(&grid, unit.guide, goal)) => {
+                self.state.navigation.units[body].goal = goal;
+                return Ok(());
             }
+            Progress::Moving => (unit.age, unit.stalled, unit.timer) = (0, 0, 0),
             _ => unit.rest(Progress::Moving),
         }
-        self.state.navigation.units[body] = UnitRecord { goal, ..unit };
+        self.state.navigation.units[body] = UnitRecord { goal, guide: goal, ..unit };
         Ok(())
     }
 
