@@ -21,6 +21,9 @@ pub(crate) const EVIDENCE_FRAMES: u32 = 96;
 
 /// What [`Participant`] leaves to each kind of machine.
 pub trait Machine<G: Hosted>: Participant<Sim = Sim<G>> + Sized {
+    /// Whether it plays on after a desync, as a server's client does. Between peers the match stops.
+    const IS_REPAIRED: bool = false;
+
     fn evidence(&mut self, header: Header, out: &mut Vec<u8>) -> Result<(), ReplayError>;
 
     fn room(&self) -> Option<&Room> {
@@ -53,6 +56,8 @@ impl<G: Hosted> Machine<G> for Session<Sim<G>, SimulatedLink<MemoryTransport>> {
 }
 
 impl<G: Hosted> Machine<G> for Client<Sim<G>, SimulatedLink<UdpTransport>> {
+    const IS_REPAIRED: bool = true;
+
     fn evidence(&mut self, header: Header, out: &mut Vec<u8>) -> Result<(), ReplayError> {
         self.write_evidence(header, out)
     }
@@ -121,10 +126,7 @@ impl<G: Hosted, M: Machine<G>> Mode<G> for Networked<G, M> {
             picture.news.extend(match notice {
                 Notice::SeatTaken { seat, .. } => Some(News::SeatTaken(seat)),
                 Notice::SeatEmptied { seat, .. } => Some(News::SeatEmptied(seat)),
-                // A server has repaired this client. Between peers the match stops, which is reported below.
-                Notice::Evidence { .. } if !matches!(status, Status::Desynced { .. }) => {
-                    self.explain_desync().ok().flatten().map(News::Desynced)
-                }
+                Notice::Evidence { .. } if M::IS_REPAIRED => self.explain_desync().ok().flatten().map(News::Desynced),
                 Notice::Refused { .. } => {
                     Some(News::Warned("a newcomer was refused: its scene or version differs".into()))
                 }
