@@ -69,6 +69,9 @@ struct Roster;
 #[doc = include_str!("server.md")]
 struct Server;
 
+#[doc = include_str!("skirmish.md")]
+struct Skirmish;
+
 #[doc = include_str!("snapshots.md")]
 struct Snapshots;
 

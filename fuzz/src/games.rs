@@ -5,6 +5,7 @@ use tickback_games::Bot;
 use tickback_games::arena::{self, Arena};
 use tickback_games::barrage::{self, Act, Barrage};
 use tickback_games::brawl::{self, Brawl};
+use tickback_games::skirmish::{self, Skirmish};
 use tickback_games::sumo::{self, Sumo};
 use tickback_net::fuzz_game;
 
@@ -64,14 +65,28 @@ impl Example for Barrage {
     }
 }
 
+impl Example for Skirmish {
+    fn pick(bits: u8) -> (skirmish::Tuning, skirmish::Rules) {
+        let (players, units) = ((bits & 3).max(1) + 1, u32::from(bits >> 2 & 7) * 3);
+        let (endless, rocks, walls) = (bits & 32 == 0, bits & 64 == 0, bits & 128 == 0);
+        let rules = skirmish::Rules { players, units, side: Some(64), pitched: true, endless, rocks, walls };
+        // Frail, and with archers that see and reach a keep, so that a short input gets to the end of a match.
+        let mut tuning = skirmish::Tuning { keep_health: 10, sight: fx!(24), ..Default::default() };
+        tuning.kinds.iter_mut().for_each(|stats| stats.health = 10);
+        tuning.kinds[skirmish::Kind::Archer as usize].reach = fx!(24);
+        (tuning, rules)
+    }
+}
+
 /// Panics if the match that `data` describes depends on how it is run, or if the same bytes, read as calls on a
 /// playback and a kill-cam, show a wrong frame.
 pub fn check(data: &[u8]) {
     crate::playback::check(data);
     match data {
-        [game, bits, data @ ..] if game % 4 == 0 => play::<Sumo>(*bits, data),
-        [game, bits, data @ ..] if game % 4 == 1 => play::<Arena>(*bits, data),
-        [game, bits, data @ ..] if game % 4 == 2 => play::<Barrage>(*bits, data),
+        [game, bits, data @ ..] if game % 5 == 0 => play::<Sumo>(*bits, data),
+        [game, bits, data @ ..] if game % 5 == 1 => play::<Arena>(*bits, data),
+        [game, bits, data @ ..] if game % 5 == 2 => play::<Barrage>(*bits, data),
+        [game, bits, data @ ..] if game % 5 == 3 => play::<Skirmish>(*bits, data),
         [_, bits, data @ ..] => play::<Brawl>(*bits, data),
         _ => {}
     }

@@ -211,13 +211,22 @@ pub(crate) struct Picks {
     /// How many seats the match has [default: 4]
     #[arg(long)]
     pub(crate) players: Option<u8>,
+    /// How many soldiers skirmish starts with, over all seats [default: 50 a seat]
+    #[arg(long, value_name = "N")]
+    pub(crate) units: Option<u32>,
+    /// The side of skirmish's map, from 64 to 512 [default: what suits the armies]
+    #[arg(long, value_name = "CELLS")]
+    pub(crate) side: Option<u16>,
+    /// Start skirmish's armies face to face in the middle
+    #[arg(long)]
+    pub(crate) pitched: bool,
     /// Play one long bout in which the fallen come back
     #[arg(long)]
     pub(crate) no_rounds: bool,
-    /// Leave out the hazards: sumo's crates, brawl's swinging ball, barrage's beams or arena's monsters
+    /// Leave out the hazards: sumo's crates, brawl's swinging ball, barrage's beams, arena's monsters or skirmish's rocks
     #[arg(long)]
     pub(crate) no_hazards: bool,
-    /// Leave out sumo's abilities, brawl's items or barrage's bombs
+    /// Leave out sumo's abilities, brawl's items, barrage's bombs or skirmish's walls
     #[arg(long)]
     pub(crate) no_abilities: bool,
 }
@@ -278,9 +287,9 @@ impl Link {
         })
     }
 
-    pub(crate) fn settings(&self) -> SessionSettings {
-        let (preset, mode) = match self.mode {
-            Some(Mode::Lockstep) => (SessionSettings::lockstep(), Mode::Lockstep),
+    pub(crate) fn settings<G: Example>(&self) -> SessionSettings {
+        let (preset, mode) = match self.mode::<G>() {
+            Mode::Lockstep => (SessionSettings::lockstep(), Mode::Lockstep),
             _ => (SessionSettings::new(), Mode::Rollback),
         };
         preset.input_delay(self.input_delay(mode)).key(self.key())

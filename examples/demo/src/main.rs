@@ -5,6 +5,7 @@
 mod assets;
 mod bot_match;
 mod cli;
+mod commands;
 mod games;
 mod level;
 mod output;
@@ -40,16 +41,16 @@ fn main() -> ExitCode {
 
 fn run(command: Option<Command>) -> Result<Verdict> {
     match command {
-        Some(Command::Match(args)) => args.game.run(args),
-        Some(Command::Synctest(args)) => args.game.run(args),
-        Some(Command::Play(args)) => args.game.run(args),
-        Some(Command::Serve(args)) => args.game.run(args),
+        Some(Command::Match(args)) => args.game.check(&args.picks)?.run(args),
+        Some(Command::Synctest(args)) => args.game.check(&args.picks)?.run(args),
+        Some(Command::Play(args)) => args.game.check(&args.picks)?.run(args),
+        Some(Command::Serve(args)) => args.game.check(&args.picks)?.run(args),
         Some(Command::Replay(args)) => args.open()?.dispatch(),
         Some(Command::Samples(args)) => args.run(),
         Some(Command::Level(args)) => args.run(),
         None => {
             let verdict = run(Some(cli::showcase()))?;
-            say!("\nPlay it yourself:   cargo run --release -- play sumo      (or: brawl, barrage, arena)");
+            say!("\nPlay it yourself:   cargo run --release -- play sumo      (or: brawl, barrage, arena, skirmish)");
             say!("See each feature:   cargo run --release -- samples");
             say!("Other commands:     cargo run --release -- --help");
             Ok(verdict)

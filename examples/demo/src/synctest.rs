@@ -1,8 +1,8 @@
 //! The `synctest` command: a bot match that rolls back on every frame.
 
 use anyhow::Result;
-use tickback::SyncTest;
-use tickback_games::bot_input;
+use tickback::{InputRow, SyncTest};
+use tickback_games::{bot_command, bot_input};
 
 use crate::cli::SynctestArgs;
 use crate::games::{Example, Task};
@@ -18,7 +18,11 @@ impl Task for SynctestArgs {
         for _ in 0..self.frames {
             // Odd seats stay empty, so that the bots inside the tick are tested along with the inputs from outside.
             let inputs: Vec<_> = (0..seats).map(|seat| (seat % 2 == 0).then(|| bot_input(test.sim(), seat))).collect();
-            if let Err(difference) = test.tick(&inputs) {
+            let mut row = InputRow::from_seats(test.sim().layout(), &inputs)?;
+            for seat in (0..seats).step_by(2) {
+                bot_command(test.sim(), seat).map(|command| row.set_command(seat, &command)).transpose()?;
+            }
+            if let Err(difference) = test.advance(row.inputs()) {
                 return Ok(Verdict::Failed(difference.to_string()));
             }
             progress.inc(1);

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use tickback::{Simulation, Timeline, TimelineSettings};
-use tickback_games::bot_input;
+use tickback_games::{bot_command, bot_input};
 use tickback_net::ggrs_0_13::ggrs::{DesyncDetection, GgrsEvent, P2PSession, PlayerType, SessionBuilder, SessionState};
 use tickback_net::ggrs_0_13::{Adapter, Config, Socket, WINDOW_MARGIN};
 use tickback_net::replay::Recorder;
@@ -183,6 +183,9 @@ impl<G: Example> Peer<G> {
         }
         self.adapter.add_local_input(&mut self.ggrs, self.seat, bot_input(self.timeline.sim(), self.seat))?;
         let advanced = self.adapter.advance(&mut self.ggrs, &mut self.timeline)?;
+        if let Some(command) = bot_command(self.timeline.sim(), self.seat).filter(|_| !advanced.stalled) {
+            self.adapter.send_command(&mut self.ggrs, &self.timeline, self.seat, &command)?;
+        }
         while self.timeline.poll_event().is_some() {}
         if let Some(recorder) = &mut self.recorder {
             recorder.record(&mut self.timeline);

@@ -13,13 +13,13 @@ use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
 use serde::Serialize;
 use tickback::{Simulate, Simulation};
-use tickback_games::bot_input;
 use tickback_net::{
     Client, Notice, Participant, PeerId, Player, Refusal, Session, SimulatedLink, Stats, Status, Transport,
     UdpTransport,
 };
 
 use crate::cli::{MatchArgs, Mode, Vanishing};
+use crate::commands::update_bots;
 use crate::games::{Example, Task};
 use crate::output::{complain, say};
 use crate::replay::Recording;
@@ -199,7 +199,7 @@ impl<G: Example> Table<'_, G> {
         let link = SimulatedLink::new(transport, args.link.conditions(), args.seed.wrapping_add(seat as u64))?;
         Ok(match server {
             Some(server) => Box::new(Client::new(sim, link, server, args.link.client_settings().seat(seat))?),
-            None => Box::new(Session::new(sim, players, link, args.link.settings().end_at(args.frames))?),
+            None => Box::new(Session::new(sim, players, link, args.link.settings::<G>().end_at(args.frames))?),
         })
     }
 
@@ -219,7 +219,7 @@ impl<G: Example> Table<'_, G> {
         while !session.status().is_over() {
             thread::sleep(POLL_INTERVAL);
             let now = Instant::now();
-            let status = session.update_with(now - last_update, &mut |seat, sim| bot_input(sim, seat))?;
+            let status = update_bots(&mut *session, now - last_update)?;
             last_update = now;
             has_played |= status == Status::Playing;
             let vanishes = has_played && vanishes_at.is_some_and(|frame| session.frame() >= frame);

@@ -6,17 +6,19 @@ mod barrage;
 mod brawl;
 pub(crate) mod common;
 pub(crate) mod debug;
+mod skirmish;
 mod sumo;
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
 use tickback::view::{Feel, Visible};
 use tickback_games::Bot;
 use tickback_games::arena::Arena;
 use tickback_games::barrage::Barrage;
 use tickback_games::brawl::Brawl;
+use tickback_games::skirmish::Skirmish;
 use tickback_games::sumo::Sumo;
 
 use crate::Verdict;
@@ -28,7 +30,7 @@ pub(crate) trait Example: Bot<Assets: Default + Sync, Setup: Sync> + Visible {
     /// Its controls and drawing.
     type View: View<Self>;
 
-    /// How its players keep in step, unless `--mode` says otherwise: by rollback or with a server.
+    /// How its players keep in step, unless `--mode` says otherwise: by rollback, in lockstep or with a server.
     const MODE: Mode = Mode::Rollback;
 
     /// The setup for a match that ends when someone has `goal` points, or never if that is 0.
@@ -60,15 +62,25 @@ pub(crate) enum GameName {
     Barrage,
     /// Shoot it out among monsters, with lag compensation; 2 to 32 players
     Arena,
+    /// Lead an army of up to thousands against the others' keeps, in lockstep; 2 to 4 players
+    Skirmish,
 }
 
 impl GameName {
+    /// Refuses the flags that belong to another game.
+    pub(crate) fn check(self, picks: &Picks) -> Result<Self> {
+        let has_armies = picks.units.is_some() || picks.side.is_some() || picks.pitched;
+        ensure!(!has_armies || matches!(self, Self::Skirmish), "--units, --side and --pitched apply only to skirmish");
+        Ok(self)
+    }
+
     pub(crate) fn run(self, task: impl Task) -> Result<Verdict> {
         match self {
             Self::Sumo => task.run::<Sumo>(),
             Self::Brawl => task.run::<Brawl>(),
             Self::Barrage => task.run::<Barrage>(),
             Self::Arena => task.run::<Arena>(),
+            Self::Skirmish => task.run::<Skirmish>(),
         }
     }
 }

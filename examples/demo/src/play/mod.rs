@@ -32,6 +32,14 @@ pub(crate) use table::tests::assert_shows_only_confirmed;
 pub(crate) trait View<G: Game>: Default {
     /// Reads the keyboard and mouse for the local player. Called once for each picture, with the `view` last drawn.
     fn input(&mut self, sim: &Simulation<G>, view: &tickback::view::View<G>, seat: usize) -> G::Input;
+    /// Hands over, one by one, the commands that the player has given through [`input`](Self::input).
+    fn command(&mut self) -> Option<G::Command> {
+        None
+    }
+    /// Forgets what belongs to the moment last shown, as when a replay jumps.
+    fn reset(&mut self) {
+        *self = Self::default();
+    }
     /// Takes news of one of the game's events.
     fn hear(&mut self, report: EventReport<G::Event>);
     fn draw(&mut self, moment: &Moment<G>);

@@ -111,7 +111,7 @@ impl<G: Example> Stage<G> {
             return Ok(Self::Calling(Box::new(Connection::new(wire, host, args.link.client_settings().role(role))?)));
         }
         let open = if args.spectate { Lobby::spectate } else { Lobby::new };
-        let mut lobby = open(&players, wire, args.link.settings())?;
+        let mut lobby = open(&players, wire, args.link.settings::<G>())?;
         // One who joins into the first seat has come in mid-match, and is given the terms by the others.
         if lobby.is_host() && args.join.is_none() {
             lobby.propose(&G::setup(&args.picks, args.goal), choose_seed(args.seed))?;

@@ -82,6 +82,9 @@ impl<G: Example> Viewer<G> {
         if self.playback.taken_over_at().is_some() {
             let seat = self.take_over.seat;
             let input = self.drawing.input(self.playback.sim(), &self.smooth, seat);
+            while let Some(command) = self.drawing.command() {
+                self.playback.send_command(seat, &command)?;
+            }
             // A tap during the pause would otherwise be kept for the first tick.
             return Ok(if self.take_over.is_getting_ready() { Ok(()) } else { self.playback.set_input(seat, input) }?);
         }
@@ -130,7 +133,7 @@ impl<G: Example> Viewer<G> {
 
     fn draw_afresh(&mut self) {
         self.smooth.reset();
-        self.drawing = G::View::default();
+        self.drawing.reset();
     }
 
     /// Plays one frame, with its sparks, or pauses at the end.

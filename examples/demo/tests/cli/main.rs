@@ -10,6 +10,7 @@ mod replay;
 mod rooms;
 mod samples;
 mod server;
+mod skirmish;
 
 use std::net::UdpSocket;
 use std::path::Path;

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 use macroquad::prelude::*;
 use tickback::Simulation;
 use tickback::view::Remote;
-use tickback_games::{bot_input, confirmed_game};
+use tickback_games::confirmed_game;
 use tickback_net::{
     Client, Connection, Dismissal, Download, HostTransport, MemoryNetwork, Player, Presenter, Server, Session,
     SimulatedLink, Status,
@@ -23,6 +23,7 @@ use super::{Moment, View, room, window};
 use crate::Verdict;
 use crate::bot_match::trouble;
 use crate::cli::{Mode, PlayArgs};
+use crate::commands::{send_command, update_bots};
 use crate::games::Example;
 use crate::output::say;
 use crate::rooms::Carrier;
@@ -70,7 +71,7 @@ impl<G: Example> Table<G> {
         let (ours, theirs) =
             (seating(Player::Local, Player::Remote(far.id())), seating(Player::Remote(near.id()), Player::Local));
         let table = Self::with_peers(sim()?, ours, near, args)?;
-        let bots = Some(Box::new(Session::new(sim()?, &theirs, wire(far, 1, args)?, args.link.settings())?));
+        let bots = Some(Box::new(Session::new(sim()?, &theirs, wire(far, 1, args)?, args.link.settings::<G>())?));
         Ok(Self { bots, players: seating(Player::Local, Player::Empty), ..table })
     }
 
@@ -92,7 +93,7 @@ impl<G: Example> Table<G> {
         let Some(seat) = players.iter().position(|&player| player == Player::Local) else {
             bail!("the host gave a seat that its match does not have");
         };
-        Self::with_session(Session::new(sim, &players, wire(transport, seat as u64, args)?, args.link.settings())?)
+        Self::with_session(Session::new(sim, &players, wire(transport, seat as u64, args)?, args.link.settings::<G>())?)
     }
 
     pub(super) fn with_session(session: Session<Simulation<'static, G>, Wire>) -> Result<Self> {
@@ -220,13 +221,14 @@ impl<G: Example> Table<G> {
 
     fn read_input(&mut self) -> Result<()> {
         let (Some(seat), line) = (self.seat(), self.line.get_mut()) else { return Ok(()) };
-        Ok(line.set_input(seat, self.view.input(line.sim(), &self.presenter.picture().view, seat))?)
+        line.set_input(seat, self.view.input(line.sim(), &self.presenter.picture().view, seat))?;
+        std::iter::from_fn(|| self.view.command()).try_for_each(|command| send_command(line, seat, &command))
     }
 
     fn update(&mut self, elapsed: Duration) -> Result<()> {
         let elapsed = if self.is_alone() { elapsed.min(LONGEST_OFFLINE_STEP) } else { elapsed };
         if let Some(bots) = &mut self.bots {
-            bots.update_with(elapsed, |seat, sim| bot_input(sim, seat))?;
+            update_bots(&mut **bots, elapsed)?;
             while bots.poll_event().is_some() {}
         }
         if let Some((dealer, _)) = &mut self.dealer {
