@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::limits::{MAX_GRAVITY, MAX_MOVING_SIZE, MIN_MOVING_SIZE};
-use crate::nav::coarse::ONE;
+use crate::nav::coarse::{Coarse, ONE, coarse};
 use crate::nav::routes::MAX_WIDTH;
 use crate::nav::shadows::MAX_RANGE;
 use crate::storage::record;
@@ -17,8 +17,8 @@ pub struct Unit {
     pub radius: Fx,
     /// Its top speed, up to 100 m/s. The default is 3.
     pub speed: Fx,
-    /// How fast it changes its velocity, from 0.1 to 1,000 m/s². The default is 24. It brakes at half of this, so a
-    /// unit that walks can push one that stands.
+    /// How fast it changes its velocity, from 0.1 to 1,000 m/s². The default is 24. It brakes at up to half of this,
+    /// and gives way to a slow push, so a unit that walks gets through those that stand.
     pub acceleration: Fx,
     /// Whom it sees for, below [`TEAMS`](Self::TEAMS).
     pub team: u8,
@@ -106,6 +106,19 @@ pub struct UnitState {
     pub goal: Vec2,
 }
 
+/// How a unit that is on its way behaves for now.
+#[derive(Clone, Copy)]
+pub(crate) enum Manner {
+    Walking,
+    /// It is so near its goal that it chooses on every step.
+    Approaching,
+    /// It backs out of a jam. Discs that press on a narrow gap form an arch, which holds until some of them do.
+    Backing,
+    /// It stands and lets itself be pushed, for a crowd of its own team that is coming the other way. Two crowds that
+    /// both pressed on one gap would never pass.
+    Waiting,
+}
+
 record! {
     /// By body. It is all zeros for a body that is not a unit.
     struct UnitRecord {
@@ -114,20 +127,25 @@ record! {
         acceleration: Fx,
         sight: Fx,
         goal: Vec2,
-        /// While it moves, the velocity that it wants, in 16 fraction bits. Once it has arrived, the first is how far
-        /// from the goal that was, in 8 fraction bits.
+        /// The goal whose flow field it follows. While it is far off, that may be an earlier one beside its own.
+        guide: Vec2,
+        /// Once it has arrived, how far from the goal it rests along either axis. This and `drive` have 16 fraction bits.
+        rest_distance: i64,
+        /// The velocity that it wants.
         drive: [i32; 2],
         /// Steps for which it has lately made no headway.
         stalled: u16,
-        /// Steps since its order, up to the most that matters.
-        age: u16,
+        /// While it moves, steps since its order, up to the most that matters. Once it has arrived, steps left to shuffle.
+        age: u8,
+        /// Choices for which it keeps its manner.
+        timer: u8,
         /// A `Progress`.
         progress: u8,
         team: u8,
         /// `sight` in whole cells.
         range: u8,
-        /// Not zero while it is so near its goal that it steers on every step.
-        approaching: u8,
+        /// A `Manner`.
+        manner: u8,
     }
 }
 
@@ -142,13 +160,38 @@ impl UnitRecord {
         [Progress::Idle, Progress::Moving, Progress::Arrived, Progress::Blocked][usize::from(self.progress % 4)]
     }
 
+    #[inline]
+    pub(crate) fn is(&self, manner: Manner) -> bool {
+        self.manner == manner as u8
+    }
+
+    #[inline]
+    pub(crate) fn drive(&self) -> Coarse {
+        Coarse { x: self.drive[0].into(), y: self.drive[1].into() }
+    }
+
     pub(crate) fn to_def(self) -> Unit {
         let Self { radius, speed, acceleration, sight, team, .. } = self;
         Unit { radius, speed, acceleration, team, sight }
     }
 
+    /// Whether a unit that has arrived, and is at this `offset` from its goal, has not been pushed or put elsewhere.
+    #[inline]
+    pub(crate) fn is_at_rest_place(&self, offset: Coarse) -> bool {
+        offset.extent() <= self.rest_distance + 4 * coarse(self.radius)
+    }
+
     /// Ends its order.
     pub(crate) fn rest(&mut self, progress: Progress) {
-        *self = Self { progress: progress as u8, drive: [0; 2], stalled: 0, age: 0, approaching: 0, ..*self };
+        *self = Self {
+            progress: progress as u8,
+            rest_distance: 0,
+            drive: [0; 2],
+            stalled: 0,
+            age: 0,
+            timer: 0,
+            manner: 0,
+            ..*self
+        };
     }
 }

@@ -1,6 +1,8 @@
 //! The two stages of a step that only a world with a grid has: `steering` before the physics, and `watching` after it.
 //! This file keeps their caches in line with the grid.
 
+mod choice;
+mod gathering;
 mod steering;
 mod watching;
 
@@ -14,7 +16,7 @@ use crate::nav::routes::Routes;
 use crate::physics::model::navigation::NavigationChange;
 use crate::{Grid, Vec2};
 
-pub(crate) use steering::MAX_AGE;
+pub(crate) use choice::{MAX_AGE, is_same_place};
 
 /// Changed costs are tracked in square blocks of cells with this side.
 const BLOCK: i32 = 8;
@@ -34,8 +36,7 @@ pub(crate) struct Navigator {
     neighbours: Neighbours,
     /// The units that have a new course or have stopped, in this step.
     decisions: Vec<steering::Decision>,
-    /// For each goal, the sum of the squared radii of the units that have arrived.
-    gatherings: Vec<((i64, i64), i64)>,
+    gatherings: gathering::Gatherings,
     /// The last smoothed path.
     pub(crate) corners: Vec<Vec2>,
 }
