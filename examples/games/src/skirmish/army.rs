@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
-use tickback::{Body, BodyId, Cell, Error, Fx, Shape, Unit, Vec2, World, fx, vec2};
+use tickback::{Body, BodyId, Cell, Error, Fx, Shape, Unit, Vec2, World, fx};
 
 use super::name::{GROUND, buildings, troops};
 use super::soldier::Record;
@@ -16,8 +16,6 @@ pub struct Army {
     pub seat: u8,
     /// The keep's body.
     pub keep: BodyId,
-    /// The bodies that see for the keep.
-    pub(super) lookouts: [BodyId; 4],
     /// The damage that the keep can still take. At 0 the seat is out.
     pub keep_health: u32,
     /// What it has to spend.
@@ -54,7 +52,6 @@ impl Army {
         let mut army = Self {
             seat,
             keep: BodyId::default(),
-            lookouts: Default::default(),
             keep_health: Self::full_keep_health(rules, tuning),
             gold: u32::from(tuning.starting_gold) * u32::from(rules.scale()),
             size: 0,
@@ -69,13 +66,7 @@ impl Army {
         let body = Body::fixed().at(map.keep(seat)).tag(army.next_name(Piece::Keep, 0).tag());
         army.keep = world.spawn(body, Shape::rect(Map::KEEP_HALF, Map::KEEP_HALF).layers(layer, u32::MAX))?;
         world.set_costs_under(army.keep, 0)?;
-        // The keep's cells block sight, its own too, so it sees from a body with no shape off each corner.
-        for (lookout, corner) in army.lookouts.iter_mut().zip([vec2!(1, 1), vec2!(-1, 1), vec2!(-1, -1), vec2!(1, -1)])
-        {
-            let at = map.keep(seat) + corner * (Map::KEEP_HALF + fx!(0.05));
-            *lookout = world.spawn_compound(Body::fixed().at(at), &[])?;
-            world.set_unit(*lookout, Unit::new(fx!(0.05)).team(seat).sight(tuning.keep_sight))?;
-        }
+        world.set_unit(army.keep, Unit::new(Map::KEEP_HALF).team(seat).sight(tuning.keep_sight))?;
 
         let count = rules.starting_army(seat);
         for index in 0..count {

@@ -138,7 +138,6 @@ impl Skirmish {
                 self.wells.iter_mut().for_each(|well| _ = well.owner.take_if(|owner| *owner == name.seat));
                 let army = &mut self.armies[seat];
                 army.queued = [0; 3];
-                army.lookouts.into_iter().try_for_each(|lookout| tick.world.despawn(lookout))?;
                 tick.world.set_costs_under(army.keep, 1)?;
                 Cue::despawn(army.keep, tick)
             }

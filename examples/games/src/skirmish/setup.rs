@@ -118,7 +118,7 @@ pub struct Tuning {
     pub keep_damage: u16,
     /// How far from its centre a keep shoots.
     pub keep_reach: Fx,
-    /// How far from its corners a keep lifts the fog.
+    /// How far a keep lifts the fog.
     pub keep_sight: Fx,
     /// The price of one cell of wall.
     pub wall_cost: u16,
@@ -175,12 +175,12 @@ impl Default for Tuning {
             keep_health: 4000,
             keep_damage: 12,
             keep_reach: fx!(10),
-            keep_sight: fx!(14),
+            keep_sight: fx!(16),
             wall_cost: 2,
             wall_health: 400,
             starting_gold: 150,
-            keep_income: 4,
-            well_income: 3,
+            keep_income: 6,
+            well_income: 4,
         }
     }
 }

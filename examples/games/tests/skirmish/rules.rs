@@ -17,7 +17,7 @@ fn gold_buys_soldiers_who_go_to_the_rally_point_and_take_a_well() {
     let before = [0, 1].map(|seat| war.army(seat).gold);
     let wells = war.game().wells.iter().filter(|well| well.owner == Some(1)).count() as u32;
     (0..60).for_each(|_| war.tick(&[]));
-    assert_eq!([0, 1].map(|seat| war.army(seat).gold - before[seat]), [4, 4 + 3 * wells]);
+    assert_eq!([0, 1].map(|seat| war.army(seat).gold - before[seat]), [6, 6 + 4 * wells]);
 }
 
 #[test]
