@@ -56,7 +56,7 @@ struct Entry {
 
 impl FlowField {
     pub(super) fn new(footprint: &Footprint, goal: Spot) -> Self {
-        let (sources, goal_depth) = footprint.nearest_open(goal);
+        let (sources, goal_depth) = footprint.stand_ins(goal);
         let reach = goal_depth + FIRST_REACH;
         let window = Area::around(goal, reach).within(footprint.area);
         let mut labels = vec![0; window.len()];
@@ -193,7 +193,7 @@ impl FlowField {
     }
 
     fn widen(&mut self, footprint: &Footprint) {
-        self.reach *= 4;
+        self.reach *= 2;
         let window = Area::around(self.goal, self.reach).within(footprint.area);
         let mut labels = vec![0; window.len()];
         for (row, y) in self.labels.chunks(self.window.width()).zip(self.window.low.1..) {
@@ -204,7 +204,7 @@ impl FlowField {
 
     /// Follows a change to the costs of the nodes in some areas.
     pub(super) fn repair(&mut self, footprint: &Footprint, changed: &[Area]) {
-        let sources = Area::around(self.goal, self.goal_depth);
+        let sources = Area::around(self.goal, self.goal_depth + 1);
         let has_lost_goal = if self.reaches_goal() { footprint.cost(self.goal) == 0 } else { true };
         let has_no_sources = self.reaches_goal() && self.label(self.goal) == FAR;
         if has_no_sources || has_lost_goal && changed.iter().any(|area| area.within(sources).len() > 0) {

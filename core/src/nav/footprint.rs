@@ -75,25 +75,39 @@ impl Footprint {
         Coarse { x: i64::from(x) * ONE + self.half_size(), y: i64::from(y) * ONE + self.half_size() }
     }
 
-    /// The open nodes on the nearest square ring round `node` that has any, and that ring's radius.
-    pub(super) fn nearest_open(&self, node: Spot) -> (Vec<Spot>, i32) {
-        let mut found = Vec::new();
-        for radius in 0..self.area.high.0.max(self.area.high.1) {
-            let ring = Area::around(node, radius);
-            let (Area { low, high }, inner) = (ring, ring.grown(-1, -1));
-            let sides = [
-                Area { low, high: (high.0, low.1) },
-                Area { low: (low.0, high.1.max(low.1 + 1)), high },
-                Area { low: (low.0, inner.low.1), high: (low.0, inner.high.1) },
-                Area { low: (high.0, inner.low.1), high: (high.0, inner.high.1) },
-            ];
-            for side in sides.map(|side| side.within(self.area)).into_iter().filter(|side| side.len() > 0) {
-                found.extend(side.spots().filter(|&spot| self.cost(spot) != 0));
-            }
-            if !found.is_empty() {
-                return (found, radius);
-            }
+    /// The open nodes on the square ring of this radius round `node`.
+    fn ring(&self, node: Spot, radius: i32) -> impl Iterator<Item = Spot> {
+        let ring = Area::around(node, radius);
+        let (Area { low, high }, inner) = (ring, ring.grown(-1, -1));
+        let sides = [
+            Area { low, high: (high.0, low.1) },
+            Area { low: (low.0, high.1.max(low.1 + 1)), high },
+            Area { low: (low.0, inner.low.1), high: (low.0, inner.high.1) },
+            Area { low: (high.0, inner.low.1), high: (high.0, inner.high.1) },
+        ];
+        let sides = sides.map(|side| side.within(self.area)).into_iter().filter(|side| side.len() > 0);
+        sides.flat_map(Area::spots).filter(|&spot| self.cost(spot) != 0)
+    }
+
+    fn depth(&self, node: Spot) -> Option<i32> {
+        (0..self.area.high.0.max(self.area.high.1)).find(|&radius| self.ring(node, radius).next().is_some())
+    }
+
+    /// The open node nearest to a point.
+    pub(super) fn nearest_open(&self, point: Coarse) -> Option<Spot> {
+        let node = self.node_at(point);
+        if self.cost(node) != 0 {
+            return Some(node);
         }
-        (found, 0)
+        self.ring(node, self.depth(node)?).min_by_key(|&near| (self.center(near) - point).length())
+    }
+
+    /// The nodes that count as reaching `goal`, and how far from it they may be. If it is in a wall, they are the wall's
+    /// edge on the nearest two rings, which for the middle of a building is every side.
+    pub(super) fn stand_ins(&self, goal: Spot) -> (Vec<Spot>, i32) {
+        let Some(depth @ 1..) = self.depth(goal) else { return (self.ring(goal, 0).collect(), 0) };
+        let is_closed = |spot: Spot| self.cost(spot) == 0 && Area::around(goal, depth).contains(spot);
+        let edge = self.ring(goal, depth).chain(self.ring(goal, depth + 1));
+        (edge.filter(|&node| Area::around(node, 1).spots().any(is_closed)).collect(), depth + 1)
     }
 }

@@ -2,6 +2,7 @@
 
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
+use core::cmp::Reverse;
 
 use super::area::{Area, Spot};
 use super::coarse::{BITS, Coarse, ONE};
@@ -15,7 +16,8 @@ use crate::Grid;
 pub(crate) const MAX_WIDTH: i32 = 16;
 /// How many nodes along its way a unit looks for one that it can walk straight to.
 const LOOK_AHEAD: usize = 8;
-/// The fields hold at most this many words, 128 MiB, before the longest unused are dropped.
+/// The fields that no unit follows hold about this many words at most, 128 MiB. To drop one that is followed would mean
+/// searching it again and again.
 const MAX_WORDS: usize = 1 << 25;
 /// A field is dropped once it has gone unused for this many steps.
 const MAX_IDLE_STEPS: u64 = 256;
@@ -26,7 +28,7 @@ pub(crate) struct Routes {
     footprints: BTreeMap<i32, Footprint>,
     /// By size and goal.
     fields: BTreeMap<(i32, Spot), Cached>,
-    /// By asker.
+    /// The last of the game's own, and then each unit's by body.
     memos: Vec<Option<(Question, Heading)>>,
     /// Counts the steps taken. Unlike the world's count, it never goes back.
     clock: u64,
@@ -39,6 +41,7 @@ pub(crate) struct Routes {
 struct Cached {
     field: FlowField,
     last_used: u64,
+    is_followed: bool,
     /// The changes that it has yet to be repaired for.
     changed: Vec<Area>,
 }
@@ -118,14 +121,15 @@ impl Routes {
     }
 
     /// The field of a question, brought up to date. Its footprint must have been prepared.
-    fn field(&mut self, Question { size, goal, .. }: Question) -> (&Footprint, &mut FlowField) {
+    fn field(&mut self, Question { size, goal, .. }: Question, is_followed: bool) -> (&Footprint, &mut FlowField) {
         if !self.fields.contains_key(&(size, goal)) {
             self.make_room();
         }
         let footprint = &self.footprints[&size];
-        let new = || Cached { field: FlowField::new(footprint, goal), last_used: 0, changed: Vec::new() };
+        let new =
+            || Cached { field: FlowField::new(footprint, goal), last_used: 0, is_followed: false, changed: Vec::new() };
         let cached = self.fields.entry((size, goal)).or_insert_with(new);
-        cached.last_used = self.clock;
+        (cached.last_used, cached.is_followed) = (self.clock, cached.is_followed || is_followed);
         if !cached.changed.is_empty() {
             cached.field.repair(footprint, &core::mem::take(&mut cached.changed));
         }
@@ -133,11 +137,15 @@ impl Routes {
     }
 
     fn make_room(&mut self) {
-        let mut words: usize = self.fields.values().map(|cached| cached.field.size()).sum();
-        while words > MAX_WORDS
-            && let Some((&key, _)) = self.fields.iter().min_by_key(|(_, cached)| cached.last_used)
-        {
-            words -= self.fields.remove(&key).map_or(0, |cached| cached.field.size());
+        let is_spare = |cached: &Cached| !cached.is_followed || self.clock - cached.last_used > MAX_IDLE_STEPS / 2;
+        let spare = self.fields.iter().filter(|(_, cached)| is_spare(cached));
+        let mut words: usize = spare.clone().map(|(_, cached)| cached.field.size()).sum();
+        if words > MAX_WORDS {
+            let mut keys: Vec<_> = spare.map(|(&key, cached)| (Reverse(cached.last_used), key)).collect();
+            keys.sort_unstable();
+            while let Some((_, key)) = keys.pop().filter(|_| words > MAX_WORDS) {
+                words -= self.fields.remove(&key).map_or(0, |cached| cached.field.size());
+            }
         }
     }
 
@@ -146,25 +154,22 @@ impl Routes {
     fn question(&mut self, grid: &Grid<'_>, trip: Trip) -> Option<Question> {
         let edition = self.edition;
         let footprint = self.footprint(grid, trip.radius);
-        let mut from = footprint.node_at(trip.from);
-        if footprint.cost(from) == 0 {
-            let distance = |&node: &Spot| (footprint.center(node) - trip.from).length();
-            from = footprint.nearest_open(from).0.into_iter().min_by_key(distance)?;
-        }
+        let from = footprint.nearest_open(trip.from)?;
         Some(Question { edition, size: footprint.size, from, goal: footprint.node_at(trip.goal) })
     }
 
-    /// Where to go next, if there is a way that costs at most `limit`. The answer is remembered for `asker`, who will
+    /// Where to go next, if there is a way that costs at most `limit`. The answer is remembered for a `unit`, which will
     /// mostly ask again from the same node.
-    pub(crate) fn heading(&mut self, grid: &Grid<'_>, trip: Trip, limit: u32, asker: usize) -> Option<Heading> {
+    pub(crate) fn heading(&mut self, grid: &Grid<'_>, trip: Trip, limit: u32, unit: Option<u32>) -> Option<Heading> {
         let question = self.question(grid, trip)?;
+        let asker = unit.map_or(0, |body| body as usize + 1);
         if self.memos.len() <= asker {
             self.memos.resize(asker + 1, None);
         }
         if let Some((_, heading)) = self.memos[asker].filter(|memo| memo.0 == question) {
             return (heading.cost <= limit).then_some(heading);
         }
-        let (footprint, field) = self.field(question);
+        let (footprint, field) = self.field(question, unit.is_some());
         let cost = field.cost(footprint, question.from, limit)?;
         let mut nodes = heapless::Vec::<Spot, { LOOK_AHEAD + 1 }>::new();
         nodes.extend(descent(footprint, field, question).take(LOOK_AHEAD + 1));
@@ -184,14 +189,20 @@ impl Routes {
     pub(crate) fn smooth_path(&mut self, grid: &Grid<'_>, trip: Trip, mut corner: impl FnMut(Coarse)) -> Option<()> {
         let question = self.question(grid, trip)?;
         let mut nodes = core::mem::take(&mut self.nodes);
-        let (footprint, field) = self.field(question);
+        let (footprint, field) = self.field(question, false);
         field.cost(footprint, question.from, u32::MAX)?;
         nodes.clear();
         nodes.extend(descent(footprint, field, question));
         let (mut from, mut rest) = (trip.from, &nodes[..]);
         let mut is_on_node = false;
+        // The least cost among the last node, the last two, and so on.
+        let least = |least: &mut u8, &node: &Spot| {
+            *least = footprint.cost(node).min(*least);
+            Some(*least)
+        };
+        let ceilings: Vec<u8> = nodes.iter().rev().scan(u8::MAX, least).collect();
         loop {
-            if field.reaches_goal() && is_clear(grid, from, trip.goal, trip.radius, least_cost(footprint, rest)) {
+            if field.reaches_goal() && is_clear(grid, from, trip.goal, trip.radius, ceilings[rest.len() - 1]) {
                 corner(trip.goal);
                 break;
             }
@@ -199,9 +210,6 @@ impl Routes {
             let is_in_sight =
                 |far: usize| far < rest.len() && is_shortcut(grid, footprint, from, &rest[..=far], trip.radius);
             let (mut far, mut stride) = (usize::from(is_on_node), 1);
-            if far == rest.len() {
-                break;
-            }
             while is_in_sight(far + stride) {
                 (far, stride) = (far + stride, stride * 2);
             }
@@ -209,7 +217,8 @@ impl Routes {
                 stride /= 2;
                 far += if is_in_sight(far + stride) { stride } else { 0 };
             }
-            (from, rest, is_on_node) = (footprint.center(rest[far]), &rest[far..], true);
+            let Some(&node) = rest.get(far) else { break };
+            (from, rest, is_on_node) = (footprint.center(node), &rest[far..], true);
             corner(from);
         }
         self.nodes = nodes;

@@ -145,7 +145,11 @@ pub(super) fn read(reader: &mut Reader<'_>, state: &mut State<'_>) -> Result<(),
             let is_sane =
                 (0..1 << 40).contains(&rest_distance) && drive.iter().all(|part| part.unsigned_abs() <= 101 << 16);
             ensure(
-                is_sane && is_in_world(goal) && is_in_world(guide) && age <= MAX_AGE && manner <= Manner::Waiting as u8,
+                is_sane
+                    && is_in_world(goal)
+                    && is_in_world(guide)
+                    && age <= MAX_AGE
+                    && manner <= Manner::Checking as u8,
                 "a unit's order is out of range",
             )?;
             let progress = progress as u8;

@@ -36,13 +36,14 @@ fn settle(world: &mut World, units: &[BodyId], most_seconds: u32) -> f64 {
     seconds
 }
 
-/// All have arrived, within half again the radius of the densest disc that they could form.
+/// All have arrived, within half again the radius of the densest disc that they could form, and the half
+/// metre that one may have stepped aside to let another through.
 #[track_caller]
 fn assert_gathered(world: &World, units: &[BodyId], goal: Vec2) {
     let area: f64 = units.iter().map(|&unit| float(world.unit(unit).unwrap().unit.radius).powi(2)).sum();
     let furthest = units.iter().map(|&unit| float(position(world, unit).distance(goal))).fold(0.0, f64::max);
     assert!(units.iter().all(|&unit| world.unit(unit).unwrap().progress == Progress::Arrived));
-    assert!(furthest <= 1.5 * (area / 0.9069).sqrt(), "{furthest} m");
+    assert!(furthest <= 1.5 * (area / 0.9069).sqrt() + 0.5, "{furthest} m");
 }
 
 /// A wall down the middle, with a gap of 2 m.
@@ -170,11 +171,15 @@ fn a_crowd_comes_to_rest_at_a_goal_that_is_taken_or_cramped_even_if_the_order_is
         units.extend(&sent);
         send(&mut world, &sent, goal);
         settle(&mut world, &units, 30);
-        let before = world.checksum();
-        let arrived: Vec<_> =
-            sent.into_iter().filter(|&unit| world.unit(unit).unwrap().progress == Progress::Arrived).collect();
-        send(&mut world, &arrived, goal);
-        assert_eq!(world.checksum(), before);
+        let repeat = |world: &mut World| {
+            for _ in 0..300 {
+                send(world, &sent, goal);
+                world.step();
+            }
+            sent.iter().map(|&unit| position(world, unit)).collect::<Vec<_>>()
+        };
+        let places = [(); 3].map(|()| repeat(&mut world));
+        assert!(places[1] == places[2], "they shake at {goal:?}");
     }
 }
 
@@ -193,4 +198,51 @@ fn a_unit_that_is_sent_after_a_distant_runner_on_every_step_goes_round_a_wall_an
         world.step();
     }
     assert!(position(&world, hunter).distance(position(&world, runner)) < fx!(1.5));
+}
+
+#[test]
+fn standing_friends_make_way_in_a_corridor_and_in_the_open() {
+    for (width, radius, count) in [(2, 0.9, 1), (4, 1.9, 1), (1, 0.4, 6), (0, 0.3, 100)] {
+        let mut map = Map::open(50, 30);
+        if width > 0 {
+            map.fill((20, 0), (27, 14), 0);
+            map.fill((20, 15 + width), (27, 29), 0);
+        }
+        let (mut world, y) = (map.solid_world(), 15.0 + f64::from(width) / 2.0);
+        troop(&mut world, point(24, y), count.min(10), count, Unit::new(fixed(radius)));
+        let walker = spawn(&mut world, point(12, y), SOLDIER);
+        send(&mut world, &[walker], point(38, y));
+        settle(&mut world, &[walker], 40);
+        assert!(position(&world, walker).distance(point(38, y)) < fx!(0.5), "in a corridor of {width}");
+    }
+}
+
+#[test]
+fn a_building_is_reached_on_its_near_side_and_walked_over_once_it_is_razed() {
+    let (mut world, middle) = (Map::open(40, 40).solid_world(), point(20, 20));
+    let building = world.spawn(Body::fixed().at(middle), Shape::rect(fx!(4), fx!(4))).unwrap();
+    world.set_costs_under(building, 0).unwrap();
+    let units = [3, 37].map(|x| spawn(&mut world, point(x, 20.5), SOLDIER));
+    send(&mut world, &units, middle);
+    settle(&mut world, &units, 6);
+    for (unit, x) in units.into_iter().zip([15.5, 24.5]) {
+        assert!(position(&world, unit).distance(point(x, 20.5)) < fx!(0.1));
+    }
+    world.set_costs_under(building, 1).unwrap();
+    world.despawn(building).unwrap();
+    send(&mut world, &units, middle);
+    (0..4).for_each(|_| world.step());
+    settle(&mut world, &units, 6);
+    assert!(units.iter().all(|&unit| position(&world, unit).distance(middle) < fx!(1)));
+}
+
+#[test]
+fn a_fast_unit_stops_on_its_goal_on_dear_ground() {
+    let mut map = Map::open(120, 20);
+    map.costs.fill(2);
+    let mut world = map.solid_world();
+    let unit = spawn(&mut world, point(5, 10), SOLDIER.speed(fx!(30)));
+    send(&mut world, &[unit], point(90, 10));
+    settle(&mut world, &[unit], 10);
+    assert!(position(&world, unit).distance(point(90, 10)) < fx!(0.1));
 }

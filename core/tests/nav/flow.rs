@@ -164,3 +164,11 @@ fn a_goal_in_a_wall_or_off_the_grid_stands_for_the_nearest_open_ground() {
     assert_eq!(end(point(18.5, 4.5), point(10.5, 4.5)), point(13.5, 4.5));
     assert_eq!(end(point(1.5, 0.5), point(500, 0.5)), point(19.5, 0.5));
 }
+
+#[test]
+fn a_line_along_the_border_of_cells_is_a_wall() {
+    let mut world = Map::open(20, 10).world();
+    let fence = world.spawn(Body::fixed(), Shape::segment(point(10, 0), point(10, 10))).unwrap();
+    world.set_costs_under(fence, 0).unwrap();
+    assert_eq!(world.flow(point(3, 3), point(18, 3), fx!(0.3)), Ok(None));
+}

@@ -7,7 +7,7 @@ use crate::maps::*;
 /// Gives orders and changes costs, by the step's number alone.
 fn play(world: &mut World, map: &Map) {
     let rng = &mut Rng::new(world.steps());
-    if world.steps() % 20 == 0 {
+    if world.steps().is_multiple_of(20) {
         let (goal, team) = (map.grid().center(cell(map.seeded_cell(rng))), below(rng, 2) as u8);
         let units =
             world.bodies().map(|body| body.id()).filter(|&id| world.unit(id).is_some_and(|it| it.unit.team == team));

@@ -1,6 +1,7 @@
 //! Times Tickback, Box2D and Rapier on the same scenes. The headline is the rollback frame: one restore, eight
 //! ticks each followed by a save, and one checksum.
 
+mod armies;
 mod chart;
 mod check;
 mod engines;
@@ -21,7 +22,7 @@ use report::Ratios;
 #[derive(Parser)]
 struct Args {
     /// Run only this scene; may be repeated
-    #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(ALL.iter().map(|(name, _)| name)))]
+    #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(ALL.iter().map(|&(name, _)| name).chain([armies::NAME])))]
     scene: Vec<String>,
     /// Run only this engine, as for profiling; may be repeated [default: Tickback and the scene's rivals]
     #[arg(long, ignore_case = true)]
@@ -48,7 +49,7 @@ fn main() -> ExitCode {
     let wanted = |name: &str| args.scene.is_empty() || args.scene.iter().any(|scene| scene.eq_ignore_ascii_case(name));
 
     let print = if args.json { report::print_json } else { report::print_rows };
-    if !args.json {
+    if !args.json && ALL.iter().any(|(name, _)| wanted(name)) {
         report::print_heading();
     }
     let (mut status, mut ratios) = (ExitCode::SUCCESS, Vec::new());
@@ -67,6 +68,10 @@ fn main() -> ExitCode {
             eprintln!("{name}: {fault}");
             status = ExitCode::FAILURE;
         }
+    }
+    if wanted(armies::NAME) && asked.is_empty() && !armies::run(args.repeats.unwrap_or(200) as usize, args.json) {
+        eprintln!("{}: Box2D's discs did not keep to Tickback's", armies::NAME);
+        status = ExitCode::FAILURE;
     }
     if args.chart.is_some() && ratios.is_empty() {
         eprintln!("there is nothing to chart: no scene was played by both Tickback and a peer");

@@ -147,16 +147,16 @@ impl Match<'_> {
 }
 
 /// Reading thread CPU time is a system call, as dear as a small save, so its cost is taken off each reading.
-struct Clock {
+pub struct Clock {
     overhead_ns: i64,
 }
 
 impl Clock {
-    fn calibrate() -> Self {
+    pub fn calibrate() -> Self {
         Self { overhead_ns: (0..1000).map(|_| elapsed_ns(|| ())).min().unwrap_or(0) }
     }
 
-    fn time(&self, work: impl FnOnce()) -> f64 {
+    pub fn time(&self, work: impl FnOnce()) -> f64 {
         (elapsed_ns(work) - self.overhead_ns).max(0) as f64 / 1e3
     }
 }

@@ -68,6 +68,10 @@ pub(crate) fn full_world() -> Result<(World<'static>, Vec<u8>), Error> {
     let doomed = world.spawn(Body::dynamic().at(vec2!(10, 0.5)), CRATE)?;
     world.fire(PROJECTILE.owner(flyer))?;
     world.fire(Projectile::new(vec2!(70, 0), Vec2::Y).beam(fx!(3)))?;
+    world.set_grid(Grid::new(4, &[1, 1, 0, 7, 1, 1, 1, 1])?.placed(vec2!(-60, 30), fx!(1.5))?)?;
+    let scout = world.spawn(Body::dynamic().at(vec2!(-59, 31)), Shape::circle(fx!(0.4)))?;
+    world.set_unit(scout, Unit::new(fx!(0.4)).speed(fx!(2.5)).acceleration(fx!(20)).team(3).sight(fx!(1.6)))?;
+    world.send_unit(scout, vec2!(-54.5, 32))?;
     (0..40).for_each(|_| world.step());
 
     let earlier = world.to_bytes();

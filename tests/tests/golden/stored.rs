@@ -52,7 +52,7 @@ fn every_part_of_a_stored_snapshot_loads_as_it_was_written() {
 }
 
 #[test]
-fn a_world_of_format_1_loads_with_no_characters_or_crossings() {
+fn a_world_of_format_1_loads_with_no_characters_crossings_or_grid() {
     for bytes in ["full.bin", "baseline.bin"].map(|name| read(1, name)) {
         assert_eq!(bytes[..6], *b"TBKW\x01\x00");
         // What the world held before must not show through.
@@ -63,7 +63,7 @@ fn a_world_of_format_1_loads_with_no_characters_or_crossings() {
         };
         assert_eq!(lengths(&world), [1, 1]);
         world.load_bytes(&bytes).unwrap();
-        assert_eq!(lengths(&world), [0, 0]);
+        assert_eq!((lengths(&world), world.grid()), ([0, 0], None));
     }
 }
 

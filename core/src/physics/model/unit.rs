@@ -18,7 +18,7 @@ pub struct Unit {
     /// Its top speed, up to 100 m/s. The default is 3.
     pub speed: Fx,
     /// How fast it changes its velocity, from 0.1 to 1,000 m/s². The default is 24. It brakes at up to half of this,
-    /// and gives way to a slow push, so a unit that walks gets through those that stand.
+    /// and gives way to a slow push.
     pub acceleration: Fx,
     /// Whom it sees for, below [`TEAMS`](Self::TEAMS).
     pub team: u8,
@@ -106,7 +106,7 @@ pub struct UnitState {
     pub goal: Vec2,
 }
 
-/// How a unit that is on its way behaves for now.
+/// How a unit behaves for now.
 #[derive(Clone, Copy)]
 pub(crate) enum Manner {
     Walking,
@@ -117,6 +117,8 @@ pub(crate) enum Manner {
     /// It stands and lets itself be pushed, for a crowd of its own team that is coming the other way. Two crowds that
     /// both pressed on one gap would never pass.
     Waiting,
+    /// It has arrived and been sent to the same goal again, and has yet to see whether it can now get nearer.
+    Checking,
 }
 
 record! {
@@ -127,7 +129,7 @@ record! {
         acceleration: Fx,
         sight: Fx,
         goal: Vec2,
-        /// The goal whose flow field it follows. While it is far off, that may be an earlier one beside its own.
+        /// The goal whose flow field it follows. While it is far off, that may be another beside its own.
         guide: Vec2,
         /// Once it has arrived, how far from the goal it rests along either axis. This and `drive` have 16 fraction bits.
         rest_distance: i64,
@@ -135,7 +137,7 @@ record! {
         drive: [i32; 2],
         /// Steps for which it has lately made no headway.
         stalled: u16,
-        /// While it moves, steps since its order, up to the most that matters. Once it has arrived, steps left to shuffle.
+        /// While it moves, steps since its order, up to the most that matters. At rest, steps left to shuffle aside.
         age: u8,
         /// Choices for which it keeps its manner.
         timer: u8,

@@ -1,46 +1,30 @@
-//! One unit's choice: where it heads, how fast, and whether it has arrived, gives up or gives way.
+//! One unit's choice: how fast it goes, and whether it has arrived, gives up or gives way.
 
+use alloc::vec::Vec;
+
+use super::course::{Course, CourseKind, MAX_AGE, SAME_PLACE_CELLS, course};
 use super::gathering::Gatherings;
 use crate::nav::avoidance;
 use crate::nav::coarse::{BITS, Coarse, ONE, coarse};
 use crate::nav::line::is_clear;
 use crate::nav::neighbours::{Agent, Neighbours};
-use crate::nav::routes::{Routes, STRAIGHT, Trip};
+use crate::nav::routes::Routes;
 use crate::physics::model::unit::{Manner, UnitRecord};
 use crate::storage::{Table, hash_records};
 use crate::{Grid, Progress, Vec2};
 
 pub(super) const CHOICES_PER_SECOND: u32 = 15;
-/// A unit this many cells from its goal, with open ground between, needs no flow field.
-const DIRECT_CELLS: i64 = 24;
-/// From this many steps after an order, a unit follows its flow field however far the goal is.
-pub(crate) const MAX_AGE: u8 = 32;
-/// Goals that are no more cells apart than this are much the same place.
-const SAME_PLACE_CELLS: i64 = 8;
 /// For how many choices a unit backs out of a jam, and waits for oncoming units.
 const BACKING_CHOICES: u8 = 6;
 const WAITING_CHOICES: u8 = 45;
-
-/// The dearest way that a unit can know of, so long after its order. News of a goal spreads as a wave, so that the
-/// search is spread over several steps by a rule that does not depend on what is cached. It crosses 512 x 512 cells
-/// of open ground in 21 steps.
-fn known_cost(age: u8) -> u32 {
-    let age = u32::from(age);
-    if age >= u32::from(MAX_AGE) { u32::MAX } else { (64 + 12 * age + age * age) * STRAIGHT }
-}
-
-/// Whether the way to one goal will do for the other, until the last stretch.
-pub(crate) fn is_same_place(grid: &Grid<'_>, a: Vec2, b: Vec2) -> bool {
-    let (a, b) = (grid.to_cells(a), grid.to_cells(b));
-    let is_same_cell = (a.x >> BITS, a.y >> BITS) == (b.x >> BITS, b.y >> BITS);
-    is_same_cell || (a - b).extent() <= SAME_PLACE_CELLS * ONE && is_clear(grid, a, b, 0, u8::MAX)
-}
 
 /// What a unit learns from those that it nearly touches.
 #[derive(Default)]
 struct Company {
     /// One has arrived at its goal.
     has_fellow: bool,
+    /// One has given up on its goal.
+    has_quitter: bool,
     /// One stands ahead of it.
     has_bystander: bool,
     /// One is on its way too.
@@ -59,6 +43,7 @@ pub(super) struct Crowd<'c> {
     pub(super) neighbours: &'c Neighbours,
     pub(super) routes: &'c mut Routes,
     pub(super) gatherings: &'c mut Gatherings,
+    pub(super) nudges: &'c mut Vec<(u32, Coarse)>,
     /// Steps in a second, and between a unit's choices.
     pub(super) rate: u32,
     pub(super) period: u32,
@@ -66,67 +51,32 @@ pub(super) struct Crowd<'c> {
     pub(super) steps: u64,
 }
 
-/// Where a unit is heading.
-struct Course {
-    /// From the unit to the point that it walks at, in metres.
-    offset: Coarse,
-    kind: CourseKind,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum CourseKind {
-    /// The way ends at that point.
-    Final,
-    /// The way goes on from there, and is about this long in all.
-    Onward { metres: i64 },
-    /// It knows of no way, and heads straight for the goal if that is open.
-    Unknown { is_open: bool },
-}
-
 impl Crowd<'_> {
-    fn course(&mut self, body: u32, position: Vec2, unit: &mut UnitRecord) -> Course {
-        let grid = &self.grid;
-        let (from, goal, radius) = (grid.to_cells(position), grid.to_cells(unit.goal), grid.in_cells(unit.radius));
-        let to_goal = Coarse::of(unit.goal.minus(position));
-        if (goal - from).extent() <= DIRECT_CELLS * ONE && is_clear(grid, from, goal, radius, 1) {
-            return Course { offset: to_goal, kind: CourseKind::Final };
-        }
-        let trip = Trip { from, goal: if unit.guide == unit.goal { goal } else { grid.to_cells(unit.guide) }, radius };
-        let Some(heading) = self.routes.heading(grid, trip, known_cost(unit.age), body as usize) else {
-            let ahead = from + to_goal.over(to_goal.length()).times(radius + ONE / 2);
-            let is_open = is_clear(grid, ahead, ahead, radius / 2, u8::MAX);
-            return Course { offset: to_goal, kind: CourseKind::Unknown { is_open } };
-        };
-        if unit.guide != unit.goal && (heading.is_last || heading.cost <= 4 * SAME_PLACE_CELLS as u32 * STRAIGHT) {
-            unit.guide = unit.goal;
-            return self.course(body, position, unit);
-        }
-        if heading.ends_at(goal) {
-            return Course { offset: to_goal, kind: CourseKind::Final };
-        }
-        let offset = Coarse::of(grid.to_world(heading.aim).minus(position));
-        if heading.is_last {
-            return Course { offset, kind: CourseKind::Final };
-        }
-        let metres = i64::from(heading.cost / STRAIGHT) * coarse(grid.cell_size());
-        Course { offset, kind: CourseKind::Onward { metres } }
-    }
-
     pub(super) fn decide(&mut self, agent: &Agent, position: Vec2) -> UnitRecord {
         let mut unit = self.units[agent.body];
-        let Course { offset, kind } = self.course(agent.body, position, &mut unit);
+        if unit.progress() == Progress::Arrived {
+            return self.check_arrival(agent, position, unit);
+        }
+        let Course { offset, kind } = course(&self.grid, self.routes, agent.body, position, &mut unit);
         let (radius, distance, rate) = (i64::from(agent.radius), offset.length(), i64::from(self.rate));
         let (way, top_speed, is_final) = (offset.over(distance), coarse(unit.speed), kind == CourseKind::Final);
         let mut speed = if kind == (CourseKind::Unknown { is_open: false }) { 0 } else { top_speed };
-        if is_final {
-            // It slows at half of what its brakes can do, and never faster than its velocity can follow.
-            let braking = (coarse(unit.acceleration) / 2 * distance.min(ONE << 16)).isqrt();
-            speed = speed.min(braking).min(distance * i64::from(CHOICES_PER_SECOND) / 2);
-        }
+        // It slows at half of what its brakes can do, and never faster than its velocity can follow.
+        let to_end = if is_final { distance } else { distance.max(Coarse::of(unit.goal.minus(position)).extent()) };
+        let (braking, following) =
+            (coarse(unit.acceleration) / 2 * to_end.min(ONE << 16), to_end * i64::from(CHOICES_PER_SECOND) / 2);
+        speed = following.min(if braking < speed * speed { braking.isqrt() } else { speed });
+
         let mut company = Company::default();
-        let meet =
-            |other: &Agent, is_ahead: bool| self.meet(&unit, way, &self.units[other.body], is_ahead, &mut company);
+        let meet = |near: &Agent, is_ahead: bool| self.meet(&unit, way, &self.units[near.body], is_ahead, &mut company);
         let drive = avoidance::steer(self.neighbours, agent, way, speed, meet);
+        if company.has_bystander && 2 * i64::from(unit.stalled) >= rate {
+            self.ask_for_room(agent, way, speed);
+        }
+        // Sidestepping has not got it past, as in a corridor, so it pushes straight on.
+        let is_shoving =
+            company.has_bystander && !company.has_traffic && !company.has_fellow && i64::from(unit.stalled) >= rate;
+        let drive = if is_shoving { way.times(speed) } else { drive };
 
         let steps = if unit.is(Manner::Approaching) { 1 } else { self.period as u16 };
         let has_headway = 4 * (way.dot(agent.velocity()) >> BITS) >= speed;
@@ -137,12 +87,14 @@ impl Crowd<'_> {
 
         let remaining = if let CourseKind::Onward { metres } = kind { metres.max(distance) } else { distance };
         let origin = self.grid.corner();
-        let gathered = company.has_fellow.then(|| self.gatherings.join(unit.goal, self.agents, self.units, origin));
+        let gathered =
+            company.has_fellow.then(|| self.gatherings.radius(unit.goal, true, self.agents, self.units, origin));
         let has_arrived = is_final && distance <= radius / 4
             || is_final && distance <= radius + coarse(self.grid.cell_size()) && tenths_stalled >= 5
             || gathered.is_some_and(|gathered| tenths_stalled >= 20 || remaining <= gathered + radius);
         let has_no_way = matches!(kind, CourseKind::Unknown { .. }) && unit.age >= MAX_AGE;
-        let is_kept_off = is_final && company.has_bystander && tenths_stalled >= 30;
+        let is_kept_off = tenths_stalled >= 30
+            && (company.has_quitter || is_final && company.has_bystander && distance <= 8 * radius);
         if has_arrived && !has_no_way {
             unit.rest(Progress::Arrived);
             unit.rest_distance = Coarse::of(unit.goal.minus(position)).extent();
@@ -170,6 +122,44 @@ impl Crowd<'_> {
         unit
     }
 
+    /// Sets off again unless the unit is by its goal, or in a crowd that is.
+    fn check_arrival(&mut self, agent: &Agent, position: Vec2, mut unit: UnitRecord) -> UnitRecord {
+        let (mut sent, radius) = (UnitRecord { age: MAX_AGE, guide: unit.goal, ..unit }, i64::from(agent.radius));
+        let Course { offset, kind } = course(&self.grid, self.routes, agent.body, position, &mut sent);
+        let mut has_fellow = false;
+        avoidance::steer(self.neighbours, agent, Coarse::ZERO, 0, |near: &Agent, _| {
+            let other = &self.units[near.body];
+            has_fellow |= other.progress() == Progress::Arrived && other.goal == unit.goal;
+            false
+        });
+        let gathered =
+            has_fellow.then(|| self.gatherings.radius(unit.goal, false, self.agents, self.units, self.grid.corner()));
+        let slack = radius + coarse(self.grid.cell_size()) + 2 * gathered.unwrap_or(0);
+        let is_there = if kind == CourseKind::Final { offset.length() <= slack } else { has_fellow };
+        unit.manner = Manner::Walking as u8;
+        if !is_there {
+            unit.rest(Progress::Moving);
+        }
+        unit
+    }
+
+    /// Nudges the units of its team that stand round it ahead, other than those that have the same goal. It takes several
+    /// to part a packed crowd.
+    fn ask_for_room(&mut self, agent: &Agent, way: Coarse, speed: i64) {
+        let (unit, look) = (&self.units[agent.body], 5 * i64::from(agent.radius));
+        self.neighbours.for_each(agent.position, look + self.neighbours.largest_radius, |near, offset| {
+            let (other, distance) = (&self.units[near.body], offset.length());
+            let is_standing =
+                other.progress() == Progress::Idle || other.progress() != Progress::Moving && other.goal != unit.goal;
+            if is_standing && other.team == unit.team && way.dot(offset) > 0 && distance < look + i64::from(near.radius)
+            {
+                let aside = way.perp().times(way.cross(offset).signum() * ONE);
+                let drive = (offset.over(distance) + aside).times(speed / 2);
+                self.nudges.push((near.body, drive.at_most(coarse(other.speed))));
+            }
+        });
+    }
+
     fn is_by_wall(&self, position: Vec2, unit: &UnitRecord) -> bool {
         let at = self.grid.to_cells(position);
         !is_clear(&self.grid, at, at, 4 * self.grid.in_cells(unit.radius), u8::MAX)
@@ -180,6 +170,7 @@ impl Crowd<'_> {
     fn meet(&self, unit: &UnitRecord, way: Coarse, other: &UnitRecord, is_ahead: bool, company: &mut Company) -> bool {
         if other.progress() != Progress::Moving {
             company.has_fellow |= other.progress() == Progress::Arrived && other.goal == unit.goal;
+            company.has_quitter |= other.progress() == Progress::Blocked && other.goal == unit.goal;
             company.has_bystander |= is_ahead;
             return false;
         }

@@ -50,8 +50,15 @@ impl Gatherings {
         self.is_counted = false;
     }
 
-    /// Notes a newcomer to the crowd at `goal`, and returns its radius. The agents' positions are from `origin`.
-    pub(super) fn join(&mut self, goal: Vec2, agents: &[Agent], units: &Table<'_, UnitRecord>, origin: Vec2) -> i64 {
+    /// The radius of the crowd at `goal`, for one that `joins` it or not. The agents' positions are from `origin`.
+    pub(super) fn radius(
+        &mut self,
+        goal: Vec2,
+        joins: bool,
+        agents: &[Agent],
+        units: &Table<'_, UnitRecord>,
+        origin: Vec2,
+    ) -> i64 {
         if !core::mem::replace(&mut self.is_counted, true) {
             self.all.extend(agents.iter().filter_map(|agent| {
                 let (unit, area) = (&units[agent.body], i64::from(agent.radius).pow(2) >> 8);
@@ -71,7 +78,7 @@ impl Gatherings {
             self.all.dedup_by(merge);
         }
         let Ok(place) = self.all.binary_search_by_key(&goal.bits(), |gathering| gathering.goal) else { return 0 };
-        self.all[place].is_joined = true;
+        self.all[place].is_joined |= joins;
         self.all[place].radius()
     }
 

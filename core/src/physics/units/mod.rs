@@ -2,6 +2,7 @@
 //! This file keeps their caches in line with the grid.
 
 mod choice;
+mod course;
 mod gathering;
 mod steering;
 mod watching;
@@ -10,13 +11,14 @@ use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
 use crate::nav::area::{Area, Spot};
+use crate::nav::coarse::Coarse;
 use crate::nav::lookouts::Lookouts;
 use crate::nav::neighbours::{Agent, Neighbours};
 use crate::nav::routes::Routes;
 use crate::physics::model::navigation::NavigationChange;
 use crate::{Grid, Vec2};
 
-pub(crate) use choice::{MAX_AGE, is_same_place};
+pub(crate) use course::{MAX_AGE, guide_for, is_same_place};
 
 /// Changed costs are tracked in square blocks of cells with this side.
 const BLOCK: i32 = 8;
@@ -36,6 +38,8 @@ pub(crate) struct Navigator {
     neighbours: Neighbours,
     /// The units that have a new course or have stopped, in this step.
     decisions: Vec<steering::Decision>,
+    /// The resting units that are asked to make way, with the velocity to do it at.
+    nudges: Vec<(u32, Coarse)>,
     gatherings: gathering::Gatherings,
     /// The last smoothed path.
     pub(crate) corners: Vec<Vec2>,

@@ -30,6 +30,11 @@ impl Navigator {
         let Navigation { units, layout, .. } = &mut state.navigation;
         self.decisions.drain(..).for_each(|Decision { body, record }| units[body] = record);
         self.gatherings.shuffle(&self.agents, units, layout.corner, period as u8);
+        for (body, drive) in self.nudges.drain(..) {
+            if units[body].progress() != Progress::Moving {
+                (units[body].drive, units[body].age) = ([drive.x as i32, drive.y as i32], period as u8);
+            }
+        }
 
         // A velocity closes this share of its error in a step.
         let (response, seconds) = (i64::from(CHOICES_PER_SECOND) * ONE / i64::from(rate), ONE * ONE / i64::from(rate));
@@ -73,27 +78,40 @@ impl Navigator {
                     (Coarse::of(motion.center.minus(grid.corner())), Coarse::of(motion.velocity));
                 let velocity = [velocity.x as i32, velocity.y as i32];
                 self.agents.push(Agent { position, velocity, radius: coarse(unit.radius) as i32, body });
-                any_moves |= unit.progress() == Progress::Moving;
+                any_moves |= has_choice(unit);
             }
         }
         if !any_moves {
             return;
         }
-        let Self { routes, agents, neighbours, decisions, gatherings, .. } = self;
+        let Self { routes, agents, neighbours, decisions, nudges, gatherings, .. } = self;
         neighbours.build(agents);
         let rate = state.header.settings.tick_rate;
         let phase = (state.header.steps % u64::from(period)) as u32;
-        let mut crowd =
-            Crowd { grid, units, agents, neighbours, routes, gatherings, rate, period, steps: state.header.steps };
+        let mut crowd = Crowd {
+            grid,
+            units,
+            agents,
+            neighbours,
+            routes,
+            gatherings,
+            nudges,
+            rate,
+            period,
+            steps: state.header.steps,
+        };
         for agent in agents.iter() {
             let (unit, body) = (&units[agent.body], agent.body);
-            let is_due =
-                unit.progress() == Progress::Moving && (body % period == phase || unit.is(Manner::Approaching));
+            let is_due = has_choice(unit) && (body % period == phase || unit.is(Manner::Approaching));
             if is_due && is_steered(&state.bodies[body]) {
                 decisions.push(Decision { body, record: crowd.decide(agent, state.motions[body].center) });
             }
         }
     }
+}
+
+fn has_choice(unit: &UnitRecord) -> bool {
+    unit.progress() == Progress::Moving || unit.is(Manner::Checking) && unit.progress() == Progress::Arrived
 }
 
 fn is_steered(body: &BodyRecord) -> bool {

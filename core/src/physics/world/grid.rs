@@ -9,7 +9,7 @@ use crate::nav::walls::wall_rectangles;
 use crate::physics::model::limits::{MAX_STATIC_SIZE, check_position};
 use crate::physics::model::navigation::NavigationChange;
 use crate::physics::model::shape_record::SENSOR;
-use crate::{Body, BodyId, Cell, Error, Fx, Grid, Shape, Sight, Unit, Vec2, World};
+use crate::{Body, BodyId, Cell, Error, Fx, Grid, Shape, Sight, Unit, Vec2, World, fx};
 
 pub(super) const NO_GRID: Error = Error::Invalid("the world has no grid: give it one with set_grid first");
 
@@ -45,7 +45,7 @@ impl World<'_> {
         self.state.navigation.grid()
     }
 
-    /// Sets the cost of each cell of the rectangle with these two corners. Ways and sight follow at once.
+    /// Sets the cost of each cell of the rectangle with these two corners. Ways follow at once, and sight at the next step.
     pub fn set_costs(&mut self, from: Cell, to: Cell, cost: u8) -> Result<(), Error> {
         let grid = self.grid().ok_or(NO_GRID)?;
         let (low, high) = ((from.x.min(to.x), from.y.min(to.y)), (from.x.max(to.x), from.y.max(to.y)));
@@ -58,9 +58,10 @@ impl World<'_> {
     }
 
     /// Sets the cost of each cell that a body's shapes reach into by more than 1% of a cell, its sensors aside: 0 for a
-    /// building that goes up or for a level's static body, and 1 before a building is despawned.
+    /// building that goes up or for a level's static body, and 1 before a building is despawned. A line along the border of
+    /// two cells counts for the higher.
     pub fn set_costs_under(&mut self, body: BodyId, cost: u8) -> Result<(), Error> {
-        let (body, grid) = (self.state.body_index(body)?, self.grid().ok_or(NO_GRID)?);
+        let (body, grid) = (self.state.body_index(body)?, self.solid_grid()?);
         let (whole, half) = (Area::of(&grid), grid.cell_size() * 49 / 100);
         let square = Shape::rect(half, half).to_convex()?;
         let (motion, mass_data) = (&self.state.motions[body], &self.state.bodies[body].mass_data);
@@ -70,15 +71,26 @@ impl World<'_> {
             let bounds = hull.bounds(motion.locate(hull.center, mass_data), motion.rotation);
             let [low, high] = [bounds.min, bounds.max].map(|corner| grid.to_cells(corner));
             let spot = |point: Coarse| ((point.x >> BITS) as i32, (point.y >> BITS) as i32);
-            let is_under = |&(x, y): &(i32, i32)| {
-                let outline = self.state.convex(shape, grid.center(Cell::new(x as u16, y as u16)));
-                outline.separation(&square).distance < Fx::ZERO
-            };
             let near = Area { low: spot(low), high: spot(high) }.within(whole);
-            cells.extend(near.spots().filter(is_under).map(|spot| whole.index(spot)));
+            let count = cells.len();
+            for shift in [Fx::ZERO, grid.cell_size() / 40] {
+                let is_under = |&(x, y): &(i32, i32)| {
+                    let middle = grid.center(Cell::new(x as u16, y as u16)) - Vec2::new(shift, shift);
+                    self.state.convex(shape, middle).separation(&square).distance < Fx::ZERO
+                };
+                if cells.len() == count {
+                    cells.extend(near.spots().filter(is_under).map(|spot| whole.index(spot)));
+                }
+            }
         }
         cells.into_iter().for_each(|cell| self.set_cost(cell, cost));
         Ok(())
+    }
+
+    /// The grid, if its cells are large enough to be shapes.
+    fn solid_grid(&self) -> Result<Grid<'_>, Error> {
+        let (grid, hint) = (self.grid().ok_or(NO_GRID)?, "; smaller cells cannot be matched with shapes");
+        Error::check_hinted("cell size", grid.cell_size(), fx!(0.03)..=MAX_STATIC_SIZE, hint).map(|()| grid)
     }
 
     fn set_cost(&mut self, cell: usize, cost: u8) {
@@ -91,7 +103,7 @@ impl World<'_> {
     /// Adds a static body of boxes on these `layers`, which fill the grid's present walls and go round its edge. It does
     /// not follow later changes, so give a wall that may go a body of its own.
     pub fn spawn_walls(&mut self, layers: u32) -> Result<BodyId, Error> {
-        let grid = self.grid().ok_or(NO_GRID)?;
+        let grid = self.solid_grid()?;
         let longest = (grid.in_cells(MAX_STATIC_SIZE / 2) >> BITS).clamp(1, 64) as i32;
         let to_box = |Area { low, high }| {
             let point = |x: i32, y: i32| Vec2::new(grid.cell_size() * x, grid.cell_size() * y);
@@ -109,8 +121,7 @@ impl World<'_> {
     pub fn flow(&mut self, from: Vec2, goal: Vec2, radius: Fx) -> Result<Option<Flow>, Error> {
         let grid = self.state.navigation.grid().ok_or(NO_GRID)?;
         let trip = checked_trip(&grid, from, goal, radius)?;
-        // Any slot will do, since a memo is checked before it is used.
-        Ok(self.navigator.routes(&grid).heading(&grid, trip, u32::MAX, 0).map(|heading| {
+        Ok(self.navigator.routes(&grid).heading(&grid, trip, u32::MAX, None).map(|heading| {
             let aim = if heading.ends_at(trip.goal) { goal } else { grid.to_world(heading.aim) };
             let cost = Fx::raw(i64::from(heading.cost) * (Fx::ONE.to_bits() / i64::from(STRAIGHT)));
             Flow { direction: (aim - from).normalize(), cost }

@@ -5,8 +5,8 @@ use alloc::vec::Vec;
 use super::grid::NO_GRID;
 use crate::nav::coarse::Coarse;
 use crate::physics::model::limits::check_position;
-use crate::physics::model::unit::UnitRecord;
-use crate::physics::units::is_same_place;
+use crate::physics::model::unit::{Manner, UnitRecord};
+use crate::physics::units::{guide_for, is_same_place};
 use crate::{BodyId, BodyKind, Error, Fx, Progress, Unit, UnitState, Vec2, World};
 
 impl World<'_> {
@@ -50,28 +50,35 @@ impl World<'_> {
         Ok(())
     }
 
-    /// Sends a dynamic unit to `goal`. Units that are sent to the same point share a flow field, and gather round it.
+    /// Sends a dynamic unit to `goal`. Units that are sent to the same point gather round it.
     ///
-    /// It may be called on every tick: a unit that is on its way there, or rests where it arrived, is left alone.
+    /// It may be called on every tick: a unit that has arrived there moves only if it can now get nearer.
     pub fn send_unit(&mut self, id: BodyId, goal: Vec2) -> Result<(), Error> {
         let (body, mut unit) = self.unit_record(id)?;
         check_position(goal)?;
         if self.state.bodies[body].kind() != BodyKind::Dynamic {
             return Err(Error::Invalid("only a dynamic unit can be sent somewhere"));
         }
-        let offset = Coarse::of(goal - self.state.motions[body].center);
+        let (grid, old) = (self.grid().ok_or(NO_GRID)?, unit);
+        let offset = Coarse::of(self.state.motions[body].center - goal);
         match unit.progress() {
-            Progress::Moving if unit.goal == goal => return Ok(()),
-            Progress::Arrived if unit.goal == goal && unit.is_at_rest_place(offset) => return Ok(()),
-            // A chase, or a second click, needs no new field until the unit is near.
-            Progress::Moving if self.grid().is_some_and(|grid| is_same_place(&grid, unit.guide, goal)) => {
-                self.state.navigation.units[body].goal = goal;
-                return Ok(());
+            Progress::Moving if unit.goal == goal => {}
+            Progress::Arrived if unit.goal == goal && unit.is_at_rest_place(offset) => {
+                unit.manner = Manner::Checking as u8
             }
-            Progress::Moving => (unit.age, unit.stalled, unit.timer) = (0, 0, 0),
-            _ => unit.rest(Progress::Moving),
+            // A chase, or a second click, needs no new field until the unit is near.
+            Progress::Moving if is_same_place(&grid, unit.guide, goal, unit.radius) => unit.goal = goal,
+            progress => {
+                unit.rest(Progress::Moving);
+                (unit.goal, unit.guide) = (goal, guide_for(&grid, goal, unit.radius));
+                if progress == Progress::Moving {
+                    unit.drive = old.drive;
+                }
+            }
         }
-        self.state.navigation.units[body] = UnitRecord { goal, guide: goal, ..unit };
+        if unit != old {
+            self.state.navigation.units[body] = unit;
+        }
         Ok(())
     }
 

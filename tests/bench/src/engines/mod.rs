@@ -1,11 +1,14 @@
 //! The engines under test, behind one interface.
 
 mod box2d;
+mod discs;
 mod rapier;
 
 use bench_scenes::{Engine, Rival, Scene, Tickback};
 use clap::ValueEnum;
 use serde::Serialize;
+
+pub use discs::Discs;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
