@@ -66,6 +66,9 @@ struct Replays;
 #[doc = include_str!("roster.md")]
 struct Roster;
 
+#[doc = include_str!("saves.md")]
+struct Saves;
+
 #[doc = include_str!("server.md")]
 struct Server;
 

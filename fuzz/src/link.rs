@@ -1,6 +1,7 @@
 //! Three players and a spectator, on a network in memory. Chosen datagrams are edited inside the encryption,
 //! so the edits reach the decoders and the protocol behind them. Cuts and a desync bring about changes of
-//! roster, snapshots and evidence, so that there are such datagrams to edit.
+//! roster, snapshots and evidence, so that there are such datagrams to edit. The match may be a saved one, which one
+//! player offers in a lobby and then hands out.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
@@ -11,6 +12,7 @@ use std::time::Duration;
 use arbitrary::Arbitrary;
 use serde::{Deserialize, Serialize};
 use tickback::{Capacity, Error, Game, Simulation, Start, Tick};
+use tickback_net::replay::Save;
 use tickback_net::*;
 
 use crate::decode::edit::Edits;
@@ -19,6 +21,8 @@ use crate::values::Few;
 
 const STEP: Duration = Duration::from_millis(50);
 const STEPS: u8 = 64;
+/// A saved match spends this many of them in the lobby.
+const LOBBY_STEPS: u8 = 12;
 
 /// What goes wrong in one match.
 #[derive(Arbitrary, Debug)]
@@ -31,6 +35,8 @@ pub struct Plot {
     /// The steps during which the second player is cut off.
     cut: (u8, u8),
     forgeries: Few<Forgery, 8>,
+    /// The player who brings a saved match.
+    holder: Option<u8>,
 }
 
 #[derive(Arbitrary, Debug)]
@@ -143,15 +149,33 @@ pub fn check(plot: Plot) -> (u64, u64) {
     let preset = if plot.lockstep { SessionSettings::lockstep() } else { SessionSettings::new().window(8) };
     let on_desync = if plot.repair { OnDesync::Repair } else { OnDesync::Stop };
     let settings = preset.timeout(10 * STEP).evidence_frames(4).events(0).on_desync(on_desync);
-    let mut sessions = [0, 1, 2, 3].map(|id| {
+    let (holder, mut saved) =
+        (plot.holder.map(|id| usize::from(id % 3)), Simulation::<Sum>::new(Fault(None), (), 0).unwrap());
+    saved.tick(&[Some([1, 2]); 3]).unwrap();
+    let (save, first_step) = (Save::of(&saved).unwrap(), holder.map_or(0, |_| LOBBY_STEPS));
+    let settings = settings.end_at(u32::from(plot.end) + holder.map_or(0, |_| save.frame()));
+    let mut lobbies = [0, 1, 2, 3].map(|id| {
         let players = [0, 1, 2].map(|seat| if seat == id { Player::Local } else { Player::Remote(PeerId(seat)) });
-        let sim = Simulation::<Sum>::new(Fault(plot.fault.filter(|_| id == 2)), (), 0).unwrap();
-        let start = if id < 3 { Session::new } else { Session::spectate };
-        start(sim, &players, Port { id, forger: forger.clone(), network: &network }, settings.end_at(plot.end.into()))
-            .unwrap()
+        let open = if id < 3 { Lobby::new } else { Lobby::spectate };
+        open(&players, Port { id, forger: forger.clone(), network: &network }, settings).unwrap()
     });
-    sessions[..3].iter_mut().for_each(|player| player.add_spectator(PeerId(3)).unwrap());
-    for step in 0..STEPS {
+    lobbies[..3].iter_mut().for_each(|player| player.add_spectator(PeerId(3)).unwrap());
+    holder.into_iter().for_each(|id| lobbies[id].resume(&save).unwrap());
+    for step in 0..first_step {
+        forger.step.set(step);
+        lobbies.iter_mut().for_each(|lobby| lobby.update(STEP).unwrap());
+    }
+    let start = |(id, lobby): (usize, Lobby<_>)| {
+        let fault = Fault(plot.fault.filter(|_| id == 2));
+        let sim =
+            if holder == Some(id) { save.load(fault).unwrap() } else { Simulation::<Sum>::new(fault, (), 0).unwrap() };
+        lobby.start(sim)
+    };
+    // Forged terms may name seats that the game lacks.
+    let Ok(mut sessions) = lobbies.into_iter().enumerate().map(start).collect::<Result<Vec<_>, _>>() else {
+        return (forger.forged.get(), 0);
+    };
+    for step in first_step..STEPS {
         forger.step.set(step);
         sessions[0].send_command(0, &step.into()).unwrap();
         for session in &mut sessions {

@@ -54,7 +54,7 @@ pub enum NetError {
         /// The most that may wait.
         limit: usize,
     },
-    /// Terms were proposed by a guest, or twice.
+    /// Terms were proposed by a guest, or twice, or after those of a player's saved match were taken.
     #[error("only the host, which holds the lowest seat, proposes the terms, and only once for each match")]
     CannotPropose,
     /// The host's setup is not of the type asked for.

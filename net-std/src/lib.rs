@@ -11,6 +11,7 @@
 //! - [`ggrs_0_13`] is the small part that connects GGRS to a [`Timeline`](tickback::Timeline), for people who build
 //!   their own GGRS session.
 //! - [`replay`] records matches, plays them back, lets the user take them over, and traces a desync to its frame and field.
+//!   Its [`Save`](replay::Save) keeps a match to go on with later.
 //! - [`fuzz_game`] lets a fuzzer look for desyncs in your own game.
 
 mod authority;

@@ -60,7 +60,8 @@ pub enum Status {
         /// The machine that was waited for.
         peer: PeerId,
     },
-    /// A server has turned this client away. Between peers, the state of the match was too large to join or watch it.
+    /// A server has turned this client away. Between peers, the state of the match was too large to join, watch or
+    /// resume it.
     Dismissed {
         /// Why.
         reason: Dismissal,

@@ -14,6 +14,7 @@ use crate::level::LevelArgs;
 use crate::replay::{RecordArg, ReplayArgs};
 use crate::rooms::RoomArgs;
 use crate::samples::SamplesArgs;
+use crate::saves::SaveArgs;
 
 /// Plays Tickback's example games. With no command, four bots play 10 s of sumo over a bad link.
 #[derive(Parser)]
@@ -56,10 +57,10 @@ const MAX_FRAMES: i64 = 5_184_000;
 
 #[derive(Args)]
 pub(crate) struct MatchArgs {
-    /// The game to play
-    #[arg(long, ignore_case = true, default_value = "sumo")]
-    pub(crate) game: GameName,
-    /// How long to play, at 60 frames a second
+    /// The game to play [default: sumo]
+    #[arg(long, ignore_case = true)]
+    pub(crate) game: Option<GameName>,
+    /// How long to play, or with --resume to play on, at 60 frames a second
     #[arg(long, default_value_t = 600, value_parser = value_parser!(u32).range(1..=MAX_FRAMES))]
     pub(crate) frames: u32,
     /// Seeds the game and the simulated link
@@ -84,6 +85,8 @@ pub(crate) struct MatchArgs {
     pub(crate) link: Link,
     #[command(flatten)]
     pub(crate) rooms: RoomArgs,
+    #[command(flatten)]
+    pub(crate) saves: SaveArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -135,8 +138,8 @@ pub(crate) struct SynctestArgs {
 #[command(group = ArgGroup::new("waits").args(["host", "rooms"]).multiple(true))]
 pub(crate) struct PlayArgs {
     /// The game to play
-    #[arg(ignore_case = true)]
-    pub(crate) game: GameName,
+    #[arg(ignore_case = true, required_unless_present = "resume")]
+    pub(crate) game: Option<GameName>,
     /// Wait for others to join; with --rooms, open a room and show its code
     #[arg(long)]
     pub(crate) host: bool,
@@ -153,7 +156,7 @@ pub(crate) struct PlayArgs {
     #[arg(long, value_name = "ADDRESS", value_parser = parse_bind)]
     pub(crate) bind: Option<Bind>,
     /// Sumo's winning score, brawl's stocks, barrage's lives, or arena's kills in fives; 0 plays for ever
-    #[arg(long, value_name = "POINTS", default_value_t = 3)]
+    #[arg(long, value_name = "POINTS", default_value_t = 3, conflicts_with = "resume")]
     pub(crate) goal: u8,
     /// Seeds the game [default: a new one for each match]
     #[arg(long)]
@@ -169,13 +172,15 @@ pub(crate) struct PlayArgs {
     /// Who you are in the room; join again under the same name to get your seat back
     #[arg(long, requires = "rooms")]
     pub(crate) name: Option<String>,
+    #[command(flatten)]
+    pub(crate) saves: SaveArgs,
 }
 
 #[derive(Args)]
 pub(crate) struct ServeArgs {
     /// The game to serve
-    #[arg(ignore_case = true)]
-    pub(crate) game: GameName,
+    #[arg(ignore_case = true, required_unless_present = "resume")]
+    pub(crate) game: Option<GameName>,
     /// Listen on IP[:PORT]; 0.0.0.0 lets other machines in [default: 127.0.0.1:7777]
     #[arg(long, value_name = "ADDRESS", value_parser = parse_bind)]
     pub(crate) bind: Option<Bind>,
@@ -183,7 +188,7 @@ pub(crate) struct ServeArgs {
     #[arg(long, default_value_t = 1)]
     pub(crate) humans: u8,
     /// The score that wins, as in `play`; 0 plays for ever
-    #[arg(long, value_name = "POINTS", default_value_t = 3)]
+    #[arg(long, value_name = "POINTS", default_value_t = 3, conflicts_with = "resume")]
     pub(crate) goal: u8,
     /// End each match after this many frames at the latest
     #[arg(long, value_parser = value_parser!(u32).range(1..=MAX_FRAMES))]
@@ -202,6 +207,8 @@ pub(crate) struct ServeArgs {
     pub(crate) picks: Picks,
     #[command(flatten)]
     pub(crate) wire: Wire,
+    #[command(flatten)]
+    pub(crate) saves: SaveArgs,
 }
 
 /// The choices from which a game makes its setup.
@@ -252,7 +259,8 @@ pub(crate) struct Link {
     /// How the players keep in step [default: the game's own choice]
     #[arg(long, ignore_case = true)]
     mode: Option<Mode>,
-    /// How long local input is held back; more means shorter rollbacks [default: 2; 6 in lockstep, 0 with a server]
+    /// How long local input is held back; more means shorter rollbacks [default: 2; 0 with a server; in lockstep
+    /// it follows the connection]
     #[arg(long, value_name = "FRAMES")]
     input_delay: Option<u32>,
 }
@@ -270,24 +278,25 @@ impl Link {
         self.mode.unwrap_or(G::MODE)
     }
 
-    pub(crate) fn input_delay(&self, mode: Mode) -> u32 {
-        self.input_delay.unwrap_or(match mode {
-            Mode::Rollback | Mode::Ggrs => 2,
-            Mode::Lockstep => 6,
-            Mode::Server => 0,
+    /// `None` if it follows the connection.
+    pub(crate) fn input_delay(&self, mode: Mode) -> Option<u32> {
+        self.input_delay.or(match mode {
+            Mode::Rollback | Mode::Ggrs => Some(2),
+            Mode::Lockstep => None,
+            Mode::Server => Some(0),
         })
     }
 
-    pub(crate) fn settings(&self) -> SessionSettings {
-        let (preset, mode) = match self.mode {
-            Some(Mode::Lockstep) => (SessionSettings::lockstep(), Mode::Lockstep),
+    pub(crate) fn settings<G: Example>(&self) -> SessionSettings {
+        let (preset, mode) = match self.mode::<G>() {
+            Mode::Lockstep => (SessionSettings::lockstep(), Mode::Lockstep),
             _ => (SessionSettings::new(), Mode::Rollback),
         };
-        preset.input_delay(self.input_delay(mode)).key(self.key())
+        self.input_delay(mode).map_or(preset, |frames| preset.input_delay(frames)).key(self.key())
     }
 
     pub(crate) fn client_settings(&self) -> ClientSettings {
-        ClientSettings::new().input_delay(self.input_delay(Mode::Server)).key(self.key())
+        ClientSettings::new().input_delay(self.input_delay(Mode::Server).unwrap_or_default()).key(self.key())
     }
 }
 

@@ -12,6 +12,7 @@ mod play;
 mod replay;
 mod rooms;
 mod samples;
+mod saves;
 mod serve;
 mod synctest;
 
@@ -40,10 +41,10 @@ fn main() -> ExitCode {
 
 fn run(command: Option<Command>) -> Result<Verdict> {
     match command {
-        Some(Command::Match(args)) => args.game.run(args),
+        Some(Command::Match(args)) => args.saves.game(args.game)?.run(args),
         Some(Command::Synctest(args)) => args.game.run(args),
-        Some(Command::Play(args)) => args.game.run(args),
-        Some(Command::Serve(args)) => args.game.run(args),
+        Some(Command::Play(args)) => args.saves.game(args.game)?.run(args),
+        Some(Command::Serve(args)) => args.saves.game(args.game)?.run(args),
         Some(Command::Replay(args)) => args.open()?.dispatch(),
         Some(Command::Samples(args)) => args.run(),
         Some(Command::Level(args)) => args.run(),

@@ -7,17 +7,21 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use tickback::Simulation;
+use tickback_net::replay::Header;
 use tickback_net::*;
 
 use crate::Verdict;
 use crate::cli::{Bind, DEFAULT_PORT, ServeArgs, Wire};
 use crate::games::{Example, Task};
 use crate::output::{self, complain, say};
+use crate::saves::{FINISHED, SaveArgs};
 
 /// The pause between updates, which is also the most that a datagram waits to be read.
 const POLL_INTERVAL: Duration = Duration::from_millis(2);
 /// How long the players look at the result before the next match.
 const INTERMISSION: Duration = Duration::from_secs(6);
+/// Ctrl-C gives no time to save, so it loses the play of up to this many seconds.
+const SAVE_INTERVAL_SECONDS: u32 = 10;
 /// The demo keeps no ticket between runs, so a seat is not held for long.
 const HOLD: Duration = Duration::from_secs(10);
 
@@ -74,23 +78,32 @@ impl<G: Example, T: Transport> Dealer<G, T> {
 
 impl Task for ServeArgs {
     fn run<G: Example>(self) -> Result<Verdict> {
-        let sim =
-            Simulation::<G>::new(self.assets.load::<G>()?, G::setup(&self.picks, self.goal), choose_seed(self.seed))?;
-        let seats = sim.layout().seats();
+        let sim = self.saves.start::<G>(
+            self.assets.load::<G>()?,
+            G::setup(&self.picks, self.goal),
+            choose_seed(self.seed),
+        )?;
+        self.saves.check::<G>(self.record.path())?;
+        let (seats, start) = (sim.layout().seats(), sim.frame());
         let settings = settings(&self.wire, self.humans, seats)?;
         let listener = listen(self.bind)?;
         let address = listener.local_addr()?;
         let link = SimulatedLink::new(listener, self.wire.conditions(), sim.seed())?;
-        let server = Server::new(sim, link, self.frames.map_or(settings, |end| settings.end_at(end)))?;
+        let server = Server::new(
+            sim,
+            link,
+            self.frames.map_or(settings, |frames| settings.end_at(start.saturating_add(frames))),
+        )?;
         let mut dealer = Dealer::new(server, self.seed);
         let mut recording = self.record.create(&self.assets)?;
         if let Some(recording) = &recording {
             dealer.server.record(recording.recorder(dealer.server.sim())?);
         }
         say!("Serving {} for {seats} players on {address}. Ctrl-C stops it.", G::NAME);
+        self.saves.resumed().into_iter().for_each(|_| say!("The match resumes at frame {start}"));
 
         let (mut log, mut last_update, mut verdict) = (Log::default(), Instant::now(), Verdict::Passed);
-        let mut is_closed = false;
+        let (mut is_closed, mut saved_frame) = (false, self.saves.is_saving().then_some(start));
         while dealer.server.status() != Status::Left {
             std::thread::sleep(POLL_INTERVAL);
             let (now, was) = (Instant::now(), dealer.server.status());
@@ -98,6 +111,20 @@ impl Task for ServeArgs {
             log.tell(&mut dealer.server);
             let is_deserted = status == Status::Playing && self.humans > 0 && dealer.server.clients().next().is_none();
             let match_is_over = is_deserted || (status == Status::Finished && was != status);
+            let (frame, interval) = (dealer.server.frame(), SAVE_INTERVAL_SECONDS * dealer.server.sim().tick_rate());
+            let stops = match_is_over || output::has_failed();
+            if saved_frame.is_some_and(|saved| stops || frame - saved >= interval) {
+                // Only the first match is saved, so that the next does not take its place.
+                saved_frame = (!stops).then_some(frame);
+                match save(&mut dealer.server, &self.saves) {
+                    Ok(line) if stops => say!("{line}"),
+                    Ok(_) => {}
+                    Err(error) => {
+                        complain!("warning: {error:#}");
+                        verdict = Verdict::Failed(format!("{error:#}"));
+                    }
+                }
+            }
             if output::has_failed() || (match_is_over && self.matches.is_some_and(|wanted| log.matches >= wanted)) {
                 // Closing again would put off the end.
                 if !std::mem::replace(&mut is_closed, true) {
@@ -117,6 +144,13 @@ impl Task for ServeArgs {
         }
         Ok(verdict)
     }
+}
+
+fn save<G: Example, T>(server: &mut Server<Simulation<'static, G>, T>, saves: &SaveArgs) -> Result<String> {
+    if server.sim().finished() {
+        return Ok(FINISHED.into());
+    }
+    saves.write(&server.save(Header::of(server.sim())?)?)
 }
 
 /// Prints a line for each thing that happens.

@@ -3,7 +3,7 @@
 use arbitrary::Arbitrary;
 use tickback::{Input, Simulation, Timeline, TimelineSettings};
 use tickback_games::bot_input;
-use tickback_net::replay::{Header, Playback, Recorder, Replay, diff, verify};
+use tickback_net::replay::{Header, Playback, Recorder, Replay, Save, diff, verify};
 
 use super::edit::Edits;
 use super::seal::{ChunkEdit, StateEdits, forge_replay};
@@ -80,7 +80,7 @@ pub(super) fn load_state<G: Example>(real: &Recording, bytes: &[u8]) -> bool {
     true
 }
 
-/// Does all that a viewer or a desync report does with a file.
+/// Does all that a viewer, a desync report or a resumed match does with a file.
 pub(super) fn play_replay<G: Example>(real: &Recording, file: &[u8]) -> bool {
     let Ok(replay) = Replay::from_bytes(file) else { return false };
     if let Some(frame) = replay.crash_frame() {
@@ -91,6 +91,13 @@ pub(super) fn play_replay<G: Example>(real: &Recording, file: &[u8]) -> bool {
         );
     }
     let assets = || G::pick(SETUP).0;
+    if let Ok(save) = Save::from_bytes(file) {
+        let again = Save::from_bytes(&save.to_bytes().unwrap()).expect("a save writes bytes that open");
+        assert_eq!((again.header(), again.frame(), again.checksum()), (save.header(), save.frame(), save.checksum()));
+        if let Ok(mut sim) = save.load::<G>(assets()) {
+            assert_eq!((sim.frame(), sim.checksum()), (replay.confirmed_frame(), save.checksum()));
+        }
+    }
     let verdict = verify::<G>(&replay, assets(), |done, all| assert!(done <= all));
     let comparison = diff::<G>(&real.replay, &replay, assets());
     let printed = format!("{replay} {:?} {:?}", verdict.map(|it| it.to_string()), comparison.map(|it| it.to_string()));

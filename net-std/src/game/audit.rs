@@ -4,6 +4,7 @@
 //! that heals by itself is still caught. GGRS's own reports are sent once and can be lost.
 
 use std::collections::VecDeque;
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -21,6 +22,12 @@ pub(crate) struct Checkpoint {
 impl Checkpoint {
     pub(crate) fn first(frame: u32, checksum: u64) -> Self {
         Self { frame, hash: checksum }
+    }
+}
+
+impl fmt::Display for Checkpoint {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:016x} at frame {}", self.hash, self.frame)
     }
 }
 

@@ -5,14 +5,15 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use tickback::{SimError, Simulate, Timeline};
 
+use super::Checkpoint;
 use crate::PeerId;
 use crate::input::Seats;
 
 /// The most of another machine's text that is shown.
 const SHOWN_CHARS: usize = 100;
 
-/// From cause to effect, because the first difference is the one reported.
-const FACTS: [&str; 12] = [
+/// From cause to effect, because the first difference is the one reported. The starting state comes after them.
+const FACTS: [&str; 11] = [
     "game",
     "simulation revision",
     "build",
@@ -24,7 +25,6 @@ const FACTS: [&str; 12] = [
     "check interval",
     "end frame",
     "desync policy",
-    "starting state",
 ];
 
 /// The settings that must be the same on every machine.
@@ -36,9 +36,18 @@ pub(crate) struct MatchRules {
     pub(crate) repairs: bool,
 }
 
+/// Which of two machines may bring a saved match, while the other is on frame 0 and is sent the state.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum StateFrom {
+    Us,
+    Them,
+    Either,
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Greeting {
     facts: [String; FACTS.len()],
+    pub(crate) start: Checkpoint,
     seats: Seats,
 }
 
@@ -63,17 +72,31 @@ impl Greeting {
             rules.check_interval.to_string(),
             rules.end.map_or("none".into(), |end| end.to_string()),
             if rules.repairs { "Repair" } else { "Stop" }.into(),
-            format!("{checksum:016x} at frame {}", sim.frame()),
         ];
-        Ok(Self { facts, seats })
+        Ok(Self { facts, start: Checkpoint::first(sim.frame(), checksum), seats })
+    }
+
+    pub(crate) fn is_resumed(&self) -> bool {
+        self.start.frame > 0
     }
 
     /// Compares the greeting of `peer`, which should hold the seats `expected`.
-    pub(crate) fn check(&self, theirs: &Self, peer: PeerId, expected: Seats) -> Result<(), Refusal> {
+    pub(crate) fn check(&self, theirs: &Self, peer: PeerId, expected: Seats, from: StateFrom) -> Result<(), Refusal> {
+        let can_start = match (self.is_resumed(), theirs.is_resumed()) {
+            (true, false) => from != StateFrom::Them,
+            (false, true) => from != StateFrom::Us,
+            _ => self.start == theirs.start,
+        };
         match FACTS.iter().zip(self.facts.iter().zip(&theirs.facts)).find(|(_, (ours, theirs))| ours != theirs) {
             Some((what, (ours, theirs))) => {
                 Err(Refusal { peer, what, ours: ours.clone(), theirs: theirs.chars().take(SHOWN_CHARS).collect() })
             }
+            None if !can_start => Err(Refusal {
+                peer,
+                what: "starting state",
+                ours: self.start.to_string(),
+                theirs: theirs.start.to_string(),
+            }),
             None if theirs.seats != expected => Err(Refusal::of_seats(peer, "place", expected, theirs.seats)),
             None => Ok(()),
         }

@@ -11,7 +11,7 @@ use super::evidence::Evidence;
 use super::notices::Notices;
 use super::stopwatch::Stopwatch;
 use crate::input::{RowLog, Seats};
-use crate::replay::{RecentLink, Recents, Recorder, ReplayError, SharedWriter, portable_state};
+use crate::replay::{Header, RecentLink, Recents, Recorder, ReplayError, Save, SharedWriter, portable_state};
 use crate::{NetError, Notice, Status};
 
 /// Rows are kept behind the timeline for this many seconds, and for no fewer frames, for machines that lack them.
@@ -128,6 +128,12 @@ impl<S: Simulate<'static>> History<S> {
         Some(Snapshot { state, checkpoint: self.audit.newest() })
     }
 
+    /// Saves the confirmed frame, if this machine `has_state`. What it built itself while it waits is not the match,
+    /// and must not take the place of a real save.
+    pub(crate) fn save(&mut self, header: Header, has_state: bool) -> Result<Save, ReplayError> {
+        if has_state { Save::of_confirmed(header, &mut self.timeline) } else { Err(ReplayError::NothingToSave) }
+    }
+
     pub(crate) fn fail(&mut self, error: SimError) {
         error!(%error, frame = self.timeline.frame(), "the simulation has failed");
         self.error = Some(error);
@@ -213,6 +219,11 @@ impl<S: Simulate<'static>> History<S> {
         (self.audit, self.fresh_from) = (Audit::new(snapshot.checkpoint), frame);
         self.notices.push(Notice::Replaced { from: from.min(frame), frame });
         Ok(())
+    }
+
+    /// Starts the audit from this machine's own checksum of the confirmed frame.
+    pub(crate) fn restart_audit(&mut self) {
+        self.audit = Audit::new(Checkpoint::first(self.confirmed(), self.checksum()));
     }
 
     pub(crate) fn stop_recording(&mut self) {

@@ -14,7 +14,7 @@ use tracing::{info, warn};
 use crate::{NetError, Status};
 pub(crate) use audit::{Checkpoint, Comparison};
 pub use greeting::Refusal;
-pub(crate) use greeting::{Greeting, MatchRules};
+pub(crate) use greeting::{Greeting, MatchRules, StateFrom};
 pub(crate) use history::{History, Snapshot, advance};
 pub(crate) use stopwatch::Stopwatch;
 

@@ -150,6 +150,16 @@ impl Channel {
         self.numbering.round_trip()
     }
 
+    /// The mean difference between one round trip and the next.
+    pub(crate) fn jitter(&self) -> Duration {
+        self.congestion.jitter()
+    }
+
+    /// How many of the other end's [latest](super::RECENT_DATAGRAMS) datagrams have not come.
+    pub(crate) fn recent_losses(&self) -> u8 {
+        self.numbering.recent_losses()
+    }
+
     /// Whether a long queue has built up on the path. Repeating what waits in it would only keep it full.
     pub(crate) fn is_overloaded(&self) -> bool {
         self.congestion.is_overloaded(self.round_trip())

@@ -104,6 +104,10 @@ impl Congestion {
         self.credit_bytes = self.credit_bytes.min(0.0) + PACING_GAIN * self.window_bytes * round_trips;
     }
 
+    pub(super) fn jitter(&self) -> Duration {
+        self.jitter
+    }
+
     fn base(&self) -> Duration {
         self.base[0].min(self.base[1])
     }

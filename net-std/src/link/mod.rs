@@ -26,6 +26,7 @@ use cipher::{Cipher, Offer};
 pub(crate) use handshake::{Handshake, Hello, Responder};
 use handshake::{Initiator, Nonce};
 pub use key::Key;
+pub(crate) use numbering::RECENT_DATAGRAMS;
 use path::Path;
 
 /// The most that a link adds to a payload.

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 const HOLD_UNIT: Duration = Duration::from_millis(2);
 /// A datagram this far behind the newest is dropped: the width of [`Numbering::seen`].
 const REPLAY_WINDOW: u64 = u128::BITS as u64;
+/// Recent losses are counted among this many datagrams.
+pub(crate) const RECENT_DATAGRAMS: u32 = u128::BITS;
 /// How many datagrams' times of sending are remembered while they wait for an echo.
 const MAX_UNECHOED: usize = 1024;
 /// A sample from across a pause of this program would spoil the mean for seconds.
@@ -95,6 +97,10 @@ impl Numbering {
 
     pub(super) fn deviation(&self) -> Duration {
         self.round_trip.unwrap_or_default().1
+    }
+
+    pub(super) fn recent_losses(&self) -> u8 {
+        (self.newest.min(RECENT_DATAGRAMS.into()) as u32 - self.seen.count_ones()) as u8
     }
 
     pub(super) fn lost(&self) -> u64 {

@@ -7,9 +7,10 @@ use tracing::warn;
 use super::mesh::Mesh;
 use super::peer::Peer;
 use super::phase::Transition;
+use super::resume;
 use super::roster::View;
-use super::wire::{Message, PeerState};
-use crate::game::Greeting;
+use super::wire::{Message, PeerState, Readiness};
+use crate::game::{Checkpoint, Greeting, StateFrom};
 use crate::input::Seats;
 use crate::{Dismissal, PeerId, Refusal, Status};
 
@@ -23,7 +24,7 @@ pub(super) fn exchange_greetings<T>(mesh: &mut Mesh<T>, greeting: &Greeting) -> 
         }
         let verdict = match &peer.reported.greeting {
             _ if peer.standing.accepted.is_some() => continue,
-            Some((theirs, other)) if *theirs == round => greeting.check(other, peer.id, peer.seats),
+            Some((theirs, other)) if *theirs == round => greeting.check(other, peer.id, peer.seats, StateFrom::Either),
             _ if peer.link.denial() == Some(Dismissal::OtherProtocol) => Err(Refusal::of_protocol(peer.id)),
             _ => continue,
         };
@@ -39,16 +40,20 @@ pub(super) struct Connecting {
     pub(super) roster: Seats,
     /// All of them have greeted us.
     is_ready: bool,
+    /// The member that is asked for the saved match.
+    pub(super) holder: Option<PeerId>,
     pub(super) waited: Duration,
 }
 
 impl Connecting {
     pub(super) fn new(roster: Seats) -> Self {
-        Self { roster, is_ready: false, waited: Duration::ZERO }
+        Self { roster, is_ready: false, holder: None, waited: Duration::ZERO }
     }
 
-    pub(super) fn state(&self) -> PeerState {
-        if self.is_ready { PeerState::Ready(self.roster) } else { PeerState::Greeting }
+    pub(super) fn state_for(&self, to: PeerId, start: Checkpoint, room: u32) -> PeerState {
+        let readiness =
+            Readiness { roster: self.roster, start, request_room: (self.holder == Some(to)).then_some(room) };
+        if self.is_ready { PeerState::Ready(readiness) } else { PeerState::Greeting }
     }
 
     /// A machine that comes late cannot know how many matches the others have played, until they greet it.
@@ -60,7 +65,8 @@ impl Connecting {
         }
     }
 
-    pub(super) fn update<T>(&mut self, mesh: &Mesh<T>) -> Option<Transition> {
+    /// `start` is the state that this machine holds.
+    pub(super) fn update<T>(&mut self, start: Checkpoint, mesh: &Mesh<T>) -> Option<Transition> {
         let (round, own, roster) = (mesh.round, mesh.own, self.roster);
         let first = View { generation: 0, roster };
         let views = || mesh.members(mesh.seats()).filter_map(|peer| Some(peer.state(round)?.group()?.view));
@@ -72,12 +78,15 @@ impl Connecting {
         }
 
         self.is_ready = roster.includes(own) && (own | mesh.seats_where(Peer::is_accepted)).includes(roster);
-        let roster_of =
-            |peer: &Peer| if let PeerState::Ready(theirs) = peer.state(round)? { Some(theirs) } else { None };
+        self.holder = resume::choose_holder(self.holder, roster, mesh).filter(|_| self.is_ready && start.frame == 0);
+        let roster_of = |peer: &Peer| Some(peer.readiness(round)?.roster);
+        let agrees = |peer: &Peer| peer.readiness(round).is_some_and(|it| (it.roster, it.start) == (roster, start));
         let other_roster = |peer: &Peer| Some((peer.id, roster_of(peer).filter(|&theirs| theirs != roster)?));
         if let Some((peer, theirs)) = mesh.members(roster).filter_map(other_roster).find(|(_, it)| it.includes(own)) {
             Some(Transition::Refuse(Refusal::of_seats(peer, "list of players", roster, theirs)))
-        } else if self.is_ready && mesh.members(roster).all(|peer| roster_of(peer) == Some(roster)) {
+        } else if let Some(refusal) = resume::conflict(roster, mesh) {
+            Some(Transition::Refuse(refusal))
+        } else if self.is_ready && mesh.members(roster).all(agrees) {
             Some(Transition::Begin { view: first, is_agreed: true })
         } else {
             if mesh.is_transferring() {
@@ -90,8 +99,7 @@ impl Connecting {
     /// The machine to blame, once the start has taken too long.
     fn overdue<T>(&self, mesh: &Mesh<T>) -> Option<PeerId> {
         let mut awaited = mesh.members(self.roster);
-        let readiness =
-            |peer: &&Peer| (peer.is_accepted(), matches!(peer.state(mesh.round), Some(PeerState::Ready(_))));
+        let readiness = |peer: &&Peer| (peer.is_accepted(), peer.readiness(mesh.round).map(|it| it.start.frame));
         let slowest = awaited.clone().min_by_key(readiness).or(mesh.peers().next());
         let is_lost = |peer: &&Peer| mesh.has_given_up_on(peer) || peer.has_quit();
         // A spectator needs only one of the players.

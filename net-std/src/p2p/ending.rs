@@ -183,8 +183,8 @@ pub(super) fn may_go<S: Simulate<'static>, T>(
             };
             is_overdue || !heard_within(AWAY).any(is_exchanging)
         }
-        // The others need our greeting to name the difference too.
-        Status::Refused { .. } => {
+        // The others need our greeting to name the difference too, or our word that a saved match is too large.
+        Status::Refused { .. } | Status::Dismissed { .. } => {
             age >= 2 * FAREWELL || heard_within(AWAY).all(|peer| peer.link.is_open() && !peer.link.is_busy())
         }
         Status::Left => age >= FAREWELL || mesh.peers().next().is_none(),

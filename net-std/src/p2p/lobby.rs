@@ -12,6 +12,7 @@ use super::wire::{Message, PeerState, Terms};
 use super::{Session, SessionSettings};
 use crate::endpoint::SendRate;
 use crate::game::decode_setup;
+use crate::replay::Save;
 use crate::{Download, Key, NetError, PeerId, Player, Transport};
 
 const SEND_RATE: SendRate = SendRate::every(Duration::from_millis(50));
@@ -25,6 +26,8 @@ pub struct Lobby<T> {
     mesh: Mesh<T>,
     /// The host's choice and its age, until it is known that the others have no terms already.
     proposal: Option<(Terms, Duration)>,
+    /// The setup and seed of the match that this machine would resume.
+    offer: Option<(Vec<u8>, u64)>,
 }
 
 impl<T: Transport> Lobby<T> {
@@ -55,14 +58,55 @@ impl<T: Transport> Lobby<T> {
     /// They become the [terms](Self::terms) once the other players have been heard, or after the time-out. A host
     /// that was restarted during a match is given that match's terms instead.
     pub fn propose(&mut self, setup: &impl Serialize, seed: u64) -> Result<(), NetError> {
-        if !self.is_host() || self.mesh.terms.is_some() || self.proposal.is_some() {
+        if !self.can_propose() {
             return Err(NetError::CannotPropose);
         }
         let setup = tickback::encode_setup(setup)?;
-        SimError::check_range("bytes in the setup", setup.len(), 0..=self.mesh.settings.queue_bytes / 2)?;
-        self.proposal = Some((Terms { setup, seed, roster: self.mesh.seats() }, Duration::ZERO));
-        self.settle_proposal(Duration::ZERO);
+        self.check_setup(&setup)?;
+        self.take_proposal(setup, seed);
         Ok(())
+    }
+
+    /// As any player, asks for the setup and seed of a saved match. They become the [terms](Self::terms), unless the
+    /// host has proposed others first. Once there are terms, [start](Self::start) with the simulation that is
+    /// [loaded](Save::load) from the save; the others start as ever, and are sent its state.
+    pub fn resume(&mut self, save: &Save) -> Result<(), NetError> {
+        if self.mesh.own.is_empty() {
+            return Err(NetError::NoLocalPlayer);
+        }
+        self.check_setup(&save.header().setup)?;
+        self.offer = Some((save.header().setup.clone(), save.header().seed));
+        self.pass_on_offer();
+        Ok(())
+    }
+
+    fn check_setup(&self, setup: &[u8]) -> Result<(), SimError> {
+        SimError::check_range("bytes in the setup", setup.len(), 0..=self.mesh.settings.queue_bytes / 2)
+    }
+
+    fn can_propose(&self) -> bool {
+        self.is_host() && self.mesh.terms.is_none() && self.proposal.is_none()
+    }
+
+    fn take_proposal(&mut self, setup: Vec<u8>, seed: u64) {
+        if self.can_propose() && self.check_setup(&setup).is_ok() {
+            self.proposal = Some((Terms { setup, seed, roster: self.mesh.seats() }, Duration::ZERO));
+            self.settle_proposal(Duration::ZERO);
+        }
+    }
+
+    /// Proposes our offer as the host, or sends it to the host once that is in its lobby to read it.
+    fn pass_on_offer(&mut self) {
+        let Some((setup, seed)) = self.offer.as_ref().filter(|_| self.mesh.terms.is_none()) else { return };
+        let (round, lowest, seed) = (self.mesh.round, self.mesh.seats().lowest(), *seed);
+        let is_waiting = |peer: &Peer| matches!(peer.reported.state, Some((_, PeerState::Lobby { has_terms: false })));
+        if self.can_propose() {
+            self.take_proposal(setup.clone(), seed);
+        } else if let Some(host) = self.mesh.peers_mut().find(|peer| peer.seats.has(lowest) && is_waiting(peer))
+            && !host.standing.sent_offer
+        {
+            host.standing.sent_offer = host.queue(round, &Message::Offer { setup: setup.clone(), seed });
+        }
     }
 
     fn settle_proposal(&mut self, elapsed: Duration) {
@@ -106,15 +150,18 @@ impl<T: Transport> Lobby<T> {
         mesh.admit_newcomers(MAX_SEATS, mesh.own);
         let players = mesh.peers_mut().filter(|peer| !peer.seats.is_empty());
         for (round, message) in players.flat_map(|peer| std::mem::take(&mut peer.inbox.messages)).collect::<Vec<_>>() {
-            if let Message::Terms(terms) = message
-                && (round, true) > (mesh.round, mesh.terms.is_some())
-            {
-                info!(round, seed = terms.seed, "the terms have arrived");
-                mesh.enter_round(round);
-                mesh.terms = Some(terms);
+            match message {
+                Message::Terms(terms) if (round, true) > (self.mesh.round, self.mesh.terms.is_some()) => {
+                    info!(round, seed = terms.seed, "the terms have arrived");
+                    self.mesh.enter_round(round);
+                    self.mesh.terms = Some(terms);
+                }
+                Message::Offer { setup, seed } => self.take_proposal(setup, seed),
+                _ => {}
             }
         }
-        mesh.retain(|peer| !peer.has_quit());
+        self.mesh.retain(|peer| !peer.has_quit());
+        self.pass_on_offer();
         self.settle_proposal(elapsed);
         let mesh = &mut self.mesh;
         mesh.renumber_proposal();
@@ -136,7 +183,7 @@ impl<T: Transport> Lobby<T> {
 
 impl<T> Lobby<T> {
     pub(super) fn on(mesh: Mesh<T>) -> Self {
-        Self { mesh, proposal: None }
+        Self { mesh, proposal: None, offer: None }
     }
 
     /// Who holds a seat.

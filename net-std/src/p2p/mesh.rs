@@ -158,6 +158,11 @@ impl<T> Mesh<T> {
         roster - self.seats_where(|peer| peer.is_accepted() && peer.link.answered_within(period))
     }
 
+    /// How often the members of `roster` are sent our moves.
+    pub(super) fn play_rate(&self, roster: Seats, tick_rate: u32) -> SendRate {
+        SendRate::in_ticks(tick_rate, self.settings.send_rate_among(self.members(roster).count()))
+    }
+
     pub(super) fn is_transferring(&self) -> bool {
         self.peers().any(|peer| peer.link.is_transferring())
     }

@@ -2,12 +2,14 @@
 //!
 //! `phase` has the phases and the ways between them, and each has a file: `connect`, `change`, `play` and `follow`.
 //! `update` calls them in order. `membership` decides who stays, `rejoin` which of two groups gives way, `serve` feeds
-//! followers, `desync` handles disagreement, and `quorum` and `ending` find the one result.
+//! followers, `desync` handles disagreement, and `quorum` and `ending` find the one result. `resume` hands out a saved
+//! match before the start, and `delay` finds the input delay of lockstep.
 
 mod bridge;
 mod change;
 mod clock;
 mod connect;
+mod delay;
 mod desync;
 mod ending;
 mod follow;
@@ -22,6 +24,7 @@ mod play;
 mod quorum;
 mod reading;
 mod rejoin;
+mod resume;
 mod roster;
 mod serve;
 mod settings;
@@ -75,6 +78,9 @@ pub struct Session<S: Simulate<'static>, T> {
 impl<S: Simulate<'static>, T: Transport> Session<S, T> {
     /// Starts to connect. Every machine must bring the same simulation, and `players` has one entry for each seat.
     /// If the match is already under way, this machine joins it. To have the host choose the setup, use a [`Lobby`].
+    ///
+    /// To resume a match, one machine brings the simulation [loaded](crate::replay::Save::load) from its save. Those
+    /// that bring frame 0 of the same setup are sent that state.
     pub fn new(sim: S, players: &[Player], transport: T, settings: SessionSettings) -> Result<Self, NetError> {
         check_seat_count(&sim, players)?;
         check_settings(&sim, settings)?;
@@ -151,10 +157,12 @@ impl<S: Simulate<'static>, T> Session<S, T> {
 
     /// Changes this machine's input delay, 0 to 16 frames, at any time and without a pause. A longer delay fills the
     /// gap by [prediction](tickback::Input::predict); a shorter one merges the samples of the ticks that it skips.
+    /// In lockstep, the delay then no longer follows the connection.
     pub fn set_input_delay(&mut self, frames: u32) -> Result<(), NetError> {
         let settings = self.mesh.settings.input_delay(frames);
         settings.check(None)?;
-        (self.mesh.settings, self.locals.delay) = (settings, frames);
+        self.mesh.settings = settings;
+        self.locals.set_delay(frames);
         Ok(())
     }
 

@@ -2,15 +2,16 @@
 
 use std::time::Duration;
 
+use super::delay::PathQuality;
 use super::pace::Lead;
 use super::quorum::Ballot;
 use super::roster::View;
-use super::wire::{Group, Message, Packet, PeerState, Progress, Verdict};
+use super::wire::{Group, Message, Packet, PeerState, Progress, Readiness, Verdict};
 use crate::PeerId;
 use crate::endpoint::{Remote, SendTimer};
 use crate::game::{Checkpoint, Comparison, Greeting};
 use crate::input::{Cursor, IncomingRows, Receipt, RowLog, Seats, Segment};
-use crate::link::{Arrival, Link, Opening, Rejected, encode};
+use crate::link::{Arrival, Link, Opening, RECENT_DATAGRAMS, Rejected, encode};
 
 pub(super) struct Peer {
     pub(super) id: PeerId,
@@ -47,7 +48,9 @@ pub(super) struct Inbox {
 #[derive(Default)]
 pub(super) struct Standing {
     pub(super) sent_terms: bool,
+    pub(super) sent_offer: bool,
     pub(super) sent_greeting: bool,
+    pub(super) sent_save: bool,
     pub(super) sent_ballot: Option<View>,
     pub(super) sent_result: bool,
     /// Whether its greeting matches ours, once that is known.
@@ -87,6 +90,8 @@ pub(super) struct Member {
     pub(super) incoming: Option<IncomingRows>,
     pub(super) cursor: Cursor,
     pub(super) lead: Lead,
+    /// The [losses](Progress::losses) that it last reported.
+    pub(super) losses: u8,
     /// The view for which it has been sent what its log lacked.
     pub(super) supplied: Option<View>,
     pub(super) comparison: Comparison,
@@ -155,6 +160,15 @@ impl Peer {
     /// Its state in this round, if its greeting has been accepted.
     pub(super) fn state(&self, round: u32) -> Option<PeerState> {
         self.reported.state.filter(|(theirs, _)| *theirs == round && self.is_accepted()).map(|(_, state)| state)
+    }
+
+    pub(super) fn readiness(&self, round: u32) -> Option<Readiness> {
+        if let PeerState::Ready(readiness) = self.state(round)? { Some(readiness) } else { None }
+    }
+
+    pub(super) fn path_quality(&self) -> PathQuality {
+        let loss = f32::from(self.member.losses) / RECENT_DATAGRAMS as f32;
+        PathQuality { round_trip: self.link.round_trip(), jitter: self.link.jitter(), loss }
     }
 
     /// The group that it plays in.

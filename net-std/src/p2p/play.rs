@@ -6,9 +6,11 @@ use std::time::Duration;
 use tickback::{Input, Inputs, MAX_COMMAND_BYTES, Simulate};
 
 use super::bridge::Bridge;
+use super::delay::AutoDelay;
 use super::local_inputs::{LocalInputs, layout_of};
 use super::mesh::Mesh;
 use super::pace::{Lead, Pace};
+use super::peer::Peer;
 use super::roster::View;
 use crate::NetError;
 use crate::game::{self, History};
@@ -28,6 +30,7 @@ pub(super) struct Playing<I: Input> {
     pub(super) outgoing: OutgoingRows,
     /// The offset at which each unacknowledged move with a large command ends, and that move's length.
     large_moves: VecDeque<(u64, u64)>,
+    auto_delay: AutoDelay,
     /// The time since a frame was last confirmed.
     pub(super) waited: Duration,
 }
@@ -51,10 +54,24 @@ impl<I: Input> Playing<I> {
         let before = start.checked_sub(1).and_then(|frame| history.log.get(frame));
         let bridge = Bridge::new(start, mesh.own, &others, mesh.settings.window_at(sim.tick_rate()), before)?;
         let outgoing = OutgoingRows::new(locals.layout);
-        let mut playing = Self { view, bridge, outgoing, large_moves: VecDeque::new(), waited: Duration::ZERO };
+        let (large_moves, auto_delay, waited) = Default::default();
+        let mut playing = Self { view, bridge, outgoing, large_moves, auto_delay, waited };
+        playing.follow_connection(mesh, sim.tick_rate(), locals);
         locals.moves.discard_before(start);
         locals.moves.since(start).for_each(|moves| playing.send(moves));
         Ok(playing)
+    }
+
+    /// Call it once a tick.
+    fn follow_connection<T>(&mut self, mesh: &Mesh<T>, tick_rate: u32, locals: &mut LocalInputs<I>) {
+        if mesh.settings.has_automatic_delay() {
+            let paths = mesh.members(self.view.roster).map(Peer::path_quality);
+            locals.aim_for_delay(self.auto_delay.update(
+                paths,
+                tick_rate,
+                mesh.play_rate(self.view.roster, tick_rate).ticks,
+            ));
+        }
     }
 
     fn send(&mut self, moves: Inputs) {
@@ -72,6 +89,7 @@ impl<I: Input> Playing<I> {
             if let Some(progress) = peer.progress(round, view).filter(|_| peer.inbox.has_new_state) {
                 peer.member.lead.receive(self.bridge.frame(), progress.frame, progress.lead);
                 peer.member.comparison.receive(progress.checkpoint);
+                peer.member.losses = progress.losses;
             }
             let member = &mut peer.member;
             let Some(incoming) = &mut member.incoming else { continue };
@@ -107,6 +125,7 @@ impl<I: Input> Playing<I> {
                 mesh.endpoint.port.stats.stalls += u64::from(pace.stalled());
                 break;
             }
+            self.follow_connection(mesh, history.timeline.sim().tick_rate(), locals);
             if is_paced {
                 let leads = mesh.members(self.view.roster).map(|peer| peer.member.lead.frames_ahead());
                 pace.ticked(leads.max().unwrap_or(0));

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use tickback::{EventReport, Inputs, SimError, Simulate, Timeline};
 
 use super::Session;
-use crate::replay::{Header, Recorder, ReplayError};
+use crate::replay::{Header, Recorder, ReplayError, Save};
 use crate::{Download, Notice, PeerStats, Player, Refusal, Stats, Status};
 
 /// Reading the match.
@@ -71,9 +71,9 @@ impl<S: Simulate<'static>, T> Session<S, T> {
         if self.history.taken.has(seat) { self.mesh.player(seat) } else { Player::Empty }
     }
 
-    /// This machine's input delay, in frames.
+    /// This machine's input delay, in frames. In [lockstep](crate::SessionSettings::lockstep) it follows the connection.
     pub fn input_delay(&self) -> u32 {
-        self.locals.delay
+        self.locals.delay()
     }
 
     /// Why the latest machine to be refused was.
@@ -81,7 +81,7 @@ impl<S: Simulate<'static>, T> Session<S, T> {
         self.refusal.as_ref()
     }
 
-    /// Why the latest snapshot to join or watch from did not load, if it did not. It is then the cause of a time-out.
+    /// Why the latest snapshot to join, watch or resume from did not load, if it did not. It is then the cause of a time-out.
     pub fn load_error(&self) -> Option<&SimError> {
         self.rejoins.load_error.as_ref()
     }
@@ -129,8 +129,14 @@ impl<S: Simulate<'static>, T> Session<S, T> {
     }
 }
 
-/// Recording.
+/// Recording and saving.
 impl<S: Simulate<'static>, T> Session<S, T> {
+    /// The match at the confirmed frame, to [write](Save::write) and go on with later. Play is not disturbed. It fails
+    /// with [`ReplayError::NothingToSave`] until the match has begun here, or a joiner or spectator has its snapshot.
+    pub fn save(&mut self, header: Header) -> Result<Save, ReplayError> {
+        self.history.save(header, self.rejoins.has_played || self.rejoins.has_loaded)
+    }
+
     /// Records from the confirmed frame on, until the match ends or the session is dropped. It goes on through a
     /// rejoin, and after a desync it includes both sides' evidence. A recording under way is finished first.
     pub fn record(&mut self, recorder: Recorder<impl Write + Send + 'static>) {

@@ -20,6 +20,8 @@ pub(super) struct Rejoins {
     tickets: u32,
     /// This machine has played in the match, so its state is one to go on from.
     pub(super) has_played: bool,
+    /// It has taken a snapshot of the match under way.
+    pub(super) has_loaded: bool,
     /// Why the latest snapshot did not load, if it did not.
     pub(super) load_error: Option<SimError>,
 }

@@ -11,6 +11,11 @@ use crate::{Key, MAX_DATAGRAM_BYTES};
 
 /// The highest tick rate.
 const MAX_SEND_RATE: u32 = 1000;
+/// With an automatic delay, the other machines share this many datagrams a second, and each gets at least the second
+/// number. A datagram costs about 115 bytes with its headers, so up to four machines stay well within 8,000 B/s.
+const SHARED_SEND_RATE: u32 = 48;
+const MIN_SHARED_SEND_RATE: u32 = 15;
+const DEFAULT_SEND_RATE: u32 = 20;
 /// The widest window is two thirds of a second, which bounds the work of a rollback, but never passes what GGRS holds.
 const WIDEST_WINDOW: Frames = Frames::At60Hz(40);
 const MAX_WINDOW: u32 = 120;
@@ -45,7 +50,7 @@ pub struct SessionSettings {
     pub(super) queue_bytes: usize,
     pub(super) lockstep: bool,
     pub(super) on_desync: OnDesync,
-    pub(super) send_rate: u32,
+    send_rate: Option<u32>,
     pub(super) max_datagram_bytes: usize,
     evidence_frames: Frames,
     events: usize,
@@ -68,7 +73,7 @@ impl SessionSettings {
             queue_bytes: 16 << 20,
             lockstep: false,
             on_desync: OnDesync::Stop,
-            send_rate: 20,
+            send_rate: None,
             max_datagram_bytes: MAX_DATAGRAM_BYTES,
             evidence_frames: Frames::At60Hz(24),
             events: 1024,
@@ -86,10 +91,15 @@ impl SessionSettings {
         Self::new().send_rate(MAX_SEND_RATE)
     }
 
-    /// Never predicts: each frame waits for every input. It sends on every tick, with an input delay of 4. The delay
-    /// must cover half the round trip, and two frames more on a lossy link.
+    /// Never predicts: each frame waits for every input.
+    ///
+    /// The input delay follows the round trip, jitter and loss of the worst link, up to 60 frames. The other machines
+    /// share about 48 datagrams a second, and each gets at least 15.
+    ///
+    /// An [`input_delay`](Self::input_delay) that you set stays fixed, and a datagram then goes out on every tick. That
+    /// delay must cover half the round trip, and two frames more on a lossy link.
     pub const fn lockstep() -> Self {
-        Self { lockstep: true, input_delay: Frames::At60Hz(4), ..Self::low_latency().window(2) }
+        Self { lockstep: true, input_delay: Frames::At60Hz(4), ..Self::new().window(2) }
     }
 
     /// The secret that every machine of the match has from the game's lobby. By default there is none: traffic is
@@ -99,9 +109,10 @@ impl SessionSettings {
         Self { key, ..self }
     }
 
-    /// Datagrams a second to each player, 5 to 1,000, rounded to whole ticks. Default 20.
+    /// Datagrams a second to each player, 5 to 1,000, rounded to whole ticks. Default 20, except in
+    /// [lockstep](Self::lockstep).
     pub const fn send_rate(self, per_second: u32) -> Self {
-        Self { send_rate: per_second, ..self }
+        Self { send_rate: Some(per_second), ..self }
     }
 
     /// The most that may wait to go to one machine, or to be read from it, 4 KiB to 1 GiB. A joiner's snapshot, a
@@ -121,7 +132,8 @@ impl SessionSettings {
         Self { on_desync, ..self }
     }
 
-    /// Frames between a local input and its effect, 0 to 16. Each makes rollbacks one frame shallower. Default 2.
+    /// Frames between a local input and its effect, 0 to 16. Each makes rollbacks one frame shallower. Default 2,
+    /// and in [lockstep](Self::lockstep) automatic.
     pub const fn input_delay(self, frames: u32) -> Self {
         Self { input_delay: Frames::Exactly(frames), ..self }
     }
@@ -190,12 +202,29 @@ impl SessionSettings {
         limits::time("connect time-out in ms", self.connect_timeout, 100)?;
         limits::load_timeout(self.load_timeout)?;
         SimError::check_range("connect attempts", self.connect_attempts as usize, 1..=u32::MAX as usize)?;
-        SimError::check_range("send rate", self.send_rate as usize, 5..=MAX_SEND_RATE as usize)?;
+        SimError::check_range("send rate", self.full_send_rate() as usize, 5..=MAX_SEND_RATE as usize)?;
         limits::queue_bytes(self.queue_bytes)?;
         limits::max_datagram_bytes(self.max_datagram_bytes)?;
         limits::input_delay(self.input_delay.given())?;
         SimError::check_range("prediction window", self.window.given() as usize, 2..=widest as usize)?;
         limits::check_interval(self.check_interval.given())
+    }
+
+    pub(super) fn has_automatic_delay(&self) -> bool {
+        self.lockstep && !matches!(self.input_delay, Frames::Exactly(_))
+    }
+
+    /// Datagrams a second to each machine, where they need not be spared.
+    pub(super) fn full_send_rate(&self) -> u32 {
+        self.send_rate.unwrap_or(if self.lockstep { MAX_SEND_RATE } else { DEFAULT_SEND_RATE })
+    }
+
+    /// Datagrams a second to each of `others` machines during play. Only an automatic delay can allow for fewer.
+    pub(super) fn send_rate_among(&self, others: usize) -> u32 {
+        match self.send_rate {
+            None if self.has_automatic_delay() => (SHARED_SEND_RATE / others.max(1) as u32).max(MIN_SHARED_SEND_RATE),
+            _ => self.full_send_rate(),
+        }
     }
 
     pub(super) fn window_at(&self, tick_rate: u32) -> u32 {

@@ -10,10 +10,10 @@ use super::ending::{self, Outcome};
 use super::phase::{Phase, Transition};
 use super::roster::{Priority, View};
 use super::wire::{Group, Message, PeerState, Progress, Start};
-use super::{OnDesync, Session, change, desync, membership, rejoin, serve};
+use super::{OnDesync, Session, change, desync, membership, rejoin, resume, serve};
 use crate::endpoint::{SendRate, SendTimer};
-use crate::game::set_status;
-use crate::input::Sampler;
+use crate::game::{Snapshot, set_status};
+use crate::input::{RowLog, Sampler};
 use crate::{Dismissal, NetError, Notice, PeerId, Status, Transport};
 
 impl<S: Simulate<'static>, T: Transport> Session<S, T> {
@@ -134,6 +134,10 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
                 let limit = self.history.confirmed().saturating_add(2 * self.history.kept_frames());
                 rows.add_to(&mut self.history.log, self.history.timeline.sim().layout(), limit);
             }
+            (Message::Saved(snapshot), Phase::Connecting(it)) if it.holder == Some(from) => {
+                it.holder = None;
+                self.load_saved(from, snapshot)?;
+            }
             (Message::Snapshot(start), Phase::Following(it)) if it.is_subscribed(from, start.ticket) => {
                 self.load(&start)?
             }
@@ -150,6 +154,27 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
         Ok(())
     }
 
+    /// Takes the state that a resumed match starts from.
+    fn load_saved(&mut self, from: PeerId, snapshot: Option<Snapshot>) -> Result<(), SimError> {
+        match snapshot.map(|snapshot| self.history.load(&snapshot, 0)) {
+            Some(Ok(())) => {
+                let frame = self.confirmed();
+                self.history.log = RowLog::starting_at(frame);
+                self.history.stopwatch.skip_to(frame);
+                // Our own checksum stands for the state, so one that has loaded wrongly never starts a match.
+                self.history.restart_audit();
+                self.greeting.start = self.history.audit.newest();
+            }
+            Some(Err(error @ SimError::CannotLoad)) => return Err(error),
+            Some(Err(error)) => {
+                self.rejoins.load_error = Some(error);
+                self.conclude(Status::TimedOut { peer: from });
+            }
+            None => self.conclude(Status::Dismissed { reason: Dismissal::StateTooLarge }),
+        }
+        Ok(())
+    }
+
     fn load(&mut self, start: &Start) -> Result<(), SimError> {
         let Phase::Following(following) = &mut self.phase else { return Ok(()) };
         // A source that has restarted since it was chosen may have lost its lock.
@@ -159,7 +184,7 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
         }
         match following.load(start, self.dispute.fork.take(), &mut self.mesh, &mut self.history) {
             Ok(()) => {
-                (self.rejoins.load_error, self.stopped_at) = (None, None);
+                (self.rejoins.load_error, self.rejoins.has_loaded, self.stopped_at) = (None, true, None);
                 if !self.rejoins.has_played {
                     // A newcomer's seats were only expected to be taken, and have not been emptied.
                     self.history.taken = self.history.taken - self.mesh.own;
@@ -176,7 +201,10 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
     /// Takes whatever transitions are due. One may lead to the next within an update.
     fn steer(&mut self, elapsed: Duration) -> Result<(), NetError> {
         if let Phase::Connecting(connecting) = &mut self.phase {
-            let next = connecting.update(&self.mesh);
+            let next = match resume::supply(connecting.roster, &mut self.mesh, &mut self.history) {
+                true => connecting.update(self.greeting.start, &self.mesh),
+                false => Some(Transition::Conclude(Status::Dismissed { reason: Dismissal::StateTooLarge })),
+            };
             self.apply(next)?;
         }
         if let Phase::Following(following) = &mut self.phase {
@@ -295,23 +323,22 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
     }
 
     fn play_rate(&self) -> SendRate {
-        SendRate::in_ticks(self.sim().tick_rate(), self.mesh.settings.send_rate)
+        self.mesh.play_rate(self.phase.roster(), self.sim().tick_rate())
     }
 
     /// `ticks` is how many moves this update has made.
     fn send(&mut self, ticks: u32) {
         let (round, roster, period) = (self.mesh.round, self.phase.roster(), self.pace.period());
+        let interval = Duration::from_secs(1) / self.mesh.settings.full_send_rate();
         let (rate, moves) = match &self.phase {
             // Everyone's picture stands still until these get through.
-            Phase::Changing(_) => {
-                (SendRate::every(period.min(Duration::from_secs(1) / self.mesh.settings.send_rate)), None)
-            }
+            Phase::Changing(_) => (SendRate::every(period.min(interval)), None),
             Phase::Playing(playing) => {
                 let is_starting = self.mesh.members(roster).any(|peer| peer.progress(round, playing.view).is_none());
                 let every_tick = SendRate::in_ticks(self.sim().tick_rate(), self.sim().tick_rate());
                 (if is_starting { every_tick } else { self.play_rate() }, Some(&playing.outgoing))
             }
-            _ => (SendRate::every(period.max(Duration::from_secs(1) / self.mesh.settings.send_rate)), None),
+            _ => (SendRate::every(period.max(interval)), None),
         };
         let group = self.phase.view().map(|view| self.group(view));
         let compared = self.mesh.seats_where(|peer| self.mesh.other_group(peer).is_some());
@@ -321,7 +348,9 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
             let is_member = roster.includes(peer.seats);
             let state = match (&self.phase, group) {
                 _ if self.outcome.result() == Some(Status::Left) => return (PeerState::Left, true),
-                (Phase::Connecting(connecting), _) => return (connecting.state(), true),
+                (Phase::Connecting(connecting), _) => {
+                    return (connecting.state_for(peer.id, self.greeting.start, room as u32), true);
+                }
                 (Phase::Following(following), _) => following.state_for(peer.id, checkpoint, room as u32),
                 (Phase::Playing(playing), Some(group)) if is_member => {
                     let progress = Progress {
@@ -330,6 +359,7 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
                         lead: peer.member.lead.report(),
                         checkpoint,
                         has_attempted: self.quorum.has_attempted(group.view),
+                        losses: peer.link.recent_losses(),
                     };
                     PeerState::Playing { group, progress }
                 }

@@ -27,8 +27,7 @@ pub(super) enum PeerState {
     },
     /// It has its simulation, and has not yet been greeted by everyone.
     Greeting,
-    /// It will start when all of these seats say the same.
-    Ready(Seats),
+    Ready(Readiness),
     /// It has stopped play to change the roster, and its log reaches frame `end`.
     Changing {
         group: Group,
@@ -63,6 +62,15 @@ impl PeerState {
     }
 }
 
+/// The sender will start when all of the `roster` report the same roster and the same `start`.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Readiness {
+    pub(super) roster: Seats,
+    pub(super) start: Checkpoint,
+    /// It asks the receiver for the saved match, in a message no longer than this.
+    pub(super) request_room: Option<u32>,
+}
+
 /// The machines that play together, as one of them sees it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Group {
@@ -88,6 +96,8 @@ pub(super) struct Progress {
     pub(super) checkpoint: Checkpoint,
     /// It has found that this view is a quorum.
     pub(super) has_attempted: bool,
+    /// As [`Channel::recent_losses`](crate::link::Channel::recent_losses), of the receiver's datagrams.
+    pub(super) losses: u8,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -147,6 +157,13 @@ pub(super) enum Message {
     Resignation(Ballot),
     /// How the match has ended for the sender, on this checkpoint.
     Result(Verdict, Checkpoint),
+    /// The setup and seed of a match that the sender has saved, for a host that has proposed none.
+    Offer {
+        setup: Vec<u8>,
+        seed: u64,
+    },
+    /// The state that a resumed match starts from. `None` if it cannot be written, or one of the two has no room for it.
+    Saved(Option<Snapshot>),
 }
 
 /// A follower's starting point.

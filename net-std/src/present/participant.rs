@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tickback::{EventReport, Inputs, Simulate, Timeline};
 
-use crate::replay::{RecentLink, Recorder, ReplayError, SharedWriter};
+use crate::replay::{Header, RecentLink, Recorder, ReplayError, Save, SharedWriter};
 use crate::{Client, Download, NetError, Notice, Player, Refusal, Session, Stats, Status, Transport};
 
 pub(crate) type InputOf<S> = <S as Simulate<'static>>::Input;
@@ -102,6 +102,7 @@ participant! {
         fn confirmed() -> u32;
         fn is_local(seat: usize) -> bool;
         fn player(seat: usize) -> Player;
+        fn input_delay() -> u32;
         fn tick_fraction() -> f32;
         fn stats() -> Stats;
         fn download() -> Option<Download>;
@@ -120,5 +121,6 @@ participant! {
         fn poll_notice() -> Option<Notice>;
         fn record(recorder: Recorder<Box<dyn Write + Send>>);
         fn stop_recording();
+        fn save(header: Header) -> Result<Save, ReplayError>;
     }
 }

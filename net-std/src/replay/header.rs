@@ -4,6 +4,8 @@ use std::fmt;
 
 use tickback::{Game, Identity, InputLayout, SIMULATION_REVISION, SimError, Simulate, Simulation};
 
+use super::ReplayError;
+
 /// The start of a replay.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -69,6 +71,13 @@ impl Header {
 
     pub(super) fn layout(&self) -> Result<InputLayout, SimError> {
         InputLayout::new(self.seats, self.input_bytes)?.with_commands(self.command_bytes)
+    }
+
+    pub(super) fn check_layout(&self, of_match: InputLayout) -> Result<(), ReplayError> {
+        if self.layout() != Ok(of_match) {
+            return Err(ReplayError::Unusable("its header has other seats or inputs than the match"));
+        }
+        Ok(())
     }
 
     /// The first reason why the same inputs need not give the same results under the two headers.

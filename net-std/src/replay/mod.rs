@@ -2,7 +2,8 @@
 //!
 //! A [`Recorder`] writes a match as it goes. [`Replay`] reads one without knowing its game. With the game,
 //! [`Playback`] shows any frame or lets the user take over from it, [`verify`] checks the file against a clean run, and [`diff`] compares two files.
-//! [`explain`] compares one with the other side's evidence that it holds.
+//! [`explain`] compares one with the other side's evidence that it holds. A [`Save`] is a replay of one frame, from
+//! which a match goes on later.
 
 mod compare;
 mod crash;
@@ -16,6 +17,8 @@ mod reader;
 mod recent;
 mod recorder;
 mod rows;
+mod save;
+mod save_file;
 mod take_over;
 mod version_1;
 
@@ -33,8 +36,9 @@ pub(crate) use recent::{Recent, RecentLink, Recents, lock};
 pub use recorder::Recorder;
 pub(crate) use recorder::{clip, portable_state, write_clips};
 pub(crate) use rows::Rows;
+pub use save::Save;
 
-/// Why a replay could not be written, read or played.
+/// Why a replay or a save could not be written, read or played.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ReplayError {
@@ -80,6 +84,15 @@ pub enum ReplayError {
     /// Two replays cannot be compared, because different results are to be expected.
     #[error("the replays cannot be compared: {0}")]
     Incomparable(Mismatch),
+    /// A file holds no match that could be resumed.
+    #[error("the match cannot be resumed: {0}")]
+    CannotResume(&'static str),
+    /// A save would not play on as it did when it was made.
+    #[error("the match cannot be resumed: it was {0}")]
+    OtherBuild(Mismatch),
+    /// A machine was told to save before the match had begun, or before its state had come.
+    #[error("there is nothing to save: this machine does not have the match's state yet")]
+    NothingToSave,
     /// The timeline moved on too far between two calls to the recorder, or is another one.
     #[error("the timeline does not hold frame {0}, which the recorder needs next; record after every confirmation")]
     Gap(u32),

@@ -280,14 +280,12 @@ impl ChunkWriter {
     }
 }
 
-fn file_start() -> Vec<u8> {
+pub(super) fn file_start() -> Vec<u8> {
     [&MAGIC[..], &FORMAT_VERSION.to_le_bytes()].concat()
 }
 
 fn add_header(header: Header, layout: InputLayout, out: &mut Vec<u8>) -> Result<(), ReplayError> {
-    if header.layout() != Ok(layout) {
-        return Err(ReplayError::Unusable("its header has other seats or inputs than the match"));
-    }
+    header.check_layout(layout)?;
     Chunk::Header(header).write(out)
 }
 

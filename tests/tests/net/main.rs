@@ -1,5 +1,6 @@
 //! Whole matches on virtual time: sessions, rosters, traffic, replays and desync reports.
 
+mod delay;
 mod desync;
 mod feel;
 mod kill_cam;
@@ -11,6 +12,7 @@ mod quorum;
 mod replay;
 mod rig;
 mod roster;
+mod saves;
 mod session;
 mod settings;
 mod shown;

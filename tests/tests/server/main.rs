@@ -14,6 +14,7 @@ mod play;
 mod pucks;
 mod repair;
 mod rig;
+mod saves;
 #[path = "../net/shown.rs"]
 mod shown;
 mod soak;

@@ -11,7 +11,7 @@ use tickback::{Simulation, Timeline, TimelineSettings};
 use tickback_games::bot_input;
 use tickback_net::ggrs_0_13::ggrs::{DesyncDetection, GgrsEvent, P2PSession, PlayerType, SessionBuilder, SessionState};
 use tickback_net::ggrs_0_13::{Adapter, Config, Socket, WINDOW_MARGIN};
-use tickback_net::replay::Recorder;
+use tickback_net::replay::{Recorder, Save};
 use tickback_net::{PeerId, SimulatedLink, Stats, Traffic, Transport, UdpTransport};
 
 use super::{Ending, POLL_INTERVAL, Table, unwind};
@@ -27,9 +27,13 @@ const GGRS_TIMEOUT: Duration = Duration::from_secs(7 * 24 * 3600);
 /// Long enough for GGRS's handshake of five round trips on the slowest link.
 const PATIENCE: Duration = Duration::from_secs(15);
 
+fn input_delay(args: &MatchArgs) -> u32 {
+    args.link.input_delay(Mode::Ggrs).unwrap_or_default()
+}
+
 /// Refuses the flags that stock GGRS has no way to honour.
 pub(super) fn check(args: &MatchArgs) -> Result<()> {
-    let delay = args.link.input_delay(Mode::Ggrs);
+    let delay = input_delay(args);
     ensure!(args.drop.is_empty(), "--drop does not apply to --mode ggrs: GGRS can panic when a player leaves");
     ensure!(!args.link.has_key(), "--key does not apply to --mode ggrs: GGRS does not authenticate its datagrams");
     ensure!(!args.rooms.is_given(), "--rooms does not apply to --mode ggrs: GGRS does not encrypt its datagrams");
@@ -70,6 +74,7 @@ pub(super) struct Peer<G: Example> {
     offline: Simulation<'static, G>,
     recorder: Option<Recorder<Box<dyn Write + Send>>>,
     stats: Stats,
+    first_frame: u32,
     /// When the first frame was played.
     started: Option<Instant>,
     desync_frame: Option<i32>,
@@ -77,13 +82,14 @@ pub(super) struct Peer<G: Example> {
 
 impl<G: Example> Table<'_, G> {
     pub(super) fn ggrs_peer(&self, seat: usize) -> Result<Peer<G>> {
-        let (args, offline) = (self.args, self.new_sim()?);
+        // GGRS cannot send a state, so every peer loads the file.
+        let (args, offline) = (self.args, self.new_sim(true)?);
         let mut udp = UdpTransport::from_socket(self.sockets[seat].try_clone()?)?;
         let mut builder = SessionBuilder::new()
             .with_num_players(self.sockets.len())?
             .with_fps(offline.tick_rate() as usize)?
             .with_max_prediction_window(WINDOW as usize)
-            .with_input_delay(args.link.input_delay(Mode::Ggrs) as usize)
+            .with_input_delay(input_delay(args) as usize)
             .with_desync_detection_mode(DesyncDetection::On { interval: CHECKSUM_INTERVAL })
             .with_disconnect_timeout(GGRS_TIMEOUT);
         for (handle, socket) in self.sockets.iter().enumerate() {
@@ -94,17 +100,18 @@ impl<G: Example> Table<'_, G> {
         let link = SimulatedLink::new(udp, args.link.conditions(), args.seed.wrapping_add(seat as u64))?;
         let socket = Socket::new(Metered { link, sent: Traffic::default(), received: Traffic::default() });
         let settings = TimelineSettings::new().window(WINDOW + WINDOW_MARGIN).reuse(true);
-        let mut timeline = Timeline::new(self.new_sim()?, settings)?;
-        timeline.end_at(args.frames)?;
+        let mut timeline = Timeline::new(self.new_sim(true)?, settings)?;
+        timeline.end_at(self.frames.end)?;
         Ok(Peer {
             seat,
             ggrs: builder.start_p2p_session(socket.clone())?,
             socket,
-            adapter: Adapter::new(0, 0..self.sockets.len()),
+            adapter: Adapter::new(self.frames.start, 0..self.sockets.len()),
             timeline,
             offline,
             recorder: None,
             stats: Stats::default(),
+            first_frame: self.frames.start,
             started: None,
             desync_frame: None,
         })
@@ -121,6 +128,8 @@ impl<G: Example> Table<'_, G> {
         let unfinished = || (!peer.timeline.ended()).then(|| "a peer did not answer".into());
         Ok(Ending {
             seat,
+            save: self.saves(seat).then(|| Save::of(&peer.offline)).transpose()?,
+            input_delay: input_delay(self.args),
             trouble: peer.desync_frame.map(|frame| format!("desync at frame {frame}")).or_else(unfinished),
             is_desynced: peer.desync_frame.is_some(),
             frames: peer.timeline.confirmed(),
@@ -178,7 +187,7 @@ impl<G: Example> Peer<G> {
             self.socket.with_transport(|metered| (metered.sent, metered.received) = Default::default());
             now
         });
-        if let Some(recorder) = self.recorder.as_mut().filter(|_| self.timeline.frame() == 0) {
+        if let Some(recorder) = self.recorder.as_mut().filter(|_| self.stats.frames == 0) {
             recorder.record(&mut self.timeline);
         }
         self.adapter.add_local_input(&mut self.ggrs, self.seat, bot_input(self.timeline.sim(), self.seat))?;
@@ -195,8 +204,9 @@ impl<G: Example> Peer<G> {
         let stats = &mut self.stats;
         stats.rollbacks += u64::from(advanced.rolled_back > 0);
         stats.rejected = self.socket.rejected();
-        if self.timeline.frame() > stats.frames {
-            (stats.frames, stats.play_time) = (self.timeline.frame(), now - started);
+        let played = self.timeline.frame() - self.first_frame;
+        if played > stats.frames {
+            (stats.frames, stats.play_time) = (played, now - started);
             (stats.sent, stats.received) = self.socket.with_transport(|metered| (metered.sent, metered.received));
         }
         Ok(!advanced.stalled)

@@ -5,6 +5,7 @@ mod rooms;
 mod server;
 
 use std::net::{Ipv4Addr, UdpSocket};
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -14,6 +15,7 @@ use indicatif::ProgressBar;
 use serde::Serialize;
 use tickback::{Simulate, Simulation};
 use tickback_games::bot_input;
+use tickback_net::replay::Save;
 use tickback_net::{
     Client, Notice, Participant, PeerId, Player, Refusal, Session, SimulatedLink, Stats, Status, Transport,
     UdpTransport,
@@ -23,7 +25,7 @@ use crate::cli::{MatchArgs, Mode, Vanishing};
 use crate::games::{Example, Task};
 use crate::output::{complain, say};
 use crate::replay::Recording;
-use crate::{Verdict, progress_bar};
+use crate::{Verdict, progress_bar, saves};
 use rooms::{Meeting, Watched};
 use server::Ruling;
 
@@ -34,21 +36,36 @@ type Machine<G> = dyn Participant<Sim = Simulation<'static, G>>;
 
 impl Task for MatchArgs {
     fn run<G: Example>(self) -> Result<Verdict> {
-        let (setup, assets) = (G::setup(&self.picks, 0), self.assets.load::<G>()?);
+        let assets = self.assets.load::<G>()?;
         // A setup that the game refuses should be reported before any socket is opened for it.
-        Simulation::<G>::new(assets.clone(), setup.clone(), self.seed)?;
+        let first = self.saves.start::<G>(assets.clone(), G::setup(&self.picks, 0), self.seed)?;
+        let (setup, seed) = (first.setup().clone(), first.seed());
+        let frames = first.frame()..first.frame().saturating_add(self.frames);
+        self.saves.check::<G>(self.record.path())?;
         let mode = self.link.mode::<G>();
         if mode == Mode::Ggrs {
             ggrs::check(&self)?;
         }
-        let recorded = first_to_stay(&self, G::seats(&setup))?;
+        let recorded = first_to_stay(&self, G::seats(&setup), &frames)?;
         let bind = |_| UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).context("cannot open a UDP socket on 127.0.0.1");
         let sockets = (0..G::seats(&setup)).map(bind).collect::<Result<Vec<_>>>()?;
-        let (progress, is_over) = (progress_bar(self.frames), AtomicBool::new(false));
+        let (progress, is_over) = (progress_bar(frames.end), AtomicBool::new(false));
         let server = (mode == Mode::Server).then(|| bind(0)).transpose()?;
         let (peers_ended, gone) = (AtomicUsize::new(0), AtomicBool::new(false));
-        let mut table =
-            Table::<G> { args: &self, assets, setup, sockets, server, meeting: None, progress, is_over, peers_ended };
+        let mut table = Table::<G> {
+            args: &self,
+            assets,
+            setup,
+            seed,
+            frames,
+            recorded,
+            sockets,
+            server,
+            meeting: None,
+            progress,
+            is_over,
+            peers_ended,
+        };
         // Building a session tries the link's settings, and sends nothing.
         match mode {
             Mode::Ggrs => drop(table.ggrs_peer(recorded)?),
@@ -82,11 +99,18 @@ impl Task for MatchArgs {
         let paths = table.meeting.as_ref().map(Meeting::paths);
         drop(table);
 
-        let (report, verdict) = (Report::new(&endings, paths), judge(&endings, ruling.as_ref()));
+        let (report, mut verdict) = (Report::new(&endings, paths), judge(&endings, ruling.as_ref()));
+        // A match that has failed must not take the place of a good save.
+        let save = endings.iter().find_map(|ending| ending.save.clone()).filter(|_| verdict == Verdict::Passed);
+        let saved = save.map_or(Ok(None), |save| self.saves.write(&save).map(Some)).unwrap_or_else(|error| {
+            verdict = Verdict::Failed(format!("{error:#}"));
+            None
+        });
         if self.json {
             say!("{}", serde_json::to_string(&report)?);
         } else {
-            report.print::<G>(&self, &endings, ruling.as_ref(), &verdict);
+            report.print::<G>(&self, first.frame(), &endings, ruling.as_ref(), &verdict);
+            saved.into_iter().for_each(|line| say!("{line}"));
         }
         Ok(verdict)
     }
@@ -97,10 +121,11 @@ fn unwind<T>(joined: thread::Result<T>) -> T {
 }
 
 /// Checks the drops, and returns the first player who plays the whole match.
-fn first_to_stay(args: &MatchArgs, seats: usize) -> Result<usize> {
+fn first_to_stay(args: &MatchArgs, seats: usize, frames: &Range<u32>) -> Result<usize> {
     for (index, Vanishing { player, frame }) in args.drop.iter().copied().enumerate() {
         ensure!(player < seats, "--drop {player}@{frame}: the players are 0 to {}", seats - 1);
-        ensure!(frame < args.frames, "--drop {player}@{frame}: the match ends at frame {}", args.frames);
+        ensure!(frame >= frames.start, "--drop {player}@{frame}: the match resumes at frame {}", frames.start);
+        ensure!(frame < frames.end, "--drop {player}@{frame}: the match ends at frame {}", frames.end);
         ensure!(
             args.drop[..index].iter().all(|earlier| earlier.player != player),
             "--drop names player {player} twice"
@@ -114,6 +139,10 @@ struct Table<'a, G: Example> {
     args: &'a MatchArgs,
     assets: G::Assets,
     setup: G::Setup,
+    seed: u64,
+    frames: Range<u32>,
+    /// The first player who plays the whole match. Between peers, only that one has the files.
+    recorded: usize,
     sockets: Vec<UdpSocket>,
     server: Option<UdpSocket>,
     /// With `--rooms`, this takes the place of the sockets.
@@ -136,11 +165,15 @@ struct Ending {
     /// The checksum of a second simulation that was given only the confirmed inputs, and never rolled back.
     offline_checksum: u64,
     stats: Stats,
+    /// On the last frame.
+    input_delay: u32,
     notices: Vec<Notice>,
     /// Which seats had a player on the last frame.
     taken: Vec<bool>,
     /// Why its recording stopped early.
     unrecorded: Option<String>,
+    /// Its last frame, if it is the one to save.
+    save: Option<Save>,
 }
 
 impl<G: Example> Table<'_, G> {
@@ -162,8 +195,18 @@ impl<G: Example> Table<'_, G> {
         Ok(ending)
     }
 
-    fn new_sim(&self) -> Result<Simulation<'static, G>> {
-        Ok(Simulation::new(self.assets.clone(), self.setup.clone(), self.args.seed)?)
+    /// A machine that lacks the file of a resumed match builds frame 0, and is sent the state.
+    fn new_sim(&self, has_file: bool) -> Result<Simulation<'static, G>> {
+        let (assets, setup) = (self.assets.clone(), self.setup.clone());
+        if has_file {
+            self.args.saves.start(assets, setup, self.seed)
+        } else {
+            Ok(Simulation::new(assets, setup, self.seed)?)
+        }
+    }
+
+    fn saves(&self, seat: usize) -> bool {
+        seat == self.recorded && self.args.saves.is_saving()
     }
 
     fn connect(&self, seat: usize) -> Result<Box<Machine<G>>> {
@@ -195,11 +238,11 @@ impl<G: Example> Table<'_, G> {
         players: &[Player],
         server: Option<PeerId>,
     ) -> Result<Box<Machine<G>>> {
-        let (args, sim) = (self.args, self.new_sim()?);
+        let (args, sim) = (self.args, self.new_sim(server.is_none() && seat == self.recorded)?);
         let link = SimulatedLink::new(transport, args.link.conditions(), args.seed.wrapping_add(seat as u64))?;
         Ok(match server {
             Some(server) => Box::new(Client::new(sim, link, server, args.link.client_settings().seat(seat))?),
-            None => Box::new(Session::new(sim, players, link, args.link.settings().end_at(args.frames))?),
+            None => Box::new(Session::new(sim, players, link, args.link.settings::<G>().end_at(self.frames.end))?),
         })
     }
 
@@ -210,7 +253,7 @@ impl<G: Example> Table<'_, G> {
         vanishes_at: Option<u32>,
         recording: Option<Recording>,
     ) -> Result<Option<Ending>> {
-        let (mut session, mut offline, mut notices) = (self.connect(seat)?, self.new_sim()?, Vec::new());
+        let (mut session, mut offline, mut notices) = (self.connect(seat)?, self.new_sim(true)?, Vec::new());
         if let Some(recording) = &recording {
             session.record(recording.recorder(session.sim())?);
         }
@@ -234,8 +277,11 @@ impl<G: Example> Table<'_, G> {
         // Those who are left may be too few to confirm the result, which is no fault if `--drop` took the others.
         let was_dropped = |seat| self.args.drop.iter().any(|drop| drop.player == seat);
         let is_expected = matches!(session.status(), Status::Unconfirmed { seat, .. } if was_dropped(seat));
+        let has_ended = session.timeline().ended();
         Ok(Some(Ending {
             seat,
+            save: (has_ended && self.saves(seat)).then(|| saves::take(&mut *session)).transpose()?,
+            input_delay: session.input_delay(),
             unrecorded: recording.and_then(|recording| recording.fault(session.recording_error())),
             trouble: trouble(session.status(), session.refusal()).filter(|_| !is_expected),
             is_desynced: matches!(session.status(), Status::Desynced { .. }),
@@ -342,10 +388,19 @@ impl Report {
         }
     }
 
-    fn print<G: Example>(&self, args: &MatchArgs, endings: &[Ending], ruling: Option<&Ruling>, verdict: &Verdict) {
+    fn print<G: Example>(
+        &self,
+        args: &MatchArgs,
+        start: u32,
+        endings: &[Ending],
+        ruling: Option<&Ruling>,
+        verdict: &Verdict,
+    ) {
         let link = &args.link;
-        let (mode, delay) = (link.mode::<G>(), link.input_delay(link.mode::<G>()));
-        let mode = match mode {
+        let delay = endings.iter().map(|ending| ending.input_delay).max().unwrap_or(0);
+        let chosen =
+            if link.input_delay(link.mode::<G>()).is_none() { " at the end, set by the connection" } else { "" };
+        let mode = match link.mode::<G>() {
             Mode::Rollback => "",
             Mode::Lockstep => ", in lockstep",
             Mode::Server => ", with a server",
@@ -354,8 +409,11 @@ impl Report {
         say!("{}: {} bots, each on its own UDP socket{mode}", G::NAME, endings[0].taken.len());
         say!("  link        {} ms round trip, {} ms jitter, {}% loss", link.rtt_ms, link.jitter_ms, link.loss);
         self.paths.iter().for_each(|paths| say!("  paths       {paths}, found through the room service"));
+        if args.saves.resumed().is_some() {
+            say!("  resumed     at frame {start}");
+        }
         say!("  frames      {} confirmed, at {:.1} a second on the slowest peer", self.frames, self.fps);
-        say!("  rollbacks   {} over all peers, with {delay} frames of input delay", self.rollbacks);
+        say!("  rollbacks   {} over all peers, with {delay} frames of input delay{chosen}", self.rollbacks);
         if let Some(ruling) = ruling {
             say!("  late        {} inputs missed their tick on the server", ruling.late_inputs);
         }
@@ -375,7 +433,7 @@ impl Report {
                 Notice::SeatEmptied { seat, frame, .. } => {
                     say!("  roster      a bot took player {seat}'s seat at frame {frame}")
                 }
-                Notice::SeatTaken { seat, frame: frame @ 1.., .. } => {
+                Notice::SeatTaken { seat, frame, .. } if *frame > start => {
                     say!("  roster      player {seat} rejoined at frame {frame}")
                 }
                 _ => {}

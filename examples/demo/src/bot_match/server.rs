@@ -29,8 +29,8 @@ impl<G: Example> Table<'_, G> {
             None => Box::new(UdpListener::from_socket(socket.try_clone()?)?),
         };
         let link = SimulatedLink::new(transport, args.link.conditions(), args.seed.wrapping_sub(1))?;
-        let settings = ServerSettings::new().key(args.link.key()).wait_for(self.sockets.len()).end_at(args.frames);
-        let mut server = Server::new(self.new_sim()?, link, settings)?;
+        let settings = ServerSettings::new().key(args.link.key()).wait_for(self.sockets.len()).end_at(self.frames.end);
+        let mut server = Server::new(self.new_sim(true)?, link, settings)?;
         if let Some(recording) = &recording {
             server.record(recording.recorder(server.sim())?);
         }

@@ -67,6 +67,7 @@ impl Task for PlayArgs {
     fn run<G: Example>(self) -> Result<Verdict> {
         ensure!(self.link.mode::<G>() != Mode::Ggrs, "--mode ggrs is only for `match`; play with --mode rollback");
         // Building a match tries the rules and the link, so that a bad argument is reported before a window opens.
+        self.saves.check::<G>(None)?;
         let offline = Table::<G>::against_bots(&self)?;
         let way = Way::open(offline, &self)?;
         window::open(format!("Tickback {}", G::NAME), async move {
@@ -89,7 +90,7 @@ enum Way<G: Example> {
 impl<G: Example> Way<G> {
     fn open(offline: Table<G>, args: &PlayArgs) -> Result<Self> {
         if let Some(settings) = args.rooms.settings::<G>() {
-            return Ok(Self::Room(Stage::open(settings, args)?));
+            return Ok(Self::Room(Stage::open(settings, offline.sim().layout().seats(), args)?));
         }
         let game = format!("{} (build {}, simulation revision {SIMULATION_REVISION})", G::NAME, G::BUILD);
         let ticket = Ticket::new(game, args.link.key());
@@ -102,8 +103,8 @@ impl<G: Example> Way<G> {
             ensure!(args.bind.is_none(), "--bind needs --host or --join");
             return Ok(Self::Ready(Box::new(offline)));
         }
-        let setup = G::setup(&args.picks, args.goal);
-        check_humans(args.humans, G::seats(&setup))?;
+        let (setup, seed) = (offline.sim().setup(), offline.sim().seed());
+        check_humans(args.humans, G::seats(setup))?;
         if args.link.mode::<G>() == Mode::Server {
             let listener = listen(args.bind)?;
             return Ok(Self::Ready(Box::new(Table::hosting(
@@ -112,7 +113,7 @@ impl<G: Example> Way<G> {
                 args,
             )?)));
         }
-        let terms = Terms { setup: postcard::to_allocvec(&setup)?, seed: choose_seed(args.seed) };
+        let terms = Terms { setup: postcard::to_allocvec(setup)?, seed };
         Ok(Self::Waiting(Box::new(Host::open(args.bind, ticket, terms, usize::from(args.humans) - 1)?), None))
     }
 
@@ -131,7 +132,7 @@ impl<G: Example> Way<G> {
                     Err(NetError::NoAnswer(_)) => None,
                     Err(error) => return Err(error).context("cannot join"),
                     Ok(()) if !matches!(connection.terms::<G::Setup>(), Ok(None)) => {
-                        return Table::joining(*connection, args).map(Some);
+                        return Table::calling(*connection, args).map(Some);
                     }
                     Ok(()) => Some(connection),
                 };

@@ -48,6 +48,10 @@ impl Overlay {
         }
     }
 
+    pub(super) fn is_open(&self) -> bool {
+        self.open
+    }
+
     /// The keys work only while the overlay is open, so that nothing changes unseen.
     pub(super) fn read_keys(&mut self, remotes: &[usize]) {
         self.open ^= is_key_pressed(KeyCode::F3);

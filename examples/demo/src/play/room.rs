@@ -3,7 +3,6 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use tickback::Simulation;
 use tickback_net::{Connection, Lobby, Player, Role};
 use tickback_online::{OnlineSettings, Room};
 
@@ -30,9 +29,9 @@ pub(super) enum Stage<G: Example> {
 
 impl<G: Example> Stage<G> {
     /// Waits for the service's answer, so that a wrong code is reported before a window opens.
-    pub(super) fn open(mut settings: OnlineSettings, args: &PlayArgs) -> Result<Self> {
+    pub(super) fn open(mut settings: OnlineSettings, seats: usize, args: &PlayArgs) -> Result<Self> {
         ensure!(args.bind.is_none(), "--bind does not go with --rooms, which finds its own way");
-        let (mode, seats) = (args.link.mode::<G>(), G::seats(&G::setup(&args.picks, args.goal)));
+        let mode = args.link.mode::<G>();
         check_humans(args.humans, seats)?;
         settings.name = args.name.clone().unwrap_or_default();
         settings.description = if mode == Mode::Server { WITH_SERVER } else { BETWEEN_PEERS }.into();
@@ -45,6 +44,7 @@ impl<G: Example> Stage<G> {
                     mode == G::MODE,
                     "a quick match is played in the game's own mode; use --host to choose another"
                 );
+                ensure!(args.saves.resumed().is_none(), "a quick match is always a new one; use --host to resume");
                 Room::quick_match(settings, args.humans.into())?
             }
         })?;
@@ -79,14 +79,14 @@ impl<G: Example> Stage<G> {
             Self::Agreeing(mut lobby) => {
                 lobby.update(elapsed).context("cannot join")?;
                 let Some((setup, seed)) = lobby.terms()? else { return Ok(Self::Agreeing(lobby)) };
-                let session = lobby.start(Simulation::new(args.assets.load::<G>()?, setup, seed)?)?;
+                let session = lobby.start(args.saves.start(args.assets.load::<G>()?, setup, seed)?)?;
                 Self::Seated(Box::new(Table::with_session(session)?))
             }
             Self::Calling(mut connection) => {
                 connection.update(elapsed).context("cannot join")?;
                 match connection.terms::<G::Setup>() {
                     Ok(None) => Self::Calling(connection),
-                    _ => Self::Seated(Box::new(Table::joining(*connection, args)?)),
+                    _ => Self::Seated(Box::new(Table::calling(*connection, args)?)),
                 }
             }
             seated @ Self::Seated(_) => seated,
@@ -111,10 +111,13 @@ impl<G: Example> Stage<G> {
             return Ok(Self::Calling(Box::new(Connection::new(wire, host, args.link.client_settings().role(role))?)));
         }
         let open = if args.spectate { Lobby::spectate } else { Lobby::new };
-        let mut lobby = open(&players, wire, args.link.settings())?;
+        let mut lobby = open(&players, wire, args.link.settings::<G>())?;
         // One who joins into the first seat has come in mid-match, and is given the terms by the others.
         if lobby.is_host() && args.join.is_none() {
-            lobby.propose(&G::setup(&args.picks, args.goal), choose_seed(args.seed))?;
+            match args.saves.resumed() {
+                Some(save) => lobby.resume(save)?,
+                None => lobby.propose(&G::setup(&args.picks, args.goal), choose_seed(args.seed))?,
+            }
         }
         Ok(Self::Agreeing(Box::new(lobby)))
     }

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
@@ -20,6 +20,10 @@ pub(crate) struct RecordArg {
 }
 
 impl RecordArg {
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
     /// Creates the file, if one was asked for. Call it once the other arguments are accepted, so that a command that is
     /// refused touches no file, and before any peer waits on this one.
     pub(crate) fn create(&self, assets: &AssetsArg) -> Result<Option<Recording>> {

@@ -9,6 +9,7 @@ mod level;
 mod replay;
 mod rooms;
 mod samples;
+mod saves;
 mod server;
 
 use std::net::UdpSocket;

@@ -36,7 +36,7 @@ pub(super) struct tb_session_settings {
     evidence_frames: u32,
     /// Reserves room for this many events that await their last report. The room grows as needed. Default 1,024.
     events: u32,
-    /// Never predicts: each frame waits for every input. The default input delay is then 4.
+    /// Never predicts: each frame waits for every input. Unless it is set, the input delay then follows the connection.
     lockstep: tb_bool,
     /// After a desync, goes on from the larger group's state, and does not stop. It must be the same on every machine.
     repair: tb_bool,

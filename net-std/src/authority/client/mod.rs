@@ -20,7 +20,7 @@ use tracing::warn;
 use super::protocol::{ClientMessage, ClientPacket, InputArrival, Moves, Progress, Role, ServerMessage, ServerPacket};
 use super::protocol::{ServerState, Stage};
 use crate::endpoint::SendRate;
-use crate::game::{Greeting, History, MatchRules, set_status};
+use crate::game::{Greeting, History, MatchRules, StateFrom, set_status};
 use crate::input::{IncomingRows, LocalSeat, Sampler, Seats, encode_command};
 use crate::{NetError, Notice, PeerId, Refusal, Stats, Status, Transport, limits};
 pub use connection::Connection;
@@ -214,7 +214,7 @@ impl<S: Simulate<'static>, T> Client<S, T> {
         let rules = MatchRules { end, check_interval: terms.rules.check_interval.max(1), ..terms.rules };
         end.map_or(Ok(()), |end| timeline.end_at(end))?;
         let greeting = Greeting::new(timeline, rules, Seats::NONE)?;
-        self.refusal = greeting.check(&terms.greeting, server, Seats::NONE).err();
+        self.refusal = greeting.check(&terms.greeting, server, Seats::NONE, StateFrom::Them).err();
         self.connection.queue(&ClientMessage::Greeting { round: terms.round, greeting: Box::new(greeting) });
         self.history.check_interval = rules.check_interval;
         self.phase = Phase::Loaded { round: terms.round };

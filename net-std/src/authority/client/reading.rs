@@ -7,7 +7,7 @@ use tickback::{EventReport, Inputs, Simulate, Timeline};
 
 use super::Client;
 use crate::authority::protocol::Ticket;
-use crate::replay::{Header, Recorder, ReplayError};
+use crate::replay::{Header, Recorder, ReplayError, Save};
 use crate::{Download, Notice, Player, Refusal, Stats, Status};
 
 /// Reading the match.
@@ -153,8 +153,14 @@ impl<S: Simulate<'static>, T> Client<S, T> {
     }
 }
 
-/// Recording.
+/// Recording and saving.
 impl<S: Simulate<'static>, T> Client<S, T> {
+    /// The match at the confirmed frame, to [write](Save::write) and later load on a server. Play is not disturbed. It
+    /// fails with [`ReplayError::NothingToSave`] until this client has the server's state.
+    pub fn save(&mut self, header: Header) -> Result<Save, ReplayError> {
+        self.history.save(header, self.repairs.states > 0)
+    }
+
     /// Records from the confirmed frame on, until the match ends or the client is dropped. It goes on through a repair.
     /// A recording under way is finished first.
     pub fn record(&mut self, recorder: Recorder<impl Write + Send + 'static>) {

@@ -50,7 +50,8 @@ pub struct Server<S: Simulate<'static>, T> {
 }
 
 impl<G: Game, T: Transport> Server<Simulation<'static, G>, T> {
-    /// Starts to listen. Clients are handed the setup and seed of `sim`, which must be as they built it.
+    /// Starts to listen. Clients are handed the setup and seed of `sim`, which must be as they built it, or else
+    /// [loaded](crate::replay::Save::load) from a save: they are then sent its state too.
     pub fn new(sim: Simulation<'static, G>, transport: T, settings: ServerSettings) -> Result<Self, NetError> {
         let (setup, seed) = (sim.setup().clone(), sim.seed());
         let mut server = Self::with_terms(sim, &setup, seed, transport, settings)?;

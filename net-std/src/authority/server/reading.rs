@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use tickback::{EventReport, Inputs, Simulate, Timeline};
 
 use super::{ClientStats, Server};
-use crate::replay::{RecentLink, Recorder, ReplayError};
+use crate::replay::{Header, RecentLink, Recorder, ReplayError, Save};
 use crate::{Notice, Refusal, Stats, Status};
 
 /// Reading the match.
@@ -87,8 +87,13 @@ impl<S: Simulate<'static>, T> Server<S, T> {
     }
 }
 
-/// Recording.
+/// Recording and saving.
 impl<S: Simulate<'static>, T> Server<S, T> {
+    /// The match at this frame, to [write](Save::write) and go on with later. Play is not disturbed.
+    pub fn save(&mut self, header: Header) -> Result<Save, ReplayError> {
+        self.round.history.save(header, true)
+    }
+
     /// Records from this frame on, until the match ends or the server is dropped. A recording under way is finished first.
     pub fn record(&mut self, recorder: Recorder<impl Write + Send + 'static>) {
         let is_over = self.is_closed() || self.timeline().ended();

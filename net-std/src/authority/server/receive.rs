@@ -8,6 +8,7 @@ use super::broadcast::Viewing;
 use super::remote::{Admitted, ClientPhase, Part, RemoteClient, Simulating};
 use super::round::Round;
 use crate::authority::protocol::{ClientMessage, ClientPacket, Role, Stage};
+use crate::game::StateFrom;
 use crate::input::Seats;
 use crate::link::{Arrival, Opening, Rejected};
 use crate::{Dismissal, Notice, PeerId};
@@ -47,14 +48,17 @@ fn receive_message<S: Simulate<'static>>(
         (ClientMessage::Greeting { round: theirs, .. } | ClientMessage::Command { round: theirs, .. }, _)
             if theirs < round.terms.round => {}
         (ClientMessage::Greeting { greeting, .. }, Part::Loading { .. }) if *role != Role::Viewer => {
-            if let Err(refusal) = round.terms.greeting.check(&greeting, id, Seats::NONE) {
+            if let Err(refusal) = round.terms.greeting.check(&greeting, id, Seats::NONE, StateFrom::Us) {
                 warn!(%refusal, "a client is refused");
                 round.history.notices.push(Notice::Refused { peer: id });
                 round.refusal = Some(refusal);
                 return Err(Dismissal::Removed);
             }
             info!(peer = id.0, "a client has built the match");
-            *part = Part::Simulating(Simulating::default());
+            *part = Part::Simulating(Simulating {
+                lacks_start: greeting.start != round.terms.greeting.start,
+                ..Simulating::default()
+            });
         }
         (ClientMessage::Command { frame, bytes, .. }, Part::Simulating(_)) => {
             let fits = round.history.timeline.sim().layout().check_command(bytes.len()).is_ok();

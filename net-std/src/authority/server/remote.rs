@@ -60,6 +60,8 @@ pub(super) enum Part {
 
 #[derive(Default)]
 pub(super) struct Simulating {
+    /// The match is a resumed one, and it has built only frame 0.
+    pub(super) lacks_start: bool,
     /// Its newest report.
     pub(super) progress: Option<Progress>,
     pub(super) cursor: Option<Cursor>,

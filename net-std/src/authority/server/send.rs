@@ -69,7 +69,7 @@ impl<S: Simulate<'static>> Sending<'_, S> {
         let (round, now) = (&mut *self.round, queue.link.now());
         let desync = client.progress.filter(|progress| progress.states == client.states).and_then(|it| it.desync);
         let lacks_rows = client.cursor.as_ref().is_none_or(|cursor| cursor.has_fallen_behind(&round.rows));
-        let needs_snapshot = round.rows.end() > 0 || desync.is_some();
+        let needs_snapshot = round.rows.end() > 0 || client.lacks_start || desync.is_some();
         let is_too_soon = needs_snapshot && self.snapshot.is_none() && round.since_snapshot < SNAPSHOT_GAP;
         if !(lacks_rows || desync.is_some()) || now < client.next_state_at || is_too_soon {
             return Ok(());

@@ -10,6 +10,7 @@ use macroquad::prelude::*;
 use tickback::Simulation;
 use tickback::view::Remote;
 use tickback_games::{bot_input, confirmed_game};
+use tickback_net::replay::ReplayError;
 use tickback_net::{
     Client, Connection, Dismissal, Download, HostTransport, MemoryNetwork, Player, Presenter, Server, Session,
     SimulatedLink, Status,
@@ -26,10 +27,14 @@ use crate::cli::{Mode, PlayArgs};
 use crate::games::Example;
 use crate::output::say;
 use crate::rooms::Carrier;
+use crate::saves::{self, FINISHED, afresh};
 use crate::serve::{self, Dealer, choose_seed};
 
 /// Against bots, a longer wait for a picture pauses the match, where a real peer would give up on it.
 const LONGEST_OFFLINE_STEP: Duration = Duration::from_millis(250);
+
+/// How long the outcome of F5 is shown.
+const SAVE_NEWS: Duration = Duration::from_secs(4);
 
 /// A longer silence is explained on screen.
 const HICCUP: Duration = Duration::from_millis(600);
@@ -53,6 +58,11 @@ pub(super) fn wire(transport: impl Carrier + 'static, seed: u64, args: &PlayArgs
     Ok(SimulatedLink::new(Box::new(transport) as _, args.link.conditions(), seed)?)
 }
 
+/// The match that this process's own flags ask for.
+fn first_state<G: Example>(args: &PlayArgs) -> Result<Simulation<'static, G>> {
+    args.saves.start(args.assets.load::<G>()?, G::setup(&args.picks, args.goal), choose_seed(args.seed))
+}
+
 /// Ways to sit down.
 impl<G: Example> Table<G> {
     pub(super) fn against_bots(args: &PlayArgs) -> Result<Self> {
@@ -61,22 +71,20 @@ impl<G: Example> Table<G> {
         if args.link.mode::<G>() == Mode::Server {
             return Self::hosting(None, far, args);
         }
-        let (setup, seed) = (G::setup(&args.picks, args.goal), choose_seed(args.seed));
-        let assets = args.assets.load::<G>()?;
-        let sim = || Simulation::new(assets.clone(), setup.clone(), seed);
-        let seating = |first, rest| -> Vec<_> {
-            (0..G::seats(&setup)).map(|seat| if seat == 0 { first } else { rest }).collect()
-        };
+        let sim = first_state::<G>(args)?;
+        let (twin, seats) =
+            (args.saves.start(sim.assets().clone(), sim.setup().clone(), sim.seed())?, sim.layout().seats());
+        let seating = |first, rest| -> Vec<_> { (0..seats).map(|seat| if seat == 0 { first } else { rest }).collect() };
         let (ours, theirs) =
             (seating(Player::Local, Player::Remote(far.id())), seating(Player::Remote(near.id()), Player::Local));
-        let table = Self::with_peers(sim()?, ours, near, args)?;
-        let bots = Some(Box::new(Session::new(sim()?, &theirs, wire(far, 1, args)?, args.link.settings())?));
+        let table = Self::with_peers(sim, ours, near, args)?;
+        let bots = Some(Box::new(Session::new(twin, &theirs, wire(far, 1, args)?, args.link.settings::<G>())?));
         Ok(Self { bots, players: seating(Player::Local, Player::Empty), ..table })
     }
 
     pub(super) fn after(meeting: Meeting, args: &PlayArgs) -> Result<Self> {
         let setup = postcard::from_bytes(&meeting.terms.setup).context("cannot read the host's setup")?;
-        let sim = Simulation::new(args.assets.load::<G>()?, setup, meeting.terms.seed)?;
+        let sim = args.saves.start(args.assets.load::<G>()?, setup, meeting.terms.seed)?;
         let door = Door::new(meeting)?;
         Self::with_peers(sim, door.players(), door, args)
     }
@@ -92,7 +100,7 @@ impl<G: Example> Table<G> {
         let Some(seat) = players.iter().position(|&player| player == Player::Local) else {
             bail!("the host gave a seat that its match does not have");
         };
-        Self::with_session(Session::new(sim, &players, wire(transport, seat as u64, args)?, args.link.settings())?)
+        Self::with_session(Session::new(sim, &players, wire(transport, seat as u64, args)?, args.link.settings::<G>())?)
     }
 
     pub(super) fn with_session(session: Session<Simulation<'static, G>, Wire>) -> Result<Self> {
@@ -102,19 +110,25 @@ impl<G: Example> Table<G> {
 
     /// Runs a server in this process. With no `address`, nobody else can come.
     pub(super) fn hosting(address: Option<String>, others: impl Carrier + 'static, args: &PlayArgs) -> Result<Self> {
-        let (assets, setup, seed) =
-            (args.assets.load::<G>()?, G::setup(&args.picks, args.goal), choose_seed(args.seed));
-        let sim = || Simulation::new(assets.clone(), setup.clone(), seed);
-        let (served, humans) = (sim()?, if address.is_some() { args.humans } else { 1 });
-        let settings = serve::settings(&args.link, humans, G::seats(&setup))?;
+        let (served, humans) = (first_state::<G>(args)?, if address.is_some() { args.humans } else { 1 });
+        let (sim, settings) = (afresh(&served)?, serve::settings(&args.link, humans, served.layout().seats())?);
         let (transport, local, server) = HostTransport::new(others);
         let dealer = Dealer::new(Server::new(served, wire(transport, 1, args)?, settings)?, args.seed);
-        let client = Client::new(sim()?, wire(local, 0, args)?, server, args.link.client_settings().seat(0))?;
+        let client = Client::new(sim, wire(local, 0, args)?, server, args.link.client_settings().seat(0))?;
         Ok(Self { dealer: Some((dealer, address)), ..Self::with_server(client, Some(0))? })
     }
 
+    /// Enters the first match of another program's server.
+    pub(super) fn calling(connection: Connection<Wire>, args: &PlayArgs) -> Result<Self> {
+        if args.saves.resumed().is_some() {
+            connection.leave();
+            bail!("this match has a server, so it is the server that needs --resume");
+        }
+        Self::joining(connection, args)
+    }
+
     /// Enters the match whose terms a connection has.
-    pub(super) fn joining(connection: Connection<Wire>, args: &PlayArgs) -> Result<Self> {
+    fn joining(connection: Connection<Wire>, args: &PlayArgs) -> Result<Self> {
         let other_game = || format!("the server plays another game than {}, or another build of it", G::NAME);
         let build = || {
             let (setup, seed) = connection.terms().ok().flatten().with_context(other_game)?;
@@ -158,6 +172,7 @@ impl<G: Example> Table<G> {
     pub(super) async fn play(mut self, args: &PlayArgs) -> Result<Verdict> {
         let is_confirmed = G::feel(0) != G::feel(0).remote(1, Remote::Predicted);
         let (mut overlay, mut last_update) = (Overlay::new(&args.link, is_confirmed && !args.spectate), Instant::now());
+        let mut save_news = None;
         while window::next_picture().await {
             self = self.next(args)?;
             overlay.read_keys(&self.remotes);
@@ -167,15 +182,46 @@ impl<G: Example> Table<G> {
             self.update(now - last_update)?;
             last_update = now;
             self.draw();
+            // The overlay has a use of its own for the key.
+            if is_key_pressed(KeyCode::F5) && !overlay.is_open() {
+                save_news = Some((self.save(args).unwrap_or_else(|error| format!("{error:#}")), now));
+            }
+            if let Some((line, _)) = save_news.as_ref().filter(|(_, since)| now - *since < SAVE_NEWS) {
+                write(line, use_layout() - vec2(24.0, 64.0), 15.0, Align::Right, INK);
+            }
             overlay.draw(&self.presenter.picture().monitor, &self.remotes);
         }
         let has_closed = self.line.get().status() == Status::Dismissed { reason: Dismissal::Closed };
-        let verdict = self.trouble().filter(|_| !has_closed).map_or(Verdict::Passed, Verdict::Failed);
+        let mut verdict = self.trouble().filter(|_| !has_closed).map_or(Verdict::Passed, Verdict::Failed);
+        match args.saves.is_saving().then(|| self.save(args)) {
+            Some(Ok(line)) => say!("{line}"),
+            Some(Err(error)) => verdict = Verdict::Failed(format!("{error:#}")),
+            None => {}
+        }
         self.say_goodbye()?;
         let line = self.line.get_mut();
         let (frames, checksum) = (line.confirmed(), line.checksum());
         say!("{frames} frames confirmed, {} rollbacks, last checksum {checksum:016x}", line.stats().rollbacks);
         Ok(verdict)
+    }
+
+    pub(super) fn sim(&self) -> &Simulation<'static, G> {
+        self.line.get().sim()
+    }
+
+    /// Saves the match if there is one to go on with, and says what was done.
+    fn save(&mut self, args: &PlayArgs) -> Result<String> {
+        let line = self.line.get_mut();
+        if line.timeline().ended() && line.sim().finished() {
+            return Ok(FINISHED.into());
+        }
+        if matches!(line.status(), Status::Desynced { .. }) {
+            return Ok("The match has desynced, so it is not saved".into());
+        }
+        match saves::take(line) {
+            Err(ReplayError::NothingToSave) => Ok("The match has not begun, so it is not saved".into()),
+            save => args.saves.write(&save?),
+        }
     }
 
     fn is_alone(&self) -> bool {
