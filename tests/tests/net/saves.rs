@@ -72,8 +72,7 @@ fn a_match_saved_in_mid_rollback_and_resumed_by_any_one_player_ends_as_one_that_
 fn a_megabyte_reaches_the_others_over_a_lossy_link_before_anyone_plays() {
     let stage = Stage { ballast: 1 << 20, ..Stage::of(3) };
     let mut saved = played(&stage, 1);
-    let settings =
-        SessionSettings::lockstep().evidence_frames(0).end_at(2).connect_timeout(SECOND);
+    let settings = SessionSettings::lockstep().evidence_frames(0).end_at(2).connect_timeout(SECOND);
     let sims = vec![fresh(&stage), load(&Save::of(&saved).unwrap()), fresh(&stage)];
     let mut rig = Rig::of(sims, link(150, 20, 0.05), settings, 0);
     rig.run_until(|rig| rig.machines[0].session.download().is_some_and(|it| it.received_bytes > 1 << 19));
