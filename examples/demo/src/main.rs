@@ -13,6 +13,7 @@ mod play;
 mod replay;
 mod rooms;
 mod samples;
+mod saves;
 mod serve;
 mod synctest;
 
@@ -41,10 +42,10 @@ fn main() -> ExitCode {
 
 fn run(command: Option<Command>) -> Result<Verdict> {
     match command {
-        Some(Command::Match(args)) => args.game.check(&args.picks)?.run(args),
+        Some(Command::Match(args)) => args.saves.game(args.game)?.check(&args.picks)?.run(args),
         Some(Command::Synctest(args)) => args.game.check(&args.picks)?.run(args),
-        Some(Command::Play(args)) => args.game.check(&args.picks)?.run(args),
-        Some(Command::Serve(args)) => args.game.check(&args.picks)?.run(args),
+        Some(Command::Play(args)) => args.saves.game(args.game)?.check(&args.picks)?.run(args),
+        Some(Command::Serve(args)) => args.saves.game(args.game)?.check(&args.picks)?.run(args),
         Some(Command::Replay(args)) => args.open()?.dispatch(),
         Some(Command::Samples(args)) => args.run(),
         Some(Command::Level(args)) => args.run(),
