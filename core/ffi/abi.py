@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 # Each library's modules in the order of its header, in which a type must come before its uses.
 MODULES = {
     "core/ffi": "library math/mod math/plane math/ease math/random world shape body body_changes joint event query "
-    "contact explosion character projectile lag path terrain draw snapshot timeline/mod",
+    "contact explosion character projectile lag path ways unit sight terrain draw snapshot timeline/mod",
     "net-std/ffi": "game/tick game/mod transport session/settings session/mod session/reading session/view "
     "session/replay session/kill_cam",
 }

@@ -56,6 +56,7 @@ def define(name, **fields):
         "tb_body_def": dict(kind=2),
         "tb_vec2": dict(x=ONE),
         "tb_grid_def": dict(width=2, height=2),
+        "tb_unit_def": dict(radius=ONE // 4, sight=2 * ONE),
         "tb_capacity": dict(bodies=8, projectiles=8, rewindable=2, rewind_steps=4),
         "tb_game_def": dict(seats=1, input_bytes=4, state_bytes=4),
         "tb_player": dict(kind=1),
@@ -102,6 +103,10 @@ class Fixture:
             for _ in range(RNG.choice([0, 30, 30])):
                 LIBRARY.tb_session_update(session, 1 / 60)
             return session
+        if kind == "tb_world":
+            world = self.make("tb_world_new")[0]
+            self.make("tb_world_set_grid", world=world, costs=bytes([1, 1, 1, 0]))
+            return world
         if kind == "tb_shape_id":
             return self.make("tb_world_add_shape")[0]
         if kind == "tb_joint_id":
@@ -173,6 +178,8 @@ class Call:
 def attempt(item, known, wild=False, null=None, **given):
     """The name of the result. A refusal must have a message, and leave the world as it was."""
     fixture = Fixture(**known)
+    if item.name.endswith("_unit"):
+        fixture.make("tb_world_set_unit")
     call = Call(item, fixture, wild, **given)
     call.arguments = [None if one.name == null else value for one, value in zip(item.members, call.arguments)]
     has_world = "tb_world" in fixture.known

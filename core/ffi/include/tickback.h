@@ -1620,6 +1620,159 @@ tb_result tb_grid_find_path(tb_grid *grid, const void *costs, size_t length, tb_
     tb_cell *cells, size_t capacity, size_t *count);
 
 /* ---------------------------------------------------------------------------------------------------------------------
+ * A world's own grid, and the ways across it. The grid is state, so it is saved, restored and hashed with the world.
+ */
+
+/** The way on from one point towards a goal. */
+typedef struct tb_flow {
+    /** Of length 1, or zero at the goal. */
+    tb_vec2 direction;
+    /** What is left to pay, in cells of open ground. */
+    tb_fx cost;
+    uint64_t spare[2];
+} tb_flow;
+
+/**
+ * Gives the world a copy of a grid, and forgets what each team has seen. `costs` has a byte for each cell, row 0 first:
+ * 0 is a wall, which blocks ways and sight, 1 is open ground, and more is slower.
+ */
+tb_result tb_world_set_grid(tb_world *world, const tb_grid_def *def, const void *costs, size_t length);
+
+/** Reads the layout of its grid. With no grid, the width and the height are 0. */
+tb_result tb_world_get_grid(const tb_world *world, tb_grid_def *def, size_t size);
+
+/** A byte for each cell of its grid, row 0 first. With no grid, there are none. */
+tb_result tb_world_costs(const tb_world *world, void *costs, size_t capacity, size_t *count);
+
+/**
+ * The cell of its grid that holds a point.
+ * If there is no `cell`, it gives `TB_NONE`.
+ */
+tb_result tb_world_cell_at(const tb_world *world, tb_vec2 point, tb_cell *cell);
+
+/** The middle of a cell of its grid. */
+tb_result tb_world_cell_center(const tb_world *world, tb_cell cell, tb_vec2 *center);
+
+/** Gives a cost, up to 255, to the rectangle that has these two cells at its corners. */
+tb_result tb_world_set_costs(tb_world *world, tb_cell from, tb_cell to, uint32_t cost);
+
+/**
+ * Gives a cost to the cells that a body's solid shapes overlap: 0 when a building goes up, and 1 before it is removed.
+ */
+tb_result tb_world_set_costs_under(tb_world *world, tb_body_id body, uint32_t cost);
+
+/**
+ * Adds one static body, in these layers, that fills the cells which are walls now and fences the grid's edge.
+ * `body` may be null.
+ */
+tb_result tb_world_spawn_walls(tb_world *world, uint32_t layers, tb_body_id *body);
+
+/**
+ * Which way a disc should go from a point to reach a goal. All calls with one goal share a flow field, which the world
+ * keeps, so a match's world allows this only in its callbacks.
+ * If there is no `flow`, it gives `TB_NONE`.
+ */
+tb_result tb_world_flow(tb_world *world, tb_vec2 from, tb_vec2 goal, tb_fx radius, tb_flow *flow);
+
+/**
+ * The corners of a way for a disc, after `from` and ending at `goal`. With no way, there are none, and it gives `TB_NONE`.
+ * A match's world allows this only in its callbacks.
+ */
+tb_result tb_world_smooth_path(tb_world *world, tb_vec2 from, tb_vec2 goal, tb_fx radius, tb_vec2 *corners,
+    size_t capacity, size_t *count);
+
+/* ---------------------------------------------------------------------------------------------------------------------
+ * Units: bodies that each step steers across the world's grid, round its walls and round each other.
+ */
+
+/** How a unit moves and sees. */
+typedef struct tb_unit_def {
+    uint32_t size;
+    /** Whom it sees for, from 0 to 15. */
+    uint32_t team;
+    /** The room that it needs, which is usually its circle's radius. Up to 8 cells. */
+    tb_fx radius;
+    /** Its top speed, up to 100 m/s. Default 3. */
+    tb_fx speed;
+    /** From 0.1 to 1,000 m/s^2. Default 24. */
+    tb_fx acceleration;
+    /** How far it sees, up to 63 cells. By default it sees nothing. */
+    tb_fx sight;
+} tb_unit_def;
+
+/** How far a unit has got with its order. */
+typedef uint32_t tb_progress;
+/** It has no order. */
+#define TB_PROGRESS_IDLE 0
+/** It is on its way. */
+#define TB_PROGRESS_MOVING 1
+/** It has reached its goal, or the crowd that has gathered there, or the wall that holds it. */
+#define TB_PROGRESS_ARRIVED 2
+/** It has given up: there is no way, or others stand on its goal. */
+#define TB_PROGRESS_BLOCKED 3
+
+/** A unit and its order. */
+typedef struct tb_unit_state {
+    /** How far it has got. */
+    tb_progress progress;
+    /** As in its definition, like the next four. */
+    uint32_t team;
+    tb_fx radius;
+    tb_fx speed;
+    tb_fx acceleration;
+    tb_fx sight;
+    /** Where it was last sent. */
+    tb_vec2 goal;
+    uint64_t spare[4];
+} tb_unit_state;
+
+/** Fills in the defaults. The radius is left for the caller. */
+tb_result tb_unit_def_init(tb_unit_def *def, size_t size);
+
+/**
+ * Makes a body a unit, and switches off its gravity, rotation and friction. A static one only sees. The world must have
+ * a grid. For a body that is a unit already, it replaces the definition and keeps the order.
+ */
+tb_result tb_world_set_unit(tb_world *world, tb_body_id body, const tb_unit_def *def);
+
+/** Makes a unit a plain body again. It does not get back its gravity, rotation or friction. */
+tb_result tb_world_remove_unit(tb_world *world, tb_body_id body);
+
+/**
+ * Orders a unit to a point. Those that are sent to the same point share a flow field, and gather round it. It is cheap
+ * to repeat.
+ */
+tb_result tb_world_send_unit(tb_world *world, tb_body_id body, tb_vec2 goal);
+
+/** Takes a unit's order away. */
+tb_result tb_world_stop_unit(tb_world *world, tb_body_id body);
+
+/**
+ * Reads a body's unit, if it is one.
+ * If there is no `unit`, it gives `TB_NONE`.
+ */
+tb_result tb_world_unit(const tb_world *world, tb_body_id body, tb_unit_state *unit);
+
+/* ---------------------------------------------------------------------------------------------------------------------
+ * What each team's units see of the world's grid, as of the last step. Walls block sight.
+ */
+
+/** What a team knows of a cell. */
+typedef uint32_t tb_sight;
+/** It has never seen it. */
+#define TB_SIGHT_NEVER 0
+/** It has seen it, and does not now. */
+#define TB_SIGHT_BEFORE 1
+/** One of its units sees it. */
+#define TB_SIGHT_NOW 2
+
+/** What a team knows of the cell that holds a point. What is off the grid is never seen. */
+tb_result tb_world_sight(const tb_world *world, uint32_t team, tb_vec2 point, tb_sight *sight);
+
+/** A team's fog: one byte for each cell, row 0 first, which holds a `tb_sight`. */
+tb_result tb_world_sight_map(const tb_world *world, uint32_t team, void *cells, size_t capacity, size_t *count);
+
+/* ---------------------------------------------------------------------------------------------------------------------
  * Ground that can be carved and filled during play. It is static shapes in the world, and rolls back with it.
  */
 

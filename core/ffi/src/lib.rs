@@ -20,9 +20,12 @@ mod path;
 mod projectile;
 mod query;
 mod shape;
+mod sight;
 mod snapshot;
 mod terrain;
 mod timeline;
+mod unit;
+mod ways;
 mod world;
 
 pub mod glue;

@@ -12,7 +12,7 @@ const TB_MAX_CELLS: usize = 4_194_304;
 /// The definition of a grid.
 #[derive(Clone, Copy)]
 #[repr(C)]
-struct tb_grid_def {
+pub(crate) struct tb_grid_def {
     size: u32,
     /// How many columns there are, along x. Up to 32,768.
     width: u32,
@@ -33,6 +33,14 @@ impl Default for tb_grid_def {
     }
 }
 
+impl From<Grid<'_>> for tb_grid_def {
+    fn from(grid: Grid<'_>) -> Self {
+        let (corner, cell_size) = (grid.corner().into(), grid.cell_size().to_bits());
+        let without_diagonals = (grid == grid.without_diagonals()).into();
+        Self { size: 0, width: grid.width(), height: grid.height(), without_diagonals, corner, cell_size }
+    }
+}
+
 /// A grid's layout, and room to search it. It holds no costs, so it has nothing to roll back.
 struct tb_grid {
     def: tb_grid_def,
@@ -42,7 +50,14 @@ struct tb_grid {
 }
 
 impl tb_grid_def {
-    fn grid<'c>(&self, costs: &'c [u8]) -> Done<Grid<'c>> {
+    fn cells(&self) -> Done<usize> {
+        let cells = (self.width as usize).saturating_mul(self.height as usize);
+        SimError::check_range("cells in the grid", cells, 1..=TB_MAX_CELLS)?;
+        Ok(cells)
+    }
+
+    pub(crate) fn grid<'c>(&self, costs: &'c [u8]) -> Done<Grid<'c>> {
+        SimError::check_range("length of the costs", costs.len(), self.cells()?..=self.cells()?)?;
         let grid = Grid::new(self.width, costs)?.placed(self.corner.get(), fx(self.cell_size))?;
         Ok(if self.without_diagonals != 0 { grid.without_diagonals() } else { grid })
     }
@@ -51,7 +66,7 @@ impl tb_grid_def {
 /// A square of a grid.
 #[derive(Clone, Copy)]
 #[repr(C)]
-struct tb_cell {
+pub(crate) struct tb_cell {
     /// The column, from 0.
     x: u16,
     /// The row, from 0.
@@ -65,7 +80,7 @@ impl From<Cell> for tb_cell {
 }
 
 impl tb_cell {
-    const fn get(self) -> Cell {
+    pub(crate) const fn get(self) -> Cell {
         Cell::new(self.x, self.y)
     }
 }
@@ -81,8 +96,7 @@ extern "C" fn tb_grid_def_init(def: Fill<tb_grid_def>, size: usize) -> tb_result
 extern "C" fn tb_grid_new(def: Def<tb_grid_def>, grid: New<tb_grid>) -> tb_result {
     grid.create(|| {
         let def = def.get()?;
-        let cells = (def.width as usize).saturating_mul(def.height as usize);
-        SimError::check_range("cells in the grid", cells, 1..=TB_MAX_CELLS)?;
+        let cells = def.cells()?;
         let blank = vec![0; cells];
         def.grid(&blank)?;
         Ok(tb_grid { def, blank, scratch: vec![PathNode::new(); cells] })
@@ -122,7 +136,6 @@ extern "C" fn tb_grid_find_path(
     count: Out<usize>,
 ) -> tb_result {
     grid.with(|tb_grid { def, scratch, .. }| {
-        SimError::check_range("length of the costs", length, scratch.len()..=scratch.len())?;
         let path = def.grid(costs.bytes(length)?)?.find_path(start.get(), goal.get(), scratch)?;
         count.put(0usize)?;
         cost.find(|| Ok(path.as_ref().map(|path| path.cost().to_bits())))?;

@@ -1017,6 +1017,242 @@ namespace Tickback
             return (int)count;
         }
 
+        /// <summary>Gives the world a copy of a grid, and forgets what each team has seen. <c>costs</c> has a byte
+        /// for each cell, row 0 first: 0 is a wall, which blocks ways and sight, 1 is open ground, and more is
+        /// slower.</summary>
+        public void SetGrid(GridDef def, ReadOnlySpan<byte> costs)
+        {
+            int code;
+            fixed (GridDef.Raw* defPointer = &def.raw)
+            fixed (byte* costsPointer = costs)
+                code = Native.tb_world_set_grid(PointerOf(this), defPointer, costsPointer, (UIntPtr)costs.Length);
+            GC.KeepAlive(this);
+            Check(code);
+        }
+
+        /// <summary>Reads the layout of its grid. With no grid, the width and the height are 0.</summary>
+        public GridDef Grid
+        {
+            get
+            {
+                GridDef.Raw result;
+                int code;
+                code = Native.tb_world_get_grid(PointerOf(this), &result, (UIntPtr)sizeof(GridDef.Raw));
+                GC.KeepAlive(this);
+                Check(code);
+                return new GridDef(result);
+            }
+        }
+
+        /// <summary>A byte for each cell of its grid, row 0 first. With no grid, there are none.</summary>
+        public byte[] Costs()
+        {
+            for (var into = Array.Empty<byte>();;)
+            {
+                UIntPtr count;
+                int code;
+                fixed (byte* intoPointer = into)
+                    code = Native.tb_world_costs(PointerOf(this), intoPointer, (UIntPtr)into.Length, &count);
+                GC.KeepAlive(this);
+                if (Fits(code, count, ref into)) return into;
+            }
+        }
+
+        /// <summary>A byte for each cell of its grid, row 0 first. With no grid, there are none. It fills a span
+        /// without allocating, and returns the count.</summary>
+        public int Costs(Span<byte> into)
+        {
+            UIntPtr count;
+            int code;
+            fixed (byte* intoPointer = into)
+                code = Native.tb_world_costs(PointerOf(this), intoPointer, (UIntPtr)into.Length, &count);
+            GC.KeepAlive(this);
+            Check(code);
+            return (int)count;
+        }
+
+        /// <summary>The cell of its grid that holds a point.</summary>
+        public Cell? CellAt(Vec2 point)
+        {
+            Cell result;
+            int code;
+            code = Native.tb_world_cell_at(PointerOf(this), point, &result);
+            GC.KeepAlive(this);
+            return Check(code) ? result : (Cell?)null;
+        }
+
+        /// <summary>The middle of a cell of its grid.</summary>
+        public Vec2 CellCenter(Cell cell)
+        {
+            Vec2 result;
+            int code;
+            code = Native.tb_world_cell_center(PointerOf(this), cell, &result);
+            GC.KeepAlive(this);
+            Check(code);
+            return result;
+        }
+
+        /// <summary>Gives a cost, up to 255, to the rectangle that has these two cells at its corners.</summary>
+        public void SetCosts(Cell from, Cell to, int cost)
+        {
+            int code;
+            code = Native.tb_world_set_costs(PointerOf(this), from, to, cost);
+            GC.KeepAlive(this);
+            Check(code);
+        }
+
+        /// <summary>Gives a cost to the cells that a body's solid shapes overlap: 0 when a building goes up, and 1
+        /// before it is removed.</summary>
+        public void SetCostsUnder(BodyId body, int cost)
+        {
+            int code;
+            code = Native.tb_world_set_costs_under(PointerOf(this), body.Bits, cost);
+            GC.KeepAlive(this);
+            Check(code);
+        }
+
+        /// <summary>Adds one static body, in these layers, that fills the cells which are walls now and fences the
+        /// grid's edge.</summary>
+        public BodyId SpawnWalls(uint layers)
+        {
+            BodyId result;
+            int code;
+            code = Native.tb_world_spawn_walls(PointerOf(this), layers, &result);
+            GC.KeepAlive(this);
+            Check(code);
+            return result;
+        }
+
+        /// <summary>Which way a disc should go from a point to reach a goal. All calls with one goal share a flow
+        /// field, which the world keeps, so a match's world allows this only in its callbacks.</summary>
+        public Flow? Flow(Vec2 from, Vec2 goal, Fx radius)
+        {
+            Flow result;
+            int code;
+            code = Native.tb_world_flow(PointerOf(this), from, goal, radius.Bits, &result);
+            GC.KeepAlive(this);
+            return Check(code) ? result : (Flow?)null;
+        }
+
+        /// <summary>The corners of a way for a disc, after <c>from</c> and ending at <c>goal</c>. With no way,
+        /// there are none, and it gives <c>TB_NONE</c>. A match's world allows this only in its
+        /// callbacks.</summary>
+        public Vec2[] SmoothPath(Vec2 from, Vec2 goal, Fx radius)
+        {
+            for (var into = Array.Empty<Vec2>();;)
+            {
+                UIntPtr count;
+                int code;
+                fixed (Vec2* intoPointer = into)
+                    code = Native.tb_world_smooth_path(PointerOf(this), from, goal, radius.Bits, intoPointer, (UIntPtr)into.Length, &count);
+                GC.KeepAlive(this);
+                if (Fits(code, count, ref into)) return into;
+            }
+        }
+
+        /// <summary>The corners of a way for a disc, after <c>from</c> and ending at <c>goal</c>. With no way,
+        /// there are none, and it gives <c>TB_NONE</c>. A match's world allows this only in its callbacks. It fills
+        /// a span without allocating, and returns the count.</summary>
+        public int SmoothPath(Vec2 from, Vec2 goal, Fx radius, Span<Vec2> into)
+        {
+            UIntPtr count;
+            int code;
+            fixed (Vec2* intoPointer = into)
+                code = Native.tb_world_smooth_path(PointerOf(this), from, goal, radius.Bits, intoPointer, (UIntPtr)into.Length, &count);
+            GC.KeepAlive(this);
+            Check(code);
+            return (int)count;
+        }
+
+        /// <summary>Makes a body a unit, and switches off its gravity, rotation and friction. A static one only
+        /// sees. The world must have a grid. For a body that is a unit already, it replaces the definition and
+        /// keeps the order.</summary>
+        public void SetUnit(BodyId body, UnitDef def)
+        {
+            int code;
+            fixed (UnitDef.Raw* defPointer = &def.raw)
+                code = Native.tb_world_set_unit(PointerOf(this), body.Bits, defPointer);
+            GC.KeepAlive(this);
+            Check(code);
+        }
+
+        /// <summary>Makes a unit a plain body again. It does not get back its gravity, rotation or
+        /// friction.</summary>
+        public void RemoveUnit(BodyId body)
+        {
+            int code;
+            code = Native.tb_world_remove_unit(PointerOf(this), body.Bits);
+            GC.KeepAlive(this);
+            Check(code);
+        }
+
+        /// <summary>Orders a unit to a point. Those that are sent to the same point share a flow field, and gather
+        /// round it. It is cheap to repeat.</summary>
+        public void SendUnit(BodyId body, Vec2 goal)
+        {
+            int code;
+            code = Native.tb_world_send_unit(PointerOf(this), body.Bits, goal);
+            GC.KeepAlive(this);
+            Check(code);
+        }
+
+        /// <summary>Takes a unit's order away.</summary>
+        public void StopUnit(BodyId body)
+        {
+            int code;
+            code = Native.tb_world_stop_unit(PointerOf(this), body.Bits);
+            GC.KeepAlive(this);
+            Check(code);
+        }
+
+        /// <summary>Reads a body's unit, if it is one.</summary>
+        public UnitState? Unit(BodyId body)
+        {
+            UnitState result;
+            int code;
+            code = Native.tb_world_unit(PointerOf(this), body.Bits, &result);
+            GC.KeepAlive(this);
+            return Check(code) ? result : (UnitState?)null;
+        }
+
+        /// <summary>What a team knows of the cell that holds a point. What is off the grid is never seen.</summary>
+        public Sight Sight(int team, Vec2 point)
+        {
+            Sight result;
+            int code;
+            code = Native.tb_world_sight(PointerOf(this), team, point, &result);
+            GC.KeepAlive(this);
+            Check(code);
+            return result;
+        }
+
+        /// <summary>A team's fog: one byte for each cell, row 0 first, which holds a <c>tb_sight</c>.</summary>
+        public byte[] SightMap(int team)
+        {
+            for (var into = Array.Empty<byte>();;)
+            {
+                UIntPtr count;
+                int code;
+                fixed (byte* intoPointer = into)
+                    code = Native.tb_world_sight_map(PointerOf(this), team, intoPointer, (UIntPtr)into.Length, &count);
+                GC.KeepAlive(this);
+                if (Fits(code, count, ref into)) return into;
+            }
+        }
+
+        /// <summary>A team's fog: one byte for each cell, row 0 first, which holds a <c>tb_sight</c>. It fills a
+        /// span without allocating, and returns the count.</summary>
+        public int SightMap(int team, Span<byte> into)
+        {
+            UIntPtr count;
+            int code;
+            fixed (byte* intoPointer = into)
+                code = Native.tb_world_sight_map(PointerOf(this), team, intoPointer, (UIntPtr)into.Length, &count);
+            GC.KeepAlive(this);
+            Check(code);
+            return (int)count;
+        }
+
         /// <summary>Removes the ground inside some shapes, which are placed in the world by their <c>offset</c>,
         /// and gives the square metres. Give every carve and fill the same <c>material</c>, whose geometry is
         /// ignored: the ground near an edit is made anew from it.</summary>
@@ -2468,6 +2704,92 @@ namespace Tickback
         public ushort X;
         /// <summary>The row, from 0.</summary>
         public ushort Y;
+    }
+
+    /// <summary>The way on from one point towards a goal.</summary>
+    public unsafe partial struct Flow
+    {
+        /// <summary>Of length 1, or zero at the goal.</summary>
+        public Vec2 Direction;
+        /// <summary>What is left to pay, in cells of open ground.</summary>
+        public Fx Cost;
+        internal fixed byte spare[16];
+    }
+
+    /// <summary>How a unit moves and sees.</summary>
+    public sealed unsafe partial class UnitDef
+    {
+        internal struct Raw
+        {
+            internal int size;
+            internal int team;
+            internal Fx radius;
+            internal Fx speed;
+            internal Fx acceleration;
+            internal Fx sight;
+        }
+
+        internal Raw raw;
+        internal static readonly UnitDef Defaults = new UnitDef();
+        internal UnitDef(Raw raw) => this.raw = raw;
+
+        /// <summary>The defaults.</summary>
+        public UnitDef()
+        {
+            fixed (Raw* pointer = &raw) Check(Native.tb_unit_def_init(pointer, (UIntPtr)sizeof(Raw)));
+        }
+
+        /// <summary>Whom it sees for, from 0 to 15.</summary>
+        public int Team { get => raw.team; set => raw.team = value; }
+        /// <summary>The room that it needs, which is usually its circle's radius. Up to 8 cells.</summary>
+        public Fx Radius { get => raw.radius; set => raw.radius = value; }
+        /// <summary>Its top speed, up to 100 m/s. Default 3.</summary>
+        public Fx Speed { get => raw.speed; set => raw.speed = value; }
+        /// <summary>From 0.1 to 1,000 m/s². Default 24.</summary>
+        public Fx Acceleration { get => raw.acceleration; set => raw.acceleration = value; }
+        /// <summary>How far it sees, up to 63 cells. By default it sees nothing.</summary>
+        public Fx Sight { get => raw.sight; set => raw.sight = value; }
+    }
+
+    /// <summary>How far a unit has got with its order.</summary>
+    public enum Progress : uint
+    {
+        /// <summary>It has no order.</summary>
+        Idle = 0,
+        /// <summary>It is on its way.</summary>
+        Moving = 1,
+        /// <summary>It has reached its goal, or the crowd that has gathered there, or the wall that holds
+        /// it.</summary>
+        Arrived = 2,
+        /// <summary>It has given up: there is no way, or others stand on its goal.</summary>
+        Blocked = 3,
+    }
+
+    /// <summary>A unit and its order.</summary>
+    public unsafe partial struct UnitState
+    {
+        /// <summary>How far it has got.</summary>
+        public Progress Progress;
+        /// <summary>As in its definition, like the next four.</summary>
+        public int Team;
+        public Fx Radius;
+        public Fx Speed;
+        public Fx Acceleration;
+        public Fx Sight;
+        /// <summary>Where it was last sent.</summary>
+        public Vec2 Goal;
+        internal fixed byte spare[32];
+    }
+
+    /// <summary>What a team knows of a cell.</summary>
+    public enum Sight : uint
+    {
+        /// <summary>It has never seen it.</summary>
+        Never = 0,
+        /// <summary>It has seen it, and does not now.</summary>
+        Before = 1,
+        /// <summary>One of its units sees it.</summary>
+        Now = 2,
     }
 
     /// <summary>Names a terrain. It never changes, so give the same one to every call.</summary>
@@ -5218,6 +5540,42 @@ namespace Tickback
         internal static extern int tb_grid_center(IntPtr grid, Cell cell, Vec2* center);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_grid_find_path(IntPtr grid, byte* costs, UIntPtr length, Cell start, Cell goal, Fx* cost, Cell* cells, UIntPtr capacity, UIntPtr* count);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_set_grid(IntPtr world, GridDef.Raw* def, byte* costs, UIntPtr length);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_get_grid(IntPtr world, GridDef.Raw* def, UIntPtr size);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_costs(IntPtr world, byte* costs, UIntPtr capacity, UIntPtr* count);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_cell_at(IntPtr world, Vec2 point, Cell* cell);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_cell_center(IntPtr world, Cell cell, Vec2* center);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_set_costs(IntPtr world, Cell from, Cell to, int cost);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_set_costs_under(IntPtr world, ulong body, int cost);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_spawn_walls(IntPtr world, uint layers, BodyId* body);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_flow(IntPtr world, Vec2 from, Vec2 goal, long radius, Flow* flow);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_smooth_path(IntPtr world, Vec2 from, Vec2 goal, long radius, Vec2* corners, UIntPtr capacity, UIntPtr* count);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_unit_def_init(UnitDef.Raw* def, UIntPtr size);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_set_unit(IntPtr world, ulong body, UnitDef.Raw* def);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_remove_unit(IntPtr world, ulong body);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_send_unit(IntPtr world, ulong body, Vec2 goal);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_stop_unit(IntPtr world, ulong body);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_unit(IntPtr world, ulong body, UnitState* unit);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_sight(IntPtr world, int team, Vec2 point, Sight* sight);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tb_world_sight_map(IntPtr world, int team, byte* cells, UIntPtr capacity, UIntPtr* count);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern int tb_terrain_def_init(TerrainDef.Raw* def, UIntPtr size);
         [DllImport(Library, CallingConvention = Cdecl)]

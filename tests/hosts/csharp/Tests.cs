@@ -89,6 +89,21 @@ static class Tests
         Expect(grid.FindPath(costs, default, new Cell { X = 299 }, out _) == null, "a wall");
     }
 
+    static void AWallStopsAUnitAndItsSight()
+    {
+        using var world = new World();
+        world.SetGrid(new GridDef { Width = 4, Height = 1, CellSize = 2 }, new byte[] { 1, 1, 0, 1 });
+        var (home, near, far) = (new Vec2(1, 1), new Vec2(3, 1), new Vec2(7, 1));
+        Fx radius = (Fx)0.5;
+        var body = world.Spawn(new BodyDef { Kind = BodyKind.Dynamic, Position = home }, ShapeDef.Circle(radius));
+        world.SetUnit(body, new UnitDef { Radius = radius, Team = 3, Sight = 9 });
+        world.SendUnit(body, near);
+        for (int step = 0; step < 120; step++) world.Step();
+        Expect(world.Unit(body)?.Progress == Progress.Arrived, "it arrived");
+        Expect(world.Sight(3, home) == Sight.Now && world.SightMap(3)[3] == (byte)Sight.Never, "the wall hides a cell");
+        Expect(world.Flow(home, far, radius) == null && world.SmoothPath(home, far, radius).Length == 0, "no way");
+    }
+
     sealed class Faulty : Game<int, byte>
     {
         public int Hidden, ThrowAt = -1;
@@ -169,6 +184,7 @@ static class Tests
         FunctionsTakeTheirArgumentsInOrder();
         RefusalsBecomeExceptions();
         ArraysAndNullablesCrossWhole();
+        AWallStopsAUnitAndItsSight();
         AGamesExceptionComesOutOfUpdate();
         ASessionOutlivesItsDisposedGameAndACollection();
         TheSyncTestFindsAHiddenFieldAndPassesCoins();
