@@ -6,7 +6,7 @@
 //!
 //! | part | job |
 //! |---|---|
-//! | `units`, `support`, `variant`, `pad` | conversions between Godot's values and the engine's |
+//! | `units`, `grid`, `support`, `variant`, `pad` | conversions between Godot's values and the engine's |
 //! | `direct` | the hottest calls into Godot |
 //! | `lint` | reads GDScript for what would desync |
 //! | `level` | collision shapes and tiles |
@@ -16,6 +16,7 @@
 
 mod api;
 mod direct;
+mod grid;
 mod level;
 mod lint;
 mod nodes;

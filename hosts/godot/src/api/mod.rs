@@ -4,6 +4,7 @@ mod input;
 mod numbers;
 mod optional;
 mod queries;
+mod ways;
 
 use godot::prelude::*;
 
@@ -12,6 +13,8 @@ use crate::units::Placement;
 use input::TickbackInput;
 use optional::Optional;
 use tickback_hosting::Fault;
+
+const ALL_LAYERS: i64 = 0xFFFF_FFFF;
 
 /// The binding would refuse a null in silence while a rule runs, so each object is taken as an `Option`.
 pub fn given<T>(argument: Option<T>, name: &str) -> Result<T, Fault> {

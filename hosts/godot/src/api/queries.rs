@@ -6,13 +6,12 @@ use godot::classes::Shape2D;
 use godot::prelude::*;
 use tickback::{Explosion, Filter, Fx, Hit, Party, Projectile, Shape, Vec2};
 
-use super::{Optional, Tickback, given};
+use super::{ALL_LAYERS, Optional, Tickback, given};
 use crate::level::Outline;
 use crate::stage::{Turn, in_tick};
 use crate::units::Placement;
 use tickback_hosting::{Fallible, Fault};
 
-const ALL_LAYERS: i64 = 0xFFFF_FFFF;
 const OPTIONS: &str = "radius, lifetime, acceleration, mask, pierce, bounce, shooter, kind and data";
 
 fn filter(turn: &Turn, mask: i64, exclude: Optional) -> Fallible<Filter> {

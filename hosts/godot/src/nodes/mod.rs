@@ -14,3 +14,4 @@ mod match_node;
 mod overlay;
 mod rigid;
 mod static_body;
+mod unit;

@@ -93,7 +93,7 @@ macro_rules! moving_body_api {
     };
 }
 
-fn body_of(actor: &Actor) -> Fallible<&crate::stage::Body> {
+pub fn body_of(actor: &Actor) -> Fallible<&crate::stage::Body> {
     actor.body.as_ref().ok_or_else(|| Fault::new("it is no body"))
 }
 

@@ -29,7 +29,7 @@ mod wiring;
 pub use actor::Actor;
 pub use body::Body;
 pub use game::{Scene, Sim};
-pub use physical::{Definition, JointKind, JointTuning, Link, Physical, Rigid, Walking};
+pub use physical::{Definition, JointKind, JointTuning, Link, Physical, Rigid, Steering, Walking};
 pub use turn::{Seat, Turn, in_tick, with_turn};
 
 use std::cell::{Cell, RefCell};
@@ -110,6 +110,10 @@ impl Stage {
         let scale = self.rules.units.pixels_per_meter;
         match fault.0.split_once("; lengths are metres") {
             Some((limit, _)) => Fault(format!("{limit} metres, and the match's pixels_per_meter is {scale}")),
+            None if fault.0.ends_with(", in metres") || fault.0.ends_with(", not pixels") => Fault(format!(
+                "{}, and the match's pixels_per_meter is {scale}",
+                fault.0.trim_end_matches(", not pixels")
+            )),
             None => fault,
         }
     }
@@ -142,6 +146,7 @@ impl Stage {
                 drawn.map_or((state.position(), state.angle()), |drawn| (drawn.position, drawn.angle));
             body.show(Pose { position, angle }, self.rules.units);
             body.motion.set((state.velocity(), state.spin()));
+            body.unit.set(sim.world().unit(id));
         }
         Ok(())
     }

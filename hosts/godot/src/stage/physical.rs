@@ -3,9 +3,10 @@
 use std::rc::{Rc, Weak};
 
 use godot::prelude::*;
-use tickback::{Fx, Mover};
+use tickback::{Fx, Mover, Unit};
 
 use super::{Actor, Turn, in_tick};
+use crate::grid;
 use crate::units::{Units, angle};
 use tickback_hosting::{Fallible, Fault};
 
@@ -32,8 +33,16 @@ pub enum Definition {
     Kinematic,
     Rigid(Rigid),
     Character(Walking),
+    Unit(Steering),
     Area { is_monitoring: bool },
     Joint(JointTuning),
+}
+
+impl Definition {
+    /// Whether it is solid and nothing moves it.
+    pub fn is_static(self) -> bool {
+        matches!(self, Self::Static | Self::Unit(Steering { is_stationary: true, .. }))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -66,6 +75,27 @@ impl Walking {
             .push_force(units.length(self.push_force))
             .mass(Fx::from_f64(self.mass));
         if self.is_top_down { mover.top_down() } else { mover }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Steering {
+    pub radius: f64,
+    pub speed: f64,
+    pub acceleration: f64,
+    pub mass: f64,
+    pub team: i64,
+    pub sight: f64,
+    pub is_stationary: bool,
+}
+
+impl Steering {
+    pub fn unit(self, units: Units) -> Fallible<Unit> {
+        Ok(Unit::new(units.length(self.radius))
+            .speed(units.length(self.speed))
+            .acceleration(units.length(self.acceleration))
+            .team(grid::team(self.team)?)
+            .sight(units.length(self.sight)))
     }
 }
 

@@ -124,6 +124,22 @@ func add_rigid(node_name, position, size = Vector2(32, 32)):
 	return add(body, node_name, position)
 
 
+## A full tile, and a slope that falls to the right.
+func tiles():
+	var tile_set = TileSet.new()
+	tile_set.add_physics_layer()
+	var atlas = TileSetAtlasSource.new()
+	atlas.texture = ImageTexture.create_from_image(Image.create(32, 16, false, Image.FORMAT_L8))
+	tile_set.add_source(atlas)
+	var corners = [Vector2(8, 8), Vector2(-8, 8), Vector2(-8, -8), Vector2(8, -8)]
+	for index in 2:
+		atlas.create_tile(Vector2i(index, 0))
+		var tile = atlas.get_tile_data(Vector2i(index, 0), 0)
+		tile.add_collision_polygon(0)
+		tile.set_collision_polygon_points(0, 0, corners.slice(0, 4 - index))
+	return tile_set
+
+
 ## Calls the rule in each tick with the frame's number.
 func each_tick(rule):
 	var probe = Probe.new()

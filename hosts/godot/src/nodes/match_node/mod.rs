@@ -1,5 +1,7 @@
-//! `TickbackMatch`: its properties, signals and methods. `running` has what it does on each picture.
+//! `TickbackMatch`: its properties, signals and methods. `running` has what it does on each picture, and `fog` what it
+//! shows of the grid.
 
+mod fog;
 mod running;
 
 use std::rc::Rc;

@@ -24,8 +24,9 @@ impl Body {
         let pose = units.pose(self.frame.placement(units) * self.first_place);
         let kind = match definition {
             // An area becomes kinematic when it is first moved. Until then it costs nothing, and may be as large as the level.
-            Definition::Static | Definition::Area { .. } => BodyKind::Static,
-            Definition::Rigid(_) => BodyKind::Dynamic,
+            Definition::Area { .. } => BodyKind::Static,
+            _ if definition.is_static() => BodyKind::Static,
+            Definition::Rigid(_) | Definition::Unit(_) => BodyKind::Dynamic,
             _ => BodyKind::Kinematic,
         };
         let mut body = tickback::Body::new(kind).at(pose.position).angle(pose.angle).tag(actor.id().into());
@@ -46,7 +47,7 @@ impl Body {
         });
         self.shown.set(None);
         self.show(pose, units);
-        self.tune(id, world)
+        self.tune(id, world, units)
     }
 
     pub fn destroy(&self, actor: &Actor, world: &mut World) -> Fallible {
@@ -69,10 +70,11 @@ impl Body {
             }
         }
         old.iter().skip(new.len()).try_for_each(|&shape| world.remove_shape(shape))?;
-        self.tune(id, world)
+        self.tune(id, world, units)
     }
 
-    fn tune(&self, id: BodyId, world: &mut World) -> Fallible {
+    /// Gives the physics the node's settings.
+    pub fn tune(&self, id: BodyId, world: &mut World, units: Units) -> Fallible {
         if let Definition::Rigid(rigid) = self.definition() {
             let mut body = world.body_mut(id)?;
             let [linear, angular] = rigid.damping.map(Fx::from_f64);
@@ -82,6 +84,20 @@ impl Body {
             body.set_rotation_locked(rigid.is_rotation_locked);
             body.set_frozen(rigid.is_frozen);
             body.set_fast(rigid.is_fast);
+        } else if let Definition::Unit(steering) = self.definition() {
+            let mut body = world.body_mut(id)?;
+            let kind = if steering.is_stationary { BodyKind::Static } else { BodyKind::Dynamic };
+            if body.get().kind() != kind {
+                body.set_kind(kind)?;
+            }
+            body.set_mass(Some(Fx::from_f64(steering.mass)))?;
+            body.set_gravity_scale(Fx::ZERO)?;
+            body.set_rotation_locked(true);
+            // A scene's bodies are made before `_start` lays the grid, and that tunes them again.
+            let unit = steering.unit(units)?;
+            if world.grid().is_some() {
+                world.set_unit(id, unit)?;
+            }
         }
         Ok(())
     }
@@ -114,9 +130,10 @@ impl Body {
                 shape.sensor().layers(AREA_LAYER, if is_monitoring { mask & !AREA_LAYER } else { 0 })
             }
             // As in Godot, the mask of what is never pushed does not count.
-            Definition::Static | Definition::Kinematic => {
+            _ if definition.is_static() || definition == Definition::Kinematic => {
                 solid(material.apply(shape), layers, u32::MAX).surface_speed(surface_speed)
             }
+            Definition::Unit(_) => solid(shape.friction(Fx::ZERO), layers, mask),
             _ => solid(material.apply(shape), layers, mask),
         };
         Ok(shapes.into_iter().map(finish).map(tag).collect())

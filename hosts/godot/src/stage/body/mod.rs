@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use godot::classes::{StaticBody2D, TileMapLayer};
 use godot::prelude::*;
-use tickback::{Fx, Shape, Vec2};
+use tickback::{Fx, Shape, UnitState, Vec2};
 
 use super::{Actor, Definition, Physical};
 use crate::direct;
@@ -77,6 +77,8 @@ pub struct Body {
     shown_transform: Cell<Transform2D>,
     /// The velocity and the spin, for a script that asks outside a tick.
     pub motion: Cell<(Vec2, Fx)>,
+    /// Its order, likewise.
+    pub unit: Cell<Option<UnitState>>,
     stamp: RefCell<Stamp>,
 }
 
@@ -112,6 +114,7 @@ impl Body {
             shown: Cell::default(),
             shown_transform: Cell::default(),
             motion: Cell::default(),
+            unit: Cell::default(),
             stamp: RefCell::default(),
         }
     }

@@ -121,7 +121,7 @@ func test_a_character_rides_a_platform_that_is_moved_by_its_position():
 
 func test_a_character_crosses_tiles_and_a_flipped_slope_and_stops_at_a_wall():
 	var map = add(TileMapLayer.new(), "Map")
-	map.tile_set = _tiles()
+	map.tile_set = tiles()
 	for x in 30:
 		map.set_cell(Vector2i(x, 0), 0, Vector2i.ZERO)
 	map.set_cell(Vector2i(10, -1), 0, Vector2i(1, 0), TileSetAtlasSource.TRANSFORM_FLIP_H)
@@ -137,22 +137,6 @@ func test_a_character_crosses_tiles_and_a_flipped_slope_and_stops_at_a_wall():
 	await play(40)
 	near(hero.position.x, 20 * 16 - 5.64, 0.1)
 	near(hero.get_wall_normal(), Vector2.LEFT, 0.001)
-
-
-## A full tile, and a slope that falls to the right.
-func _tiles():
-	var tiles = TileSet.new()
-	tiles.add_physics_layer()
-	var atlas = TileSetAtlasSource.new()
-	atlas.texture = ImageTexture.create_from_image(Image.create(32, 16, false, Image.FORMAT_L8))
-	tiles.add_source(atlas)
-	var corners = [Vector2(8, 8), Vector2(-8, 8), Vector2(-8, -8), Vector2(8, -8)]
-	for index in 2:
-		atlas.create_tile(Vector2i(index, 0))
-		var tile = atlas.get_tile_data(Vector2i(index, 0), 0)
-		tile.add_collision_polygon(0)
-		tile.set_collision_polygon_points(0, 0, corners.slice(0, 4 - index))
-	return tiles
 
 
 func test_a_concave_polygon_holds_a_ball_and_a_one_way_shape_lets_one_up():
