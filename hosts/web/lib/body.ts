@@ -2,6 +2,7 @@ import type { BodyChanges, Contact, Movement, Outline, Touch, Vec } from "./defi
 import { STORED } from "./encode.js";
 import { Push, Quantity } from "./engine.js";
 import { explained, type Link } from "./link.js";
+import type { Unit } from "./units.js";
 
 /** A handle to a body, which reads the world as it is now. Keep it in the state like any other value; it needs no freeing. */
 export class Body {
@@ -85,6 +86,21 @@ export class Body {
   /** What it stands on, or null. */
   get ground(): Touch | null {
     return this.#link.ask("ground", this);
+  }
+
+  /** How it is steered, and how far it has got, or null if it is no unit. Change it with `set`. */
+  get unit(): Unit | null {
+    return Object.freeze(this.#link.ask<Unit | null>("unit", this));
+  }
+
+  /** Orders a unit to a point. Those sent to the same point share a flow field, and gather round it. It is cheap to repeat. */
+  sendTo(goal: Vec): void {
+    this.#link.change("sendTo", this, goal);
+  }
+
+  /** Takes a unit's order away. */
+  stop(): void {
+    this.#link.change("stop", this);
   }
 
   /** Changes its velocity at once. `at` is a point in the world, and by default its centre of mass. */

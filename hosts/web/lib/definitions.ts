@@ -1,6 +1,7 @@
 // The plain objects that describe things. Lengths are metres with y up, and angles are radians, anticlockwise.
 
 import type { Body } from "./body.js";
+import type { UnitDefinition } from "./units.js";
 
 export interface Vec {
   readonly x: number;
@@ -66,6 +67,8 @@ export interface BodyDefinition extends BodyOptions {
   angle?: number;
   velocity?: Vec;
   spin?: number;
+  /** Lets the engine steer it on the world's grid, with no gravity, rotation or friction. A static one only sees. */
+  unit?: UnitDefinition;
   /** For the type `character`. */
   character?: {
     maxSlope?: number;
@@ -83,6 +86,8 @@ export interface BodyChanges extends BodyOptions {
   frozen?: boolean;
   /** False takes it out of play. */
   enabled?: boolean;
+  /** Changes a unit and keeps its order, or with a `radius` makes it one. Null makes it a plain body. */
+  unit?: Partial<UnitDefinition> | null;
 }
 
 export interface JointOptions {

@@ -10,4 +10,5 @@ export type { Pose } from "./poses.js";
 export type { Random } from "./random.js";
 export { checkReplay, Simulation, type SimulationOptions, type SyncTestOptions, syncTest } from "./simulation.js";
 export { Sprites } from "./sprites.js";
+export type * from "./units.js";
 export { World } from "./world.js";

@@ -13,10 +13,10 @@ export function explained<T>(call: string, work: () => T): T {
   } catch (error) {
     if (!(error instanceof Error)) throw error;
     // The engine shows an id as an index and a generation, which is not the number that a script knows.
-    const message = error.message.replace(
-      /^no body has the id .*/,
-      "the body has been removed; check its `exists` first",
-    );
+    const message = error.message
+      .replace(/^no body has the id .*/, "the body has been removed; check its `exists` first")
+      .replace("with set_grid", "with setGrid")
+      .replace("call set_unit", "set its `unit`");
     throw new Error(`${call}: ${message}`);
   }
 }

@@ -14,6 +14,7 @@ import type {
 } from "./definitions.js";
 import type { Joint } from "./joint.js";
 import type { Link } from "./link.js";
+import type { Cell, Flow, Grid, GridDefinition, Sight } from "./units.js";
 
 /** The physics. Only `start` and `tick` may change it. A refused call throws. */
 export class World {
@@ -117,5 +118,68 @@ export class World {
   /** What projectiles hit in the last step. */
   projectileHits(): ProjectileHit[] {
     return this.#link.ask("projectileHits");
+  }
+
+  /** Lays the grid on which units find their way and see. Every team forgets what it has seen. */
+  setGrid(definition: GridDefinition): void {
+    this.#link.change("setGrid", definition);
+  }
+
+  get grid(): Grid | null {
+    return Object.freeze(this.#link.ask<Grid | null>("grid"));
+  }
+
+  /** A copy of every cell's cost, row 0 first. */
+  costs(): Uint8Array {
+    return this.#link.ask("costs");
+  }
+
+  /** The cost of the cell at a point, or 0 off the grid. */
+  costAt(point: Vec): number {
+    return this.#link.ask("costAt", point);
+  }
+
+  /** Null off the grid. */
+  cellAt(point: Vec): Cell | null {
+    return this.#link.ask("cellAt", point);
+  }
+
+  cellCenter(cell: Cell): Vec {
+    return this.#link.ask("cellCenter", cell);
+  }
+
+  /** Gives a cost to the rectangle that has these two cells at its corners. A wall, of cost 0, blocks ways and sight. */
+  setCosts(from: Cell, to: Cell, cost: number): void {
+    this.#link.change("setCosts", from, to, cost);
+  }
+
+  /** Gives a cost to the cells that a body's solid shapes overlap: 0 when a building goes up, and 1 before it is removed. */
+  setCostsUnder(body: Body, cost: number): void {
+    this.#link.change("setCostsUnder", body, cost);
+  }
+
+  /** Adds one static body that fills the cells which are walls now, and fences the grid's edge. */
+  spawnWalls(options?: { label?: string; layers?: number }): Body {
+    return this.#link.change("spawnWalls", options);
+  }
+
+  /** Which way a disc should go to reach a goal, or null if it cannot. Only for `start` and `tick`. */
+  flow(from: Vec, goal: Vec, radius: number): Flow | null {
+    return this.#link.change("flow", from, goal, radius);
+  }
+
+  /** The corners of a way for a disc, after `from` and ending at the goal, or null. Only for `start` and `tick`. */
+  smoothPath(from: Vec, goal: Vec, radius: number): Vec[] | null {
+    return this.#link.change("smoothPath", from, goal, radius);
+  }
+
+  /** What a team knew of a point after the last step. */
+  sight(team: number, point: Vec): Sight {
+    return this.#link.ask("sight", team, point);
+  }
+
+  /** A team's fog, with a byte for each cell, row 0 first: 0 for never seen, 1 for seen before, and 2 for seen now. */
+  sightMap(team: number): Uint8Array {
+    return this.#link.ask("sightMap", team);
   }
 }

@@ -368,3 +368,73 @@ test("a rule's exception stops a match, and is its error", async (context) => {
   await until(() => match.status === "failed");
   assert.equal(match.error, mistake);
 });
+
+/** 12 by 8 cells of 1 m. A wall runs up from the bottom between x = 0 and 1, and leaves a gap of 2 m at the top. */
+function yard(world) {
+  world.setGrid({ width: 12, height: 8, corner: at(-6, 0) });
+  world.setCosts(at(6, 0), at(6, 5), 0);
+  return world.spawnWalls({ label: "wall" });
+}
+const [west, east] = [at(-2.5, 2.5), at(3.5, 2.5)];
+
+test("a unit walks round a wall and sees behind it, under the sync test", () => {
+  const start = ({ world }) => ({
+    walls: yard(world),
+    scout: world.spawn({ position: west, shape: { circle: 0.4 }, unit: { radius: 0.4, team: 3, sight: 7 } }),
+  });
+  const tick = (state, { world, frame }) => {
+    world.step();
+    if (frame !== 2) return;
+    state.seen = [west, east].map((point) => world.sight(3, point));
+    state.scout.sendTo(east);
+    state.scout.set({ unit: { speed: 6 } });
+  };
+  // The way over the wall is about 11 m, so 3 s is enough.
+  const { state, world } = syncTest(game(start, tick), { frames: 180 });
+  const { progress, goal, speed, team } = state.scout.unit;
+  assert.deepEqual([state.seen, progress, goal, speed, team], [["now", "never"], "arrived", east, 6, 3]);
+  near(state.scout.position, east, 0.4);
+  const fog = world.sightMap(3);
+  assert.deepEqual([fog.length, fog[2 * 12 + 3], fog[2 * 12 + 9], world.sight(0, east)], [96, 1, 2, "never"]);
+  assert.deepEqual([state.walls.label, state.walls.unit], ["wall", null]);
+});
+
+test("only a narrow disc fits a gap, until it is built over", () => {
+  const start = ({ world }) => {
+    yard(world);
+    const [narrow, wide] = [0.4, 1.2].map((radius) => world.smoothPath(west, east, radius));
+    world.setCostsUnder(world.spawn({ type: "static", position: at(0.5, 7), shape: { box: [1, 2] } }), 0);
+    return { narrow, wide, closed: world.flow(west, east, 0.4), up: world.flow(west, at(-2.5, 4.5), 0.4) };
+  };
+  const { state, world } = new Simulation(game(start));
+  assert.ok(state.narrow[0].y > 6);
+  assert.deepEqual([state.narrow.at(-1), state.wide, state.closed], [east, null, null]);
+  near(state.up.direction, at(0, 1), 0.01);
+  near(state.up.cost, 2, 0.01);
+  assert.deepEqual(world.grid, { width: 12, height: 8, cellSize: 1, corner: at(-6, 0) });
+  assert.deepEqual([world.cellAt(west), world.cellCenter(at(3, 2)), world.cellAt(at(9, 0))], [at(3, 2), west, null]);
+  assert.deepEqual([world.costAt(at(0.5, 7)), world.costAt(west), world.costs().filter(Boolean).length], [0, 1, 88]);
+});
+
+test("a wrong grid or unit is refused by name, and leaves no body behind", () => {
+  const start = ({ world }) => {
+    const spawn = (unit) => world.spawn({ shape: { circle: 0.4 }, unit });
+    assert.throws(() => world.flow(west, east, 0.4), /flow: .*no grid.* setGrid/);
+    assert.throws(() => world.setGrid({ width: 2, height: 2, costs: [1, 1] }), /2 by 2 cells need 4, not 2/);
+    assert.throws(() => world.setGrid({ width: 1, height: 1, costs: [256] }), /costs: .* 0 to 255, not 256/);
+    assert.throws(() => world.setGrid({ width: 1e5, height: 1e5 }), /not 100000 by 100000/);
+    assert.throws(() => spawn({ radius: 0.4 }), /unit: the world has no grid/);
+    assert.throws(() => spawn({ radius: 0.4, team: 16 }), /unit: team: .* 0 to 15, not 16/);
+    assert.throws(() => spawn({ speed: 2 }), /unit: radius: it is missing/);
+    const left = world.bodies().length;
+    yard(world);
+    const body = spawn({ radius: 0.4 });
+    body.sendTo(west);
+    body.stop();
+    const { progress } = body.unit;
+    body.set({ unit: null });
+    assert.throws(() => body.sendTo(west), /sendTo: the body is not a unit: set its `unit`/);
+    return [left, progress, body.unit];
+  };
+  assert.deepEqual(new Simulation(game(start)).state, [0, "idle", null]);
+});

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use tickback::script::{Map, Value};
-use tickback::{Angle, BodyId, Fx, JointId, Vec2};
+use tickback::{Angle, BodyId, Fx, JointId, Unit, Vec2};
 use tickback_hosting::{Fallible, Fault};
 
 /// An id's index has 20 bits. Its generation goes above those, so that the whole fits a script's number.
@@ -96,6 +96,15 @@ impl<'v> Given<'v> {
     pub fn whole<T: TryFrom<i64>>(self) -> Fallible<T> {
         let number = if let Value::Int(number) = *self.0 { T::try_from(number).ok() } else { None };
         number.map_or_else(|| self.wrong("a whole number that is in range"), Ok)
+    }
+
+    pub fn whole_up_to(self, most: u8) -> Fallible<u8> {
+        let number = self.whole().ok().filter(|&number| number <= most);
+        number.map_or_else(|| self.wrong(&format!("a whole number from 0 to {most}")), Ok)
+    }
+
+    pub fn team(self) -> Fallible<u8> {
+        self.whole_up_to(Unit::TEAMS - 1)
     }
 
     /// A script's `~` gives a negative number.

@@ -9,7 +9,7 @@ use tickback_hosting::{Fallible, Fault};
 
 use crate::values::Given;
 
-/// A body, and its way of moving if it is a character. Its `label` and `shape` are read by the caller.
+/// A body, and its way of moving if it is a character. Its `label`, `shape` and `unit` are read by the caller.
 pub fn body(given: Given) -> Fallible<(Body, Option<Mover>)> {
     let name = given.field("type").map_or(Ok("dynamic"), Given::text)?;
     let kind = match name {
@@ -25,7 +25,7 @@ pub fn body(given: Given) -> Fallible<(Body, Option<Mover>)> {
     let start = Body::new(kind).damping(damping("damping")?, damping("spinDamping")?);
     let body = given.fold(start, |body, option, value| {
         Ok(Some(match option {
-            "type" | "label" | "shape" | "damping" | "spinDamping" => body,
+            "type" | "label" | "shape" | "unit" | "damping" | "spinDamping" => body,
             "character" if name == "character" => body,
             "position" => body.at(value.point()?),
             "angle" => body.angle(value.angle()?),

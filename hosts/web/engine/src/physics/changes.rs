@@ -5,6 +5,7 @@ use tickback::{BodyId, Character, Explosion, Level, Projectile, ProjectileId, Ve
 use tickback_hosting::{Fallible, Fault};
 
 use super::readings::Reader;
+use super::{units, ways};
 use crate::definitions::{self, joint_pair, shapes};
 use crate::turn::Turn;
 use crate::values::{Given, id_bits, id_number, list};
@@ -12,6 +13,9 @@ use crate::values::{Given, id_bits, id_number, list};
 pub fn apply(turn: &mut Turn, change: &str, given: Given) -> Fallible<Value> {
     let [first, second, third] = [0, 1, 2].map(|index| given.at(index));
     let shot = || first.whole().map(|id| ProjectileId::from_bits(id_bits(id)));
+    if let Some(result) = ways::change(turn, change, given)? {
+        return Ok(result);
+    }
     match change {
         "spawn" => return spawn(turn, first),
         "spawnLevel" => return spawn_level(turn, first, second),
@@ -55,6 +59,10 @@ fn spawn(turn: &mut Turn, given: Given) -> Fallible<Value> {
     let tag = given.field("label").map_or(Ok(0), |_| given.need("label", |label| turn.tables.tag(label.text()?)))?;
     let shapes = given.need("shape", |shape| shapes(shape, &mut |label| turn.tables.tag(label)))?;
     let id = turn.world.spawn_compound(body.tag(tag), &shapes)?;
+    if let Some(Err(fault)) = given.field("unit").map(|unit| units::set(turn.world, id, unit)) {
+        turn.world.despawn(id)?;
+        return Err(fault.at("unit"));
+    }
     turn.tables.characters.extend(mover.map(|mover| (id, (Character::new(id), mover))));
     Ok(reader(turn).live_body(id))
 }
@@ -95,6 +103,8 @@ fn change_body(turn: &mut Turn, change: &str, id: BodyId, first: Given, second: 
             Some((character, _)) => drop(character.drop_through()),
             None => body.drop_through(),
         },
+        "sendTo" => turn.world.send_unit(id, first.point()?)?,
+        "stop" => turn.world.stop_unit(id)?,
         "remove" => {
             turn.tables.characters.remove(&id);
             turn.world.despawn(id)?;
@@ -117,6 +127,7 @@ fn set_body(turn: &mut Turn, id: BodyId, option: &str, value: Given) -> Fallible
         "fast" => body.set_fast(value.flag()?),
         "frozen" => body.set_frozen(value.flag()?),
         "enabled" => body.set_enabled(value.flag()?),
+        "unit" => units::set(turn.world, id, value)?,
         "shape" => {
             let old: Vec<_> = body.get().shapes().map(|shape| shape.id()).collect();
             let new = shapes(value, &mut |label| turn.tables.tag(label))?;

@@ -2,6 +2,8 @@
 
 mod changes;
 mod readings;
+mod units;
+mod ways;
 
 use std::cell::RefCell;
 use std::rc::Rc;

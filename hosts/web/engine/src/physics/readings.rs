@@ -8,6 +8,7 @@ use tickback::{
 };
 use tickback_hosting::{Fallible, Fault};
 
+use super::{units, ways};
 use crate::definitions::{filter, origin_and_travel, shapes};
 use crate::state::Tables;
 use crate::values::{Given, id_bits, id_number, list, number, point};
@@ -26,6 +27,9 @@ impl Reader<'_, '_> {
     pub fn answer(self, question: &str, given: Given) -> Fallible<Value> {
         let (world, [first, second, third, fourth]) = (self.world, [0, 1, 2, 3].map(|index| given.at(index)));
         let query_shapes = || shapes(first, &mut |_| Ok(0));
+        if let Some(answer) = ways::answer(world, question, given)? {
+            return Ok(answer);
+        }
         Ok(match question {
             "gravity" => point(world.gravity()),
             "bodies" => {
@@ -97,6 +101,7 @@ impl Reader<'_, '_> {
         let (world, body) = (self.world, self.world.body(id)?);
         Ok(match question {
             "outlines" => list(body.shapes(), |shape| self.outline(shape)),
+            "unit" => or_null(world.unit(id), units::describe),
             "contacts" => list(world.contacts_vec(id)?, |contact| self.contact(contact)),
             "ground" => match self.tables.characters.get(&id) {
                 Some((character, _)) => or_null(character.ground(), |ground| self.surface(ground)),
