@@ -69,6 +69,9 @@ struct Roster;
 #[doc = include_str!("server.md")]
 struct Server;
 
+#[doc = include_str!("skirmish.md")]
+struct Skirmish;
+
 #[doc = include_str!("snapshots.md")]
 struct Snapshots;
 
@@ -80,6 +83,9 @@ struct Terrain;
 
 #[doc = include_str!("types.md")]
 struct Types;
+
+#[doc = include_str!("units.md")]
+struct Units;
 
 #[doc = include_str!("../core/README.md")]
 struct CoreReadme;
