@@ -80,7 +80,7 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
     /// If the match is already under way, this machine joins it. To have the host choose the setup, use a [`Lobby`].
     ///
     /// To resume a match, one machine brings the simulation [loaded](crate::replay::Save::load) from its save. Those
-    /// that bring frame 0 of the same setup are sent that state.
+    /// that bring frame 0 of the same setup and seed are sent that state.
     pub fn new(sim: S, players: &[Player], transport: T, settings: SessionSettings) -> Result<Self, NetError> {
         check_seat_count(&sim, players)?;
         check_settings(&sim, settings)?;

@@ -134,7 +134,10 @@ impl<S: Simulate<'static>, T: Transport> Session<S, T> {
                 let limit = self.history.confirmed().saturating_add(2 * self.history.kept_frames());
                 rows.add_to(&mut self.history.log, self.history.timeline.sim().layout(), limit);
             }
-            (Message::Saved(snapshot), Phase::Connecting(it)) if it.holder == Some(from) => {
+            // It is sent only once, so it is taken even if this machine has stopped asking, as when another restarts.
+            (Message::Saved(snapshot), Phase::Connecting(it))
+                if !self.greeting.is_resumed() && peer.is_accepted() && it.roster.includes(peer.seats) =>
+            {
                 it.holder = None;
                 self.load_saved(from, snapshot)?;
             }

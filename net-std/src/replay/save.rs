@@ -15,7 +15,7 @@ const DAMAGED: &str = "the file is cut short or damaged";
 ///
 /// [`Participant::save`](crate::Participant::save) or [`Server::save`](crate::Server::save) makes one. To resume, one
 /// player, or the server, starts from the simulation that [`load`](Self::load) gives. The others build theirs from the
-/// same setup, and are sent the state.
+/// same setup and seed, and are sent the state.
 #[derive(Clone, Debug)]
 pub struct Save {
     header: Header,

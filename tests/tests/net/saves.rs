@@ -69,6 +69,23 @@ fn a_match_saved_in_mid_rollback_and_resumed_by_any_one_player_ends_as_one_that_
 }
 
 #[test]
+fn a_save_that_is_on_its_way_still_counts_when_a_third_machine_restarts() {
+    let stage = Stage { ballast: 100_000, ..Stage::of(3) };
+    let settings = SessionSettings::new().evidence_frames(0).end_at(12).load_timeout(20 * SECOND);
+    let mut rig = Rig::of(vec![played(&stage, 10), fresh(&stage), fresh(&stage)], link(100, 0, 0.0), settings, 0);
+    rig.run_until(|rig| rig.machines[1].session.download().is_some_and(|download| download.received_bytes > 5000));
+    rig.machines[2].paused = true;
+    let mut lobby = Lobby::new(&seating(2, 3, 3), rig.wire(2), settings).unwrap();
+    for _ in 0..1000 {
+        lobby.update(STEP).unwrap();
+        rig.step();
+    }
+    rig.machines[2] = Watched::new(lobby.start(fresh(&stage)).unwrap());
+    rig.run_out();
+    assert!(rig.machines.iter().all(|machine| machine.session.status() == Status::Finished));
+}
+
+#[test]
 fn a_megabyte_reaches_the_others_over_a_lossy_link_before_anyone_plays() {
     let stage = Stage { ballast: 1 << 20, ..Stage::of(3) };
     let mut saved = played(&stage, 1);

@@ -53,6 +53,8 @@ pub(super) struct Table<G: Example> {
     /// The seats that are played over the link.
     remotes: Vec<usize>,
     view: G::View,
+    /// Whether leaving saves this match. One that follows another must not replace that one's save unasked.
+    is_kept: bool,
 }
 
 pub(super) fn wire(transport: impl Carrier + 'static, seed: u64, args: &PlayArgs) -> Result<Wire> {
@@ -154,16 +156,27 @@ impl<G: Example> Table<G> {
     fn new(line: Line<G>, remotes: Vec<usize>) -> Result<Self> {
         let sim = line.get().sim();
         let (presenter, players) = (Presenter::new(sim, G::feel(0))?, vec![Player::Empty; sim.layout().seats()]);
-        Ok(Self { line, bots: None, dealer: None, presenter, players, remotes, view: G::View::default() })
+        Ok(Self {
+            line,
+            bots: None,
+            dealer: None,
+            presenter,
+            players,
+            remotes,
+            view: G::View::default(),
+            is_kept: true,
+        })
     }
 
     /// Follows the server to its next match, or starts afresh against bots if the player asks.
     fn next(self, args: &PlayArgs) -> Result<Self> {
         match self.line {
             Line::Client(client) if client.has_next_match() => {
-                Ok(Self { dealer: self.dealer, ..Self::joining(client.into_connection(), args)? })
+                Ok(Self { dealer: self.dealer, is_kept: false, ..Self::joining(client.into_connection(), args)? })
             }
-            _ if self.is_alone() && is_key_pressed(KeyCode::R) => Self::against_bots(args),
+            _ if self.is_alone() && is_key_pressed(KeyCode::R) => {
+                Ok(Self { is_kept: false, ..Self::against_bots(args)? })
+            }
             _ => Ok(self),
         }
     }
@@ -185,6 +198,7 @@ impl<G: Example> Table<G> {
             self.draw();
             // The overlay has a use of its own for the key.
             if is_key_pressed(KeyCode::F5) && !overlay.is_open() {
+                self.is_kept = true;
                 save_news = Some((self.save(args).unwrap_or_else(|error| format!("{error:#}")), now));
             }
             if let Some((line, _)) = save_news.as_ref().filter(|(_, since)| now - *since < SAVE_NEWS) {
@@ -194,7 +208,7 @@ impl<G: Example> Table<G> {
         }
         let has_closed = self.line.get().status() == Status::Dismissed { reason: Dismissal::Closed };
         let mut verdict = self.trouble().filter(|_| !has_closed).map_or(Verdict::Passed, Verdict::Failed);
-        match args.saves.is_saving().then(|| self.save(args)) {
+        match (args.saves.is_saving() && self.is_kept).then(|| self.save(args)) {
             Some(Ok(line)) => say!("{line}"),
             Some(Err(error)) => verdict = Verdict::Failed(format!("{error:#}")),
             None => {}
