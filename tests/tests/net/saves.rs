@@ -70,7 +70,7 @@ fn a_match_saved_in_mid_rollback_and_resumed_by_any_one_player_ends_as_one_that_
 
 #[test]
 fn a_save_that_is_on_its_way_still_counts_when_a_third_machine_restarts() {
-    let stage = Stage { ballast: 100_000, ..Stage::of(3) };
+    let stage = Stage { ballast: 200_000, ..Stage::of(3) };
     let settings = SessionSettings::new().evidence_frames(0).end_at(12).load_timeout(20 * SECOND);
     let mut rig = Rig::of(vec![played(&stage, 10), fresh(&stage), fresh(&stage)], link(100, 0, 0.0), settings, 0);
     rig.run_until(|rig| rig.machines[1].session.download().is_some_and(|download| download.received_bytes > 5000));
