@@ -246,3 +246,29 @@ fn a_fast_unit_stops_on_its_goal_on_dear_ground() {
     settle(&mut world, &[unit], 10);
     assert!(position(&world, unit).distance(point(90, 10)) < fx!(0.1));
 }
+
+#[test]
+fn the_last_of_a_crowd_close_up_when_they_are_sent_again() {
+    let (mut world, goal) = (Map::open(40, 20).solid_world(), point(30, 10));
+    let mut units = troop(&mut world, point(8, 10), 5, 30, SOLDIER);
+    send(&mut world, &units, goal);
+    settle(&mut world, &units, 20);
+    units.sort_by_key(|&unit| position(&world, unit).distance(goal));
+    units.drain(..27).for_each(|unit| world.despawn(unit).unwrap());
+    for _ in 0..240 {
+        send(&mut world, &units, goal);
+        world.step();
+    }
+    assert!(units.iter().all(|&unit| position(&world, unit).distance(goal) < fx!(1)));
+}
+
+#[test]
+fn a_building_pushes_out_a_unit_that_sleeps_on_its_site() {
+    let mut world = Map::open(20, 20).solid_world();
+    let unit = spawn(&mut world, point(10.2, 10.1), SOLDIER);
+    (0..60).for_each(|_| world.step());
+    let building = world.spawn(Body::fixed().at(point(10, 10)), Shape::rect(fx!(4), fx!(4))).unwrap();
+    world.set_costs_under(building, 0).unwrap();
+    (0..300).for_each(|_| world.step());
+    assert!(position(&world, unit).x > fx!(14.2) && world.body(unit).unwrap().is_asleep());
+}

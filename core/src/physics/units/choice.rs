@@ -134,8 +134,15 @@ impl Crowd<'_> {
         });
         let gathered =
             has_fellow.then(|| self.gatherings.radius(unit.goal, false, self.agents, self.units, self.grid.corner()));
-        let slack = radius + coarse(self.grid.cell_size()) + 2 * gathered.unwrap_or(0);
-        let is_there = if kind == CourseKind::Final { offset.length() <= slack } else { has_fellow };
+        // A crowd in a corner reaches twice as far as one in the open, and a goal by a wall cannot be stood on.
+        let end = self.grid.to_cells(position + offset.to_vec2());
+        let is_free = is_clear(&self.grid, end, end, self.grid.in_cells(unit.radius) * 7 / 8, u8::MAX);
+        let slack = gathered.map_or(radius, |gathered| (10 * gathered - 3 * radius) / 4);
+        let is_there = match kind {
+            CourseKind::Final => offset.length() <= slack + if is_free { 0 } else { radius },
+            CourseKind::Onward { metres } => has_fellow && metres <= 2 * slack,
+            CourseKind::Unknown { .. } => true,
+        };
         unit.manner = Manner::Walking as u8;
         if !is_there {
             unit.rest(Progress::Moving);

@@ -14,7 +14,7 @@ use crate::physics::model::body_record::{BodyRecord, DISABLED, FROZEN};
 use crate::physics::model::navigation::Navigation;
 use crate::physics::model::state::State;
 use crate::physics::model::unit::{Manner, UnitRecord};
-use crate::{BodyKind, Progress, Vec2};
+use crate::{BodyKind, Grid, Progress, Vec2};
 
 /// A unit's record after it has chosen.
 pub(super) struct Decision {
@@ -42,6 +42,13 @@ impl Navigator {
             let unit = &state.navigation.units[agent.body];
             let is_driven = unit.progress() == Progress::Moving || unit.age > 0;
             let velocity = state.motions[agent.body].velocity;
+            // Being pushed out of a new building counts as rest, so it would fall asleep half way.
+            let motion = &state.motions[agent.body];
+            let is_in_wall = |grid: Grid<'_>| grid.cell_at(motion.center).is_some_and(|cell| grid.cost(cell) == 0);
+            if !is_driven && !motion.is_asleep() && state.navigation.grid().is_some_and(is_in_wall) {
+                sleep::wake(state, broad_phase, agent.body);
+            }
+            let unit = &state.navigation.units[agent.body];
             if !is_driven && velocity == Vec2::ZERO || !is_steered(&state.bodies[agent.body]) {
                 continue;
             }
