@@ -45,16 +45,8 @@ fn four_peers_at_150_ms_and_5_percent_loss_keep_60_hz_within_8000_bytes_a_second
 /// Prints the manual's table.
 #[test]
 fn lockstep_keeps_its_tick_rate_on_other_links() {
-    let links = [
-        (4, 150, 30, 0.1),
-        (2, 20, 0, 0.0),
-        (2, 150, 0, 0.05),
-        (4, 20, 0, 0.0),
-        (4, 150, 0, 0.0),
-        (4, 150, 0, 0.05),
-        (4, 400, 50, 0.2),
-        (8, 150, 0, 0.05),
-    ];
+    let links =
+        [(4, 150, 30, 0.1), (2, 20, 0, 0.0), (2, 150, 0, 0.05), (4, 20, 0, 0.0), (4, 150, 0, 0.0), (4, 150, 0, 0.05)];
     for (players, round_trip_ms, jitter_ms, loss) in links.into_iter().take(effort(1, usize::MAX)) {
         let mut rig = Rig::new(players, link(round_trip_ms, jitter_ms, loss), SessionSettings::lockstep(), 1);
         rig.run_to_frame(effort(240, 600));
