@@ -167,8 +167,11 @@ pub fn check(plot: Plot) -> (u64, u64) {
     }
     let start = |(id, lobby): (usize, Lobby<_>)| {
         let fault = Fault(plot.fault.filter(|_| id == 2));
-        let sim =
-            if holder == Some(id) { save.load(fault).unwrap() } else { Simulation::<Sum>::new(fault, (), 0).unwrap() };
+        let sim = if holder == Some(id) {
+            save.load(Fault(None)).unwrap()
+        } else {
+            Simulation::<Sum>::new(fault, (), 0).unwrap()
+        };
         lobby.start(sim)
     };
     // Forged terms may name seats that the game lacks.
