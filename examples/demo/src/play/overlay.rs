@@ -35,7 +35,7 @@ pub(super) struct Overlay {
 
 impl Overlay {
     /// `confirmed` says whether the others are at first drawn from confirmed frames.
-    pub(super) fn new(link: &Link, confirmed: bool) -> Self {
+    pub(super) fn new(link: &Link, confirmed: bool, hide_input_delay: bool) -> Self {
         Self {
             open: false,
             round_trip_ms: link.rtt_ms as f64,
@@ -43,7 +43,7 @@ impl Overlay {
             loss_percent: link.loss,
             interpolation: true,
             smoothing: true,
-            hide_input_delay: true,
+            hide_input_delay,
             confirmed: confirmed.into(),
         }
     }

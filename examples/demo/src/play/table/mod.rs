@@ -185,7 +185,9 @@ impl<G: Example> Table<G> {
 impl<G: Example> Table<G> {
     pub(super) async fn play(mut self, args: &PlayArgs) -> Result<Verdict> {
         let is_confirmed = G::feel(0) != G::feel(0).remote(1, Remote::Predicted);
-        let (mut overlay, mut last_update) = (Overlay::new(&args.link, is_confirmed && !args.spectate), Instant::now());
+        // Hiding the delay costs a tick for each frame of it, which a game that is made for lockstep cannot afford.
+        let mut overlay = Overlay::new(&args.link, is_confirmed && !args.spectate, G::MODE != Mode::Lockstep);
+        let mut last_update = Instant::now();
         let mut save_news = None;
         while window::next_picture().await {
             self = self.next(args)?;
