@@ -1,6 +1,6 @@
 //! The grid, the units and their sight are state, and the caches are not.
 
-use tickback::{Body, Capacity, Cell, Grid, Rng, Settings, Shape, Snapshot, Unit, World, fx};
+use tickback::{Body, Capacity, Cell, Grid, Rng, SIMULATION_REVISION, Settings, Shape, Snapshot, Unit, World, fx};
 
 use crate::maps::*;
 
@@ -87,4 +87,14 @@ fn a_mistake_is_refused_with_its_cause_and_changes_nothing() {
         assert!(result.unwrap_err().to_string().contains(cause), "{result:?}");
     }
     assert_eq!(world.checksum(), before);
+}
+
+/// The golden scenes have no allocator, so `tests/cross/run` also runs this on the CPUs that have one.
+#[test]
+fn a_battle_gives_the_same_bits_on_every_cpu() {
+    let map = Map::seeded(&mut Rng::new(3), 60);
+    let mut world = battle(&map);
+    (0..200).for_each(|_| play(&mut world, &map));
+    let bytes = world.to_bytes().into_iter().fold(0_u64, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
+    assert_eq!((SIMULATION_REVISION, world.checksum(), bytes), (2, 0x3aa4_a815_7d75_d9ef, 0xc3dd_a370_dd8f_545d));
 }
