@@ -3720,7 +3720,8 @@ namespace Tickback
         /// <summary>Reserves room for this many events that await their last report. The room grows as needed.
         /// Default 1,024.</summary>
         public int Events { get => raw.events; set => raw.events = value; }
-        /// <summary>Never predicts: each frame waits for every input. Unless it is set, the input delay then follows the connection.</summary>
+        /// <summary>Never predicts: each frame waits for every input. Unless it is set, the input delay then
+        /// follows the connection.</summary>
         public bool Lockstep { get => raw.lockstep != 0; set => raw.lockstep = value ? 1u : 0u; }
         /// <summary>After a desync, goes on from the larger group's state, and does not stop. It must be the same
         /// on every machine.</summary>

@@ -266,7 +266,9 @@ typedef struct tb_session_settings {
     uint32_t evidence_frames;
     /** Reserves room for this many events that await their last report. The room grows as needed. Default 1,024. */
     uint32_t events;
-    /** Never predicts: each frame waits for every input. Unless it is set, the input delay then follows the connection. */
+    /**
+     * Never predicts: each frame waits for every input. Unless it is set, the input delay then follows the connection.
+     */
     tb_bool lockstep;
     /**
      * After a desync, goes on from the larger group's state, and does not stop. It must be the same on every machine.
