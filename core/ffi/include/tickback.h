@@ -1634,7 +1634,7 @@ typedef struct tb_flow {
 
 /**
  * Gives the world a copy of a grid, and forgets what each team has seen. `costs` has a byte for each cell, row 0 first:
- * 0 is a wall, which blocks ways and sight, 1 is open ground, and more is slower.
+ * 0 is a wall, which blocks ways and sight, 1 is open ground, and units avoid what costs more.
  */
 tb_result tb_world_set_grid(tb_world *world, const tb_grid_def *def, const void *costs, size_t length);
 
@@ -1675,7 +1675,8 @@ tb_result tb_world_spawn_walls(tb_world *world, uint32_t layers, tb_body_id *bod
 tb_result tb_world_flow(tb_world *world, tb_vec2 from, tb_vec2 goal, tb_fx radius, tb_flow *flow);
 
 /**
- * The corners of a way for a disc, after `from` and ending at `goal`. With no way, there are none, and it gives `TB_NONE`.
+ * The corners of a way for a disc, after `from` and ending at `goal`, or the open ground nearest to it. With no way,
+ * there are none, and it gives `TB_NONE`.
  * A match's world allows this only in its callbacks.
  */
 tb_result tb_world_smooth_path(tb_world *world, tb_vec2 from, tb_vec2 goal, tb_fx radius, tb_vec2 *corners,

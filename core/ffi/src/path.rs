@@ -36,7 +36,7 @@ impl Default for tb_grid_def {
 impl From<Grid<'_>> for tb_grid_def {
     fn from(grid: Grid<'_>) -> Self {
         let (corner, cell_size) = (grid.corner().into(), grid.cell_size().to_bits());
-        let without_diagonals = (grid == grid.without_diagonals()).into();
+        let without_diagonals = (!grid.has_diagonals()).into();
         Self { size: 0, width: grid.width(), height: grid.height(), without_diagonals, corner, cell_size }
     }
 }

@@ -35,7 +35,7 @@ fn cost_byte(cost: u32) -> Done<u8> {
 }
 
 /// Gives the world a copy of a grid, and forgets what each team has seen. `costs` has a byte for each cell, row 0 first:
-/// 0 is a wall, which blocks ways and sight, 1 is open ground, and more is slower.
+/// 0 is a wall, which blocks ways and sight, 1 is open ground, and units avoid what costs more.
 #[unsafe(no_mangle)]
 extern "C" fn tb_world_set_grid(
     world: Handle<tb_world>,
@@ -106,7 +106,8 @@ extern "C" fn tb_world_flow(
     world.write(|world| flow.find(|| Ok(world.flow(from.get(), goal.get(), fx(radius))?)))
 }
 
-/// The corners of a way for a disc, after `from` and ending at `goal`. With no way, there are none, and it gives `TB_NONE`.
+/// The corners of a way for a disc, after `from` and ending at `goal`, or the open ground nearest to it. With no way,
+/// there are none, and it gives `TB_NONE`.
 /// A match's world allows this only in its callbacks.
 #[unsafe(no_mangle)]
 extern "C" fn tb_world_smooth_path(

@@ -104,6 +104,11 @@ impl<'c> Grid<'c> {
         self.cell_size
     }
 
+    /// Whether a path may go diagonally.
+    pub const fn has_diagonals(&self) -> bool {
+        self.diagonals
+    }
+
     /// What a cell costs to enter. It is 0 for a wall, and outside the grid.
     pub fn cost(&self, cell: Cell) -> u8 {
         if cell.x < self.width && cell.y < self.height { self.costs[self.index(cell) as usize] } else { 0 }

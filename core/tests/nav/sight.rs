@@ -82,10 +82,14 @@ fn sight_agrees_with_brute_force_as_units_move_walls_change_and_time_goes_back()
 
 #[test]
 fn a_building_sees_past_its_own_walls() {
+    [fx!(0.5), fx!(1.5), fx!(2)].into_iter().for_each(see_from_building);
+}
+
+fn see_from_building(half: Fx) {
     let mut world = Map::open(20, 20).world();
-    let keep = world.spawn(Body::fixed().at(point(10, 10)), Shape::rect(fx!(2), fx!(2))).unwrap();
+    let keep = world.spawn(Body::fixed().at(point(10, 10)), Shape::rect(half, half)).unwrap();
     world.set_costs_under(keep, 0).unwrap();
-    world.set_unit(keep, Unit::new(fx!(2)).sight(fx!(7))).unwrap();
+    world.set_unit(keep, Unit::new(half).sight(fx!(7))).unwrap();
     world.step();
     let seen = world.sight_map(0).filter(|&sight| sight == Sight::Now).count();
     // The lattice points in a circle of radius 7.

@@ -1018,8 +1018,8 @@ namespace Tickback
         }
 
         /// <summary>Gives the world a copy of a grid, and forgets what each team has seen. <c>costs</c> has a byte
-        /// for each cell, row 0 first: 0 is a wall, which blocks ways and sight, 1 is open ground, and more is
-        /// slower.</summary>
+        /// for each cell, row 0 first: 0 is a wall, which blocks ways and sight, 1 is open ground, and units avoid
+        /// what costs more.</summary>
         public void SetGrid(GridDef def, ReadOnlySpan<byte> costs)
         {
             int code;
@@ -1134,9 +1134,9 @@ namespace Tickback
             return Check(code) ? result : (Flow?)null;
         }
 
-        /// <summary>The corners of a way for a disc, after <c>from</c> and ending at <c>goal</c>. With no way,
-        /// there are none, and it gives <c>TB_NONE</c>. A match's world allows this only in its
-        /// callbacks.</summary>
+        /// <summary>The corners of a way for a disc, after <c>from</c> and ending at <c>goal</c>, or the open
+        /// ground nearest to it. With no way, there are none, and it gives <c>TB_NONE</c>. A match's world allows
+        /// this only in its callbacks.</summary>
         public Vec2[] SmoothPath(Vec2 from, Vec2 goal, Fx radius)
         {
             for (var into = Array.Empty<Vec2>();;)
@@ -1150,9 +1150,9 @@ namespace Tickback
             }
         }
 
-        /// <summary>The corners of a way for a disc, after <c>from</c> and ending at <c>goal</c>. With no way,
-        /// there are none, and it gives <c>TB_NONE</c>. A match's world allows this only in its callbacks. It fills
-        /// a span without allocating, and returns the count.</summary>
+        /// <summary>The corners of a way for a disc, after <c>from</c> and ending at <c>goal</c>, or the open
+        /// ground nearest to it. With no way, there are none, and it gives <c>TB_NONE</c>. A match's world allows
+        /// this only in its callbacks. It fills a span without allocating, and returns the count.</summary>
         public int SmoothPath(Vec2 from, Vec2 goal, Fx radius, Span<Vec2> into)
         {
             UIntPtr count;

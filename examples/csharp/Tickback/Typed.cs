@@ -34,7 +34,7 @@ namespace Tickback
     {
         /// <summary>
         /// A cheapest path, from the cell after <c>start</c> to <c>goal</c>, or null if there is none. <c>costs</c>
-        /// has a byte for each cell, row 0 first: 0 is a wall, 1 is open ground, and more is slower.
+        /// has a byte for each cell, row 0 first: 0 is a wall, 1 is open ground, and paths avoid what costs more.
         /// </summary>
         public Cell[]? FindPath(ReadOnlySpan<byte> costs, Cell start, Cell goal, out Fx cost)
         {

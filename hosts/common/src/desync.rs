@@ -26,14 +26,24 @@ pub fn describe<G: Hosted>(frame: u32, differences: &[Difference], sim: &Sim<G>)
     if differences.iter().any(|difference| difference.path().starts_with("rng")) {
         lines.push("the match's random numbers were drawn a different number of times".into());
     }
+    if differences.iter().any(|it| it.path().starts_with("world.navigation") && it.path().contains(".costs")) {
+        lines.push("the grid's costs differ".into());
+    }
     if lines.is_empty() {
         lines.push(differences.first().map_or("the states differ".into(), Difference::to_string));
     }
     lines.iter().take(MAX_LINES).map(|line| format!("frame {frame}: {line}")).collect::<Vec<_>>().join("\n")
 }
 
-/// For a difference in a body's definition: the body, and the field, such as `position.x`.
+/// For a difference in a body's definition or its unit: the body, and the field, such as `position.x` or `goal.x`.
 pub fn body_field<'d, G: Hosted>(difference: &'d Difference, sim: &Sim<G>) -> Option<(tickback::BodyId, &'d str)> {
+    if let Some((_, unit)) = difference.path().strip_prefix("world.navigation").and_then(|it| it.split_once(".units["))
+    {
+        let (index, field) = unit.split_once("].")?;
+        let mut units = sim.world().bodies().map(|body| body.id()).filter(|&id| sim.world().unit(id).is_some());
+        let is_shown = field.starts_with("goal.") || field.starts_with("unit.");
+        return units.nth(index.parse().ok()?).filter(|_| is_shown).map(|id| (id, field));
+    }
     let (index, field) = difference.path().strip_prefix("world.bodies[")?.split_once("].body.")?;
     Some((sim.world().bodies().nth(index.parse().ok()?)?.id(), field))
 }

@@ -19,7 +19,7 @@ export interface Grid {
 }
 
 export interface GridDefinition extends Pick<Grid, "width" | "height">, Partial<Pick<Grid, "cellSize" | "corner">> {
-  /** One for each cell, row 0 first: 0 is a wall, 1 is open ground and the default, and up to 255 is slower. */
+  /** One for each cell, row 0 first: 0 is a wall, 1 is open ground and the default, and units avoid more, up to 255. */
   costs?: Uint8Array | readonly number[];
 }
 

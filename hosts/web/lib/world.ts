@@ -168,7 +168,10 @@ export class World {
     return this.#link.change("flow", from, goal, radius);
   }
 
-  /** The corners of a way for a disc, after `from` and ending at the goal, or null. Only for `start` and `tick`. */
+  /**
+   * The corners of a way for a disc, after `from` and ending at the goal or the open ground nearest to it, or null.
+   * Only for `start` and `tick`.
+   */
   smoothPath(from: Vec, goal: Vec, radius: number): Vec[] | null {
     return this.#link.change("smoothPath", from, goal, radius);
   }

@@ -399,6 +399,19 @@ test("a unit walks round a wall and sees behind it, under the sync test", () => 
   assert.deepEqual([state.walls.label, state.walls.unit], ["wall", null]);
 });
 
+test("the sync test names a unit's goal and the grid's costs", () => {
+  const start = ({ world }) => {
+    yard(world);
+    const scout = world.spawn({ label: "scout", position: west, shape: { circle: 0.4 }, unit: { radius: 0.4 } });
+    scout.set({ shape: { circle: 0.3 }, unit: { ...scout.unit, radius: 0.3 } });
+    return { scout };
+  };
+  let calls = 0;
+  const stray = (tick, message) => assert.throws(() => syncTest(game(start, tick)), message);
+  stray(({ scout }) => scout.sendTo(at(++calls / 64, 1)), /the body "scout": goal\.x: /);
+  stray((_, { world }) => world.setCosts(at(1, 1), at(1, 1), ++calls), /the grid's costs differ/);
+});
+
 test("only a narrow disc fits a gap, until it is built over", () => {
   const start = ({ world }) => {
     yard(world);

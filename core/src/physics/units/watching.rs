@@ -6,7 +6,14 @@ use crate::nav::shadows::Viewer;
 use crate::physics::model::body_record::DISABLED;
 use crate::physics::model::navigation::SightRecord;
 use crate::physics::model::state::State;
-use crate::{Fx, Unit};
+use crate::{Fx, Grid, Unit, Vec2};
+
+/// How many cells past its own a unit reaches into, by more than `set_costs_under` overlooks.
+fn cells_filled(grid: &Grid<'_>, center: Vec2, radius: Fx) -> i32 {
+    let (at, reach) = (grid.to_cells(center), (grid.in_cells(radius) - ONE / 128).max(0));
+    let along = |part: i64| (((part + reach) >> BITS) - (part >> BITS)).max((part >> BITS) - ((part - reach) >> BITS));
+    along(at.x).max(along(at.y)) as i32
+}
 
 impl Navigator {
     pub(crate) fn watch(&mut self, state: &mut State<'_>) {
@@ -20,7 +27,7 @@ impl Navigator {
             let viewer = sees.then(|| grid.cell_at(motions[body].center)).flatten().map(|cell| Viewer {
                 eye: (cell.x.into(), cell.y.into()),
                 range: unit.range.into(),
-                own: if grid.cost(cell) == 0 { ((grid.in_cells(unit.radius) + ONE / 2 - 1) >> BITS) as i32 } else { 0 },
+                own: if grid.cost(cell) == 0 { cells_filled(&grid, motions[body].center, unit.radius) } else { 0 },
                 team: unit.team,
             });
             lookouts.place(&grid, body as usize, viewer);

@@ -61,7 +61,7 @@ impl Tickback {
     const SIGHT_NOW: i32 = grid::sight_code(Sight::Now) as i32;
 
     /// Covers a region with square cells, on which each [TickbackUnitBody2D] finds its way and sees. A cell is a wall if a
-    /// static body, a stationary unit or a tile in the layers of `wall_mask` overlaps it. Call it in `_start`. A second call
+    /// static body, a stationary unit or a tile map with a layer in `wall_mask` overlaps it. Call it in `_start`. A second call
     /// replaces the grid, and every team forgets what it has seen.
     #[func]
     fn set_grid(region: Rect2, cell_size: f64, #[opt(default = ALL_LAYERS)] wall_mask: i64) {
@@ -77,7 +77,7 @@ impl Tickback {
         });
     }
 
-    /// What it costs to enter the cell at a point: 0 for a wall or off the grid, 1 for open ground, and up to 255 for slower.
+    /// What it costs to enter the cell at a point: 0 for a wall or off the grid, 1 for open ground, and up to 255 for what units avoid.
     #[func]
     fn get_cost(point: Vector2) -> u8 {
         in_tick("Tickback.get_cost", |turn| {
@@ -136,7 +136,8 @@ impl Tickback {
         })
     }
 
-    /// The corners of a way for a circle, after `from` and ending at the goal. It is empty if there is no way.
+    /// The corners of a way for a circle, after `from` and ending at the goal, or the open ground nearest to it. It is empty
+    /// if there is no way.
     #[func]
     fn find_path(from: Vector2, goal: Vector2, radius: f64) -> PackedVector2Array {
         in_tick("Tickback.find_path", |turn| {

@@ -72,7 +72,7 @@ body_api!(TickbackUnitBody2D {
     const PROGRESS_BLOCKED: i32 = 3;
 
     /// Orders it to a point of the match. Units that are sent to the same point share a flow field, and gather round it. It is
-    /// cheap to repeat, as when chasing.
+    /// cheap to repeat, as when chasing. A stationary unit ignores it.
     #[func(gd_self)]
     fn send_to(this: Gd<Self>, goal: Vector2) {
         let link = this.bind().link.clone();
@@ -80,7 +80,11 @@ body_api!(TickbackUnitBody2D {
             turn.take_changes(actor)?;
             let (id, mut world) = (shared::body_of(actor)?.id(actor)?, turn.world());
             grid::of(&world)?;
-            Ok(world.send_unit(id, grid::point(goal, "goal", turn.units())?)?)
+            let goal = grid::point(goal, "goal", turn.units())?;
+            if world.body(id)?.kind() == tickback::BodyKind::Dynamic {
+                world.send_unit(id, goal)?;
+            }
+            Ok(())
         });
     }
 

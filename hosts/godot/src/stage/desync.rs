@@ -45,8 +45,8 @@ fn in_users_terms(difference: &Difference, strays: &BTreeSet<&str>, sim: &Sim) -
         }
     };
     let scale = match field {
-        "position.x" | "velocity.x" => stage.rules.units.pixels_per_meter,
-        "position.y" | "velocity.y" => -stage.rules.units.pixels_per_meter,
+        "position.x" | "velocity.x" | "goal.x" => stage.rules.units.pixels_per_meter,
+        "position.y" | "velocity.y" | "goal.y" => -stage.rules.units.pixels_per_meter,
         "spin" => -1.0,
         _ => return None,
     };

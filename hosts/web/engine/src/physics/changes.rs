@@ -130,7 +130,11 @@ fn set_body(turn: &mut Turn, id: BodyId, option: &str, value: Given) -> Fallible
         "unit" => units::set(turn.world, id, value)?,
         "shape" => {
             let old: Vec<_> = body.get().shapes().map(|shape| shape.id()).collect();
-            let new = shapes(value, &mut |label| turn.tables.tag(label))?;
+            let is_dynamic = body.get().kind() == tickback::BodyKind::Dynamic;
+            let mut new = shapes(value, &mut |label| turn.tables.tag(label))?;
+            if is_dynamic && turn.world.unit(id).is_some() {
+                new.iter_mut().for_each(|shape| *shape = shape.friction(tickback::Fx::ZERO));
+            }
             // Shapes keep their ids where they can, so their contacts go on.
             old.iter().zip(&new).try_for_each(|(&old, &new)| turn.world.set_shape(old, new))?;
             new.iter().skip(old.len()).try_for_each(|&new| turn.world.add_shape(id, new).map(drop))?;

@@ -21,6 +21,8 @@ pub fn set(world: &mut World, id: BodyId, given: Given) -> Fallible {
             "acceleration" => unit.acceleration = value.fx()?,
             "team" => unit.team = value.team()?,
             "sight" => unit.sight = value.fx()?,
+            // So that what `body.unit` gives can be changed and set again.
+            "progress" | "goal" => {}
             _ => return Ok(None),
         }
         Ok(Some(unit))
