@@ -7,8 +7,8 @@ use tickback::{
 
 use crate::scenes::*;
 
-/// The end of the portable bytes of a world without contacts or joints: three empty lists, and the CRC.
-const TAIL: usize = 3 + 4;
+/// The end of the portable bytes of a world without a grid, contacts or joints: a `None`, three empty lists, and the CRC.
+const TAIL: usize = 1 + 3 + 4;
 
 fn reseal(bytes: &mut [u8]) {
     let (covered, crc) = bytes.split_last_chunk_mut().unwrap();
@@ -70,7 +70,7 @@ fn bytes_of_format_1_load_with_no_characters_and_no_crossings() {
     source.spawn(Body::kinematic(), Shape::circle(fx!(0.1))).unwrap();
     let mut bytes = source.to_bytes();
     let end = bytes.len() - TAIL;
-    assert_eq!((bytes[4], bytes.drain(end - 2..end).collect()), (2, vec![0, 0]));
+    assert_eq!((bytes[4], bytes.drain(end - 2..=end).collect()), (2, vec![0, 0, 0]));
     bytes[4] = 1;
     reseal(&mut bytes);
 

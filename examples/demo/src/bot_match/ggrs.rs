@@ -27,6 +27,9 @@ const GGRS_TIMEOUT: Duration = Duration::from_secs(7 * 24 * 3600);
 /// Long enough for GGRS's handshake of five round trips on the slowest link.
 const PATIENCE: Duration = Duration::from_secs(15);
 
+/// The peer that records plays on for this long after another has stopped, so that it meets the same crash.
+const GRACE: Duration = Duration::from_secs(1);
+
 fn input_delay(args: &MatchArgs) -> u32 {
     args.link.input_delay(Mode::Ggrs).unwrap_or_default()
 }
@@ -147,7 +150,7 @@ impl<G: Example> Table<'_, G> {
         let period = Duration::from_secs(1) / peer.offline.tick_rate();
         let [mut last_poll, mut last_progress, mut due] = [Instant::now(); 3];
         while self.peers_ended.load(Ordering::Relaxed) < self.sockets.len()
-            && !self.is_over.load(Ordering::Relaxed)
+            && (!self.is_over.load(Ordering::Relaxed) || peer.recorder.is_some() && last_progress.elapsed() < GRACE)
             && peer.desync_frame.is_none()
             && (peer.timeline.ended() || last_progress.elapsed() < PATIENCE)
         {
