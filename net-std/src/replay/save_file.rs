@@ -16,8 +16,8 @@ pub(super) fn replace_with(path: &Path, game: &str, write: impl FnOnce(&mut File
     let (target, permissions) = find_target(path, game)?;
     let (draft, mut file) = create_draft(&target)?;
     let written = permissions.map_or(Ok(()), |permissions| file.set_permissions(permissions));
-    let written = written.and_then(|()| write(&mut file)).and_then(|()| file.sync_all());
-    drop(file);
+    // The closure takes the file, so that it is closed before the rename.
+    let written = written.and_then(move |()| write(&mut file).and_then(|()| file.sync_all()));
     written.and_then(|()| fs::rename(&draft, &target)).inspect_err(|_| _ = fs::remove_file(&draft))?;
     // This makes the rename itself outlast a power cut. Not every system can flush a folder.
     _ = target.parent().map(|folder| File::open(folder)?.sync_all());
