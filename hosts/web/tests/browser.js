@@ -33,15 +33,25 @@ export function printed(stream, pattern) {
   });
 }
 
-/** Playwright's own launch keeps every page visible and its timers unthrottled, which is what a hidden tab must not have. */
-export async function startBrowser() {
+/** Attaching to a Chromium that is still starting can hang, so it is started again if that happens. */
+async function launch(tries) {
   const program = spawn(process.env.CHROMIUM, [
     ...FLAGS,
     `--user-data-dir=${mkdtempSync(join(process.cwd(), ".profile-"))}`,
   ]);
-  const browser = await chromium.connectOverCDP(await printed(program.stderr, /ws:\/\/\S+(?=\s)/), {
-    noDefaults: true,
-  });
+  const address = await printed(program.stderr, /ws:\/\/\S+(?=\s)/);
+  try {
+    return { program, browser: await chromium.connectOverCDP(address, { noDefaults: true }) };
+  } catch (error) {
+    program.kill("SIGKILL");
+    if (tries === 1) throw error;
+    return launch(tries - 1);
+  }
+}
+
+/** Playwright's own launch keeps every page visible and its timers unthrottled, which is what a hidden tab must not have. */
+export async function startBrowser() {
+  const { program, browser } = await launch(3);
   const [context, session] = [browser.contexts()[0], await browser.newBrowserCDPSession()];
   const errors = [];
   return {
